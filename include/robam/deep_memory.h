@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "robam/memory.h"
+
+namespace robam {
+
+// The network of Lin, Yeap, Kiringa and Zhang (2025): matrices W_1..W_K, used transposed on the
+// way back, with tanh between them, linear ends and no biases. It runs in single precision.
+class DeepMemory final : public Memory {
+ public:
+  // Each matrix has its rows on the A side. Throws InputError if there is none, neighbours do not
+  // fit together, or a value is not finite.
+  explicit DeepMemory(std::vector<Matrix<float>> layers);
+  ~DeepMemory() override;
+
+  const std::vector<Matrix<float>>& layers() const { return layers_; }
+
+  MemoryKind kind() const override { return MemoryKind::kDeep; }
+  size_t width(Side side) const override;
+  Matrix<double> Field(Side from, MatrixView<const float> cues) const override;
+  Matrix<float> Gradient(Side from, MatrixView<const float> cues,
+                         const LossSlope& slope) const override;
+  // The paper's eq. 3. It need not fall during recall.
+  std::optional<double> Energy(std::span<const float> a, std::span<const float> b) const override;
+
+ private:
+  struct Packed;
+
+  // The cues, then the output of each matrix in the order that they pass them.
+  std::vector<Matrix<float>> Activations(Side from, MatrixView<const float> cues) const;
+
+  std::vector<Matrix<float>> layers_;
+  std::unique_ptr<Packed> packed_;
+};
+
+}  // namespace robam

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "robam/memory.h"
+
+namespace robam {
+
+// Wang and Don's exponential BAM: the field is softmax(beta * cue A^T) B.
+//
+// Without `beta` it takes the limit of large beta, which is nearest-neighbour lookup. Where several
+// patterns are equally near, the field is zero on each bit that their partners disagree about: a
+// majority of three would name a pair that the cue gives no reason to prefer.
+class ExponentialMemory final : public Memory {
+ public:
+  // Throws InputError unless `beta` is absent, or positive and finite.
+  explicit ExponentialMemory(Pairs pairs, std::optional<double> beta = std::nullopt);
+
+  const Pairs& pairs() const { return pairs_; }
+  std::optional<double> beta() const { return beta_; }
+
+  MemoryKind kind() const override { return MemoryKind::kExponential; }
+  size_t width(Side side) const override { return pairs_.width(side); }
+  Matrix<double> Field(Side from, MatrixView<const float> cues) const override;
+  // Follows a softmax scaled for each cue so that the best pair leads its best rival by 1, because
+  // the true gradient underflows even at small beta.
+  Matrix<float> Gradient(Side from, MatrixView<const float> cues,
+                         const LossSlope& slope) const override;
+
+ private:
+  Pairs pairs_;
+  std::optional<double> beta_;
+};
+
+}  // namespace robam

@@ -1,0 +1,73 @@
+// Reads and writes patterns in the forms that people keep them. Link robam::media.
+//
+// A source is a file, a folder, "-" for standard input, or bit strings typed in its place.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "robam/options.h"
+#include "robam/pairs.h"
+#include "robam/runtime.h"
+
+namespace robam {
+
+// The options that settle how training data, and how cues, are read.
+const std::vector<OptionSpec>& PairReadingOptions();
+const std::vector<OptionSpec>& CueReadingOptions();
+
+struct PairsRead {
+  Pairs pairs;
+  std::vector<std::string> warnings;
+};
+
+// Without `b`, `a` names built-in pairs or is paired with itself.
+PairsRead ReadPairs(const std::string& a, const std::optional<std::string>& b,
+                    const Settings& settings = {}, const Progress& progress = {});
+
+// One table of numbers exactly as written, with NaN for an empty cell.
+Matrix<double> ReadTable(const std::string& source);
+
+struct CueBatch {
+  Matrix<float> cues;              // On the scale of -1..+1, with 0 for unknown.
+  std::vector<std::string> names;  // Empty if the source gives none.
+};
+
+// Streams cues in bounded memory.
+class CueReader {
+ public:
+  // Reads `source` in the terms of one side of `pairs`. Throws InputError if it does not fit them.
+  CueReader(const std::string& source, const Pairs& pairs, Side side,
+            const Settings& settings = {});
+  ~CueReader();
+
+  size_t count() const;
+  // The next cues, at most `most`; none after the last.
+  CueBatch Next(size_t most);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// Streams recalled patterns out in the coding and shape of one side of `pairs`. Nothing at `path`
+// changes before Commit().
+class PatternWriter {
+ public:
+  // `count` patterns will follow. The name's extension picks the format.
+  PatternWriter(const std::filesystem::path& path, const Pairs& pairs, Side side, size_t count);
+  ~PatternWriter();
+
+  // `bits` holds -1, +1, and 0 for unknown. `names` are those of the cues, or empty.
+  void Append(MatrixView<const int8_t> bits, const std::vector<std::string>& names);
+  void Commit();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace robam

@@ -1,0 +1,85 @@
+// The pattern pairs that a memory is asked to hold.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "robam/matrix.h"
+
+namespace robam {
+
+enum class Side { kA, kB };
+inline constexpr Side kSides[] = {Side::kA, Side::kB};
+constexpr Side Opposite(Side side) { return side == Side::kA ? Side::kB : Side::kA; }
+constexpr std::string_view SideName(Side side) { return side == Side::kA ? "A" : "B"; }
+
+// One value for each side.
+template <typename T>
+struct PerSide {
+  T a, b;
+  T& operator[](Side side) { return side == Side::kA ? a : b; }
+  const T& operator[](Side side) const { return side == Side::kA ? a : b; }
+  bool operator==(const PerSide&) const = default;
+};
+
+// The axes of one pattern: {rows, columns} for a picture, {bits} for a flat one.
+using Shape = std::vector<size_t>;
+std::string ShapeText(const Shape& shape);  // "53x40"
+
+// How the training data wrote -1 and +1. Cues are read, and results written, in the same terms.
+struct Coding {
+  enum class Medium { kArray, kPicture, kLabels };
+  Medium medium = Medium::kArray;
+  // The values that stand for -1 and +1. Dark ink in a picture has minus = 255 and plus = 0.
+  double minus = -1, plus = 1;
+  // Where training data was cut, on the scale of -1..+1. Cues are centred on the same level.
+  double threshold = 0;
+  std::string dtype = "int8";  // NumPy's name for the type of the training data.
+
+  bool operator==(const Coding&) const = default;
+};
+
+struct Patterns {
+  Matrix<int8_t> bits;  // -1 or +1; one row per pattern.
+  Shape shape;          // Empty means flat.
+  Coding coding;
+  std::string source;  // The file's name, for messages; never saved.
+};
+
+class PatternIndex;
+
+// Immutable, cheap to copy, and safe to share between threads.
+class Pairs {
+ public:
+  // Row i of `a` goes with row i of `b`. Without `labels` a pair is called by its index from 0.
+  // Throws InputError if the counts differ or a pattern has two different partners. A pair may be
+  // given twice, and where side B is coded as labels many patterns may share one.
+  Pairs(Patterns a, Patterns b, std::vector<std::string> labels = {});
+
+  size_t size() const { return bits(Side::kA).rows(); }
+  size_t width(Side side) const { return bits(side).cols(); }
+  const Patterns& patterns(Side side) const;
+  const Matrix<int8_t>& bits(Side side) const { return patterns(side).bits; }
+
+  const std::vector<std::string>& labels() const;  // Empty if none were given.
+  std::string Label(size_t pair) const;
+
+  // The first pair with the same B. Pairs in different groups are rivals: recalling one for the
+  // other is a mistake.
+  size_t group(size_t pair) const;
+  std::vector<size_t> Members(size_t pair) const;
+  // Whether different A patterns share a label.
+  bool many_to_one() const;
+
+  // For the library's own searches.
+  const PatternIndex& index(Side side) const;
+
+ private:
+  struct Data;
+  std::shared_ptr<const Data> data_;
+};
+
+}  // namespace robam

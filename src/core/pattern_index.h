@@ -1,0 +1,59 @@
+// Searches one side's stored patterns.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "kernels/hamming.h"
+#include "kernels/row_product.h"
+#include "robam/matrix.h"
+
+namespace robam {
+
+// cue . pattern, in double precision.
+double Overlap(std::span<const float> cue, std::span<const int8_t> pattern);
+
+// Concurrent calls are safe.
+class PatternIndex {
+ public:
+  // `patterns` must outlive the index.
+  explicit PatternIndex(MatrixView<const int8_t> patterns);
+
+  // The first pattern equal to the values, if any.
+  std::optional<size_t> Find(std::span<const float> values) const;
+  size_t FirstEqual(size_t pattern) const;
+
+  // cues x patterns^T, so pass few enough cues to hold the result. Exact for a -1/0/+1 cue, and
+  // otherwise within OverlapError() of the truth.
+  Matrix<float> Overlaps(MatrixView<const float> cues) const;
+  static double OverlapError(std::span<const float> cue);
+
+  // The Hamming distances from patterns [first, first + count) to every pattern.
+  Matrix<int32_t> Distances(size_t first, size_t count) const;
+
+  // mixtures x patterns: each row of the result is a weighted sum of the patterns.
+  Matrix<float> Mix(MatrixView<const float> mixtures) const;
+
+ private:
+  size_t Slot(std::span<const uint64_t> words) const;
+
+  MatrixView<const int8_t> patterns_;
+  Matrix<uint64_t> words_;
+  kernels::BitTable table_;
+  std::vector<uint32_t> slots_;  // An open-addressed hash table of pattern numbers.
+  // Only real-valued cues and gradients need these.
+  mutable std::once_flag overlap_once_, mix_once_;
+  mutable kernels::PackedMatrix<int8_t> for_overlaps_, for_mixing_;
+};
+
+// The candidates with the highest score, in rising order. `rough` holds every score to within
+// `error`, and `precise` settles those that are too close to call. A score of minus infinity rules
+// its candidate out.
+std::vector<size_t> Best(std::span<const float> rough, double error,
+                         const std::function<double(size_t)>& precise);
+
+}  // namespace robam

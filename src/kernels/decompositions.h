@@ -1,0 +1,29 @@
+// LAPACK's factorisations, on one thread.
+#pragma once
+
+#include <vector>
+
+#include "robam/matrix.h"
+
+namespace robam::kernels {
+
+// matrix = u diag(values) vt, with min(rows, cols) values in falling order.
+struct Svd {
+  Matrix<double> u;
+  std::vector<double> values;
+  Matrix<double> vt;
+};
+Svd ThinSvd(Matrix<double> matrix);
+
+// Orthonormal rows whose span holds every row of `matrix`, which has no more rows than columns.
+// The signs are those of Gram-Schmidt, so a Gaussian matrix gives a uniformly random result.
+Matrix<double> OrthonormalRows(Matrix<double> matrix);
+
+// Eigenvalues in rising order, with row i of `vectors` belonging to values[i].
+struct Eigensystem {
+  std::vector<double> values;
+  Matrix<double> vectors;
+};
+Eigensystem SymmetricEigensystem(Matrix<double> matrix);
+
+}  // namespace robam::kernels

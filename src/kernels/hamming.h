@@ -1,0 +1,38 @@
+// Patterns packed one bit each, and the distances between them.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "robam/matrix.h"
+
+namespace robam::kernels {
+
+// A pattern's bits, 64 to a word with +1 set and zeros past the end.
+constexpr size_t WordsFor(size_t bits) { return (bits + 63) / 64; }
+void PackSigns(std::span<const int8_t> values, std::span<uint64_t> positive);
+
+// Also marks which values are not zero. Returns false unless every value is -1, 0 or +1.
+bool PackTernary(std::span<const float> values, std::span<uint64_t> positive,
+                 std::span<uint64_t> known);
+
+// Packed patterns, interleaved so that one vector holds the same word of several of them and a
+// distance needs no sum across lanes.
+class BitTable {
+ public:
+  static constexpr size_t kBlock = 32;  // Patterns interleaved together.
+
+  explicit BitTable(MatrixView<const uint64_t> patterns);
+
+  // distances(c, p) = the bits marked in row c of `known` where cue c differs from pattern p.
+  // Runs on the calling thread.
+  Matrix<int32_t> Distances(MatrixView<const uint64_t> cues,
+                            MatrixView<const uint64_t> known) const;
+
+ private:
+  size_t count_;
+  std::vector<uint64_t> words_;
+};
+
+}  // namespace robam::kernels
