@@ -28,11 +28,27 @@ robam_sources(sources src/kernels src/core src/memory src/attack src/train src/s
 add_library(robam STATIC ${sources})
 add_library(robam::robam ALIAS robam)
 target_compile_features(robam PUBLIC cxx_std_20)
-target_compile_definitions(robam PRIVATE ROBAM_VERSION="${PROJECT_VERSION}" HWY_WANT_AVX3_DL)
+target_compile_definitions(robam PRIVATE ROBAM_VERSION="${PROJECT_VERSION}")
+# Highway compiles a kernel's file once for each instruction set, so these cannot be merged with
+# others. The kernels keep arrays of vectors, which rules out the sizeless vectors of SVE.
+robam_sources(kernels src/kernels)
+set_source_files_properties(${kernels} PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON
+  COMPILE_DEFINITIONS "HWY_WANT_AVX3_DL;HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 target_include_directories(robam PUBLIC include PRIVATE src)
 target_link_libraries(robam PRIVATE
   PkgConfig::lapacke PkgConfig::openblas PkgConfig::clp hwy::hwy Boost::headers fmt::fmt
   nlohmann_json::nlohmann_json ZLIB::ZLIB Threads::Threads)
+
+include(cmake/media.cmake OPTIONAL)
+
+if(ROBAM_BUILD_BENCHMARKS)
+  find_package(benchmark REQUIRED)
+  robam_sources(sources bench)
+  add_executable(robam_bench ${sources})
+  target_include_directories(robam_bench PRIVATE src)
+  target_link_libraries(robam_bench PRIVATE robam::robam robam::media benchmark::benchmark_main)
+endif()
 
 if(ROBAM_BUILD_TESTS)
   enable_testing()

@@ -12,6 +12,6 @@ foreach(folder IN LISTS folders)
   target_compile_definitions(${folder}_test PRIVATE ROBAM_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
   target_include_directories(${folder}_test PRIVATE . ../src)
   target_link_libraries(${folder}_test PRIVATE
-    robam::robam $<TARGET_NAME_IF_EXISTS:robam_media> hwy::hwy fmt::fmt GTest::gtest_main)
+    robam::robam $<TARGET_NAME_IF_EXISTS:robam_media> hwy::hwy fmt::fmt nlohmann_json::nlohmann_json GTest::gtest_main)
   add_test(NAME ${folder} COMMAND ${folder}_test --gtest_brief=1)
 endforeach()

@@ -29,7 +29,7 @@ class DeepMemory final : public Memory {
  private:
   struct Packed;
 
-  // The cues, then the output of each matrix in the order that they pass them.
+  // The output of each matrix, in the order that the cues pass them.
   std::vector<Matrix<float>> Activations(Side from, MatrixView<const float> cues) const;
 
   std::vector<Matrix<float>> layers_;

@@ -16,7 +16,8 @@
 
 namespace robam {
 
-// What a method found out while training. It holds no timings, so that a seed fixes a model's bytes.
+// What a method found out while training. It holds no timings, so that a seed fixes a model's
+// bytes.
 struct Summary {
   // Numbers are finite. Integers too large for 64 bits are strings.
   using Fact = std::variant<bool, int64_t, double, std::string, std::vector<int64_t>,

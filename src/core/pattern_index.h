@@ -9,8 +9,9 @@
 #include <vector>
 
 #include "kernels/hamming.h"
+#include "kernels/lane_sum.h"
 #include "kernels/row_product.h"
-#include "robam/matrix.h"
+#include "robam/pairs.h"
 
 namespace robam {
 
@@ -49,6 +50,9 @@ class PatternIndex {
   mutable std::once_flag overlap_once_, mix_once_;
   mutable kernels::PackedMatrix<int8_t> for_overlaps_, for_mixing_;
 };
+
+// How many cues to handle at a time, so that their overlaps and fields take bounded memory.
+size_t CuesPerBatch(const Pairs& pairs);
 
 // The candidates with the highest score, in rising order. `rough` holds every score to within
 // `error`, and `precise` settles those that are too close to call. A score of minus infinity rules

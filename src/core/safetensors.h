@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <map>
+#include <nlohmann/json_fwd.hpp>
 #include <span>
 #include <string>
 #include <string_view>
@@ -28,6 +29,9 @@ struct Safetensors {
   std::map<std::string, Tensor> tensors;
   std::map<std::string, std::string> metadata;
 };
+
+// Throws std::length_error for JSON nested deeper than any header or metadata of ours.
+nlohmann::json ParseShallowJson(std::string_view text);
 
 // Both throw InputError, naming the file, unless it is whole and consistent.
 Safetensors ParseSafetensors(std::span<const std::byte> bytes, std::string_view name);

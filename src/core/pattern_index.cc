@@ -1,0 +1,125 @@
+#include "core/pattern_index.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <string_view>
+
+namespace robam {
+namespace {
+
+constexpr uint32_t kEmptySlot = std::numeric_limits<uint32_t>::max();
+
+Matrix<uint64_t> PackRows(MatrixView<const int8_t> patterns) {
+  Matrix<uint64_t> words(patterns.rows(), kernels::WordsFor(patterns.cols()));
+  for (size_t i = 0; i < patterns.rows(); ++i) kernels::PackSigns(patterns.Row(i), words.Row(i));
+  return words;
+}
+
+int CountOnes(std::span<const uint64_t> words) {
+  int ones = 0;
+  for (const uint64_t word : words) ones += std::popcount(word);
+  return ones;
+}
+
+}  // namespace
+
+double Overlap(std::span<const float> cue, std::span<const int8_t> pattern) {
+  return kernels::LaneSum(cue.size(), [&](size_t k) { return cue[k] * pattern[k]; });
+}
+
+PatternIndex::PatternIndex(MatrixView<const int8_t> patterns)
+    : patterns_(patterns),
+      words_(PackRows(patterns)),
+      table_(words_),
+      slots_(std::bit_ceil(2 * patterns.rows()), kEmptySlot) {
+  for (size_t i = 0; i < patterns.rows(); ++i) {
+    uint32_t& slot = slots_[Slot(words_.Row(i))];
+    if (slot == kEmptySlot) slot = i;
+  }
+}
+
+size_t PatternIndex::Slot(std::span<const uint64_t> words) const {
+  const std::string_view bytes(reinterpret_cast<const char*>(words.data()), words.size_bytes());
+  for (size_t probe = std::hash<std::string_view>{}(bytes);; ++probe) {
+    const size_t slot = probe & (slots_.size() - 1);
+    if (slots_[slot] == kEmptySlot || std::ranges::equal(words_.Row(slots_[slot]), words)) {
+      return slot;
+    }
+  }
+}
+
+std::optional<size_t> PatternIndex::Find(std::span<const float> values) const {
+  Matrix<uint64_t> packed(2, words_.cols());
+  if (!kernels::PackTernary(values, packed.Row(0), packed.Row(1))) return std::nullopt;
+  if (static_cast<size_t>(CountOnes(packed.Row(1))) != values.size()) return std::nullopt;
+  const uint32_t pattern = slots_[Slot(packed.Row(0))];
+  return pattern == kEmptySlot ? std::nullopt : std::optional<size_t>(pattern);
+}
+
+size_t PatternIndex::FirstEqual(size_t pattern) const { return slots_[Slot(words_.Row(pattern))]; }
+
+Matrix<float> PatternIndex::Overlaps(MatrixView<const float> cues) const {
+  // Both routes are exact for a -1/0/+1 cue, so it does not matter which one its batch takes.
+  Matrix<uint64_t> positive(cues.rows(), words_.cols()), known(cues.rows(), words_.cols());
+  for (size_t cue = 0; cue < cues.rows(); ++cue) {
+    if (kernels::PackTernary(cues.Row(cue), positive.Row(cue), known.Row(cue))) continue;
+    std::call_once(overlap_once_, [&] { for_overlaps_ = {patterns_, true}; });
+    return kernels::RowProduct(cues, for_overlaps_);
+  }
+  const Matrix<int32_t> distances = table_.Distances(positive, known);
+  Matrix<float> overlaps(cues.rows(), patterns_.rows());
+  for (size_t cue = 0; cue < cues.rows(); ++cue) {
+    const int known_bits = CountOnes(known.Row(cue));
+    std::ranges::transform(distances.Row(cue), overlaps.Row(cue).begin(),
+                           [=](int distance) { return known_bits - 2 * distance; });
+  }
+  return overlaps;
+}
+
+// Each of the n additions rounds a partial sum, which is at most the cue's L1 norm, by 2^-24.
+double PatternIndex::OverlapError(std::span<const float> cue) {
+  const double norm = kernels::LaneSum(cue.size(), [&](size_t k) { return std::abs(cue[k]); });
+  return norm * cue.size() * 0x1p-23;
+}
+
+Matrix<int32_t> PatternIndex::Distances(size_t first, size_t count) const {
+  return table_.Distances(words_.Rows(first, count),
+                          Matrix<uint64_t>(count, words_.cols(), ~uint64_t{0}));
+}
+
+Matrix<float> PatternIndex::Mix(MatrixView<const float> mixtures) const {
+  std::call_once(mix_once_, [&] { for_mixing_ = {patterns_, false}; });
+  return kernels::RowProduct(mixtures, for_mixing_);
+}
+
+size_t CuesPerBatch(const Pairs& pairs) {
+  constexpr size_t kValuesPerBatch = size_t{1} << 22;
+  const size_t longest = std::max({pairs.size(), pairs.width(Side::kA), pairs.width(Side::kB)});
+  return std::clamp<size_t>(kValuesPerBatch / longest, 1, 96);
+}
+
+std::vector<size_t> Best(std::span<const float> rough, double error,
+                         const std::function<double(size_t)>& precise) {
+  float top = -std::numeric_limits<float>::infinity();
+  for (const float score : rough) top = std::max(top, score);
+  std::vector<size_t> best;
+  if (std::isinf(top)) return best;
+  for (size_t i = 0; i < rough.size(); ++i) {
+    if (rough[i] >= top - 2 * error) best.push_back(i);
+  }
+  if (best.size() == 1) return best;
+
+  std::vector<size_t> close = std::exchange(best, {});
+  double best_score = -std::numeric_limits<double>::infinity();
+  for (const size_t i : close) {
+    const double score = precise(i);
+    if (score > best_score) best.clear();
+    if (score >= best_score) best.push_back(i);
+    best_score = std::max(best_score, score);
+  }
+  return best;
+}
+
+}  // namespace robam

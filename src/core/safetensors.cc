@@ -1,0 +1,240 @@
+#include "core/safetensors.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <fstream>
+#include <limits>
+#include <nlohmann/json.hpp>
+
+#include "core/atomic_file.h"
+#include "core/reject.h"
+#include "robam/limits.h"
+
+namespace robam {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+constexpr size_t kLengthBytes = 8;
+constexpr uint64_t kMaxSafetensorsHeader = 100'000'000;  // The format's own limit.
+constexpr std::string_view kMetadataKey = "__metadata__";
+
+struct Float16 {
+  uint16_t bits;
+  explicit operator double() const {
+    const int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    const double magnitude = exponent == 31  ? (fraction == 0 ? INFINITY : NAN)
+                             : exponent == 0 ? std::ldexp(fraction, -24)
+                                             : std::ldexp(fraction + 1024, exponent - 25);
+    return bits >> 15 ? -magnitude : magnitude;
+  }
+};
+
+struct BrainFloat16 {
+  uint16_t bits;
+  explicit operator double() const { return std::bit_cast<float>(uint32_t{bits} << 16); }
+};
+
+// Calls `visit` with a value of the named type. Returns false for a type that we do not know.
+template <typename Visit>
+bool VisitTensorType(std::string_view dtype, const Visit& visit) {
+  const auto is = [&](std::string_view name, auto value) {
+    if (dtype == name) visit(value);
+    return dtype == name;
+  };
+  return is("I8", int8_t{}) || is("I16", int16_t{}) || is("I32", int32_t{}) ||
+         is("I64", int64_t{}) || is("U8", uint8_t{}) || is("U16", uint16_t{}) ||
+         is("U32", uint32_t{}) || is("U64", uint64_t{}) || is("BOOL", uint8_t{}) ||
+         is("F32", float{}) || is("F64", double{}) || is("F16", Float16{}) ||
+         is("BF16", BrainFloat16{});
+}
+
+size_t TensorItemBytes(std::string_view dtype) {
+  size_t size = 0;
+  VisitTensorType(dtype, [&](auto value) { size = sizeof value; });
+  return size;
+}
+
+template <typename T>
+bool Represents(std::span<const double> values) {
+  return std::ranges::all_of(values, [](double value) {
+    // The bound is exclusive because 2^63 - 1 rounds up to 2^63.
+    return value >= std::numeric_limits<T>::lowest() &&
+           value < static_cast<double>(std::numeric_limits<T>::max()) + 1 &&
+           static_cast<double>(static_cast<T>(value)) == value;
+  });
+}
+
+[[noreturn]] void RejectSafetensors(std::string_view name, std::string_view why) {
+  Reject("{} is not a whole safetensors file: {}. Copy or make it again", name, why);
+}
+
+std::vector<size_t> SizesIn(const nlohmann::json& list, std::string_view name) {
+  if (!list.is_array() || !std::ranges::all_of(list, &nlohmann::json::is_number_unsigned)) {
+    RejectSafetensors(name, "a shape or offset is not a list of whole numbers");
+  }
+  return list.get<std::vector<size_t>>();
+}
+
+Safetensors ReadTensorsOf(const nlohmann::json& header, std::span<const std::byte> data,
+                          std::string_view name) {
+  Safetensors contents;
+  std::vector<std::pair<std::vector<size_t>, Tensor*>> extents;
+  for (const auto& [key, entry] : header.items()) {
+    if (key == kMetadataKey) {
+      entry.get_to(contents.metadata);
+      continue;
+    }
+    Tensor& tensor = contents.tensors[key];
+    entry.at("dtype").get_to(tensor.dtype);
+    tensor.shape = SizesIn(entry.at("shape"), name);
+    const std::vector<size_t> offsets = SizesIn(entry.at("data_offsets"), name);
+    double size = TensorItemBytes(tensor.dtype);
+    if (size == 0) {
+      Reject("{}: tensor {} has the unknown type {}. Save it as F32", name, key, tensor.dtype);
+    }
+    for (const size_t axis : tensor.shape) size *= axis;
+    if (offsets.size() != 2 || offsets[1] < offsets[0] || offsets[1] - offsets[0] != size) {
+      RejectSafetensors(name, fmt::format("the shape and extent of tensor {} disagree", key));
+    }
+    extents.emplace_back(offsets, &tensor);
+  }
+
+  // The tensors must tile the data, so a small file cannot make us copy its bytes many times.
+  std::ranges::sort(extents);
+  size_t end = 0;
+  for (const auto& [offsets, tensor] : extents) {
+    if (offsets[0] != end) RejectSafetensors(name, "its tensors overlap or leave a gap");
+    end = offsets[1];
+  }
+  if (end != data.size()) {
+    RejectSafetensors(name, fmt::format("it should have {} bytes of tensors, but has {}{}", end,
+                                        data.size(), end > data.size() ? ", so it was cut" : ""));
+  }
+  for (const auto& [offsets, tensor] : extents) {
+    tensor->bytes.assign(data.begin() + offsets[0], data.begin() + offsets[1]);
+  }
+  return contents;
+}
+
+}  // namespace
+
+Tensor Tensor::Of(std::string dtype, std::vector<size_t> shape, std::span<const double> values) {
+  Tensor tensor{std::move(dtype), std::move(shape)};
+  VisitTensorType(tensor.dtype, [&]<typename T>(T) {
+    if constexpr (std::is_arithmetic_v<T>) {
+      tensor.bytes.resize(values.size() * sizeof(T));
+      std::byte* to = tensor.bytes.data();
+      for (size_t i = 0; i < values.size(); ++i) {
+        const auto value = static_cast<T>(values[i]);
+        std::memcpy(to + i * sizeof(T), &value, sizeof(T));
+      }
+    }
+  });
+  return tensor;
+}
+
+Tensor Tensor::Compact(std::vector<size_t> shape, std::span<const double> values) {
+  const char* dtype = Represents<int8_t>(values)    ? "I8"
+                      : Represents<int16_t>(values) ? "I16"
+                      : Represents<int32_t>(values) ? "I32"
+                      : Represents<int64_t>(values) ? "I64"
+                      : Represents<float>(values)   ? "F32"
+                                                    : "F64";
+  return Of(dtype, std::move(shape), values);
+}
+
+std::vector<double> Tensor::Values() const {
+  std::vector<double> values;
+  VisitTensorType(dtype, [&]<typename T>(T value) {
+    RequireMemory(1.0 * bytes.size() / sizeof(T) * sizeof(double), "a tensor");
+    values.resize(bytes.size() / sizeof(T));
+    for (size_t i = 0; i < values.size(); ++i) {
+      std::memcpy(&value, bytes.data() + i * sizeof(T), sizeof(T));
+      values[i] = static_cast<double>(value);
+    }
+  });
+  return values;
+}
+
+nlohmann::json ParseShallowJson(std::string_view text) {
+  // Copying and comparing JSON recurse, so deep nesting would overflow the stack.
+  constexpr int kDeepest = 8;
+  return nlohmann::json::parse(text, [](int depth, auto, const auto&) {
+    if (depth > kDeepest) throw std::length_error("the JSON is nested too deeply");
+    return true;
+  });
+}
+
+Safetensors ParseSafetensors(std::span<const std::byte> bytes, std::string_view name) {
+  uint64_t length = 0;
+  if (bytes.size() < kLengthBytes) RejectSafetensors(name, "it ends before its header");
+  std::memcpy(&length, bytes.data(), kLengthBytes);
+  bytes = bytes.subspan(kLengthBytes);
+  if (length > kMaxSafetensorsHeader) {
+    Reject("{} is not a safetensors file. Give a model such as `robam train` writes", name);
+  }
+  if (length > bytes.size()) RejectSafetensors(name, "it ends inside its header, so it was cut");
+  RequireMemory(32.0 * length, fmt::format("the header of {}", name));
+  const std::string_view text(reinterpret_cast<const char*>(bytes.data()), length);
+  // The JSON library takes a zero byte for the end of the text.
+  if (!text.starts_with('{') || text.find('\0') != text.npos) {
+    RejectSafetensors(name, "its header is damaged");
+  }
+  try {
+    return ReadTensorsOf(ParseShallowJson(text), bytes.subspan(length), name);
+  } catch (const nlohmann::json::exception&) {
+    RejectSafetensors(name, "its header is damaged");
+  } catch (const std::length_error& error) {
+    RejectSafetensors(name, error.what());
+  }
+}
+
+Safetensors ReadSafetensors(const std::filesystem::path& path) {
+  std::error_code error;
+  const uintmax_t size = std::filesystem::file_size(path, error);
+  if (error) Reject("cannot read {}: {}. Check the path", path.string(), error.message());
+  RequireMemory(2.0 * size, fmt::format("reading {}", path.string()));
+  std::vector<std::byte> bytes(size);
+  if (!std::ifstream(path, std::ios::binary).read(reinterpret_cast<char*>(bytes.data()), size)) {
+    Reject("cannot read {}: {}", path.string(), std::generic_category().message(errno));
+  }
+  return ParseSafetensors(bytes, path.string());
+}
+
+void WriteSafetensors(const Safetensors& contents, const std::filesystem::path& path) {
+  // Wider types go first, which keeps every tensor aligned for readers that map the file.
+  std::vector<const std::pair<const std::string, Tensor>*> order;
+  for (const auto& entry : contents.tensors) order.push_back(&entry);
+  std::ranges::stable_sort(order, std::greater(),
+                           [](auto* entry) { return TensorItemBytes(entry->second.dtype); });
+
+  nlohmann::json header = {{kMetadataKey, contents.metadata}};
+  size_t offset = 0;
+  for (const auto* entry : order) {
+    const auto& [key, tensor] = *entry;
+    header[key] = {{"dtype", tensor.dtype},
+                   {"shape", tensor.shape},
+                   {"data_offsets", {offset, offset + tensor.bytes.size()}}};
+    offset += tensor.bytes.size();
+  }
+  std::string text = header.dump();
+  text.append((8 - text.size() % 8) % 8, ' ');
+  const uint64_t length = text.size();
+  if (length > kMaxSafetensorsHeader) {
+    Reject(
+        "cannot write {}: the labels and notes take {} bytes, but safetensors allows {}. Use "
+        "shorter labels",
+        path.string(), length, kMaxSafetensorsHeader);
+  }
+
+  AtomicFile file(path);
+  file.Write(std::as_bytes(std::span(&length, 1)));
+  file.Write(text);
+  for (const auto* entry : order) file.Write(entry->second.bytes);
+  file.Commit();
+}
+
+}  // namespace robam

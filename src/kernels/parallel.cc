@@ -1,0 +1,79 @@
+#include "kernels/parallel.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <limits>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+namespace robam::kernels {
+namespace {
+
+std::atomic<int> requested_threads = 0;
+thread_local bool inside_parallel_body = false;
+
+int UsableCores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+}  // namespace
+
+void SetThreadCount(int count) { requested_threads = count; }
+
+int ThreadCount() {
+  static const int cores = UsableCores();
+  const int requested = requested_threads;
+  return requested > 0 ? requested : cores;
+}
+
+// Threads live for one call. A pool would save some microseconds, and be gone after a fork.
+void ParallelFor(size_t count, size_t chunk, const std::function<void(size_t, size_t)>& body,
+                 const std::function<void(size_t)>& tick) {
+  const size_t ranges = (count + chunk - 1) / chunk;
+  const size_t threads = inside_parallel_body ? 1 : std::min<size_t>(ThreadCount(), ranges);
+
+  std::atomic<size_t> next_range = 0, items_done = 0;
+  std::mutex failure_mutex;
+  std::exception_ptr failure;
+  size_t failed_range = std::numeric_limits<size_t>::max();
+
+  const auto work = [&](bool is_caller) {
+    const bool was_inside = inside_parallel_body;
+    inside_parallel_body = was_inside || threads > 1;
+    for (size_t range = next_range++; range < ranges; range = next_range++) {
+      try {
+        const size_t begin = range * chunk, end = std::min(count, begin + chunk);
+        body(begin, end);
+        items_done += end - begin;
+        if (is_caller && tick) tick(items_done);
+      } catch (...) {
+        next_range = ranges;
+        const std::lock_guard lock(failure_mutex);
+        if (range < failed_range) {
+          failed_range = range;
+          failure = std::current_exception();
+        }
+      }
+    }
+    inside_parallel_body = was_inside;
+  };
+
+  {
+    std::vector<std::jthread> workers;
+    try {
+      while (workers.size() + 1 < threads) workers.emplace_back(work, false);
+    } catch (const std::system_error&) {
+      // The system has no more threads to give. Those that started share the work.
+    }
+    work(true);
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace robam::kernels

@@ -1,0 +1,119 @@
+#include "robam/matrix_memory.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/reject.h"
+#include "memory/lazy_packed.h"
+
+namespace robam {
+namespace {
+
+bool AllTernary(MatrixView<const float> cues) {
+  for (size_t row = 0; row < cues.rows(); ++row) {
+    int others = 0;
+    for (const float value : cues.Row(row)) others += (value != 0) & (std::abs(value) != 1);
+    if (others > 0) return false;
+  }
+  return true;
+}
+
+// The largest L1 norm of the weights that feed one bit on the far side.
+double LargestFanIn(const Matrix<double>& weights, Side from) {
+  std::vector<double> norms(from == Side::kA ? weights.cols() : weights.rows());
+  for (size_t j = 0; j < weights.rows(); ++j) {
+    for (size_t k = 0; k < weights.cols(); ++k) {
+      norms[from == Side::kA ? k : j] += std::abs(weights(j, k));
+    }
+  }
+  return std::ranges::max(norms);
+}
+
+}  // namespace
+
+struct MatrixMemory::Packed {
+  PerSide<LazyPacked<float>> single;
+  PerSide<LazyPacked<double>> precise;
+  PerSide<LazyPacked<float>> reversed;  // For the gradient of an untied memory.
+};
+
+MatrixMemory::MatrixMemory(Parts parts)
+    : parts_(std::move(parts)), packed_(std::make_unique<Packed>()) {
+  const Matrix<double>& forward = parts_.weights;
+  const Matrix<double>& backward = parts_.backward;
+  if (forward.empty()) Reject("the weight matrix is empty");
+  if (!tied() && (backward.rows() != forward.rows() || backward.cols() != forward.cols())) {
+    Reject("the backward weights are {}x{}, but must be {}x{} like the forward ones",
+           backward.rows(), backward.cols(), forward.rows(), forward.cols());
+  }
+  // Gradients are taken in single precision.
+  const auto usable = [](double value) { return std::abs(value) < 1e18; };
+  for (const Side side : kSides) {
+    const std::vector<double>& thresholds = parts_.thresholds[side];
+    if (!thresholds.empty() && thresholds.size() != width(side)) {
+      Reject("there are {} thresholds for the {} bits of side {}. Give one for each bit",
+             thresholds.size(), width(side), SideName(side));
+    }
+    const auto values = weights(side).values();
+    if (!std::ranges::all_of(values, usable) || !std::ranges::all_of(thresholds, usable)) {
+      Reject("weights and thresholds must be finite and below 1e18 in size. Scale them down");
+    }
+    whole_weights_ &= std::ranges::all_of(values, [](double w) { return w == int64_t(w); });
+    largest_field_[side] = LargestFanIn(weights(side), side);
+  }
+  if (const double largest = std::max(largest_field_.a, largest_field_.b);
+      whole_weights_ && largest >= 0x1p53) {
+    Reject(
+        "these weights can make a field of {:.3g}, but sums are exact only below 2^53. Use "
+        "smaller weights",
+        largest);
+  }
+}
+
+MatrixMemory::~MatrixMemory() = default;
+
+size_t MatrixMemory::width(Side side) const {
+  return side == Side::kA ? parts_.weights.rows() : parts_.weights.cols();
+}
+
+Matrix<double> MatrixMemory::Field(Side from, MatrixView<const float> cues) const {
+  const bool transposed = from == Side::kB;
+  // Whole numbers up to 2^24 are exact in a float, so both routes give the same field.
+  Matrix<double> fields =
+      whole_weights_ && largest_field_[from] <= 0x1p24 && AllTernary(cues)
+          ? Matrix<double>::From(
+                kernels::RowProduct(cues, packed_->single[from].Get(weights(from), transposed)))
+          : kernels::RowProduct(Matrix<double>::From(cues),
+                                packed_->precise[from].Get(weights(from), transposed));
+  const std::vector<double>& thresholds = parts_.thresholds[Opposite(from)];
+  for (size_t row = 0; row < fields.rows(); ++row) {
+    for (size_t k = 0; k < thresholds.size(); ++k) fields(row, k) -= thresholds[k];
+  }
+  return fields;
+}
+
+Matrix<float> MatrixMemory::Gradient(Side from, MatrixView<const float> cues,
+                                     const LossSlope& slope) const {
+  const Side far = Opposite(from);
+  Matrix<float> fields =
+      kernels::RowProduct(cues, packed_->single[from].Get(weights(from), from == Side::kB));
+  const std::vector<double>& thresholds = parts_.thresholds[far];
+  for (size_t row = 0; row < fields.rows(); ++row) {
+    for (size_t k = 0; k < thresholds.size(); ++k) fields(row, k) -= thresholds[k];
+  }
+  slope(fields);
+  LazyPacked<float>& back = tied() ? packed_->single[far] : packed_->reversed[from];
+  return kernels::RowProduct(fields, back.Get(weights(from), far == Side::kB));
+}
+
+std::optional<double> MatrixMemory::Energy(std::span<const float> a,
+                                           std::span<const float> b) const {
+  if (!tied()) return std::nullopt;
+  const Matrix<double> field = Field(Side::kA, {a.data(), 1, a.size()});
+  double energy = 0;
+  for (size_t k = 0; k < b.size(); ++k) energy -= field(0, k) * b[k];
+  for (size_t j = 0; j < parts_.thresholds.a.size(); ++j) energy += a[j] * parts_.thresholds.a[j];
+  return energy;
+}
+
+}  // namespace robam

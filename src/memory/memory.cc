@@ -1,0 +1,55 @@
+#include "robam/memory.h"
+
+#include "core/pattern_index.h"
+#include "kernels/parallel.h"
+
+namespace robam {
+
+std::string_view KindName(MemoryKind kind) {
+  constexpr std::string_view kNames[] = {"matrix", "deep", "exponential"};
+  return kNames[static_cast<int>(kind)];
+}
+
+// All that follows from being stored.
+Guarantee Memory::Prove(const Pairs& pairs, const std::vector<bool>& /*stored*/, Side /*from*/,
+                        const Progress& /*progress*/) const {
+  return {.flips = std::vector<int>(pairs.size(), 0)};
+}
+
+std::optional<double> Memory::Energy(std::span<const float> /*a*/,
+                                     std::span<const float> /*b*/) const {
+  return std::nullopt;
+}
+
+std::vector<size_t> WrongBits(const Memory& memory, const Pairs& pairs, Side from,
+                              const Progress& progress) {
+  std::vector<size_t> wrong(pairs.size());
+  if (from == Side::kB && pairs.many_to_one()) return wrong;
+  const Matrix<int8_t>& partners = pairs.bits(Opposite(from));
+  kernels::ParallelFor(
+      pairs.size(), CuesPerBatch(pairs),
+      [&](size_t begin, size_t end) {
+        const Matrix<double> fields =
+            memory.Field(from, Matrix<float>::From(pairs.bits(from).Rows(begin, end - begin)));
+        for (size_t pair = begin; pair < end; ++pair) {
+          size_t count = 0;
+          for (size_t k = 0; k < partners.cols(); ++k) {
+            count += !(fields(pair - begin, k) * partners(pair, k) > 0);
+          }
+          wrong[pair] = count;
+        }
+      },
+      [&](size_t done) { progress.Step("checking storage", done, pairs.size()); });
+  return wrong;
+}
+
+std::vector<bool> StoredPairs(const Memory& memory, const Pairs& pairs, const Progress& progress) {
+  const std::vector<size_t> from_a = WrongBits(memory, pairs, Side::kA, progress);
+  const std::vector<size_t> from_b = WrongBits(memory, pairs, Side::kB, progress);
+  std::vector<bool> stored(pairs.size());
+  for (size_t pair = 0; pair < pairs.size(); ++pair)
+    stored[pair] = from_a[pair] + from_b[pair] == 0;
+  return stored;
+}
+
+}  // namespace robam

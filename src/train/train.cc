@@ -1,0 +1,40 @@
+#include "robam/train.h"
+
+#include <algorithm>
+
+#include "core/reject.h"
+#include "core/text.h"
+
+namespace robam {
+
+const Method& FindMethod(std::string_view name) {
+  const auto method = std::ranges::find(Methods(), name, &Method::name);
+  if (method == Methods().end()) {
+    Reject("there is no method '{}'. The methods are {}", name, JoinNames(Methods()));
+  }
+  return *method;
+}
+
+Model Train(const Pairs& pairs, const TrainOptions& options, const Progress& progress) {
+  return Train(pairs, FindMethod(options.method), options.settings, options.seed, progress);
+}
+
+Model Train(const Pairs& pairs, const Method& method, Settings settings, uint64_t seed,
+            const Progress& progress) {
+  const Options options("method " + method.name, method.options, std::move(settings));
+  if (pairs.many_to_one() && method.kind != MemoryKind::kExponential) {
+    Reject(
+        "{} gives several patterns the same label, which method {} cannot store in both "
+        "directions. Use method exponential, or give each pattern its own label",
+        pairs.patterns(Side::kB).source, method.name);
+  }
+  Trained trained = method.train({pairs, options, seed, progress});
+  // A method that was stopped returned its best memory, and the same request must not discard it.
+  const Progress certifying = trained.summary.interrupted ? Progress{progress.on_step} : progress;
+  return {pairs,
+          trained.memory,
+          {method.name, options.Texts(), seed, std::move(trained.summary)},
+          certifying};
+}
+
+}  // namespace robam
