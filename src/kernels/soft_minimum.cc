@@ -1,0 +1,76 @@
+#include "kernels/soft_minimum.h"
+
+#include <algorithm>
+#include <cmath>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/soft_minimum.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace robam::kernels::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+// Adding d to weight (j, k) moves the margins of bit j and of bit k by d a_j b_k, pair by pair.
+// With x = d / temperature their terms then sum to
+//
+//   mass cosh(x) - pull sinh(x),     mass = sum |term|,     pull = sum |term| a_j b_k,
+//
+// which is symmetric about its least point, atanh(pull / mass). We aim at pull / mass, which never
+// overshoots it and keeps a step within one temperature.
+void DescendSoftMinimumBlock(const SoftMinimumSweep& sweep, IndexRange rows, IndexRange cols) {
+  const hn::CappedTag<float, SoftMinimumSide::Padded(1)> d;
+  const size_t pairs = sweep.a.signs.cols(), lanes = hn::Lanes(d);
+  const float temperature = sweep.temperature, full_scale = sweep.full_scale;
+  for (size_t j = rows.begin; j < rows.end; ++j) {
+    const float* a_signs = sweep.a.signs.Row(j).data();
+    float* a_terms = sweep.a.terms.Row(j).data();
+    float* weights = sweep.weights.Row(j).data();
+    const double* stuck = sweep.stuck.empty() ? nullptr : sweep.stuck.Row(j).data();
+    for (size_t k = cols.begin; k < cols.end; ++k) {
+      if (stuck != nullptr && !std::isnan(stuck[k])) continue;
+      const float* b_signs = sweep.b.signs.Row(k).data();
+      float* b_terms = sweep.b.terms.Row(k).data();
+
+      auto masses = hn::Zero(d), a_pulls = hn::Zero(d), b_pulls = hn::Zero(d);
+      for (size_t i = 0; i < pairs; i += lanes) {
+        const auto a_term = hn::LoadU(d, a_terms + i), b_term = hn::LoadU(d, b_terms + i);
+        masses = hn::Add(masses, hn::Add(hn::Abs(a_term), hn::Abs(b_term)));
+        a_pulls = hn::MulAdd(a_term, hn::LoadU(d, b_signs + i), a_pulls);
+        b_pulls = hn::MulAdd(b_term, hn::LoadU(d, a_signs + i), b_pulls);
+      }
+      const float mass = hn::GetLane(hn::SumOfLanes(d, masses));
+      const float pull = hn::GetLane(hn::SumOfLanes(d, hn::Add(a_pulls, b_pulls)));
+      const float aim = weights[k] + (mass > 0 ? temperature * pull / mass : 0);
+      const float whole = std::nearbyint(std::min(std::max(aim, -full_scale), full_scale));
+      if (whole == weights[k]) continue;
+
+      const float growth = std::exp((whole - weights[k]) / temperature);
+      weights[k] = whole;
+      const auto cosh = hn::Set(d, (growth + 1 / growth) / 2);
+      const auto sinh = hn::Set(d, (growth - 1 / growth) / 2);
+      for (size_t i = 0; i < pairs; i += lanes) {
+        const auto agree = hn::Mul(hn::LoadU(d, a_signs + i), hn::LoadU(d, b_signs + i));
+        const auto factor = hn::NegMulAdd(sinh, agree, cosh);
+        hn::StoreU(hn::Mul(factor, hn::LoadU(d, a_terms + i)), d, a_terms + i);
+        hn::StoreU(hn::Mul(factor, hn::LoadU(d, b_terms + i)), d, b_terms + i);
+      }
+    }
+  }
+}
+
+}  // namespace robam::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace robam::kernels {
+
+HWY_EXPORT(DescendSoftMinimumBlock);
+
+void DescendSoftMinimum(const SoftMinimumSweep& sweep, IndexRange rows, IndexRange cols) {
+  HWY_DYNAMIC_DISPATCH(DescendSoftMinimumBlock)(sweep, rows, cols);
+}
+
+}  // namespace robam::kernels
+#endif

@@ -1,0 +1,88 @@
+#include "train/margin/problem.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "kernels/blas.h"
+
+namespace robam::margin {
+
+Problem::Problem(const Pairs& pairs, std::span<const size_t> chosen, bool fit_thresholds,
+                 const Matrix<double>& stuck)
+    : stuck_(&stuck) {
+  for (const Side side : kSides) {
+    patterns_[side] = Matrix<float>(chosen.size(), pairs.width(side));
+    for (size_t i = 0; i < chosen.size(); ++i) {
+      std::ranges::copy(pairs.bits(side).Row(chosen[i]), patterns_[side].Row(i).begin());
+    }
+  }
+  // With a single partner to recall, thresholds alone would do it, at a margin without limit.
+  const auto is_rival = [&](size_t pair) { return pairs.group(pair) != pairs.group(chosen[0]); };
+  fit_thresholds_ = fit_thresholds && std::ranges::any_of(chosen, is_rival);
+}
+
+PerConstraint Problem::Zeros() const {
+  PerConstraint zeros;
+  for (const Side from : kSides) zeros[from] = Matrix<float>(size(), width(Opposite(from)));
+  return zeros;
+}
+
+PerConstraint Problem::Fields(const Matrix<float>& weights) const {
+  PerConstraint fields;
+  for (const Side from : kSides) {
+    fields[from] = kernels::Product(patterns_[from], kernels::kPlain, weights,
+                                    from == Side::kA ? kernels::kPlain : kernels::kTransposed);
+  }
+  return fields;
+}
+
+std::vector<double> Problem::Thresholds(Side from, const Matrix<float>& fields,
+                                        double full_scale) const {
+  constexpr float kNone = std::numeric_limits<float>::infinity();
+  const size_t bits = fields.cols();
+  std::vector<float> least_plus(bits, kNone), most_minus(bits, -kNone);
+  for (size_t i = 0; i < size(); ++i) {
+    const float *field = fields.Row(i).data(), *target = targets(from).Row(i).data();
+    for (size_t k = 0; k < bits; ++k) {
+      least_plus[k] = std::min(least_plus[k], target[k] > 0 ? field[k] : kNone);
+      most_minus[k] = std::max(most_minus[k], target[k] < 0 ? field[k] : -kNone);
+    }
+  }
+  // A bit that is the same in every pair could have any margin. It gets one that no other can pass.
+  const double ample = full_scale * static_cast<double>(width(from));
+  std::vector<double> thresholds(bits);
+  for (size_t k = 0; k < bits; ++k) {
+    const double plus = least_plus[k], minus = most_minus[k];
+    thresholds[k] = std::isinf(minus)  ? plus - ample
+                    : std::isinf(plus) ? minus + ample
+                                       : (plus + minus) / 2;
+  }
+  return thresholds;
+}
+
+PerConstraint Problem::Margins(const Matrix<float>& weights, double full_scale) const {
+  PerConstraint margins = Fields(weights);
+  for (const Side from : kSides) {
+    const std::vector<double> thresholds = fit_thresholds_
+                                               ? Thresholds(from, margins[from], full_scale)
+                                               : std::vector<double>(margins[from].cols());
+    for (size_t i = 0; i < size(); ++i) {
+      float* margin = margins[from].Row(i).data();
+      const float* target = targets(from).Row(i).data();
+      for (size_t k = 0; k < thresholds.size(); ++k) {
+        margin[k] = target[k] * static_cast<float>(margin[k] - thresholds[k]);
+      }
+    }
+  }
+  return margins;
+}
+
+float Least(const PerConstraint& values) {
+  float least = std::numeric_limits<float>::infinity();
+  for (const Side from : kSides) {
+    for (const float value : values[from].values()) least = std::min(least, value);
+  }
+  return least;
+}
+
+}  // namespace robam::margin

@@ -1,0 +1,103 @@
+// Rounding each weight on its own adds noise that grows with the root of the width to every margin,
+// and the least of a million margins takes the worst of it. Instead each weight in turn goes to the
+// whole number that minimises the soft minimum sum exp(-margin / temperature), so it makes up for
+// the errors of those before it. Further sweeps at falling temperatures win back most of the rest.
+#include "train/margin/rounding.h"
+
+#include <algorithm>
+
+#include "kernels/parallel.h"
+#include "kernels/soft_minimum.h"
+#include "train/margin/fault_map.h"
+
+namespace robam::margin {
+namespace {
+
+// Temperatures are in levels, so they suit any number of bits. Hotter sweeps give up the hardest
+// bits for the sake of the many, and colder ones freeze.
+constexpr int kRoundingSweeps = 30;
+constexpr double kFirstTemperature = 2, kLastTemperature = 0.7;
+// A margin this many temperatures above the least counts as if it were no farther. Its term would
+// otherwise underflow, and nothing would stop a sweep from using up all of its lead.
+constexpr float kFarthestLead = 30;
+// A sweep runs over this many bands of rows by as many of columns.
+constexpr size_t kSweepBands = 8;
+
+// The state of one side's bits: their patterns, and the terms of their own constraints.
+kernels::SoftMinimumSide MakeSweepSide(const Problem& problem, Side side) {
+  const size_t padded = kernels::SoftMinimumSide::Padded(problem.size());
+  kernels::SoftMinimumSide bits{.signs = Matrix<float>(problem.width(side), padded),
+                                .terms = Matrix<float>(problem.width(side), padded)};
+  for (size_t i = 0; i < problem.size(); ++i) {
+    for (size_t k = 0; k < problem.width(side); ++k)
+      bits.signs(k, i) = problem.patterns(side)(i, k);
+  }
+  return bits;
+}
+
+void SetSweepTerms(const Matrix<float>& margins, float least, float temperature,
+                   kernels::SoftMinimumSide& bits) {
+  kernels::ParallelFor(margins.cols(), 256, [&](size_t begin, size_t end) {
+    for (size_t k = begin; k < end; ++k) {
+      for (size_t i = 0; i < margins.rows(); ++i) {
+        const float lead = std::min((margins(i, k) - least) / temperature, kFarthestLead);
+        bits.terms(k, i) = bits.signs(k, i) * std::exp(-lead);
+      }
+    }
+  });
+}
+
+// Blocks that share no row and no column touch different constraints, so each diagonal of blocks
+// runs in parallel, and the result is the same on any number of threads.
+void SweepAllBlocks(const kernels::SoftMinimumSweep& sweep) {
+  const auto band = [](size_t index, size_t size) {
+    return kernels::IndexRange{index * size / kSweepBands, (index + 1) * size / kSweepBands};
+  };
+  const size_t bands_per_task = sweep.weights.size() < (size_t{1} << 16) ? kSweepBands : 1;
+  for (size_t diagonal = 0; diagonal < kSweepBands; ++diagonal) {
+    kernels::ParallelFor(kSweepBands, bands_per_task, [&](size_t begin, size_t end) {
+      for (size_t index = begin; index < end; ++index) {
+        kernels::DescendSoftMinimum(sweep, band(index, sweep.weights.rows()),
+                                    band((index + diagonal) % kSweepBands, sweep.weights.cols()));
+      }
+    });
+  }
+}
+
+}  // namespace
+
+Matrix<float> RoundWeights(const Problem& problem, Matrix<float> weights, int full_scale,
+                           Budget& budget) {
+  const auto scale = static_cast<float>(full_scale);
+  for (size_t j = 0; j < weights.rows(); ++j) {
+    for (size_t k = 0; k < weights.cols(); ++k) {
+      weights(j, k) = problem.IsStuck(j, k)
+                          ? static_cast<float>(StuckLevel(problem.stuck()(j, k), full_scale))
+                          : weights(j, k) * scale;
+    }
+  }
+  PerSide<kernels::SoftMinimumSide> bits{MakeSweepSide(problem, Side::kA),
+                                         MakeSweepSide(problem, Side::kB)};
+  PerConstraint margins = problem.Margins(weights, full_scale);
+  Matrix<float> best;
+  float best_margin = 0;
+  for (int done = 0; done < kRoundingSweeps; ++done) {
+    const auto temperature =
+        static_cast<float>(kFirstTemperature * std::pow(kLastTemperature / kFirstTemperature,
+                                                        done / (kRoundingSweeps - 1.0)));
+    const float least = Least(margins);
+    for (const Side from : kSides) {
+      SetSweepTerms(margins[from], least, temperature, bits[Opposite(from)]);
+    }
+    SweepAllBlocks({weights, problem.stuck(), bits.a, bits.b, temperature, scale});
+    margins = problem.Margins(weights, full_scale);
+    if (const float margin = Least(margins); best.empty() || margin >= best_margin) {
+      best = weights;
+      best_margin = margin;
+    }
+    if (!budget.Continue("rounding the weights", done + 1, kRoundingSweeps)) break;
+  }
+  return best;
+}
+
+}  // namespace robam::margin

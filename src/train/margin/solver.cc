@@ -1,0 +1,253 @@
+// Douglas-Rachford splitting (ADMM) on pairs of weights M and margins Y. One half of the problem
+// ties them together, Y = margins of M, and is met by a linear projection. The other half treats
+// them apart: M is clipped to its box, and the lowest of Y are raised to a common level, which is
+// the proximal step of maximising min Y. How far each margin was raised is its dual multiplier.
+#include "train/margin/solver.h"
+
+#include <algorithm>
+#include <limits>
+#include <optional>
+#include <utility>
+
+#include "kernels/parallel.h"
+#include "train/margin/bound.h"
+#include "train/margin/projection.h"
+
+namespace robam::margin {
+namespace {
+
+constexpr float kOverRelaxation = 1.7F;  // Converges for anything between 0 and 2.
+constexpr int64_t kIterationsPerCheck = 10;
+// The search ends when the margin is this near its bound,
+constexpr double kGapTolerance = 1e-3;
+// or when so many checks have together narrowed the gap by no more than this share of the bound.
+constexpr size_t kStallChecks = 10;
+constexpr double kStallTolerance = 5e-3;
+// Under a time limit, the rest is left for rounding.
+constexpr double kSolverTimeShare = 0.8;
+
+// The level at which sum max(level - value, 0) = volume. That sum is convex and piecewise linear in
+// the level, so Newton's method lands on the root from any `guess`, from above after one step.
+double WaterLevel(const PerConstraint& values, double volume, double guess) {
+  double level = guess;
+  for (size_t previous = std::numeric_limits<size_t>::max(), step = 0;; ++step) {
+    const auto cut = static_cast<float>(level);
+    size_t count = 0;
+    double sum = 0;
+    for (const Side from : kSides) {
+      for (const float value : values[from].values()) {
+        const bool under = value <= cut;
+        count += under;
+        sum += value * static_cast<float>(under);
+      }
+    }
+    if (count == 0) {
+      level = Least(values) + volume;
+      continue;
+    }
+    level = (sum + volume) / static_cast<double>(count);
+    if (count >= previous) return level;
+    if (step > 0) previous = count;
+  }
+}
+
+class Splitting {
+ public:
+  explicit Splitting(const Problem& problem)
+      : problem_(problem),
+        projection_(problem),
+        weight_state_(problem.width(Side::kA), problem.width(Side::kB)),
+        scratch_(weight_state_),
+        margin_state_(problem.Zeros()),
+        multipliers_(problem.Zeros()) {
+    // If every weight took part, this would push each about a tenth of the way across its box.
+    const auto cells = static_cast<double>(weight_state_.size());
+    const auto bits = static_cast<double>(problem.width(Side::kA) + problem.width(Side::kB));
+    first_volume_ = volume_ = 0.1 * cells / std::sqrt(bits) / projection_.stiffness();
+    level_ = WaterLevel(margin_state_, volume_, 0);
+  }
+
+  // The margin that the iteration is aiming at. It tends to the optimum.
+  double level() const { return level_; }
+
+  // With x = prox(state): state += relaxation (projection(2 x - state) - x).
+  void Step() {
+    ForEachClipped([](float& state, float clipped, float& reflected) {
+      reflected = 2 * clipped - state;
+      state += kOverRelaxation * (clipped - state);
+    });
+    PerConstraint wished = problem_.Zeros();
+    const auto level = static_cast<float>(level_);
+    for (const Side from : kSides) {
+      const float *state = margin_state_[from].data(), *target = problem_.targets(from).data();
+      float *multiplier = multipliers_[from].data(), *field = wished[from].data();
+      for (size_t n = 0, end = wished[from].size(); n < end; ++n) {
+        const float raised_by = std::max(level - state[n], 0.0F);
+        multiplier[n] += raised_by;
+        field[n] = target[n] * (state[n] + 2 * raised_by);
+      }
+    }
+    const PerConstraint fields =
+        projection_.Apply(scratch_, wished, kOverRelaxation, weight_state_);
+    for (const Side from : kSides) {
+      const float *field = fields[from].data(), *target = problem_.targets(from).data();
+      float* state = margin_state_[from].data();
+      for (size_t n = 0, end = fields[from].size(); n < end; ++n) {
+        state[n] += kOverRelaxation * (target[n] * field[n] - std::max(state[n], level));
+      }
+    }
+    level_ = WaterLevel(margin_state_, volume_, level_);
+  }
+
+  // The current weights, valid until the next call.
+  const Matrix<float>& Weights() {
+    ForEachClipped([](float&, float clipped, float& weight) { weight = clipped; });
+    return scratch_;
+  }
+
+  // The multipliers summed since the last call. Their swings cancel in the sum.
+  PerConstraint TakeMultipliers() { return std::exchange(multipliers_, problem_.Zeros()); }
+
+  // A heavy objective makes the multipliers settle fast and a light one the weights, and the right
+  // weight varies a thousandfold between data sets. So it follows whichever side lags the level.
+  void Rebalance(double margin, double bound) {
+    const double tiny = 1e-9;
+    const double lag = std::max(bound - level_, tiny) / std::max(level_ - margin, tiny);
+    const double volume = std::clamp(volume_ * std::clamp(std::pow(lag, 0.25), 0.5, 2.0),
+                                     1e-6 * first_volume_, 1e2 * first_volume_);
+    // What lies outside the constraints is the dual variable, which scales with the objective.
+    const auto factor = static_cast<float>(volume / volume_), level = static_cast<float>(level_);
+    volume_ = volume;
+    ForEachClipped([factor](float& state, float clipped, float&) {
+      state = clipped + factor * (state - clipped);
+    });
+    for (const Side from : kSides) {
+      for (float& state : margin_state_[from].values()) {
+        state += (1 - factor) * std::max(level - state, 0.0F);
+      }
+    }
+  }
+
+ private:
+  // Calls update(state, the nearest weight allowed, scratch) for every cell.
+  template <typename Update>
+  void ForEachClipped(const Update& update) {
+    kernels::ParallelFor(weight_state_.size(), size_t{1} << 16, [&](size_t begin, size_t end) {
+      float *state = weight_state_.data(), *scratch = scratch_.data();
+      const auto clip = [](float value) { return std::min(std::max(value, -1.0F), 1.0F); };
+      if (problem_.stuck().empty()) {
+        for (size_t n = begin; n < end; ++n) update(state[n], clip(state[n]), scratch[n]);
+        return;
+      }
+      const double* stuck = problem_.stuck().data();
+      for (size_t n = begin; n < end; ++n) {
+        const auto held = static_cast<float>(stuck[n]);
+        update(state[n], clip(std::isnan(held) ? state[n] : held), scratch[n]);
+      }
+    });
+  }
+
+  const Problem& problem_;
+  Projection projection_;
+  Matrix<float> weight_state_, scratch_;
+  PerConstraint margin_state_, multipliers_;
+  double volume_, first_volume_;  // The sum of one step's multipliers: the objective's weight.
+  double level_;
+};
+
+// The best weights so far. The iterates circle the optimum and the least margin is concave, so a
+// blend of the old best and a new iterate often beats both.
+class BestBlend {
+ public:
+  BestBlend(Matrix<float> weights, PerConstraint margins)
+      : weights_(std::move(weights)), margins_(std::move(margins)), margin_(Least(margins_)) {}
+
+  double margin() const { return margin_; }
+  Matrix<float> TakeWeights() { return std::move(weights_); }
+
+  void Offer(const Matrix<float>& weights, const PerConstraint& margins) {
+    float best_share = 0;
+    for (const float share : {1.0F, 0.75F, 0.5F, 0.25F, 0.12F, 0.06F, 0.03F}) {
+      PerConstraint blend = margins_;
+      for (const Side from : kSides) Blend(margins[from], share, blend[from]);
+      if (const float margin = Least(blend); margin > margin_) {
+        margin_ = margin;
+        best_share = share;
+      }
+    }
+    Blend(weights, best_share, weights_);
+    for (const Side from : kSides) Blend(margins[from], best_share, margins_[from]);
+  }
+
+ private:
+  static void Blend(const Matrix<float>& other, float share, Matrix<float>& own) {
+    for (size_t n = 0; n < own.size(); ++n) {
+      own.data()[n] += share * (other.data()[n] - own.data()[n]);
+    }
+  }
+
+  Matrix<float> weights_;
+  PerConstraint margins_;
+  float margin_;
+};
+
+std::vector<double> MassOfEachPair(const Problem& problem, const PerConstraint& multipliers) {
+  std::vector<double> mass(problem.size());
+  for (const Side from : kSides) {
+    for (size_t i = 0; i < multipliers[from].rows(); ++i) {
+      for (const float multiplier : multipliers[from].Row(i)) mass[i] += multiplier;
+    }
+  }
+  return mass;
+}
+
+// Why the search should end at the latest check, or nothing.
+std::string_view ReasonToStop(const Solution& solution, const SolverOptions& options) {
+  const std::vector<double>&margins = solution.margin_history, &bounds = solution.bound_history;
+  const auto gap = [&](size_t check) { return bounds[check] - margins[check]; };
+  const size_t now = margins.size() - 1;
+  if (bounds[now] < options.least_useful_margin) return "the bound rules out storing every pair";
+  if (gap(now) <= kGapTolerance * bounds[now]) return "the margin met its upper bound";
+  if (now >= kStallChecks && gap(now - kStallChecks) - gap(now) <= kStallTolerance * bounds[now]) {
+    return "progress stalled";
+  }
+  return solution.iterations >= options.max_iterations ? "reached the iteration limit" : "";
+}
+
+}  // namespace
+
+Solution Solve(const Problem& problem, const SolverOptions& options, Budget& budget) {
+  Splitting splitting(problem);
+  std::optional<BestBlend> best;
+  Bound bound{.value = ProveBound(problem, {})};
+  Solution solution{};
+  for (bool go_on = true; go_on;) {
+    splitting.Step();
+    ++solution.iterations;
+    go_on = budget.Continue("maximising the margin", static_cast<double>(solution.iterations),
+                            static_cast<double>(options.max_iterations), kSolverTimeShare);
+    const bool last = !go_on || solution.iterations >= options.max_iterations;
+    if (!last && solution.iterations % kIterationsPerCheck != 0) continue;
+
+    const Matrix<float>& weights = splitting.Weights();
+    const PerConstraint margins = problem.Margins(weights, 1);
+    if (best) {
+      best->Offer(weights, margins);
+    } else {
+      best.emplace(weights, margins);
+    }
+    Bound latest = EstimateBound(problem, splitting.TakeMultipliers());
+    if (latest.value < bound.value) bound = std::move(latest);
+    solution.margin_history.push_back(best->margin());
+    solution.bound_history.push_back(bound.value);
+    solution.stop_reason = ReasonToStop(solution, options);
+    if (!solution.stop_reason.empty()) break;
+    splitting.Rebalance(Least(margins), bound.value);
+  }
+  solution.weights = best->TakeWeights();
+  solution.bound = ProveBound(problem, bound.multipliers);
+  solution.blame = MassOfEachPair(problem, bound.multipliers);
+  return solution;
+}
+
+}  // namespace robam::margin

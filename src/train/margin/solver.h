@@ -1,0 +1,30 @@
+// Solves the linear programme over real weights.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "train/margin/budget.h"
+#include "train/margin/problem.h"
+
+namespace robam::margin {
+
+struct SolverOptions {
+  int64_t max_iterations;
+  // A margin below this is of no use, so a bound below it ends the search.
+  double least_useful_margin;
+};
+
+struct Solution {
+  Matrix<float> weights;  // The best found, within -1..+1.
+  double bound;           // Proved: no weights have a larger margin.
+  // Each pair's share of the multipliers behind the bound: how far it stands in the others' way.
+  std::vector<double> blame;
+  int64_t iterations;
+  std::string stop_reason;  // Empty if the budget ended the search.
+  std::vector<double> margin_history, bound_history;
+};
+
+Solution Solve(const Problem& problem, const SolverOptions& options, Budget& budget);
+
+}  // namespace robam::margin

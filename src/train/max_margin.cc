@@ -1,0 +1,196 @@
+// The one matrix whose least margin, over every bit of every pair in both directions, is largest.
+// With weights within -1..+1 a flip takes at most 2 from a margin, so a margin of g repairs any
+// fewer than g / 2 flips.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "robam/limits.h"
+#include "robam/matrix_memory.h"
+#include "robam/train.h"
+#include "train/margin/fault_map.h"
+#include "train/margin/rounding.h"
+#include "train/margin/solver.h"
+
+namespace robam {
+namespace {
+
+// A memory of whole weights, and how it does on every pair, chosen or not.
+struct RoundedMemory {
+  std::shared_ptr<const MatrixMemory> memory;
+  std::vector<double> margins;  // Each pair's least, as a multiple of the full scale.
+
+  bool Stores(size_t pair) const { return margins[pair] > 0; }
+  size_t StoredCount() const {
+    return std::ranges::count_if(margins, [](double margin) { return margin > 0; });
+  }
+};
+
+RoundedMemory BuildRoundedMemory(const Pairs& pairs, const margin::Problem& problem,
+                                 const Matrix<float>& levels, int full_scale) {
+  MatrixMemory::Parts parts{.weights = Matrix<double>::From(levels)};
+  for (size_t n = 0; n < problem.stuck().size(); ++n) {
+    const double stuck = problem.stuck().data()[n];
+    if (!std::isnan(stuck)) parts.weights.data()[n] = margin::StuckLevel(stuck, full_scale);
+  }
+  if (problem.fit_thresholds()) {
+    const margin::PerConstraint fields = problem.Fields(levels);
+    for (const Side from : kSides) {
+      parts.thresholds[Opposite(from)] = problem.Thresholds(from, fields[from], full_scale);
+    }
+  }
+  RoundedMemory rounded{std::make_shared<MatrixMemory>(std::move(parts)),
+                        std::vector<double>(pairs.size(), std::numeric_limits<double>::max())};
+  for (const Side from : kSides) {
+    const Matrix<double> fields =
+        rounded.memory->Field(from, Matrix<float>::From(pairs.bits(from)));
+    const Matrix<int8_t>& targets = pairs.bits(Opposite(from));
+    for (size_t i = 0; i < fields.rows(); ++i) {
+      for (size_t k = 0; k < fields.cols(); ++k) {
+        // Adding zero turns a tie's -0 into 0.
+        const double margin = fields(i, k) * targets(i, k) / full_scale + 0.0;
+        rounded.margins[i] = std::min(rounded.margins[i], margin);
+      }
+    }
+  }
+  return rounded;
+}
+
+// Leaves out the pairs that are most in the others' way: a few at first, in case a few are all that
+// is wrong, and then more each time, so that the attempts number about the logarithm of the pairs.
+std::vector<size_t> WithoutMostBlamed(const std::vector<size_t>& chosen,
+                                      const std::vector<double>& blame, size_t attempt) {
+  const size_t divisor = attempt < 3 ? size_t{64} >> attempt : attempt < 5 ? 8 : 5;
+  std::vector<size_t> order(chosen.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](size_t i) { return blame[i]; });
+  order.resize(chosen.size() - std::max<size_t>(1, chosen.size() / divisor));
+  std::ranges::sort(order);
+  for (size_t& index : order) index = chosen[index];
+  return order;
+}
+
+// Why some pairs are not stored, given what the search over all of them found.
+std::string WhyNotAllStored(const margin::Solution& all, const margin::Budget& budget,
+                            int64_t weight_bits, int full_scale, bool whole_weights) {
+  if (all.bound <= 0 || (whole_weights && all.bound * full_scale < 1)) {
+    return fmt::format(
+        "No matrix of {}-bit weights can store all of these pairs: the upper bound on "
+        "the margin, {:.3g}, is less than one level of the weights.",
+        weight_bits, all.bound);
+  }
+  if (budget.interrupted() || budget.timed_out()) {
+    return "Training was stopped before it had stored every pair.";
+  }
+  if (all.margin_history.back() > 0) {
+    return fmt::format(
+        "Real weights store every pair, with a margin of {:.3g}, but no rounding to "
+        "{} bits was found that does.",
+        all.margin_history.back(), weight_bits);
+  }
+  return fmt::format(
+      "No weights were found that store every pair, and none can have a margin above {:.3g}.",
+      all.bound);
+}
+
+void RequireMemoryForMaxMargin(const Pairs& pairs) {
+  const auto a = static_cast<double>(pairs.width(Side::kA));
+  const auto b = static_cast<double>(pairs.width(Side::kB));
+  // The peaks are in proving the bound: several copies of the weights and of the constraints.
+  RequireMemory(56 * a * b + 56 * static_cast<double>(pairs.size()) * (a + b),
+                fmt::format("max-margin with {} pairs and {} x {} weights", pairs.size(),
+                            pairs.width(Side::kA), pairs.width(Side::kB)));
+}
+
+Trained TrainMaxMargin(const TrainingJob& job) {
+  const Pairs& pairs = job.pairs;
+  const Options& options = job.options;
+  RequireMemoryForMaxMargin(pairs);
+  const int64_t weight_bits = options.Integer("weight-bits");
+  const int full_scale = (1 << (weight_bits - 1)) - 1;
+  const Matrix<double> stuck =
+      options.Has("faults") ? margin::CheckFaultMap(options.Table("faults"), pairs, full_scale)
+                            : Matrix<double>();
+  const margin::SolverOptions solver_options{.max_iterations = options.Integer("iterations"),
+                                             .least_useful_margin = 1.0 / full_scale};
+  margin::Budget budget(job.progress, options.Has("time-limit")
+                                          ? std::optional(options.Real("time-limit"))
+                                          : std::nullopt);
+
+  // When the pairs cannot all be stored, the largest least margin is that of zero weights, which
+  // store nothing. So pairs are left out until the rest can be.
+  std::vector<size_t> chosen(pairs.size());
+  std::iota(chosen.begin(), chosen.end(), 0);
+  margin::Solution all;
+  RoundedMemory best;
+  for (size_t attempt = 0;; ++attempt) {
+    const margin::Problem problem(pairs, chosen, options.Flag("fit-thresholds"), stuck);
+    margin::Solution solution = margin::Solve(problem, solver_options, budget);
+    Matrix<float> weights = std::move(solution.weights);
+    if (attempt == 0) all = solution;
+    if (solution.bound >= solver_options.least_useful_margin || budget.spent() ||
+        chosen.size() == 1) {
+      const Matrix<float> levels = RoundWeights(problem, std::move(weights), full_scale, budget);
+      const RoundedMemory rounded = BuildRoundedMemory(pairs, problem, levels, full_scale);
+      if (!best.memory || rounded.StoredCount() >= best.StoredCount()) best = rounded;
+      if (budget.spent() || chosen.size() == 1) break;
+      if (std::ranges::all_of(chosen, [&](size_t pair) { return rounded.Stores(pair); })) break;
+    }
+    chosen = WithoutMostBlamed(chosen, solution.blame, attempt);
+  }
+
+  Summary summary{.stop_reason = budget.interrupted() ? "interrupted"
+                                 : budget.timed_out() ? "reached the time limit"
+                                                      : all.stop_reason,
+                  .interrupted = budget.interrupted(),
+                  .facts = {{"weight_bits", weight_bits},
+                            {"full_scale", int64_t{full_scale}},
+                            {"margin", std::ranges::min(best.margins)},
+                            {"margin_bound", all.bound},
+                            {"iterations", all.iterations}},
+                  .history = {{"margin", all.margin_history}, {"margin_bound", all.bound_history}}};
+  if (!stuck.empty()) {
+    const auto is_stuck = [](double value) { return !std::isnan(value); };
+    summary.facts.emplace_back("stuck_cells",
+                               int64_t{std::ranges::count_if(stuck.values(), is_stuck)});
+  }
+  if (!best.memory->whole_weights()) {
+    summary.notes.push_back(
+        fmt::format("Some cells are stuck between two {}-bit levels. They keep those values, as on "
+                    "the chip, so "
+                    "the weights are saved as real numbers.",
+                    weight_bits));
+  }
+  if (best.StoredCount() < pairs.size()) {
+    summary.notes.push_back(
+        WhyNotAllStored(all, budget, weight_bits, full_scale, best.memory->whole_weights()));
+    if (chosen.size() < pairs.size() && best.StoredCount() > 0) {
+      summary.notes.emplace_back("The pairs most in conflict were left out, to store the others.");
+    }
+  }
+  return {best.memory, std::move(summary)};
+}
+
+}  // namespace
+
+Method MaxMarginMethod() {
+  return {
+      "max-margin",
+      MemoryKind::kMatrix,
+      "the integer matrix with the largest worst-case margin in both directions",
+      {{"weight-bits", OptionType::kInteger,
+        "bits in a weight, sign included: 2 gives -1, 0, +1 and 8 gives -127..127", "8", 2, 8},
+       {"fit-thresholds", OptionType::kFlag,
+        "give each bit a threshold: a wider margin, but worse recall from masked cues", "false"},
+       {"faults", OptionType::kTable,
+        "a chip's stuck cells: a table the size of the weights, holding NaN or nothing for a "
+        "healthy cell and the stuck value (-1..1 of full scale) otherwise; by default none"},
+       {"iterations", OptionType::kInteger,
+        "the most steps of the solver, which stops sooner when progress stalls", "2000", 1, 1e9},
+       {"time-limit", OptionType::kReal,
+        "seconds after which the best weights so far are kept; by default no limit", "", 0}},
+      TrainMaxMargin};
+}
+
+}  // namespace robam

@@ -1,0 +1,71 @@
+// Kohonen's optimal linear associative memory: in each direction, the least-norm matrix that
+// minimises the squared error of the fields. Linearly independent patterns are recalled exactly.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "kernels/blas.h"
+#include "kernels/decompositions.h"
+#include "robam/limits.h"
+#include "robam/matrix_memory.h"
+#include "robam/train.h"
+
+namespace robam {
+namespace {
+
+struct LeastSquaresFit {
+  Matrix<double> weights;  // width(cues) x width(targets)
+  size_t rank;
+};
+
+// pinv(cues) targets = V diag(1 / sigma) U^T targets, over the singular values above rounding
+// error.
+LeastSquaresFit FitLeastSquares(const Matrix<int8_t>& cues, const Matrix<int8_t>& targets) {
+  using kernels::kPlain, kernels::kTransposed;
+  const kernels::Svd svd = kernels::ThinSvd(Matrix<double>::From(cues));
+  const double noise = svd.values.front() * std::numeric_limits<double>::epsilon() *
+                       static_cast<double>(std::max(cues.rows(), cues.cols()));
+  const size_t rank =
+      std::ranges::count_if(svd.values, [&](double value) { return value > noise; });
+  Matrix<double> scaled = kernels::Product(svd.u.View().Columns(0, rank), kTransposed,
+                                           Matrix<double>::From(targets), kPlain);
+  for (size_t r = 0; r < rank; ++r) {
+    for (double& value : scaled.Row(r)) value /= svd.values[r];
+  }
+  return {kernels::Product(svd.vt.Rows(0, rank), kTransposed, scaled, kPlain), rank};
+}
+
+Trained TrainPseudoInverse(const TrainingJob& job) {
+  const Pairs& pairs = job.pairs;
+  const auto count = static_cast<double>(pairs.size());
+  const auto a = static_cast<double>(pairs.width(Side::kA));
+  const auto b = static_cast<double>(pairs.width(Side::kB));
+  // Two matrices and their packed copies, and the SVD with its workspace.
+  RequireMemory(sizeof(double) * (4 * a * b + 8 * count * std::max(a, b)),
+                fmt::format("pseudo-inverse with {} pairs and {} x {} weights", pairs.size(),
+                            pairs.width(Side::kA), pairs.width(Side::kB)));
+
+  PerSide<LeastSquaresFit> fits;
+  for (const Side from : kSides) {
+    job.progress.Step("inverting the patterns", from == Side::kA ? 0 : 1, 2);
+    fits[from] = FitLeastSquares(pairs.bits(from), pairs.bits(Opposite(from)));
+  }
+  Summary summary{.facts = {{"rank_a", static_cast<int64_t>(fits.a.rank)},
+                            {"rank_b", static_cast<int64_t>(fits.b.rank)}}};
+  MatrixMemory::Parts parts{.weights = std::move(fits.a.weights),
+                            .backward = fits.b.weights.Transposed()};
+  return {std::make_shared<MatrixMemory>(std::move(parts)), std::move(summary)};
+}
+
+}  // namespace
+
+Method PseudoInverseMethod() {
+  return {"pseudo-inverse",
+          MemoryKind::kMatrix,
+          "Kohonen's optimal linear memory: a least-squares matrix for each direction",
+          {},
+          TrainPseudoInverse};
+}
+
+}  // namespace robam
