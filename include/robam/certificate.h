@@ -1,7 +1,6 @@
 // How much damage a memory is proved to repair.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "robam/memory.h"
@@ -31,5 +30,20 @@ struct Certificate {
 };
 
 Certificate Certify(const Memory& memory, const Pairs& pairs, const Progress& progress = {});
+
+// What the patterns of one side allow, whatever the memory.
+struct Ceiling {
+  // Per pair, the flips that nearest-neighbour lookup survives: (d - 1) / 2 rounded down, with d
+  // the distance to the nearest pattern that has another partner. Without one, every bit.
+  std::vector<int> lookup_flips;
+  // The least of those. A memory can beat lookup on one pair, but not on both of the closest two.
+  int flips = 0;
+  std::vector<size_t> closest;  // Those two pairs; empty if no pair has a rival.
+};
+
+Ceiling FindCeiling(const Pairs& pairs, Side from, const Progress& progress = {});
+
+// Up to `count` pairs, those with the fewest flips on their weaker side first.
+std::vector<size_t> WeakestPairs(const Certificate& certificate, size_t count);
 
 }  // namespace robam

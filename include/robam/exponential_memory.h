@@ -26,6 +26,10 @@ class ExponentialMemory final : public Memory {
   // the true gradient underflows even at small beta.
   Matrix<float> Gradient(Side from, MatrixView<const float> cues,
                          const LossSlope& slope) const override;
+  // Exact for lookup, unless patterns share a label; a lower bound for a finite beta. A label that
+  // several patterns share has no one partner, so from B lookup's guarantee is of the label.
+  Guarantee Prove(const Pairs& pairs, const std::vector<bool>& stored, Side from,
+                  const Progress& progress) const override;
 
  private:
   Pairs pairs_;

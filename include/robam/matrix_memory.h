@@ -39,6 +39,10 @@ class MatrixMemory final : public Memory {
   Matrix<double> Field(Side from, MatrixView<const float> cues) const override;
   Matrix<float> Gradient(Side from, MatrixView<const float> cues,
                          const LossSlope& slope) const override;
+  // Exact, except that a margin within rounding error of zero is counted as lost. Costs about one
+  // pass over the stored patterns.
+  Guarantee Prove(const Pairs& pairs, const std::vector<bool>& stored, Side from,
+                  const Progress& progress) const override;
   // -a M b^T + a . threshold_a + b . threshold_b. An untied memory has none.
   std::optional<double> Energy(std::span<const float> a, std::span<const float> b) const override;
 

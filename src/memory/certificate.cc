@@ -1,8 +1,10 @@
 #include "robam/certificate.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/reject.h"
+#include "memory/rivals.h"
 
 namespace robam {
 
@@ -34,6 +36,29 @@ Certificate Certify(const Memory& memory, const Pairs& pairs, const Progress& pr
     certificate.exact &= guarantee.exact;
   }
   return certificate;
+}
+
+Ceiling FindCeiling(const Pairs& pairs, Side from, const Progress& progress) {
+  const auto rivals = NearestRivals(pairs, from, progress);
+  Ceiling ceiling;
+  size_t closest = 0;
+  for (size_t pair = 0; pair < pairs.size(); ++pair) {
+    ceiling.lookup_flips.push_back(FlipsBeforeTie(rivals[pair], pairs.width(from)));
+    if (rivals[pair] && rivals[pair]->distance < rivals[closest]->distance) closest = pair;
+  }
+  ceiling.flips = ceiling.lookup_flips[closest];
+  if (rivals[closest]) ceiling.closest = {closest, rivals[closest]->pair};
+  return ceiling;
+}
+
+std::vector<size_t> WeakestPairs(const Certificate& certificate, size_t count) {
+  std::vector<size_t> order(certificate.from.a.flips.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](size_t pair) -> std::pair<int, int> {
+    return std::minmax(certificate.from.a.flips[pair], certificate.from.b.flips[pair]);
+  });
+  order.resize(std::min(count, order.size()));
+  return order;
 }
 
 }  // namespace robam

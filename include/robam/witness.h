@@ -1,0 +1,27 @@
+// Cues that show a certificate cannot be raised.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "robam/model.h"
+
+namespace robam {
+
+// A stored pattern with one flip more than its certificate covers, which one pass gets wrong.
+// Later rounds of recall may still repair it.
+struct Witness {
+  size_t pair = 0;
+  Side from = Side::kA;
+  std::vector<size_t> flipped;     // Bits of the cue, in rising order.
+  std::vector<float> cue;          // -1 or +1.
+  std::vector<size_t> wrong_bits;  // On the far side: a wrong sign, or a field of zero.
+};
+
+// Every witness has been run and seen to fail. For a pair that is not stored it is the pattern
+// itself, from a side where that fails. An exact certificate has a witness for every stored pair,
+// unless the pair survives the flipping of all its bits; a lower bound may have none.
+// Throws InputError if there is no such pair.
+std::optional<Witness> FindWitness(const Model& model, size_t pair, Side from);
+
+}  // namespace robam

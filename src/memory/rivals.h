@@ -1,0 +1,38 @@
+// How near each pattern lies to those that recall must tell it from.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "robam/pairs.h"
+#include "robam/runtime.h"
+
+namespace robam {
+
+struct Rival {
+  size_t pair = 0;
+  int distance = 0;  // In bits; at least 1.
+};
+
+// The first of the nearest patterns in another group, given the distances from `pair` to all.
+std::optional<Rival> NearestRival(const Pairs& pairs, size_t pair,
+                                  std::span<const int32_t> distances);
+
+// Calls visit(first, distances), from several threads, on batches of rows that cover every pair.
+// Row r holds the distances from pair first + r to all pairs.
+void VisitDistances(const Pairs& pairs, Side side, const Progress& progress,
+                    const std::function<void(size_t, const Matrix<int32_t>&)>& visit);
+
+// For every pair. Empty entries mean that all pairs are in one group.
+std::vector<std::optional<Rival>> NearestRivals(const Pairs& pairs, Side side,
+                                                const Progress& progress = {});
+
+// A cue stays strictly nearer its own pattern until it is half way to the rival.
+inline int FlipsBeforeTie(const std::optional<Rival>& rival, size_t width) {
+  return rival ? (rival->distance - 1) / 2 : static_cast<int>(width);
+}
+
+}  // namespace robam
