@@ -6,6 +6,8 @@
 #include <limits>
 #include <string_view>
 
+#include "kernels/parallel.h"
+
 namespace robam {
 namespace {
 
@@ -98,6 +100,12 @@ size_t CuesPerBatch(const Pairs& pairs) {
   constexpr size_t kValuesPerBatch = size_t{1} << 22;
   const size_t longest = std::max({pairs.size(), pairs.width(Side::kA), pairs.width(Side::kB)});
   return std::clamp<size_t>(kValuesPerBatch / longest, 1, 96);
+}
+
+size_t EvenBatch(const Pairs& pairs, size_t count) {
+  const size_t threads = kernels::ThreadCount(), per_turn = threads * CuesPerBatch(pairs);
+  const size_t batches = std::max<size_t>(1, (count + per_turn - 1) / per_turn) * threads;
+  return std::max<size_t>(1, (count + batches - 1) / batches);
 }
 
 std::vector<size_t> Best(std::span<const float> rough, double error,

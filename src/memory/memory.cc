@@ -27,7 +27,7 @@ std::vector<size_t> WrongBits(const Memory& memory, const Pairs& pairs, Side fro
   if (from == Side::kB && pairs.many_to_one()) return wrong;
   const Matrix<int8_t>& partners = pairs.bits(Opposite(from));
   kernels::ParallelFor(
-      pairs.size(), CuesPerBatch(pairs),
+      pairs.size(), EvenBatch(pairs, pairs.size()),
       [&](size_t begin, size_t end) {
         const Matrix<double> fields =
             memory.Field(from, Matrix<float>::From(pairs.bits(from).Rows(begin, end - begin)));

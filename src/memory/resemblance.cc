@@ -1,0 +1,73 @@
+#include "memory/resemblance.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/lane_sum.h"
+
+namespace robam {
+namespace {
+
+// With fewer bits even a perfect match is barely above chance.
+constexpr size_t kLeastBitsToTest = 100;
+
+// Five standard deviations, raised so that the best of many candidates passes by luck no more often
+// than the best of 32 does (about once in 100,000 cues).
+double ChanceLevel(size_t candidates) {
+  return std::sqrt(25 + 2 * std::log(std::max(1.0, candidates / 32.0)));
+}
+
+template <typename T>
+bool KnownValuesEqual(std::span<const T> values) {
+  const auto first = std::ranges::find_if(values, [](T value) { return value != 0; });
+  return std::all_of(first, values.end(), [&](T value) { return value == 0 || value == *first; });
+}
+
+// The correlation over the cue's known bits, in standard deviations of a shuffled cue's.
+template <typename T>
+double Significance(std::span<const float> cue, std::span<const T> pattern) {
+  const auto sum = [&](const auto& term) { return kernels::LaneSum(cue.size(), term); };
+  const auto seen = [&](size_t k) { return (cue[k] != 0) * static_cast<float>(pattern[k]); };
+  const double known = sum([&](size_t k) { return static_cast<float>(cue[k] != 0); });
+  double xy = sum([&](size_t k) { return cue[k] * pattern[k]; });
+  double xx = sum([&](size_t k) { return static_cast<double>(cue[k]) * cue[k]; });
+  double yy = sum([&](size_t k) { return std::abs(seen(k)); });
+  // A uniform pattern is all mean, so there the means stay in.
+  if (!KnownValuesEqual(pattern)) {
+    if (KnownValuesEqual(cue)) return 0;
+    const double x = sum([&](size_t k) { return cue[k]; }), y = sum(seen);
+    xy -= x * y / known;
+    xx -= x * x / known;
+    yy -= y * y / known;
+  }
+  return xx > 0 && yy > 0 ? xy * std::sqrt(known / (xx * yy)) : 0;
+}
+
+}  // namespace
+
+bool Resembles(std::span<const float> cue, std::span<const float> pattern, size_t candidates) {
+  return cue.size() < kLeastBitsToTest || Significance(cue, pattern) >= ChanceLevel(candidates);
+}
+
+bool IsBlank(std::span<const float> cue) {
+  return cue.size() >= kLeastBitsToTest && KnownValuesEqual(cue);
+}
+
+bool IsClearlyNegative(std::span<const float> cue, const Matrix<int8_t>& patterns,
+                       std::span<const float> overlaps) {
+  const auto [lowest, highest] = std::ranges::minmax_element(overlaps);
+  if (-*lowest <= *highest) return false;
+  if (cue.size() < kLeastBitsToTest) {
+    // Most bits are known, and the negative is over four times nearer than any pattern.
+    const size_t unknown = std::count(cue.begin(), cue.end(), 0.0f);
+    const double norm = kernels::LaneSum(cue.size(), [&](size_t k) { return std::abs(cue[k]); });
+    return 2 * unknown < cue.size() && 4 * (norm + *lowest) < norm - *highest;
+  }
+  // The lead keeps noise from deciding between a negative and a stored pattern much like it.
+  constexpr double kLead = 1.25;
+  const double negative = -Significance(cue, patterns.Row(lowest - overlaps.begin()));
+  const double positive = Significance(cue, patterns.Row(highest - overlaps.begin()));
+  return negative >= ChanceLevel(patterns.rows()) && negative > kLead * positive;
+}
+
+}  // namespace robam
