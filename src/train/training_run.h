@@ -1,0 +1,42 @@
+// What the iterative deep methods share: when to stop early, and the best weights so far.
+#pragma once
+
+#include <chrono>
+#include <limits>
+
+#include "robam/train.h"
+#include "train/tied_pass.h"
+
+namespace robam {
+
+OptionSpec DeepTimeLimitOption();
+
+class TrainingRun {
+ public:
+  explicit TrainingRun(const TrainingJob& job);
+
+  // Reports progress. False once the caller or the time limit has ended the run, which the
+  // summary then says.
+  [[nodiscard]] bool Continue(std::string_view stage, double done, double total);
+  bool stopped() const { return stopped_; }
+
+  // Keeps `layers` if they have fewer wrong bits than any before, or as few and a lower loss.
+  bool Offer(const Layers<float>& layers, size_t wrong_bits, double loss);
+  void Keep(const Layers<float>& layers) { best_ = layers; }
+  size_t fewest_wrong_bits() const { return best_score_.first; }
+
+  Summary& summary() { return summary_; }
+  // The weights kept, with their description added to the summary.
+  Trained Finish(const PerSide<Matrix<float>>& patterns);
+
+ private:
+  const TrainingJob& job_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  double time_limit_seconds_ = std::numeric_limits<double>::infinity();
+  bool stopped_ = false;
+  Layers<float> best_;
+  std::pair<size_t, double> best_score_{std::numeric_limits<size_t>::max(), 0};
+  Summary summary_;
+};
+
+}  // namespace robam
