@@ -1,7 +1,6 @@
 #include "memory/violation_counter.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -28,10 +27,7 @@ WholeWeights MakeWhole(const Matrix<double>& weights,
   const auto measure = [&](std::span<const double> values) {
     for (const double value : values) {
       largest = std::max(largest, std::abs(value));
-      if (value == static_cast<int64_t>(value)) continue;
-      int exponent = 0;
-      const auto digits = static_cast<uint64_t>(std::frexp(std::abs(value), &exponent) * 0x1p53);
-      shift = std::max(shift, 53 - exponent - std::countr_zero(digits));
+      shift = std::max(shift, FractionBits(value));
     }
   };
   measure(weights.values());

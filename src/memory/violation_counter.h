@@ -1,16 +1,13 @@
 // Counts the violations behind Shen and Cruz's objective, for many matrices with the same groups.
 #pragma once
 
-#include <boost/multiprecision/cpp_int.hpp>
 #include <vector>
 
+#include "core/big_integer.h"
 #include "memory/bit_groups.h"
 #include "robam/objective.h"
 
 namespace robam {
-
-using BigInteger = boost::multiprecision::number<boost::multiprecision::cpp_int_backend<>,
-                                                 boost::multiprecision::et_off>;
 
 // The paper's bound on the radius, and so the farthest distance that its objective looks at.
 int ObjectiveDistance(const Pairs& pairs, const Progress& progress = {});

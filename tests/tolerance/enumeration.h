@@ -1,6 +1,7 @@
 // Oracles that try every case, and share no logic with the closed forms.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <memory>
 
