@@ -24,7 +24,8 @@ struct PairsRead {
   std::vector<std::string> warnings;
 };
 
-// Without `b`, `a` names built-in pairs or is paired with itself.
+// Without `b`, `a` names built-in pairs or is paired with itself. A `b` of "names" pairs each
+// pattern with the name of its file or row. docs/formats.md gives the rules.
 PairsRead ReadPairs(const std::string& a, const std::optional<std::string>& b,
                     const Settings& settings = {}, const Progress& progress = {});
 
@@ -57,7 +58,8 @@ class CueReader {
 // changes before Commit().
 class PatternWriter {
  public:
-  // `count` patterns will follow. The name's extension picks the format.
+  // `count` patterns will follow. The name's extension picks the format; a name without one is a
+  // folder of PNGs.
   PatternWriter(const std::filesystem::path& path, const Pairs& pairs, Side side, size_t count);
   ~PatternWriter();
 
@@ -69,5 +71,10 @@ class PatternWriter {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+// Saves real-valued cues as .npy, .csv or .tsv in the coding and shape of one side of `pairs`, so
+// that CueReader gives them back: exactly for a -1/+1 side, and otherwise to a float's precision.
+void WriteCues(const std::filesystem::path& path, MatrixView<const float> cues, const Pairs& pairs,
+               Side side);
 
 }  // namespace robam

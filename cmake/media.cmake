@@ -1,0 +1,26 @@
+# robam::media: pattern files, pictures and reports. It is a library of its own so that a program
+# linking only robam::robam needs no picture, zip or font library.
+find_package(PNG REQUIRED)
+find_package(JPEG REQUIRED)
+find_package(Freetype REQUIRED)
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
+
+# Compiles the built-in data in: each file becomes one {name, bytes} initializer.
+set(embedded "")
+foreach(name letters-a.png letters-b.png letters.txt hanzi-a.png hanzi-b.png hanzi.txt
+    shen-cruz-a.txt shen-cruz-b.txt)
+  set(path ${CMAKE_CURRENT_LIST_DIR}/../data/${name})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(SIZE ${path} size)
+  file(READ ${path} bytes HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes ${bytes})
+  string(APPEND embedded "{\"${name}\", {\"${bytes}\", ${size}}},\n")
+endforeach()
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/builtin_data.inc CONTENT "${embedded}" @ONLY)
+
+robam_sources(sources src/formats src/report)
+add_library(robam_media STATIC ${sources})
+add_library(robam::media ALIAS robam_media)
+target_include_directories(robam_media PRIVATE src ${PROJECT_BINARY_DIR}/generated)
+target_link_libraries(robam_media PUBLIC robam::robam PRIVATE
+  fmt::fmt PNG::PNG JPEG::JPEG Freetype::Freetype PkgConfig::libzip ZLIB::ZLIB)

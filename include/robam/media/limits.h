@@ -1,0 +1,15 @@
+// The stated limits on files, beside those on pairs and bits in robam/limits.h.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace robam {
+
+inline constexpr size_t kMaxPixels = size_t{1} << 26;  // Of one picture, before any resizing.
+// Of one gzip file, .npz member or pipe. These are unpacked to a temporary file, not to memory.
+inline constexpr uint64_t kMaxUnpackedBytes = uint64_t{1} << 32;
+inline constexpr size_t kMaxLineBytes = size_t{1} << 26;
+inline constexpr size_t kMaxLabelBytes = 1024;
+
+}  // namespace robam

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace robam::formats {
+
+// Bytes that can be read again in any order without being held in memory: a file, or what was
+// appended, which moves to a nameless temporary file once it grows.
+class Blob {
+ public:
+  explicit Blob(std::string name, std::string bytes = {});
+  // A file or pipe, or standard input for "-". Gzip is unpacked.
+  static Blob Open(const std::filesystem::path& path);
+
+  const std::string& name() const { return name_; }  // For messages.
+  uint64_t size() const { return size_; }
+
+  // Throws InputError if the range passes the end.
+  void Read(uint64_t offset, std::span<char> out) const;
+  // At most `most` bytes from `offset` on.
+  std::string Slice(uint64_t offset, size_t most) const;
+  std::string All() const;
+
+  void Append(std::string_view bytes);
+
+ private:
+  struct Closer {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+  };
+  std::string name_, bytes_;
+  std::unique_ptr<std::FILE, Closer> file_;
+  uint64_t size_ = 0;
+};
+
+// Throws InputError if `bytes` passes kMaxUnpackedBytes.
+void RequireUnpackedSize(uint64_t bytes, std::string_view name);
+
+}  // namespace robam::formats

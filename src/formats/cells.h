@@ -1,0 +1,57 @@
+// Splits delimited text into cells and says what each holds.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/text.h"
+
+namespace robam::formats {
+
+struct Cell {
+  enum Kind : uint8_t { kEmpty, kUnknown, kNumber, kTruth, kBits, kText };
+
+  std::string_view text;  // Without its quotes. Inner quotes are still doubled.
+  double value = 0;       // NaN unless a number or a truth value.
+  Kind kind = kEmpty;
+  bool decimal_comma = false;
+
+  bool is_value() const { return kind != kEmpty && kind != kText; }
+  std::string Text() const;  // As the user typed it.
+};
+
+Cell ParseCell(std::string_view text);
+
+// A delimiter of ' ' stands for any run of spaces and tabs. Returns false if a quote is left open.
+bool SplitCells(std::string_view line, char delimiter, std::vector<Cell>& cells);
+
+// The delimiter under which the most of the first lines reads as values.
+char GuessDelimiter(const Blob& blob);
+
+// Reads the rows of a table, passing over empty ones.
+class RecordReader {
+ public:
+  RecordReader(const Blob& blob, char delimiter)
+      : blob_(&blob), lines_(blob), delimiter_(delimiter) {}
+
+  bool Next();
+  const std::vector<Cell>& cells() const { return cells_; }  // Valid until Next().
+  const std::string& text() const { return text_; }
+  size_t line() const { return lines_.number(); }
+
+ private:
+  const Blob* blob_;
+  LineReader lines_;
+  char delimiter_;
+  std::string text_;
+  std::vector<Cell> cells_;
+};
+
+// Whether a header cell, such as "label" or "id", announces names and not values.
+bool IsLabelHeading(std::string_view text);
+
+// One CSV cell that a spreadsheet shows as `text` and never runs as a formula.
+std::string TextCell(std::string_view text);
+
+}  // namespace robam::formats

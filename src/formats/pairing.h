@@ -1,0 +1,30 @@
+// Decides which row of side B goes with each row of side A.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "formats/source.h"
+
+namespace robam::formats {
+
+struct Pairing {
+  PerSide<std::vector<size_t>> rows;
+  std::vector<std::string> names;  // One per pair, or none.
+};
+
+// The first `count` names of a source; none if it has none.
+std::vector<std::string> ReadNames(Source& source, size_t count);
+
+// Rows pair by name if both sides have the same names, and otherwise by position. A folder has no
+// positions, unless its files are numbered. `wanted` is the value of --pairs.
+Pairing PairRows(Source& a, Source& b, std::optional<size_t> wanted);
+
+// The first `wanted` rows, or all of them, each with itself.
+Pairing PairWithItself(Source& source, std::optional<size_t> wanted);
+
+// If `labels` holds lines such as "cat1.png,cat" that name the files of `folder`, the same labels
+// in the folder's order; otherwise null.
+SourcePointer LabelsByFileName(Source& folder, Source& labels, std::optional<size_t> wanted);
+
+}  // namespace robam::formats

@@ -1,0 +1,298 @@
+#include <algorithm>
+#include <numeric>
+#include <unordered_map>
+
+#include "core/reject.h"
+#include "formats/coding.h"
+#include "formats/labels.h"
+#include "formats/pairing.h"
+#include "formats/text.h"
+#include "robam/media/builtin.h"
+#include "robam/media/pattern_files.h"
+
+namespace robam {
+namespace formats {
+namespace {
+
+// A vector of numbers, taken as one pattern.
+SourcePointer AsOnePattern(SourcePointer source) {
+  SourceInfo info = source->info();
+  if (!info.shape.empty() || info.kind != SourceKind::kNumbers) return source;
+  info.shape = {info.rows};
+  info.rows = 1;
+  RequirePatternSize(info.shape, info.name);
+  std::vector<double> values(info.width());
+  for (size_t k = 0; k < values.size(); ++k) source->Read(k, {&values[k], 1});
+  return HoldRows(std::move(info), std::move(values));
+}
+
+class NumberLabels : public Source {
+ public:
+  explicit NumberLabels(SourcePointer numbers) : numbers_(std::move(numbers)) {
+    info_ = numbers_->info();
+    info_.kind = SourceKind::kLabels;
+    info_.named = true;
+  }
+  void Read(size_t /*row*/, std::span<double> /*values*/) override {}
+  std::string Name(size_t row) override { return LabelOfRow(*numbers_, row); }
+  std::string Place(size_t row) override { return numbers_->Place(row); }
+
+ private:
+  SourcePointer numbers_;
+};
+
+// Whether the one number in each row is a label. Patterns of one bit make at most two pairs.
+bool HoldsNumberLabels(Source& b, size_t a_rows, const Reading& reading) {
+  const SourceInfo& info = b.info();
+  if (info.kind != SourceKind::kNumbers || info.width() != 1 || info.folder) return false;
+  if (reading.labels) return true;
+  if (reading.levels || reading.threshold) return info.shape.empty() && a_rows > 1;
+  if (info.shape.empty()) return a_rows > 1;
+  if (std::min(info.rows, reading.most_rows) > 2) return true;
+  Survey survey;
+  for (size_t row = 0; row < std::min(info.rows, reading.most_rows); ++row) {
+    double value = 0;
+    b.Read(row, {&value, 1});
+    survey.Add({&value, 1});
+  }
+  return survey.integers && !survey.trits() && survey.most != 255;
+}
+
+Patterns LabelPatterns(const std::vector<std::string>& labels, const SourceInfo& info) {
+  const bool numbers = info.kind == SourceKind::kLabels && info.dtype != "str";
+  return {.bits = LabelCodes(labels),
+          .coding = {.medium = Coding::Medium::kLabels, .dtype = numbers ? info.dtype : "str"},
+          .source = info.name};
+}
+
+// Reads one side's patterns, and reports what thresholding does to them.
+class SideReader {
+ public:
+  SideReader(Source& source, const std::vector<size_t>& rows, const Reading& reading,
+             const Progress& progress)
+      : source_(source), rows_(rows), progress_(progress), hashes_(rows.size()) {
+    const SourceInfo& info = source.info();
+    if (info.kind == SourceKind::kLabels) {
+      Reject(
+          "{}: {} is text, not a pattern. Give numbers, bit strings or rows of # and .; labels "
+          "belong on side B.",
+          source.Place(0), Quoted(source.Name(0)));
+    }
+    Survey survey;
+    if (info.kind == SourceKind::kNumbers || reading.threshold) {
+      ForEachPair([&](size_t, std::span<const double> values) { survey.Add(values); });
+    }
+    patterns_ = {.bits = {rows.size(), info.width()},
+                 .shape = Squeezed(info.shape),
+                 .coding = TrainingCoding(info, survey, reading),
+                 .source = info.name};
+    zero_is_unknown_ = survey.trits() && ScaleOf(patterns_.coding).levels == kBipolar &&
+                       patterns_.coding.threshold == 0 && !reading.threshold;
+    ForEachPair([&](size_t pair, std::span<const double> values) { Threshold(pair, values); });
+  }
+
+  // Throws InputError if two different inputs became one pattern with different `partners`.
+  void Report(const Matrix<int8_t>* partners, std::vector<std::string>& warnings) {
+    if (!greys_) return;
+    if (!blank_.empty()) {
+      warnings.push_back(fmt::format("thresholding leaves {} blank{}. Choose another --threshold.",
+                                     source_.Place(rows_[blank_.front()]),
+                                     AndOthers(blank_.size() - 1)));
+    }
+    std::unordered_map<std::string_view, size_t> firsts;
+    std::vector<std::pair<size_t, size_t>> merged;
+    for (size_t pair = 0; pair < rows_.size(); ++pair) {
+      const size_t first =
+          firsts.try_emplace(BytesOf(patterns_.bits.Row(pair)), pair).first->second;
+      if (hashes_[first] == hashes_[pair]) continue;
+      if (partners && !std::ranges::equal(partners->Row(first), partners->Row(pair))) {
+        Reject("{}, but their partners differ. Choose another --threshold, or remove one.",
+               MadeEqual(first, pair));
+      }
+      merged.emplace_back(first, pair);
+    }
+    if (merged.empty()) return;
+    warnings.push_back(fmt::format("{}{}. Choose another --threshold to keep them apart.",
+                                   MadeEqual(merged[0].first, merged[0].second),
+                                   AndOthers(merged.size() - 1)));
+  }
+
+  Patterns& patterns() { return patterns_; }
+
+ private:
+  template <typename T>
+  static std::string_view BytesOf(std::span<T> values) {
+    return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
+  }
+  static std::string AndOthers(size_t count) {
+    return count == 0 ? "" : fmt::format(" (and {} more like it)", count);
+  }
+  std::string MadeEqual(size_t first, size_t second) {
+    const std::string place = source_.Place(rows_[first]);
+    return fmt::format("thresholding makes {} and {} equal", place, source_.Place(rows_[second]));
+  }
+
+  // Goes in the source's own order, which is the quick one.
+  template <typename Action>
+  void ForEachPair(const Action& action) {
+    std::vector<size_t> order(rows_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](size_t pair) { return rows_[pair]; });
+    std::vector<double> values(source_.info().width());
+    const std::string stage = "reading " + source_.info().name;
+    for (size_t k = 0; k < order.size(); ++k) {
+      if (k % 64 == 0 || source_.info().folder) progress_.Step(stage, k, order.size());
+      ReadFinite(source_, rows_[order[k]], values);
+      action(order[k], values);
+    }
+  }
+
+  void Threshold(size_t pair, std::span<const double> values) {
+    const Scale scale = ScaleOf(patterns_.coding);
+    const std::span<int8_t> bits = patterns_.bits.Row(pair);
+    // A value right on the threshold counts as the higher level.
+    const bool tie_is_plus = scale.levels.plus > scale.levels.minus;
+    bool greys = false;
+    for (size_t k = 0; k < values.size(); ++k) {
+      const double value = values[k];
+      if (value == scale.levels.plus || value == scale.levels.minus) {
+        bits[k] = static_cast<int8_t>(2 * (value == scale.levels.plus) - 1);
+        continue;
+      }
+      if (std::isnan(value) || zero_is_unknown_) {
+        Reject("{}: value {} is {}, but a pattern to be stored needs every bit. Fill it in{}.",
+               source_.Place(rows_[pair]), k, std::isnan(value) ? "unknown" : "0 among -1 and +1",
+               std::isnan(value) ? "" : ", or give --threshold 0.5 to count 0 as -1");
+      }
+      const double unit = scale.ToUnit(value);
+      bits[k] = unit > 0 || (unit == 0 && tie_is_plus) ? 1 : -1;
+      greys = true;
+    }
+    if (!greys) return;  // Its hash stays 0: inputs without greys are equal if their bits are.
+    greys_ = true;
+    hashes_[pair] = std::hash<std::string_view>()(BytesOf(values));
+    const auto varies = [](auto row) {
+      return std::ranges::adjacent_find(row, std::not_equal_to()) != row.end();
+    };
+    if (varies(values) && !varies(bits)) blank_.push_back(pair);
+  }
+
+  Source& source_;
+  const std::vector<size_t>& rows_;
+  const Progress& progress_;
+  Patterns patterns_;
+  std::vector<size_t> hashes_, blank_;
+  bool zero_is_unknown_ = false, greys_ = false;
+};
+
+class PairsReader {
+ public:
+  PairsReader(const std::string& a, const Settings& settings, const Progress& progress)
+      : progress_(progress) {
+    const Options options("reading pairs", PairReadingOptions(), settings);
+    readings_ = {ReadingOf(options, Side::kA), ReadingOf(options, Side::kB)};
+    if (options.Has("pairs")) wanted_ = readings_.a.most_rows;
+    a_ = AsOnePattern(OpenSource(a, readings_.a));
+  }
+
+  PairsRead WithItself() {
+    Pairing pairing = PairWithItself(*a_, wanted_);
+    SideReader a(*a_, pairing.rows.a, readings_.a, progress_);
+    a.Report(nullptr, warnings_);
+    return {Pairs(a.patterns(), a.patterns(), std::move(pairing.names)), warnings_};
+  }
+
+  PairsRead WithOwnNames() {
+    Pairing pairing = PairWithItself(*a_, wanted_);
+    if (pairing.names.empty()) {
+      Reject(
+          "{} gives its patterns no names. Use a folder, a table with a label column, or a file "
+          "of labels as side B.",
+          a_->info().name);
+    }
+    if (a_->info().folder) {  // In a folder of subfolders, the subfolder is the label.
+      for (std::string& name : pairing.names) name.resize(std::min(name.find('/'), name.size()));
+    }
+    return WithLabels(pairing.rows.a, std::move(pairing.names), a_->info());
+  }
+
+  PairsRead With(const std::string& source) {
+    Reading reading = readings_.b;
+    // Partners by name may lie anywhere in the file.
+    if (a_->info().folder) reading.most_rows = Reading().most_rows;
+    SourcePointer b = OpenSource(source, reading);
+    if (a_->info().folder && b->info().named && !b->info().folder) {
+      if (SourcePointer labels = FolderLabels(*b)) {
+        const Pairing pairing = PairWithItself(*labels, wanted_);
+        return WithLabels(pairing.rows.a, pairing.names, labels->info());
+      }
+    }
+    b = HoldsNumberLabels(*b, a_->info().rows, reading)
+            ? std::make_unique<NumberLabels>(std::move(b))
+            : AsOnePattern(std::move(b));
+    Pairing pairing = PairRows(*a_, *b, wanted_);
+    if (b->info().kind == SourceKind::kLabels) {
+      const std::vector<std::string> all = ReadNames(*b, std::ranges::max(pairing.rows.b) + 1);
+      std::vector<std::string> labels;
+      labels.reserve(pairing.rows.b.size());
+      for (const size_t row : pairing.rows.b) {
+        if (all[row].empty() || (all[row] == "?" && b->info().dtype != "str")) {
+          Reject("{}: the label is missing. Fill it in.", b->Place(row));
+        }
+        labels.push_back(all[row]);
+      }
+      return WithLabels(pairing.rows.a, std::move(labels), b->info());
+    }
+    SideReader a_side(*a_, pairing.rows.a, readings_.a, progress_);
+    SideReader b_side(*b, pairing.rows.b, readings_.b, progress_);
+    a_side.Report(&b_side.patterns().bits, warnings_);
+    b_side.Report(&a_side.patterns().bits, warnings_);
+    return {
+        Pairs(std::move(a_side.patterns()), std::move(b_side.patterns()), std::move(pairing.names)),
+        warnings_};
+  }
+
+ private:
+  // Lines of "file,label" read as a list of labels, or as a table if the labels are numbers.
+  SourcePointer FolderLabels(Source& b) {
+    if (b.info().kind == SourceKind::kLabels) return LabelsByFileName(*a_, b, wanted_);
+    if (b.info().width() != 1 || b.info().kind != SourceKind::kNumbers) return nullptr;
+    std::vector<std::string> lines;
+    for (size_t row = 0; row < b.info().rows; ++row) {
+      lines.push_back(b.Name(row) + '\t' + LabelOfRow(b, row));
+    }
+    SourceInfo info = b.info();
+    info.kind = SourceKind::kLabels;
+    return LabelsByFileName(*a_, *HoldRows(std::move(info), {}, std::move(lines)), wanted_);
+  }
+
+  PairsRead WithLabels(const std::vector<size_t>& rows, std::vector<std::string> labels,
+                       const SourceInfo& label_source) {
+    SideReader a(*a_, rows, readings_.a, progress_);
+    Patterns b = LabelPatterns(labels, label_source);
+    a.Report(&b.bits, warnings_);
+    return {Pairs(std::move(a.patterns()), std::move(b), std::move(labels)), warnings_};
+  }
+
+  const Progress& progress_;
+  PerSide<Reading> readings_;
+  std::optional<size_t> wanted_;
+  SourcePointer a_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace
+}  // namespace formats
+
+PairsRead ReadPairs(const std::string& a, const std::optional<std::string>& b,
+                    const Settings& settings, const Progress& progress) {
+  if (a == "-" && b == "-")
+    Reject("standard input can feed only one side. Give a file for the other.");
+  formats::PairsReader reader(a, settings, progress);
+  if (b) return *b == "names" && !formats::IsPath(*b) ? reader.WithOwnNames() : reader.With(*b);
+  const auto builtins = ListBuiltinPairs();
+  const bool builtin = std::ranges::find(builtins, a, &BuiltinPairs::name) != builtins.end();
+  return builtin && !formats::IsPath(a) ? reader.With(a) : reader.WithItself();
+}
+
+}  // namespace robam

@@ -1,0 +1,347 @@
+#include "formats/table_layout.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "core/reject.h"
+#include "formats/cells.h"
+#include "formats/source.h"
+#include "robam/limits.h"
+
+namespace robam::formats {
+namespace {
+
+// What is known of the numbers in some cells.
+struct CellRange {
+  double least = HUGE_VAL, most = -HUGE_VAL;
+
+  void Add(double value) {  // NaN leaves both as they are.
+    least = std::min(least, value);
+    most = std::max(most, value);
+  }
+  void Add(const CellRange& other) {
+    least = std::min(least, other.least);
+    most = std::max(most, other.most);
+  }
+  bool within_unit() const { return least >= -1 && most <= 1; }
+};
+
+struct RecordSketch {
+  explicit RecordSketch(const RecordReader& reader)
+      : line(reader.line()), cells(reader.cells().size()) {
+    const std::vector<Cell>& all = reader.cells();
+    for (size_t k = 0; k < cells; ++k) {
+      values += all[k].is_value();
+      texts += all[k].kind == Cell::kText;
+      if (k > 0 && k + 1 < cells) inner.Add(all[k].value);
+    }
+    comment = all.front().kind == Cell::kText && OnlyOf(all.front().text.substr(0, 1), "#%") &&
+              OnlyOf(Trim(reader.text()).substr(1, 1), " #%");
+
+    // Column numbers, as pandas writes them, perhaps with an unnamed or named column at an end.
+    const size_t first = all.front().is_value() ? 0 : 1;
+    while (first + ramp < cells && all[first + ramp].value == all[first].value + ramp) ++ramp;
+    if (ramp == 0 || ramp != values || (all[first].value != 0 && all[first].value != 1)) ramp = 0;
+    empty_corner = all.front().kind == Cell::kEmpty;
+
+    const std::string& text = reader.text();
+    const auto count = [&](char low, char high) {
+      return std::ranges::count_if(text, [&](char c) { return c >= low && c <= high; });
+    };
+    mistyped_bits = count('0', '1') >= 2 && count('2', '9') == 0 &&
+                    count('A', 'z') + count('\x80', '\xff') <= 1;
+  }
+
+  bool has_values() const { return !comment && values > 0 && values >= texts; }
+
+  size_t line, cells, values = 0, texts = 0;
+  size_t ramp = 0;  // The number of values, if they count up from 0 or 1.
+  CellRange inner;  // Leaves out the columns that may hold labels.
+  bool comment = false, empty_corner = false, mistyped_bits = false;
+};
+
+struct ColumnSketch {
+  void Add(const Cell& cell, size_t row) {
+    if (row == 0) first = cell.value;
+    counts_up = counts_up && cell.value == first + row;
+    if (cell.kind == Cell::kEmpty) return;
+    ++filled;
+    texts += cell.kind == Cell::kText;
+    numbers += cell.kind == Cell::kNumber;
+    truths += cell.kind == Cell::kTruth;
+    range.Add(cell.value);
+    integers = integers && !(cell.value > std::floor(cell.value));
+    if (cell.text.size() > 1 || longest_bits > 0) {
+      longest_bits = std::max(longest_bits, IsBitString(cell.text) ? cell.text.size() : 0);
+    }
+    other_digits += cell.kind == Cell::kNumber && cell.value != 0 && cell.value != 1 &&
+                    !OnlyOf(cell.text, "01");
+  }
+
+  size_t filled = 0, texts = 0, numbers = 0, truths = 0, other_digits = 0, longest_bits = 0;
+  CellRange range;
+  double first = 0;
+  bool integers = true, counts_up = true;
+  bool headed = false, label_heading = false;
+};
+
+class LayoutFinder {
+ public:
+  LayoutFinder(const Blob& blob, const Reading& reading) : blob_(blob), reading_(reading) {}
+
+  std::optional<TableLayout> Find() {
+    layout_.delimiter = GuessDelimiter(blob_);
+    if (!Sample()) return std::nullopt;
+    SkipTitlesAndHeader();
+    ScanColumns();
+    if (layout_.rows == 0) {
+      Reject("{} has a header but no rows. Add the patterns, or give --header no.", blob_.name());
+    }
+    FindValueColumns();
+    if (layout_.begin == layout_.end) return std::nullopt;
+    if (shortest_.first < layout_.end) RejectRagged(shortest_.second, shortest_.first);
+    DescribeValues();
+    return layout_;
+  }
+
+ private:
+  // Sketches the first records and picks a typical row of values. False if there is none.
+  bool Sample() {
+    RecordReader reader(blob_, layout_.delimiter);
+    std::map<size_t, size_t> votes;
+    size_t wordy = 0;
+    for (size_t bytes = 0; sample_.size() < 100 && reader.Next(); bytes += reader.text().size()) {
+      const RecordSketch& record = sample_.emplace_back(reader);
+      if (record.has_values()) ++votes[record.cells];
+      wordy += !record.has_values() && !record.comment;
+      if (bytes > (size_t{1} << 20) && sample_.size() >= 8 && !votes.empty()) break;
+    }
+    const auto rank = [&](const RecordSketch& record) {
+      return std::pair(record.has_values() ? votes[record.cells] : 0, record.values);
+    };
+    if (votes.empty()) return false;
+    typical_ = &*std::ranges::max_element(sample_, {}, rank);
+    // Words with the odd number among them are labels, but bit strings under a header are not.
+    if (typical_->values > 1 || reading_.side == Side::kA) return true;
+    const auto body = std::ranges::find_if(sample_, &RecordSketch::has_values);
+    return wordy == 0 || std::all_of(body, sample_.end(), [](const RecordSketch& record) {
+             return record.has_values() || record.mistyped_bits;
+           });
+  }
+
+  void SkipTitlesAndHeader() {
+    const auto solid = std::ranges::find_if(sample_, [&](const RecordSketch& record) {
+      return record.has_values() && record.cells == typical_->cells &&
+             (record.texts == 0 || 2 * record.values > typical_->values);
+    });
+    size_t& skipped = layout_.skipped;
+    bool header = false;
+    for (size_t k = 0; k < static_cast<size_t>(solid - sample_.begin()); ++k) {
+      const RecordSketch& record = sample_[k];
+      if (record.comment) {
+        skipped = k + 1;
+      } else if (record.mistyped_bits && record.values == 0 && reading_.header != true) {
+        Reject(
+            "{}, line {}: neither a row like the others nor clearly a title. Correct it, or "
+            "give --header yes to skip it.",
+            blob_.name(), record.line);
+      } else if (!record.has_values() && record.texts > std::max<size_t>(typical_->texts, 1)) {
+        header = true;
+        skipped = k + 1;
+      } else if (typical_->texts == 0 ? record.texts > 0 && record.values < typical_->values
+                                      : !record.has_values() && !header) {
+        // A title, perhaps with a number in it. Under a header, a label alone is an empty row.
+        if (record.cells == typical_->cells && 2 * record.values >= record.cells) break;
+        skipped = k + 1;
+        header = record.cells == typical_->cells && record.texts == record.cells;
+      } else if (record.values == 0 && typical_->values == 1) {
+        skipped = k + 1;
+      }
+    }
+    header = skipped > 0 && !sample_[skipped - 1].comment && header;
+    if (!header && reading_.header.value_or(false) && sample_[skipped].has_values()) {
+      ++skipped;
+    } else if (!header && !reading_.header && IsNumberedHeader(skipped)) {
+      ++skipped;
+    }
+  }
+
+  bool IsNumberedHeader(size_t index) const {
+    const RecordSketch& record = sample_[index];
+    if (reading_.plain_numbers || index + 1 == sample_.size()) return false;
+    if (record.ramp >= 2 && record.empty_corner && !sample_[index + 1].empty_corner) return true;
+    if (record.ramp < 3) return false;
+    CellRange rest;
+    for (size_t k = index + 1; k < sample_.size(); ++k) rest.Add(sample_[k].inner);
+    if (rest.within_unit() || record.ramp > 256) return true;
+    Reject(
+        "{}, line {}: the row counts up by ones, so it may be a header or a pattern. Give "
+        "--header yes or --header no.",
+        blob_.name(), record.line);
+  }
+
+  void ScanColumns() {
+    if (typical_->cells > (size_t{1} << 16)) {
+      RequireMemory(static_cast<double>(typical_->cells) * sizeof(ColumnSketch), blob_.name());
+    }
+    columns_.resize(typical_->cells);
+    shortest_ = {columns_.size(), 0};
+    RecordReader reader(blob_, layout_.delimiter);
+    for (size_t k = 0; k < layout_.skipped; ++k) reader.Next();
+    if (reader.cells().size() == columns_.size()) {
+      for (size_t k = 0; k < columns_.size(); ++k) {
+        const Cell& heading = reader.cells()[k];
+        columns_[k].headed = heading.kind != Cell::kEmpty;
+        columns_[k].label_heading = IsLabelHeading(heading.text);
+      }
+    }
+    for (; layout_.rows < reading_.most_rows && reader.Next(); ++layout_.rows) {
+      const std::vector<Cell>& cells = reader.cells();
+      for (size_t k = 0; k < cells.size(); ++k) {
+        if (k < columns_.size()) {
+          columns_[k].Add(cells[k], layout_.rows);
+        } else if (cells[k].kind != Cell::kEmpty) {
+          RejectRagged(reader.line(), cells.size());
+        }
+      }
+      if (cells.size() < shortest_.first) shortest_ = {cells.size(), reader.line()};
+    }
+  }
+
+  [[noreturn]] void RejectRagged(size_t line, size_t cells) const {
+    Reject(
+        "{}, line {} has {} cell{}, but line {} has {}. Make every row the same length, with ? "
+        "for an unknown value.",
+        blob_.name(), line, cells, cells == 1 ? "" : "s", typical_->line, typical_->cells);
+  }
+
+  CellRange RangeWithout(size_t column) const {
+    CellRange range;
+    for (size_t k = layout_.begin; k < layout_.end; ++k) {
+      if (k != column) range.Add(columns_[k].range);
+    }
+    return range;
+  }
+
+  // The width that cues should have, or 0.
+  size_t ExpectedWidth() const {
+    const Shape& shape = reading_.expected;
+    if (shape.empty()) return 0;
+    const bool grid = shape.size() == 2 && layout_.rows == shape[0];
+    return grid && columns_.size() < CappedSize(shape) ? shape[1] : CappedSize(shape);
+  }
+
+  void TakeLabelColumn(size_t column, bool first) {
+    const auto merit = [&](size_t k) {
+      return std::pair(columns_[k].texts > 0, !columns_[k].counts_up);
+    };
+    if (!layout_.name_column || merit(column) > merit(*layout_.name_column)) {
+      layout_.name_column = column;
+    }
+    (first ? layout_.begin : layout_.end) = first ? column + 1 : column;
+  }
+
+  // The outermost column of values that is not empty, if there is one.
+  std::optional<size_t> EdgeColumn(bool first) const {
+    for (size_t k = 0; k < layout_.end - layout_.begin; ++k) {
+      const size_t column = first ? layout_.begin + k : layout_.end - 1 - k;
+      if (columns_[column].filled > 0) return column;
+    }
+    return std::nullopt;
+  }
+
+  void FindValueColumns() {
+    layout_.end = columns_.size();
+    const LabelColumn choice = reading_.label_column;
+    for (const bool first : {true, false}) {
+      std::optional<size_t> edge = EdgeColumn(first);
+      if (edge && choice == (first ? LabelColumn::kFirst : LabelColumn::kLast)) {
+        TakeLabelColumn(*edge, first);
+      }
+      // The columns at one end that are taken in one go: a row number, a name and a class, say.
+      for (int taken = 0; choice != LabelColumn::kNone && taken < 4; ++taken) {
+        edge = EdgeColumn(first);
+        if (!edge || !HoldsLabels(*edge, first)) break;
+        TakeLabelColumn(*edge, first);
+      }
+    }
+    // Stray delimiters make empty columns. In a cue, those that the model needs are unknown bits.
+    const auto spare = [&](size_t column) {
+      return layout_.end - layout_.begin > ExpectedWidth() && columns_[column].filled == 0 &&
+             !columns_[column].headed;
+    };
+    while (layout_.begin < layout_.end && spare(layout_.end - 1)) --layout_.end;
+    while (layout_.begin < layout_.end && spare(layout_.begin)) ++layout_.begin;
+    if (choice != LabelColumn::kDetect || reading_.plain_numbers) return;
+    if (layout_.end - layout_.begin < 3 || !reading_.expected.empty()) return;
+    RefuseDoubtfulColumn(layout_.begin, "first");
+    RefuseDoubtfulColumn(layout_.end - 1, "last");
+  }
+
+  bool HoldsLabels(size_t index, bool first) const {
+    const ColumnSketch& column = columns_[index];
+    if (2 * column.texts > layout_.rows) return true;
+    if (layout_.end - layout_.begin == 1) return false;
+    if (column.label_heading) return true;
+    if (reading_.plain_numbers || layout_.end - layout_.begin == ExpectedWidth()) return false;
+    const size_t inner = first ? index + 1 : index - 1;
+    const bool beside_names = inner >= layout_.begin && inner < layout_.end &&
+                              layout_.end - layout_.begin > 2 &&
+                              columns_[inner].texts == layout_.rows;
+    // Row numbers under no heading, as pandas and R write them.
+    const bool numbering = first && column.counts_up && (column.first == 0 || column.first == 1);
+    if (beside_names || (numbering && !column.headed && columns_[inner].headed)) return true;
+    // Row numbers, or digits among letters, that the values beside them could not be.
+    const bool unlike = !column.range.within_unit() &&
+                        (RangeWithout(index).within_unit() ||
+                         (layout_.end - layout_.begin == 2 && columns_[inner].longest_bits > 1 &&
+                          columns_[inner].other_digits == 0));
+    return unlike && (column.texts > 0 || (numbering && layout_.rows > 1));
+  }
+
+  // Whole numbers that stand apart from the other columns may be classes, as in a CSV of MNIST.
+  void RefuseDoubtfulColumn(size_t index, std::string_view which) const {
+    const ColumnSketch& column = columns_[index];
+    if (!column.integers || column.range.within_unit() || column.texts > 0) return;
+    const CellRange rest = RangeWithout(index);
+    const double side = std::sqrt(static_cast<double>(layout_.end - layout_.begin - 1));
+    const bool square = side >= 3 && side == std::floor(side);
+    const bool small = column.range.most < 100 && rest.most >= 128 && (square || column.counts_up);
+    if (!rest.within_unit() && !small && !(square && side >= 8)) return;
+    Reject(
+        "{0}: the {1} column runs from {2} to {3}, unlike the rest, so it may hold labels. Give "
+        "--label-column {1} or --label-column none.",
+        blob_.name(), which, column.range.least, column.range.most);
+  }
+
+  void DescribeValues() {
+    const auto values = std::span(columns_).subspan(layout_.begin, layout_.end - layout_.begin);
+    layout_.truths = std::ranges::all_of(values, [](const auto& c) { return c.numbers == 0; }) &&
+                     std::ranges::any_of(values, [](const auto& c) { return c.truths > 0; });
+    layout_.integers = std::ranges::all_of(values, &ColumnSketch::integers);
+    // Among 0..9 or 0..99, "10" is a number. Long strings of digits are bits, mistyped or not.
+    const ColumnSketch& only = values.front();
+    const bool bits =
+        only.longest_bits > 1 && (only.other_digits == 0 ||
+                                  (only.longest_bits > 3 && 2 * only.other_digits <= layout_.rows));
+    if (values.size() == 1 && bits && !reading_.plain_numbers)
+      layout_.bit_length = only.longest_bits;
+  }
+
+  const Blob& blob_;
+  const Reading& reading_;
+  TableLayout layout_;
+  std::vector<RecordSketch> sample_;
+  const RecordSketch* typical_ = nullptr;
+  std::vector<ColumnSketch> columns_;
+  std::pair<size_t, size_t> shortest_;  // The fewest cells in a row, and its line.
+};
+
+}  // namespace
+
+std::optional<TableLayout> FindTableLayout(const Blob& blob, const Reading& reading) {
+  return LayoutFinder(blob, reading).Find();
+}
+
+}  // namespace robam::formats
