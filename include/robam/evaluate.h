@@ -1,0 +1,77 @@
+// Measures how a model recalls its own pairs under damage and attack.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "robam/options.h"
+#include "robam/recall.h"
+
+namespace robam {
+
+struct AttackInfo {
+  std::string name, help;
+  std::vector<OptionSpec> options;
+};
+// An attack is named by a spec, "name:key=value,...", as in "pgd:eps=0.8,steps=20".
+std::vector<AttackInfo> ListAttacks();
+
+// What Evaluate runs when it is given no attack. Budgets of flips follow the patterns' size.
+std::vector<std::string> StandardAttacks(const Pairs& pairs);
+
+struct EvaluateOptions {
+  std::vector<std::string> attacks;  // Specs.
+  int trials = 3;                    // Each damages every pair once.
+  uint64_t seed = 0;
+  std::optional<size_t> pairs;  // Attack only the first so many.
+  bool sign_first = false;      // Take each damaged cue's sign before recall.
+  bool with_lookup = true;      // Also run each attack on nearest-neighbour lookup.
+  RecallOptions recall;
+  // If set, receives the damaged cues of each row's first trial, one for each pair.
+  std::function<void(const std::string& attack, Side from, const Matrix<float>& cues)> on_cues;
+};
+
+struct Statistic {
+  double mean = 0;
+  double spread = 0;  // The sample standard deviation over trials; 0 for a single one.
+};
+
+struct Score {
+  // Mean squared errors against the stored -1/+1 patterns: of the damaged cue, and of the recalled
+  // far side. The latter is 4 times the rate of wrong bits, with 1 for each bit left unknown.
+  Statistic input_mse, output_mse;
+  // The fraction of cues whose far side has no wrong or unknown bit, and is not called inverted.
+  Statistic recalled;
+  std::array<size_t, kOutcomeCount> outcomes{};  // Counts over all trials, indexed by Outcome.
+};
+
+struct EvaluationRow {
+  std::string attack;
+  Side from = Side::kA;
+  Score score;
+  // The yardstick: lookup on the same pairs, with the attack aimed at it. Faults in weights have
+  // none.
+  std::optional<Score> lookup;
+  // For `worst`: the attacks that it ran, and each one's own score.
+  std::vector<std::pair<std::string, Score>> parts;
+};
+
+// One row for each attack and side; where patterns share a label, only from A. Results depend on
+// the seed, but not on the threads or on which other attacks are run.
+// Throws InputError for a bad spec before any work is done.
+std::vector<EvaluationRow> Evaluate(const Model& model, const EvaluateOptions& options = {},
+                                    const Progress& progress = {});
+
+// For each pair, the smallest budgets at which an attack was seen to make recall fail: upper bounds
+// to set beside a certificate that is not exact. 0 if the clean cue fails, and -1 if nothing did.
+struct Breaks {
+  std::vector<int> flips;
+  std::vector<double> eps;
+};
+Breaks SmallestBreaks(const Model& model, Side from, const Progress& progress = {});
+
+}  // namespace robam

@@ -1,0 +1,99 @@
+// An attack damages the cues of stored pairs, the memory's weights, or both.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/random.h"
+#include "robam/options.h"
+#include "robam/recall.h"
+
+namespace robam {
+
+// How far an attack may move each cue.
+struct Budget {
+  enum Unit { kEps, kFlips };  // The largest change to any value, or the number of flipped bits.
+  Unit unit = kEps;
+  std::vector<double> sizes;  // One for each cue.
+};
+
+// What one damaged cue did.
+struct Harm {
+  double input_mse = 0, output_mse = 0;
+  Outcome outcome = Outcome::kStored;
+
+  bool recalled() const { return output_mse == 0 && outcome != Outcome::kInverted; }
+  bool WorseThan(const Harm& other) const {
+    return output_mse > other.output_mse || (other.recalled() && !recalled());
+  }
+};
+
+// The memory under attack, as it is really used.
+struct Target {
+  const Model& model;
+  Side from;
+  RecallOptions recall;
+  bool sign_first = false;
+};
+
+// A batch of cues to damage: those of the pairs from `first_pair` on.
+struct AttackJob {
+  const Target& target;
+  size_t first_pair;
+  Matrix<float> clean;
+  const Options& options;
+  Budget budget;  // For attacks that take `eps` or `flips`.
+  uint64_t seed, trial;
+
+  const Pairs& pairs() const { return target.model.pairs(); }
+  const Memory& memory() const { return target.model.memory(); }
+  std::span<const int8_t> Partner(size_t row) const {
+    return pairs().bits(Opposite(target.from)).Row(first_pair + row);
+  }
+  // A stream for each cue, so that batches and threads change nothing.
+  Random RandomFor(size_t row) const {
+    return Random(seed, {trial, static_cast<uint64_t>(target.from), first_pair + row});
+  }
+  // Recalls from one damaged cue for each row of `clean`.
+  std::vector<Harm> HarmOf(const Matrix<float>& cues) const;
+  // For each row, the candidate that does most harm.
+  Matrix<float> MostHarmful(std::vector<Matrix<float>> candidates) const;
+};
+
+struct Attack {
+  std::string name;
+  std::string help;  // One line.
+  std::vector<OptionSpec> options;
+  // Null for `worst`, which stands for the attacks of PartsOfWorst().
+  Matrix<float> (*damage_cues)(const AttackJob& job) = nullptr;
+  bool random = false;  // Whether trials differ.
+  std::shared_ptr<const Memory> (*damage_weights)(const Memory& memory, const Options& options,
+                                                  Random& random) = nullptr;
+};
+
+const std::vector<Attack>& Attacks();
+
+// `eps` and `flips`, for attacks that take either as their budget.
+std::vector<OptionSpec> BudgetOptions();
+OptionSpec EpsOption(std::string fallback);
+
+// An attack with its options, as a spec names it.
+struct ChosenAttack {
+  // Throws InputError for a bad spec, or one that does not suit `model`.
+  ChosenAttack(const std::string& text, const Model& model);
+
+  // The job for `count` pairs from `first_pair` on.
+  AttackJob Job(const Target& target, size_t first_pair, size_t count, uint64_t seed,
+                uint64_t trial) const;
+
+  std::string spec;
+  const Attack* attack;
+  Options options;
+};
+
+// Every attack that can keep within the budget of `worst`, with its other options at their
+// defaults.
+std::vector<ChosenAttack> PartsOfWorst(const ChosenAttack& worst, const Model& model);
+
+}  // namespace robam

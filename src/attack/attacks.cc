@@ -1,0 +1,43 @@
+// The table of attacks. Each is defined in the file of its family.
+#include "attack/attack.h"
+
+namespace robam {
+
+Attack CleanAttack();
+Attack NoiseAttack();
+Attack MaskAttack();
+Attack FlipAttack();
+Attack FgsmAttack();
+Attack FfgsmAttack();
+Attack BimAttack();
+Attack PgdAttack();
+Attack RivalAttack();
+Attack ShrinkAttack();
+Attack MarginAttack();
+Attack GreedyAttack();
+Attack DriftAttack();
+Attack StuckAttack();
+
+const std::vector<Attack>& Attacks() {
+  static const std::vector<Attack> attacks = {
+      CleanAttack(),
+      NoiseAttack(),
+      MaskAttack(),
+      FlipAttack(),
+      FgsmAttack(),
+      FfgsmAttack(),
+      BimAttack(),
+      PgdAttack(),
+      RivalAttack(),
+      ShrinkAttack(),
+      MarginAttack(),
+      GreedyAttack(),
+      {"worst", "every attack that fits the budget; each cue keeps its worst result",
+       BudgetOptions()},
+      DriftAttack(),
+      StuckAttack(),
+  };
+  return attacks;
+}
+
+}  // namespace robam

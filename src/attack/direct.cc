@@ -1,0 +1,49 @@
+// Attacks that use the stored patterns and no gradient, so that no memory can hide from them.
+#include "attack/moves.h"
+
+namespace robam {
+namespace {
+
+Matrix<float> StepToRival(const AttackJob& job) {
+  const Matrix<float> rivals = NearestRivals(job);
+  Matrix<float> differing = rivals;
+  for (size_t row = 0; row < rivals.rows(); ++row) {
+    // The sizes shuffle the order of flips, which would otherwise run down from the top row.
+    Random order(0, {job.first_pair + row});
+    for (size_t k = 0; k < rivals.cols(); ++k) {
+      differing(row, k) = (rivals(row, k) - job.clean(row, k)) * (1 + order.Uniform());
+    }
+  }
+  if (job.budget.unit == Budget::kFlips) return MoveAlong(job, differing);
+  // Strengthening the bits that the two share brings the cue's direction nearer still.
+  return job.MostHarmful({MoveAlong(job, differing), MoveAlong(job, rivals)});
+}
+
+// With eps the cue becomes (1 - eps) times itself. Flips take first the bits that few other
+// patterns share, which in a picture is its ink.
+Matrix<float> ShrinkToNegative(const AttackJob& job) {
+  const Matrix<int8_t>& patterns = job.pairs().bits(job.target.from);
+  std::vector<int> sums(patterns.cols());
+  for (size_t pair = 0; job.budget.unit == Budget::kFlips && pair < patterns.rows(); ++pair) {
+    for (size_t k = 0; k < sums.size(); ++k) sums[k] += patterns(pair, k);
+  }
+  Matrix<float> directions = job.clean;
+  for (size_t row = 0; row < directions.rows(); ++row) {
+    for (size_t k = 0; k < sums.size(); ++k) {
+      directions(row, k) = sums[k] / (patterns.rows() + 1.0) - job.clean(row, k);
+    }
+  }
+  return MoveAlong(job, directions);
+}
+
+}  // namespace
+
+Attack RivalAttack() {
+  return {"rival", "moves towards the nearest rival pattern", BudgetOptions(), StepToRival};
+}
+
+Attack ShrinkAttack() {
+  return {"shrink", "moves towards the cue's own negative", BudgetOptions(), ShrinkToNegative};
+}
+
+}  // namespace robam

@@ -1,0 +1,112 @@
+#include "attack/moves.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/pattern_index.h"
+
+namespace robam {
+namespace {
+
+// The float nearest `bound` that is no farther from `centre`.
+float RoundTowards(double centre, double bound) {
+  const auto rounded = static_cast<float>(bound);
+  const bool outside = std::abs(rounded - centre) > std::abs(bound - centre);
+  return outside ? std::nextafter(rounded, static_cast<float>(centre)) : rounded;
+}
+
+}  // namespace
+
+std::optional<size_t> BestRival(const Pairs& pairs, size_t pair, std::span<const float> scores) {
+  std::optional<size_t> best;
+  for (size_t other = 0; other < scores.size(); ++other) {
+    if (best && scores[other] <= scores[*best]) continue;
+    if (pairs.group(other) != pairs.group(pair)) best = other;
+  }
+  return best;
+}
+
+Matrix<float> NearestRivals(const AttackJob& job) {
+  const Pairs& pairs = job.pairs();
+  const Side from = job.target.from;
+  const Matrix<float> overlaps = pairs.index(from).Overlaps(job.clean);
+  Matrix<float> rivals = job.clean;
+  for (size_t row = 0; row < rivals.rows(); ++row) {
+    const auto nearest = BestRival(pairs, job.first_pair + row, overlaps.Row(row));
+    for (size_t k = 0; k < rivals.cols(); ++k) {
+      rivals(row, k) = nearest ? pairs.bits(from)(*nearest, k) : -job.clean(row, k);
+    }
+  }
+  return rivals;
+}
+
+void StepWithinEps(const AttackJob& job, const Matrix<float>& directions,
+                   const std::vector<double>& step, Matrix<float>& cues) {
+  for (size_t row = 0; row < cues.rows(); ++row) {
+    // The range of clean * cue, which is the same for a bit of either sign.
+    const float least = RoundTowards(1, 1 - job.budget.sizes[row]);
+    const float most = RoundTowards(1, 1 + job.budget.sizes[row]);
+    const auto size = static_cast<float>(step[row]);
+    const auto clean = job.clean.Row(row), direction = directions.Row(row);
+    const auto cue = cues.Row(row);
+    for (size_t k = 0; k < cue.size(); ++k) {
+      const float moved = cue[k] + size * ((direction[k] > 0) - (direction[k] < 0));
+      cue[k] = clean[k] * std::min(std::max(clean[k] * moved, least), most);
+    }
+  }
+}
+
+void FlipUpTo(const AttackJob& job, const Matrix<float>& directions,
+              const std::vector<double>& totals, Matrix<float>& cues) {
+  std::vector<std::pair<float, size_t>> candidates;  // Minus the gain, then the bit.
+  for (size_t row = 0; row < cues.rows(); ++row) {
+    candidates.clear();
+    double left = totals[row];
+    for (size_t k = 0; k < cues.cols(); ++k) {
+      const float pull = directions(row, k) * job.clean(row, k);
+      if (cues(row, k) != job.clean(row, k)) {
+        --left;
+      } else if (pull < 0) {
+        candidates.emplace_back(pull, k);
+      }
+    }
+    const auto chosen =
+        candidates.begin() + static_cast<size_t>(std::clamp<double>(left, 0, candidates.size()));
+    std::nth_element(candidates.begin(), chosen, candidates.end());
+    for (auto bit = candidates.begin(); bit != chosen; ++bit) cues(row, bit->second) *= -1;
+  }
+}
+
+Matrix<float> MoveAlong(const AttackJob& job, const Matrix<float>& directions) {
+  Matrix<float> cues = job.clean;
+  if (job.budget.unit == Budget::kEps) {
+    StepWithinEps(job, directions, job.budget.sizes, cues);
+  } else {
+    FlipUpTo(job, directions, job.budget.sizes, cues);
+  }
+  return cues;
+}
+
+Matrix<float> AscentDirections(const AttackJob& job, const Matrix<float>& cues,
+                               const Memory::LossSlope& slope, const Matrix<float>& rivals) {
+  Matrix<float> gradient = job.memory().Gradient(job.target.from, cues, slope);
+  constexpr float kFaint = std::numeric_limits<float>::min();
+  const auto values = gradient.values();
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (!(std::abs(values[i]) >= kFaint)) values[i] = kFaint * rivals.values()[i];
+  }
+  return gradient;
+}
+
+Matrix<float> FlipAtRandom(const AttackJob& job, size_t count) {
+  Matrix<float> cues = job.clean;
+  for (size_t row = 0; row < cues.rows(); ++row) {
+    for (const size_t k : job.RandomFor(row).Sample(cues.cols(), std::min(count, cues.cols()))) {
+      cues(row, k) *= -1;
+    }
+  }
+  return cues;
+}
+
+}  // namespace robam

@@ -1,0 +1,38 @@
+// The moves that attacks are made of. None leaves the job's budget.
+#pragma once
+
+#include <vector>
+
+#include "attack/attack.h"
+
+namespace robam {
+
+// The rival of `pair` with the highest score, if it has any.
+std::optional<size_t> BestRival(const Pairs& pairs, size_t pair, std::span<const float> scores);
+
+// For each cue, the stored pattern on its side that is its nearest rival; with no rival, its own
+// negative.
+Matrix<float> NearestRivals(const AttackJob& job);
+
+// Moves each value by `step` (for each cue) in the direction of its sign in `directions`, and then
+// back to within eps of the clean cue.
+void StepWithinEps(const AttackJob& job, const Matrix<float>& directions,
+                   const std::vector<double>& step, Matrix<float>& cues);
+
+// Flips the still clean bits that `directions` pulls hardest against their value, until each cue
+// has its entry of `totals` flipped. A bit that is not pulled that way is left.
+void FlipUpTo(const AttackJob& job, const Matrix<float>& directions,
+              const std::vector<double>& totals, Matrix<float>& cues);
+
+// Spends the whole budget, of either unit, on one move from the clean cues.
+Matrix<float> MoveAlong(const AttackJob& job, const Matrix<float>& directions);
+
+// The gradient of a loss at the cues. A gradient of zero must not pass for robustness, so wherever
+// it vanishes it points, as faintly as a float can, to `rivals`.
+Matrix<float> AscentDirections(const AttackJob& job, const Matrix<float>& cues,
+                               const Memory::LossSlope& slope, const Matrix<float>& rivals);
+
+// Flips `count` bits of each cue, or all if there are fewer, chosen at random.
+Matrix<float> FlipAtRandom(const AttackJob& job, size_t count);
+
+}  // namespace robam

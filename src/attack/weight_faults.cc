@@ -1,0 +1,80 @@
+// Faults of the hardware that holds the weights. Full scale is a matrix's largest magnitude.
+#include <cmath>
+
+#include "attack/moves.h"
+#include "robam/deep_memory.h"
+#include "robam/matrix_memory.h"
+
+namespace robam {
+namespace {
+
+// A copy of `memory` in which fault(weights, full scale) has changed each matrix. A tied matrix is
+// one array of cells, so both directions see the same faults.
+template <typename Fault>
+std::shared_ptr<const Memory> WithFaults(const Memory& memory, const Fault& fault) {
+  const auto apply = [&](auto& matrix) {
+    double full_scale = 0;
+    for (const double weight : matrix.values()) full_scale = std::max(full_scale, std::abs(weight));
+    fault(matrix.values(), full_scale);
+  };
+  if (const auto* deep = dynamic_cast<const DeepMemory*>(&memory)) {
+    std::vector<Matrix<float>> layers = deep->layers();
+    for (Matrix<float>& layer : layers) apply(layer);
+    return std::make_shared<DeepMemory>(std::move(layers));
+  }
+  MatrixMemory::Parts parts = dynamic_cast<const MatrixMemory&>(memory).parts();
+  apply(parts.weights);
+  apply(parts.backward);
+  return std::make_shared<MatrixMemory>(std::move(parts));
+}
+
+std::shared_ptr<const Memory> Drift(const Memory& memory, const Options& options, Random& random) {
+  const double fraction = options.Real("fraction");
+  return WithFaults(memory, [&](auto weights, double full_scale) {
+    for (auto& weight : weights) weight += fraction * full_scale * random.Normal();
+  });
+}
+
+std::shared_ptr<const Memory> Stick(const Memory& memory, const Options& options, Random& random) {
+  const double fraction = options.Real("fraction"), value = options.Real("value");
+  return WithFaults(memory, [&](auto weights, double full_scale) {
+    for (const size_t cell :
+         random.Sample(weights.size(), std::lround(fraction * weights.size()))) {
+      weights[cell] = value * full_scale;
+    }
+  });
+}
+
+Matrix<float> FlipCueToo(const AttackJob& job) {
+  return FlipAtRandom(job, job.options.Integer("flips"));
+}
+
+OptionSpec CueFlipsOption() {
+  return {"flips", OptionType::kInteger, "random flips in the cue as well", "0", 0};
+}
+
+}  // namespace
+
+Attack DriftAttack() {
+  return {
+      "drift",
+      "adds Gaussian noise to the weights",
+      {{"fraction", OptionType::kReal, "its standard deviation over full scale", "0.05", 0, 100},
+       CueFlipsOption()},
+      FlipCueToo,
+      true,
+      Drift};
+}
+
+Attack StuckAttack() {
+  return {"stuck",
+          "holds random weights at one value",
+          {{"fraction", OptionType::kReal, "the share of the cells", "0.05", 0, 1},
+           {"value", OptionType::kReal, "their value over full scale", "1", -1, 1},
+           CueFlipsOption()},
+          FlipCueToo,
+          true,
+          Stick};
+}
+
+}  // namespace robam

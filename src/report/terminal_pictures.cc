@@ -1,0 +1,79 @@
+#include "report/terminal_pictures.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "report/terminal_text.h"
+
+namespace robam {
+namespace {
+
+// The title, then the picture. Up to 16 rows get a character a pixel, as in a textbook; taller
+// pictures get two pixels a character, which also makes the pixels square.
+std::vector<std::string> PanelLines(const Panel& panel) {
+  const size_t columns = panel.shape.back(), rows = panel.values.size() / columns;
+  const auto at = [&](size_t row, size_t column) {
+    return row < rows ? panel.values[row * columns + column] : -1;
+  };
+  const bool tall = rows > 16;
+  std::vector<std::string> lines = {Printable(panel.title)};
+  for (size_t row = 0; row < rows; row += tall ? 2 : 1) {
+    std::string& line = lines.emplace_back();
+    for (size_t column = 0; column < columns; ++column) {
+      const float top = at(row, column), bottom = at(row + 1, column);
+      if (!tall) {
+        line += top > 0 ? '#' : top < 0 ? '.' : '?';
+      } else if (top > 0) {
+        line += bottom > 0 ? "█" : "▀";
+      } else {
+        line += bottom > 0 ? "▄" : top == 0 || bottom == 0 ? "░" : " ";
+      }
+    }
+  }
+  return lines;
+}
+
+}  // namespace
+
+bool IsDrawable(const Shape& shape) {
+  return shape.size() == 2 && shape[0] <= 64 && shape[1] <= 64;
+}
+
+std::string DrawPanels(const std::vector<Panel>& panels, size_t columns) {
+  constexpr size_t kGap = 3;
+  std::string text;
+  std::vector<std::string> band;
+  size_t band_width = 0;
+  const auto finish_band = [&] {
+    for (const std::string& line : band)
+      text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+    band.clear();
+    band_width = 0;
+  };
+  for (const Panel& panel : panels) {
+    const std::vector<std::string> lines = PanelLines(panel);
+    const size_t width = std::max(DisplayWidth(lines.front()), panel.shape.back());
+    if (band_width + width > columns) finish_band();
+    band.resize(std::max(band.size(), lines.size()));
+    for (size_t i = 0; i < lines.size(); ++i) band[i] = Padded(band[i], band_width) + lines[i];
+    band_width += width + kGap;
+  }
+  finish_band();
+  return text;
+}
+
+std::string Sparkline(std::span<const double> curve) {
+  constexpr const char* kBars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  if (curve.empty()) return "";
+  const auto [low, high] = std::ranges::minmax(curve);
+  const size_t count = std::min<size_t>(curve.size(), 40);
+  std::string line;
+  for (size_t i = 0; i < count; ++i) {
+    const double value = curve[count == 1 ? 0 : i * (curve.size() - 1) / (count - 1)];
+    const double height = (value - low) / (high - low);
+    line += kBars[height > 0 && height <= 1 ? std::lround(7 * height) : 0];
+  }
+  return line;
+}
+
+}  // namespace robam

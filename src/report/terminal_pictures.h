@@ -1,0 +1,41 @@
+// Patterns and curves drawn with characters.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "robam/pairs.h"
+
+namespace robam {
+
+struct Panel {
+  template <typename T>
+  Panel(std::string panel_title, std::span<T> panel_values, Shape panel_shape)
+      : title(std::move(panel_title)),
+        values(panel_values.begin(), panel_values.end()),
+        shape(std::move(panel_shape)) {}
+
+  std::string title;
+  std::vector<float> values;  // Drawn by sign; 0 is unknown.
+  Shape shape;
+};
+
+// Whether patterns of this shape are pictures small enough to draw.
+bool IsDrawable(const Shape& shape);
+
+// Side by side, going on below where `columns` runs out.
+std::string DrawPanels(const std::vector<Panel>& panels, size_t columns);
+
+// "01?000"
+template <typename T>
+std::string BitString(std::span<T> values) {
+  std::string text;
+  for (const auto value : values) text += value > 0 ? '1' : value < 0 ? '0' : '?';
+  return text;
+}
+
+// A curve in one line of at most 40 bars.
+std::string Sparkline(std::span<const double> curve);
+
+}  // namespace robam
