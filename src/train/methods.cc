@@ -1,15 +1,17 @@
-// The table of methods. Each is defined in a file of its own.
+// The table of methods. Each is defined beside its training code.
 #include "robam/train.h"
 
 namespace robam {
 
 Method ExponentialMethod();
 Method HebbianMethod();
+Method MaxMarginMethod();
+Method PseudoInverseMethod();
+Method SraMethod();
 
 const std::vector<Method>& Methods() {
   static const std::vector<Method> methods = {
-      ExponentialMethod(),
-      HebbianMethod(),
+      ExponentialMethod(), HebbianMethod(), MaxMarginMethod(), PseudoInverseMethod(), SraMethod(),
   };
   return methods;
 }
