@@ -72,9 +72,10 @@ class Splitting {
 
   // With x = prox(state): state += relaxation (projection(2 x - state) - x).
   void Step() {
-    ForEachClipped([](float& state, float clipped, float& reflected) {
-      reflected = 2 * clipped - state;
-      state += kOverRelaxation * (clipped - state);
+    ForEachClipped([](float& state, float& weight) {
+      const float move = weight - state;
+      weight += move;
+      state += kOverRelaxation * move;
     });
     PerConstraint wished = problem_.Zeros();
     const auto level = static_cast<float>(level_);
@@ -101,7 +102,7 @@ class Splitting {
 
   // The current weights, valid until the next call.
   const Matrix<float>& Weights() {
-    ForEachClipped([](float&, float clipped, float& weight) { weight = clipped; });
+    ForEachClipped([](float&, float&) {});
     return scratch_;
   }
 
@@ -118,7 +119,7 @@ class Splitting {
     // What lies outside the constraints is the dual variable, which scales with the objective.
     const auto factor = static_cast<float>(volume / volume_), level = static_cast<float>(level_);
     volume_ = volume;
-    ForEachClipped([factor](float& state, float clipped, float&) {
+    ForEachClipped([factor](float& state, float clipped) {
       state = clipped + factor * (state - clipped);
     });
     for (const Side from : kSides) {
@@ -129,21 +130,22 @@ class Splitting {
   }
 
  private:
-  // Calls update(state, the nearest weight allowed, scratch) for every cell.
+  // Sets each cell of scratch_ to the allowed weight nearest its state, and calls
+  // update(state, scratch). The loops are apart because the compiler vectorises only simple ones.
   template <typename Update>
   void ForEachClipped(const Update& update) {
-    kernels::ParallelFor(weight_state_.size(), size_t{1} << 16, [&](size_t begin, size_t end) {
+    kernels::ParallelFor(weight_state_.size(), size_t{1} << 14, [&](size_t begin, size_t end) {
       float *state = weight_state_.data(), *scratch = scratch_.data();
-      const auto clip = [](float value) { return std::min(std::max(value, -1.0F), 1.0F); };
-      if (problem_.stuck().empty()) {
-        for (size_t n = begin; n < end; ++n) update(state[n], clip(state[n]), scratch[n]);
-        return;
-      }
-      const double* stuck = problem_.stuck().data();
       for (size_t n = begin; n < end; ++n) {
-        const auto held = static_cast<float>(stuck[n]);
-        update(state[n], clip(std::isnan(held) ? state[n] : held), scratch[n]);
+        scratch[n] = std::abs(state[n]) < 1 ? state[n] : std::copysign(1.0F, state[n]);
       }
+      if (!problem_.stuck().empty()) {
+        const double* stuck = problem_.stuck().data();
+        for (size_t n = begin; n < end; ++n) {
+          if (!std::isnan(stuck[n])) scratch[n] = static_cast<float>(stuck[n]);
+        }
+      }
+      for (size_t n = begin; n < end; ++n) update(state[n], scratch[n]);
     });
   }
 
