@@ -21,7 +21,9 @@ constexpr int64_t kIterationsPerCheck = 10;
 // The search ends when the margin is this near its bound,
 constexpr double kGapTolerance = 1e-3;
 // or when so many checks have together narrowed the gap by no more than this share of the bound.
-constexpr size_t kStallChecks = 10;
+// A small problem can afford more of them.
+constexpr size_t kStallChecks = 10, kSmallProblemStallChecks = 40;
+constexpr size_t kSmallProblemWork = 10'000'000;  // pairs x width(A) x width(B)
 constexpr double kStallTolerance = 5e-3;
 // Under a time limit, the rest is left for rounding.
 constexpr double kSolverTimeShare = 0.8;
@@ -119,9 +121,8 @@ class Splitting {
     // What lies outside the constraints is the dual variable, which scales with the objective.
     const auto factor = static_cast<float>(volume / volume_), level = static_cast<float>(level_);
     volume_ = volume;
-    ForEachClipped([factor](float& state, float clipped) {
-      state = clipped + factor * (state - clipped);
-    });
+    ForEachClipped(
+        [factor](float& state, float clipped) { state = clipped + factor * (state - clipped); });
     for (const Side from : kSides) {
       for (float& state : margin_state_[from].values()) {
         state += (1 - factor) * std::max(level - state, 0.0F);
@@ -193,6 +194,28 @@ class BestBlend {
   float margin_;
 };
 
+// Multipliers also circle their optimum, at times slowly. Recent ones suit a search that is making
+// headway and a long average one that is circling, so the checks take turns between the two.
+class MultiplierAverage {
+ public:
+  explicit MultiplierAverage(const Problem& problem) : average_(problem.Zeros()) {}
+
+  PerConstraint Next(PerConstraint recent) {
+    // The average fades over a fifth of the checks so far.
+    const float kept = 1 - 5.0F / static_cast<float>(++checks_ + 4);
+    for (const Side from : kSides) {
+      for (size_t n = 0; n < recent[from].size(); ++n) {
+        average_[from].data()[n] = kept * average_[from].data()[n] + recent[from].data()[n];
+      }
+    }
+    return checks_ % 2 == 0 ? average_ : recent;
+  }
+
+ private:
+  PerConstraint average_;
+  int64_t checks_ = 0;
+};
+
 std::vector<double> MassOfEachPair(const Problem& problem, const PerConstraint& multipliers) {
   std::vector<double> mass(problem.size());
   for (const Side from : kSides) {
@@ -204,13 +227,16 @@ std::vector<double> MassOfEachPair(const Problem& problem, const PerConstraint& 
 }
 
 // Why the search should end at the latest check, or nothing.
-std::string_view ReasonToStop(const Solution& solution, const SolverOptions& options) {
+std::string_view ReasonToStop(const Problem& problem, const Solution& solution,
+                              const SolverOptions& options) {
   const std::vector<double>&margins = solution.margin_history, &bounds = solution.bound_history;
   const auto gap = [&](size_t check) { return bounds[check] - margins[check]; };
   const size_t now = margins.size() - 1;
   if (bounds[now] < options.least_useful_margin) return "the bound rules out storing every pair";
   if (gap(now) <= kGapTolerance * bounds[now]) return "the margin met its upper bound";
-  if (now >= kStallChecks && gap(now - kStallChecks) - gap(now) <= kStallTolerance * bounds[now]) {
+  const size_t work = problem.size() * problem.width(Side::kA) * problem.width(Side::kB);
+  const size_t patience = work < kSmallProblemWork ? kSmallProblemStallChecks : kStallChecks;
+  if (now >= patience && gap(now - patience) - gap(now) <= kStallTolerance * bounds[now]) {
     return "progress stalled";
   }
   return solution.iterations >= options.max_iterations ? "reached the iteration limit" : "";
@@ -222,6 +248,7 @@ Solution Solve(const Problem& problem, const SolverOptions& options, Budget& bud
   Splitting splitting(problem);
   std::optional<BestBlend> best;
   Bound bound{.value = ProveBound(problem, {})};
+  MultiplierAverage multipliers(problem);
   Solution solution{};
   for (bool go_on = true; go_on;) {
     splitting.Step();
@@ -238,13 +265,13 @@ Solution Solve(const Problem& problem, const SolverOptions& options, Budget& bud
     } else {
       best.emplace(weights, margins);
     }
-    Bound latest = EstimateBound(problem, splitting.TakeMultipliers());
+    Bound latest = EstimateBound(problem, multipliers.Next(splitting.TakeMultipliers()));
     if (latest.value < bound.value) bound = std::move(latest);
     solution.margin_history.push_back(best->margin());
     solution.bound_history.push_back(bound.value);
-    solution.stop_reason = ReasonToStop(solution, options);
+    solution.stop_reason = ReasonToStop(problem, solution, options);
     if (!solution.stop_reason.empty()) break;
-    splitting.Rebalance(Least(margins), bound.value);
+    splitting.Rebalance(best->margin(), bound.value);
   }
   solution.weights = best->TakeWeights();
   solution.bound = ProveBound(problem, bound.multipliers);

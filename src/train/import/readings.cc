@@ -1,0 +1,105 @@
+#include "train/import/readings.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+namespace robam::importing {
+namespace {
+
+using ArrayList = std::vector<const NamedWeights*>;
+
+// To within single-precision rounding, so that it makes no odds which way round it lies.
+bool IsNearlySymmetric(const Matrix<double>& square) {
+  double largest = 0, asymmetry = 0;
+  for (size_t row = 0; row < square.rows(); ++row) {
+    for (size_t col = 0; col <= row; ++col) {
+      largest = std::max(largest, std::abs(square(row, col)));
+      asymmetry = std::max(asymmetry, std::abs(square(row, col) - square(col, row)));
+    }
+  }
+  return asymmetry <= 1e-6 * largest;
+}
+
+struct Chain {
+  std::vector<PlacedMatrix> layers;
+  bool follows_layout = true;
+};
+
+// Lays the arrays from A to B. The shape decides how an oblong one lies, and `transposed` a square.
+std::optional<Chain> LayChain(const Pairs& pairs, const ArrayList& arrays, bool transposed) {
+  Chain chain;
+  size_t width = pairs.width(Side::kA);
+  for (const NamedWeights* array : arrays) {
+    const size_t rows = array->values.rows(), cols = array->values.cols();
+    if (rows != width && cols != width) return std::nullopt;
+    if (rows == cols) {
+      chain.layers.push_back({array, transposed && !IsNearlySymmetric(array->values)});
+    } else {
+      chain.layers.push_back({array, cols == width});
+      chain.follows_layout = chain.follows_layout && transposed == (cols == width);
+      width = cols == width ? rows : cols;
+    }
+  }
+  if (!arrays.empty() && width != pairs.width(Side::kB)) return std::nullopt;
+  return chain;
+}
+
+// An order of the arrays and a division into the two sets.
+struct Arrangement {
+  ArrayList forward, backward;
+  bool in_given_order;
+};
+
+std::vector<Arrangement> Arrangements(const Roles& roles, std::string_view matrices) {
+  ArrayList given, named_backward;
+  for (const NamedWeights& array : roles.matrices) given.push_back(&array);
+  for (const NamedWeights& array : roles.backward) named_backward.push_back(&array);
+
+  std::vector<Arrangement> divisions;
+  if (!named_backward.empty() || matrices != "directions") {
+    divisions.push_back({given, named_backward, true});
+  }
+  if (named_backward.empty() && matrices != "layers" && given.size() % 2 == 0) {
+    const auto middle = given.begin() + std::ssize(given) / 2;
+    divisions.push_back({{given.begin(), middle}, {middle, given.end()}, true});
+    divisions.push_back({{middle, given.end()}, {given.begin(), middle}, false});
+  }
+  // Either set may be listed from the B end.
+  std::vector<Arrangement> arrangements;
+  for (const auto& [forward, backward, in_given_order] : divisions) {
+    for (const ArrayList& back : {backward, ArrayList(backward.rbegin(), backward.rend())}) {
+      arrangements.push_back({forward, back, in_given_order && back == backward});
+      arrangements.push_back({{forward.rbegin(), forward.rend()}, back, false});
+    }
+  }
+  return arrangements;
+}
+
+}  // namespace
+
+std::vector<Reading> FindReadings(const Pairs& pairs, const Roles& roles, std::string_view layout,
+                                  std::string_view matrices) {
+  std::vector<Reading> readings;
+  for (const Arrangement& arrangement : Arrangements(roles, matrices)) {
+    // Oblong matrices give away the layout of square ones, unless they follow no single layout.
+    std::vector<Reading> regular, mixed;
+    for (const Layout& candidate : kLayouts) {
+      if (!layout.empty() && layout != candidate.name) continue;
+      const auto forward = LayChain(pairs, arrangement.forward, candidate.forward_transposed);
+      const auto backward = LayChain(pairs, arrangement.backward, candidate.backward_transposed);
+      if (!forward || !backward) continue;
+      (forward->follows_layout && backward->follows_layout ? regular : mixed)
+          .push_back({forward->layers, backward->layers, arrangement.in_given_order});
+    }
+    for (const Reading& reading : regular.empty() && layout.empty() ? mixed : regular) {
+      const auto same = [&](const Reading& other) {
+        return other.forward == reading.forward && other.backward == reading.backward;
+      };
+      if (std::ranges::none_of(readings, same)) readings.push_back(reading);
+    }
+  }
+  return readings;
+}
+
+}  // namespace robam::importing
