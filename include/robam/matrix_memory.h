@@ -19,6 +19,11 @@ class MatrixMemory final : public Memory {
     PerSide<std::vector<double>> thresholds;  // Each empty, or as long as its side.
   };
 
+  // The sizes of the weights that feed each bit on the far side.
+  struct FanIn {
+    std::vector<double> total, largest;
+  };
+
   // Throws InputError if the sizes disagree, a value is not finite, or whole-number weights are so
   // large that a field could pass 2^53 and stop being exact.
   explicit MatrixMemory(Parts parts);
@@ -33,6 +38,7 @@ class MatrixMemory final : public Memory {
   bool whole_weights() const { return whole_weights_; }
   // The largest magnitude that a cue within -1..+1 can give a field, before its threshold.
   double largest_field(Side from) const { return largest_field_[from]; }
+  const FanIn& fan_in(Side from) const { return fan_in_[from]; }
 
   MemoryKind kind() const override { return MemoryKind::kMatrix; }
   size_t width(Side side) const override;
@@ -51,6 +57,7 @@ class MatrixMemory final : public Memory {
 
   Parts parts_;
   bool whole_weights_ = true;
+  PerSide<FanIn> fan_in_;
   PerSide<double> largest_field_{};
   std::unique_ptr<Packed> packed_;
 };

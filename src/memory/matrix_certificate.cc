@@ -41,9 +41,8 @@ class MatrixProver {
         pairs_(pairs),
         from_(from),
         patterns_(pairs.bits(from)),
-        partners_(pairs.bits(Opposite(from))),
-        outputs_(partners_.cols()) {
-    MeasureOutputs();
+        partners_(pairs.bits(Opposite(from))) {
+    for (size_t bit = 0; bit < partners_.cols(); ++bit) outputs_.push_back(Describe(bit));
   }
 
   // One row for each of `chosen`: how far each output bit's field lies on its right side.
@@ -114,38 +113,20 @@ class MatrixProver {
     double broken = 0;              // A margin up to this is certainly not positive.
   };
 
-  void MeasureOutputs() {
-    const Matrix<double>& weights = memory_.weights(from_);
-    const auto add = [](Output& output, double weight) {
-      output.largest = std::max(output.largest, std::abs(weight));
-      output.total += std::abs(weight);
-    };
+  Output Describe(size_t bit) const {
+    const MatrixMemory::FanIn& fan_in = memory_.fan_in(from_);
     const std::vector<double>& thresholds = memory_.parts().thresholds[Opposite(from_)];
-    kernels::ParallelFor(outputs_.size(), 512, [&](size_t begin, size_t end) {
-      if (from_ == Side::kA) {
-        for (size_t input = 0; input < weights.rows(); ++input) {
-          for (size_t bit = begin; bit < end; ++bit) add(outputs_[bit], weights(input, bit));
-        }
-      }
-      for (size_t bit = begin; bit < end; ++bit) {
-        Output output = outputs_[bit];
-        if (from_ == Side::kB) {
-          for (const double weight : weights.Row(bit)) add(output, weight);
-        }
-        // A sum of n terms is off by at most about n * 2^-53 times the sum of their sizes. The
-        // slack is eight times that: it covers the clean field, our subtractions, the damaged
-        // cue's own field and its measured distance. The last term covers underflow.
-        const double threshold = thresholds.empty() ? 0 : thresholds[bit];
-        const double reach = output.total + std::abs(threshold);
-        const double terms = patterns_.cols() + 2.0;
-        output.slack = 4 * terms * std::numeric_limits<double>::epsilon() * reach +
-                       terms * std::numeric_limits<double>::min();
-        const bool whole =
-            memory_.whole_weights() && threshold == std::trunc(threshold) && reach < 0x1p53;
-        output.broken = whole ? 0 : -output.slack;
-        outputs_[bit] = output;
-      }
-    });
+    const double threshold = thresholds.empty() ? 0 : thresholds[bit];
+    // A sum of n terms is off by at most about n * 2^-53 times the sum of their sizes. The slack is
+    // eight times that: it covers the clean field, our subtractions, the damaged cue's own field
+    // and its measured distance. The last term covers underflow.
+    const double reach = fan_in.total[bit] + std::abs(threshold);
+    const double terms = patterns_.cols() + 2.0;
+    const double slack = 4 * terms * std::numeric_limits<double>::epsilon() * reach +
+                         terms * std::numeric_limits<double>::min();
+    const bool whole =
+        memory_.whole_weights() && threshold == std::trunc(threshold) && reach < 0x1p53;
+    return {fan_in.largest[bit], fan_in.total[bit], slack, whole ? 0 : -slack};
   }
 
   void Load(size_t bit, RankedWeights& ranked) const {

@@ -18,15 +18,25 @@ bool AllTernary(MatrixView<const float> cues) {
   return true;
 }
 
-// The largest L1 norm of the weights that feed one bit on the far side.
-double LargestFanIn(const Matrix<double>& weights, Side from) {
-  std::vector<double> norms(from == Side::kA ? weights.cols() : weights.rows());
+MatrixMemory::FanIn MeasureFanIn(const Matrix<double>& weights, Side from) {
+  const size_t outputs = from == Side::kA ? weights.cols() : weights.rows();
+  MatrixMemory::FanIn fan_in{std::vector<double>(outputs), std::vector<double>(outputs)};
+  const auto add = [](double weight, double& total, double& largest) {
+    total += std::abs(weight);
+    largest = std::max(largest, std::abs(weight));
+  };
   for (size_t j = 0; j < weights.rows(); ++j) {
-    for (size_t k = 0; k < weights.cols(); ++k) {
-      norms[from == Side::kA ? k : j] += std::abs(weights(j, k));
+    const auto row = weights.Row(j);
+    if (from == Side::kA) {
+      for (size_t k = 0; k < outputs; ++k) add(row[k], fan_in.total[k], fan_in.largest[k]);
+      continue;
     }
+    double total = 0, largest = 0;
+    for (const double weight : row) add(weight, total, largest);
+    fan_in.total[j] = total;
+    fan_in.largest[j] = largest;
   }
-  return std::ranges::max(norms);
+  return fan_in;
 }
 
 }  // namespace
@@ -59,7 +69,8 @@ MatrixMemory::MatrixMemory(Parts parts)
       Reject("weights and thresholds must be finite and below 1e18 in size. Scale them down");
     }
     whole_weights_ &= std::ranges::all_of(values, [](double w) { return w == int64_t(w); });
-    largest_field_[side] = LargestFanIn(weights(side), side);
+    fan_in_[side] = MeasureFanIn(weights(side), side);
+    largest_field_[side] = std::ranges::max(fan_in_[side].total);
   }
   if (const double largest = std::max(largest_field_.a, largest_field_.b);
       whole_weights_ && largest >= 0x1p53) {
