@@ -15,8 +15,6 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-constexpr size_t kArrayBlockBytes = size_t{1} << 21;
-
 template <typename T>
 void WidenElements(const char* bytes, std::span<double> values) {
   for (size_t k = 0; k < values.size(); ++k) {
@@ -82,7 +80,7 @@ class ArraySource : public Source {
     std::string text(Row(row), row_bytes_);
     if (layout_.type.kind == 'U') {
       const auto utf8 = Recoded(text, layout_.type.big_endian ? "UTF-32BE" : "UTF-32LE", "UTF-8");
-      if (!utf8) Reject("{}, row {}: the text is damaged. Save it again.", info_.name, row);
+      if (!utf8) Reject("{}, row {}: the text is damaged. Save it again", info_.name, row);
       text = *utf8;
     }
     return text.substr(0, text.find('\0'));
@@ -96,8 +94,9 @@ class ArraySource : public Source {
 
   // Loads a block of rows, in C order and this machine's byte order.
   void Load(size_t first) {
-    const size_t rows =
-        std::min(info_.rows - first, std::max<size_t>(1, kArrayBlockBytes / row_bytes_));
+    // In Fortran order a block is scattered over the whole file, so take larger ones.
+    const size_t block_bytes = size_t{1} << (layout_.fortran_order ? 25 : 21);
+    const size_t rows = std::min(info_.rows - first, std::max<size_t>(1, block_bytes / row_bytes_));
     first_ = first;
     block_.resize(rows * row_bytes_);
     if (layout_.fortran_order) {
@@ -183,23 +182,22 @@ void ElementType::Encode(double value, std::string& out) const {
 SourcePointer OpenArray(Blob blob, const ArrayLayout& layout) {
   const std::vector<size_t>& axes = layout.axes;
   if (axes.empty() || axes.front() == 0) {
-    Reject("{} holds {}. Save an array with one row per pattern.", blob.name(),
+    Reject("{} holds {}. Save an array with one row per pattern", blob.name(),
            axes.empty() ? "a single number" : "an empty array");
   }
   const Shape shape(axes.begin() + 1, axes.end());
   RequirePatternSize(shape, blob.name());
   if (layout.type.name() == "str" &&
       (CappedSize(shape) > 1 || layout.type.bytes > 4 * kMaxLabelBytes)) {
-    Reject("{} holds text that is not one short label per row. Save numbers, or a list of labels.",
+    Reject("{} holds text that is not one short label per row. Save numbers, or a list of labels",
            blob.name());
   }
   const double wanted = static_cast<double>(axes.front()) * CappedSize(shape) * layout.type.bytes;
   const uint64_t found = blob.size() - std::min(blob.size(), layout.offset);
   if (wanted != static_cast<double>(found)) {
-    Reject(
-        "{} is {}: a {} array of {} takes {:.0f} bytes, but {} follow the header. Save it again.",
-        blob.name(), wanted > found ? "cut short" : "too long", ShapeText(axes), layout.type.name(),
-        wanted, found);
+    Reject("{} is {}: a {} array of {} takes {:.0f} bytes, but {} follow the header. Save it again",
+           blob.name(), wanted > found ? "cut short" : "too long", ShapeText(axes),
+           layout.type.name(), wanted, found);
   }
   return std::make_unique<ArraySource>(std::move(blob), layout);
 }

@@ -46,7 +46,7 @@ Blob Drain(int descriptor, const std::string& name) {
   gzerror(stream.get(), &status);
   if (status == Z_ERRNO) Reject("cannot read {}: {}", name, std::strerror(errno));
   if (status != Z_OK) {
-    Reject("{} is a cut or damaged gzip file: it fails after {} bytes. Copy or download it again.",
+    Reject("{} is a cut or damaged gzip file: it fails after {} bytes. Copy or download it again",
            name, blob.size());
   }
   return blob;
@@ -56,7 +56,7 @@ Blob Drain(int descriptor, const std::string& name) {
 
 void RequireUnpackedSize(uint64_t bytes, std::string_view name) {
   if (bytes <= kMaxUnpackedBytes) return;
-  Reject("{} unpacks to more than the limit of {} GiB. Give it as a plain file, or split it.", name,
+  Reject("{} unpacks to more than the limit of {} GiB. Give it as a plain file, or split it", name,
          kMaxUnpackedBytes >> 30);
 }
 
@@ -69,12 +69,12 @@ Blob Blob::Open(const std::filesystem::path& path) {
   blob.file_.reset(std::fopen(path.c_str(), "rbe"));
   struct stat status {};
   if (!blob.file_ || fstat(fileno(blob.file_.get()), &status) != 0) {
-    Reject("cannot read {}: {}. Check the path and its permissions.", blob.name_,
+    Reject("cannot read {}: {}. Check the path and its permissions", blob.name_,
            std::strerror(errno));
   }
   const int descriptor = fileno(blob.file_.get());
   if (S_ISCHR(status.st_mode) && !isatty(descriptor)) {
-    Reject("{} is a device. Give a file, a folder or a pipe.", blob.name_);
+    Reject("{} is a device. Give a file, a folder or a pipe", blob.name_);
   }
   blob.size_ = status.st_size;
   if (S_ISREG(status.st_mode) && blob.Slice(0, 2) != "\x1f\x8b") return blob;
@@ -83,7 +83,7 @@ Blob Blob::Open(const std::filesystem::path& path) {
 
 void Blob::Read(uint64_t offset, std::span<char> out) const {
   if (offset > size_ || out.size() > size_ - offset) {
-    Reject("{} is cut short: it ends at byte {}. Copy or save it again.", name_, size_);
+    Reject("{} is cut short: it ends at byte {}. Copy or save it again", name_, size_);
   }
   if (!file_) {
     bytes_.copy(out.data(), out.size(), offset);
@@ -93,7 +93,7 @@ void Blob::Read(uint64_t offset, std::span<char> out) const {
     const ssize_t got = pread(fileno(file_.get()), out.data(), out.size(), offset);
     if (got < 0 && errno == EINTR) continue;
     if (got < 0) Reject("cannot read {}: {}", name_, std::strerror(errno));
-    if (got == 0) Reject("{} shrank while it was being read. Try again.", name_);
+    if (got == 0) Reject("{} shrank while it was being read. Try again", name_);
     out = out.subspan(got);
     offset += got;
   }

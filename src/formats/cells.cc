@@ -24,11 +24,25 @@ bool ParseCellNumber(std::string_view text, double& value) {
   return true;
 }
 
-// Word processors and web pages write a minus as U+2212 or an en dash.
+// Removes thousands marks where they leave no doubt: "1,234.5", "1.234,5", "1,234,567".
+void DropThousandsMarks(std::string& number) {
+  for (size_t at; (at = number.find("\u00a0")) != std::string::npos;) number.erase(at, 1)[at] = '_';
+  const size_t first = number.find_first_of(",._");
+  if (first == std::string::npos) return;
+  const char mark = number[first];
+  if (mark != '_' && number.find_last_of(",.") == first) return;
+  for (size_t at = first; at != std::string::npos; at = number.find(mark, at + 1)) {
+    if (std::min(number.find_first_not_of("0123456789", at + 1), number.size()) != at + 4) return;
+  }
+  std::erase(number, mark);
+}
+
 bool ParseLocalNumber(std::string_view text, Cell& cell) {
   if (text.size() > 64) return false;
   std::string plain(text);
+  // Word processors and web pages write a minus as U+2212 or an en dash.
   if (text.starts_with("\u2212") || text.starts_with("\u2013")) plain.erase(0, 2).front() = '-';
+  DropThousandsMarks(plain);
   const size_t comma = plain.find(',');
   if (comma != std::string::npos) plain[comma] = '.';
   if (plain.ends_with('.') || !ParseCellNumber(plain, cell.value)) return false;
@@ -57,6 +71,11 @@ std::string_view WithoutBrackets(std::string_view line) {
 }  // namespace
 
 std::string Cell::Text() const {
+  // A spreadsheet may show the label 7 as 7.0.
+  if (kind == kNumber && value == std::floor(value) && std::abs(value) < 0x1p53 &&
+      text.find_first_of(".,") != std::string_view::npos) {
+    return std::to_string(static_cast<int64_t>(value));
+  }
   std::string plain;
   for (size_t k = 0; k < text.size(); k += text.substr(k).starts_with("\"\"") ? 2 : 1) {
     plain += text[k];
@@ -107,8 +126,10 @@ bool SplitCells(std::string_view line, char delimiter, std::vector<Cell>& cells)
       RequireMemory(2.0 * cells.size() * sizeof(Cell), "a row of so many cells");
     }
     cells.push_back(ParseCell(text));
-    // Beside other delimiters, a comma that is not quoted cannot be trusted as a decimal mark.
-    if (delimiter == ' ' && !quoted && cells.back().decimal_comma) cells.back().kind = Cell::kText;
+    // Between spaces, a bare comma may as well be the true delimiter as a decimal mark.
+    if (delimiter == ' ' && !quoted && text.find(',') != std::string_view::npos) {
+      cells.back() = {text, std::nan(""), Cell::kText};
+    }
     at = end + 1;
   }
   return true;
@@ -138,13 +159,13 @@ bool RecordReader::Next() {
     std::string more;
     for (int extra = 0; !SplitCells(text_, delimiter_, cells_); ++extra) {
       if (extra == kMostLinesInCell || !lines_.Next(more)) {
-        Reject("{}, line {}: a quote is opened and never closed. Close or remove it.",
-               blob_->name(), first_line);
+        Reject("{}, line {}: a quote is opened and never closed. Close or remove it", blob_->name(),
+               first_line);
       }
       text_ += ' ' + more;
     }
     if (cells_.size() > kMaxBits + 1) {
-      Reject("{}, line {}: more than the limit of {} cells. Make the patterns smaller.",
+      Reject("{}, line {}: more than the limit of {} cells. Make the patterns smaller",
              blob_->name(), first_line, kMaxBits);
     }
     if (std::ranges::any_of(cells_, [](const Cell& cell) { return cell.kind != Cell::kEmpty; })) {
@@ -154,10 +175,13 @@ bool RecordReader::Next() {
   return false;
 }
 
-bool IsLabelHeading(std::string_view text) {
-  constexpr std::string_view kHeadings[] = {"label", "labels", "name",   "names", "class",
-                                            "id",    "index",  "target", "file",  "filename"};
-  return std::ranges::find(kHeadings, Lower(text)) != std::end(kHeadings);
+Heading HeadingOf(std::string_view text) {
+  const std::string word = Lower(text.substr(0, 16));
+  const auto among = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::find(words, word) != words.end();
+  };
+  if (among({"label", "labels", "name", "names", "class", "target"})) return Heading::kLabel;
+  return among({"id", "index", "file", "filename"}) ? Heading::kKey : Heading::kOther;
 }
 
 std::string TextCell(std::string_view text) {

@@ -48,8 +48,9 @@ class RecordReader {
   std::vector<Cell> cells_;
 };
 
-// Whether a header cell, such as "label" or "id", announces names and not values.
-bool IsLabelHeading(std::string_view text);
+// What a header cell says of its column: "id" and "file" are keys, "label" and "class" labels.
+enum class Heading { kOther, kKey, kLabel };
+Heading HeadingOf(std::string_view text);
 
 // One CSV cell that a spreadsheet shows as `text` and never runs as a formula.
 std::string TextCell(std::string_view text);

@@ -15,23 +15,31 @@ Levels TrainingLevels(const SourceInfo& info, const Survey& survey, const Readin
   if (info.kind == SourceKind::kBits) return kBipolar;
   if (info.kind == SourceKind::kPictures) return PictureLevels(reading.light_ink.value_or(false));
   if (info.levels) return *info.levels;
-  if (reading.levels) return *reading.levels;
+  if (reading.levels) {
+    // One coding for both sides is not meant for a side whose two values it would make equal.
+    const Scale given{*reading.levels};
+    const bool merges = !survey.greys && survey.least < survey.most &&
+                        given.ToUnit(survey.least) * given.ToUnit(survey.most) > 0;
+    if (!merges || !reading.levels_shared) return *reading.levels;
+  }
   if (survey.empty()) return kBipolar;
   if (survey.least == 1 && survey.most == 1 && !IsUnsignedType(info.dtype)) return kBipolar;
   if (survey.least >= 0 && survey.most <= 1) return kUnitLevels;
   if (!survey.greys && survey.least < survey.most && !(survey.least == -1 && survey.most == 0)) {
     return {survey.least, survey.most};
   }
-  if (survey.least < 0) return kBipolar;
+  // Values lie round 0, unlike grey levels that noise or resampling took a little below it.
+  const bool centred = survey.most < -3 * survey.least && -survey.least < 3 * survey.most;
+  if (centred || survey.trits()) return kBipolar;
   // A standard range must be used beyond its middle, or every pattern would come out blank.
   for (const Levels levels : {kByteLevels, kWordLevels}) {
     const bool used = survey.most > levels.plus / 2 || (reading.threshold && info.dtype == "uint8");
-    if (survey.most <= levels.plus && used) return levels;
+    if (survey.least >= 0 && survey.most <= levels.plus && used) return levels;
   }
   if (reading.threshold && survey.least < survey.most) return {survey.least, survey.most};
   Reject(
       "{0} holds values from {1} to {2}, which is none of -1/+1, 0..1 and 0..255. Give the range, "
-      "as in --coding {3}..{2}, or a --threshold.",
+      "as in --coding {3}..{2}, or a --threshold",
       info.name, survey.least, survey.most, survey.least < survey.most ? survey.least : 0);
 }
 
@@ -63,8 +71,8 @@ void ReadFinite(Source& source, size_t row, std::span<double> values) {
   source.Read(row, values);
   const auto found = std::ranges::find_if(values, [](double value) { return std::isinf(value); });
   if (found == values.end()) return;
-  Reject("{}: value {} is infinite. Use a finite number, or in a cue NaN for unknown.",
-         source.Place(row), found - values.begin());
+  Reject("{}: the value is infinite. Use a finite number, or in a cue NaN for unknown",
+         source.PlaceOfValue(row, found - values.begin()));
 }
 
 double Scale::ToUnit(double value) const {
@@ -87,7 +95,7 @@ Levels PictureLevels(bool light_ink) { return light_ink ? kByteLevels : Levels{2
 Coding TrainingCoding(const SourceInfo& info, const Survey& survey, const Reading& reading) {
   const Levels levels = TrainingLevels(info, survey, reading);
   if (!std::isnormal(levels.plus - levels.minus)) {
-    Reject("{} holds values from {} to {}. Scale them to 0..1.", info.name, levels.minus,
+    Reject("{} holds values from {} to {}. Scale them to 0..1", info.name, levels.minus,
            levels.plus);
   }
   const bool picture = info.kind == SourceKind::kPictures;
@@ -101,7 +109,7 @@ Coding TrainingCoding(const SourceInfo& info, const Survey& survey, const Readin
   if (!(std::abs(coding.threshold) < 1)) {
     Reject(
         "--threshold {} is outside the scale of {}, which runs from {} to {}. Give a value "
-        "between those, or one for each side: A,B.",
+        "between those, or one for each side: A,B",
         *reading.threshold, info.name, std::min(levels.minus, levels.plus),
         std::max(levels.minus, levels.plus));
   }
@@ -150,7 +158,7 @@ Scale CueScale(const SourceInfo& info, const Survey& survey, const Reading& read
     const bool binary = !survey.greys && survey.least == 0 && survey.most == 1;
     Reject(
         "{} holds {}, but the model's coding is {}, so it can be read in two ways. Give --coding "
-        "bipolar if 0 means unknown, or --coding {} for the values that mean -1 and +1.",
+        "bipolar if 0 means unknown, or --coding {} for the values that mean -1 and +1",
         info.name,
         binary ? "only 0 and 1"
                : fmt::format("values from {:g} to {:g}", survey.least, survey.most),

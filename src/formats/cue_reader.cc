@@ -51,7 +51,7 @@ size_t RowsPerCue(const SourceInfo& info, const Pairs& pairs, Side side) {
   const std::string has =
       fmt::format("side {} of the model has {}", SideName(side), SizeText(shape));
   if (loose && info.shape.size() == 1 && info.rows == pairs.width(side)) {
-    Reject("{} holds {} rows of {} values, but {}. It looks transposed: put one cue in each row.",
+    Reject("{} holds {} rows of {} values, but {}. It looks transposed: put one cue in each row",
            info.name, info.rows, info.width(), has);
   }
   const Shape other = SideShape(pairs, Opposite(side));
@@ -66,7 +66,7 @@ size_t RowsPerCue(const SourceInfo& info, const Pairs& pairs, Side side) {
   } else if (info.kind == SourceKind::kNumbers && info.width() == pairs.width(side) + 1) {
     remedy += ", or --label-column first or last if one column of a table holds labels";
   }
-  Reject("{} holds cues of {}, but {}. {}.", info.name, SizeText(found), has, remedy);
+  Reject("{} holds cues of {}, but {}. {}", info.name, SizeText(found), has, remedy);
 }
 
 // In a picture that is otherwise black and white, the middle grey marks unknown bits.
@@ -114,7 +114,7 @@ struct CueReader::State {
     for (const double extreme : {survey.least, survey.most}) {
       if (survey.empty() || std::abs(scale.ToUnit(extreme)) <= kMaxCueValue) continue;
       Reject(
-          "{} holds the value {:g}, over the limit of {:g} on the scale of -1..+1. Scale it down.",
+          "{} holds the value {:g}, over the limit of {:g} on the scale of -1..+1. Scale it down",
           info.name, extreme, kMaxCueValue);
     }
   }
@@ -178,7 +178,7 @@ struct CueReader::State {
     if (const auto found = pairs_by_label.find(label); found != pairs_by_label.end()) {
       std::ranges::copy(pairs.bits(side).Row(found->second), out.begin());
     } else if (label != "?") {
-      Reject("{}: the model has no label {}. Give one of its {}, such as {}.", source->Place(cue),
+      Reject("{}: the model has no label {}. Give one of its {}, such as {}", source->Place(cue),
              formats::Quoted(label), pairs_by_label.size(), formats::Quoted(pairs.Label(0)));
     }
     return label;

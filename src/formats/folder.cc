@@ -30,7 +30,7 @@ std::vector<fs::directory_entry> VisibleEntries(const fs::path& folder) {
       entries.push_back(*at);
     }
   }
-  if (error) Reject("cannot read {}: {}.", Printable(folder.string()), error.message());
+  if (error) Reject("cannot read {}: {}", Printable(folder.string()), error.message());
   return entries;
 }
 
@@ -43,7 +43,7 @@ std::vector<FolderEntry> PatternFiles(const fs::path& folder, const std::string&
     if (entry.is_directory(ignored) || entry.is_other(ignored)) continue;
     // Skipping these would lose patterns in silence.
     if (HasExtension(path, ".bmp .gif .tif .tiff .webp .heic .avif")) {
-      Reject("{} is a kind of picture that robam does not read. Convert it to PNG, or move it.",
+      Reject("{} is a kind of picture that robam does not read. Convert it to PNG, or move it",
              Printable(path.string()));
     }
     FolderEntry file{prefix + path.stem().string(), prefix + path.filename().string()};
@@ -75,11 +75,11 @@ class FolderSource : public Source {
     const SourcePointer file = OpenFile(row);
     const SourceInfo& found = file->info();
     if (found.kind != info_.kind || found.levels != info_.levels) {
-      Reject("{} and {} hold different kinds of values. Save all the patterns in one way.",
+      Reject("{} and {} hold different kinds of values. Save all the patterns in one way",
              found.name, Place(0));
     }
     if (WholeShape(*file) != info_.shape) {
-      Reject("{} is {}, but {} is {}. Make them one size{}.", found.name,
+      Reject("{} is {}, but {} is {}. Make them one size{}", found.name,
              ShapeText(WholeShape(*file)), Place(0), ShapeText(info_.shape),
              info_.kind == SourceKind::kPictures ? ", or give --size HxW" : "");
     }
@@ -97,7 +97,7 @@ class FolderSource : public Source {
   SourcePointer OpenFile(size_t row) {
     SourcePointer file = OpenBlob(Blob::Open(path_ / entries_[row].file), reading_);
     if (file->info().kind == SourceKind::kLabels) {
-      Reject("{} holds no pattern. Save it again, or move it out of the folder.", Place(row));
+      Reject("{} holds no pattern. Save it again, or move it out of the folder", Place(row));
     }
     return file;
   }
@@ -126,7 +126,7 @@ SourcePointer OpenFolder(const fs::path& path, const Reading& reading) {
     }
   }
   if (entries.empty()) {
-    Reject("{} holds no patterns. Put one PNG, JPEG, PBM, PGM, .npy or text file in it for each.",
+    Reject("{} holds no patterns. Put one PNG, JPEG, PBM, PGM, .npy or text file in it for each",
            Printable(path.string()));
   }
   // Numbers sort by value, so that 2.png comes before 10.png.
@@ -136,7 +136,7 @@ SourcePointer OpenFolder(const fs::path& path, const Reading& reading) {
   });
   const auto twin = std::ranges::adjacent_find(entries, {}, &FolderEntry::name);
   if (twin != entries.end()) {
-    Reject("{} holds both {} and {}, which share a name. Remove or rename one.",
+    Reject("{} holds both {} and {}, which share a name. Remove or rename one",
            Printable(path.string()), Quoted(twin[0].file), Quoted(twin[1].file));
   }
   return std::make_unique<FolderSource>(path, std::move(entries), reading);

@@ -78,7 +78,7 @@ struct JpegDecoder {
     jpeg_save_markers(&jpeg, JPEG_APP0 + 1, 0xffff);
     jpeg_read_header(&jpeg, TRUE);
     RequirePictureSize(jpeg.image_height, jpeg.image_width, name);
-    if (jpeg.num_components == 4) Reject("{} is a CMYK JPEG. Save it as RGB or grey.", name);
+    if (jpeg.num_components == 4) Reject("{} is a CMYK JPEG. Save it as RGB or grey", name);
     for (auto* marker = jpeg.marker_list; marker && orientation == 1; marker = marker->next) {
       orientation = ExifOrientation({reinterpret_cast<char*>(marker->data), marker->data_length});
     }
@@ -108,7 +108,7 @@ struct JpegDecoder {
 Picture DecodeJpeg(const Blob& blob) {
   JpegDecoder decoder(blob);
   if (!decoder.Decode()) {
-    Reject("{} is a cut or damaged JPEG ({}). Copy or save it again.", blob.name(),
+    Reject("{} is a cut or damaged JPEG ({}). Copy or save it again", blob.name(),
            Printable(decoder.problem));
   }
   return {.grey = Upright(decoder.grey, decoder.orientation)};

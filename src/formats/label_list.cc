@@ -11,9 +11,9 @@ class LabelListSource : public Source {
   LabelListSource(Blob blob, const Reading& reading) : blob_(std::move(blob)), lines_(blob_) {
     info_ = {.name = blob_.name(), .kind = SourceKind::kLabels, .dtype = "str", .named = true};
     while (Advance()) {
-      if (read_ == 1) skipped_ = reading.header.value_or(IsLabelHeading(label_));
+      if (read_ == 1) skipped_ = reading.header.value_or(HeadingOf(label_) != Heading::kOther);
     }
-    if (read_ <= skipped_) Reject("{} holds no patterns or labels. Save it again.", info_.name);
+    if (read_ <= skipped_) Reject("{} holds no patterns or labels. Save it again", info_.name);
     info_.rows = read_ - skipped_;
   }
 
@@ -25,7 +25,7 @@ class LabelListSource : public Source {
       read_ = 0;
     }
     while (read_ <= skipped_ + row) {
-      if (!Advance()) Reject("{} changed while it was being read. Try again.", info_.name);
+      if (!Advance()) Reject("{} changed while it was being read. Try again", info_.name);
     }
     return label_;
   }

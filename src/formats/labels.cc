@@ -39,7 +39,7 @@ std::string LabelOfRow(Source& source, size_t row) {
   source.Read(row, {&value, 1});
   if (std::isnan(value)) return "?";
   if (value != std::floor(value) || std::abs(value) >= 0x1p53) {
-    Reject("{}: {} is not a label. Use whole numbers below 2^53, or text.", source.Place(row),
+    Reject("{}: {} is not a label. Use whole numbers below 2^53, or text", source.Place(row),
            value);
   }
   return std::to_string(static_cast<int64_t>(value));
@@ -47,11 +47,11 @@ std::string LabelOfRow(Source& source, size_t row) {
 
 void RequireLabel(const std::string& label, Source& source, size_t row) {
   if (label.size() > kMaxLabelBytes) {
-    Reject("{}: the label {} passes the limit of {} bytes. Shorten it.", source.Place(row),
+    Reject("{}: the label {} passes the limit of {} bytes. Shorten it", source.Place(row),
            Quoted(label), kMaxLabelBytes);
   }
   if (!IsUtf8(label)) {
-    Reject("{}: the label {} is not UTF-8. Save the text, or name the file, in UTF-8.",
+    Reject("{}: the label {} is not UTF-8. Save the text, or name the file, in UTF-8",
            source.Place(row), Quoted(label));
   }
 }

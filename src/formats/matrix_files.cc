@@ -23,12 +23,12 @@ NumberRows MatrixRows(MatrixView<const double> values, ElementType type) {
 NamedMatrix ReadMatrix(Source& source, std::string name) {
   const SourceInfo& info = source.info();
   if (info.kind == SourceKind::kLabels || info.kind == SourceKind::kPictures || info.folder) {
-    Reject("{} holds no table of numbers. Give an .npy or CSV file.", info.name);
+    Reject("{} holds no table of numbers. Give an .npy or CSV file", info.name);
   }
   std::vector<size_t> axes = info.shape;
   axes.insert(axes.begin(), info.rows);
   if (axes.size() > 2) {
-    Reject("{} has the shape {}. Give a matrix or a vector.", info.name, ShapeText(axes));
+    Reject("{} has the shape {}. Give a matrix or a vector", info.name, ShapeText(axes));
   }
   const size_t width = info.width();
   RequireMemory(8.0 * info.rows * width,
@@ -48,7 +48,7 @@ void WriteNpy(const std::filesystem::path& path, MatrixView<const double> values
   const auto type = formats::ElementType::Named(dtype);
   for (size_t row = 0; type.kind != 'f' && row < values.rows(); ++row) {
     for (const double value : values.Row(row)) {
-      if (!type.Holds(value)) Reject("{} cannot hold {}. Choose a wider type.", dtype, value);
+      if (!type.Holds(value)) Reject("{} cannot hold {}. Choose a wider type", dtype, value);
     }
   }
   formats::BufferedFile file(path);

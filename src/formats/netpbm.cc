@@ -46,7 +46,7 @@ class NetpbmScanner {
   }
 
   [[noreturn]] void Fail(std::string_view problem) const {
-    Reject("{} is a cut or damaged PBM/PGM picture: at byte {}, {}. Save it again.", name_, at_,
+    Reject("{} is a cut or damaged PBM/PGM picture: at byte {}, {}. Save it again", name_, at_,
            problem);
   }
 

@@ -11,7 +11,7 @@ namespace {
 constexpr std::string_view kNpyMagic = "\x93NUMPY";
 
 [[noreturn]] void RejectNpyHeader(const Blob& blob) {
-  Reject("{} has a cut or damaged .npy header. Save it again with numpy.save.", blob.name());
+  Reject("{} has a cut or damaged .npy header. Save it again with numpy.save", blob.name());
 }
 
 // The text from the value of `key` onwards.
@@ -31,7 +31,7 @@ size_t NpyCount(std::string_view digits, const Blob& blob) {
 
 ElementType NpyType(std::string_view entry, const Blob& blob) {
   if (entry.starts_with('[')) {
-    Reject("{} holds records with named fields. Save one plain array of numbers.", blob.name());
+    Reject("{} holds records with named fields. Save one plain array of numbers", blob.name());
   }
   if (entry.size() < 4 || !OnlyOf(entry.substr(0, 1), "'\"")) RejectNpyHeader(blob);
   const std::string_view code = entry.substr(1, entry.find(entry[0], 1) - 1);
@@ -39,7 +39,7 @@ ElementType NpyType(std::string_view entry, const Blob& blob) {
   if (code[1] == 'O') {
     Reject(
         "{} holds Python objects, which are unsafe to load. Save numbers: "
-        "numpy.stack(patterns).astype('int8').",
+        "numpy.stack(patterns).astype('int8')",
         blob.name());
   }
   ElementType type{.kind = code[1], .big_endian = code[0] == '>'};
@@ -54,7 +54,7 @@ ElementType NpyType(std::string_view entry, const Blob& blob) {
       return type;
     }
   }
-  Reject("{} holds values of type {}. Save integers, floats or booleans.", blob.name(),
+  Reject("{} holds values of type {}. Save integers, floats or booleans", blob.name(),
          Quoted(code));
 }
 

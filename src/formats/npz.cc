@@ -19,7 +19,7 @@ class ZipArchive {
     zip_.reset(zip_open_from_source(source, ZIP_RDONLY, nullptr));
     if (zip_) return;
     zip_source_free(source);
-    Reject("{} is cut short or is not an .npz archive. Save it again with numpy.savez.",
+    Reject("{} is cut short or is not an .npz archive. Save it again with numpy.savez",
            blob.name());
   }
 
@@ -33,7 +33,7 @@ class ZipArchive {
       if (member.ends_with(".npy")) keys.emplace_back(member.substr(0, member.size() - 4));
     }
     if (keys.empty()) {
-      Reject("{} is a zip archive without NumPy arrays. Unpack it, or save a spreadsheet as CSV.",
+      Reject("{} is a zip archive without NumPy arrays. Unpack it, or save a spreadsheet as CSV",
              blob_.name());
     }
     return keys;
@@ -104,7 +104,7 @@ Blob ReadNpzMember(const Blob& archive, const std::optional<std::string>& key) {
   if (key ? std::ranges::find(keys, *key) == keys.end() : keys.size() > 1) {
     std::string list = Quoted(keys.front());
     for (size_t k = 1; k < std::min<size_t>(keys.size(), 12); ++k) list += ", " + Quoted(keys[k]);
-    Reject("{0} holds {1}{2}{3}. Choose one, as in {0}:{4}.", archive.name(), list,
+    Reject("{0} holds {1}{2}{3}. Choose one, as in {0}:{4}", archive.name(), list,
            keys.size() > 12 ? " and more" : "", key ? ", but not " + Quoted(*key) : "",
            Printable(keys.front()));
   }
@@ -114,14 +114,14 @@ Blob ReadNpzMember(const Blob& archive, const std::optional<std::string>& key) {
   const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(
       zip_fopen(zip.get(), member.c_str(), 0), zip_fclose);
   if (!file || zip_stat(zip.get(), member.c_str(), 0, &status) != 0) {
-    Reject("{} cannot be unpacked: {}. Save it again.", blob.name(), zip_strerror(zip.get()));
+    Reject("{} cannot be unpacked: {}. Save it again", blob.name(), zip_strerror(zip.get()));
   }
   RequireUnpackedSize(status.size, blob.name());
   std::string piece(size_t{1} << 18, '\0');
   // libzip checks the CRC on reaching the end.
   for (zip_int64_t got; (got = zip_fread(file.get(), piece.data(), piece.size())) != 0;) {
     if (got < 0 || blob.size() + got > status.size) {
-      Reject("{} is damaged after byte {}. Copy or save it again.", blob.name(), blob.size());
+      Reject("{} is damaged after byte {}. Copy or save it again", blob.name(), blob.size());
     }
     blob.Append({piece.data(), static_cast<size_t>(got)});
   }

@@ -17,11 +17,11 @@ using RowsByName = std::unordered_map<std::string, size_t>;
 size_t RowsToTake(const SourceInfo& info, std::optional<size_t> wanted) {
   const size_t count = wanted.value_or(info.rows);
   if (count > info.rows) {
-    Reject("--pairs {} asks for more than the {} in {}. Lower it, or leave it out.", count,
+    Reject("--pairs {} asks for more than the {} in {}. Lower it, or leave it out", count,
            info.rows, info.name);
   }
   if (count > kMaxPairs) {
-    Reject("{} holds {} patterns, over the limit of {}. Take fewer with --pairs.", info.name, count,
+    Reject("{} holds {} patterns, over the limit of {}. Take fewer with --pairs", info.name, count,
            kMaxPairs);
   }
   RequireMemory(
@@ -75,8 +75,64 @@ bool NumberedInOrder(Source& folder) {
 }
 
 [[noreturn]] void RejectUnpartnered(Source& source, size_t row, const Source& other) {
-  Reject("{} has no partner of the same name in {}. Add one, or remove it.", source.Place(row),
+  Reject("{} has no partner of the same name in {}. Add one, or remove it", source.Place(row),
          other.info().name);
+}
+
+// For each of `names`, the row of `b` that has it. A row is given out once.
+std::vector<std::optional<size_t>> RowsNamed(const std::vector<std::string>& names, bool file_stems,
+                                             Source& b) {
+  RowsByName partners = names.empty() ? RowsByName() : IndexNames(b);
+  std::vector<std::optional<size_t>> rows;
+  rows.reserve(names.size());
+  for (const std::string& name : names) {
+    const auto found = partners.extract(file_stems ? name : WithoutPictureExtension(name));
+    rows.push_back(found ? std::optional(found.mapped()) : std::nullopt);
+  }
+  return rows;
+}
+
+bool NamesDecide(Source& a, Source& b, const std::vector<std::optional<size_t>>& partners) {
+  size_t matched = 0, moved = 0;
+  for (size_t row = 0; row < partners.size(); ++row) {
+    matched += partners[row].has_value();
+    moved += partners[row].value_or(row) != row;
+  }
+  if (b.info().kind == SourceKind::kLabels) {
+    // Numbered files go with the lines of a list, even if its labels are the same numbers.
+    return a.info().folder && matched == partners.size() && !NumberedInOrder(a);
+  }
+  if (a.info().folder || b.info().folder)
+    return matched > 0 || (a.info().folder && b.info().folder);
+  if (moved == 0 || 2 * matched <= partners.size()) return false;
+  Reject(
+      "{} and {} share their labels, but in another order. Give --pair-by name or --pair-by "
+      "position",
+      a.info().name, b.info().name);
+}
+
+std::vector<size_t> RowsOfPartners(Source& a, Source& b,
+                                   const std::vector<std::optional<size_t>>& partners, bool all) {
+  std::vector<size_t> rows;
+  std::vector<bool> used(b.info().rows);
+  for (const std::optional<size_t>& partner : partners) {
+    if (!partner) RejectUnpartnered(a, rows.size(), b);
+    rows.push_back(*partner);
+    used[*partner] = true;
+  }
+  const auto unused = std::find(used.begin(), used.end(), false);
+  if (all && unused != used.end()) RejectUnpartnered(b, unused - used.begin(), a);
+  RowsToTake(b.info(), rows.size());
+  return rows;
+}
+
+// The two cells of a line such as "7,cat", or none.
+std::vector<Cell> KeyAndLabel(std::string_view line, std::string_view delimiters) {
+  std::vector<Cell> cells;
+  for (const char delimiter : delimiters) {
+    if (SplitCells(line, delimiter, cells) && cells.size() == 2) return cells;
+  }
+  return {};
 }
 
 }  // namespace
@@ -85,6 +141,7 @@ std::vector<std::string> ReadNames(Source& source, size_t count) {
   std::vector<std::string> names;
   for (size_t row = 0; source.info().named && row < count; ++row) {
     RequireLabel(names.emplace_back(source.Name(row)), source, row);
+    if (names.back().empty()) Reject("{}: the label is missing. Fill it in", source.Place(row));
   }
   return names;
 }
@@ -94,54 +151,37 @@ Pairing PairWithItself(Source& source, std::optional<size_t> wanted) {
   return {{rows, rows}, ReadNames(source, rows.size())};
 }
 
-Pairing PairRows(Source& a, Source& b, std::optional<size_t> wanted) {
+Pairing PairRows(Source& a, Source& b, std::optional<size_t> wanted, std::optional<bool> by_name) {
   const bool labels = b.info().kind == SourceKind::kLabels;
-  const bool folders = a.info().folder || b.info().folder;
   Pairing pairing = PairWithItself(a, wanted);
   const size_t count = pairing.rows.a.size();
 
-  // A plain list of labels names nothing but itself, unless a folder has nothing else to go by.
-  const RowsByName partners = a.info().named && (folders || !labels) ? IndexNames(b) : RowsByName();
-  std::vector<size_t> by_name;
-  std::vector<bool> used(partners.size());
-  std::optional<size_t> lonely;
-  for (size_t row = 0; row < count && !partners.empty(); ++row) {
-    const std::string& name = pairing.names[row];
-    const auto found = partners.find(a.info().folder ? name : WithoutPictureExtension(name));
-    if (found == partners.end() || used[found->second]) {
-      lonely = lonely.value_or(row);
-      continue;
-    }
-    used[found->second] = true;
-    by_name.push_back(found->second);
+  if (by_name == true && !(a.info().named && b.info().named)) {
+    Reject("--pair-by name needs labels on both sides, but {} has none. Add them, or leave it out",
+           (a.info().named ? b : a).info().name);
   }
-  const bool both_folders = a.info().folder && b.info().folder;
-  const bool names_decide = both_folders || (folders && !labels && !by_name.empty());
-  if (names_decide && lonely) RejectUnpartnered(a, *lonely, b);
-  if (by_name.size() == count && (names_decide || wanted || count == b.info().rows)) {
-    const auto unused = std::find(used.begin(), used.end(), false);
-    if (!wanted && unused != used.end()) RejectUnpartnered(b, unused - used.begin(), a);
-    // Digits named by their own class, say, are numbered files and not a match by name.
-    if (!labels || !NumberedInOrder(a)) {
-      RowsToTake(b.info(), count);
-      pairing.rows.b = std::move(by_name);
+  if (by_name != false && a.info().named && b.info().named) {
+    const auto partners = RowsNamed(pairing.names, a.info().folder, b);
+    if (by_name || NamesDecide(a, b, partners)) {
+      pairing.rows.b = RowsOfPartners(a, b, partners, !wanted);
       return pairing;
     }
   }
 
   if (!wanted && count != b.info().rows) {
     Reject(
-        "{} holds {} pattern{}, but {} holds {}. Give each one a partner{}.", a.info().name, count,
+        "{} holds {} pattern{}, but {} holds {}. Give each one a partner{}", a.info().name, count,
         count == 1 ? "" : "s", b.info().name, b.info().rows,
         labels && b.info().rows == count + 1
             ? ", or give --header ,yes if the first label is a heading"
             : fmt::format(", or take the first with --pairs {}", std::min(count, b.info().rows)));
   }
   for (Source* side : {&a, &b}) {
-    if (!side->info().folder || side->info().rows == 1 || NumberedInOrder(*side)) continue;
+    if (by_name || !side->info().folder || side->info().rows == 1 || NumberedInOrder(*side))
+      continue;
     Reject(
         "{} is a folder, which pairs by name, but {} does not hold its file names. Give it a "
-        "column of those names, or number the files 0, 1, 2 in its order.",
+        "column of those names, or give --pair-by position to take the files in sorted order",
         side->info().name, (side == &a ? b : a).info().name);
   }
   pairing.rows.b = FirstRows(RowsToTake(b.info(), count));
@@ -152,22 +192,19 @@ Pairing PairRows(Source& a, Source& b, std::optional<size_t> wanted) {
 SourcePointer LabelsByFileName(Source& folder, Source& labels, std::optional<size_t> wanted) {
   const RowsByName files = IndexNames(folder);
   std::vector<std::string> found(folder.info().rows);
-  std::vector<Cell> cells;
   std::optional<size_t> stranger;
   size_t matched = 0;
   for (size_t row = 0; row < labels.info().rows; ++row) {
     const std::string line = labels.Name(row);
-    auto file = files.end();
-    for (const char delimiter : {',', ';', '\t', ' '}) {
-      if (file != files.end() || !SplitCells(line, delimiter, cells) || cells.size() != 2) continue;
-      file = files.find(WithoutPictureExtension(cells[0].Text()));
-    }
+    const std::vector<Cell> cells = KeyAndLabel(line, "\t;, ");
+    const auto file =
+        cells.empty() ? files.end() : files.find(WithoutPictureExtension(cells[0].Text()));
     if (file == files.end()) {
       if (matched > 0) stranger = stranger.value_or(row);  // Above the first is a title or header.
       continue;
     }
     if (!found[file->second].empty()) {
-      Reject("{}: {} is named a second time. Remove one line.", labels.Place(row),
+      Reject("{}: {} is named a second time. Remove one line", labels.Place(row),
              Quoted(file->first));
     }
     found[file->second] = cells[1].Text();
@@ -179,6 +216,30 @@ SourcePointer LabelsByFileName(Source& folder, Source& labels, std::optional<siz
   const auto missing = std::ranges::find(found, "");
   if (missing != found.end()) RejectUnpartnered(folder, missing - found.begin(), labels);
   SourceInfo info = labels.info();
+  info.rows = found.size();
+  return HoldRows(std::move(info), {}, std::move(found));
+}
+
+SourcePointer WithoutKeys(SourcePointer labels) {
+  std::vector<std::string> found;
+  size_t label_cell = 1;
+  bool header = false;
+  for (size_t row = 0; row < std::min(labels->info().rows, kMaxPairs); ++row) {
+    const std::string line = labels->Name(row);
+    const std::vector<Cell> cells = KeyAndLabel(line, "\t;,");
+    if (cells.empty()) return labels;
+    const Heading first = HeadingOf(cells[0].text), second = HeadingOf(cells[1].text);
+    if (row == 0 && std::max(first, second) != Heading::kOther && !cells[0].is_value()) {
+      header = true;
+      label_cell = first > second && first == Heading::kLabel ? 0 : 1;
+      continue;
+    }
+    const std::string key = cells[0].Text();
+    if (!header && !OnlyOf(key, "0123456789") && WithoutPictureExtension(key) == key) return labels;
+    found.push_back(cells[label_cell].Text());
+  }
+  if (found.empty()) return labels;
+  SourceInfo info = labels->info();
   info.rows = found.size();
   return HoldRows(std::move(info), {}, std::move(found));
 }

@@ -16,9 +16,10 @@ struct Pairing {
 // The first `count` names of a source; none if it has none.
 std::vector<std::string> ReadNames(Source& source, size_t count);
 
-// Rows pair by name if both sides have the same names, and otherwise by position. A folder has no
-// positions, unless its files are numbered. `wanted` is the value of --pairs.
-Pairing PairRows(Source& a, Source& b, std::optional<size_t> wanted);
+// Folders pair by name, and have no positions unless their files are numbered. Other rows pair by
+// position; if their labels suggest another order, `by_name` must say which. `wanted` is the value
+// of --pairs.
+Pairing PairRows(Source& a, Source& b, std::optional<size_t> wanted, std::optional<bool> by_name);
 
 // The first `wanted` rows, or all of them, each with itself.
 Pairing PairWithItself(Source& source, std::optional<size_t> wanted);
@@ -26,5 +27,8 @@ Pairing PairWithItself(Source& source, std::optional<size_t> wanted);
 // If `labels` holds lines such as "cat1.png,cat" that name the files of `folder`, the same labels
 // in the folder's order; otherwise null.
 SourcePointer LabelsByFileName(Source& folder, Source& labels, std::optional<size_t> wanted);
+
+// If every line of `labels` is a key and a label, as in "7,cat" or "a.png,cat", the labels alone.
+SourcePointer WithoutKeys(SourcePointer labels);
 
 }  // namespace robam::formats

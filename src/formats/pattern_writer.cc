@@ -36,7 +36,7 @@ OutputFormat OutputFormatOf(const fs::path& path) {
   }
   Reject(
       "cannot tell what to write to {}. End the name in .npy, .csv, .tsv, .txt, .png, .pgm or "
-      ".pbm, or name a folder.",
+      ".pbm, or name a folder",
       Quoted(path.string()));
 }
 
@@ -47,7 +47,7 @@ void RequireWritableFolder(const fs::path& folder) {
   while (!fs::exists(nearest, ignored) && nearest.has_relative_path())
     nearest = nearest.parent_path();
   if (fs::is_directory(nearest, ignored) && access(nearest.c_str(), W_OK | X_OK) == 0) return;
-  Reject("cannot write into {}: {} is not a writable folder. Choose another place.",
+  Reject("cannot write into {}: {} is not a writable folder. Choose another place",
          Printable(folder.string()), Printable(nearest.string()));
 }
 
@@ -106,14 +106,14 @@ struct PatternWriter::State {
         format(formats::OutputFormatOf(path)) {
     const std::string name = formats::Printable(path.string());
     if (format >= OutputFormat::kPng && side.coding.medium == Coding::Medium::kLabels) {
-      Reject("{} would hold pictures, but the results are labels. Write .txt, .csv or .npy.", name);
+      Reject("{} would hold pictures, but the results are labels. Write .txt, .csv or .npy", name);
     }
     if (format == OutputFormat::kFolder) {
       formats::RequireWritableFolder(path);
       return;
     }
     if (format >= OutputFormat::kPng && count != 1) {
-      Reject("{} can hold one picture, but there are {} cues. Name a folder or an .npy file.", name,
+      Reject("{} can hold one picture, but there are {} cues. Name a folder or an .npy file", name,
              count);
     }
     file.emplace(path);
@@ -142,7 +142,7 @@ struct PatternWriter::State {
     if (kind == OutputFormat::kPng) return formats::EncodePng(grey);
     if (kind == OutputFormat::kPgm) return formats::EncodePgm(grey);
     if (std::ranges::count(Row(row), 0) > 0) {
-      Reject("{} cannot show the bits that are still unknown. Write .png or .pgm instead.",
+      Reject("{} cannot show the bits that are still unknown. Write .png or .pgm instead",
              formats::Printable(path.string()));
     }
     return formats::EncodePbm(grey);
@@ -294,11 +294,11 @@ void WriteCues(const std::filesystem::path& path, MatrixView<const float> cues, 
                Side side) {
   const OutputFormat format = formats::OutputFormatOf(path);
   if (format > OutputFormat::kTsv) {
-    Reject("{} cannot hold real-valued cues. End the name in .npy, .csv or .tsv.",
+    Reject("{} cannot hold real-valued cues. End the name in .npy, .csv or .tsv",
            formats::Printable(path.string()));
   }
   if (cues.cols() != pairs.width(side)) {
-    Reject("the cues have {} values, but side {} has {} bits.", cues.cols(), SideName(side),
+    Reject("the cues have {} values, but side {} has {} bits", cues.cols(), SideName(side),
            pairs.width(side));
   }
   formats::BufferedFile file(path);

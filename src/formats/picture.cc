@@ -62,9 +62,9 @@ Matrix<float> Resized(const Matrix<float>& grey, size_t height, size_t width) {
 }  // namespace
 
 void RequirePictureSize(size_t height, size_t width, std::string_view name) {
-  if (height == 0 || width == 0) Reject("{} has no pixels. Save it again.", name);
+  if (height == 0 || width == 0) Reject("{} has no pixels. Save it again", name);
   if (height > kMaxPixels / width) {
-    Reject("{} is {}x{} pixels, over the limit of {}. Shrink it first.", name, height, width,
+    Reject("{} is {}x{} pixels, over the limit of {}. Shrink it first", name, height, width,
            kMaxPixels);
   }
   // Four 16-bit samples, the grey level and the opacity.

@@ -64,7 +64,7 @@ struct PngDecoder {
 Picture DecodePng(const Blob& blob) {
   PngDecoder decoder(blob);
   if (!decoder.Decode()) {
-    Reject("{} is a cut or damaged PNG ({}). Copy or save it again.", blob.name(),
+    Reject("{} is a cut or damaged PNG ({}). Copy or save it again", blob.name(),
            Printable(decoder.problem));
   }
   const size_t channels = png_get_channels(decoder.png, decoder.info);
@@ -91,7 +91,7 @@ std::string EncodePng(MatrixView<const uint8_t> grey) {
   std::string bytes(size, '\0');
   if (png_image_write_to_memory(&image, bytes.data(), &size, 0, grey.data(),
                                 static_cast<png_int_32>(grey.stride()), nullptr) == 0) {
-    Reject("cannot make a PNG of {}x{} pixels ({}). Write .npy instead.", grey.rows(), grey.cols(),
+    Reject("cannot make a PNG of {}x{} pixels ({}). Write .npy instead", grey.rows(), grey.cols(),
            image.message);
   }
   bytes.resize(size);

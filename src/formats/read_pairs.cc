@@ -46,7 +46,7 @@ bool HoldsNumberLabels(Source& b, size_t a_rows, const Reading& reading) {
   const SourceInfo& info = b.info();
   if (info.kind != SourceKind::kNumbers || info.width() != 1 || info.folder) return false;
   if (reading.labels) return true;
-  if (reading.levels || reading.threshold) return info.shape.empty() && a_rows > 1;
+
   if (info.shape.empty()) return a_rows > 1;
   if (std::min(info.rows, reading.most_rows) > 2) return true;
   Survey survey;
@@ -55,11 +55,11 @@ bool HoldsNumberLabels(Source& b, size_t a_rows, const Reading& reading) {
     b.Read(row, {&value, 1});
     survey.Add({&value, 1});
   }
-  return survey.integers && !survey.trits() && survey.most != 255;
+  return !reading.levels && survey.integers && !survey.trits() && survey.most != 255;
 }
 
 Patterns LabelPatterns(const std::vector<std::string>& labels, const SourceInfo& info) {
-  const bool numbers = info.kind == SourceKind::kLabels && info.dtype != "str";
+  const bool numbers = info.kind == SourceKind::kLabels;
   return {.bits = LabelCodes(labels),
           .coding = {.medium = Coding::Medium::kLabels, .dtype = numbers ? info.dtype : "str"},
           .source = info.name};
@@ -75,7 +75,7 @@ class SideReader {
     if (info.kind == SourceKind::kLabels) {
       Reject(
           "{}: {} is text, not a pattern. Give numbers, bit strings or rows of # and .; labels "
-          "belong on side B.",
+          "belong on side B",
           source.Place(0), Quoted(source.Name(0)));
     }
     Survey survey;
@@ -95,7 +95,7 @@ class SideReader {
   void Report(const Matrix<int8_t>* partners, std::vector<std::string>& warnings) {
     if (!greys_) return;
     if (!blank_.empty()) {
-      warnings.push_back(fmt::format("thresholding leaves {} blank{}. Choose another --threshold.",
+      warnings.push_back(fmt::format("thresholding leaves {} blank{}. Choose another --threshold",
                                      source_.Place(rows_[blank_.front()]),
                                      AndOthers(blank_.size() - 1)));
     }
@@ -106,13 +106,13 @@ class SideReader {
           firsts.try_emplace(BytesOf(patterns_.bits.Row(pair)), pair).first->second;
       if (hashes_[first] == hashes_[pair]) continue;
       if (partners && !std::ranges::equal(partners->Row(first), partners->Row(pair))) {
-        Reject("{}, but their partners differ. Choose another --threshold, or remove one.",
+        Reject("{}, but their partners differ. Choose another --threshold, or remove one",
                MadeEqual(first, pair));
       }
       merged.emplace_back(first, pair);
     }
     if (merged.empty()) return;
-    warnings.push_back(fmt::format("{}{}. Choose another --threshold to keep them apart.",
+    warnings.push_back(fmt::format("{}{}. Choose another --threshold to keep them apart",
                                    MadeEqual(merged[0].first, merged[0].second),
                                    AndOthers(merged.size() - 1)));
   }
@@ -160,8 +160,9 @@ class SideReader {
         continue;
       }
       if (std::isnan(value) || zero_is_unknown_) {
-        Reject("{}: value {} is {}, but a pattern to be stored needs every bit. Fill it in{}.",
-               source_.Place(rows_[pair]), k, std::isnan(value) ? "unknown" : "0 among -1 and +1",
+        Reject("{}: the value is {}, but a pattern to be stored needs every bit. Fill it in{}",
+               source_.PlaceOfValue(rows_[pair], k),
+               std::isnan(value) ? "unknown" : "0 among -1 and +1",
                std::isnan(value) ? "" : ", or give --threshold 0.5 to count 0 as -1");
       }
       const double unit = scale.ToUnit(value);
@@ -207,7 +208,7 @@ class PairsReader {
     if (pairing.names.empty()) {
       Reject(
           "{} gives its patterns no names. Use a folder, a table with a label column, or a file "
-          "of labels as side B.",
+          "of labels as side B",
           a_->info().name);
     }
     if (a_->info().folder) {  // In a folder of subfolders, the subfolder is the label.
@@ -219,7 +220,7 @@ class PairsReader {
   PairsRead With(const std::string& source) {
     Reading reading = readings_.b;
     // Partners by name may lie anywhere in the file.
-    if (a_->info().folder) reading.most_rows = Reading().most_rows;
+    if (a_->info().named) reading.most_rows = Reading().most_rows;
     SourcePointer b = OpenSource(source, reading);
     if (a_->info().folder && b->info().named && !b->info().folder) {
       if (SourcePointer labels = FolderLabels(*b)) {
@@ -227,17 +228,18 @@ class PairsReader {
         return WithLabels(pairing.rows.a, pairing.names, labels->info());
       }
     }
+    if (b->info().kind == SourceKind::kLabels) b = WithoutKeys(std::move(b));
     b = HoldsNumberLabels(*b, a_->info().rows, reading)
             ? std::make_unique<NumberLabels>(std::move(b))
             : AsOnePattern(std::move(b));
-    Pairing pairing = PairRows(*a_, *b, wanted_);
+    Pairing pairing = PairRows(*a_, *b, wanted_, reading.by_name);
     if (b->info().kind == SourceKind::kLabels) {
       const std::vector<std::string> all = ReadNames(*b, std::ranges::max(pairing.rows.b) + 1);
       std::vector<std::string> labels;
       labels.reserve(pairing.rows.b.size());
       for (const size_t row : pairing.rows.b) {
-        if (all[row].empty() || (all[row] == "?" && b->info().dtype != "str")) {
-          Reject("{}: the label is missing. Fill it in.", b->Place(row));
+        if (all[row] == "?" && b->info().dtype != "str") {
+          Reject("{}: the label is missing. Fill it in", b->Place(row));
         }
         labels.push_back(all[row]);
       }
@@ -287,7 +289,7 @@ class PairsReader {
 PairsRead ReadPairs(const std::string& a, const std::optional<std::string>& b,
                     const Settings& settings, const Progress& progress) {
   if (a == "-" && b == "-")
-    Reject("standard input can feed only one side. Give a file for the other.");
+    Reject("standard input can feed only one side. Give a file for the other");
   formats::PairsReader reader(a, settings, progress);
   if (b) return *b == "names" && !formats::IsPath(*b) ? reader.WithOwnNames() : reader.With(*b);
   const auto builtins = ListBuiltinPairs();

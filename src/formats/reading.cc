@@ -28,7 +28,7 @@ std::string ValueForSide(const Options& options, std::string_view name, Side sid
   if (!options.Has(name)) return {};
   const auto parts = SplitTrimmed(options.Text(name), ',');
   if (parts.size() > 2) {
-    Reject("--{} {} has too many parts. Give one value, or one for each side: A,B.", name,
+    Reject("--{} {} has too many parts. Give one value, or one for each side: A,B", name,
            Quoted(options.Text(name)));
   }
   return Lower(side == Side::kA ? parts.front() : parts.back());
@@ -40,7 +40,7 @@ std::optional<size_t> ChoiceForSide(const Options& options, std::string_view nam
   if (value.empty()) return std::nullopt;
   const auto words = SplitTrimmed(choices, '|');
   const auto found = std::ranges::find(words, value);
-  if (found == words.end()) Reject("--{} takes {}, not {}.", name, choices, Quoted(value));
+  if (found == words.end()) Reject("--{} takes {}, not {}", name, choices, Quoted(value));
   return found - words.begin();
 }
 
@@ -52,7 +52,7 @@ Shape ParsePictureSize(std::string_view text) {
     size.push_back(valid ? static_cast<size_t>(std::min<double>(length, kMaxBits + 1)) : 0);
   }
   if (size.size() != 2 || size[0] * size[1] == 0 || size[0] * size[1] > kMaxBits) {
-    Reject("--size takes HEIGHTxWIDTH, such as 28x28, of at most {} pixels, not {}.", kMaxBits,
+    Reject("--size takes HEIGHTxWIDTH, such as 28x28, of at most {} pixels, not {}", kMaxBits,
            Quoted(text));
   }
   return size;
@@ -83,14 +83,16 @@ Reading ReadingOf(const Options& options, Side side) {
   if (const std::string coding = ValueForSide(options, "coding", side); coding == "labels") {
     reading.labels = side == Side::kB;
   } else if (!coding.empty() && !(reading.levels = ParseLevels(coding))) {
-    Reject("--coding takes bipolar, labels, or the values for -1 and +1 as in 0..255, not {}.",
+    Reject("--coding takes bipolar, labels, or the values for -1 and +1 as in 0..255, not {}",
            Quoted(coding));
   }
+  reading.levels_shared = reading.levels && options.Text("coding").find(',') == std::string::npos;
+  if (options.Has("pair-by")) reading.by_name = options.Text("pair-by") == "name";
   if (const std::string text = ValueForSide(options, "threshold", side); !text.empty()) {
     std::string_view rest = text;
     reading.threshold = TakeNumber(rest);
     if (!reading.threshold || !rest.empty()) {
-      Reject("--threshold takes a number on the data's own scale, not {}.", Quoted(text));
+      Reject("--threshold takes a number on the data's own scale, not {}", Quoted(text));
     }
     reading.threshold_shared = options.Text("threshold").find(',') == std::string::npos;
   }
@@ -143,6 +145,10 @@ const std::vector<OptionSpec>& PairReadingOptions() {
                              .most = kMaxPairs});
     all.push_back({"threshold", OptionType::kText,
                    "Cut grey levels here, on the data's own scale, and not in the middle"});
+    all.push_back({.name = "pair-by",
+                   .type = OptionType::kText,
+                   .help = "How rows pair where both sides have labels. Found if left out",
+                   .choices = {"name", "position"}});
     return all;
   }();
   return specs;

@@ -31,9 +31,11 @@ struct Reading {
   size_t most_rows = std::numeric_limits<size_t>::max();  // Later rows need not be looked at.
 
   std::optional<Levels> levels;
-  bool labels = false;  // Text and integer vectors are labels, whatever they look like.
+  bool levels_shared = false;  // It was given once for both sides.
+  bool labels = false;         // Text and integer vectors are labels, whatever they look like.
   std::optional<double> threshold;
-  bool threshold_shared = false;  // It was given once for both sides.
+  bool threshold_shared = false;
+  std::optional<bool> by_name;  // Whether two tables pair by their labels.
 
   std::optional<bool> light_ink;
   Shape size;  // Pictures are resized to it, unless it is empty.

@@ -33,12 +33,12 @@ class HeldRows : public Source {
 SourcePointer OpenText(Blob blob, const Reading& reading) {
   const std::string start = blob.Slice(0, 4096);
   if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) {
-    Reject("{} is UTF-16 text. Save it as UTF-8 (in a spreadsheet, 'CSV UTF-8').", blob.name());
+    Reject("{} is UTF-16 text. Save it as UTF-8 (in a spreadsheet, 'CSV UTF-8')", blob.name());
   }
   if (std::ranges::any_of(start, [](unsigned char c) { return c < '\t'; })) {
     Reject(
         "{} is not in a format that robam reads. Save it as .npy, .npz, IDX, UTF-8 text, PNG, "
-        "JPEG, PBM or PGM.",
+        "JPEG, PBM or PGM",
         blob.name());
   }
   if (!reading.labels) {
@@ -56,6 +56,10 @@ std::string Source::Place(size_t row) {
   if (info_.rows == 1) return info_.name;
   if (info_.named) return fmt::format("{}, {}", info_.name, Quoted(Name(row)));
   return fmt::format("{}, row {}", info_.name, row);
+}
+
+std::string Source::PlaceOfValue(size_t row, size_t index) {
+  return fmt::format("{}, index {}", Place(row), index);
 }
 
 bool IsPath(const std::string& source) {
@@ -79,12 +83,12 @@ SourcePointer OpenSource(const std::string& source, const Reading& reading) {
   for (const BuiltinPairs& pairs : ListBuiltinPairs()) builtins += fmt::format(", {}", pairs.name);
   Reject(
       "cannot read {}: no such file or folder. Check the path, or give bit strings such as "
-      "1010,0110 or a built-in name ({}).",
+      "1010,0110 or a built-in name ({})",
       source.empty() ? "''" : Printable(source), builtins.substr(2));
 }
 
 SourcePointer OpenBlob(Blob blob, const Reading& reading) {
-  if (blob.size() == 0) Reject("{} is empty. Save or copy it again.", blob.name());
+  if (blob.size() == 0) Reject("{} is empty. Save or copy it again", blob.name());
   if (IsNpy(blob)) return OpenNpy(std::move(blob));
   if (IsZip(blob)) return OpenNpy(ReadNpzMember(blob, std::nullopt));
   if (IsIdx(blob)) return OpenIdx(std::move(blob));
@@ -115,9 +119,9 @@ Shape Squeezed(Shape shape) {
 
 void RequirePatternSize(const Shape& shape, std::string_view name) {
   const size_t size = CappedSize(shape);
-  if (size == 0) Reject("{} holds patterns of no values. Save it again.", name);
+  if (size == 0) Reject("{} holds patterns of no values. Save it again", name);
   if (size > kMaxBits) {
-    Reject("{} holds patterns of {} values, over the limit of {}. Make them smaller{}.", name,
+    Reject("{} holds patterns of {} values, over the limit of {}. Make them smaller{}", name,
            ShapeText(shape), kMaxBits, shape.size() == 2 ? " (for pictures, with --size)" : "");
   }
 }

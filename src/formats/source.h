@@ -50,6 +50,7 @@ class Source {
   virtual std::string Name(size_t /*row*/) { return {}; }
   // Where the row is, for messages: "cues.csv, line 7".
   virtual std::string Place(size_t row);
+  virtual std::string PlaceOfValue(size_t row, size_t index);
 
  protected:
   SourceInfo info_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <tuple>
+#include <utility>
 
 #include "core/reject.h"
 #include "formats/cells.h"
@@ -71,6 +73,7 @@ struct ColumnSketch {
     numbers += cell.kind == Cell::kNumber;
     truths += cell.kind == Cell::kTruth;
     range.Add(cell.value);
+    marks = marks || (cell.text.size() > 2 && cell.text.find_first_of(".,") != std::string::npos);
     integers = integers && !(cell.value > std::floor(cell.value));
     if (cell.text.size() > 1 || longest_bits > 0) {
       longest_bits = std::max(longest_bits, IsBitString(cell.text) ? cell.text.size() : 0);
@@ -82,8 +85,9 @@ struct ColumnSketch {
   size_t filled = 0, texts = 0, numbers = 0, truths = 0, other_digits = 0, longest_bits = 0;
   CellRange range;
   double first = 0;
-  bool integers = true, counts_up = true;
-  bool headed = false, label_heading = false;
+  bool integers = true, counts_up = true, marks = false;
+  bool headed = false;
+  Heading heading = Heading::kOther;
 };
 
 class LayoutFinder {
@@ -96,12 +100,18 @@ class LayoutFinder {
     SkipTitlesAndHeader();
     ScanColumns();
     if (layout_.rows == 0) {
-      Reject("{} has a header but no rows. Add the patterns, or give --header no.", blob_.name());
+      Reject("{} has a header but no rows. Add the patterns, or give --header no", blob_.name());
     }
     FindValueColumns();
     if (layout_.begin == layout_.end) return std::nullopt;
     if (shortest_.first < layout_.end) RejectRagged(shortest_.second, shortest_.first);
     DescribeValues();
+    // "class 1" and "7,cat" are lines of labels, and not named patterns of one bit.
+    const bool one_number = layout_.end - layout_.begin == 1 && layout_.bit_length == 0;
+    if (one_number && typical_->texts > 0 && reading_.side == Side::kB &&
+        reading_.expected != Shape{1}) {
+      return std::nullopt;
+    }
     return layout_;
   }
 
@@ -144,7 +154,7 @@ class LayoutFinder {
       } else if (record.mistyped_bits && record.values == 0 && reading_.header != true) {
         Reject(
             "{}, line {}: neither a row like the others nor clearly a title. Correct it, or "
-            "give --header yes to skip it.",
+            "give --header yes to skip it",
             blob_.name(), record.line);
       } else if (!record.has_values() && record.texts > std::max<size_t>(typical_->texts, 1)) {
         header = true;
@@ -170,14 +180,16 @@ class LayoutFinder {
   bool IsNumberedHeader(size_t index) const {
     const RecordSketch& record = sample_[index];
     if (reading_.plain_numbers || index + 1 == sample_.size()) return false;
-    if (record.ramp >= 2 && record.empty_corner && !sample_[index + 1].empty_corner) return true;
+    if (record.ramp >= (reading_.expected.empty() ? 1 : 2) && record.empty_corner &&
+        !sample_[index + 1].empty_corner)
+      return true;
     if (record.ramp < 3) return false;
     CellRange rest;
     for (size_t k = index + 1; k < sample_.size(); ++k) rest.Add(sample_[k].inner);
     if (rest.within_unit() || record.ramp > 256) return true;
     Reject(
         "{}, line {}: the row counts up by ones, so it may be a header or a pattern. Give "
-        "--header yes or --header no.",
+        "--header yes or --header no",
         blob_.name(), record.line);
   }
 
@@ -188,16 +200,20 @@ class LayoutFinder {
     columns_.resize(typical_->cells);
     shortest_ = {columns_.size(), 0};
     RecordReader reader(blob_, layout_.delimiter);
-    for (size_t k = 0; k < layout_.skipped; ++k) reader.Next();
-    if (reader.cells().size() == columns_.size()) {
-      for (size_t k = 0; k < columns_.size(); ++k) {
-        const Cell& heading = reader.cells()[k];
-        columns_[k].headed = heading.kind != Cell::kEmpty;
-        columns_[k].label_heading = IsLabelHeading(heading.text);
+    for (size_t record = 0; record < layout_.skipped && reader.Next(); ++record) {
+      for (size_t k = 0; k < columns_.size() && reader.cells().size() == columns_.size(); ++k) {
+        const Cell& cell = reader.cells()[k];
+        columns_[k].heading = std::max(columns_[k].heading, HeadingOf(cell.text));
+        columns_[k].headed = cell.kind != Cell::kEmpty;
       }
     }
-    for (; layout_.rows < reading_.most_rows && reader.Next(); ++layout_.rows) {
+    for (double total = 0; layout_.rows < reading_.most_rows && reader.Next(); ++layout_.rows) {
       const std::vector<Cell>& cells = reader.cells();
+      if (IsRowOfTotals(cells, total)) {
+        const size_t line = reader.line();
+        if (!reader.Next()) break;
+        Reject("{}, line {} adds up the rows above it. Remove it", blob_.name(), line);
+      }
       for (size_t k = 0; k < cells.size(); ++k) {
         if (k < columns_.size()) {
           columns_[k].Add(cells[k], layout_.rows);
@@ -209,10 +225,22 @@ class LayoutFinder {
     }
   }
 
+  // Whether the row is called a total and is one. Adds its values to `total`.
+  bool IsRowOfTotals(const std::vector<Cell>& cells, double& total) const {
+    double sum = 0;
+    for (size_t k = 1; k < cells.size(); ++k)
+      sum += std::isnan(cells[k].value) ? 0 : cells[k].value;
+    const double above = std::exchange(total, total + sum);
+    if (cells.front().kind != Cell::kText || layout_.rows < 2) return false;
+    const std::string word = Lower(cells.front().text);
+    return (word.find("total") != std::string::npos || word == "sum") &&
+           std::abs(sum - above) <= 1e-3 * std::abs(above);
+  }
+
   [[noreturn]] void RejectRagged(size_t line, size_t cells) const {
     Reject(
         "{}, line {} has {} cell{}, but line {} has {}. Make every row the same length, with ? "
-        "for an unknown value.",
+        "for an unknown value",
         blob_.name(), line, cells, cells == 1 ? "" : "s", typical_->line, typical_->cells);
   }
 
@@ -234,7 +262,8 @@ class LayoutFinder {
 
   void TakeLabelColumn(size_t column, bool first) {
     const auto merit = [&](size_t k) {
-      return std::pair(columns_[k].texts > 0, !columns_[k].counts_up);
+      return std::tuple(columns_[k].heading == Heading::kLabel, columns_[k].texts > 0,
+                        !columns_[k].counts_up);
     };
     if (!layout_.name_column || merit(column) > merit(*layout_.name_column)) {
       layout_.name_column = column;
@@ -283,7 +312,7 @@ class LayoutFinder {
     const ColumnSketch& column = columns_[index];
     if (2 * column.texts > layout_.rows) return true;
     if (layout_.end - layout_.begin == 1) return false;
-    if (column.label_heading) return true;
+    if (column.heading != Heading::kOther) return true;
     if (reading_.plain_numbers || layout_.end - layout_.begin == ExpectedWidth()) return false;
     const size_t inner = first ? index + 1 : index - 1;
     const bool beside_names = inner >= layout_.begin && inner < layout_.end &&
@@ -304,6 +333,7 @@ class LayoutFinder {
   void RefuseDoubtfulColumn(size_t index, std::string_view which) const {
     const ColumnSketch& column = columns_[index];
     if (!column.integers || column.range.within_unit() || column.texts > 0) return;
+    if (std::isinf(column.range.most - column.range.least)) return;  // Refused when it is read.
     const CellRange rest = RangeWithout(index);
     const double side = std::sqrt(static_cast<double>(layout_.end - layout_.begin - 1));
     const bool square = side >= 3 && side == std::floor(side);
@@ -311,7 +341,7 @@ class LayoutFinder {
     if (!rest.within_unit() && !small && !(square && side >= 8)) return;
     Reject(
         "{0}: the {1} column runs from {2} to {3}, unlike the rest, so it may hold labels. Give "
-        "--label-column {1} or --label-column none.",
+        "--label-column {1} or --label-column none",
         blob_.name(), which, column.range.least, column.range.most);
   }
 
@@ -319,6 +349,7 @@ class LayoutFinder {
     const auto values = std::span(columns_).subspan(layout_.begin, layout_.end - layout_.begin);
     layout_.truths = std::ranges::all_of(values, [](const auto& c) { return c.numbers == 0; }) &&
                      std::ranges::any_of(values, [](const auto& c) { return c.truths > 0; });
+    layout_.marks = std::ranges::any_of(values, &ColumnSketch::marks);
     layout_.integers = std::ranges::all_of(values, &ColumnSketch::integers);
     // Among 0..9 or 0..99, "10" is a number. Long strings of digits are bits, mistyped or not.
     const ColumnSketch& only = values.front();

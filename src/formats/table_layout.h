@@ -17,6 +17,7 @@ struct TableLayout {
   size_t bit_length = 0;  // If not 0, the one column of values holds bit strings this long.
   bool truths = false;    // Every value is TRUE or FALSE.
   bool integers = false;
+  bool marks = false;  // Some number holds a point or a comma.
 };
 
 // Reads the whole table once. Gives nothing if the text is a list of labels, and throws InputError

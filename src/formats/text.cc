@@ -87,13 +87,14 @@ bool LineReader::Next(std::string& line) {
     while (at_ < buffer_.size() && buffer_[at_] != '\n' && buffer_[at_] != '\r') ++at_;
     line.append(buffer_, start, at_ - start);
     if (line.size() > kMaxLineBytes) {
-      Reject("{}, line {}: longer than the limit of {} MiB. Save such wide patterns as .npy.",
+      Reject("{}, line {}: longer than the limit of {} MiB. Save such wide patterns as .npy",
              blob_->name(), number_, kMaxLineBytes >> 20);
     }
     if (at_ == buffer_.size()) continue;
     if (buffer_[at_++] == '\r' && Fill() && buffer_[at_] == '\n') ++at_;
     break;
   }
+  if (line.starts_with("```")) line.clear();  // The fence round text that was copied from a page.
   return true;
 }
 

@@ -57,7 +57,7 @@ class ArtReader {
       const size_t drawn =
           std::ranges::count_if(words, [](char c) { return c == '#' || c == '.'; });
       if (drawn > 1 && 2 * drawn >= words.size()) {
-        Reject("{}, line {}: {} is not a row of text art. Use only #, . and ? for unknown.",
+        Reject("{}, line {}: {} is not a row of text art. Use only #, . and ? for unknown",
                blob_->name(), lines_.number(), Quoted(words));
       }
       (height == 0 ? name : next_name_) = words;
@@ -76,7 +76,7 @@ class ArtReader {
       width = row.size();
     }
     if (row.size() != width) {
-      Reject("{}, line {} has {} marks, but line {} has {}. Make the rows one length.",
+      Reject("{}, line {} has {} marks, but line {} has {}. Make the rows one length",
              blob_->name(), lines_.number(), row.size(), line, width);
     }
     RequirePatternSize({height, width}, blob_->name());
@@ -98,7 +98,7 @@ class ArtSource : public Source {
       if (shape != info_.shape) {
         Reject(
             "{}, line {}: this picture is {}, but the first is {}. Make them one size, with an "
-            "empty line between pictures.",
+            "empty line between pictures",
             info_.name, art.line, ShapeText(shape), ShapeText(info_.shape));
       }
       info_.named = info_.named && !art.name.empty();  // A lone line at the top is a title.
@@ -121,7 +121,7 @@ class ArtSource : public Source {
     }
     for (; read_ <= row; ++read_) {
       if (!reader_.Next() || reader_.marks.size() != info_.width()) {
-        Reject("{} changed while it was being read. Try again.", info_.name);
+        Reject("{} changed while it was being read. Try again", info_.name);
       }
     }
     return reader_;

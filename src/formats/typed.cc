@@ -21,7 +21,7 @@ SourcePointer TypedBits(std::string_view text, const std::vector<std::string_vie
   std::vector<double> values;
   for (const std::string_view word : words) {
     if (word.size() != words.front().size()) {
-      Reject("{} has {} bits, but {} has {}. Make the patterns one length.", Quoted(word),
+      Reject("{} has {} bits, but {} has {}. Make the patterns one length", Quoted(word),
              word.size(), Quoted(words.front()), words.front().size());
     }
     std::ranges::transform(word, std::back_inserter(values), BitOf);
@@ -46,7 +46,7 @@ SourcePointer TypedNumbers(std::string_view text) {
     }
     if (info.rows++ == 0) info.shape = {words.size()};
     if (words.size() != info.width()) {
-      Reject("{}: row {} has {} values, but the first has {}. Make them one length.", info.name,
+      Reject("{}: row {} has {} values, but the first has {}. Make them one length", info.name,
              info.rows - 1, words.size(), info.width());
     }
   }
@@ -84,7 +84,7 @@ SourcePointer OpenTyped(std::string_view text, const Reading& reading) {
       words, [](std::string_view word) { return word.size() > 3 && OnlyOf(word, "0123456789?"); });
   if (mistyped != words.end() && wordy &&
       (long_bits || (words.size() == 1 && OnlyOf(text, "0123456789?") && text.size() > 1))) {
-    Reject("{} is neither a file nor a string of bits. Use 0, 1 and ? for unknown.",
+    Reject("{} is neither a file nor a string of bits. Use 0, 1 and ? for unknown",
            Quoted(*mistyped));
   }
   if (SourcePointer numbers = TypedNumbers(text)) return numbers;
