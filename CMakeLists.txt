@@ -40,7 +40,16 @@ target_link_libraries(robam PRIVATE
   PkgConfig::lapacke PkgConfig::openblas PkgConfig::clp hwy::hwy Boost::headers fmt::fmt
   nlohmann_json::nlohmann_json ZLIB::ZLIB Threads::Threads)
 
-include(cmake/media.cmake OPTIONAL)
+include(cmake/media.cmake)
+
+robam_sources(sources cli)
+add_executable(robam_cli ${sources})
+set_target_properties(robam_cli PROPERTIES OUTPUT_NAME robam)
+# The command only parses and prints, and CLI11 is slow to optimise.
+target_compile_options(robam_cli PRIVATE -O1)
+target_include_directories(robam_cli PRIVATE src)
+target_link_libraries(robam_cli PRIVATE
+  robam::robam robam::media CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 
 if(ROBAM_BUILD_BENCHMARKS)
   find_package(benchmark REQUIRED)

@@ -70,6 +70,7 @@ class Pairs {
   // The first pair with the same B. Pairs in different groups are rivals: recalling one for the
   // other is a mistake.
   size_t group(size_t pair) const;
+  size_t group_count() const;
   std::vector<size_t> Members(size_t pair) const;
   // Whether different A patterns share a label.
   bool many_to_one() const;

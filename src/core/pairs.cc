@@ -47,6 +47,7 @@ struct Pairs::Data {
   PerSide<PatternIndex> index{PatternIndex(patterns.a.bits), PatternIndex(patterns.b.bits)};
   std::vector<uint32_t> groups;
   std::vector<uint32_t> next_member;  // Links each group in rising order; 0 ends the list.
+  size_t group_count = 0;
   bool many_to_one = false;
 };
 
@@ -93,12 +94,14 @@ Pairs::Pairs(Patterns a, Patterns b, std::vector<std::string> labels) {
     }
     if (same_b != pair) data->next_member[last_member[same_b]] = pair;
     last_member[same_b] = pair;
+    data->group_count += same_b == pair;
   }
 }
 
 const Patterns& Pairs::patterns(Side side) const { return data_->patterns[side]; }
 const std::vector<std::string>& Pairs::labels() const { return data_->labels; }
 size_t Pairs::group(size_t pair) const { return data_->groups[pair]; }
+size_t Pairs::group_count() const { return data_->group_count; }
 bool Pairs::many_to_one() const { return data_->many_to_one; }
 const PatternIndex& Pairs::index(Side side) const { return data_->index[side]; }
 

@@ -93,7 +93,7 @@ Outcome OutcomeOfState(const Pairs& pairs, const StateRows& state, Ending::Stop 
 
 // The outcome that the cue itself forces, whatever the state: kInverted or kNoMatch.
 std::optional<Outcome> OutcomeOfCue(const Pairs& pairs, const std::vector<GivenCue>& cues,
-                                    const StateRows& state, size_t nearest) {
+                                    const StateRows& state, const RecallResult& result) {
   bool any_known = false, all_negative = true, resembles = false;
   for (const GivenCue& cue : cues) {
     if (pairs.index(cue.side).Find(cue.values)) return std::nullopt;
@@ -103,9 +103,10 @@ std::optional<Outcome> OutcomeOfCue(const Pairs& pairs, const std::vector<GivenC
     all_negative = all_negative && IsClearlyNegative(cue.clamped, patterns, cue.overlaps);
     // For a stored result `nearest` is that pair. For any other, a cue that is like a stored
     // pattern has met a failing memory, and is not to blame.
-    resembles = resembles ||
-                Resembles(cue.values, ScaledRow(patterns.Row(nearest), 1), pairs.size()) ||
-                (!IsBlank(state[cue.side]) && Resembles(cue.values, state[cue.side], pairs.size()));
+    resembles |= Resembles(cue.values, ScaledRow(patterns.Row(result.nearest), 1), pairs.size());
+    // An ambiguous state has kept the cue's own bits, so likeness to it shows nothing.
+    if (result.outcome == Outcome::kStored || result.outcome == Outcome::kAmbiguous) continue;
+    resembles |= !IsBlank(state[cue.side]) && Resembles(cue.values, state[cue.side], pairs.size());
   }
   if (any_known && all_negative) return Outcome::kInverted;
   return resembles ? std::nullopt : std::optional(Outcome::kNoMatch);
@@ -134,10 +135,12 @@ RecallResult JudgeCue(const Model& model, const std::vector<GivenCue>& cues, con
   result.outcome = OutcomeOfState(pairs, state, ending.stop, found.has_value());
   result.nearest = result.outcome == Outcome::kStored ? *found : *distances.Nearest();
   result.guaranteed = IsGuaranteed(model, cues, distances, joint_flips);
-  if (!result.guaranteed) {
-    const auto forced = OutcomeOfCue(pairs, cues, state, result.nearest);
+  // With no rival the radius takes in every cue, so there it says nothing about a match.
+  if (!result.guaranteed || pairs.group_count() == 1) {
+    const auto forced = OutcomeOfCue(pairs, cues, state, result);
     if (forced && result.outcome == Outcome::kStored) result.nearest = *distances.Nearest();
     result.outcome = forced.value_or(result.outcome);
+    if (forced) result.guaranteed = false;
   }
   result.distance = distances.To(result.nearest);
   if (result.outcome != Outcome::kInverted && options.max_distance &&

@@ -5,13 +5,17 @@ namespace robam {
 
 Method ExponentialMethod();
 Method HebbianMethod();
+Method MultipleTrainingMethod();
+Method GeneticMethod();
+Method MaxToleranceMethod();
 Method MaxMarginMethod();
 Method PseudoInverseMethod();
 Method SraMethod();
 
 const std::vector<Method>& Methods() {
   static const std::vector<Method> methods = {
-      ExponentialMethod(), HebbianMethod(), MaxMarginMethod(), PseudoInverseMethod(), SraMethod(),
+      ExponentialMethod(),  HebbianMethod(),   MultipleTrainingMethod(), GeneticMethod(),
+      MaxToleranceMethod(), MaxMarginMethod(), PseudoInverseMethod(),    SraMethod(),
   };
   return methods;
 }

@@ -1,0 +1,149 @@
+#include "describe_model.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "console.h"
+#include "report/terminal_pictures.h"
+#include "report/terminal_text.h"
+
+namespace robam::cli {
+namespace {
+
+template <typename T>
+std::string NumbersText(const std::vector<T>& values) {
+  std::vector<std::string> texts;
+  texts.reserve(values.size());
+  for (const T value : values) texts.push_back(NumberText(value));
+  return Abridged(texts, 30);
+}
+
+struct FactText {
+  std::string operator()(bool value) const { return value ? "yes" : "no"; }
+  std::string operator()(int64_t value) const { return std::to_string(value); }
+  std::string operator()(double value) const { return NumberText(value); }
+  std::string operator()(const std::string& value) const { return value; }
+  std::string operator()(const std::vector<int64_t>& values) const { return NumbersText(values); }
+  std::string operator()(const std::vector<std::string>& values) const { return Abridged(values); }
+};
+
+std::string Spaced(std::string name) {
+  std::ranges::replace(name, '_', ' ');
+  return name;
+}
+
+std::string SideText(const Patterns& patterns) {
+  const Coding& coding = patterns.coding;
+  const std::string size = ShapeText(patterns.shape) + (patterns.shape.size() == 1 ? " bits" : "");
+  if (coding.medium == Coding::Medium::kLabels) return "labels, as codes of " + size;
+  return fmt::format("{}, {} for -1 and {} for +1", size, NumberText(coding.minus),
+                     NumberText(coding.plus));
+}
+
+std::string RemedyFor(const Model& model, const std::string& path) {
+  const Provenance& provenance = model.provenance();
+  if (model.memory().kind() == MemoryKind::kExponential) return "Raise --beta, or leave it out";
+  const std::string lookup = "Use --method exponential, which stores any distinct pairs";
+  if (provenance.method == "max-margin") return lookup;
+  if (provenance.method == "sra") {
+    return lookup + ", or go on training with --method same --start-from " + path;
+  }
+  return lookup + ", or --method max-margin if you need one matrix";
+}
+
+}  // namespace
+
+std::vector<std::string> UnstoredLabels(const Model& model) {
+  std::vector<std::string> labels;
+  for (size_t pair = 0; pair < model.pairs().size(); ++pair) {
+    if (!model.certificate().Stored(pair)) labels.push_back(model.pairs().Label(pair));
+  }
+  return labels;
+}
+
+Json NumbersJson(std::span<const double> values) {
+  Json list = Json::array();
+  for (const double value : values) {
+    const bool whole = value == std::trunc(value) && std::abs(value) <= 0x1p53;
+    list.push_back(whole ? Json(static_cast<int64_t>(value)) : Json(value));
+  }
+  return list;
+}
+
+Json ModelJson(const Model& model) {
+  const auto& [method, options, seed, summary] = model.provenance();
+  Json json = {{"method", method},
+               {"kind", KindName(model.memory().kind())},
+               {"pairs", model.pairs().size()},
+               {"stored", model.certificate().StoredCount()},
+               {"unstored", UnstoredLabels(model)},
+               {"guaranteed_flips", model.certificate().LeastFlips()},
+               {"shape_a", model.pairs().patterns(Side::kA).shape},
+               {"shape_b", model.pairs().patterns(Side::kB).shape},
+               {"options", options},
+               {"seed", seed},
+               {"interrupted", summary.interrupted},
+               {"notes", summary.notes}};
+  if (!summary.stop_reason.empty()) json["stop_reason"] = summary.stop_reason;
+  if (!summary.pair_weights.empty()) json["pair_weights"] = NumbersJson(summary.pair_weights);
+  for (const auto& [name, fact] : summary.facts) {
+    json.emplace(name, std::visit([](const auto& value) { return Json(value); }, fact));
+  }
+  if (!summary.history.empty()) json["history"] = summary.history;
+  return json;
+}
+
+void PrintModel(const Model& model) {
+  const auto& [method, options, seed, summary] = model.provenance();
+  const Certificate& certificate = model.certificate();
+  TextTable table({"", ""});
+  table.Add({"method", method});
+  for (const Side side : kSides) {
+    table.Add({fmt::format("side {}", SideName(side)), SideText(model.pairs().patterns(side))});
+  }
+  table.Add({"stored", fmt::format("{} of {}", certificate.StoredCount(),
+                                   Counted(model.pairs().size(), "pair"))});
+  if (const int flips = certificate.LeastFlips(); flips >= 0) {
+    table.Add({"guaranteed", Counted(flips, "flipped bit") + " in any cue"});
+  }
+  if (!summary.pair_weights.empty()) table.Add({"pair weights", NumbersText(summary.pair_weights)});
+  for (const auto& [name, fact] : summary.facts) {
+    table.Add({Spaced(name), std::visit(FactText(), fact)});
+  }
+  for (const auto& [name, curve] : summary.history) {
+    if (curve.empty()) continue;
+    table.Add({Spaced(name) + " history",
+               fmt::format("{} {} to {} in {}", Sparkline(curve), NumberText(curve.front()),
+                           NumberText(curve.back()), Counted(curve.size(), "step"))});
+  }
+  if (!summary.stop_reason.empty()) table.Add({"stopped", summary.stop_reason});
+  PrintText(table.Take());
+  for (const std::string& note : summary.notes) Print("{}\n", Printable(note));
+}
+
+ExitStatus ReportNewModel(const Invocation& call, const Model& model, const std::string& path,
+                          double seconds) {
+  if (call.json) {
+    Json json = ModelJson(model);
+    json["seconds"] = seconds;
+    PrintJson(json);
+  } else {
+    PrintModel(model);
+    Print("Wrote {} after {:.2f} s.\n", Printable(path), seconds);
+  }
+  const Provenance& provenance = model.provenance();
+  if (provenance.summary.interrupted) {
+    const bool deep = model.memory().kind() == MemoryKind::kDeep;
+    Warn(fmt::format("interrupted, so {} holds the best model so far. {}", path,
+                     deep ? "To continue, run the same command with --start-from " + path
+                          : "Run the same command again for a finished one"));
+  }
+  const std::vector<std::string> unstored = UnstoredLabels(model);
+  if (unstored.empty()) return kDone;
+  Warn(fmt::format("{} does not store {} of {}: {}. {}", provenance.method, unstored.size(),
+                   Counted(model.pairs().size(), "pair"), Abridged(unstored, 50),
+                   RemedyFor(model, path)));
+  return kNotStored;
+}
+
+}  // namespace robam::cli

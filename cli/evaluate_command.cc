@@ -1,0 +1,162 @@
+#include <algorithm>
+#include <filesystem>
+
+#include "console.h"
+#include "core/reject.h"
+#include "core/text.h"
+#include "report/terminal_text.h"
+#include "robam/evaluate.h"
+#include "robam/media/pattern_files.h"
+#include "shared_options.h"
+
+namespace robam::cli {
+namespace {
+
+Json ScoreJson(const Score& score, Json json) {
+  for (const auto& [name, statistic] :
+       {std::pair<std::string, Statistic>{"input_mse", score.input_mse},
+        {"output_mse", score.output_mse},
+        {"recalled", score.recalled}}) {
+    json[name] = statistic.mean;
+    json[name + "_spread"] = statistic.spread;
+  }
+  for (size_t outcome = 0; outcome < kOutcomeCount; ++outcome) {
+    json["outcomes"][std::string(OutcomeName(Outcome(outcome)))] = score.outcomes[outcome];
+  }
+  return json;
+}
+
+Json RowsJson(const std::vector<EvaluationRow>& rows) {
+  Json list = Json::array();
+  for (const EvaluationRow& row : rows) {
+    Json json = ScoreJson(row.score, {{"attack", row.attack}, {"from", SideKey(row.from)}});
+    json["lookup"] = row.lookup ? ScoreJson(*row.lookup, Json::object()) : Json();
+    for (const auto& [attack, score] : row.parts) {
+      json["parts"].push_back(ScoreJson(score, {{"attack", attack}}));
+    }
+    list.push_back(std::move(json));
+  }
+  return list;
+}
+
+// Rounding must not turn a few failures into none.
+std::string ErrorText(const Statistic& error) {
+  const bool tiny = error.mean > 0 && error.mean < 0.0005;
+  return (tiny ? "<0.001" : fmt::format("{:.3f}", error.mean)) +
+         fmt::format(" ±{:.3f}", error.spread);
+}
+
+std::string PercentText(double fraction) {
+  return fmt::format("{:.1f}%", fraction < 1 ? std::min(100 * fraction, 99.9) : 100);
+}
+
+std::vector<std::string> ScoreCells(const std::string& attack, Side from, const Score& score,
+                                    const std::optional<Score>& lookup) {
+  std::vector<std::string> outcomes;
+  for (size_t outcome = 0; outcome < kOutcomeCount; ++outcome) {
+    if (score.outcomes[outcome] == 0) continue;
+    outcomes.push_back(
+        fmt::format("{} {}", score.outcomes[outcome], OutcomeName(Outcome(outcome))));
+  }
+  return {attack,
+          std::string(SideName(from)),
+          ErrorText(score.input_mse),
+          ErrorText(score.output_mse),
+          fmt::format("{} ±{:4.1f}", PercentText(score.recalled.mean), 100 * score.recalled.spread),
+          lookup ? PercentText(lookup->recalled.mean) : "",
+          Join(outcomes)};
+}
+
+void PrintRows(const std::vector<EvaluationRow>& rows, size_t pairs, int trials) {
+  TextTable table(
+      {"attack", "from", ">input MSE", ">output MSE", ">recalled", ">lookup", "outcomes"});
+  for (const EvaluationRow& row : rows) {
+    table.Add(ScoreCells(row.attack, row.from, row.score, row.lookup));
+    for (const auto& [attack, score] : row.parts) {
+      table.Add(ScoreCells("  " + attack, row.from, score, std::nullopt));
+    }
+  }
+  Print(
+      "{}\nMean ± standard deviation over {} of {}. \"recalled\": no wrong bit on the far side.\n"
+      "\"lookup\": the same for nearest-neighbour lookup. A \"stored\" outcome can be the wrong "
+      "pair.\n",
+      table.Take(), Counted(trials, "trial"), Counted(pairs, "pair"));
+}
+
+// "pgd:eps=0.8,steps=20" from A goes to pgd_eps_0.8_steps_20_a.npy.
+void SaveDamagedCues(const std::filesystem::path& folder, const Pairs& pairs, std::string attack,
+                     Side from, const Matrix<float>& cues) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) Reject("cannot make the folder {}: {}", folder.string(), error.message());
+  std::ranges::replace_if(
+      attack, [](char c) { return std::strchr(":=, ", c) != nullptr; }, '_');
+  WriteCues(folder / fmt::format("{}_{}.npy", attack, SideKey(from)), cues, pairs, from);
+}
+
+ExitStatus RunEvaluate(const Invocation& call) {
+  const Options& given = call.options;
+  const Model model = LoadModel(call.At("MODEL"));
+  EvaluateOptions options{.attacks = call.lists.at("attack"),
+                          .trials = static_cast<int>(given.Integer("trials")),
+                          .seed = static_cast<uint64_t>(given.Integer("seed")),
+                          .sign_first = given.Flag("sign-first"),
+                          .recall = GivenRecallOptions(given)};
+  if (given.Has("pairs")) options.pairs = given.Integer("pairs");
+  if (given.Has("save-cues")) {
+    options.on_cues = [&](const std::string& attack, Side from, const Matrix<float>& cues) {
+      SaveDamagedCues(given.Text("save-cues"), model.pairs(), attack, from, cues);
+    };
+  }
+  const std::vector<EvaluationRow> rows = Evaluate(model, options, call.progress);
+  const size_t pairs = options.pairs.value_or(model.pairs().size());
+  if (call.json) {
+    PrintJson({{"method", model.provenance().method},
+               {"pairs", pairs},
+               {"trials", options.trials},
+               {"seed", options.seed},
+               {"sign_first", options.sign_first},
+               {"rows", RowsJson(rows)}});
+  } else {
+    PrintRows(rows, pairs, options.trials);
+  }
+  return kDone;
+}
+
+std::string AttackList() {
+  TextTable table({"", "", ""});
+  for (const AttackInfo& attack : ListAttacks()) {
+    table.Add({"", attack.name, attack.help});
+    for (const OptionSpec& spec : attack.options) {
+      table.Add({"", "", fmt::format("  {}: {}", spec.name, OptionHelp(spec))});
+    }
+  }
+  return "Attacks:\n" + table.Take();
+}
+
+}  // namespace
+
+Command EvaluateCommand() {
+  return {
+      .name = "evaluate",
+      .summary = "Measure recall of a model's own pairs under damage and attack",
+      .positionals = {ModelArgument()},
+      .options = WithRecallOptions(
+          {{"trials", OptionType::kInteger, "how many times to damage each pair",
+            std::to_string(EvaluateOptions().trials), 1, 1e6},
+           SeedOption(),
+           {"pairs", OptionType::kInteger, "attack only the first N pairs", "", 1},
+           {"sign-first", OptionType::kFlag, "take each cue's sign before recall"},
+           {"save-cues", OptionType::kText, "a folder for each attack's cues of the first trial"}}),
+      .repeatable = {{"attack", OptionType::kText,
+                      "name:key=value,... from the list below; may be repeated; by default a "
+                      "standard battery"}},
+      .notes = AttackList(),
+      .examples = {"robam evaluate model.safetensors",
+                   "robam evaluate model.safetensors --attack noise:sigma=1.5 --attack "
+                   "mask:fraction=0.5,where=random",
+                   "robam evaluate model.safetensors --attack worst:flips=40 --save-cues cues"},
+      .run = RunEvaluate};
+}
+
+}  // namespace robam::cli

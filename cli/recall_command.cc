@@ -1,0 +1,146 @@
+#include <algorithm>
+#include <array>
+#include <memory>
+
+#include "console.h"
+#include "core/reject.h"
+#include "core/text.h"
+#include "describe_recall.h"
+#include "report/terminal_text.h"
+#include "robam/media/pattern_files.h"
+#include "shared_options.h"
+
+namespace robam::cli {
+namespace {
+
+// Prints results as they come, so that any number of cues takes bounded memory.
+class ResultPrinter {
+ public:
+  ResultPrinter(const Invocation& call, const Pairs& pairs, size_t count)
+      : json_(call.json),
+        draw_(count <= kMostDrawn || call.options.Flag("draw")),
+        table_(RecallHeadings(pairs)) {}
+
+  void Add(const CueReport& report) {
+    const size_t number = count_++;
+    ++outcomes_[static_cast<size_t>(report.result().outcome)];
+    if (json_) {
+      text_ += number == 0 ? "{\"results\":[\n" : ",\n";
+      text_ += JsonLine(RecallJson(report));
+      return;
+    }
+    const std::vector<std::string> cells = RecallCells(report, number);
+    table_.Add(cells);
+    const std::string details =
+        TraceText(report.result()) + (draw_ ? RecallPictures(report) : "") + MembersText(report);
+    if (!details.empty()) text_ += fmt::format("cue {}\n{}\n", Printable(cells.front()), details);
+  }
+
+  void Flush() { PrintText(std::exchange(text_, "") + (json_ ? "" : table_.Take())); }
+
+  void Finish() const {
+    std::vector<std::string> counts;
+    for (size_t outcome = 0; outcome < kOutcomeCount; ++outcome) {
+      if (outcomes_[outcome] == 0) continue;
+      counts.push_back(fmt::format("{} {}", outcomes_[outcome], OutcomeName(Outcome(outcome))));
+    }
+    if (json_) {
+      PrintText("\n]}\n");
+    } else if (count_ > kMostDrawn) {
+      Print("{}: {}\n", Counted(count_, "cue"), Join(counts));
+    }
+  }
+
+ private:
+  static constexpr size_t kMostDrawn = 3;
+
+  bool json_, draw_;
+  TextTable table_;
+  std::string text_;
+  size_t count_ = 0;
+  std::array<size_t, kOutcomeCount> outcomes_{};
+};
+
+// Enough cues to keep the threads busy, and few enough to take some tens of megabytes.
+size_t CuesPerRead(const Pairs& pairs, bool trace) {
+  const size_t values = size_t{1} << (trace ? 16 : 23);
+  return std::clamp<size_t>(values / (pairs.width(Side::kA) + pairs.width(Side::kB)), 1, 8192);
+}
+
+ExitStatus RunRecall(const Invocation& call) {
+  const Options& options = call.options;
+  if (!options.Has("a") && !options.Has("b")) {
+    Reject("give cues with --a, --b or both, as in --a cue.png or --a '01?000'");
+  }
+  const Model model = LoadModel(call.At("MODEL"));
+  const Pairs& pairs = model.pairs();
+  RecallOptions recall = GivenRecallOptions(options);
+  recall.trace = options.Flag("trace");
+
+  PerSide<std::unique_ptr<CueReader>> readers;
+  std::vector<std::string> inputs = {call.At("MODEL")};
+  for (const Side side : kSides) {
+    if (!options.Has(SideKey(side))) continue;
+    inputs.push_back(options.Text(SideKey(side)));
+    readers[side] = std::make_unique<CueReader>(inputs.back(), pairs, side, call.groups[0]);
+  }
+  const Side first = readers.a ? Side::kA : Side::kB;
+  const size_t count = readers[first]->count();
+  if (count == 0) Reject("{} holds no cues. Give at least one", inputs[1]);
+  if (readers.b && readers.b->count() != count) {
+    Reject("{} holds {} but {} holds {}. Give the same number for each side", inputs[1],
+           Counted(count, "cue"), inputs[2], readers.b->count());
+  }
+  std::optional<PatternWriter> writer;
+  if (options.Has("output")) {
+    RefuseToOverwrite(options.Text("output"), inputs);
+    writer.emplace(options.Text("output"), pairs, Opposite(first), count);
+  }
+
+  ResultPrinter printer(call, pairs, count);
+  for (size_t done = 0; done < count;) {
+    PerSide<CueBatch> batch;
+    for (const Side side : kSides) {
+      if (readers[side]) batch[side] = readers[side]->Next(CuesPerRead(pairs, recall.trace));
+    }
+    const std::vector<std::string>& names = batch[first].names;
+    const Cues cues{batch.a.cues, batch.b.cues};
+    const Progress progress{[&](std::string_view stage, double step, double /*total*/) {
+                              ShowProgress(stage, done + step, count);
+                            },
+                            call.progress.stop_requested};
+    const Recalled recalled = Recall(model, cues, recall, progress);
+    if (writer) writer->Append(recalled.states[Opposite(first)], names);
+    for (size_t row = 0; row < recalled.results.size(); ++row) {
+      printer.Add({model, cues, recalled, row, names.empty() ? "" : names[row]});
+    }
+    printer.Flush();
+    done += recalled.results.size();
+  }
+  if (writer) writer->Commit();
+  printer.Finish();
+  return kDone;
+}
+
+}  // namespace
+
+Command RecallCommand() {
+  return {.name = "recall",
+          .summary = "Recall pairs from cues for either side, or both",
+          .positionals = {ModelArgument()},
+          .options = WithRecallOptions(
+              {{"a", OptionType::kText,
+                "cues for side A: a file, a folder, or bit strings with ? for unknown"},
+               {"b", OptionType::kText, "cues for side B"},
+               {"output", OptionType::kText,
+                "where to write the far side (B, with both cues), such as out.npy or out.png"},
+               {"trace", OptionType::kFlag, "show each half-step's field, state and energy"},
+               {"draw", OptionType::kFlag, "draw every cue, even if there are more than three"}}),
+          .groups = {{"Reading the cues", CueReadingOptions()}},
+          .examples = {"robam recall small.safetensors --a '1?1000' --trace",
+                       "robam recall letters.safetensors --a smudged.png -o answer.png",
+                       "robam recall model.safetensors --b cues.npy -o answers.npy --json"},
+          .run = RunRecall};
+}
+
+}  // namespace robam::cli

@@ -1,0 +1,77 @@
+#include "shared_options.h"
+
+#include <filesystem>
+
+#include "console.h"
+#include "core/atomic_file.h"
+#include "core/reject.h"
+#include "core/text.h"
+#include "robam/media/builtin.h"
+#include "robam/media/pattern_files.h"
+
+namespace robam::cli {
+
+OptionSpec SeedOption() {
+  return {"seed", OptionType::kInteger, "fixes every random choice", "0", 0};
+}
+
+std::vector<Positional> PairArguments() {
+  const auto builtin = ListBuiltinPairs();
+  return {{"A",
+           "one side's patterns: a file, a folder of pictures, or bit strings such as "
+           "101010,111000; or built-in pairs: " +
+               JoinNames(std::vector(builtin.begin(), builtin.end()))},
+          {"B", "their partners, or their labels; without it each pattern is its own partner",
+           Positional::kOptional}};
+}
+
+Pairs GivenPairs(const Invocation& call, const Settings& settings) {
+  const auto [pairs, warnings] = ReadPairs(call.At("A"), call.Find("B"), settings, call.progress);
+  for (const std::string& warning : warnings) Warn(warning);
+  return pairs;
+}
+
+std::vector<OptionSpec> WithRecallOptions(std::vector<OptionSpec> options) {
+  options.push_back({"rounds", OptionType::kInteger, "the most rounds of updating both sides",
+                     std::to_string(RecallOptions().max_rounds), 1, 1e6});
+  options.push_back({.name = "tie",
+                     .type = OptionType::kText,
+                     .help = "what a bit does when its field is zero",
+                     .fallback = "keep",
+                     .choices = {"keep", "plus", "minus"}});
+  options.push_back({"max-distance", OptionType::kReal,
+                     "call a cue no-match if it is more bits than this from its answer", "", 0});
+  return options;
+}
+
+RecallOptions GivenRecallOptions(const Options& options) {
+  const std::string& tie = options.Text("tie");
+  RecallOptions recall{.max_rounds = static_cast<int>(options.Integer("rounds")),
+                       .tie = tie == "keep"   ? Tie::kKeep
+                              : tie == "plus" ? Tie::kPlus
+                                              : Tie::kMinus};
+  if (options.Has("max-distance")) recall.max_distance = options.Real("max-distance");
+  return recall;
+}
+
+void RefuseToOverwrite(const std::string& output, const std::vector<std::string>& inputs) {
+  for (const std::string& input : inputs) {
+    // A source may name a part of a file, as in pairs.npz:a.
+    for (const std::string& path : {input, input.substr(0, input.rfind(':'))}) {
+      if (std::error_code absent; std::filesystem::equivalent(output, path, absent)) {
+        Reject("-o {} would overwrite the input {}. Choose another name", output, input);
+      }
+    }
+  }
+}
+
+std::string CheckedOutputFile(const Invocation& call, const std::vector<std::string>& inputs) {
+  if (!call.options.Has("output")) Reject("name the file to write, as in -o model.safetensors");
+  const std::string& path = call.options.Text("output");
+  RefuseToOverwrite(path, inputs);
+  // Opening and closing a pipe would end it for its reader.
+  if (std::error_code absent; !std::filesystem::is_fifo(path, absent)) const AtomicFile trial(path);
+  return path;
+}
+
+}  // namespace robam::cli

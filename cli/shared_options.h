@@ -1,0 +1,28 @@
+// Arguments that several commands take.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "command.h"
+#include "robam/recall.h"
+
+namespace robam::cli {
+
+inline Positional ModelArgument() { return {"MODEL", "a model file"}; }
+OptionSpec SeedOption();
+
+// A and B, and the pairs that they name, read as `settings` say. Prints the reader's warnings.
+std::vector<Positional> PairArguments();
+Pairs GivenPairs(const Invocation& call, const Settings& settings);
+
+// `options` followed by --rounds, --tie and --max-distance.
+std::vector<OptionSpec> WithRecallOptions(std::vector<OptionSpec> options);
+RecallOptions GivenRecallOptions(const Options& options);
+
+// The path after -o. Throws InputError if it is missing, cannot be written, or is one of `inputs`,
+// so that the mistake shows before any work is done or anything is lost.
+std::string CheckedOutputFile(const Invocation& call, const std::vector<std::string>& inputs);
+void RefuseToOverwrite(const std::string& output, const std::vector<std::string>& inputs);
+
+}  // namespace robam::cli

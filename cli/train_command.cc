@@ -1,0 +1,79 @@
+#include <algorithm>
+#include <chrono>
+
+#include "core/text.h"
+#include "describe_model.h"
+#include "report/terminal_text.h"
+#include "robam/media/pattern_files.h"
+#include "robam/train.h"
+#include "shared_options.h"
+
+namespace robam::cli {
+namespace {
+
+// One flag for each option of any method. Its help has a line for each meaning or default that
+// methods give it.
+std::vector<OptionSpec> AllMethodOptions() {
+  struct Use {
+    std::string help;
+    std::vector<std::string> methods;
+  };
+  std::vector<OptionSpec> flags;
+  std::map<std::string, std::vector<Use>> uses;
+  for (const Method& method : Methods()) {
+    for (const OptionSpec& spec : method.options) {
+      const std::string help = OptionHelp(spec);
+      std::vector<Use>& list = uses[spec.name];
+      if (list.empty()) flags.push_back({spec.name, spec.type});
+      auto use = std::ranges::find(list, help, &Use::help);
+      if (use == list.end()) use = list.insert(use, {help});
+      use->methods.push_back(method.name);
+    }
+  }
+  for (OptionSpec& flag : flags) {
+    for (const Use& use : uses[flag.name]) {
+      flag.help += (flag.help.empty() ? "" : "\n") + Join(use.methods) + ": " + use.help;
+    }
+  }
+  return flags;
+}
+
+std::string MethodList() {
+  TextTable table({"", "", ""});
+  for (const Method& method : Methods()) table.Add({"", method.name, method.help});
+  return "Methods:\n" + table.Take() +
+         "\nThe exit status is 3 if the model was written but does not store every pair.\n";
+}
+
+ExitStatus RunTrain(const Invocation& call) {
+  const Method& method = FindMethod(call.options.Text("method"));
+  const std::string path = CheckedOutputFile(call, {call.At("A"), call.Find("B").value_or("")});
+  const Pairs pairs = GivenPairs(call, call.groups[0]);
+  const auto start = std::chrono::steady_clock::now();
+  const Model model =
+      Train(pairs, method, call.groups[1], call.options.Integer("seed"), call.progress);
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  SaveModel(model, path);
+  return ReportNewModel(call, model, path, elapsed.count());
+}
+
+}  // namespace
+
+Command TrainCommand() {
+  return {.name = "train",
+          .summary = "Store pairs of patterns in a model file",
+          .positionals = PairArguments(),
+          .options = {{"output", OptionType::kText, "the model file to write"},
+                      {"method", OptionType::kText, "one of those below", TrainOptions().method},
+                      SeedOption()},
+          .groups = {{"Reading the patterns", PairReadingOptions()},
+                     {"Options of the methods", AllMethodOptions()}},
+          .notes = MethodList(),
+          .examples = {"robam train letters -o letters.safetensors",
+                       "robam train 101010,111000 1100,1010 --method hebbian -o small.safetensors",
+                       "robam train hanzi --pairs 50 --method sra -o deep.safetensors",
+                       "robam train upper/ lower/ -o pictures.safetensors"},
+          .run = RunTrain};
+}
+
+}  // namespace robam::cli

@@ -1,0 +1,208 @@
+#include "robam/evaluate.h"
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "robam/deep_memory.h"
+#include "robam/train.h"
+#include "support/pairs.h"
+
+namespace robam {
+namespace {
+
+// Each kind, storing all its pairs.
+const std::vector<Model>& AttackedModels() {
+  static const std::vector<Model> models = [] {
+    const Pairs pairs = test::RandomPairs(4, 120, 104, 1);
+    return std::vector{Train(pairs), Train(pairs, {"exponential", {{"beta", "0.5"}}}),
+                       Train(pairs, {"hebbian"}), Train(pairs, {"sra"})};
+  }();
+  return models;
+}
+
+std::vector<EvaluationRow> RunAttack(const Model& model, const std::string& spec) {
+  return Evaluate(model, {.attacks = {spec}, .trials = 2, .with_lookup = false});
+}
+
+// Calls check(clean value, damaged value, bit) for each value of each cue, and returns the largest
+// number of values changed in a cue.
+template <typename Check>
+size_t InspectCues(const Model& model, const std::string& spec, const Check& check) {
+  size_t most_changed = 0;
+  EvaluateOptions options{.attacks = {spec}, .trials = 1, .with_lookup = false};
+  options.on_cues = [&](const std::string& /*attack*/, Side from, const Matrix<float>& cues) {
+    for (size_t row = 0; row < cues.rows(); ++row) {
+      size_t changed = 0;
+      for (size_t k = 0; k < cues.cols(); ++k) {
+        const double clean = model.pairs().bits(from)(row, k);
+        check(clean, cues(row, k), k);
+        changed += cues(row, k) != clean;
+      }
+      most_changed = std::max(most_changed, changed);
+    }
+  };
+  Evaluate(model, options);
+  return most_changed;
+}
+
+TEST(Attacks, SpendTheirBudgetAndNoMore) {
+  for (const Model& model : AttackedModels()) {
+    for (const std::string name :
+         {"fgsm", "ffgsm", "bim", "pgd", "rival", "shrink", "margin", "greedy", "worst"}) {
+      SCOPED_TRACE(model.provenance().method + " " + name);
+      for (const double eps : {0.3, 1.1}) {
+        double largest = 0;
+        InspectCues(model, fmt::format("{}:eps={}", name, eps),
+                    [&](double clean, double cue, size_t) {
+                      largest = std::max(largest, std::abs(cue - clean));
+                    });
+        EXPECT_LE(largest, eps);
+        EXPECT_GT(largest, eps - 1e-6);
+      }
+    }
+    for (const std::string name : {"rival", "shrink", "margin", "greedy", "worst"}) {
+      for (const size_t flips : {0, 5, 17}) {
+        EXPECT_EQ(InspectCues(model, fmt::format("{}:flips={}", name, flips),
+                              [](double, double cue, size_t) { ASSERT_EQ(std::abs(cue), 1); }),
+                  flips)
+            << name;
+      }
+    }
+  }
+}
+
+TEST(Attacks, MasksCoverTheirRegion) {
+  const Pairs random = test::RandomPairs(2, 12, 12, 2);
+  const Model model =
+      Train(Pairs({random.bits(Side::kA), {3, 4}}, {random.bits(Side::kB), {3, 4}}));
+  for (const auto& [where, covered] :
+       std::map<std::string, std::string>{{"bottom", "......######"},
+                                          {"top", "######......"},
+                                          {"left", "##..##..##.."},
+                                          {"right", "..##..##..##"}}) {
+    const std::string region = covered;
+    InspectCues(model, "mask:fill=0.5,where=" + where, [&](double clean, double cue, size_t k) {
+      EXPECT_EQ(cue, region[k] == '#' ? 0.5 : clean) << region;
+    });
+  }
+  EXPECT_EQ(RunAttack(model, "mask:fraction=0.25,where=random")[0].score.input_mse.mean, 0.25);
+  EXPECT_EQ(RunAttack(model, "flip:count=3")[0].score.input_mse.mean, 1);
+}
+
+TEST(Attacks, AZeroGradientStillMovesEveryValue) {
+  const Model model(test::RandomPairs(3, 10, 8, 3),
+                    std::make_shared<DeepMemory>(std::vector{Matrix<float>(10, 8)}), {});
+  EXPECT_NEAR(RunAttack(model, "fgsm:eps=1.1")[0].score.input_mse.mean, 1.21, 1e-6);
+}
+
+TEST(Attacks, ASaturatedNetworkDoesNotPassForRobust) {
+  const Model& sra = AttackedModels().back();
+  std::vector<Matrix<float>> layers = dynamic_cast<const DeepMemory&>(sra.memory()).layers();
+  for (float& weight : layers.front().values()) weight *= 1e6;
+  const Model saturated(sra.pairs(), std::make_shared<DeepMemory>(layers), {});
+  EXPECT_EQ(RunAttack(saturated, "fgsm:eps=1.5")[0].score.recalled.mean, 0);
+}
+
+TEST(Worst, IsNeverKinderThanAnyAttackRunAlone) {
+  for (const Model& model : AttackedModels()) {
+    for (const char* spec : {"worst:eps=0.85", "worst:flips=26"}) {
+      const auto worst = RunAttack(model, spec);
+      ASSERT_GE(worst[0].parts.size(), 5);
+      for (size_t part = 0; part < worst[0].parts.size(); ++part) {
+        const auto alone = RunAttack(model, worst[0].parts[part].first);
+        for (size_t side = 0; side < 2; ++side) {
+          EXPECT_EQ(worst[side].parts[part].second.output_mse.mean,
+                    alone[side].score.output_mse.mean);
+          EXPECT_GE(worst[side].score.output_mse.mean, alone[side].score.output_mse.mean);
+          EXPECT_LE(worst[side].score.recalled.mean, alone[side].score.recalled.mean);
+        }
+      }
+    }
+  }
+}
+
+TEST(Worst, BreaksEveryCuePastEpsOne) {
+  std::vector<Model> models = AttackedModels();
+  models.push_back(Train(test::RandomPairs(1, 6, 4, 4)));
+  models.push_back(Train(test::RandomPairs(1, 120, 110, 4)));
+  models.push_back(Train(test::WangPairs(), {"hebbian", {{"threshold-b", "0.5"}}}));
+  for (const Model& model : models) {
+    for (const EvaluationRow& row : RunAttack(model, "worst:eps=1.1")) {
+      EXPECT_EQ(row.score.recalled.mean, 0) << model.provenance().method;
+    }
+  }
+}
+
+TEST(Worst, NeverSucceedsInsideACertificate) {
+  for (const Model& model : AttackedModels()) {
+    ASSERT_EQ(model.certificate().StoredCount(), model.pairs().size());
+    for (const Side from : kSides) {
+      const Breaks breaks = SmallestBreaks(model, from);
+      const auto& [flips, eps] = model.certificate().from[from];
+      for (size_t pair = 0; pair < flips.size(); ++pair) {
+        EXPECT_GT(breaks.flips[pair], flips[pair]);
+        EXPECT_GE(breaks.eps[pair], eps.empty() ? 0 : eps[pair]);
+      }
+    }
+    const auto spec = fmt::format("worst:flips={}", model.certificate().LeastFlips());
+    for (const EvaluationRow& row : RunAttack(model, spec)) EXPECT_EQ(row.score.recalled.mean, 1);
+  }
+}
+
+TEST(Worst, BreaksLookupAtTheFirstFlipPastItsCertificate) {
+  const Model& lookup = AttackedModels().front();
+  const Breaks breaks = SmallestBreaks(lookup, Side::kA);
+  for (size_t pair = 0; pair < breaks.flips.size(); ++pair) {
+    EXPECT_EQ(breaks.flips[pair], lookup.certificate().from.a.flips[pair] + 1);
+    EXPECT_EQ(breaks.eps[pair], 1);
+  }
+}
+
+TEST(Evaluate, SignFirstUndoesAnyAttackBelowEpsOne) {
+  const Model& model = AttackedModels()[2];
+  ASSERT_LT(RunAttack(model, "worst:eps=0.95")[0].score.recalled.mean, 1);
+  EXPECT_EQ(
+      Evaluate(model, {.attacks = {"worst:eps=0.95"}, .sign_first = true})[0].score.recalled.mean,
+      1);
+}
+
+TEST(Evaluate, DependsOnTheSeedAndNotOnThreads) {
+  const auto run = [](int threads, uint64_t seed) {
+    SetThreads(threads);
+    const Score score = Evaluate(AttackedModels()[3], {{"noise:sigma=4"}, 3, seed})[1].score;
+    return std::tuple(score.input_mse.mean, score.output_mse.mean, score.output_mse.spread);
+  };
+  EXPECT_EQ(run(1, 5), run(3, 5));
+  EXPECT_NE(run(0, 5), run(0, 6));
+}
+
+TEST(Evaluate, FaultsInTheWeightsHarmInProportion) {
+  for (const Model& model : {AttackedModels()[2], AttackedModels()[3]}) {
+    EXPECT_EQ(RunAttack(model, "drift:fraction=0")[0].score.recalled.mean, 1);
+    EXPECT_EQ(RunAttack(model, "drift:fraction=20")[0].score.recalled.mean, 0);
+    EXPECT_EQ(RunAttack(model, "stuck:fraction=0")[1].score.recalled.mean, 1);
+    // With every weight zero each bit stays unknown, which costs exactly 1.
+    EXPECT_EQ(RunAttack(model, "stuck:fraction=1,value=0")[1].score.output_mse.mean, 1);
+  }
+}
+
+TEST(Evaluate, RefusesBadSpecs) {
+  for (const auto& [spec, message] :
+       std::map<std::string, std::string>{{"nois", "there is no attack 'nois'"},
+                                          {"noise:1.5", "not key=value"},
+                                          {"noise:eps=1", "It takes sigma"},
+                                          {"noise:sigma=1,sigma=2", "given twice"},
+                                          {"mask:fraction=50", "from 0 to 1"},
+                                          {"worst", "either eps or flips"},
+                                          {"worst:eps=1,flips=2", "either eps or flips"},
+                                          {"flip:count=110", "side B has only 104 bits"},
+                                          {"drift", "an exponential memory has none"}}) {
+    const std::string text = spec;
+    EXPECT_TRUE(test::Rejects([&] { RunAttack(AttackedModels()[0], text); }, message));
+  }
+}
+
+}  // namespace
+}  // namespace robam
