@@ -36,8 +36,10 @@ std::string SideText(const Patterns& patterns) {
   const Coding& coding = patterns.coding;
   const std::string size = ShapeText(patterns.shape) + (patterns.shape.size() == 1 ? " bits" : "");
   if (coding.medium == Coding::Medium::kLabels) return "labels, as codes of " + size;
-  return fmt::format("{}, {} for -1 and {} for +1", size, NumberText(coding.minus),
-                     NumberText(coding.plus));
+  if (coding.medium == Coding::Medium::kPicture) {
+    return fmt::format("{} pictures, {} ink", size, coding.plus < coding.minus ? "dark" : "light");
+  }
+  return fmt::format("{}, coded {}/{}", size, NumberText(coding.minus), NumberText(coding.plus));
 }
 
 std::string RemedyFor(const Model& model, const std::string& path) {

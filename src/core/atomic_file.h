@@ -26,6 +26,7 @@ class AtomicFile {
  private:
   std::filesystem::path path_, temporary_;
   int descriptor_ = -1;
+  bool replacing_ = false;  // False for a device or pipe.
 };
 
 }  // namespace robam
