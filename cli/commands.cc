@@ -6,12 +6,14 @@ namespace robam::cli {
 Command DemoCommand();
 Command TrainCommand();
 Command RecallCommand();
+Command CertifyCommand();
 Command EvaluateCommand();
 Command InfoCommand();
 
 std::vector<Command> Commands() {
   return {
-      DemoCommand(), TrainCommand(), RecallCommand(), EvaluateCommand(), InfoCommand(),
+      DemoCommand(),    TrainCommand(),    RecallCommand(),
+      CertifyCommand(), EvaluateCommand(), InfoCommand(),
   };
 }
 
