@@ -1,0 +1,62 @@
+#include "console.h"
+#include "core/reject.h"
+#include "report/terminal_text.h"
+#include "robam/media/export.h"
+#include "shared_options.h"
+
+namespace robam::cli {
+namespace {
+
+void PrintExport(const Json& manifest, const std::string& folder) {
+  Print("Wrote {} files to {}; manifest.json lists them.\n", manifest["files"].size() + 1,
+        Printable(folder));
+  for (const Json& matrix : manifest["matrices"]) {
+    Print("{}: {}, largest magnitude {}\n", matrix["name"].get<std::string>(),
+          ShapeText(matrix["shape"].get<Shape>()),
+          NumberText(matrix["largest_weight"].get<double>()));
+  }
+  for (const Side from : kSides) {
+    const Json& direction = manifest["from_" + SideKey(from)];
+    Print("from {}: {} test vectors", SideName(from), direction["tests"]["pair"].size());
+    if (direction.contains("largest_field")) {
+      Print(", largest field {}", NumberText(direction["largest_field"].get<double>()));
+    }
+    if (direction.contains("accumulator_bits")) {
+      Print(", {}-bit signed accumulator", direction["accumulator_bits"].get<int>());
+    }
+    Print("\n");
+  }
+}
+
+ExitStatus RunExport(const Invocation& call) {
+  if (!call.options.Has("output")) Reject("name the folder to write with -o");
+  const std::string& folder = call.options.Text("output");
+  const Json manifest = Json::parse(Export(LoadModel(call.At("MODEL")), folder, call.progress));
+  if (manifest["stored"] != manifest["pairs"]) {
+    Warn(fmt::format("these weights store only {} of the {} pairs",
+                     manifest["stored"].get<size_t>(), manifest["pairs"].get<size_t>()));
+  }
+  if (call.json) {
+    PrintJson(manifest);
+  } else {
+    PrintExport(manifest, folder);
+  }
+  return kDone;
+}
+
+}  // namespace
+
+Command ExportCommand() {
+  return {.name = "export",
+          .summary = "Write a model's weights, thresholds and test vectors for hardware",
+          .positionals = {ModelArgument()},
+          .options = {{"output", OptionType::kText, "the folder to write"}},
+          .notes =
+              "Every array is written as .npy and as CSV, with its rows on the A side. The\n"
+              "weights also come split into positive and negative parts, and the thresholds\n"
+              "in a second form for inputs of 0 and 1.\n",
+          .examples = {"robam export model.safetensors -o chip/"},
+          .run = RunExport};
+}
+
+}  // namespace robam::cli
