@@ -9,30 +9,56 @@
 
 namespace robam {
 
-struct DeepMemory::Packed {
-  explicit Packed(size_t count) : layers(count) {}
+namespace {
 
-  // The matrix that a signal from side `from` meets at its `step`-th product.
-  const kernels::PackedMatrix<float>& At(const DeepMemory& memory, Side from, size_t step) {
+void RequireUsableWeights(const std::vector<Matrix<float>>& layers, std::string_view name) {
+  for (size_t k = 0; k < layers.size(); ++k) {
+    if (layers[k].empty()) Reject("{} {} is empty", name, k);
+    // Larger weights could overflow a float.
+    if (!std::ranges::all_of(layers[k].values(), [](float w) { return std::abs(w) < 1e18; })) {
+      Reject("the weights of {} {} must be finite and below 1e18 in size", name, k);
+    }
+  }
+}
+
+}  // namespace
+
+struct DeepMemory::Packed {
+  explicit Packed(size_t count) : layers(count), backward(count) {}
+
+  // Of the matrices used from side `owner`, the one that a signal from side `from` meets at its
+  // `step`-th product.
+  const kernels::PackedMatrix<float>& At(const DeepMemory& memory, Side owner, Side from,
+                                         size_t step) {
     const size_t k = from == Side::kA ? step : layers.size() - 1 - step;
-    return layers[k][from].Get(memory.layers_[k], from == Side::kB);
+    auto& set = owner == Side::kA || memory.tied() ? layers : backward;
+    return set[k][from].Get(memory.layers(owner)[k], from == Side::kB);
   }
 
-  std::vector<PerSide<LazyPacked<float>>> layers;
+  std::vector<PerSide<LazyPacked<float>>> layers, backward;
 };
 
-DeepMemory::DeepMemory(std::vector<Matrix<float>> layers)
-    : layers_(std::move(layers)), packed_(std::make_unique<Packed>(layers_.size())) {
+DeepMemory::DeepMemory(std::vector<Matrix<float>> layers, std::vector<Matrix<float>> backward)
+    : layers_(std::move(layers)),
+      backward_(std::move(backward)),
+      packed_(std::make_unique<Packed>(layers_.size())) {
   if (layers_.empty()) Reject("a deep memory needs at least one matrix");
-  for (size_t k = 0; k < layers_.size(); ++k) {
-    if (layers_[k].empty()) Reject("matrix {} is empty", k);
-    if (k > 0 && layers_[k - 1].cols() != layers_[k].rows()) {
+  RequireUsableWeights(layers_, "matrix");
+  RequireUsableWeights(backward_, "backward matrix");
+  for (size_t k = 1; k < layers_.size(); ++k) {
+    if (layers_[k - 1].cols() != layers_[k].rows()) {
       Reject("matrix {} has {} columns, but matrix {} has {} rows. They must be equal", k - 1,
              layers_[k - 1].cols(), k, layers_[k].rows());
     }
-    // Larger weights could overflow a float.
-    if (!std::ranges::all_of(layers_[k].values(), [](float w) { return std::abs(w) < 1e18; })) {
-      Reject("the weights of matrix {} must be finite and below 1e18 in size", k);
+  }
+  if (!tied() && backward_.size() != layers_.size()) {
+    Reject("there are {} forward matrices and {} backward ones. Give as many of each",
+           layers_.size(), backward_.size());
+  }
+  for (size_t k = 0; k < backward_.size(); ++k) {
+    if (backward_[k].rows() != layers_[k].rows() || backward_[k].cols() != layers_[k].cols()) {
+      Reject("backward matrix {} is {}x{}, but must be {}x{} like the forward one", k,
+             backward_[k].rows(), backward_[k].cols(), layers_[k].rows(), layers_[k].cols());
     }
   }
 }
@@ -47,8 +73,8 @@ std::vector<Matrix<float>> DeepMemory::Activations(Side from, MatrixView<const f
   std::vector<Matrix<float>> outputs;
   outputs.reserve(layers_.size());
   for (size_t step = 0; step < layers_.size(); ++step) {
-    outputs.push_back(
-        kernels::RowProduct(step == 0 ? cues : outputs.back(), packed_->At(*this, from, step)));
+    outputs.push_back(kernels::RowProduct(step == 0 ? cues : outputs.back(),
+                                          packed_->At(*this, from, from, step)));
     if (step + 1 < layers_.size()) kernels::Tanh(outputs.back().values());
   }
   return outputs;
@@ -63,9 +89,9 @@ Matrix<float> DeepMemory::Gradient(Side from, MatrixView<const float> cues,
   std::vector<Matrix<float>> outputs = Activations(from, cues);
   Matrix<float> gradient = std::move(outputs.back());
   slope(gradient);
-  // The weights are tied, so the way back is the pass from the far side, with tanh' for tanh.
+  // The way back is a pass from the far side through the same weights, with tanh' for tanh.
   for (size_t step = 0; step < layers_.size(); ++step) {
-    gradient = kernels::RowProduct(gradient, packed_->At(*this, Opposite(from), step));
+    gradient = kernels::RowProduct(gradient, packed_->At(*this, from, Opposite(from), step));
     if (step + 1 == layers_.size()) break;
     const auto hidden = outputs[layers_.size() - 2 - step].values();
     for (size_t i = 0; i < hidden.size(); ++i) gradient.values()[i] *= 1 - hidden[i] * hidden[i];
@@ -76,6 +102,7 @@ Matrix<float> DeepMemory::Gradient(Side from, MatrixView<const float> cues,
 // E = -1/2 sum_k H_(k-1) W_k V_k^T, where H is the signal from A (H_0 = a) and V that from B
 // (V_K = b).
 std::optional<double> DeepMemory::Energy(std::span<const float> a, std::span<const float> b) const {
+  if (!tied()) return std::nullopt;
   const size_t depth = layers_.size();
   const auto from_a = Activations(Side::kA, {a.data(), 1, a.size()});
   const auto from_b = Activations(Side::kB, {b.data(), 1, b.size()});

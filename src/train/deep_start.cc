@@ -4,7 +4,9 @@
 
 #include "core/reject.h"
 #include "kernels/decompositions.h"
+#include "robam/deep_memory.h"
 #include "robam/limits.h"
+#include "train/subspace_rotation.h"
 
 namespace robam {
 namespace {
@@ -15,6 +17,58 @@ Matrix<double> GaussianMatrix(size_t rows, size_t cols, Random& random) {
   Matrix<double> matrix(rows, cols);
   for (double& value : matrix.values()) value = random.Normal();
   return matrix;
+}
+
+// The weights, their gradient, Adam's two means, the best so far, and the Gram matrices.
+constexpr size_t kCopiesInDescent = 6;
+
+Layers<float> LayersOfGivenModel(const TrainingJob& job) {
+  for (const char* name : {"hidden", "layers", "start"}) {
+    if (job.options.Has(name)) {
+      Reject("start-from fixes the network's shape and weights, so leave out {}", name);
+    }
+  }
+  const Model& model = job.options.GivenModel("start-from");
+  const auto* deep = dynamic_cast<const DeepMemory*>(&model.memory());
+  if (deep == nullptr) {
+    Reject("start-from needs a deep model, such as sra or bp makes, but this one is from method {}",
+           model.provenance().method);
+  }
+  if (!deep->tied()) {
+    Reject("start-from needs tied weights, but this model has a set for each direction");
+  }
+  for (const Side side : kSides) {
+    if (deep->width(side) != job.pairs.width(side)) {
+      Reject(
+          "the start-from model has {} bits on side {}, but the patterns have {}. Give patterns of "
+          "its size, in the same order of sides",
+          deep->width(side), SideName(side), job.pairs.width(side));
+    }
+  }
+  std::vector<size_t> widths = {deep->width(Side::kA)};
+  for (const Matrix<float>& layer : deep->layers()) widths.push_back(layer.cols());
+  RequireNetworkMemory(widths, kCopiesInDescent, job.pairs.size());
+  return deep->layers();
+}
+
+Layers<float> FreshLayers(const TrainingJob& job, const std::string& start,
+                          const PerSide<Matrix<float>>& patterns) {
+  const size_t count = job.pairs.size();
+  const std::vector<size_t> widths = LayerWidths(job, (256 + 2 * count + 31) / 32 * 32);
+  RequireNetworkMemory(widths, kCopiesInDescent, count);
+  Random random(job.seed);
+  if (start == "orthogonal") return OrthogonalLayers(widths, random, job.progress);
+  if (start == "rotated") {
+    RequireRotationMemory(widths, count);
+    SubspaceRotation rotation(OrthogonalLayers(widths, random, job.progress), patterns);
+    for (int epoch = 0; epoch < 2; ++epoch) rotation.Epoch();
+    return rotation.layers();
+  }
+  Layers<float> layers;
+  for (size_t k = 0; k + 1 < widths.size(); ++k) {
+    layers.push_back(Matrix<float>::From(GaussianMatrix(widths[k], widths[k + 1], random)));
+  }
+  return layers;
 }
 
 }  // namespace
@@ -74,6 +128,36 @@ Layers<float> OrthogonalLayers(const std::vector<size_t>& widths, Random& random
     const auto [few, many] = std::minmax(widths[k], widths[k + 1]);
     auto wide = Matrix<float>::From(kernels::OrthonormalRows(GaussianMatrix(few, many, random)));
     layers.push_back(few == widths[k] ? std::move(wide) : wide.Transposed());
+  }
+  return layers;
+}
+
+std::vector<OptionSpec> WithStartOptions(std::vector<OptionSpec> others) {
+  others.push_back(
+      {.name = "start",
+       .type = OptionType::kText,
+       .help = "the first weights: random and orthogonal as in the paper, normal, or by default "
+               "orthogonal and rotated towards the pairs by two epochs of sra",
+       .choices = {"rotated", "orthogonal", "normal"}});
+  others.push_back(
+      {"start-scale", OptionType::kReal,
+       "multiplies the first weights; by default 2 if rotated, 0.1 if normal, otherwise 1", "",
+       1e-6, 1e6});
+  others.push_back({"start-from", OptionType::kModel, "continue from this deep model's weights"});
+  return WithShapeOptions(std::move(others));
+}
+
+Layers<float> StartingLayers(const TrainingJob& job, const PerSide<Matrix<float>>& patterns) {
+  const Options& options = job.options;
+  const std::string start = options.Has("start") ? options.Text("start") : "rotated";
+  Layers<float> layers =
+      options.Has("start-from") ? LayersOfGivenModel(job) : FreshLayers(job, start, patterns);
+  // Orthogonal matrices give fields well short of -1 and +1, so the default start is enlarged.
+  double scale =
+      start == "normal" ? 0.1 : (start == "rotated" && !options.Has("start-from") ? 2 : 1);
+  if (options.Has("start-scale")) scale = options.Real("start-scale");
+  for (Matrix<float>& layer : layers) {
+    for (float& weight : layer.values()) weight *= scale;
   }
   return layers;
 }

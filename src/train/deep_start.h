@@ -21,4 +21,11 @@ void RequireNetworkMemory(const std::vector<size_t>& widths, size_t copies, size
 Layers<float> OrthogonalLayers(const std::vector<size_t>& widths, Random& random,
                                const Progress& progress);
 
+// The shape options, those that choose a start for descent, and `others`.
+std::vector<OptionSpec> WithStartOptions(std::vector<OptionSpec> others);
+
+// The weights that those options ask for, once there is room to train them.
+// Throws InputError if the options disagree, or the model to start from does not fit the pairs.
+Layers<float> StartingLayers(const TrainingJob& job, const PerSide<Matrix<float>>& patterns);
+
 }  // namespace robam

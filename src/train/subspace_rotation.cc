@@ -1,0 +1,67 @@
+#include "train/subspace_rotation.h"
+
+#include <algorithm>
+
+#include "kernels/tanh.h"
+#include "robam/limits.h"
+#include "train/deep_start.h"
+#include "train/procrustes.h"
+
+namespace robam {
+
+void RequireRotationMemory(const std::vector<size_t>& widths, size_t pairs) {
+  RequireNetworkMemory(widths, 4, pairs);
+  // The basis of both signals, and what LAPACK makes of it.
+  RequireMemory(8.0 * sizeof(double) * 2 * pairs * std::ranges::max(widths), "rotating the pairs");
+}
+
+SubspaceRotation::SubspaceRotation(Layers<float> layers, const PerSide<Matrix<float>>& patterns)
+    : layers_(std::move(layers)),
+      patterns_(patterns),
+      passes_{{layers_, Side::kA, patterns.a.rows()}, {layers_, Side::kB, patterns.b.rows()}} {
+  PassBothWays();
+}
+
+LossTerms SubspaceRotation::PassBothWays() {
+  LossTerms terms;
+  for (const Side side : kSides) {
+    terms.mse[side] = ToResiduals(passes_[side].Forward(patterns_[side]), patterns_[Opposite(side)],
+                                  terms.wrong_bits);
+  }
+  return terms;
+}
+
+// From the centre outwards, A's side and then B's. A matrix in the very centre gets both turns.
+LossTerms SubspaceRotation::Epoch() {
+  for (size_t step = (layers_.size() + 1) / 2; step-- > 0;) {
+    for (const Side side : kSides) Rotate(side, step);
+  }
+  return PassBothWays();
+}
+
+// Turns the outer side of the matrix `step` from the `near` end, so that the signal which comes
+// through it from the far end lines up with the one arriving from the near end.
+void SubspaceRotation::Rotate(Side near, size_t step) {
+  using kernels::kPlain, kernels::kTransposed, kernels::Multiply, kernels::Product;
+  TiedPass<float>& far = passes_[Opposite(near)];
+  const size_t through = layers_.size() - step;
+  // Matrices outside this one and its mirror image have not turned yet in this epoch.
+  far.Advance(step, through);
+  auto arriving = Matrix<float>::From(far.signal(through));
+  if (step == 0) kernels::Tanh(arriving.values());  // A pass leaves the ends linear.
+
+  const ThinRotation rotation = BestRotation(passes_[near].signal(step), arriving);
+  const auto basis = Matrix<float>::From(rotation.basis);
+  const auto turn = Matrix<float>::From(rotation.turn);
+  Matrix<float>& layer = layers_[passes_[near].Index(step)];
+  const Matrix<float> within =
+      Product(basis, kPlain, layer, near == Side::kA ? kPlain : kTransposed);
+  const Matrix<float> change = Product(turn, kPlain, within, kPlain);
+  if (near == Side::kA) {
+    Multiply(basis, kTransposed, change, kPlain, layer, 1, 1);
+  } else {
+    Multiply(change, kTransposed, basis, kPlain, layer, 1, 1);
+  }
+}
+
+}  // namespace robam

@@ -1,0 +1,182 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "robam/deep_memory.h"
+#include "support/pairs.h"
+
+namespace robam {
+namespace {
+
+// One pattern, paired with whatever the memory answers to it.
+class OwnAnswer {
+ public:
+  OwnAnswer(const DeepMemory& memory, Side from, const Matrix<int8_t>& pattern)
+      : memory_(memory), from_(from), pattern_(pattern) {
+    Matrix<double> fields = memory.Field(from, Matrix<float>::From(pattern));
+    for (double& field : fields.values()) field = field > 0 ? 1 : -1;
+    partner_ = Matrix<int8_t>::From(fields);
+  }
+
+  Guarantee Prove() const {
+    PerSide<Patterns> sides;
+    sides[from_].bits = pattern_;
+    sides[Opposite(from_)].bits = partner_;
+    return memory_.Prove(Pairs(sides.a, sides.b), {true}, from_, {});
+  }
+
+  // Tries the cue value(subset, bit, pattern's value) for every subset of the bits, and returns
+  // the size of the smallest subset that gets a bit wrong, or 100 if none does.
+  template <typename Value>
+  int SmallestFailure(const Value& value) const {
+    const size_t bits = pattern_.cols();
+    Matrix<float> cues(size_t{1} << bits, bits);
+    for (size_t subset = 0; subset < cues.rows(); ++subset) {
+      for (size_t bit = 0; bit < bits; ++bit) {
+        cues(subset, bit) = value((subset >> bit & 1) != 0, pattern_(0, bit));
+      }
+    }
+    const Matrix<double> fields = memory_.Field(from_, cues);
+    int smallest = 100;
+    for (size_t subset = 0; subset < cues.rows(); ++subset) {
+      for (size_t k = 0; k < fields.cols(); ++k) {
+        if (!(fields(subset, k) * partner_(0, k) > 0)) {
+          smallest = std::min(smallest, std::popcount(subset));
+        }
+      }
+    }
+    return smallest;
+  }
+
+  int TrueFlips() const {
+    return SmallestFailure([](bool chosen, float bit) { return chosen ? -bit : bit; }) - 1;
+  }
+  bool SurvivesCorners(double eps) const {
+    return SmallestFailure([&](bool up, float bit) { return bit + (up ? eps : -eps); }) == 100;
+  }
+
+ private:
+  const DeepMemory& memory_;
+  Side from_;
+  Matrix<int8_t> pattern_, partner_;
+};
+
+// Random weights that lean towards passing `pattern` on from side A, so that it has some margin.
+std::vector<Matrix<float>> LeaningLayers(const Matrix<int8_t>& pattern, size_t depth, double scale,
+                                         std::mt19937_64& random) {
+  std::vector<Matrix<float>> layers;
+  Matrix<int8_t> signs = pattern;
+  for (size_t k = 0; k < depth; ++k) {
+    const Matrix<int8_t> next = test::RandomBits(1, 1 + random() % 6, random);
+    auto layer = test::NormalMatrix<float>(signs.cols(), next.cols(), random, scale);
+    const double lean = scale * (random() % 4) / 2;
+    for (size_t i = 0; i < layer.rows(); ++i) {
+      for (size_t j = 0; j < layer.cols(); ++j) layer(i, j) += lean * signs(0, i) * next(0, j);
+    }
+    layers.push_back(std::move(layer));
+    signs = next;
+  }
+  return layers;
+}
+
+std::vector<Matrix<float>> MirroredLayers(std::vector<Matrix<float>> layers) {
+  std::ranges::reverse(layers);
+  for (Matrix<float>& layer : layers) layer = layer.Transposed();
+  return layers;
+}
+
+TEST(DeepCertificate, HoldsByEnumerationAndIsNearTheTruth) {
+  std::mt19937_64 random(1);
+  int proved_flips = 0, true_flips = 0, within_half = 0;
+  constexpr int kTrials = 600;
+  for (int trial = 0; trial < kTrials; ++trial) {
+    SCOPED_TRACE(trial);
+    const Matrix<int8_t> pattern = test::RandomBits(1, 8, random);
+    // From nearly linear to saturated.
+    const double scale = 0.03 * std::pow(2, random() % 7);
+    const auto layers = LeaningLayers(pattern, 1 + trial % 4, scale, random);
+    const Side from = trial % 3 == 0 ? Side::kB : Side::kA;
+    const DeepMemory memory(from == Side::kA ? layers : MirroredLayers(layers));
+    const OwnAnswer pair(memory, from, pattern);
+    const Guarantee guarantee = pair.Prove();
+    const int flips = guarantee.flips[0], truth = pair.TrueFlips();
+    const double eps = guarantee.eps[0];
+    EXPECT_FALSE(guarantee.exact);
+
+    EXPECT_LE(flips, truth);
+    if (layers.size() == 1) {
+      EXPECT_EQ(flips, truth);
+    }
+    // An unknown bit costs half a flip, and tanh can put the worst cue inside the box.
+    EXPECT_GT(pair.SmallestFailure([](bool chosen, float bit) { return chosen ? 0 : bit; }),
+              2 * flips);
+    EXPECT_TRUE(pair.SurvivesCorners(eps));
+    std::uniform_real_distribution<double> inside(-eps, eps);
+    EXPECT_EQ(pair.SmallestFailure([&](bool, float bit) { return bit + inside(random); }), 100);
+
+    proved_flips += flips;
+    true_flips += truth;
+    within_half += !pair.SurvivesCorners(2 * eps);
+  }
+  // A certificate of zero would pass everything above.
+  EXPECT_GT(proved_flips, 0.7 * true_flips);
+  EXPECT_GT(within_half, 0.8 * kTrials);
+}
+
+// The field is 1.5 tanh(x) + 2^24 - 2^24. A float loses the first term once it falls to 1.
+TEST(DeepCertificate, AllowsForRounding) {
+  Matrix<float> first(9, 3, 100);
+  for (size_t bit = 0; bit < 9; ++bit) first(bit, 0) = 0.1;
+  const DeepMemory memory({first, Matrix<float>(3, 1, {1.5, 0x1p24, -0x1p24})});
+  const OwnAnswer pair(memory, Side::kA, Matrix<int8_t>(1, 9, 1));
+  ASSERT_EQ(pair.TrueFlips(), 0);  // In exact arithmetic it would be 4.
+  EXPECT_EQ(pair.Prove().flips[0], 0);
+  EXPECT_TRUE(pair.SurvivesCorners(pair.Prove().eps[0]));
+}
+
+TEST(DeepCertificate, StaysSoundWithExtremeWeights) {
+  std::mt19937_64 random(2);
+  for (int trial = 0; trial < 100; ++trial) {
+    const Matrix<int8_t> pattern = test::RandomBits(1, 6, random);
+    auto layers = LeaningLayers(pattern, 3, 1, random);
+    for (Matrix<float>& layer : layers) {
+      const float scale = std::pow(10.0, 16 - 8.0 * (random() % 5));
+      for (float& weight : layer.values()) weight = scale * std::round(weight);
+    }
+    const DeepMemory memory(layers);
+    const OwnAnswer pair(memory, Side::kA, pattern);
+    if (pair.TrueFlips() < 0) continue;
+    const Guarantee guarantee = pair.Prove();
+    EXPECT_LE(guarantee.flips[0], pair.TrueFlips()) << "trial " << trial;
+    EXPECT_TRUE(pair.SurvivesCorners(guarantee.eps[0])) << "trial " << trial;
+  }
+}
+
+TEST(UntiedDeepMemory, UsesEachSetFromItsOwnSide) {
+  std::mt19937_64 random(3);
+  const auto draw = [&] {
+    return std::vector{test::NormalMatrix<float>(6, 4, random),
+                       test::NormalMatrix<float>(4, 5, random)};
+  };
+  const PerSide<std::vector<Matrix<float>>> sets{draw(), draw()};
+  const DeepMemory untied(sets.a, sets.b);
+  for (const Side from : kSides) {
+    const DeepMemory tied(sets[from]);
+    const Matrix<int8_t> pattern = test::RandomBits(1, tied.width(from), random);
+    const auto cue = Matrix<float>::From(pattern);
+    const auto fields_as_slope = [](MatrixView<float>) {};
+    EXPECT_EQ(untied.Field(from, cue), tied.Field(from, cue));
+    EXPECT_EQ(untied.Gradient(from, cue, fields_as_slope),
+              tied.Gradient(from, cue, fields_as_slope));
+    EXPECT_EQ(OwnAnswer(untied, from, pattern).Prove().eps,
+              OwnAnswer(tied, from, pattern).Prove().eps);
+  }
+  EXPECT_FALSE(untied.Energy(std::vector<float>(6, 1), std::vector<float>(5, 1)));
+  EXPECT_TRUE(test::Rejects([&] { DeepMemory(sets.a, {sets.b[0]}); }, "as many of each"));
+  EXPECT_TRUE(test::Rejects([&] { DeepMemory(sets.a, {sets.b[1], sets.b[0]}); }, "must be 6x4"));
+}
+
+}  // namespace
+}  // namespace robam
