@@ -74,10 +74,10 @@ class CueDistances {
   double error_ = 0, bits_ = 0, excess_ = 0;
 };
 
-std::vector<float> ScaledRow(auto row, float factor) {
-  std::vector<float> scaled(row.begin(), row.end());
-  for (float& value : scaled) value *= factor;
-  return scaled;
+std::vector<float> Negated(std::span<const float> values) {
+  std::vector<float> negated(values.size());
+  std::ranges::transform(values, negated.begin(), std::negate());
+  return negated;
 }
 
 // What the state alone says.
@@ -87,13 +87,15 @@ Outcome OutcomeOfState(const Pairs& pairs, const StateRows& state, Ending::Stop 
   if (!std::ranges::all_of(state.a, IsKnown) || !std::ranges::all_of(state.b, IsKnown)) {
     return Outcome::kAmbiguous;
   }
-  return FindPair(pairs, {ScaledRow(state.a, -1), ScaledRow(state.b, -1)}) ? Outcome::kInverted
-                                                                           : Outcome::kSpurious;
+  return FindPair(pairs, {Negated(state.a), Negated(state.b)}) ? Outcome::kInverted
+                                                               : Outcome::kSpurious;
 }
 
-// The outcome that the cue itself forces, whatever the state: kInverted or kNoMatch.
+// The outcome that the cue itself forces: kInverted or kNoMatch. `nearest` is the result if that is
+// a stored pair. Any other result is partly an echo of the cue, so likeness to it would show
+// nothing.
 std::optional<Outcome> OutcomeOfCue(const Pairs& pairs, const std::vector<GivenCue>& cues,
-                                    const StateRows& state, const RecallResult& result) {
+                                    size_t nearest) {
   bool any_known = false, all_negative = true, resembles = false;
   for (const GivenCue& cue : cues) {
     if (pairs.index(cue.side).Find(cue.values)) return std::nullopt;
@@ -101,12 +103,7 @@ std::optional<Outcome> OutcomeOfCue(const Pairs& pairs, const std::vector<GivenC
     const Matrix<int8_t>& patterns = pairs.bits(cue.side);
     any_known = true;
     all_negative = all_negative && IsClearlyNegative(cue.clamped, patterns, cue.overlaps);
-    // For a stored result `nearest` is that pair. For any other, a cue that is like a stored
-    // pattern has met a failing memory, and is not to blame.
-    resembles |= Resembles(cue.values, ScaledRow(patterns.Row(result.nearest), 1), pairs.size());
-    // An ambiguous state has kept the cue's own bits, so likeness to it shows nothing.
-    if (result.outcome == Outcome::kStored || result.outcome == Outcome::kAmbiguous) continue;
-    resembles |= !IsBlank(state[cue.side]) && Resembles(cue.values, state[cue.side], pairs.size());
+    resembles = resembles || Resembles(cue.values, patterns.Row(nearest), pairs.size());
   }
   if (any_known && all_negative) return Outcome::kInverted;
   return resembles ? std::nullopt : std::optional(Outcome::kNoMatch);
@@ -120,8 +117,7 @@ bool IsGuaranteed(const Model& model, const std::vector<GivenCue>& cues,
   // A blank page can lie within the radius of a sparse pattern, yet it says nothing.
   return pair && std::ranges::any_of(cues, [&](const GivenCue& cue) {
            return std::ranges::any_of(cue.values, IsKnown) &&
-                  (!IsBlank(cue.values) ||
-                   IsBlank(ScaledRow(model.pairs().bits(cue.side).Row(*pair), 1)));
+                  !IsBlankBeside(cue.values, model.pairs().bits(cue.side).Row(*pair));
          });
 }
 
@@ -137,7 +133,7 @@ RecallResult JudgeCue(const Model& model, const std::vector<GivenCue>& cues, con
   result.guaranteed = IsGuaranteed(model, cues, distances, joint_flips);
   // With no rival the radius takes in every cue, so there it says nothing about a match.
   if (!result.guaranteed || pairs.group_count() == 1) {
-    const auto forced = OutcomeOfCue(pairs, cues, state, result);
+    const auto forced = OutcomeOfCue(pairs, cues, result.nearest);
     if (forced && result.outcome == Outcome::kStored) result.nearest = *distances.Nearest();
     result.outcome = forced.value_or(result.outcome);
     if (forced) result.guaranteed = false;

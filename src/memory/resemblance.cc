@@ -24,14 +24,13 @@ bool KnownValuesEqual(std::span<const T> values) {
 }
 
 // The correlation over the cue's known bits, in standard deviations of a shuffled cue's.
-template <typename T>
-double Significance(std::span<const float> cue, std::span<const T> pattern) {
+double Significance(std::span<const float> cue, std::span<const int8_t> pattern) {
   const auto sum = [&](const auto& term) { return kernels::LaneSum(cue.size(), term); };
   const auto seen = [&](size_t k) { return (cue[k] != 0) * static_cast<float>(pattern[k]); };
   const double known = sum([&](size_t k) { return static_cast<float>(cue[k] != 0); });
   double xy = sum([&](size_t k) { return cue[k] * pattern[k]; });
   double xx = sum([&](size_t k) { return static_cast<double>(cue[k]) * cue[k]; });
-  double yy = sum([&](size_t k) { return std::abs(seen(k)); });
+  double yy = known;
   // A uniform pattern is all mean, so there the means stay in.
   if (!KnownValuesEqual(pattern)) {
     if (KnownValuesEqual(cue)) return 0;
@@ -45,12 +44,12 @@ double Significance(std::span<const float> cue, std::span<const T> pattern) {
 
 }  // namespace
 
-bool Resembles(std::span<const float> cue, std::span<const float> pattern, size_t candidates) {
+bool Resembles(std::span<const float> cue, std::span<const int8_t> pattern, size_t candidates) {
   return cue.size() < kLeastBitsToTest || Significance(cue, pattern) >= ChanceLevel(candidates);
 }
 
-bool IsBlank(std::span<const float> cue) {
-  return cue.size() >= kLeastBitsToTest && KnownValuesEqual(cue);
+bool IsBlankBeside(std::span<const float> cue, std::span<const int8_t> pattern) {
+  return cue.size() >= kLeastBitsToTest && KnownValuesEqual(cue) && !KnownValuesEqual(pattern);
 }
 
 bool IsClearlyNegative(std::span<const float> cue, const Matrix<int8_t>& patterns,

@@ -11,10 +11,11 @@ namespace robam {
 
 // Whether the cue is more like `pattern` than chance would make it like one of `candidates`
 // patterns. Too small a pattern to tell always passes.
-bool Resembles(std::span<const float> cue, std::span<const float> pattern, size_t candidates);
+bool Resembles(std::span<const float> cue, std::span<const int8_t> pattern, size_t candidates);
 
-// Whether the cue is blank: large enough to tell, with one value in every known place.
-bool IsBlank(std::span<const float> cue);
+// Whether the cue has one value in every known place while `pattern` does not. Never for a pattern
+// too small to tell.
+bool IsBlankBeside(std::span<const float> cue, std::span<const int8_t> pattern);
 
 // Whether the cue is clearly the negative of one of `patterns`, and none of them. `overlaps` holds
 // its overlap with each, and its values lie within -1..+1.
