@@ -9,11 +9,13 @@ Command RecallCommand();
 Command CertifyCommand();
 Command EvaluateCommand();
 Command InfoCommand();
+Command ImportCommand();
+Command ExportCommand();
 
 std::vector<Command> Commands() {
   return {
-      DemoCommand(),    TrainCommand(),    RecallCommand(),
-      CertifyCommand(), EvaluateCommand(), InfoCommand(),
+      DemoCommand(),     TrainCommand(), RecallCommand(), CertifyCommand(),
+      EvaluateCommand(), InfoCommand(),  ImportCommand(), ExportCommand(),
   };
 }
 

@@ -11,11 +11,19 @@ Method MaxToleranceMethod();
 Method MaxMarginMethod();
 Method PseudoInverseMethod();
 Method SraMethod();
+Method BpMethod();
+Method OrthMethod();
+Method AlignMethod();
+Method SameMethod();
+Method DiffMethod();
 
 const std::vector<Method>& Methods() {
   static const std::vector<Method> methods = {
-      ExponentialMethod(),  HebbianMethod(),   MultipleTrainingMethod(), GeneticMethod(),
-      MaxToleranceMethod(), MaxMarginMethod(), PseudoInverseMethod(),    SraMethod(),
+      ExponentialMethod(),   HebbianMethod(),      MultipleTrainingMethod(),
+      GeneticMethod(),       MaxToleranceMethod(), MaxMarginMethod(),
+      PseudoInverseMethod(), SraMethod(),          BpMethod(),
+      OrthMethod(),          AlignMethod(),        SameMethod(),
+      DiffMethod(),
   };
   return methods;
 }
