@@ -175,6 +175,13 @@ bool RecordReader::Next() {
   return false;
 }
 
+size_t RecordReader::CountRest() {
+  const char blanks[] = {delimiter_, ' ', '\t', '\0'};
+  size_t count = 0;
+  while (lines_.Next(text_)) count += text_.find_first_not_of(blanks) != std::string::npos;
+  return count;
+}
+
 Heading HeadingOf(std::string_view text) {
   const std::string word = Lower(text.substr(0, 16));
   const auto among = [&](std::initializer_list<std::string_view> words) {

@@ -36,6 +36,7 @@ class RecordReader {
       : blob_(&blob), lines_(blob), delimiter_(delimiter) {}
 
   bool Next();
+  size_t CountRest();                                        // Runs to the end, without parsing.
   const std::vector<Cell>& cells() const { return cells_; }  // Valid until Next().
   const std::string& text() const { return text_; }
   size_t line() const { return lines_.number(); }

@@ -126,15 +126,6 @@ struct CueReader::State {
     }
     if (pairs_by_label.contains(text)) {
       source = formats::HoldRows({.kind = formats::SourceKind::kLabels, .rows = 1}, {}, {text});
-    } else if (formats::IsPath(text)) {
-      source = formats::OpenSource(text, reading);
-      // Numerals such as 10 and 11 are labels here, and not short strings of bits.
-      const formats::SourceInfo& info = source->info();
-      if (info.kind == formats::SourceKind::kBits && info.width() != pairs.width(side) &&
-          text != "-") {
-        reading.labels = true;
-        source = formats::OpenSource(text, reading);
-      }
     } else {
       const std::string_view first = SplitTrimmed(text, ',').front();
       reading.labels = !formats::IsBitString(first) || first.size() != pairs.width(side);

@@ -10,9 +10,9 @@ class LabelListSource : public Source {
  public:
   LabelListSource(Blob blob, const Reading& reading) : blob_(std::move(blob)), lines_(blob_) {
     info_ = {.name = blob_.name(), .kind = SourceKind::kLabels, .dtype = "str", .named = true};
-    while (Advance()) {
-      if (read_ == 1) skipped_ = reading.header.value_or(HeadingOf(label_) != Heading::kOther);
-    }
+    const bool heading = Advance() && HeadingOf(label_) != Heading::kOther;
+    while (Advance()) continue;
+    skipped_ = reading.header.value_or(heading && read_ != reading.partner_rows);
     if (read_ <= skipped_) Reject("{} holds no patterns or labels. Save it again", info_.name);
     info_.rows = read_ - skipped_;
   }

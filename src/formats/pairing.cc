@@ -151,7 +151,8 @@ Pairing PairWithItself(Source& source, std::optional<size_t> wanted) {
   return {{rows, rows}, ReadNames(source, rows.size())};
 }
 
-Pairing PairRows(Source& a, Source& b, std::optional<size_t> wanted, std::optional<bool> by_name) {
+Pairing PairRows(Source& a, Source& b, std::optional<size_t> wanted, const Reading& reading) {
+  const std::optional<bool> by_name = reading.by_name;
   const bool labels = b.info().kind == SourceKind::kLabels;
   Pairing pairing = PairWithItself(a, wanted);
   const size_t count = pairing.rows.a.size();
@@ -168,13 +169,20 @@ Pairing PairRows(Source& a, Source& b, std::optional<size_t> wanted, std::option
     }
   }
 
+  // --pairs must not hide that every label has slipped by one.
+  const size_t a_total = a.info().rows + a.info().unread, b_total = b.info().rows + b.info().unread;
+  if (labels && b.info().dtype == "str" && b_total == a_total + 1 && !reading.header) {
+    Reject(
+        "{} holds {} patterns, but {} holds {} labels. Give each one a partner, or give --header "
+        ",yes if {} is a heading",
+        a.info().name, a_total, b.info().name, b_total, Quoted(b.Name(0)));
+  }
   if (!wanted && count != b.info().rows) {
     Reject(
-        "{} holds {} pattern{}, but {} holds {}. Give each one a partner{}", a.info().name, count,
-        count == 1 ? "" : "s", b.info().name, b.info().rows,
-        labels && b.info().rows == count + 1
-            ? ", or give --header ,yes if the first label is a heading"
-            : fmt::format(", or take the first with --pairs {}", std::min(count, b.info().rows)));
+        "{} holds {} pattern{}, but {} holds {}. Give each one a partner, or take the first with "
+        "--pairs {}",
+        a.info().name, count, count == 1 ? "" : "s", b.info().name, b.info().rows,
+        std::min(count, b.info().rows));
   }
   for (Source* side : {&a, &b}) {
     if (by_name || !side->info().folder || side->info().rows == 1 || NumberedInOrder(*side))

@@ -17,9 +17,9 @@ struct Pairing {
 std::vector<std::string> ReadNames(Source& source, size_t count);
 
 // Folders pair by name, and have no positions unless their files are numbered. Other rows pair by
-// position; if their labels suggest another order, `by_name` must say which. `wanted` is the value
+// position; if their labels suggest another order, `reading` must say which. `wanted` is the value
 // of --pairs.
-Pairing PairRows(Source& a, Source& b, std::optional<size_t> wanted, std::optional<bool> by_name);
+Pairing PairRows(Source& a, Source& b, std::optional<size_t> wanted, const Reading& reading);
 
 // The first `wanted` rows, or all of them, each with itself.
 Pairing PairWithItself(Source& source, std::optional<size_t> wanted);

@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <algorithm>
 #include <stdexcept>
 #include <unordered_map>
@@ -9,6 +7,7 @@
 #include "formats/coding.h"
 #include "formats/number_files.h"
 #include "formats/picture.h"
+#include "formats/staged_folder.h"
 #include "robam/media/pattern_files.h"
 
 namespace robam {
@@ -38,17 +37,6 @@ OutputFormat OutputFormatOf(const fs::path& path) {
       "cannot tell what to write to {}. End the name in .npy, .csv, .tsv, .txt, .png, .pgm or "
       ".pbm, or name a folder",
       Quoted(path.string()));
-}
-
-// Fails before the work and not after it, without making the folder yet.
-void RequireWritableFolder(const fs::path& folder) {
-  fs::path nearest = fs::absolute(folder);
-  std::error_code ignored;
-  while (!fs::exists(nearest, ignored) && nearest.has_relative_path())
-    nearest = nearest.parent_path();
-  if (fs::is_directory(nearest, ignored) && access(nearest.c_str(), W_OK | X_OK) == 0) return;
-  Reject("cannot write into {}: {} is not a writable folder. Choose another place",
-         Printable(folder.string()), Printable(nearest.string()));
 }
 
 // Writes values on the scale of -1..+1, with 0 for unknown, in the coding of one side.
@@ -148,36 +136,18 @@ struct PatternWriter::State {
     return formats::EncodePbm(grey);
   }
 
-  // Every picture is staged in a hidden folder first, so that a failure replaces none.
   void PutFolder() {
-    namespace fs = std::filesystem;
-    const bool created = fs::create_directories(path);
-    const fs::path staging = path / fmt::format(".robam-{}", getpid());
-    try {
-      fs::create_directory(staging);
-      formats::LineReader lines(names);
-      std::string name;
-      for (size_t row = 0; row < count; ++row) {
-        if (!lines.Next(name) || name.empty()) {
-          name = fmt::format("{:0{}}", row, std::to_string(count - 1).size());
-        }
-        while (fs::exists(staging / (name + ".png"))) name += fmt::format("-{}", row);
-        AtomicFile picture(staging / (name + ".png"));
-        picture.Write(Drawn(row, OutputFormat::kPng));
-        picture.Commit();
+    formats::StagedFolder folder(path);
+    formats::LineReader lines(names);
+    std::string name;
+    for (size_t row = 0; row < count; ++row) {
+      if (!lines.Next(name) || name.empty()) {
+        name = fmt::format("{:0{}}", row, std::to_string(count - 1).size());
       }
-      while (!fs::is_empty(staging)) {
-        for (const auto& entry : fs::directory_iterator(staging)) {
-          fs::rename(entry.path(), path / entry.path().filename());
-        }
-      }
-      fs::remove(staging);
-    } catch (...) {
-      std::error_code ignored;
-      fs::remove_all(staging, ignored);
-      if (created) fs::remove(path, ignored);
-      throw;
+      while (folder.Has(name + ".png")) name += fmt::format("-{}", row);
+      folder.Add(name + ".png", Drawn(row, OutputFormat::kPng));
     }
+    folder.Commit();
   }
 
   void PutText(formats::BufferedFile& out) {

@@ -219,6 +219,7 @@ class PairsReader {
 
   PairsRead With(const std::string& source) {
     Reading reading = readings_.b;
+    reading.partner_rows = a_->info().rows + a_->info().unread;
     // Partners by name may lie anywhere in the file.
     if (a_->info().named) reading.most_rows = Reading().most_rows;
     SourcePointer b = OpenSource(source, reading);
@@ -232,7 +233,7 @@ class PairsReader {
     b = HoldsNumberLabels(*b, a_->info().rows, reading)
             ? std::make_unique<NumberLabels>(std::move(b))
             : AsOnePattern(std::move(b));
-    Pairing pairing = PairRows(*a_, *b, wanted_, reading.by_name);
+    Pairing pairing = PairRows(*a_, *b, wanted_, reading);
     if (b->info().kind == SourceKind::kLabels) {
       const std::vector<std::string> all = ReadNames(*b, std::ranges::max(pairing.rows.b) + 1);
       std::vector<std::string> labels;

@@ -44,6 +44,7 @@ struct Reading {
   LabelColumn label_column = LabelColumn::kDetect;
   std::optional<bool> decimal_comma;
 
+  size_t partner_rows = 0;     // For side B, the number of rows that side A has.
   Shape expected;              // For cues, the shape of the model's patterns.
   bool plain_numbers = false;  // Not patterns: no row or column is taken for a numbering.
 };

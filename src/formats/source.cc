@@ -30,6 +30,15 @@ class HeldRows : public Source {
   std::vector<std::string> names_;
 };
 
+// Cues for a label side may be damaged codes, whose lines are long and hold only numbers.
+bool HoldsLabelCodes(const Blob& blob, const Reading& reading) {
+  std::string line;
+  LineReader(blob).Next(line);
+  return !reading.expected.empty() &&
+         (line.starts_with(kCodingComment) ||
+          (line.size() >= CappedSize(reading.expected) && OnlyOf(line, "0123456789+-.e?na,; \t")));
+}
+
 SourcePointer OpenText(Blob blob, const Reading& reading) {
   const std::string start = blob.Slice(0, 4096);
   if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) {
@@ -41,7 +50,7 @@ SourcePointer OpenText(Blob blob, const Reading& reading) {
         "JPEG, PBM or PGM",
         blob.name());
   }
-  if (!reading.labels) {
+  if (!reading.labels || HoldsLabelCodes(blob, reading)) {
     if (SourcePointer art = OpenTextArt(blob, reading)) return art;
     if (SourcePointer table = OpenTable(blob, reading)) return table;
   }

@@ -29,6 +29,7 @@ struct SourceInfo {
   std::optional<Levels> levels;  // If the source itself leaves no doubt.
   bool named = false;
   bool folder = false;
+  size_t unread = 0;  // Rows past Reading::most_rows that were only counted.
 
   size_t width() const;
 };

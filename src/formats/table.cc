@@ -49,7 +49,8 @@ class TableSource : public Source {
                       : layout.integers ? "int32"
                                         : "float64",
              .levels = layout.truths ? kUnitLevels : DeclaredLevels(blob_),
-             .named = layout.name_column.has_value()};
+             .named = layout.name_column.has_value(),
+             .unread = layout.unread};
     RequirePatternSize(info_.shape, info_.name);
     if (!decimal_given_ && layout.marks) FindDecimalMark();
   }

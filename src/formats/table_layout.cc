@@ -36,7 +36,7 @@ struct RecordSketch {
     for (size_t k = 0; k < cells; ++k) {
       values += all[k].is_value();
       texts += all[k].kind == Cell::kText;
-      if (k > 0 && k + 1 < cells) inner.Add(all[k].value);
+      if (k > 0) inner.Add(all[k].value);
     }
     comment = all.front().kind == Cell::kText && OnlyOf(all.front().text.substr(0, 1), "#%") &&
               OnlyOf(Trim(reader.text()).substr(1, 1), " #%");
@@ -59,7 +59,7 @@ struct RecordSketch {
 
   size_t line, cells, values = 0, texts = 0;
   size_t ramp = 0;  // The number of values, if they count up from 0 or 1.
-  CellRange inner;  // Leaves out the columns that may hold labels.
+  CellRange inner;  // Leaves out the first column, which may number the rows.
   bool comment = false, empty_corner = false, mistyped_bits = false;
 };
 
@@ -75,6 +75,7 @@ struct ColumnSketch {
     range.Add(cell.value);
     marks = marks || (cell.text.size() > 2 && cell.text.find_first_of(".,") != std::string::npos);
     integers = integers && !(cell.value > std::floor(cell.value));
+    shortest = std::min(shortest, cell.text.size());
     if (cell.text.size() > 1 || longest_bits > 0) {
       longest_bits = std::max(longest_bits, IsBitString(cell.text) ? cell.text.size() : 0);
     }
@@ -83,6 +84,7 @@ struct ColumnSketch {
   }
 
   size_t filled = 0, texts = 0, numbers = 0, truths = 0, other_digits = 0, longest_bits = 0;
+  size_t shortest = SIZE_MAX;
   CellRange range;
   double first = 0;
   bool integers = true, counts_up = true, marks = false;
@@ -132,12 +134,15 @@ class LayoutFinder {
     };
     if (votes.empty()) return false;
     typical_ = &*std::ranges::max_element(sample_, {}, rank);
-    // Words with the odd number among them are labels, but bit strings under a header are not.
-    if (typical_->values > 1 || reading_.side == Side::kA) return true;
+    if (typical_->values > 1 || reading_.side == Side::kA || wordy == 0) return true;
+    // Side B has words and single numbers. They are all labels, unless the words are a heading.
+    const size_t records = sample_.size() + reader.CountRest();
+    if (records == reading_.partner_rows || (wordy > 1 && records == reading_.partner_rows + 1))
+      return false;
     const auto body = std::ranges::find_if(sample_, &RecordSketch::has_values);
-    return wordy == 0 || std::all_of(body, sample_.end(), [](const RecordSketch& record) {
-             return record.has_values() || record.mistyped_bits;
-           });
+    return std::all_of(body, sample_.end(), [](const RecordSketch& record) {
+      return record.has_values() || record.mistyped_bits;
+    });
   }
 
   void SkipTitlesAndHeader() {
@@ -223,6 +228,7 @@ class LayoutFinder {
       }
       if (cells.size() < shortest_.first) shortest_ = {cells.size(), reader.line()};
     }
+    layout_.unread = reader.CountRest();
   }
 
   // Whether the row is called a total and is one. Adds its values to `total`.
@@ -351,11 +357,11 @@ class LayoutFinder {
                      std::ranges::any_of(values, [](const auto& c) { return c.truths > 0; });
     layout_.marks = std::ranges::any_of(values, &ColumnSketch::marks);
     layout_.integers = std::ranges::all_of(values, &ColumnSketch::integers);
-    // Among 0..9 or 0..99, "10" is a number. Long strings of digits are bits, mistyped or not.
+    // Among 1, 7 and 11, "10" is a number. Long strings of digits are bits, mistyped or not.
     const ColumnSketch& only = values.front();
-    const bool bits =
-        only.longest_bits > 1 && (only.other_digits == 0 ||
-                                  (only.longest_bits > 3 && 2 * only.other_digits <= layout_.rows));
+    const bool bits = only.longest_bits > 3
+                          ? 2 * only.other_digits <= layout_.rows
+                          : only.other_digits == 0 && (only.shortest > 1 || only.longest_bits > 2);
     if (values.size() == 1 && bits && !reading_.plain_numbers)
       layout_.bit_length = only.longest_bits;
   }
