@@ -64,6 +64,9 @@ struct Command {
 
 std::vector<Command> Commands();
 
+// The whole program: handles signals, runs the command line and reports any error.
+ExitStatus Main(int argc, char** argv);
+
 // Parses the arguments and runs the command that they name, or prints help.
 // Throws InputError for bad usage.
 ExitStatus RunCommandLine(int argc, char** argv, const Progress& progress);

@@ -35,8 +35,10 @@ std::vector<NamedArray> ArraysOf(const Memory& memory) {
                           MatrixView(thresholds[side].data(), 1, thresholds[side].size()));
     }
   } else if (const auto* deep = dynamic_cast<const DeepMemory*>(&memory)) {
-    for (const Matrix<float>& layer : deep->layers()) {
-      arrays.emplace_back(fmt::format("weights.{}", arrays.size()), layer.View());
+    for (size_t k = 0; k < deep->layers().size(); ++k) {
+      arrays.emplace_back(fmt::format("weights.{}", k), deep->layers()[k].View());
+      if (!deep->tied())
+        arrays.emplace_back(fmt::format("backward.{}", k), deep->backward()[k].View());
     }
   }
   return arrays;

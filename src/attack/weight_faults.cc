@@ -1,4 +1,5 @@
 // Faults of the hardware that holds the weights. Full scale is a matrix's largest magnitude.
+#include <algorithm>
 #include <cmath>
 
 #include "attack/moves.h"
@@ -18,9 +19,10 @@ std::shared_ptr<const Memory> WithFaults(const Memory& memory, const Fault& faul
     fault(matrix.values(), full_scale);
   };
   if (const auto* deep = dynamic_cast<const DeepMemory*>(&memory)) {
-    std::vector<Matrix<float>> layers = deep->layers();
-    for (Matrix<float>& layer : layers) apply(layer);
-    return std::make_shared<DeepMemory>(std::move(layers));
+    std::vector<Matrix<float>> layers = deep->layers(), backward = deep->backward();
+    std::ranges::for_each(layers, apply);
+    std::ranges::for_each(backward, apply);
+    return std::make_shared<DeepMemory>(std::move(layers), std::move(backward));
   }
   MatrixMemory::Parts parts = dynamic_cast<const MatrixMemory&>(memory).parts();
   apply(parts.weights);

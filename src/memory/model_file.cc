@@ -55,6 +55,14 @@ void EncodePairs(const Pairs& pairs, Safetensors& file) {
   file.metadata["labels"] = JsonText(pairs.labels());
 }
 
+void EncodeLayers(std::string_view name, const std::vector<Matrix<float>>& layers,
+                  Safetensors& file) {
+  for (size_t k = 0; k < layers.size(); ++k) {
+    file.tensors[fmt::format("{}.{}", name, k)] =
+        RawTensor("F32", {layers[k].rows(), layers[k].cols()}, layers[k]);
+  }
+}
+
 void EncodeMemory(const Memory& memory, Safetensors& file) {
   file.metadata["kind"] = KindName(memory.kind());
   if (const auto* matrix = dynamic_cast<const MatrixMemory*>(&memory)) {
@@ -68,11 +76,8 @@ void EncodeMemory(const Memory& memory, Safetensors& file) {
           Tensor::Compact({thresholds[side].size()}, thresholds[side]);
     }
   } else if (const auto* deep = dynamic_cast<const DeepMemory*>(&memory)) {
-    size_t k = 0;
-    for (const Matrix<float>& layer : deep->layers()) {
-      file.tensors[fmt::format("weights.{}", k++)] =
-          RawTensor("F32", {layer.rows(), layer.cols()}, layer);
-    }
+    EncodeLayers("weights", deep->layers(), file);
+    EncodeLayers("backward", deep->backward(), file);
   } else if (const auto* exponential = dynamic_cast<const ExponentialMemory*>(&memory)) {
     if (exponential->beta()) file.metadata["beta"] = JsonText(*exponential->beta());
   } else {
@@ -150,6 +155,15 @@ class ModelDecoder {
     return {tensor.shape[0], tensor.shape[1], tensor.Values()};
   }
 
+  std::vector<Matrix<float>> LayersAt(std::string_view name) const {
+    std::vector<Matrix<float>> layers;
+    const auto next = [&] { return fmt::format("{}.{}", name, layers.size()); };
+    while (file_.tensors.contains(next())) {
+      layers.push_back(Matrix<float>::From(MatrixAt(next())));
+    }
+    return layers;
+  }
+
   Patterns PatternsOf(Side side) const {
     constexpr size_t kMostAxes = 65;
     const Tensor& tensor = TensorAt(kSideKeys[side], 2, kMostAxes);
@@ -181,11 +195,7 @@ class ModelDecoder {
       return std::make_shared<MatrixMemory>(std::move(parts));
     }
     if (kind == KindName(MemoryKind::kDeep)) {
-      std::vector<Matrix<float>> layers;
-      const auto next = [&] { return fmt::format("weights.{}", layers.size()); };
-      while (file_.tensors.contains(next()))
-        layers.push_back(Matrix<float>::From(MatrixAt(next())));
-      return std::make_shared<DeepMemory>(std::move(layers));
+      return std::make_shared<DeepMemory>(LayersAt("weights"), LayersAt("backward"));
     }
     if (kind != KindName(MemoryKind::kExponential)) Reject("its kind, {}, is unknown", kind);
     std::optional<double> beta;

@@ -5,6 +5,7 @@
 
 #include <fstream>
 
+#include "robam/deep_memory.h"
 #include "robam/matrix_memory.h"
 #include "robam/train.h"
 #include "support/pairs.h"
@@ -36,6 +37,9 @@ std::vector<Model> ModelsToSave() {
       {wang.bits(Side::kB)}, {"一", "a \"b\"", ""});
   const auto untied = std::make_shared<MatrixMemory>(
       MatrixMemory::Parts{{9, 9, 0.1}, {9, 9, 0.5}, {std::vector(9, 0.25), {}}});
+  const auto untied_deep =
+      std::make_shared<DeepMemory>(std::vector<Matrix<float>>{{9, 4, 0.1f}, {4, 9, 0.2f}},
+                                   std::vector<Matrix<float>>{{9, 4, 0.3f}, {4, 9, 0.4f}});
   const Summary summary{"why",
                         true,
                         {{"z", true},
@@ -49,7 +53,7 @@ std::vector<Model> ModelsToSave() {
                         {{"loss", {0.3, 0.1}}}};
   return {Train(pairs, {"exponential", {{"beta", "0.7"}}}),
           Train(pairs, {"hebbian", {{"pair-weights", "2e10,2e10,1e10"}, {"threshold-b", "1"}}}),
-          Train(pairs, {"sra", {{"hidden", "6,5"}}}),
+          Train(pairs, {"sra", {{"hidden", "6,5"}}}), Model(pairs, untied_deep, {}),
           Model(pairs, untied, {"own", {{"k", "v"}}, ~uint64_t{0}, summary})};
 }
 
