@@ -28,6 +28,17 @@ std::vector<double> DecodeWeights(const Genome& genome, size_t bits) {
   return weights;
 }
 
+// Rounds to whole weights, scaling them down first if they do not fit.
+Genome EncodeWeights(const std::vector<double>& weights, size_t bits) {
+  const double scale = std::min(1.0, ((1 << bits) - 1) / std::ranges::max(weights));
+  Genome genome;
+  for (const double weight : weights) {
+    for (size_t bit = bits; bit-- > 0;)
+      genome.push_back((std::lround(weight * scale) >> bit & 1) != 0);
+  }
+  return genome;
+}
+
 // Ranks weights by the paper's objective.
 class RankByObjective {
  public:
@@ -109,8 +120,9 @@ struct RankByRadius {
 };
 
 template <typename Ranking>
-std::vector<double> Evolve(const TrainingJob& job, const Ranking& ranking, margin::Budget& budget,
+std::vector<double> Evolve(const TrainingJob& job, const Ranking& ranking, WeightSearch& search,
                            Summary& summary) {
+  margin::Budget& budget = search.budget();
   const size_t bits = job.options.Integer("weight-bits"), length = bits * job.pairs.size();
   const int64_t generations = job.options.Integer("generations");
   const tolerance::EvolutionOptions options{
@@ -123,11 +135,15 @@ std::vector<double> Evolve(const TrainingJob& job, const Ranking& ranking, margi
 
   // Random weights are poor once there are many pairs. With equal ones among the first generation
   // the result is never worse than theirs. At 1100... in binary, each has room to move both ways.
-  Genome founder(length);
-  for (size_t at = 0; at < length; ++at) founder[at] = at % bits < 2;
-  tolerance::Evolution<typename Ranking::Fitness> evolution(
-      founder, options,
-      [&](const Genome& genome) { return ranking.Judge(DecodeWeights(genome, bits)); });
+  Genome founder = EncodeWeights(std::vector<double>(job.pairs.size(), 3 << (bits - 2)), bits);
+  const auto fitness = [&](const Genome& genome) {
+    return ranking.Judge(DecodeWeights(genome, bits));
+  };
+  if (!search.inherited().empty()) {
+    const Genome heir = EncodeWeights(search.inherited(), bits);
+    if (fitness(founder) < fitness(heir)) founder = heir;
+  }
+  tolerance::Evolution<typename Ranking::Fitness> evolution(founder, options, fitness);
 
   summary.stop_reason = fmt::format("ran {} generations", generations);
   try {
@@ -157,12 +173,12 @@ Trained TrainGenetic(const TrainingJob& job) {
   Summary evolved;
   std::vector<double> weights;
   if (steps <= allowed) {
-    weights = Evolve(job, by_objective, search.budget(), evolved);
+    weights = Evolve(job, by_objective, search, evolved);
   } else if (search.ruled_out()) {
     // Every candidate has a radius of 0, so there is nothing to rank them by.
     return search.Finish(search.WholeWeights(), WeightSearch::Aim::kStorage);
   } else {
-    weights = Evolve(job, RankByRadius{search.judge()}, search.budget(), evolved);
+    weights = Evolve(job, RankByRadius{search.judge()}, search, evolved);
     const std::string cause =
         std::isinf(steps) ? fmt::format("looks more than {} flips away", kMaxObjectiveDistance)
                           : fmt::format("takes {:.3g} steps to count, and count-budget is {:.3g}",

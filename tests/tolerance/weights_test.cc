@@ -7,12 +7,6 @@
 #include "tolerance/enumeration.h"
 #include "train/tolerance/refutation.h"
 
-namespace robam {
-Method GeneticMethod();
-Method MaxToleranceMethod();
-Method MultipleTrainingMethod();
-}  // namespace robam
-
 namespace robam::test {
 namespace {
 
@@ -92,7 +86,7 @@ TEST(Refutation, AcceptsOnlyWhatHoldsExactly) {
 }
 
 TEST(MaxTolerance, ProvesThePapersRadius) {
-  const Model model = Train(ShenCruzPairs(), MaxToleranceMethod(), {});
+  const Model model = Train(ShenCruzPairs(), FindMethod("max-tolerance"), {});
   EXPECT_EQ(RadiusOf(model), 2);
   EXPECT_TRUE(FactOf<bool>(model, "proved"));
   EXPECT_EQ(FactOf<int64_t>(model, "radius_bound"), 2);
@@ -106,7 +100,7 @@ TEST(MaxTolerance, NoSmallWholeWeightsBeatIt) {
     const Pairs pairs = RandomPairs(3, 5 + seed % 4 * 6, 4 + seed % 4 * 5, seed, 0.25);
     const auto thresholds =
         seed % 3 == 0 ? RandomThresholds(pairs, 3, 1.5, random) : PerSide<std::vector<double>>{};
-    const Model model = Train(pairs, MaxToleranceMethod(), ThresholdSettings(thresholds));
+    const Model model = Train(pairs, FindMethod("max-tolerance"), ThresholdSettings(thresholds));
     EXPECT_TRUE(FactOf<bool>(model, "proved") || seed % 3 == 0);
     ForAllWeights(3, 5, [&](const std::vector<double>& weights) {
       const int radius = RadiusOf(WeightedModel(pairs, weights, thresholds));
@@ -125,7 +119,7 @@ TEST(MaxTolerance, NoSmallWholeWeightsBeatIt) {
 TEST(MaxTolerance, ProvesItsResultOnSetsOfEveryShape) {
   for (uint64_t seed = 0; seed < 150; ++seed) {
     const Pairs pairs = RandomPairs(1 + seed % 13, 4 + seed % 11 * 12, 4 + seed % 7 * 20, seed);
-    const Model model = Train(pairs, MaxToleranceMethod(), {});
+    const Model model = Train(pairs, FindMethod("max-tolerance"), {});
     EXPECT_TRUE(FactOf<bool>(model, "proved")) << seed;
     for (const double weight : WeightsOf(model)) EXPECT_TRUE(weight >= 1 && weight == int(weight));
   }
@@ -134,10 +128,11 @@ TEST(MaxTolerance, ProvesItsResultOnSetsOfEveryShape) {
 TEST(MaxTolerance, ClaimsNoProofWhenStoppedEarly) {
   const Pairs pairs = RandomPairs(12, 128, 128, 1);
   const Progress stop{.stop_requested = [] { return true; }};
-  const Model stopped = Train(pairs, MaxToleranceMethod(), {}, 0, stop);
+  const Model stopped = Train(pairs, FindMethod("max-tolerance"), {}, 0, stop);
   EXPECT_TRUE(stopped.provenance().summary.interrupted);
-  for (const Model& model : {stopped, Train(pairs, MaxToleranceMethod(), {{"max-rounds", "1"}}),
-                             Train(pairs, MaxToleranceMethod(), {{"time-limit", "0"}})}) {
+  for (const Model& model :
+       {stopped, Train(pairs, FindMethod("max-tolerance"), {{"max-rounds", "1"}}),
+        Train(pairs, FindMethod("max-tolerance"), {{"time-limit", "0"}})}) {
     EXPECT_FALSE(FactOf<bool>(model, "proved"));
     EXPECT_EQ(model.provenance().summary.notes.size(), 1);
   }
@@ -145,17 +140,20 @@ TEST(MaxTolerance, ClaimsNoProofWhenStoppedEarly) {
 
 TEST(WeightedMethods, HoldTheThreePairsThatEqualWeightsDoNot) {
   EXPECT_EQ(WeightedModel(WangPairs(), {1, 1, 1}).certificate().StoredCount(), 2);
-  for (const Method& method : {MultipleTrainingMethod(), GeneticMethod(), MaxToleranceMethod()}) {
+  for (const Method& method :
+       {FindMethod("multiple-training"), FindMethod("genetic"), FindMethod("max-tolerance")}) {
     EXPECT_EQ(Train(WangPairs(), method, {}).certificate().StoredCount(), 3) << method.name;
   }
-  EXPECT_EQ(std::ranges::max(WeightsOf(Train(WangPairs(), MultipleTrainingMethod(), {}))), 2);
+  EXPECT_EQ(std::ranges::max(WeightsOf(Train(WangPairs(), FindMethod("multiple-training"), {}))),
+            2);
 }
 
 TEST(WeightedMethods, NameThePairsThatNoWeightsHoldTogether) {
   // Opposite patterns get opposite fields, so their partners would have to be opposite too.
   const Pairs pairs({.bits = Bits({"11110000", "11001100", "00001111"})},
                     {.bits = Bits({"10101010", "11110000", "01010110"})}, {"up", "other", "down"});
-  for (const Method& method : {MultipleTrainingMethod(), GeneticMethod(), MaxToleranceMethod()}) {
+  for (const Method& method :
+       {FindMethod("multiple-training"), FindMethod("genetic"), FindMethod("max-tolerance")}) {
     const Model model = Train(pairs, method, {});
     EXPECT_TRUE(FactOf<bool>(model, "proved")) << method.name;
     EXPECT_EQ(FactOf<std::vector<std::string>>(model, "conflicting_pairs"),
@@ -165,7 +163,7 @@ TEST(WeightedMethods, NameThePairsThatNoWeightsHoldTogether) {
 
 TEST(WeightedMethods, GiveTheSameResultOnAnyNumberOfThreads) {
   const Pairs pairs = RandomPairs(10, 140, 130, 2);
-  for (const Method& method : {GeneticMethod(), MaxToleranceMethod()}) {
+  for (const Method& method : {FindMethod("genetic"), FindMethod("max-tolerance")}) {
     const Settings settings =
         method.name == "genetic" ? Settings{{"generations", "2"}} : Settings{};
     SetThreads(1);
@@ -178,10 +176,22 @@ TEST(WeightedMethods, GiveTheSameResultOnAnyNumberOfThreads) {
   }
 }
 
+TEST(WeightedMethods, StartFromTheWeightsOfAnotherModel) {
+  const Pairs pairs = RandomPairs(12, 128, 128, 1);
+  const auto best = std::make_shared<const Model>(Train(pairs, FindMethod("max-tolerance"), {}));
+  ASSERT_GT(RadiusOf(*best), RadiusOf(WeightedModel(pairs, std::vector<double>(12, 1))));
+  for (const Method& method : {FindMethod("genetic"), FindMethod("max-tolerance")}) {
+    EXPECT_EQ(RadiusOf(Train(pairs, method, {{"start-from", best}, {"time-limit", "0"}})),
+              RadiusOf(*best))
+        << method.name;
+    EXPECT_TRUE(Rejects([&] { Train(WangPairs(), method, {{"start-from", best}}); }, "9 bits"));
+  }
+}
+
 TEST(Genetic, FindsThePapersWeightsForNineSeedsOfTen) {
   int found = 0;
   for (uint64_t seed = 0; seed < 10; ++seed) {
-    const Model model = Train(ShenCruzPairs(), GeneticMethod(), {}, seed);
+    const Model model = Train(ShenCruzPairs(), FindMethod("genetic"), {}, seed);
     found += WeightsOf(model) == std::vector<double>{14, 14, 15} ? 1 : 0;
     EXPECT_EQ(FactOf<std::string>(model, "objective"),
               CountObjective(model.memory(), model.pairs()).value);
@@ -206,18 +216,18 @@ TEST(Genetic, ThePapersWeightsAreTheOnlyMaximum) {
 
 TEST(Genetic, SaysWhenItRanksByRadiusInstead) {
   const Pairs pairs = RandomPairs(8, 96, 96, 3);
-  const Model model = Train(pairs, GeneticMethod(), {{"generations", "15"}});
+  const Model model = Train(pairs, FindMethod("genetic"), {{"generations", "15"}});
   EXPECT_EQ(FactOf<std::string>(model, "ranked_by"), "radius, then margin");
   EXPECT_NE(model.provenance().summary.notes.at(0).find("count-budget"), std::string::npos);
   EXPECT_EQ(model.provenance().summary.history.at("well_radius").back(), RadiusOf(model));
   EXPECT_GT(RadiusOf(model), RadiusOf(WeightedModel(pairs, std::vector<double>(8, 1))));
-  EXPECT_LE(RadiusOf(model), RadiusOf(Train(pairs, MaxToleranceMethod(), {})));
+  EXPECT_LE(RadiusOf(model), RadiusOf(Train(pairs, FindMethod("max-tolerance"), {})));
 }
 
 TEST(Genetic, KeepsItsBestWeightsWhenInterrupted) {
   int calls = 0;
   const Progress progress{.stop_requested = [&] { return ++calls > 150; }};
-  const Model model = Train(ShenCruzPairs(), GeneticMethod(), {}, 0, progress);
+  const Model model = Train(ShenCruzPairs(), FindMethod("genetic"), {}, 0, progress);
   EXPECT_TRUE(model.provenance().summary.interrupted);
   EXPECT_LT(model.provenance().summary.history.at("fitness").size(), 100);
   EXPECT_EQ(RadiusOf(model), 2);

@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <set>
 
+#include "core/pattern_index.h"
+#include "core/reject.h"
 #include "core/text.h"
 #include "robam/matrix_memory.h"
 #include "train/correlation.h"
@@ -26,6 +29,30 @@ double LargestSize(const PerSide<std::vector<double>>& thresholds) {
     for (const double value : thresholds[side]) largest = std::max(largest, std::abs(value));
   }
   return largest;
+}
+
+// The pair weights of the model given as start-from, matched by pattern. A new pair gets their
+// mean.
+std::vector<double> InheritedWeights(const TrainingJob& job) {
+  if (!job.options.Has("start-from")) return {};
+  const Model& model = job.options.GivenModel("start-from");
+  const std::vector<double>& known = model.provenance().summary.pair_weights;
+  const size_t width = job.pairs.width(Side::kA);
+  if (known.size() != model.pairs().size() || model.pairs().width(Side::kA) != width) {
+    Reject(
+        "start-from needs a model with pair weights and {} bits on side A. Give one made by "
+        "hebbian, multiple-training, genetic or max-tolerance on such pairs, or leave it out",
+        width);
+  }
+  const double mean = std::accumulate(known.begin(), known.end(), 0.0) / known.size();
+  std::vector<double> weights;
+  for (size_t pair = 0; pair < job.pairs.size(); ++pair) {
+    const auto bits = job.pairs.bits(Side::kA).Row(pair);
+    const auto same =
+        model.pairs().index(Side::kA).Find(std::vector<float>(bits.begin(), bits.end()));
+    weights.push_back(std::max(same ? known[*same] : mean, 0.0));
+  }
+  return weights;
 }
 
 std::set<size_t> PairsOf(const std::vector<Cut>& cuts) {
@@ -50,6 +77,8 @@ std::vector<OptionSpec> WithSearchOptions(std::vector<OptionSpec> options) {
   options.push_back({"time-limit", OptionType::kReal,
                      "seconds after which the best weights so far are kept; by default no limit",
                      "", 0});
+  options.push_back({"start-from", OptionType::kModel,
+                     "a model whose pair weights to start from; by default equal weights"});
   return WithThresholdOptions(std::move(options));
 }
 
@@ -63,8 +92,15 @@ WeightSearch::WeightSearch(const TrainingJob& job)
                                 : std::nullopt),
       programme_(job.pairs, largest_threshold_),
       max_rounds_(job.options.Integer("max-rounds")),
+      inherited_(InheritedWeights(job)),
       best_{std::vector<double>(job.pairs.size(), 1)},
-      reached_(judge_.Judge(best_).flips) {}
+      reached_(judge_.Judge(best_).flips) {
+  if (inherited_.empty()) return;
+  // The weights may be real, so a margin within rounding of zero is not counted.
+  const double size = std::ranges::max(inherited_);
+  const int survived = judge_.Judge({inherited_}, Programme::kTolerance * size).flips;
+  if (survived > reached_) std::tie(best_.weights, reached_) = std::pair(inherited_, survived);
+}
 
 std::optional<Programme::Solution> WeightSearch::Tighten(Programme& programme,
                                                          const Programme::Solution& last, int flips,

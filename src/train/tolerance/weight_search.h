@@ -16,7 +16,7 @@
 
 namespace robam::tolerance {
 
-// `options` followed by those that every search takes: its limits and the thresholds.
+// `options` followed by those that every search takes: its limits, its start and the thresholds.
 std::vector<OptionSpec> WithSearchOptions(std::vector<OptionSpec> options);
 
 class WeightSearch {
@@ -42,6 +42,8 @@ class WeightSearch {
   // pairs, it names those that conflict.
   Trained Finish(std::vector<double> weights, Aim aim);
 
+  // The weights that start-from gives; empty without it.
+  const std::vector<double>& inherited() const { return inherited_; }
   const WeightJudge& judge() const { return judge_; }
   const PerSide<std::vector<double>>& thresholds() const { return thresholds_; }
   margin::Budget& budget() { return budget_; }
@@ -62,6 +64,7 @@ class WeightSearch {
   Programme programme_;
   int64_t rounds_ = 0, max_rounds_;
 
+  std::vector<double> inherited_;
   Weighting best_;
   int reached_ = -1;
   std::optional<int> ruled_out_;
