@@ -93,6 +93,15 @@ Scale ScaleOf(const Coding& coding) { return {{coding.minus, coding.plus}, codin
 Levels PictureLevels(bool light_ink) { return light_ink ? kByteLevels : Levels{255, 0}; }
 
 Coding TrainingCoding(const SourceInfo& info, const Survey& survey, const Reading& reading) {
+  // Where a cue would be in doubt, as 0 and 1 are for a -1/+1 model, pairs are not: no bit of
+  // theirs is unknown.
+  if (const auto& known = reading.known;
+      known && !reading.threshold &&
+      (info.kind != SourceKind::kNumbers || info.levels || reading.levels ||
+       InferCueLevels(survey, info.dtype, *known))) {
+    const auto [levels, threshold] = CueScale(info, survey, reading, *known);
+    return {.minus = levels.minus, .plus = levels.plus, .threshold = threshold};
+  }
   const Levels levels = TrainingLevels(info, survey, reading);
   if (!std::isnormal(levels.plus - levels.minus)) {
     Reject("{} holds values from {} to {}. Scale them to 0..1", info.name, levels.minus,

@@ -81,7 +81,8 @@ void BlankUnknownGrey(std::span<double> greys) {
 }  // namespace formats
 
 struct CueReader::State {
-  State(const std::string& text, const Pairs& model_pairs, Side cue_side, formats::Reading reading)
+  State(const PatternSource& given, const Pairs& model_pairs, Side cue_side,
+        formats::Reading reading)
       : pairs(model_pairs), side(cue_side) {
     const Coding& coding = pairs.patterns(side).coding;
     reading.expected = formats::SideShape(pairs, side);
@@ -89,11 +90,11 @@ struct CueReader::State {
       reading.light_ink = coding.plus > coding.minus;
     }
     if (coding.medium == Coding::Medium::kLabels) {
-      OpenForLabels(text, reading);
+      OpenForLabels(given, reading);
       if (labels) return;
     } else {
       reading.labels = false;
-      source = formats::OpenSource(text, reading);
+      source = formats::OpenSource(given, reading);
     }
     const formats::SourceInfo& info = source->info();
     if (info.kind == formats::SourceKind::kLabels) {
@@ -120,11 +121,14 @@ struct CueReader::State {
   }
 
   // A label side takes labels, typed or listed, and also cues as wide as its codes.
-  void OpenForLabels(const std::string& text, formats::Reading reading) {
+  void OpenForLabels(const PatternSource& given, formats::Reading reading) {
+    const std::string& text = given.name;
     for (size_t pair = 0; pair < pairs.size(); ++pair) {
       if (pairs.group(pair) == pair) pairs_by_label.emplace(pairs.Label(pair), pair);
     }
-    if (pairs_by_label.contains(text)) {
+    if (given.contents) {
+      source = formats::OpenSource(given, reading);
+    } else if (pairs_by_label.contains(text)) {
       source = formats::HoldRows({.kind = formats::SourceKind::kLabels, .rows = 1}, {}, {text});
     } else {
       const std::string_view first = SplitTrimmed(text, ',').front();
@@ -185,7 +189,7 @@ struct CueReader::State {
   std::vector<double> values;
 };
 
-CueReader::CueReader(const std::string& source, const Pairs& pairs, Side side,
+CueReader::CueReader(const PatternSource& source, const Pairs& pairs, Side side,
                      const Settings& settings)
     : state_(std::make_unique<State>(
           source, pairs, side,

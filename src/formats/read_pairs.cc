@@ -2,6 +2,7 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "core/label_codes.h"
 #include "core/reject.h"
 #include "formats/coding.h"
 #include "formats/labels.h"
@@ -188,10 +189,15 @@ class SideReader {
 
 class PairsReader {
  public:
-  PairsReader(const std::string& a, const Settings& settings, const Progress& progress)
+  PairsReader(const PatternSource& a, const Pairs* known, const Settings& settings,
+              const Progress& progress)
       : progress_(progress) {
     const Options options("reading pairs", PairReadingOptions(), settings);
     readings_ = {ReadingOf(options, Side::kA), ReadingOf(options, Side::kB)};
+    if (known != nullptr) {
+      for (const Side side : kSides) readings_[side].known = known->patterns(side).coding;
+      readings_.b.labels = readings_.b.known->medium == Coding::Medium::kLabels;
+    }
     if (options.Has("pairs")) wanted_ = readings_.a.most_rows;
     a_ = AsOnePattern(OpenSource(a, readings_.a));
   }
@@ -217,7 +223,7 @@ class PairsReader {
     return WithLabels(pairing.rows.a, std::move(pairing.names), a_->info());
   }
 
-  PairsRead With(const std::string& source) {
+  PairsRead With(const PatternSource& source) {
     Reading reading = readings_.b;
     reading.partner_rows = a_->info().rows + a_->info().unread;
     // Partners by name may lie anywhere in the file.
@@ -284,18 +290,34 @@ class PairsReader {
   std::vector<std::string> warnings_;
 };
 
+PairsRead ReadPairsFor(const Pairs* known, const PatternSource& a,
+                       const std::optional<PatternSource>& b, const Settings& settings,
+                       const Progress& progress) {
+  const auto is_word = [](const PatternSource& source, std::string_view word) {
+    return !source.contents && source.name == word && (word == "-" || !IsPath(source.name));
+  };
+  if (is_word(a, "-") && b && is_word(*b, "-")) {
+    Reject("standard input can feed only one side. Give a file for the other");
+  }
+  PairsReader reader(a, known, settings, progress);
+  if (b) return is_word(*b, "names") ? reader.WithOwnNames() : reader.With(*b);
+  const bool builtin = std::ranges::any_of(
+      ListBuiltinPairs(), [&](const BuiltinPairs& pairs) { return is_word(a, pairs.name); });
+  return builtin ? reader.With(a) : reader.WithItself();
+}
+
 }  // namespace
 }  // namespace formats
 
-PairsRead ReadPairs(const std::string& a, const std::optional<std::string>& b,
+PairsRead ReadPairs(const PatternSource& a, const std::optional<PatternSource>& b,
                     const Settings& settings, const Progress& progress) {
-  if (a == "-" && b == "-")
-    Reject("standard input can feed only one side. Give a file for the other");
-  formats::PairsReader reader(a, settings, progress);
-  if (b) return *b == "names" && !formats::IsPath(*b) ? reader.WithOwnNames() : reader.With(*b);
-  const auto builtins = ListBuiltinPairs();
-  const bool builtin = std::ranges::find(builtins, a, &BuiltinPairs::name) != builtins.end();
-  return builtin && !formats::IsPath(a) ? reader.With(a) : reader.WithItself();
+  return formats::ReadPairsFor(nullptr, a, b, settings, progress);
+}
+
+PairsRead ReadMorePairs(const Pairs& known, const PatternSource& a,
+                        const std::optional<PatternSource>& b, const Settings& settings,
+                        const Progress& progress) {
+  return formats::ReadPairsFor(&known, a, b, settings, progress);
 }
 
 }  // namespace robam

@@ -47,6 +47,8 @@ struct Reading {
   size_t partner_rows = 0;     // For side B, the number of rows that side A has.
   Shape expected;              // For cues, the shape of the model's patterns.
   bool plain_numbers = false;  // Not patterns: no row or column is taken for a numbering.
+
+  std::optional<Coding> known;  // For pairs that join a model, its coding.
 };
 
 // `options` follow PairReadingOptions() or CueReadingOptions().

@@ -76,7 +76,9 @@ bool IsPath(const std::string& source) {
   return source == "-" || std::filesystem::exists(source, ignored) || SplitNpzKey(source);
 }
 
-SourcePointer OpenSource(const std::string& source, const Reading& reading) {
+SourcePointer OpenSource(const PatternSource& given, const Reading& reading) {
+  const std::string& source = given.name;
+  if (given.contents) return OpenBlob(Blob(source, std::string(*given.contents)), reading);
   if (const auto member = SplitNpzKey(source)) {
     return OpenNpy(ReadNpzMember(Blob::Open(member->path), member->key));
   }

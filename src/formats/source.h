@@ -10,6 +10,7 @@
 
 #include "formats/blob.h"
 #include "formats/reading.h"
+#include "robam/media/pattern_files.h"
 
 namespace robam::formats {
 
@@ -59,7 +60,7 @@ class Source {
 using SourcePointer = std::unique_ptr<Source>;
 
 // A file, "file.npz:key", folder, "-", built-in name or typed patterns, tried in that order.
-SourcePointer OpenSource(const std::string& source, const Reading& reading);
+SourcePointer OpenSource(const PatternSource& given, const Reading& reading);
 // Tells the format from the contents.
 SourcePointer OpenBlob(Blob blob, const Reading& reading);
 // Whether `source` is "-" or names something on disk.

@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "robam/options.h"
@@ -14,6 +15,17 @@
 #include "robam/runtime.h"
 
 namespace robam {
+
+// A source's name, or a file that is already in memory, such as an array in the .npy format.
+struct PatternSource {
+  PatternSource(std::string text) : name(std::move(text)) {}
+  PatternSource(const char* text) : name(text) {}
+  PatternSource(std::string name_in_messages, std::string_view bytes)
+      : name(std::move(name_in_messages)), contents(bytes) {}
+
+  std::string name;
+  std::optional<std::string_view> contents;  // Must outlive the call that is given them.
+};
 
 // The options that settle how training data, and how cues, are read.
 const std::vector<OptionSpec>& PairReadingOptions();
@@ -26,8 +38,14 @@ struct PairsRead {
 
 // Without `b`, `a` names built-in pairs or is paired with itself. A `b` of "names" pairs each
 // pattern with the name of its file or row. docs/formats.md gives the rules.
-PairsRead ReadPairs(const std::string& a, const std::optional<std::string>& b,
+PairsRead ReadPairs(const PatternSource& a, const std::optional<PatternSource>& b,
                     const Settings& settings = {}, const Progress& progress = {});
+
+// Pairs that are to join `known`. Their values are read as cues for `known` would be, so that the
+// same picture gives the same bits.
+PairsRead ReadMorePairs(const Pairs& known, const PatternSource& a,
+                        const std::optional<PatternSource>& b, const Settings& settings = {},
+                        const Progress& progress = {});
 
 // One table of numbers exactly as written, with NaN for an empty cell.
 Matrix<double> ReadTable(const std::string& source);
@@ -41,7 +59,7 @@ struct CueBatch {
 class CueReader {
  public:
   // Reads `source` in the terms of one side of `pairs`. Throws InputError if it does not fit them.
-  CueReader(const std::string& source, const Pairs& pairs, Side side,
+  CueReader(const PatternSource& source, const Pairs& pairs, Side side,
             const Settings& settings = {});
   ~CueReader();
 
