@@ -18,6 +18,7 @@ find_package(JPEG REQUIRED)
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 
 file(GLOB sources CONFIGURE_DEPENDS ${root}/src/formats/*.cc)
+list(FILTER sources EXCLUDE REGEX "/(export|weight_files|glyph|font)[^/]*$")  # No parsers of ours.
 add_library(formats OBJECT ${sources})
 add_library(model OBJECT ${root}/src/core/safetensors.cc ${root}/src/core/pairs.cc
   ${root}/src/memory/model_file.cc ${root}/src/memory/model.cc)

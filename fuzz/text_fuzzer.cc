@@ -11,7 +11,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (choice & 8) reading.header = (choice & 16) != 0;
   if (choice & 32) reading.expected = {2, 2};
   if (choice & 64) reading.most_rows = 2;
-  reading.plain_numbers = (choice & 128) != 0;
+  reading.plain_numbers = reading.keep_empty = (choice & 128) != 0;
 
   fuzz::ReadAll([&] {
     formats::SourcePointer source = formats::OpenBlob(fuzz::BlobOf(data + 1, size - 1), reading);

@@ -153,7 +153,7 @@ char GuessDelimiter(const Blob& blob) {
   return *best > 0 ? kDelimiters[best - scores] : ',';
 }
 
-bool RecordReader::Next() {
+bool RecordReader::Next(bool keep_empty) {
   while (lines_.Next(text_)) {
     const size_t first_line = line();
     std::string more;
@@ -168,6 +168,7 @@ bool RecordReader::Next() {
       Reject("{}, line {}: more than the limit of {} cells. Make the patterns smaller",
              blob_->name(), first_line, kMaxBits);
     }
+    if (keep_empty && cells_.size() > 1) return true;
     if (std::ranges::any_of(cells_, [](const Cell& cell) { return cell.kind != Cell::kEmpty; })) {
       return true;
     }

@@ -29,13 +29,14 @@ bool SplitCells(std::string_view line, char delimiter, std::vector<Cell>& cells)
 // The delimiter under which the most of the first lines reads as values.
 char GuessDelimiter(const Blob& blob);
 
-// Reads the rows of a table, passing over empty ones.
+// Reads the rows of a table.
 class RecordReader {
  public:
   RecordReader(const Blob& blob, char delimiter)
       : blob_(&blob), lines_(blob), delimiter_(delimiter) {}
 
-  bool Next();
+  // Passes over blank lines and, unless `keep_empty`, over rows of empty cells such as ",,,".
+  bool Next(bool keep_empty = false);
   size_t CountRest();                                        // Runs to the end, without parsing.
   const std::vector<Cell>& cells() const { return cells_; }  // Valid until Next().
   const std::string& text() const { return text_; }

@@ -83,7 +83,9 @@ std::vector<NamedMatrix> ReadMatrices(const std::string& source) {
 }
 
 Matrix<double> ReadTable(const std::string& source) {
-  return formats::ReadMatrix(*formats::OpenSource(source, {.plain_numbers = true}), "").values;
+  return formats::ReadMatrix(
+             *formats::OpenSource(source, {.plain_numbers = true, .keep_empty = true}), "")
+      .values;
 }
 
 }  // namespace robam

@@ -48,6 +48,8 @@ struct Reading {
   Shape expected;              // For cues, the shape of the model's patterns.
   bool plain_numbers = false;  // Not patterns: no row or column is taken for a numbering.
 
+  bool keep_empty = false;  // Rows and columns of empty cells are part of the table.
+
   std::optional<Coding> known;  // For pairs that join a model, its coding.
 };
 

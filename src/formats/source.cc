@@ -21,6 +21,7 @@ class HeldRows : public Source {
     info_.named = !names_.empty();
   }
   void Read(size_t row, std::span<double> values) override {
+    if (info_.kind == SourceKind::kLabels) return;
     std::copy_n(values_.begin() + row * values.size(), values.size(), values.begin());
   }
   std::string Name(size_t row) override { return info_.named ? names_[row] : ""; }

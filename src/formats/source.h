@@ -46,7 +46,7 @@ class Source {
 
   const SourceInfo& info() const { return info_; }
 
-  // Fills in info().width() values as they were written, with NaN for unknown.
+  // Fills in info().width() values as they were written, with NaN for unknown. Labels have none.
   virtual void Read(size_t row, std::span<double> values) = 0;
   // Empty unless info().named.
   virtual std::string Name(size_t /*row*/) { return {}; }

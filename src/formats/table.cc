@@ -39,6 +39,7 @@ class TableSource : public Source {
   TableSource(Blob blob, const TableLayout& layout, const Reading& reading)
       : blob_(std::move(blob)),
         layout_(layout),
+        keep_empty_(reading.keep_empty),
         decimal_comma_(reading.decimal_comma),
         decimal_given_(reading.decimal_comma.has_value()) {
     info_ = {.name = blob_.name(),
@@ -96,7 +97,7 @@ class TableSource : public Source {
       records_ = 0;
     }
     for (; records_ < wanted; ++records_) {
-      if (!reader_->Next()) break;
+      if (!reader_->Next(keep_empty_ && records_ >= layout_.skipped)) break;
     }
     if (records_ < wanted || reader_->cells().size() < layout_.end) {
       Reject("{} changed while it was being read. Try again", info_.name);
@@ -155,6 +156,7 @@ class TableSource : public Source {
 
   Blob blob_;
   TableLayout layout_;
+  bool keep_empty_;
   std::optional<bool> decimal_comma_;
   bool decimal_given_;
   std::optional<RecordReader> reader_;

@@ -212,7 +212,8 @@ class LayoutFinder {
         columns_[k].headed = cell.kind != Cell::kEmpty;
       }
     }
-    for (double total = 0; layout_.rows < reading_.most_rows && reader.Next(); ++layout_.rows) {
+    for (double total = 0; layout_.rows < reading_.most_rows && reader.Next(reading_.keep_empty);
+         ++layout_.rows) {
       const std::vector<Cell>& cells = reader.cells();
       if (IsRowOfTotals(cells, total)) {
         const size_t line = reader.line();
@@ -303,8 +304,8 @@ class LayoutFinder {
     }
     // Stray delimiters make empty columns. In a cue, those that the model needs are unknown bits.
     const auto spare = [&](size_t column) {
-      return layout_.end - layout_.begin > ExpectedWidth() && columns_[column].filled == 0 &&
-             !columns_[column].headed;
+      return !reading_.keep_empty && layout_.end - layout_.begin > ExpectedWidth() &&
+             columns_[column].filled == 0 && !columns_[column].headed;
     };
     while (layout_.begin < layout_.end && spare(layout_.end - 1)) --layout_.end;
     while (layout_.begin < layout_.end && spare(layout_.begin)) ++layout_.begin;

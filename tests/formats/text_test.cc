@@ -134,7 +134,9 @@ TEST_F(TextFiles, PlainTablesKeepTheirNumbers) {
         "1\t2\t3\n1,234.5\t-6,000\t0.25\n", "1;2;3\n1\u00a0234,5;-6\u00a0000;0,25"}) {
     EXPECT_EQ(ReadTable(File(text)), expected) << text;
   }
-  EXPECT_TRUE(std::isnan(ReadTable(File("1,,3\n4,5,6\n"))(0, 1)));
+  Matrix<double> sparse = ReadTable(File("Faults\n,,,\n,1,,\n\n,,,\n"));
+  for (double& value : sparse.values()) value = std::isnan(value) ? 0 : value;
+  EXPECT_EQ(Spelled(sparse), "???? ?1?? ????");
 }
 
 TEST_F(TextFiles, SideBMayBeLabels) {
