@@ -103,18 +103,17 @@ std::string Export(const Model& model, const std::filesystem::path& folder,
                        {"flips", model.certificate().LeastFlips()},
                        {"whole_weights", matrix != nullptr && matrix->whole_weights()}};
 
-  const size_t matrices = deep != nullptr ? deep->layers().size() : matrix->tied() ? 1 : 2;
-  const auto steps = static_cast<double>(matrices + 2);
-  for (size_t n = 0; n < matrices; ++n) {
-    progress.Step("exporting", static_cast<double>(n), steps);
-    manifest["matrices"].push_back(
-        deep != nullptr
-            ? ExportWeights(fmt::format("weights_{}", n), Matrix<double>::From(deep->layers()[n]),
-                            files)
-            : ExportWeights(n == 0 ? "weights" : "backward", matrix->weights(kSides[n]), files));
-  }
   for (const Side from : kSides) {
-    progress.Step("exporting", steps - (from == Side::kA ? 2 : 1), steps);
+    progress.Step("exporting", from == Side::kA ? 0 : 1, 2);
+    const std::string name = from == Side::kA ? "weights" : "backward";
+    if (matrix != nullptr && (from == Side::kA || !matrix->tied())) {
+      manifest["matrices"].push_back(ExportWeights(name, matrix->weights(from), files));
+    } else if (deep != nullptr && (from == Side::kA || !deep->tied())) {
+      for (size_t n = 0; n < deep->layers().size(); ++n) {
+        manifest["matrices"].push_back(ExportWeights(
+            fmt::format("{}_{}", name, n), Matrix<double>::From(deep->layers(from)[n]), files));
+      }
+    }
     Manifest direction = matrix != nullptr ? ExportThresholds(*matrix, from, files) : Manifest();
     direction["tests"] = ExportTestVectors(model, from, files);
     manifest["from" + kExportSuffixes[from]] = std::move(direction);

@@ -45,16 +45,27 @@ std::string WhyUnrepresentable(const Reading& reading, const Roles& roles) {
     return fmt::format("'{}' is not zero, but a deep memory has no biases. Train without them",
                        roles.threshold_names.front());
   }
-  if (IsTiedReading(reading)) return "";
+  // Both chains start at the width of A, so equal sizes mean equal shapes.
+  const auto same_shape = [](const PlacedMatrix& left, const PlacedMatrix& right) {
+    return left.array->values.size() == right.array->values.size();
+  };
+  if (reading.backward.empty() ||
+      std::ranges::equal(reading.forward, reading.backward, same_shape)) {
+    return "";
+  }
   return fmt::format(
-      "the backward weights ({}) differ from the forward ones, but a deep memory uses the same "
-      "matrices both ways. Tie them in training, or import one set",
+      "the backward weights ({}) pass through other hidden layers than the forward ones, but a "
+      "deep "
+      "memory has the same layers both ways. Train both directions with the same widths",
       Join(PlacedNames(reading.backward)));
 }
 
 std::shared_ptr<const Memory> MemoryOfReading(const Reading& reading, const Roles& roles) {
   if (reading.forward.size() > 1) {
-    return std::make_shared<DeepMemory>(WithRowsOnA<float>(reading.forward));
+    return std::make_shared<DeepMemory>(WithRowsOnA<float>(reading.forward),
+                                        IsTiedReading(reading)
+                                            ? std::vector<Matrix<float>>()
+                                            : WithRowsOnA<float>(reading.backward));
   }
   MatrixMemory::Parts parts{.weights = std::move(WithRowsOnA<double>(reading.forward).front()),
                             .thresholds = roles.thresholds};
@@ -97,9 +108,8 @@ const Reading* ClearlyBestReading(const std::vector<Reading>& readings, const Pa
 Reading ChooseReading(std::vector<Reading> readings, const Pairs& pairs, const Roles& roles,
                       bool layout_given, const Progress& progress, Summary& summary) {
   const auto keep_given_order = [&] {
-    if (std::ranges::any_of(readings, &Reading::in_given_order)) {
-      std::erase_if(readings, [](const Reading& reading) { return !reading.in_given_order; });
-    }
+    const int least = std::ranges::min(readings, {}, &Reading::disorder).disorder;
+    std::erase_if(readings, [&](const Reading& reading) { return reading.disorder > least; });
   };
   if (layout_given) keep_given_order();
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/reject.h"
 #include "robam/limits.h"
 #include "robam/matrix_memory.h"
 #include "robam/train.h"
@@ -94,6 +95,23 @@ std::string WhyNotAllStored(const margin::Solution& all, const margin::Budget& b
       all.bound);
 }
 
+// The weights of the option start-from, scaled to fill -1..+1.
+Matrix<float> StartingWeights(const Options& options, const Pairs& pairs) {
+  if (!options.Has("start-from")) return {};
+  const auto* memory =
+      dynamic_cast<const MatrixMemory*>(&options.GivenModel("start-from").memory());
+  if (memory == nullptr || !memory->tied() || memory->width(Side::kA) != pairs.width(Side::kA) ||
+      memory->width(Side::kB) != pairs.width(Side::kB)) {
+    Reject("start-from must be a model of one {} x {} matrix. Give one, or leave the option out",
+           pairs.width(Side::kA), pairs.width(Side::kB));
+  }
+  Matrix<double> weights = memory->parts().weights;
+  const auto [least, most] = std::ranges::minmax(weights.values());
+  if (least == 0 && most == 0) return {};
+  for (double& weight : weights.values()) weight /= std::max(-least, most);
+  return Matrix<float>::From(weights);
+}
+
 void RequireMemoryForMaxMargin(const Pairs& pairs) {
   const auto a = static_cast<double>(pairs.width(Side::kA));
   const auto b = static_cast<double>(pairs.width(Side::kB));
@@ -113,7 +131,8 @@ Trained TrainMaxMargin(const TrainingJob& job) {
       options.Has("faults") ? margin::CheckFaultMap(options.Table("faults"), pairs, full_scale)
                             : Matrix<double>();
   const margin::SolverOptions solver_options{.max_iterations = options.Integer("iterations"),
-                                             .least_useful_margin = 1.0 / full_scale};
+                                             .least_useful_margin = 1.0 / full_scale,
+                                             .start = StartingWeights(options, pairs)};
   margin::Budget budget(job.progress, options.Has("time-limit")
                                           ? std::optional(options.Real("time-limit"))
                                           : std::nullopt);
@@ -182,10 +201,13 @@ Method MaxMarginMethod() {
       {{"weight-bits", OptionType::kInteger,
         "bits in a weight, sign included: 2 gives -1, 0, +1 and 8 gives -127..127", "8", 2, 8},
        {"fit-thresholds", OptionType::kFlag,
-        "give each bit a threshold: a wider margin, but worse recall from masked cues", "false"},
+        "give each bit a threshold: can widen the margin, but suits only cues with every bit known",
+        "false"},
        {"faults", OptionType::kTable,
         "a chip's stuck cells: a table the size of the weights, holding NaN or nothing for a "
         "healthy cell and the stuck value (-1..1 of full scale) otherwise; by default none"},
+       {"start-from", OptionType::kModel,
+        "a matrix model whose weights the search starts from; by default zeros"},
        {"iterations", OptionType::kInteger,
         "the most steps of the solver, which stops sooner when progress stalls", "2000", 1, 1e9},
        {"time-limit", OptionType::kReal,

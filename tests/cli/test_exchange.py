@@ -147,6 +147,20 @@ def test_a_pytorch_state_dict_is_read_in_the_order_of_its_layers(robam, pairs):
     robam.error(*IMPORT, *picked, "-o", "biased.safetensors")
 
 
+def test_a_deep_network_may_have_a_set_for_each_direction(robam, pairs):
+    # Each set is in the order that a cue passes it, for x @ W.
+    random = np.random.default_rng(3)
+    shapes = {"up1": (40, 9), "up2": (9, 28), "down1": (28, 9), "down2": (9, 40)}
+    sets = {name: random.normal(size=shape).astype(np.float32) for name, shape in shapes.items()}
+    np.savez("net.npz", **sets)
+    robam(*IMPORT, "net.npz", "-o", "m.safetensors", status=3)
+    assert "store only 0 of the 5" in robam("export", "m.safetensors", "-o", "chip").stderr
+    np.testing.assert_array_equal(exported("backward_0"), sets["down2"].T)
+    for side, way in (("a", "up"), ("b", "down")):
+        expected = np.tanh(pairs[side] @ sets[f"{way}1"]) @ sets[f"{way}2"]
+        np.testing.assert_allclose(exported(f"test_from_{side}_fields"), expected, atol=1e-4)
+
+
 def test_import_names_what_it_cannot_read(robam, pairs):
     save_file({"conv.weight": np.ones((2, 3, 3), np.float32)}, "conv.safetensors")
     Path("net.pt").write_bytes(b"PK")

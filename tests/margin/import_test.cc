@@ -116,6 +116,8 @@ TEST_F(Importing, WhatCannotBeRepresentedIsRefusedByName) {
   EXPECT_TRUE(
       Refuses(oblong_, {whole, {"binary_threshold_b", Noise(1, 14)}}, "'binary_threshold_b'"));
   EXPECT_TRUE(Refuses(oblong_, {{"w", Matrix<double>(20, 14, NAN)}}, "'w' has a value"));
+  EXPECT_TRUE(Refuses(oblong_, {in, out, {"back.0", Noise(20, 7)}, {"back.1", Noise(7, 14)}},
+                      "back.0, back.1"));
   EXPECT_TRUE(Refuses(oblong_, {in}, "'in' is 20 x 9"));
   EXPECT_TRUE(Refuses(oblong_, {}, "no weights"));
   EXPECT_TRUE(

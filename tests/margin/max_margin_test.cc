@@ -237,6 +237,24 @@ TEST(MaxMargin, AnInterruptionOrTimeLimitKeepsTheBestSoFar) {
   EXPECT_EQ(FactOf<int64_t>(hurried, "iterations"), 1);
 }
 
+TEST(MaxMargin, AWarmStartKeepsItsMarginAndStillReachesTheOptimum) {
+  const Pairs pairs = RandomPairs(10, 60, 50, 8, 0.3);
+  const auto cold = std::make_shared<const Model>(MaxMargin(pairs));
+  const double optimum = FactOf(*cold, "margin");
+  EXPECT_LT(FactOf(MaxMargin(pairs, {{"iterations", "1"}}), "margin"), 0.5 * optimum);
+  EXPECT_GT(FactOf(MaxMargin(pairs, {{"iterations", "1"}, {"start-from", cold}}), "margin"),
+            0.99 * optimum);
+
+  const auto unrelated =
+      std::make_shared<const Model>(Train(RandomPairs(7, 60, 50, 9), {"hebbian"}));
+  EXPECT_GT(FactOf(MaxMargin(pairs, {{"start-from", unrelated}}), "margin"), 0.99 * optimum);
+  EXPECT_TRUE(Rejects(
+      [&] {
+        MaxMargin(RandomPairs(3, 50, 60, 1), {{"start-from", cold}});
+      },
+      "one 50 x 60 matrix"));
+}
+
 TEST(MaxMargin, ThreadsChangeNothing) {
   // Large enough for the products and the sweeps to be split.
   const Pairs pairs = RandomPairs(40, 520, 420, 7, 0.3);

@@ -48,7 +48,8 @@ std::optional<Chain> LayChain(const Pairs& pairs, const ArrayList& arrays, bool 
 // An order of the arrays and a division into the two sets.
 struct Arrangement {
   ArrayList forward, backward;
-  bool in_given_order;
+  bool in_given_order;  // Of the two sets, and within the forward one.
+  bool backward_reversed = false;
 };
 
 std::vector<Arrangement> Arrangements(const Roles& roles, std::string_view matrices) {
@@ -67,10 +68,10 @@ std::vector<Arrangement> Arrangements(const Roles& roles, std::string_view matri
   }
   // Either set may be listed from the B end.
   std::vector<Arrangement> arrangements;
-  for (const auto& [forward, backward, in_given_order] : divisions) {
+  for (const auto& [forward, backward, in_given_order, unused] : divisions) {
     for (const ArrayList& back : {backward, ArrayList(backward.rbegin(), backward.rend())}) {
-      arrangements.push_back({forward, back, in_given_order && back == backward});
-      arrangements.push_back({{forward.rbegin(), forward.rend()}, back, false});
+      arrangements.push_back({forward, back, in_given_order, back != backward});
+      arrangements.push_back({{forward.rbegin(), forward.rend()}, back, false, back != backward});
     }
   }
   return arrangements;
@@ -89,14 +90,21 @@ std::vector<Reading> FindReadings(const Pairs& pairs, const Roles& roles, std::s
       const auto forward = LayChain(pairs, arrangement.forward, candidate.forward_transposed);
       const auto backward = LayChain(pairs, arrangement.backward, candidate.backward_transposed);
       if (!forward || !backward) continue;
+      // Those who save inputs by outputs, or the reverse, list layers as a cue passes them.
+      const bool listed_from_b = arrangement.backward.size() > 1 && candidate.forward_transposed != candidate.backward_transposed;
+      const int disorder = (arrangement.in_given_order ? 0 : 2) + (arrangement.backward_reversed == listed_from_b ? 0 : 1);
       (forward->follows_layout && backward->follows_layout ? regular : mixed)
-          .push_back({forward->layers, backward->layers, arrangement.in_given_order});
+          .push_back({forward->layers, backward->layers, disorder});
     }
     for (const Reading& reading : regular.empty() && layout.empty() ? mixed : regular) {
       const auto same = [&](const Reading& other) {
         return other.forward == reading.forward && other.backward == reading.backward;
       };
-      if (std::ranges::none_of(readings, same)) readings.push_back(reading);
+      if (const auto known = std::ranges::find_if(readings, same); known != readings.end()) {
+        known->disorder = std::min(known->disorder, reading.disorder);
+      } else {
+        readings.push_back(reading);
+      }
     }
   }
   return readings;

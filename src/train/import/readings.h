@@ -28,7 +28,8 @@ struct PlacedMatrix {
 
 struct Reading {
   std::vector<PlacedMatrix> forward, backward;  // Both from the A side to the B side.
-  bool in_given_order;
+  // 0 if the arrays were listed as expected, 1 if only the backward set was reversed, else more.
+  int disorder;
 };
 
 // Every different reading that fits the shapes. `layout` and `matrices` are the options of those

@@ -55,13 +55,17 @@ double WaterLevel(const PerConstraint& values, double volume, double guess) {
 
 class Splitting {
  public:
-  explicit Splitting(const Problem& problem)
+  Splitting(const Problem& problem, const Matrix<float>& start)
       : problem_(problem),
         projection_(problem),
         weight_state_(problem.width(Side::kA), problem.width(Side::kB)),
         scratch_(weight_state_),
         margin_state_(problem.Zeros()),
         multipliers_(problem.Zeros()) {
+    if (!start.empty()) {
+      weight_state_ = start;
+      margin_state_ = problem.Margins(Weights(), 1);
+    }
     // If every weight took part, this would push each about a tenth of the way across its box.
     const auto cells = static_cast<double>(weight_state_.size());
     const auto bits = static_cast<double>(problem.width(Side::kA) + problem.width(Side::kB));
@@ -245,8 +249,18 @@ std::string_view ReasonToStop(const Problem& problem, const Solution& solution,
 }  // namespace
 
 Solution Solve(const Problem& problem, const SolverOptions& options, Budget& budget) {
-  Splitting splitting(problem);
+  Splitting splitting(problem, options.start);
   std::optional<BestBlend> best;
+  const auto offer_current_weights = [&] {
+    const Matrix<float>& weights = splitting.Weights();
+    const PerConstraint margins = problem.Margins(weights, 1);
+    if (best) {
+      best->Offer(weights, margins);
+    } else {
+      best.emplace(weights, margins);
+    }
+  };
+  if (!options.start.empty()) offer_current_weights();
   Bound bound{.value = ProveBound(problem, {})};
   MultiplierAverage multipliers(problem);
   Solution solution{};
@@ -258,13 +272,7 @@ Solution Solve(const Problem& problem, const SolverOptions& options, Budget& bud
     const bool last = !go_on || solution.iterations >= options.max_iterations;
     if (!last && solution.iterations % kIterationsPerCheck != 0) continue;
 
-    const Matrix<float>& weights = splitting.Weights();
-    const PerConstraint margins = problem.Margins(weights, 1);
-    if (best) {
-      best->Offer(weights, margins);
-    } else {
-      best.emplace(weights, margins);
-    }
+    offer_current_weights();
     Bound latest = EstimateBound(problem, multipliers.Next(splitting.TakeMultipliers()));
     if (latest.value < bound.value) bound = std::move(latest);
     solution.margin_history.push_back(best->margin());
