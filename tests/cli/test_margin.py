@@ -1,0 +1,93 @@
+"""max-margin and pseudo-inverse through the command, with NumPy as the oracle."""
+
+import gzip
+
+import numpy as np
+import pytest
+from safetensors.numpy import load_file
+
+MAX_MARGIN = ("--method", "max-margin", "-o", "m.safetensors")
+
+
+def save_random_pairs(count, a_width, b_width):
+    random = np.random.default_rng(0)
+    a, b = (random.choice([-1, 1], (count, width)) for width in (a_width, b_width))
+    np.save("a.npy", a)
+    np.save("b.npy", b)
+    return a, b
+
+
+def least_margin(path):
+    model = load_file(path)
+    a, b = (model[side].reshape(len(model[side]), -1).astype(float) for side in "ab")
+    weights = model["weights.0"].astype(float)
+    return min((a @ weights * b).min(), (b @ weights.T * a).min())
+
+
+def test_the_default_is_8_bit_weights_near_their_bound(robam):
+    save_random_pairs(12, 70, 50)
+    report = robam.json("train", "a.npy", "b.npy", *MAX_MARGIN)
+    assert load_file("m.safetensors")["weights.0"].dtype == np.int8
+    assert report["margin"] == pytest.approx(least_margin("m.safetensors") / 127)
+    assert 0.98 * report["margin_bound"] < report["margin"] <= report["margin_bound"]
+
+
+def test_a_fault_map_means_the_same_however_it_is_saved(robam):
+    save_random_pairs(4, 30, 20)
+    # The first and last rows and columns are all healthy, so as text they are all empty.
+    faults = np.full((30, 20), np.nan)
+    faults[3, 4], faults[7, 1], faults[28, 18] = 1, -1, 0
+    np.save("faults.npy", faults)
+    np.save("turned.npy", faults.T.astype(np.float32))
+    np.savetxt("nan.csv", faults, delimiter=",")
+    with open("empty.csv", "w", encoding="utf-8-sig", newline="\r\n") as file:
+        for row in faults:
+            print(",".join("" if np.isnan(cell) else f"{cell:g}" for cell in row), file=file)
+
+    results = []
+    for name in ("faults.npy", "turned.npy", "nan.csv", "empty.csv"):
+        report = robam.json("train", "a.npy", "b.npy", *MAX_MARGIN, "--faults", name)
+        assert report["stuck_cells"] == 3
+        results.append(load_file("m.safetensors")["weights.0"])
+    stuck = ~np.isnan(faults)
+    assert (results[0][stuck] == 127 * faults[stuck]).all()
+    assert all((weights == results[0]).all() for weights in results)
+
+    np.save("mask.npy", stuck)
+    assert "healthy" in robam.error("train", "a.npy", "b.npy", *MAX_MARGIN, "--faults", "mask.npy")
+
+
+def test_too_many_pairs_are_reported_and_most_are_kept(robam):
+    save_random_pairs(60, 40, 30)
+    process = robam("train", "a.npy", "b.npy", *MAX_MARGIN, status=3)
+    assert "No matrix of 8-bit weights can store" in process.stdout + process.stderr
+    assert robam.json("info", "m.safetensors")["stored"] >= 30
+
+
+def test_the_letters_are_stored(robam, data):
+    robam("train", data / "letters_upper.npy", data / "letters_lower.npy", *MAX_MARGIN)
+    assert least_margin("m.safetensors") > 0
+
+
+def test_mnist_pairs_are_stored(robam, data):
+    with gzip.open(data / "mnist-2000-images-idx3-ubyte.gz") as file:
+        digits = np.frombuffer(file.read(), np.uint8, offset=16).reshape(-1, 28, 28)
+    np.save("a.npy", digits[:20])
+    np.save("b.npy", digits[20:40])
+    robam("train", "a.npy", "b.npy", *MAX_MARGIN)
+    assert least_margin("m.safetensors") > 0
+
+
+@pytest.mark.parametrize("count", [8, 40])
+def test_pseudo_inverse_matches_numpy(robam, count):
+    a, b = save_random_pairs(count, 30, 20)
+    # A pair given twice makes the patterns dependent.
+    a, b = np.vstack([a, a[:1]]), np.vstack([b, b[:1]])
+    np.save("a.npy", a)
+    np.save("b.npy", b)
+    command = ("train", "a.npy", "b.npy", "--method", "pseudo-inverse", "-o", "m.safetensors")
+    report = robam.json(*command, status=0 if count == 8 else 3)
+    assert (report["rank_a"], report["rank_b"]) == (min(count, 30), min(count, 20))
+    model = load_file("m.safetensors")
+    np.testing.assert_allclose(model["weights.0"], np.linalg.pinv(a) @ b, atol=1e-10)
+    np.testing.assert_allclose(model["backward.0"].T, np.linalg.pinv(b) @ a, atol=1e-10)
