@@ -21,22 +21,6 @@ constexpr int64_t kBackpropPatience = 150;
 // A loss this many times the first is not a passing spike.
 constexpr double kDivergentGrowth = 1e4;
 
-// Notices when the wrong bits have stopped falling.
-class WrongBitTrend {
- public:
-  void Add(size_t wrong_bits) {
-    ++idle_epochs_;
-    if (wrong_bits >= to_beat_) return;
-    to_beat_ = 0.97 * wrong_bits;
-    idle_epochs_ = 0;
-  }
-  int64_t idle_epochs() const { return idle_epochs_; }
-
- private:
-  double to_beat_ = std::numeric_limits<double>::infinity();
-  int64_t idle_epochs_ = 0;
-};
-
 // The rate and the lambdas at each step of the plan.
 class BackpropSchedule {
  public:
@@ -131,13 +115,13 @@ Trained TrainByBackprop(const TrainingJob& job) {
       kept_step = step;
     }
     (step < planned ? fitting : mending).Add(terms.wrong_bits);
-    if (done || mending.idle_epochs() == kBackpropPatience) {
+    if (done || mending.idle_checks() == kBackpropPatience) {
       summary.stop_reason =
           !done ? "progress stalled" : (fixed ? "the epochs were done" : "every pair is stored");
       break;
     }
     const int64_t left =
-        step < planned ? planned - step : kBackpropPatience - mending.idle_epochs();
+        step < planned ? planned - step : kBackpropPatience - mending.idle_checks();
     if (!run.Continue("training", epoch, epoch + left)) break;
 
     for (size_t k = 0; k < layers.size(); ++k) {
@@ -146,7 +130,7 @@ Trained TrainByBackprop(const TrainingJob& job) {
     // From a poor start, or with many pairs, the plan waits for the first fit.
     const bool waiting = !fixed && step == schedule.alignment_begins() &&
                          terms.wrong_bits > job.pairs.size() / 10 &&
-                         fitting.idle_epochs() < kFittingPatience;
+                         fitting.idle_checks() < kFittingPatience;
     if (!waiting) ++step;
   }
 

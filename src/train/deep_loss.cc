@@ -94,9 +94,8 @@ PerSide<Matrix<float>> FloatPatterns(const Pairs& pairs) {
 
 void DescribeNetwork(const Layers<float>& layers, const PerSide<Matrix<float>>& patterns,
                      Summary& summary) {
-  std::vector<int64_t> widths = {static_cast<int64_t>(layers.front().rows())};
-  for (const Matrix<float>& layer : layers) widths.push_back(layer.cols());
-  summary.facts.emplace_back("widths", widths);
+  const std::vector<size_t> widths = WidthsOf(layers);
+  summary.facts.emplace_back("widths", std::vector<int64_t>(widths.begin(), widths.end()));
 
   const LossTerms terms = BidirectionalLoss(layers, patterns).Evaluate({.align = {1, 1}}, nullptr);
   summary.facts.emplace_back("wrong_bits", static_cast<int64_t>(terms.wrong_bits));

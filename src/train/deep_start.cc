@@ -22,35 +22,6 @@ Matrix<double> GaussianMatrix(size_t rows, size_t cols, Random& random) {
 // The weights, their gradient, Adam's two means, the best so far, and the Gram matrices.
 constexpr size_t kCopiesInDescent = 6;
 
-Layers<float> LayersOfGivenModel(const TrainingJob& job) {
-  for (const char* name : {"hidden", "layers", "start"}) {
-    if (job.options.Has(name)) {
-      Reject("start-from fixes the network's shape and weights, so leave out {}", name);
-    }
-  }
-  const Model& model = job.options.GivenModel("start-from");
-  const auto* deep = dynamic_cast<const DeepMemory*>(&model.memory());
-  if (deep == nullptr) {
-    Reject("start-from needs a deep model, such as sra or bp makes, but this one is from method {}",
-           model.provenance().method);
-  }
-  if (!deep->tied()) {
-    Reject("start-from needs tied weights, but this model has a set for each direction");
-  }
-  for (const Side side : kSides) {
-    if (deep->width(side) != job.pairs.width(side)) {
-      Reject(
-          "the start-from model has {} bits on side {}, but the patterns have {}. Give patterns of "
-          "its size, in the same order of sides",
-          deep->width(side), SideName(side), job.pairs.width(side));
-    }
-  }
-  std::vector<size_t> widths = {deep->width(Side::kA)};
-  for (const Matrix<float>& layer : deep->layers()) widths.push_back(layer.cols());
-  RequireNetworkMemory(widths, kCopiesInDescent, job.pairs.size());
-  return deep->layers();
-}
-
 Layers<float> FreshLayers(const TrainingJob& job, const std::string& start,
                           const PerSide<Matrix<float>>& patterns) {
   const size_t count = job.pairs.size();
@@ -61,7 +32,10 @@ Layers<float> FreshLayers(const TrainingJob& job, const std::string& start,
   if (start == "rotated") {
     RequireRotationMemory(widths, count);
     SubspaceRotation rotation(OrthogonalLayers(widths, random, job.progress), patterns);
-    for (int epoch = 0; epoch < 2; ++epoch) rotation.Epoch();
+    for (int epoch = 0; epoch < 2 && job.progress.Continue("rotating the start", epoch, 2);
+         ++epoch) {
+      rotation.Epoch();
+    }
     return rotation.layers();
   }
   Layers<float> layers;
@@ -132,6 +106,37 @@ Layers<float> OrthogonalLayers(const std::vector<size_t>& widths, Random& random
   return layers;
 }
 
+OptionSpec StartFromOption() {
+  return {"start-from", OptionType::kModel, "continue from this deep model's weights"};
+}
+
+Layers<float> LayersOfGivenModel(const TrainingJob& job) {
+  for (const char* name : {"hidden", "layers", "start"}) {
+    if (job.options.Has(name)) {
+      Reject("start-from fixes the network's shape and weights, so leave out {}", name);
+    }
+  }
+  const Model& model = job.options.GivenModel("start-from");
+  const auto* deep = dynamic_cast<const DeepMemory*>(&model.memory());
+  if (deep == nullptr) {
+    Reject("start-from needs a deep model, such as sra or bp makes, but this one is from method {}",
+           model.provenance().method);
+  }
+  if (!deep->tied()) {
+    Reject("start-from needs tied weights, but this model has a set for each direction");
+  }
+  for (const Side side : kSides) {
+    if (deep->width(side) != job.pairs.width(side)) {
+      Reject(
+          "the start-from model has {} bits on side {}, but the patterns have {}. Give patterns of "
+          "its size, in the same order of sides",
+          deep->width(side), SideName(side), job.pairs.width(side));
+    }
+  }
+  RequireNetworkMemory(WidthsOf(deep->layers()), kCopiesInDescent, job.pairs.size());
+  return deep->layers();
+}
+
 std::vector<OptionSpec> WithStartOptions(std::vector<OptionSpec> others) {
   others.push_back(
       {.name = "start",
@@ -143,7 +148,7 @@ std::vector<OptionSpec> WithStartOptions(std::vector<OptionSpec> others) {
       {"start-scale", OptionType::kReal,
        "multiplies the first weights; by default 2 if rotated, 0.1 if normal, otherwise 1", "",
        1e-6, 1e6});
-  others.push_back({"start-from", OptionType::kModel, "continue from this deep model's weights"});
+  others.push_back(StartFromOption());
   return WithShapeOptions(std::move(others));
 }
 

@@ -21,6 +21,11 @@ void RequireNetworkMemory(const std::vector<size_t>& widths, size_t copies, size
 Layers<float> OrthogonalLayers(const std::vector<size_t>& widths, Random& random,
                                const Progress& progress);
 
+OptionSpec StartFromOption();
+// The weights of the `start-from` model. Throws InputError if they do not fit the pairs, or other
+// options ask for a different start.
+Layers<float> LayersOfGivenModel(const TrainingJob& job);
+
 // The shape options, those that choose a start for descent, and `others`.
 std::vector<OptionSpec> WithStartOptions(std::vector<OptionSpec> others);
 

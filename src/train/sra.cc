@@ -19,8 +19,25 @@ size_t SraHiddenWidth(const Pairs& pairs, int attempt) {
   return std::min({(wanted + 31) / 32 * 32, pairs.width(Side::kA), pairs.width(Side::kB)});
 }
 
-// Rotates until the pairs are stored or progress stalls, and returns the fewest wrong bits seen.
-size_t SraAttempt(SubspaceRotation& network, int64_t epochs, TrainingRun& run) {
+// A given model serves for the first attempt, and fixes the depth of the others.
+Layers<float> SraStart(const TrainingJob& job, uint64_t attempt) {
+  const size_t hidden = SraHiddenWidth(job.pairs, attempt);
+  std::vector<size_t> widths = LayerWidths(job, hidden);
+  if (job.options.Has("start-from")) {
+    Layers<float> given = LayersOfGivenModel(job);
+    widths = WidthsOf(given);
+    RequireRotationMemory(widths, job.pairs.size());
+    if (attempt == 0) return given;
+    std::fill(widths.begin() + 1, widths.end() - 1, hidden);
+  }
+  RequireRotationMemory(widths, job.pairs.size());
+  Random random(job.seed, {attempt});
+  return OrthogonalLayers(widths, random, job.progress);
+}
+
+// Rotates until the pairs are stored or progress stalls.
+void SraAttempt(SubspaceRotation& network, const TrainingJob& job, TrainingRun& run) {
+  const int64_t epochs = job.options.Integer("epochs");
   size_t fewest = std::numeric_limits<size_t>::max();
   for (int64_t epoch = 1, last_gain = 0; epoch <= epochs; ++epoch) {
     const LossTerms terms = network.Epoch();
@@ -29,26 +46,25 @@ size_t SraAttempt(SubspaceRotation& network, int64_t epochs, TrainingRun& run) {
     run.Offer(network.layers(), terms.wrong_bits, terms.Total({}));
     if (terms.wrong_bits < 0.9 * fewest) last_gain = epoch;
     fewest = std::min(fewest, terms.wrong_bits);
-    if (fewest == 0 || epoch == last_gain + kSraPatience) break;
-    if (!run.Continue("rotating", epoch, std::min(epochs, last_gain + kSraPatience))) break;
+    // Waiting can mend the last few bits, but never many in every pair.
+    const int64_t last = last_gain + (fewest > 10 * job.pairs.size() ? 1 : kSraPatience);
+    if (fewest == 0 || !run.Continue("rotating", epoch, std::min(epochs, last)) || epoch >= last)
+      break;
   }
-  return fewest;
 }
 
 Trained TrainSra(const TrainingJob& job) {
-  const size_t count = job.pairs.size();
-  RequireRotationMemory(LayerWidths(job, SraHiddenWidth(job.pairs, 0)), count);
-  const PerSide<Matrix<float>> patterns = FloatPatterns(job.pairs);
   TrainingRun run(job);
+  const PerSide<Matrix<float>> patterns = FloatPatterns(job.pairs);
   int64_t attempts = 0;
   while (attempts < job.options.Integer("attempts")) {
-    const std::vector<size_t> widths = LayerWidths(job, SraHiddenWidth(job.pairs, attempts));
-    RequireRotationMemory(widths, count);
-    Random random(job.seed, {static_cast<uint64_t>(attempts++)});
-    SubspaceRotation network(OrthogonalLayers(widths, random, job.progress), patterns);
-    const size_t wrong_bits = SraAttempt(network, job.options.Integer("epochs"), run);
-    // Another start mends a few stray bits, but not one in every other pair.
-    if (wrong_bits == 0 || run.stopped() || run.fewest_wrong_bits() > 2 + count / 2) break;
+    SubspaceRotation network(SraStart(job, attempts++), patterns);
+    SraAttempt(network, job, run);
+    // Another start mends a few stray bits, but not one in every other pair. A given model may
+    // just be too narrow.
+    const bool was_given = attempts == 1 && job.options.Has("start-from");
+    const bool hopeless = !was_given && run.fewest_wrong_bits() > 2 + job.pairs.size() / 2;
+    if (run.fewest_wrong_bits() == 0 || hopeless || run.stopped()) break;
   }
   Summary& summary = run.summary();
   if (!run.stopped()) {
@@ -69,6 +85,7 @@ Method SraMethod() {
               {{"epochs", OptionType::kInteger, "the most epochs in an attempt", "100", 1, 1e7},
                {"attempts", OptionType::kInteger,
                 "the most fresh starts, each wider unless hidden is given", "8", 1, 1000},
+               StartFromOption(),
                DeepTimeLimitOption()}),
           TrainSra};
 }

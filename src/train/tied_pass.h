@@ -13,6 +13,13 @@ namespace robam {
 template <typename T>
 using Layers = std::vector<Matrix<T>>;
 
+// The units in each layer, from A to B.
+inline std::vector<size_t> WidthsOf(const Layers<float>& layers) {
+  std::vector<size_t> widths = {layers.front().rows()};
+  for (const Matrix<float>& layer : layers) widths.push_back(layer.cols());
+  return widths;
+}
+
 template <typename T>
 Layers<T> ZerosLike(const Layers<T>& layers) {
   Layers<T> zeros;

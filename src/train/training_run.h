@@ -11,6 +11,22 @@ namespace robam {
 
 OptionSpec DeepTimeLimitOption();
 
+// Notices when the wrong bits have stopped falling: a check is idle unless it finds 3% fewer.
+class WrongBitTrend {
+ public:
+  void Add(size_t wrong_bits) {
+    ++idle_checks_;
+    if (wrong_bits >= to_beat_) return;
+    to_beat_ = 0.97 * wrong_bits;
+    idle_checks_ = 0;
+  }
+  int64_t idle_checks() const { return idle_checks_; }
+
+ private:
+  double to_beat_ = std::numeric_limits<double>::infinity();
+  int64_t idle_checks_ = 0;
+};
+
 class TrainingRun {
  public:
   explicit TrainingRun(const TrainingJob& job);

@@ -118,7 +118,7 @@ TEST(Backprop, KeepsTheBestWeightsWhenStopped) {
                             {.stop_requested = [&] { return ++steps > 20; }});
   const Summary& summary = model.provenance().summary;
   EXPECT_TRUE(summary.interrupted);
-  EXPECT_EQ(summary.history.at("loss").size(), 21);
+  EXPECT_EQ(summary.history.at("loss").size(), 19);  // Two steps went to the start.
   EXPECT_EQ(FactOf<int64_t>(model, "wrong_bits"),
             std::ranges::min(summary.history.at("wrong_bits")));
 

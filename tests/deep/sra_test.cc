@@ -11,8 +11,6 @@
 
 namespace robam {
 
-Method SraMethod();
-
 namespace {
 
 using kernels::kPlain, kernels::kTransposed, kernels::Product;
@@ -70,7 +68,7 @@ TEST(BestRotation, LeavesAlignedSignalsAlone) {
 TEST(Sra, StoresWithOrthogonalMatricesAtAnyDepth) {
   const Pairs pairs = test::RandomPairs(4, 90, 70, 3);
   for (const size_t layers : {2, 3, 4, 5}) {
-    const Model model = Train(pairs, SraMethod(), {{"layers", std::to_string(layers)}});
+    const Model model = Train(pairs, FindMethod("sra"), {{"layers", std::to_string(layers)}});
     EXPECT_EQ(model.certificate().StoredCount(), 4) << layers << " layers";
     const auto& matrices = dynamic_cast<const DeepMemory&>(model.memory()).layers();
     ASSERT_EQ(matrices.size(), layers - 1);
@@ -80,16 +78,28 @@ TEST(Sra, StoresWithOrthogonalMatricesAtAnyDepth) {
 }
 
 TEST(Sra, GivesUpWhereItCannotStore) {
-  const Model model = Train(test::RandomPairs(30, 40, 40, 4), SraMethod(), {{"hidden", "3"}});
+  const Model model = Train(test::RandomPairs(30, 40, 40, 4), FindMethod("sra"), {{"hidden", "3"}});
   EXPECT_EQ(model.certificate().StoredCount(), 0);
   EXPECT_EQ(model.provenance().summary.stop_reason, "rotating left some bits wrong");
   EXPECT_LT(model.provenance().summary.history.at("loss").size(), 20);
 }
 
+TEST(Sra, ContinuesAGivenModelAndWidensOneThatIsTooNarrow) {
+  const Pairs pairs = test::RandomPairs(4, 90, 70, 3);
+  for (const std::string hidden : {"40,40", "2,2"}) {
+    const auto given = std::make_shared<const Model>(Train(pairs, {"sra", {{"hidden", hidden}}}));
+    const Model model = Train(pairs, {"sra", {{"start-from", given}}});
+    EXPECT_EQ(model.certificate().StoredCount(), 4);
+    const auto& layers = dynamic_cast<const DeepMemory&>(model.memory()).layers();
+    ASSERT_EQ(layers.size(), 3);
+    EXPECT_EQ(layers[0].cols() == 40, hidden == "40,40");
+  }
+}
+
 TEST(Sra, RefusesShapesThatCannotBe) {
   const Pairs pairs = test::WangPairs();
   const auto train = [&](const Settings& settings) {
-    return [&, settings] { Train(pairs, SraMethod(), settings); };
+    return [&, settings] { Train(pairs, FindMethod("sra"), settings); };
   };
   EXPECT_TRUE(test::Rejects(train({{"hidden", "8,8"}, {"layers", "3"}}), "makes 4"));
   EXPECT_TRUE(test::Rejects(train({{"hidden", "8"}, {"layers", "2"}}), "makes 3"));
