@@ -40,6 +40,7 @@ struct Invocation {
   Options options;                                        // The command's own, checked.
   std::map<std::string, std::vector<std::string>> lists;  // Positionals and repeatable options.
   std::vector<Settings> groups;                           // In the order of Command::groups.
+  std::vector<std::string> arguments;                     // As typed, without the program.
   bool json = false;
   Progress progress;
 

@@ -81,9 +81,11 @@ Settings GivenSettings(const CLI::App& app, const std::vector<OptionSpec>& specs
   return settings;
 }
 
-ExitStatus RunCommand(const CLI::App& app, const Command& command, const Progress& progress) {
+ExitStatus RunCommand(const CLI::App& app, const Command& command,
+                      std::vector<std::string> arguments, const Progress& progress) {
   const std::vector<OptionSpec> specs = WithCommonOptions(command.options);
   Invocation call{.options = {"robam " + command.name, specs, GivenSettings(app, specs)},
+                  .arguments = std::move(arguments),
                   .progress = progress};
   call.json = call.options.Flag("json");
   if (call.options.Has("threads")) SetThreads(call.options.Integer("threads"));
@@ -133,7 +135,8 @@ ExitStatus RunCommandLine(int argc, char** argv, const Progress& progress) {
   }
   for (const Command& command : commands) {
     if (app.got_subcommand(command.name)) {
-      return RunCommand(*app.get_subcommand(command.name), command, progress);
+      return RunCommand(*app.get_subcommand(command.name), command, {argv + 1, argv + argc},
+                        progress);
     }
   }
   PrintError(app.help());

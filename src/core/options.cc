@@ -72,6 +72,16 @@ std::string BrokenRule(const OptionSpec& spec, const Setting& value) {
   return "";
 }
 
+// One spelling for each value, so that 2, 2.0 and 2e0 make the same model file.
+template <typename T>
+void Respell(Setting& value) {
+  std::vector<std::string> parts;
+  for (const T number : ParseNumberList<T>(std::get<std::string>(value))) {
+    parts.push_back(fmt::format("{}", number));
+  }
+  value = Join(parts, ",");
+}
+
 }  // namespace
 
 Options::Options(std::string_view owner, const std::vector<OptionSpec>& specs, Settings settings)
@@ -90,6 +100,13 @@ Options::Options(std::string_view owner, const std::vector<OptionSpec>& specs, S
   }
   for (const OptionSpec& spec : specs) {
     if (!spec.fallback.empty()) values_.try_emplace(spec.name, spec.fallback);
+    const auto value = values_.find(spec.name);
+    if (value == values_.end()) continue;
+    if (spec.type == OptionType::kInteger || spec.type == OptionType::kIntegers) {
+      Respell<int64_t>(value->second);
+    } else if (spec.type == OptionType::kReal || spec.type == OptionType::kReals) {
+      Respell<double>(value->second);
+    }
   }
 }
 

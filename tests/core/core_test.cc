@@ -50,6 +50,8 @@ TEST(Options, ParseCheckAndFillDefaults) {
   const Options options("x", specs, {{"hidden", "256, +128"}});
   EXPECT_EQ(options.Integers("hidden"), (std::vector<int64_t>{256, 128}));
   EXPECT_EQ(options.Real("rate"), 0.5);
+  EXPECT_EQ(Options("x", specs, {{"hidden", "256,128"}, {"rate", "5.0e-1"}}).Texts(),
+            options.Texts());
   for (const char* bad : {"", "0", "1,,2", "1.5", "12x", "99999999999999999999"}) {
     EXPECT_TRUE(Rejects([&] { Options("x", specs, {{"hidden", bad}}); }, "of at least 1")) << bad;
   }
