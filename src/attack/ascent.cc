@@ -4,6 +4,7 @@
 
 #include "attack/moves.h"
 #include "core/pattern_index.h"
+#include "kernels/lane_sum.h"
 
 namespace robam {
 namespace {

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "kernels/parallel.h"
+#include "kernels/row_passes.h"
 
 namespace robam {
 namespace {
@@ -19,17 +20,7 @@ Matrix<uint64_t> PackRows(MatrixView<const int8_t> patterns) {
   return words;
 }
 
-int CountOnes(std::span<const uint64_t> words) {
-  int ones = 0;
-  for (const uint64_t word : words) ones += std::popcount(word);
-  return ones;
-}
-
 }  // namespace
-
-double Overlap(std::span<const float> cue, std::span<const int8_t> pattern) {
-  return kernels::LaneSum(cue.size(), [&](size_t k) { return cue[k] * pattern[k]; });
-}
 
 PatternIndex::PatternIndex(MatrixView<const int8_t> patterns)
     : patterns_(patterns),
@@ -54,36 +45,43 @@ size_t PatternIndex::Slot(std::span<const uint64_t> words) const {
 
 std::optional<size_t> PatternIndex::Find(std::span<const float> values) const {
   Matrix<uint64_t> packed(2, words_.cols());
-  if (!kernels::PackTernary(values, packed.Row(0), packed.Row(1))) return std::nullopt;
-  if (static_cast<size_t>(CountOnes(packed.Row(1))) != values.size()) return std::nullopt;
+  const auto known = packed.Row(1);
+  if (!kernels::PackTernary(values, packed.Row(0), known)) return std::nullopt;
+  const size_t unused_bits = 64 * known.size() - values.size();
+  if (unused_bits > 0) known.back() |= ~uint64_t{0} << (64 - unused_bits);
+  if (std::ranges::any_of(known, [](uint64_t word) { return ~word != 0; })) return std::nullopt;
   const uint32_t pattern = slots_[Slot(packed.Row(0))];
   return pattern == kEmptySlot ? std::nullopt : std::optional<size_t>(pattern);
 }
 
 size_t PatternIndex::FirstEqual(size_t pattern) const { return slots_[Slot(words_.Row(pattern))]; }
 
-Matrix<float> PatternIndex::Overlaps(MatrixView<const float> cues) const {
-  // Both routes are exact for a -1/0/+1 cue, so it does not matter which one its batch takes.
+std::optional<Matrix<float>> PatternIndex::TernaryOverlaps(MatrixView<const float> cues) const {
   Matrix<uint64_t> positive(cues.rows(), words_.cols()), known(cues.rows(), words_.cols());
   for (size_t cue = 0; cue < cues.rows(); ++cue) {
-    if (kernels::PackTernary(cues.Row(cue), positive.Row(cue), known.Row(cue))) continue;
-    std::call_once(overlap_once_, [&] { for_overlaps_ = {patterns_, true}; });
-    return kernels::RowProduct(cues, for_overlaps_);
+    if (!kernels::PackTernary(cues.Row(cue), positive.Row(cue), known.Row(cue)))
+      return std::nullopt;
   }
-  const Matrix<int32_t> distances = table_.Distances(positive, known);
-  Matrix<float> overlaps(cues.rows(), patterns_.rows());
-  for (size_t cue = 0; cue < cues.rows(); ++cue) {
-    const int known_bits = CountOnes(known.Row(cue));
-    std::ranges::transform(distances.Row(cue), overlaps.Row(cue).begin(),
-                           [=](int distance) { return known_bits - 2 * distance; });
-  }
-  return overlaps;
+  return table_.Overlaps(positive, known);
 }
 
-// Each of the n additions rounds a partial sum, which is at most the cue's L1 norm, by 2^-24.
-double PatternIndex::OverlapError(std::span<const float> cue) {
-  const double norm = kernels::LaneSum(cue.size(), [&](size_t k) { return std::abs(cue[k]); });
-  return norm * cue.size() * 0x1p-23;
+// Here and in Overlaps() both routes are exact for a -1/0/+1 cue, so it does not matter which one
+// its batch takes.
+kernels::RoughProduct PatternIndex::Screen(MatrixView<const float> cues) const {
+  if (auto exact = TernaryOverlaps(cues))
+    return {std::move(*exact), std::vector<double>(cues.rows())};
+  std::call_once(screen_once_, [&] { for_screening_ = {patterns_, true}; });
+  kernels::RoughProduct rough = kernels::RoundedProduct(cues, for_screening_);
+  for (size_t cue = 0; cue < cues.rows(); ++cue) {
+    if (kernels::AllTernary(cues.Row(cue))) rough.errors[cue] = 0;
+  }
+  return rough;
+}
+
+Matrix<float> PatternIndex::Overlaps(MatrixView<const float> cues) const {
+  if (auto exact = TernaryOverlaps(cues)) return std::move(*exact);
+  std::call_once(overlap_once_, [&] { for_overlaps_ = {patterns_, true}; });
+  return kernels::RowProduct(cues, for_overlaps_);
 }
 
 Matrix<int32_t> PatternIndex::Distances(size_t first, size_t count) const {
@@ -110,14 +108,11 @@ size_t EvenBatch(const Pairs& pairs, size_t count) {
 
 std::vector<size_t> Best(std::span<const float> rough, double error,
                          const std::function<double(size_t)>& precise) {
-  float top = -std::numeric_limits<float>::infinity();
-  for (const float score : rough) top = std::max(top, score);
-  std::vector<size_t> best;
-  if (std::isinf(top)) return best;
-  for (size_t i = 0; i < rough.size(); ++i) {
-    if (rough[i] >= top - 2 * error) best.push_back(i);
-  }
-  if (best.size() == 1) return best;
+  const float top = kernels::RangeOf(rough).highest;
+  if (std::isinf(top)) return {};
+  // Rounding the level is safe: a float that reaches the true level reaches the rounded one.
+  std::vector<size_t> best = kernels::PlacesAtLeast(rough, top - 2 * error);
+  if (best.size() == 1 || error == 0) return best;
 
   std::vector<size_t> close = std::exchange(best, {});
   double best_score = -std::numeric_limits<double>::infinity();

@@ -8,15 +8,12 @@
 #include <span>
 #include <vector>
 
+#include "kernels/byte_product.h"
 #include "kernels/hamming.h"
-#include "kernels/lane_sum.h"
 #include "kernels/row_product.h"
 #include "robam/pairs.h"
 
 namespace robam {
-
-// cue . pattern, in double precision.
-double Overlap(std::span<const float> cue, std::span<const int8_t> pattern);
 
 // Concurrent calls are safe.
 class PatternIndex {
@@ -28,10 +25,13 @@ class PatternIndex {
   std::optional<size_t> Find(std::span<const float> values) const;
   size_t FirstEqual(size_t pattern) const;
 
-  // cues x patterns^T, so pass few enough cues to hold the result. Exact for a -1/0/+1 cue, and
-  // otherwise within OverlapError() of the truth.
+  // Each of these three gives cues x patterns^T, so pass few enough cues to hold the result.
+  // Exactly, if every value is -1, 0 or +1.
+  std::optional<Matrix<float>> TernaryOverlaps(MatrixView<const float> cues) const;
+  // Quickly, with a bound on each cue's error that is 0 for a -1/0/+1 cue.
+  kernels::RoughProduct Screen(MatrixView<const float> cues) const;
+  // To a float's precision.
   Matrix<float> Overlaps(MatrixView<const float> cues) const;
-  static double OverlapError(std::span<const float> cue);
 
   // The Hamming distances from patterns [first, first + count) to every pattern.
   Matrix<int32_t> Distances(size_t first, size_t count) const;
@@ -47,7 +47,8 @@ class PatternIndex {
   kernels::BitTable table_;
   std::vector<uint32_t> slots_;  // An open-addressed hash table of pattern numbers.
   // Only real-valued cues and gradients need these.
-  mutable std::once_flag overlap_once_, mix_once_;
+  mutable std::once_flag screen_once_, overlap_once_, mix_once_;
+  mutable kernels::PackedBytes for_screening_;
   mutable kernels::PackedMatrix<int8_t> for_overlaps_, for_mixing_;
 };
 

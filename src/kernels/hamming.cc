@@ -40,15 +40,18 @@ bool PackTernaryWords(const float* values, size_t count, uint64_t* positive, uin
       positive_bits |= MaskBits(d, hn::Gt(v, zero)) << bit;
       known_bits |= MaskBits(d, sure) << bit;
     }
+    if (!hn::AllTrue(d, ternary)) return false;
     positive[word] = positive_bits;
     known[word] = known_bits;
   }
-  return hn::AllTrue(d, ternary);
+  return true;
 }
 
-// The distances from each cue to the patterns of one block.
-void BlockDistances(const uint64_t* HWY_RESTRICT block, MatrixView<const uint64_t> cues,
-                    MatrixView<const uint64_t> known, MatrixView<int32_t> distances) {
+// out(c, p) = bases[c] + factor * the distance from cue c to pattern p of one block.
+template <typename T>
+void CompareBlock(const uint64_t* HWY_RESTRICT block, MatrixView<const uint64_t> cues,
+                  MatrixView<const uint64_t> known, const int32_t* bases, int factor,
+                  MatrixView<T> out) {
   constexpr size_t kVectors = 4;
   const hn::CappedTag<uint64_t, BitTable::kBlock / kVectors> d;
   const size_t lanes = hn::Lanes(d);
@@ -67,8 +70,34 @@ void BlockDistances(const uint64_t* HWY_RESTRICT block, MatrixView<const uint64_
 #pragma GCC unroll 4
       for (size_t v = 0; v < kVectors; ++v) hn::StoreU(sums[v], d, counts + first + v * lanes);
     }
-    std::copy_n(counts, distances.cols(), distances.Row(cue).data());
+    T* HWY_RESTRICT to = out.Row(cue).data();
+    const int32_t base = bases[cue];
+    for (size_t p = 0; p < out.cols(); ++p) to[p] = base + factor * static_cast<int32_t>(counts[p]);
   }
+}
+
+template <typename T>
+void CompareTable(const uint64_t* table, MatrixView<const uint64_t> cues,
+                  MatrixView<const uint64_t> known, const int32_t* bases, int factor,
+                  MatrixView<T> out) {
+  for (size_t first = 0; !cues.empty() && first < out.cols(); first += BitTable::kBlock) {
+    CompareBlock(table + first * cues.cols(), cues, known, bases, factor,
+                 out.Columns(first, std::min(BitTable::kBlock, out.cols() - first)));
+  }
+}
+
+void TableDistances(const uint64_t* table, MatrixView<const uint64_t> cues,
+                    MatrixView<const uint64_t> known, MatrixView<int32_t> out) {
+  CompareTable(table, cues, known, std::vector<int32_t>(cues.rows()).data(), 1, out);
+}
+
+void TableOverlaps(const uint64_t* table, MatrixView<const uint64_t> cues,
+                   MatrixView<const uint64_t> known, MatrixView<float> out) {
+  std::vector<int32_t> known_bits(cues.rows());
+  for (size_t cue = 0; cue < cues.rows(); ++cue) {
+    for (const uint64_t word : known.Row(cue)) known_bits[cue] += hwy::PopCount(word);
+  }
+  CompareTable(table, cues, known, known_bits.data(), -2, out);
 }
 
 }  // namespace robam::kernels::HWY_NAMESPACE
@@ -78,7 +107,8 @@ HWY_AFTER_NAMESPACE();
 namespace robam::kernels {
 
 HWY_EXPORT(PackTernaryWords);
-HWY_EXPORT(BlockDistances);
+HWY_EXPORT(TableDistances);
+HWY_EXPORT(TableOverlaps);
 
 void PackSigns(std::span<const int8_t> values, std::span<uint64_t> positive) {
   std::ranges::fill(positive, 0);
@@ -106,13 +136,15 @@ BitTable::BitTable(MatrixView<const uint64_t> patterns)
 Matrix<int32_t> BitTable::Distances(MatrixView<const uint64_t> cues,
                                     MatrixView<const uint64_t> known) const {
   Matrix<int32_t> distances(cues.rows(), count_);
-  if (cues.empty()) return distances;
-  for (size_t first = 0; first < count_; first += kBlock) {
-    HWY_DYNAMIC_DISPATCH(BlockDistances)
-    (words_.data() + first * cues.cols(), cues, known,
-     distances.View().Columns(first, std::min(kBlock, count_ - first)));
-  }
+  HWY_DYNAMIC_DISPATCH(TableDistances)(words_.data(), cues, known, distances);
   return distances;
+}
+
+Matrix<float> BitTable::Overlaps(MatrixView<const uint64_t> cues,
+                                 MatrixView<const uint64_t> known) const {
+  Matrix<float> overlaps(cues.rows(), count_);
+  HWY_DYNAMIC_DISPATCH(TableOverlaps)(words_.data(), cues, known, overlaps);
+  return overlaps;
 }
 
 }  // namespace robam::kernels

@@ -30,6 +30,9 @@ class BitTable {
   Matrix<int32_t> Distances(MatrixView<const uint64_t> cues,
                             MatrixView<const uint64_t> known) const;
 
+  // The same as overlaps: the known bits that agree, less those that differ.
+  Matrix<float> Overlaps(MatrixView<const uint64_t> cues, MatrixView<const uint64_t> known) const;
+
  private:
   size_t count_;
   std::vector<uint64_t> words_;

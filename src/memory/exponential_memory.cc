@@ -6,7 +6,10 @@
 
 #include "core/pattern_index.h"
 #include "core/reject.h"
+#include "kernels/lane_sum.h"
 #include "kernels/parallel.h"
+#include "kernels/row_passes.h"
+#include "memory/lookup.h"
 
 namespace robam {
 namespace {
@@ -38,12 +41,10 @@ void LookupFields(const Pairs& pairs, Side from, MatrixView<const float> cues,
       values.insert(values.end(), cues.Row(cue).begin(), cues.Row(cue).end());
     }
   }
-  const Matrix<float> overlaps = index.Overlaps({values.data(), to_search.size(), cues.cols()});
+  const auto [overlaps, errors] = index.Screen({values.data(), to_search.size(), cues.cols()});
   for (size_t i = 0; i < to_search.size(); ++i) {
-    const auto cue = cues.Row(to_search[i]);
-    const auto nearest = Best(overlaps.Row(i), PatternIndex::OverlapError(cue), [&](size_t pair) {
-      return Overlap(cue, pairs.bits(from).Row(pair));
-    });
+    const auto nearest =
+        NearestPairs(pairs, from, cues.Row(to_search[i]), overlaps.Row(i), errors[i]);
     SharedBits(partners, nearest, fields.Row(to_search[i]));
   }
 }
@@ -60,7 +61,9 @@ void Softmax(std::span<T> overlaps, double beta) {
 void SoftmaxField(const Pairs& pairs, Side from, double beta, std::span<const float> cue,
                   std::span<double> field) {
   std::vector<double> shares(pairs.size());
-  for (size_t i = 0; i < shares.size(); ++i) shares[i] = Overlap(cue, pairs.bits(from).Row(i));
+  for (size_t i = 0; i < shares.size(); ++i) {
+    shares[i] = kernels::Overlap(cue, pairs.bits(from).Row(i));
+  }
   Softmax<double>(shares, beta);
   for (size_t i = 0; i < shares.size(); ++i) {
     const auto partner = pairs.bits(Opposite(from)).Row(i);

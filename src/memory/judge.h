@@ -1,23 +1,31 @@
-// Names the outcome of a recall, and measures its cue against the stored pairs.
+// Measures cues against the stored pairs, and decides whether their recall can be believed.
 #pragma once
 
-#include <optional>
 #include <span>
 #include <vector>
 
-#include "memory/settle.h"
+#include "memory/screened_cues.h"
 #include "robam/recall.h"
 
 namespace robam {
 
-using StateRows = PerSide<std::span<const float>>;
+class Judge {
+ public:
+  Judge(const Model& model, const RecallOptions& options);
 
-// The pair that both sides of a state are equal to.
-std::optional<size_t> FindPair(const Pairs& pairs, const StateRows& state);
+  // Completes `results`, which hold what the recall loop found for the rows of `cues`. There is an
+  // entry of `cues` for each side that was given.
+  void Complete(std::vector<ScreenedCues>& cues, std::span<RecallResult> results) const;
 
-// `cues` holds finite values, and is empty on a side that was not given. `joint_flips` is the
-// certificate's LeastFlips(). Takes the traces out of `settled`.
-std::vector<RecallResult> Judge(const Model& model, const PerSide<Matrix<float>>& cues,
-                                Settled& settled, const RecallOptions& options, int joint_flips);
+ private:
+  class Distances;
+
+  bool IsGuaranteed(const std::vector<ScreenedCues>& cues, size_t row,
+                    const Distances& distances) const;
+
+  const Model& model_;
+  const RecallOptions& options_;
+  int least_flips_, most_flips_;
+};
 
 }  // namespace robam

@@ -8,12 +8,12 @@
 namespace robam {
 
 // Weights that are packed when first used, since most runs need only some directions and types.
-template <typename T>
+template <typename T, typename Packed = kernels::PackedMatrix<T>>
 class LazyPacked {
  public:
   // Every call must pass the same arguments.
   template <typename Source>
-  const kernels::PackedMatrix<T>& Get(const Source& weights, bool transposed) {
+  const Packed& Get(const Source& weights, bool transposed) {
     const std::lock_guard lock(mutex_);
     if (packed_.inputs() == 0) {
       RequireMemory(1.0 * weights.rows() * weights.cols() * sizeof(T), "a copy of the weights");
@@ -24,7 +24,7 @@ class LazyPacked {
 
  private:
   std::mutex mutex_;
-  kernels::PackedMatrix<T> packed_;
+  Packed packed_;
 };
 
 }  // namespace robam

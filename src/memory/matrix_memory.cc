@@ -4,16 +4,16 @@
 #include <cmath>
 
 #include "core/reject.h"
+#include "kernels/byte_product.h"
+#include "kernels/row_passes.h"
 #include "memory/lazy_packed.h"
 
 namespace robam {
 namespace {
 
-bool AllTernary(MatrixView<const float> cues) {
+bool AllRowsTernary(MatrixView<const float> cues) {
   for (size_t row = 0; row < cues.rows(); ++row) {
-    int others = 0;
-    for (const float value : cues.Row(row)) others += (value != 0) & (std::abs(value) != 1);
-    if (others > 0) return false;
+    if (!kernels::AllTernary(cues.Row(row))) return false;
   }
   return true;
 }
@@ -42,6 +42,7 @@ MatrixMemory::FanIn MeasureFanIn(const Matrix<double>& weights, Side from) {
 }  // namespace
 
 struct MatrixMemory::Packed {
+  PerSide<LazyPacked<int8_t, kernels::PackedBytes>> bytes;
   PerSide<LazyPacked<float>> single;
   PerSide<LazyPacked<double>> precise;
   PerSide<LazyPacked<float>> reversed;  // For the gradient of an untied memory.
@@ -89,13 +90,19 @@ size_t MatrixMemory::width(Side side) const {
 
 Matrix<double> MatrixMemory::Field(Side from, MatrixView<const float> cues) const {
   const bool transposed = from == Side::kB;
-  // Whole numbers up to 2^24 are exact in a float, so both routes give the same field.
-  Matrix<double> fields =
-      whole_weights_ && largest_field_[from] <= 0x1p24 && AllTernary(cues)
-          ? Matrix<double>::From(
-                kernels::RowProduct(cues, packed_->single[from].Get(weights(from), transposed)))
-          : kernels::RowProduct(Matrix<double>::From(cues),
-                                packed_->precise[from].Get(weights(from), transposed));
+  // The first two routes are exact, as the last is on the same input, so a cue's field does not
+  // depend on which one its batch takes.
+  const bool whole = whole_weights_ && AllRowsTernary(cues);
+  Matrix<double> fields;
+  if (whole && std::ranges::max(fan_in_[from].largest) <= 127) {
+    fields = kernels::TernaryProduct(cues, packed_->bytes[from].Get(weights(from), transposed));
+  } else if (whole && largest_field_[from] <= 0x1p24) {
+    fields = Matrix<double>::From(
+        kernels::RowProduct(cues, packed_->single[from].Get(weights(from), transposed)));
+  } else {
+    fields = kernels::RowProduct(Matrix<double>::From(cues),
+                                 packed_->precise[from].Get(weights(from), transposed));
+  }
   const std::vector<double>& thresholds = parts_.thresholds[Opposite(from)];
   for (size_t row = 0; row < fields.rows(); ++row) {
     for (size_t k = 0; k < thresholds.size(); ++k) fields(row, k) -= thresholds[k];

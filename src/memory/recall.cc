@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/pattern_index.h"
 #include "core/reject.h"
+#include "kernels/lane_sum.h"
+#include "kernels/large_matrix.h"
 #include "kernels/parallel.h"
 #include "memory/judge.h"
+#include "memory/lookup.h"
 #include "memory/settle.h"
 #include "robam/limits.h"
 
@@ -32,31 +36,69 @@ size_t CheckRecallRequest(const Pairs& pairs, const Cues& cues, const RecallOpti
   return std::max(cues.a.rows(), cues.b.rows());
 }
 
-// A copy of some of the cues, with 0 for NaN.
-Matrix<float> CheckedCues(MatrixView<const float> cues, size_t first, size_t count, Side side) {
-  auto copy = Matrix<float>::From(cues.Rows(first, count));
-  constexpr float kLargest = kMaxCueValue;
-  const auto too_large = [](float value) { return std::abs(value) > kLargest; };
-  int too_many = 0;
-  for (float& value : copy.values()) {
-    too_many += too_large(value);
-    value = std::isnan(value) ? 0 : value + 0.0f;  // The sum turns -0 into 0.
+// Where a batch's answers go.
+struct Answers {
+  std::span<RecallResult> results;
+  PerSide<MatrixView<int8_t>> states;
+
+  void Take(size_t row, Settled& run, size_t run_row) const {
+    results[row] = std::move(run.results[run_row]);
+    for (const Side side : kSides) {
+      std::ranges::copy(run.states[side].Row(run_row), states[side].Row(row).begin());
+    }
   }
-  if (too_many > 0) {
-    const size_t at = std::ranges::find_if(copy.values(), too_large) - copy.values().begin();
-    Reject(
-        "value {} of cue {} for side {} is {}, but cues must lie within +-{:g}. Use 0 or NaN for "
-        "an unknown bit",
-        at % copy.cols(), first + at / copy.cols(), SideName(side), copy.values()[at],
-        kMaxCueValue);
+};
+
+// Lookup's whole recall is its search: a cue with one nearest pair ends there in one round. Answers
+// those cues, and returns the rest.
+std::vector<size_t> AnswerByLookup(const Pairs& pairs, const ScreenedCues& cues,
+                                   const Answers& answers) {
+  // Lookup weighs each value as it is, while `cues` has screened them clamped.
+  kernels::RoughProduct unclamped;
+  if (std::ranges::max(cues.excess) > 0) unclamped = pairs.index(cues.side).Screen(cues.values);
+  const auto& [overlaps, errors] = unclamped.errors.empty() ? cues.overlaps : unclamped;
+
+  std::vector<size_t> tied_rows;
+  for (size_t row = 0; row < overlaps.rows(); ++row) {
+    const auto nearest =
+        NearestPairs(pairs, cues.side, cues.values.Row(row), overlaps.Row(row), errors[row]);
+    if (!OneGroup(pairs, nearest)) {
+      tied_rows.push_back(row);
+      continue;
+    }
+    answers.results[row] = {.outcome = Outcome::kStored, .index = nearest.front(), .rounds = 1};
+    for (const Side side : kSides) {
+      std::ranges::copy(pairs.bits(side).Row(nearest.front()),
+                        answers.states[side].Row(row).begin());
+    }
   }
-  return copy;
+  return tied_rows;
 }
 
-// Keeps in `kept`, for each row, whichever of two runs ended nearer the cues.
-void KeepNearer(const Pairs& pairs, const PerSide<Matrix<float>>& cues, Settled& kept,
-                Settled other) {
-  for (size_t row = 0; row < kept.endings.size(); ++row) {
+void RecallFromOneSide(const Model& model, const ScreenedCues& cues, const RecallOptions& options,
+                       const Answers& answers) {
+  std::vector<size_t> rows(answers.results.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  if (IsLookup(model.memory()) && !options.trace)
+    rows = AnswerByLookup(model.pairs(), cues, answers);
+  if (rows.empty()) return;
+
+  PerSide<Matrix<float>> start;
+  for (const Side side : kSides) start[side] = {rows.size(), model.pairs().width(side)};
+  for (size_t i = 0; i < rows.size(); ++i) {
+    std::ranges::copy(cues.values.Row(rows[i]), start[cues.side].Row(i).begin());
+  }
+  Settled run = Settle(model, std::move(start), cues.side, options);
+  for (size_t i = 0; i < rows.size(); ++i) answers.Take(rows[i], run, i);
+}
+
+// The first pass overwrites the far side, so with one order a wrong A would override a perfect B.
+void RecallFromBothSides(const Model& model, const Cues& cues, const RecallOptions& options,
+                         const Answers& answers) {
+  const PerSide<Matrix<float>> start{Matrix<float>::From(cues.a), Matrix<float>::From(cues.b)};
+  PerSide<Settled> runs{Settle(model, start, Side::kA, options),
+                        Settle(model, start, Side::kB, options)};
+  for (size_t row = 0; row < answers.results.size(); ++row) {
     const auto distance = [&](const Settled& run) {
       double sum = 0;
       for (const Side side : kSides) {
@@ -66,41 +108,23 @@ void KeepNearer(const Pairs& pairs, const PerSide<Matrix<float>>& cues, Settled&
       }
       return sum;
     };
-    const auto pair_of = [&](const Settled& run) {
-      return FindPair(pairs, {run.states.a.Row(row), run.states.b.Row(row)});
-    };
-    const double lead = distance(kept) - distance(other);
-    const auto kept_pair = pair_of(kept), other_pair = pair_of(other);
-    if (lead > 0 || (lead == 0 && other_pair && !kept_pair)) {
-      for (const Side side : kSides) {
-        std::ranges::copy(other.states[side].Row(row), kept.states[side].Row(row).begin());
-      }
-      kept.endings[row] = std::move(other.endings[row]);
-    } else if (lead == 0 && kept_pair && other_pair &&
-               pairs.group(*kept_pair) != pairs.group(*other_pair)) {
-      // The cues name two pairs equally well, so only what those share is known.
-      for (const Side side : kSides) {
-        for (size_t k = 0; k < pairs.width(side); ++k) {
-          if (kept.states[side](row, k) != other.states[side](row, k))
-            kept.states[side](row, k) = 0;
-        }
+    const double lead = distance(runs.a) - distance(runs.b);
+    const std::optional<size_t> a_first = runs.a.results[row].index;
+    const std::optional<size_t> b_first = runs.b.results[row].index;
+    answers.Take(row, lead > 0 || (lead == 0 && b_first && !a_first) ? runs.b : runs.a, row);
+    if (lead != 0 || !a_first || !b_first || OneGroup(model.pairs(), {*a_first, *b_first}))
+      continue;
+
+    // The cues name two pairs equally well, so only what those share is known.
+    answers.results[row].outcome = Outcome::kAmbiguous;
+    answers.results[row].index.reset();
+    for (const Side side : kSides) {
+      for (size_t k = 0; k < cues[side].cols(); ++k) {
+        if (runs.a.states[side](row, k) != runs.b.states[side](row, k))
+          answers.states[side](row, k) = 0;
       }
     }
   }
-}
-
-Settled SettleCues(const Model& model, const PerSide<Matrix<float>>& cues, size_t count,
-                   const RecallOptions& options) {
-  PerSide<Matrix<float>> start = cues;
-  for (const Side side : kSides) {
-    if (!cues[side].empty()) continue;
-    start[side] = Matrix<float>(count, model.pairs().width(side));
-    return Settle(model, std::move(start), Opposite(side), options);
-  }
-  // The first pass overwrites the far side, so with one order a wrong A would override a perfect B.
-  Settled settled = Settle(model, cues, Side::kA, options);
-  KeepNearer(model.pairs(), cues, settled, Settle(model, std::move(start), Side::kB, options));
-  return settled;
 }
 
 }  // namespace
@@ -118,22 +142,32 @@ Recalled Recall(const Model& model, const Cues& cues, const RecallOptions& optio
   const size_t a_bits = pairs.width(Side::kA), b_bits = pairs.width(Side::kB);
   RequireMemory(1.0 * count * (a_bits + b_bits + sizeof(RecallResult)),
                 fmt::format("recalling {} cues at once", count));
-  Recalled recalled{std::vector<RecallResult>(count), {{count, a_bits}, {count, b_bits}}};
-  const int joint_flips = model.certificate().LeastFlips();
+  Recalled recalled{std::vector<RecallResult>(count)};
+  kernels::ParallelFor(2, count < 1000 ? 2 : 1, [&](size_t begin, size_t end) {
+    for (const Side side : std::span(kSides).subspan(begin, end - begin)) {
+      recalled.states[side] = kernels::LargeMatrix<int8_t>(count, pairs.width(side));
+    }
+  });
+  const Judge judge(model, options);
 
   kernels::ParallelFor(
       count, EvenBatch(pairs, count),
       [&](size_t begin, size_t end) {
-        PerSide<Matrix<float>> batch;
+        const size_t rows = end - begin;
+        std::vector<ScreenedCues> batch;
         for (const Side side : kSides) {
-          if (!cues[side].empty()) batch[side] = CheckedCues(cues[side], begin, end - begin, side);
+          if (!cues[side].empty())
+            batch.emplace_back(pairs, side, cues[side].Rows(begin, rows), begin);
         }
-        Settled settled = SettleCues(model, batch, end - begin, options);
-        std::ranges::move(Judge(model, batch, settled, options, joint_flips),
-                          recalled.results.begin() + begin);
-        for (const Side side : kSides) {
-          std::ranges::copy(settled.states[side].values(), &recalled.states[side](begin, 0));
+        const Answers answers{
+            std::span(recalled.results).subspan(begin, rows),
+            {recalled.states.a.Rows(begin, rows), recalled.states.b.Rows(begin, rows)}};
+        if (batch.size() == 1) {
+          RecallFromOneSide(model, batch[0], options, answers);
+        } else {
+          RecallFromBothSides(model, {batch[0].values, batch[1].values}, options, answers);
         }
+        judge.Complete(batch, answers.results);
       },
       [&](size_t done) { progress.Step("recalling", done, count); });
   return recalled;

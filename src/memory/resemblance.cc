@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "kernels/lane_sum.h"
+#include "kernels/row_passes.h"
 
 namespace robam {
 namespace {
@@ -25,16 +26,11 @@ bool KnownValuesEqual(std::span<const T> values) {
 
 // The correlation over the cue's known bits, in standard deviations of a shuffled cue's.
 double Significance(std::span<const float> cue, std::span<const int8_t> pattern) {
-  const auto sum = [&](const auto& term) { return kernels::LaneSum(cue.size(), term); };
-  const auto seen = [&](size_t k) { return (cue[k] != 0) * static_cast<float>(pattern[k]); };
-  const double known = sum([&](size_t k) { return static_cast<float>(cue[k] != 0); });
-  double xy = sum([&](size_t k) { return cue[k] * pattern[k]; });
-  double xx = sum([&](size_t k) { return static_cast<double>(cue[k]) * cue[k]; });
+  auto [known, x, y, xx, xy] = kernels::MomentsOf(cue, pattern);
   double yy = known;
   // A uniform pattern is all mean, so there the means stay in.
   if (!KnownValuesEqual(pattern)) {
     if (KnownValuesEqual(cue)) return 0;
-    const double x = sum([&](size_t k) { return cue[k]; }), y = sum(seen);
     xy -= x * y / known;
     xx -= x * x / known;
     yy -= y * y / known;
@@ -54,18 +50,21 @@ bool IsBlankBeside(std::span<const float> cue, std::span<const int8_t> pattern) 
 
 bool IsClearlyNegative(std::span<const float> cue, const Matrix<int8_t>& patterns,
                        std::span<const float> overlaps) {
-  const auto [lowest, highest] = std::ranges::minmax_element(overlaps);
-  if (-*lowest <= *highest) return false;
+  const kernels::Range range = kernels::RangeOf(overlaps);
+  if (-range.lowest <= range.highest) return false;
+  const auto farthest = patterns.Row(std::ranges::find(overlaps, range.lowest) - overlaps.begin());
+  const auto nearest = patterns.Row(std::ranges::find(overlaps, range.highest) - overlaps.begin());
   if (cue.size() < kLeastBitsToTest) {
     // Most bits are known, and the negative is over four times nearer than any pattern.
     const size_t unknown = std::count(cue.begin(), cue.end(), 0.0f);
     const double norm = kernels::LaneSum(cue.size(), [&](size_t k) { return std::abs(cue[k]); });
-    return 2 * unknown < cue.size() && 4 * (norm + *lowest) < norm - *highest;
+    return 2 * unknown < cue.size() &&
+           4 * (norm + kernels::Overlap(cue, farthest)) < norm - kernels::Overlap(cue, nearest);
   }
   // The lead keeps noise from deciding between a negative and a stored pattern much like it.
   constexpr double kLead = 1.25;
-  const double negative = -Significance(cue, patterns.Row(lowest - overlaps.begin()));
-  const double positive = Significance(cue, patterns.Row(highest - overlaps.begin()));
+  const double negative = -Significance(cue, farthest);
+  const double positive = Significance(cue, nearest);
   return negative >= ChanceLevel(patterns.rows()) && negative > kLead * positive;
 }
 

@@ -6,23 +6,25 @@
 #include <unordered_set>
 
 #include "core/pattern_index.h"
+#include "kernels/row_passes.h"
+#include "memory/lookup.h"
 
 namespace robam {
 namespace {
 
-// Gives each bit its field's sign. Returns whether any changed.
-template <typename T>
-bool TakeSigns(std::span<const T> field, Tie tie, std::span<float> state) {
-  const bool keep = tie == Tie::kKeep;
-  const float on_tie = tie == Tie::kPlus ? 1 : -1;
-  int changes = 0;
-  for (size_t k = 0; k < state.size(); ++k) {
-    const int sign = (field[k] > 0) - (field[k] < 0);
-    const float next = sign + (sign == 0) * (keep ? state[k] : on_tie);
-    changes += next != state[k];
-    state[k] = next;
-  }
-  return changes > 0;
+bool UpdateSigns(std::span<const double> field, Tie tie, std::span<float> state) {
+  return kernels::TakeSigns(field, tie == Tie::kKeep ? 0 : tie == Tie::kPlus ? 1 : -1, state);
+}
+
+bool UpdateSigns(std::span<const int8_t> pattern, Tie /*tie*/, std::span<float> state) {
+  return kernels::TakeSigns(pattern, state);
+}
+
+// The pair that both sides of a state are equal to.
+std::optional<size_t> FindPair(const Pairs& pairs, std::span<const float> a,
+                               std::span<const float> b) {
+  const auto pair = pairs.index(Side::kA).Find(a);
+  return pair && pairs.index(Side::kB).Find(b) == pairs.group(*pair) ? pair : std::nullopt;
 }
 
 size_t HashOf(std::span<const float> values) {
@@ -36,19 +38,15 @@ std::optional<size_t> NearestMember(const Pairs& pairs, std::span<const float> a
                                     std::span<const float> b) {
   std::optional<size_t> label = pairs.index(Side::kB).Find(b);
   if (!label) {
-    const auto nearest = Best(pairs.index(Side::kB).Overlaps({b.data(), 1, b.size()}).values(),
-                              PatternIndex::OverlapError(b), [&](size_t pair) {
-                                return Overlap(b, pairs.bits(Side::kB).Row(pair));
-                              });
-    label = pairs.group(nearest.front());
-    if (std::ranges::any_of(nearest, [&](size_t pair) { return pairs.group(pair) != label; })) {
-      return std::nullopt;
-    }
+    const auto [overlaps, errors] = pairs.index(Side::kB).Screen({b.data(), 1, b.size()});
+    const auto nearest = NearestPairs(pairs, Side::kB, b, overlaps.values(), errors[0]);
+    if (!OneGroup(pairs, nearest)) return std::nullopt;
+    label = nearest.front();
   }
   std::optional<size_t> best;
   double best_overlap = 0;
   for (const size_t member : pairs.Members(*label)) {
-    const double overlap = Overlap(a, pairs.bits(Side::kA).Row(member));
+    const double overlap = kernels::Overlap(a, pairs.bits(Side::kA).Row(member));
     if (best && overlap <= best_overlap) continue;
     best = member;
     best_overlap = overlap;
@@ -61,10 +59,10 @@ class Settler {
   Settler(const Model& model, PerSide<Matrix<float>> states, const RecallOptions& options)
       : model_(model),
         options_(options),
-        run_{std::move(states), {}},
-        active_(run_.states.a.rows()),
-        visited_(active_.size()) {
-    run_.endings.resize(active_.size());
+        states_(std::move(states)),
+        results_(states_.a.rows(), {.outcome = Outcome::kLimit, .rounds = 1}),
+        active_(results_.size()),
+        visited_(results_.size()) {
     std::iota(active_.begin(), active_.end(), 0);
   }
 
@@ -72,71 +70,100 @@ class Settler {
     for (int64_t half = 0; !active_.empty(); ++half) {
       HalfStepFrom(half % 2 == 0 ? first : Opposite(first), half);
     }
-    // Where the field was always zero, a real-valued cue has kept its value.
+    Settled settled{.results = std::move(results_)};
     for (const Side side : kSides) {
-      for (float& value : run_.states[side].values()) value = (value > 0) - (value < 0);
+      settled.states[side] = {states_[side].rows(), states_[side].cols()};
+      kernels::Signs(states_[side].values(), settled.states[side].values());
     }
-    return std::move(run_);
+    return settled;
   }
 
  private:
+  // Names the fixed point that a row has reached.
+  void NameFixedPoint(size_t row) {
+    RecallResult& result = results_[row];
+    result.index = FindPair(model_.pairs(), states_.a.Row(row), states_.b.Row(row));
+    result.outcome = Outcome::kStored;
+    if (result.index) return;
+    // Where the field was always zero, a real-valued cue has kept its value.
+    const auto signs = [&](Side side, float factor) {
+      std::vector<float> values(states_[side].cols());
+      std::ranges::transform(states_[side].Row(row), values.begin(),
+                             [=](float value) { return factor * ((value > 0) - (value < 0)); });
+      return values;
+    };
+    const std::vector<float> a = signs(Side::kA, 1), b = signs(Side::kB, 1);
+    result.index = FindPair(model_.pairs(), a, b);
+    if (result.index) return;
+    if (std::ranges::count(a, 0.0f) + std::ranges::count(b, 0.0f) > 0) {
+      result.outcome = Outcome::kAmbiguous;
+    } else {
+      const auto negative = FindPair(model_.pairs(), signs(Side::kA, -1), signs(Side::kB, -1));
+      result.outcome = negative ? Outcome::kInverted : Outcome::kSpurious;
+    }
+  }
+
   // The pair whose pattern the pass from `from` is known to give, without computing it.
   std::optional<size_t> ForegonePair(Side from, size_t row) const {
     const Pairs& pairs = model_.pairs();
     if (from == Side::kB && pairs.many_to_one()) {
-      return NearestMember(pairs, run_.states.a.Row(row), run_.states.b.Row(row));
+      return NearestMember(pairs, states_.a.Row(row), states_.b.Row(row));
     }
     if (options_.trace) return std::nullopt;
-    const auto pair = pairs.index(from).Find(run_.states[from].Row(row));
+    const auto pair = pairs.index(from).Find(states_[from].Row(row));
     return pair && model_.certificate().Stored(*pair) ? pair : std::nullopt;
   }
 
   void HalfStepFrom(Side from, int64_t half) {
     const Side far = Opposite(from);
     std::vector<size_t> to_compute;
-    std::vector<float> cues;
     for (const size_t row : std::exchange(active_, {})) {
       if (const auto pair = ForegonePair(from, row)) {
         Apply(model_.pairs().bits(far).Row(*pair), far, row, half);
       } else {
         to_compute.push_back(row);
-        const auto cue = run_.states[from].Row(row);
-        cues.insert(cues.end(), cue.begin(), cue.end());
       }
     }
     if (to_compute.empty()) return;
-    const Matrix<double> fields =
-        model_.memory().Field(from, {cues.data(), to_compute.size(), run_.states[from].cols()});
+    // In order, the rows need no copy if none is left out.
+    std::ranges::sort(to_compute);
+    const bool all = to_compute.size() == results_.size();
+    Matrix<float> gathered(all ? 0 : to_compute.size(), states_[from].cols());
+    for (size_t i = 0; i < gathered.rows(); ++i) {
+      std::ranges::copy(states_[from].Row(to_compute[i]), gathered.Row(i).begin());
+    }
+    const Matrix<double> fields = model_.memory().Field(from, all ? states_[from] : gathered);
     for (size_t i = 0; i < to_compute.size(); ++i) Apply(fields.Row(i), far, to_compute[i], half);
   }
 
   // Updates one row, and keeps it active unless that ends its recall.
   template <typename T>
   void Apply(std::span<const T> field, Side side, size_t row, int64_t half) {
-    Ending& ending = run_.endings[row];
-    const std::span<float> state = run_.states[side].Row(row);
+    RecallResult& result = results_[row];
+    const std::span<float> state = states_[side].Row(row);
     if (half / 2 == options_.max_rounds) {
       // Out of rounds: only look whether the last one had already settled.
       std::vector<float> copy(state.begin(), state.end());
-      if (!TakeSigns(field, options_.tie, copy)) ending.stop = Ending::kSettled;
+      if (!UpdateSigns(field, options_.tie, copy)) NameFixedPoint(row);
       return;
     }
 
     const int round = static_cast<int>(half / 2 + 1);
-    const bool changed = TakeSigns(field, options_.tie, state);
-    const auto a = run_.states.a.Row(row), b = run_.states.b.Row(row);
+    const bool changed = UpdateSigns(field, options_.tie, state);
+    const auto a = states_.a.Row(row), b = states_.b.Row(row);
     if (options_.trace) {
-      ending.trace.push_back({round, side, std::vector<double>(field.begin(), field.end()),
+      result.trace.push_back({round, side, std::vector<double>(field.begin(), field.end()),
                               std::vector<float>(state.begin(), state.end()),
                               model_.memory().Energy(a, b)});
     }
-    if (changed) ending.rounds = round;
+    if (changed) result.rounds = round;
 
     // The other side was computed from this one, so if this one stands, both do.
     if (!changed && half > 0) {
-      ending.stop = Ending::kSettled;
-    } else if (half % 2 == 1 && !visited_[row].insert(HashOf(a) * 31 + HashOf(b)).second) {
-      ending.stop = Ending::kCycle;
+      NameFixedPoint(row);
+    } else if (half % 2 == 1 && round > 1 &&
+               !visited_[row].insert(HashOf(a) * 31 + HashOf(b)).second) {
+      result.outcome = Outcome::kCycle;
     } else {
       active_.push_back(row);
     }
@@ -144,9 +171,11 @@ class Settler {
 
   const Model& model_;
   const RecallOptions& options_;
-  Settled run_;
+  PerSide<Matrix<float>> states_;
+  std::vector<RecallResult> results_;
   std::vector<size_t> active_;
-  std::vector<std::unordered_set<size_t>> visited_;  // 64-bit hashes of each round's end.
+  // 64-bit hashes of each round's end. Most cues need only the first round, so that is not hashed.
+  std::vector<std::unordered_set<size_t>> visited_;
 };
 
 }  // namespace

@@ -7,16 +7,10 @@
 
 namespace robam {
 
-struct Ending {
-  enum Stop { kSettled, kCycle, kLimit };
-  Stop stop = kLimit;
-  int rounds = 1;
-  std::vector<HalfStep> trace;
-};
-
 struct Settled {
-  PerSide<Matrix<float>> states;  // Signs: -1, +1, or 0 for still unknown.
-  std::vector<Ending> endings;
+  PerSide<Matrix<int8_t>> states;  // -1, +1, or 0 for still unknown.
+  // With `outcome`, `index`, `rounds` and `trace` as the states alone give them.
+  std::vector<RecallResult> results;
 };
 
 // Updates each row of `states`, starting with a pass from side `first`, until it stops changing.

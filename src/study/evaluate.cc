@@ -7,6 +7,7 @@
 #include "core/pattern_index.h"
 #include "core/reject.h"
 #include "kernels/parallel.h"
+#include "memory/lookup.h"
 #include "robam/exponential_memory.h"
 #include "robam/limits.h"
 
@@ -65,11 +66,6 @@ class Tally {
 Model Uncertified(const Pairs& pairs, std::shared_ptr<const Memory> memory) {
   const Certificate::Direction nothing{std::vector<int>(pairs.size(), -1)};
   return {pairs, std::move(memory), {}, Certificate{{nothing, nothing}}};
-}
-
-bool IsLookup(const Memory& memory) {
-  const auto* exponential = dynamic_cast<const ExponentialMemory*>(&memory);
-  return exponential != nullptr && !exponential->beta();
 }
 
 class Evaluator {

@@ -6,8 +6,10 @@
 
 #include "core/pattern_index.h"
 #include "kernels/blas.h"
+#include "kernels/byte_product.h"
 #include "kernels/decompositions.h"
 #include "kernels/parallel.h"
+#include "kernels/row_passes.h"
 #include "kernels/row_product.h"
 #include "kernels/tanh.h"
 #include "support/pairs.h"
@@ -89,6 +91,92 @@ TEST(RowProduct, GivesARowTheSameBitsInAnyBatch) {
   for (size_t row = 0; row < cues.rows(); ++row) {
     EXPECT_EQ(RowProduct(cues.Rows(row, 1), weights), Matrix<float>::From(together.Rows(row, 1)));
   }
+}
+
+TEST(ByteProduct, IsExactForTernaryRowsAndWithinItsBoundForOthers) {
+  OnEveryTarget([] {
+    std::mt19937_64 random(6);
+    for (const size_t rows : {1, 2, 3, 4, 5, 6, 13}) {
+      for (const auto& [inputs, outputs] : {std::pair<size_t, size_t>{1, 65}, {7, 1}, {130, 70}}) {
+        Matrix<float> ternary(rows, inputs);
+        Matrix<double> weights(inputs, outputs);
+        for (float& value : ternary.values()) value = static_cast<int>(random() % 3) - 1;
+        // Mostly at full scale, where 16-bit sums would saturate if they could.
+        for (double& w : weights.values()) w = std::clamp(int(random() % 999) - 499, -127, 127);
+        EXPECT_EQ(TernaryProduct(ternary, PackedBytes(weights, false)),
+                  ScalarProduct(ternary, weights));
+
+        Matrix<int8_t> patterns(inputs, outputs);
+        for (int8_t& bit : patterns.values()) bit = random() % 2 == 0 ? 1 : -1;
+        for (const double scale : {1e-42, 1e-3, 1.0, 1e9}) {
+          const auto cues = NormalMatrix<float>(rows, inputs, random, scale);
+          const auto [values, errors] =
+              RoundedProduct(cues, PackedBytes(patterns.Transposed(), true));
+          const Matrix<double> expected = ScalarProduct(cues, patterns);
+          for (size_t i = 0; i < expected.size(); ++i) {
+            ASSERT_LE(std::abs(values.values()[i] - expected.values()[i]), errors[i / outputs]);
+          }
+          EXPECT_LT(errors[0], 0.05 * inputs * std::max(scale, 1e-30));
+        }
+      }
+    }
+  });
+}
+
+TEST(RowPasses, MatchScalarLoops) {
+  OnEveryTarget([] {
+    std::mt19937_64 random(7);
+    for (const size_t size : {1, 7, 16, 17, 67}) {
+      auto cue = NormalMatrix<float>(1, size, random, 1.5);
+      const Matrix<int8_t> pattern = test::RandomBits(1, size, random);
+      for (size_t k = 2; k < size; k += 5) cue(0, k) = k % 2 == 0 ? NAN : -0.0f;
+      std::vector<float> cleaned(size), clamped(size);
+      const double excess = CleanCue(cue.values(), 100, cleaned, clamped);
+
+      CueMoments sums{};
+      double expected_excess = 0;
+      std::vector<size_t> high;
+      std::vector<int8_t> signs(size);
+      Signs(cleaned, signs);
+      for (size_t k = 0; k < size; ++k) {
+        const double x = std::isnan(cue(0, k)) ? 0 : cue(0, k), y = pattern(0, k);
+        EXPECT_EQ(cleaned[k], x);
+        EXPECT_EQ(clamped[k], std::clamp(x, -1.0, 1.0));
+        EXPECT_EQ(signs[k], (x > 0) - (x < 0));
+        expected_excess += std::max(std::abs(x) - 1, 0.0);
+        if (x >= 0.5) high.push_back(k);
+        if (x != 0)
+          sums = {sums.known + 1, sums.x + x, sums.y + y, sums.xx + x * x, sums.xy + x * y};
+      }
+      EXPECT_NEAR(excess, expected_excess, 1e-12);
+      EXPECT_EQ(PlacesAtLeast(cleaned, 0.5), high);
+      EXPECT_EQ(RangeOf(cleaned).lowest, std::ranges::min(cleaned));
+      EXPECT_EQ(RangeOf(cleaned).highest, std::ranges::max(cleaned));
+      EXPECT_NEAR(Overlap(cleaned, pattern.values()), sums.xy, 1e-12);
+      const CueMoments moments = MomentsOf(cleaned, pattern.values());
+      for (const auto member :
+           {&CueMoments::known, &CueMoments::x, &CueMoments::y, &CueMoments::xx, &CueMoments::xy}) {
+        EXPECT_NEAR(moments.*member, sums.*member, 1e-12);
+      }
+      EXPECT_FALSE(AllTernary(cleaned));
+
+      for (const float on_tie : {0.0f, -1.0f}) {
+        std::vector<float> state(size, 0.25);
+        const std::vector<double> field(cleaned.begin(), cleaned.end());
+        EXPECT_TRUE(TakeSigns(field, on_tie, state));
+        EXPECT_FALSE(TakeSigns(field, on_tie, state));
+        for (size_t k = 0; k < size; ++k) {
+          EXPECT_EQ(state[k], signs[k] != 0 ? signs[k] : on_tie == 0 ? 0.25 : on_tie);
+        }
+      }
+      TakeSigns(pattern.values(), cleaned);
+      EXPECT_TRUE(std::ranges::equal(cleaned, pattern.values()));
+      EXPECT_TRUE(AllTernary(cleaned));
+      EXPECT_FALSE(TakeSigns(pattern.values(), cleaned));
+      cleaned.back() = 101;
+      EXPECT_EQ(CleanCue(cleaned, 100, cue.values(), clamped), INFINITY);
+    }
+  });
 }
 
 TEST(Tanh, StaysWithinItsStatedError) {

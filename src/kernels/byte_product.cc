@@ -1,0 +1,192 @@
+// The instructions multiply an unsigned byte by a signed one. So each row is shifted up by an
+// offset, and the offset times each output's sum of weights is taken away again.
+#include "kernels/byte_product.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "kernels/row_passes.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/byte_product.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace robam::kernels::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Words = hn::ScalableTag<int32_t>;
+using WordVector = hn::Vec<Words>;
+
+// Adds to each lane of `sum` the four products of the bytes in that lane. Highway 1.0 has no such
+// operation. Pairs of products saturate at 16 bits, which is safe because one factor is always
+// tiny.
+HWY_INLINE void AddQuadProducts(WordVector unsigned_bytes, WordVector signed_bytes,
+                                WordVector& sum) {
+#if HWY_TARGET == HWY_AVX3_DL
+  asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(unsigned_bytes.raw), "v"(signed_bytes.raw));
+#elif HWY_TARGET == HWY_AVX3
+  const auto pairs = _mm512_maddubs_epi16(unsigned_bytes.raw, signed_bytes.raw);
+  sum = hn::Add(sum, WordVector{_mm512_madd_epi16(pairs, _mm512_set1_epi16(1))});
+#elif HWY_TARGET == HWY_AVX2
+  const auto pairs = _mm256_maddubs_epi16(unsigned_bytes.raw, signed_bytes.raw);
+  sum = hn::Add(sum, WordVector{_mm256_madd_epi16(pairs, _mm256_set1_epi16(1))});
+#else
+  for (int shift = 0; shift < 32; shift += 8) {
+    const auto left = hn::And(hn::ShiftRightSame(unsigned_bytes, shift), hn::Set(Words(), 255));
+    const auto right = hn::ShiftRight<24>(hn::ShiftLeftSame(signed_bytes, 24 - shift));
+    sum = hn::Add(sum, hn::Mul(left, right));
+  }
+#endif
+}
+
+constexpr size_t kByteTileRows = 6;
+constexpr size_t kByteTileVectors = HWY_TARGET <= HWY_AVX3 ? 4 : 2;
+
+// tile = rows[0, kRows) x panel, each of them kPanelWidth wide.
+template <size_t kRows>
+void MultiplyByteTile(MatrixView<const uint8_t> rows, const int8_t* HWY_RESTRICT panel,
+                      int32_t* HWY_RESTRICT tile) {
+  if constexpr (kRows > 1) {
+    if (rows.rows() < kRows) return MultiplyByteTile<kRows - 1>(rows, panel, tile);
+  }
+  const Words d;
+  const size_t lanes = hn::Lanes(d);
+  for (size_t first = 0; first < kPanelWidth; first += kByteTileVectors * lanes) {
+    WordVector sums[kRows * kByteTileVectors];
+#pragma GCC unroll 24
+    for (auto& sum : sums) sum = hn::Zero(d);
+    for (size_t in = 0; in < rows.cols(); in += 4) {
+      const auto* quads = reinterpret_cast<const int32_t*>(panel + in * kPanelWidth) + first;
+      WordVector weights[kByteTileVectors];
+#pragma GCC unroll 4
+      for (size_t v = 0; v < kByteTileVectors; ++v) weights[v] = hn::LoadU(d, quads + v * lanes);
+#pragma GCC unroll 6
+      for (size_t row = 0; row < kRows; ++row) {
+        int32_t quad;
+        std::memcpy(&quad, &rows(row, in), sizeof quad);
+        const WordVector values = hn::Set(d, quad);
+#pragma GCC unroll 4
+        for (size_t v = 0; v < kByteTileVectors; ++v) {
+          AddQuadProducts(values, weights[v], sums[row * kByteTileVectors + v]);
+        }
+      }
+    }
+#pragma GCC unroll 24
+    for (size_t i = 0; i < kRows * kByteTileVectors; ++i) {
+      hn::StoreU(sums[i], d,
+                 tile + i / kByteTileVectors * kPanelWidth + first + i % kByteTileVectors * lanes);
+    }
+  }
+}
+
+// bytes = round(row * scale) + offset. Returns at least the sum of the rounding errors, in 128ths.
+int64_t RoundToBytes(std::span<const float> row, float scale, int offset, uint8_t* bytes) {
+  const hn::ScalableTag<float> d;
+  const hn::Rebind<uint8_t, Words> narrow;
+  WordVector errors = hn::Zero(Words());
+  size_t i = 0;
+  for (; i + hn::Lanes(d) <= row.size(); i += hn::Lanes(d)) {
+    const auto scaled = hn::Mul(hn::LoadU(d, &row[i]), hn::Set(d, scale));
+    const WordVector whole = hn::NearestInt(scaled);
+    const auto error = hn::AbsDiff(scaled, hn::ConvertTo(d, whole));
+    errors = hn::Add(errors, hn::NearestInt(hn::Mul(error, hn::Set(d, 128))));
+    hn::StoreU(hn::DemoteTo(narrow, hn::Add(whole, hn::Set(Words(), offset))), narrow, bytes + i);
+  }
+  // Half a step for each value of the tail, and a 128th for each error's own rounding.
+  const int64_t slack = 64 * (row.size() - i) + row.size();
+  for (; i < row.size(); ++i) bytes[i] = std::lrint(row[i] * scale) + offset;
+  return hn::GetLane(hn::SumOfLanes(Words(), errors)) + slack;
+}
+
+// out(r, k) = steps[r] * (bytes x weights - offset * sums)
+template <typename T>
+void MultiplyBytes(MatrixView<const uint8_t> bytes, const PackedBytes& weights, uint32_t offset,
+                   const float* steps, MatrixView<T> out) {
+  int32_t tile[kByteTileRows * kPanelWidth];
+  for (size_t column = 0; column < out.cols(); column += kPanelWidth) {
+    const size_t width = std::min(kPanelWidth, out.cols() - column);
+    const int32_t* sums = &weights.sums()[column];
+    for (size_t first = 0; first < bytes.rows(); first += kByteTileRows) {
+      const size_t count = std::min(kByteTileRows, bytes.rows() - first);
+      MultiplyByteTile<kByteTileRows>(bytes.Rows(first, count), weights.Panel(column / kPanelWidth),
+                                      tile);
+      for (size_t row = 0; row < count; ++row) {
+        T* HWY_RESTRICT to = &out(first + row, column);
+        const T step = steps[first + row];
+        // Sums may wrap round on the way, but the true result fits in 32 bits.
+        for (size_t k = 0; k < width; ++k) {
+          to[k] = step * static_cast<int32_t>(tile[row * kPanelWidth + k] - offset * sums[k]);
+        }
+      }
+    }
+  }
+}
+
+Matrix<uint8_t> BytesFor(MatrixView<const float> rows) {
+  return {rows.rows(), (rows.cols() + 3) / 4 * 4};
+}
+
+void TernaryRows(MatrixView<const float> rows, const PackedBytes& weights, MatrixView<double> out) {
+  Matrix<uint8_t> bytes = BytesFor(rows);
+  for (size_t row = 0; row < rows.rows(); ++row) RoundToBytes(rows.Row(row), 1, 1, &bytes(row, 0));
+  MultiplyBytes(bytes, weights, 1, std::vector<float>(rows.rows(), 1).data(), out);
+}
+
+void RoundedRows(MatrixView<const float> rows, const PackedBytes& patterns, MatrixView<float> out,
+                 double* errors) {
+  Matrix<uint8_t> bytes = BytesFor(rows);
+  std::vector<float> steps(rows.rows());
+  for (size_t row = 0; row < rows.rows(); ++row) {
+    // The step is a power of two, so scaling is exact, and the largest value comes to 64..127
+    // steps.
+    const Range range = RangeOf(rows.Row(row));
+    const double largest = std::max({-range.lowest, range.highest, 0x1p-100f});
+    steps[row] = std::ldexp(1.0f, std::ilogb(largest / 127) + 1);
+    const int64_t error = RoundToBytes(rows.Row(row), 1 / steps[row], 128, &bytes(row, 0));
+    errors[row] = error / 128.0 * steps[row];
+  }
+  MultiplyBytes(bytes, patterns, 128, steps.data(), out);
+}
+
+}  // namespace robam::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+#include "kernels/parallel.h"
+
+namespace robam::kernels {
+namespace {
+
+HWY_EXPORT(TernaryRows);
+HWY_EXPORT(RoundedRows);
+
+constexpr size_t kByteRowsPerTask = 96;
+
+}  // namespace
+
+Matrix<double> TernaryProduct(MatrixView<const float> rows, const PackedBytes& weights) {
+  assert(rows.cols() == weights.inputs());
+  Matrix<double> out(rows.rows(), weights.outputs());
+  ParallelFor(rows.rows(), kByteRowsPerTask, [&](size_t begin, size_t end) {
+    HWY_DYNAMIC_DISPATCH(TernaryRows)
+    (rows.Rows(begin, end - begin), weights, out.Rows(begin, end - begin));
+  });
+  return out;
+}
+
+RoughProduct RoundedProduct(MatrixView<const float> rows, const PackedBytes& patterns) {
+  assert(rows.cols() == patterns.inputs());
+  RoughProduct out{{rows.rows(), patterns.outputs()}, std::vector<double>(rows.rows())};
+  ParallelFor(rows.rows(), kByteRowsPerTask, [&](size_t begin, size_t end) {
+    HWY_DYNAMIC_DISPATCH(RoundedRows)
+    (rows.Rows(begin, end - begin), patterns, out.values.Rows(begin, end - begin),
+     &out.errors[begin]);
+  });
+  return out;
+}
+
+}  // namespace robam::kernels
+#endif

@@ -1,0 +1,223 @@
+#include "kernels/row_passes.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/row_passes.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace robam::kernels::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
+// Calls step(tag, place) for whole vectors of T, and then for the rest one lane at a time.
+template <typename T, typename Step>
+HWY_INLINE void ForEachVector(size_t count, const Step& step) {
+  const hn::ScalableTag<T> d;
+  size_t i = 0;
+  for (; i + hn::Lanes(d) <= count; i += hn::Lanes(d)) step(d, i);
+  for (; i < count; ++i) step(hn::CappedTag<T, 1>(), i);
+}
+
+// A sum in double precision that takes whole vectors and single lanes.
+class Sum {
+ public:
+  // Written out, because a generated one would not be compiled for the target.
+  HWY_INLINE Sum() : lanes_(hn::Zero(Whole())) {}
+
+  template <typename D>
+  HWY_INLINE void Add(D /*tag*/, hn::Vec<D> terms) {
+    if constexpr (std::is_same_v<D, Whole>) {
+      lanes_ = hn::Add(lanes_, terms);
+    } else {
+      rest_ += hn::GetLane(terms);
+    }
+  }
+  HWY_INLINE double Total() const { return hn::GetLane(hn::SumOfLanes(Whole(), lanes_)) + rest_; }
+
+ private:
+  using Whole = hn::ScalableTag<double>;
+  hn::Vec<Whole> lanes_;
+  double rest_ = 0;
+};
+
+template <typename D>
+HWY_INLINE hn::Vec<D> LoadAsDouble(D d, const float* from) {
+  return hn::PromoteTo(d, hn::LoadU(hn::Rebind<float, D>(), from));
+}
+
+template <typename D>
+HWY_INLINE auto LoadAsInt32(D /*tag*/, const int8_t* from) {
+  return hn::PromoteTo(hn::Rebind<int32_t, D>(), hn::LoadU(hn::Rebind<int8_t, D>(), from));
+}
+
+template <typename D>
+HWY_INLINE hn::Vec<D> SignOr(D d, hn::Vec<D> values, hn::Vec<D> on_zero) {
+  return hn::IfThenElse(hn::Eq(values, hn::Zero(d)), on_zero,
+                        hn::CopySignToAbs(hn::Set(d, 1), values));
+}
+
+Range RangePass(std::span<const float> values) {
+  const hn::ScalableTag<float> d;
+  auto lowest = hn::Set(d, kInfinity), highest = hn::Set(d, -kInfinity);
+  size_t i = 0;
+  for (; i + hn::Lanes(d) <= values.size(); i += hn::Lanes(d)) {
+    lowest = hn::Min(lowest, hn::LoadU(d, &values[i]));
+    highest = hn::Max(highest, hn::LoadU(d, &values[i]));
+  }
+  Range range{hn::GetLane(hn::MinOfLanes(d, lowest)), hn::GetLane(hn::MaxOfLanes(d, highest))};
+  for (; i < values.size(); ++i) {
+    range = {std::min(range.lowest, values[i]), std::max(range.highest, values[i])};
+  }
+  return range;
+}
+
+std::vector<size_t> PlacesPass(std::span<const float> values, float level) {
+  std::vector<size_t> places;
+  ForEachVector<float>(values.size(), [&](auto d, size_t i) HWY_ATTR {
+    if (hn::AllFalse(d, hn::Ge(hn::LoadU(d, &values[i]), hn::Set(d, level)))) return;
+    for (size_t place = i; place < i + hn::Lanes(d); ++place) {
+      if (values[place] >= level) places.push_back(place);
+    }
+  });
+  return places;
+}
+
+bool TernaryPass(std::span<const float> values) {
+  bool ternary = true;
+  ForEachVector<float>(values.size(), [&](auto d, size_t i) HWY_ATTR {
+    const auto size = hn::Abs(hn::LoadU(d, &values[i]));
+    ternary &= hn::AllTrue(d, hn::Or(hn::Eq(size, hn::Zero(d)), hn::Eq(size, hn::Set(d, 1))));
+  });
+  return ternary;
+}
+
+double CleanPass(std::span<const float> cue, float limit, float* cleaned, float* clamped) {
+  bool within = true;
+  ForEachVector<float>(cue.size(), [&](auto d, size_t i) HWY_ATTR {
+    const auto given = hn::LoadU(d, &cue[i]);
+    // The comparison is false for NaN and for -0, so both become 0.
+    const auto value = hn::IfThenElseZero(hn::Gt(hn::Abs(given), hn::Zero(d)), given);
+    within &= hn::AllFalse(d, hn::Gt(hn::Abs(value), hn::Set(d, limit)));
+    hn::StoreU(value, d, cleaned + i);
+    hn::StoreU(hn::Clamp(value, hn::Set(d, -1), hn::Set(d, 1)), d, clamped + i);
+  });
+  Sum excess;
+  ForEachVector<double>(cue.size(), [&](auto d, size_t i) HWY_ATTR {
+    excess.Add(d,
+               hn::ZeroIfNegative(hn::Sub(hn::Abs(LoadAsDouble(d, cleaned + i)), hn::Set(d, 1))));
+  });
+  return within ? excess.Total() : kInfinity;
+}
+
+CueMoments MomentsPass(std::span<const float> cue, const int8_t* pattern) {
+  Sum known, x, y, xx, xy;
+  ForEachVector<double>(cue.size(), [&](auto d, size_t i) HWY_ATTR {
+    const auto value = LoadAsDouble(d, &cue[i]);
+    const auto bit = hn::PromoteTo(d, LoadAsInt32(d, pattern + i));
+    const auto unknown = hn::Eq(value, hn::Zero(d));
+    known.Add(d, hn::IfThenZeroElse(unknown, hn::Set(d, 1)));
+    x.Add(d, value);
+    y.Add(d, hn::IfThenZeroElse(unknown, bit));
+    xx.Add(d, hn::Mul(value, value));
+    xy.Add(d, hn::Mul(value, bit));
+  });
+  return {known.Total(), x.Total(), y.Total(), xx.Total(), xy.Total()};
+}
+
+double OverlapPass(std::span<const float> cue, const int8_t* pattern) {
+  Sum overlap;
+  ForEachVector<double>(cue.size(), [&](auto d, size_t i) HWY_ATTR {
+    overlap.Add(d,
+                hn::Mul(LoadAsDouble(d, &cue[i]), hn::PromoteTo(d, LoadAsInt32(d, pattern + i))));
+  });
+  return overlap.Total();
+}
+
+bool FieldSignsPass(const double* field, float on_tie, std::span<float> state) {
+  bool same = true;
+  ForEachVector<double>(state.size(), [&](auto d, size_t i) HWY_ATTR {
+    const hn::Rebind<float, decltype(d)> floats;
+    const auto before = LoadAsDouble(d, &state[i]);
+    const auto after =
+        SignOr(d, hn::LoadU(d, field + i), on_tie == 0 ? before : hn::Set(d, on_tie));
+    same &= hn::AllTrue(d, hn::Eq(before, after));
+    hn::StoreU(hn::DemoteTo(floats, after), floats, &state[i]);
+  });
+  return !same;
+}
+
+bool PatternSignsPass(const int8_t* field, std::span<float> state) {
+  bool same = true;
+  ForEachVector<float>(state.size(), [&](auto d, size_t i) HWY_ATTR {
+    const auto after = hn::ConvertTo(d, LoadAsInt32(d, field + i));
+    same &= hn::AllTrue(d, hn::Eq(hn::LoadU(d, &state[i]), after));
+    hn::StoreU(after, d, &state[i]);
+  });
+  return !same;
+}
+
+void SignsPass(std::span<const float> values, int8_t* signs) {
+  ForEachVector<float>(values.size(), [&](auto d, size_t i) HWY_ATTR {
+    const hn::Rebind<int8_t, decltype(d)> bytes;
+    const auto sign = SignOr(d, hn::LoadU(d, &values[i]), hn::Zero(d));
+    hn::StoreU(hn::DemoteTo(bytes, hn::NearestInt(sign)), bytes, signs + i);
+  });
+}
+
+}  // namespace robam::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace robam::kernels {
+
+HWY_EXPORT(RangePass);
+HWY_EXPORT(PlacesPass);
+HWY_EXPORT(TernaryPass);
+HWY_EXPORT(CleanPass);
+HWY_EXPORT(MomentsPass);
+HWY_EXPORT(OverlapPass);
+HWY_EXPORT(FieldSignsPass);
+HWY_EXPORT(PatternSignsPass);
+HWY_EXPORT(SignsPass);
+
+Range RangeOf(std::span<const float> values) { return HWY_DYNAMIC_DISPATCH(RangePass)(values); }
+
+std::vector<size_t> PlacesAtLeast(std::span<const float> values, float level) {
+  return HWY_DYNAMIC_DISPATCH(PlacesPass)(values, level);
+}
+
+bool AllTernary(std::span<const float> values) { return HWY_DYNAMIC_DISPATCH(TernaryPass)(values); }
+
+double CleanCue(std::span<const float> cue, float limit, std::span<float> cleaned,
+                std::span<float> clamped) {
+  return HWY_DYNAMIC_DISPATCH(CleanPass)(cue, limit, cleaned.data(), clamped.data());
+}
+
+CueMoments MomentsOf(std::span<const float> cue, std::span<const int8_t> pattern) {
+  return HWY_DYNAMIC_DISPATCH(MomentsPass)(cue, pattern.data());
+}
+
+double Overlap(std::span<const float> cue, std::span<const int8_t> pattern) {
+  return HWY_DYNAMIC_DISPATCH(OverlapPass)(cue, pattern.data());
+}
+
+bool TakeSigns(std::span<const double> field, float on_tie, std::span<float> state) {
+  return HWY_DYNAMIC_DISPATCH(FieldSignsPass)(field.data(), on_tie, state);
+}
+
+bool TakeSigns(std::span<const int8_t> field, std::span<float> state) {
+  return HWY_DYNAMIC_DISPATCH(PatternSignsPass)(field.data(), state);
+}
+
+void Signs(std::span<const float> values, std::span<int8_t> signs) {
+  HWY_DYNAMIC_DISPATCH(SignsPass)(values, signs.data());
+}
+
+}  // namespace robam::kernels
+#endif

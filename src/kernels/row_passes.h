@@ -1,0 +1,45 @@
+// Single passes over one cue, field or row of scores. They run on the calling thread.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace robam::kernels {
+
+struct Range {
+  float lowest, highest;
+};
+// Of values that hold no NaN.
+Range RangeOf(std::span<const float> values);
+
+// The places of the values that are at least `level`, in rising order.
+std::vector<size_t> PlacesAtLeast(std::span<const float> values, float level);
+
+// Whether every value is -1, 0 or +1.
+bool AllTernary(std::span<const float> values);
+
+// Copies a cue with 0 for NaN, and again clamped to -1..+1. Returns sum |cue - clamped|, which is
+// infinite if some value's magnitude exceeds `limit`.
+double CleanCue(std::span<const float> cue, float limit, std::span<float> cleaned,
+                std::span<float> clamped);
+
+// Sums in double precision over the places where the cue x is not zero; y is the pattern.
+struct CueMoments {
+  double known, x, y, xx, xy;
+};
+CueMoments MomentsOf(std::span<const float> cue, std::span<const int8_t> pattern);
+
+// cue . pattern, in double precision.
+double Overlap(std::span<const float> cue, std::span<const int8_t> pattern);
+
+// Sets each bit of `state` to its field's sign. On a zero field it takes `on_tie`, or keeps its
+// value if that is 0. Returns whether any changed.
+bool TakeSigns(std::span<const double> field, float on_tie, std::span<float> state);
+// The same for a field of -1 and +1.
+bool TakeSigns(std::span<const int8_t> field, std::span<float> state);
+
+// -1, 0 or +1 for each value.
+void Signs(std::span<const float> values, std::span<int8_t> signs);
+
+}  // namespace robam::kernels

@@ -1,0 +1,30 @@
+// A batch of cues for one side, checked and compared with every stored pattern.
+#pragma once
+
+#include <vector>
+
+#include "kernels/byte_product.h"
+#include "robam/pairs.h"
+
+namespace robam {
+
+// Distance orders patterns as the overlap with the clamped cue does, because
+// |cue - p| = 1 - clamped * p + |cue - clamped|.
+class ScreenedCues {
+ public:
+  // `cues` must outlive this. Throws InputError for a value past the limit, naming its cue as
+  // `first_number` plus its row.
+  ScreenedCues(const Pairs& pairs, Side of_side, MatrixView<const float> cues, size_t first_number);
+  ScreenedCues(ScreenedCues&&) = default;  // A copy's views would point into the original.
+
+  Side side;
+  MatrixView<const float> values;   // With 0 for NaN.
+  MatrixView<const float> clamped;  // To -1..+1.
+  std::vector<double> excess;       // For each cue, sum |value - clamped|.
+  kernels::RoughProduct overlaps;   // Of the clamped cues.
+
+ private:
+  Matrix<float> cleaned_copy_, clamped_copy_;
+};
+
+}  // namespace robam
