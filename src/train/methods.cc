@@ -16,6 +16,7 @@ Method OrthMethod();
 Method AlignMethod();
 Method SameMethod();
 Method DiffMethod();
+Method NoiseTrainedMethod();
 
 const std::vector<Method>& Methods() {
   static const std::vector<Method> methods = {
@@ -23,7 +24,7 @@ const std::vector<Method>& Methods() {
       GeneticMethod(),       MaxToleranceMethod(), MaxMarginMethod(),
       PseudoInverseMethod(), SraMethod(),          BpMethod(),
       OrthMethod(),          AlignMethod(),        SameMethod(),
-      DiffMethod(),
+      DiffMethod(),          NoiseTrainedMethod(),
   };
   return methods;
 }
