@@ -20,7 +20,7 @@ struct CertifyReport {
   const Model& model;
   std::vector<size_t> weakest;
   PerSide<Ceiling> ceilings;
-  PerSide<std::optional<Breaks>> breaks;
+  PerSide<std::optional<Breaks>> breaks;  // For each of `weakest`.
   std::optional<Objective> objective;
   bool witness_wanted = false;
   std::optional<Witness> witness;
@@ -32,11 +32,19 @@ std::optional<int> WellRadius(const Model& model) {
   return model.certificate().LeastFlips() + 1;
 }
 
+// A label that several patterns share does not say which is meant.
+std::string PairName(const Pairs& pairs, size_t pair) {
+  return pairs.many_to_one() ? fmt::format("{} (#{})", pairs.Label(pair), pair) : pairs.Label(pair);
+}
+
 // The pairs that --pair names, or else all.
 std::vector<size_t> NamedPairs(const Pairs& pairs, const Options& given) {
   std::vector<size_t> named;
   for (size_t pair = 0; pair < pairs.size(); ++pair) {
-    if (!given.Has("pair") || pairs.Label(pair) == given.Text("pair")) named.push_back(pair);
+    if (!given.Has("pair") || given.Text("pair") == pairs.Label(pair) ||
+        given.Text("pair") == fmt::format("#{}", pair)) {
+      named.push_back(pair);
+    }
   }
   if (named.empty()) {
     Reject("--pair is '{}', but the model's pairs are called {}", given.Text("pair"),
@@ -101,17 +109,20 @@ Json CertifyJson(const CertifyReport& report) {
             {"ceiling", report.ceilings[side].flips},
             {"closest_pairs", report.ceilings[side].closest}};
     if (!certificate.from[side].eps.empty()) from["eps"] = certificate.from[side].eps;
-    if (const auto& breaks = report.breaks[side]) {
-      from["broken_at_flips"] = breaks->flips;
-      from["broken_at_eps"] = breaks->eps;
-    }
   }
   json["weakest"] = Json::array();
-  for (const size_t pair : report.weakest) {
-    json["weakest"].push_back({{"index", pair},
-                               {"label", pairs.Label(pair)},
-                               {"flips_from_a", certificate.from.a.flips[pair]},
-                               {"flips_from_b", certificate.from.b.flips[pair]}});
+  for (size_t rank = 0; rank < report.weakest.size(); ++rank) {
+    const size_t pair = report.weakest[rank];
+    Json entry = {{"index", pair}, {"label", pairs.Label(pair)}};
+    for (const Side side : kSides) {
+      Json& from = entry["from_" + SideKey(side)];
+      from["flips"] = certificate.from[side].flips[pair];
+      if (const auto& breaks = report.breaks[side]) {
+        from["broken_at_flips"] = breaks->flips[rank];
+        from["broken_at_eps"] = breaks->eps[rank];
+      }
+    }
+    json["weakest"].push_back(std::move(entry));
   }
   if (report.objective) {
     json["objective"] = report.objective->value;
@@ -147,8 +158,8 @@ void PrintCertificateSummary(const CertifyReport& report) {
     std::string text = flips < 0 ? "no guarantee for the whole set"
                                  : Counted(flips, "flipped bit") + " repaired in any cue";
     if (!ceiling.closest.empty()) {
-      text += fmt::format("; the ceiling is {}, set by {} and {}", ceiling.flips,
-                          pairs.Label(ceiling.closest[0]), pairs.Label(ceiling.closest[1]));
+      text += fmt::format("; the ceiling is {}, set by pairs {} and {}", ceiling.flips,
+                          PairName(pairs, ceiling.closest[0]), PairName(pairs, ceiling.closest[1]));
     }
     table.Add({fmt::format("from {}", SideName(side)), text});
   }
@@ -162,18 +173,19 @@ void PrintWeakestPairs(const CertifyReport& report) {
   std::vector<std::string> headings = {"pair", "from", ">flips", ">lookup", ">eps"};
   if (attacked) headings.insert(headings.end(), {">broken at flips", ">at eps"});
   TextTable table(headings);
-  for (const size_t pair : report.weakest) {
+  for (size_t rank = 0; rank < report.weakest.size(); ++rank) {
+    const size_t pair = report.weakest[rank];
     for (const Side side : kSides) {
       const auto& [flips, eps] = certificate.from[side];
       const bool stored = certificate.Stored(pair);
-      std::vector<std::string> cells = {side == Side::kA ? pairs.Label(pair) : "",
+      std::vector<std::string> cells = {side == Side::kA ? PairName(pairs, pair) : "",
                                         std::string(SideName(side)),
                                         stored ? std::to_string(flips[pair]) : "not stored",
                                         std::to_string(report.ceilings[side].lookup_flips[pair]),
                                         stored && !eps.empty() ? ProvedEpsText(eps[pair]) : "-"};
       if (const auto& breaks = report.breaks[side]) {
-        cells.push_back(breaks->flips[pair] < 0 ? "-" : std::to_string(breaks->flips[pair]));
-        cells.push_back(breaks->eps[pair] < 0 ? "-" : BrokenEpsText(breaks->eps[pair]));
+        cells.push_back(breaks->flips[rank] < 0 ? "-" : std::to_string(breaks->flips[rank]));
+        cells.push_back(breaks->eps[rank] < 0 ? "-" : BrokenEpsText(breaks->eps[rank]));
       }
       cells.resize(headings.size());
       table.Add(cells);
@@ -213,9 +225,9 @@ void PrintWitness(const CertifyReport& report, const Invocation& call) {
   constexpr size_t kLongestTypedCue = 128;
   const bool saved = call.options.Has("output");
   TextTable table({"", ""});
-  table.Add(
-      {"witness", fmt::format("pair {} from {}, with {}", report.model.pairs().Label(witness.pair),
-                              SideName(witness.from), Counted(witness.flipped.size(), "flip"))});
+  table.Add({"witness",
+             fmt::format("pair {} from {}, with {}", PairName(report.model.pairs(), witness.pair),
+                         SideName(witness.from), Counted(witness.flipped.size(), "flip"))});
   if (!witness.flipped.empty()) table.Add({"flipped bits", BitsText(witness.flipped)});
   table.Add({fmt::format("wrong or tied on {}", SideName(Opposite(witness.from))),
              BitsText(witness.wrong_bits)});
@@ -244,8 +256,8 @@ ExitStatus RunCertify(const Invocation& call) {
   for (const Side side : kSides) {
     report.ceilings[side] = FindCeiling(model.pairs(), side, call.progress);
     const bool has_one_answer = side == Side::kA || !model.pairs().many_to_one();
-    if (!model.certificate().exact && has_one_answer && !given.Flag("no-attacks")) {
-      report.breaks[side] = SmallestBreaks(model, side, call.progress);
+    if (!model.certificate().exact && has_one_answer) {
+      report.breaks[side] = SmallestBreaks(model, side, report.weakest, call.progress);
     }
   }
 
@@ -268,9 +280,12 @@ Command CertifyCommand() {
       .summary = "Show how many flipped bits a model is proved to repair",
       .positionals = {ModelArgument()},
       .options =
-          {{"weakest", OptionType::kInteger, "how many of the weakest pairs to list", "10", 0},
+          {{"weakest", OptionType::kInteger,
+            "how many of the weakest pairs to list, and to attack if the certificate is not exact",
+            "10", 0},
            {"witness", OptionType::kFlag, "show a cue with one more flip that one pass gets wrong"},
-           {"pair", OptionType::kText, "the label of the witness's pair; by default the weakest"},
+           {"pair", OptionType::kText,
+            "the witness's pair, by label or as #INDEX; by default the weakest"},
            {.name = "from",
             .type = OptionType::kText,
             .help = "the side of the witness; by default the weaker",
@@ -279,9 +294,7 @@ Command CertifyCommand() {
            {"objective", OptionType::kFlag,
             "count Shen and Cruz's objective f, and the violations at each distance"},
            {"count-budget", OptionType::kReal, "the most steps to spend on the objective",
-            fmt::format("{:g}", kDefaultCountBudget), 0},
-           {"no-attacks", OptionType::kFlag,
-            "do not run the attacks that are shown beside a certificate that is not exact"}},
+            fmt::format("{:g}", kDefaultCountBudget), 0}},
       .examples = {"robam certify model.safetensors",
                    "robam certify model.safetensors --witness -o cue.npy",
                    "robam certify model.safetensors --objective --json"},
