@@ -73,5 +73,8 @@ struct Breaks {
   std::vector<double> eps;
 };
 Breaks SmallestBreaks(const Model& model, Side from, const Progress& progress = {});
+// The same with one entry for each of the `chosen` pairs, since every pair takes many attacks.
+Breaks SmallestBreaks(const Model& model, Side from, const std::vector<size_t>& chosen,
+                      const Progress& progress);
 
 }  // namespace robam

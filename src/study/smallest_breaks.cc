@@ -3,6 +3,7 @@
 
 #include "attack/attack.h"
 #include "core/pattern_index.h"
+#include "core/reject.h"
 #include "kernels/parallel.h"
 #include "robam/evaluate.h"
 
@@ -65,6 +66,26 @@ Breaks SmallestBreaks(const Model& model, Side from, const Progress& progress) {
       },
       [&](size_t done) {
         progress.Step(from == Side::kA ? "attacking from A" : "attacking from B", done, count);
+      });
+  return breaks;
+}
+
+Breaks SmallestBreaks(const Model& model, Side from, const std::vector<size_t>& chosen,
+                      const Progress& progress) {
+  for (const size_t pair : chosen) {
+    if (pair >= model.pairs().size()) Reject("the model has no pair {}", pair);
+  }
+  const Target target{model, from};
+  Breaks breaks{std::vector<int>(chosen.size()), std::vector<double>(chosen.size())};
+  kernels::ParallelFor(
+      chosen.size(), 1,
+      [&](size_t at, size_t) {
+        breaks.flips[at] = BisectBudgets(target, Budget::kFlips, chosen[at], 1).front();
+        breaks.eps[at] = BisectBudgets(target, Budget::kEps, chosen[at], 1).front();
+      },
+      [&](size_t done) {
+        progress.Step(from == Side::kA ? "attacking from A" : "attacking from B", done,
+                      chosen.size());
       });
   return breaks;
 }

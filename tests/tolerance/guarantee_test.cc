@@ -1,4 +1,5 @@
 // Recall's word `guaranteed` is only as good as the certificate behind it.
+#include "robam/evaluate.h"
 #include "robam/exponential_memory.h"
 #include "robam/recall.h"
 #include "robam/witness.h"
@@ -75,6 +76,15 @@ TEST(Guaranteed, EveryCueCalledSoEndsOnItsPair) {
       EXPECT_GT(beyond, 20);
     }
   }
+}
+
+TEST(SmallestBreaks, OfChosenPairsAreTheirEntriesAmongAll) {
+  const Model model = ModelOfEachKind(1);
+  const Breaks all = SmallestBreaks(model, Side::kB);
+  const Breaks some = SmallestBreaks(model, Side::kB, {2, 0}, {});
+  EXPECT_EQ(some.flips, (std::vector{all.flips[2], all.flips[0]}));
+  EXPECT_EQ(some.eps, (std::vector{all.eps[2], all.eps[0]}));
+  EXPECT_TRUE(Rejects([&] { SmallestBreaks(model, Side::kB, {3}, {}); }, "no pair 3"));
 }
 
 }  // namespace
