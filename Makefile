@@ -3,6 +3,7 @@
 #   make          build the command
 #   make demo     build it and run the demo
 #   make test     build and run the tests; ROBAM_DATA names a folder of real data to test on too
+#   make bench    time robam beside PyTorch and FAISS
 #
 # Each first installs the Debian packages that it is missing. PRESET may be release, asan or tsan.
 PRESET ?= release
@@ -11,7 +12,7 @@ CMAKE_FLAGS ?=
 BUILD := build/$(PRESET)
 VENV := build/venv
 
-.PHONY: build demo test clean
+.PHONY: build demo test bench clean
 
 build:
 	@scripts/install-packages build
@@ -26,13 +27,16 @@ test: $(VENV)/ready
 	cmake --preset $(PRESET) -DROBAM_BUILD_TESTS=ON $(CMAKE_FLAGS)
 	cmake --build --preset $(PRESET)
 	ctest --test-dir $(BUILD) --output-on-failure --parallel $$(nproc)
-	ROBAM=$(BUILD)/robam $(VENV)/bin/python -m pytest -q tests/cli $(PYTEST_FLAGS)
+	ROBAM=$(BUILD)/robam $(VENV)/bin/python -m pytest -q -n auto tests/cli $(PYTEST_FLAGS)
 
 $(VENV)/ready: tests/requirements.txt
 	@scripts/install-packages test
 	$(PYTHON) -m venv $(VENV)
 	$(VENV)/bin/python -m pip install --quiet -r tests/requirements.txt
 	touch $@
+
+bench:
+	bench/run $(BENCH_FLAGS)
 
 clean:
 	rm -rf build

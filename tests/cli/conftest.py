@@ -58,3 +58,7 @@ def data():
     if not (DATA / "script_regular.npy").exists():
         pytest.skip("the real data is absent")
     return DATA
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "unsanitized: caps or measures memory, which ASan inflates")
