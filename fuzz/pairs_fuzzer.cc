@@ -37,6 +37,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     if (!pairs) return 0;
   }
   constexpr const char* kExtensions[] = {".npy", ".csv", ".txt"};
-  for (const Side side : kSides) CheckRoundTrip(*pairs, side, stem + kExtensions[size % 3]);
+  for (const Side side : kSides) {
+    // Only .npy keeps every label apart from the syntax round it.
+    const bool labels = pairs->patterns(side).coding.medium == Coding::Medium::kLabels;
+    CheckRoundTrip(*pairs, side, stem + kExtensions[labels ? 0 : size % 3]);
+  }
   return 0;
 }

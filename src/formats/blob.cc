@@ -39,7 +39,8 @@ Blob Drain(int descriptor, const std::string& name) {
   Blob blob(name);
   std::string piece(size_t{1} << 18, '\0');
   for (int got; (got = gzread(stream.get(), piece.data(), piece.size())) > 0;) {
-    RequireUnpackedSize(blob.size() + got, name);
+    RequireUnpackedSize(blob.size() + got,
+                        gzdirect(stream.get()) ? kMaxUnpackedBytes : kMaxGunzippedBytes, name);
     blob.Append({piece.data(), static_cast<size_t>(got)});
   }
   int status = Z_OK;
@@ -54,10 +55,10 @@ Blob Drain(int descriptor, const std::string& name) {
 
 }  // namespace
 
-void RequireUnpackedSize(uint64_t bytes, std::string_view name) {
-  if (bytes <= kMaxUnpackedBytes) return;
+void RequireUnpackedSize(uint64_t bytes, uint64_t limit, std::string_view name) {
+  if (bytes <= limit) return;
   Reject("{} unpacks to more than the limit of {} GiB. Give it as a plain file, or split it", name,
-         kMaxUnpackedBytes >> 30);
+         limit >> 30);
 }
 
 Blob::Blob(std::string name, std::string bytes)

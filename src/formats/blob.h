@@ -38,7 +38,7 @@ class Blob {
   uint64_t size_ = 0;
 };
 
-// Throws InputError if `bytes` passes kMaxUnpackedBytes.
-void RequireUnpackedSize(uint64_t bytes, std::string_view name);
+// Throws InputError if `bytes` passes `limit`.
+void RequireUnpackedSize(uint64_t bytes, uint64_t limit, std::string_view name);
 
 }  // namespace robam::formats

@@ -123,7 +123,7 @@ bool SplitCells(std::string_view line, char delimiter, std::vector<Cell>& cells)
     std::string_view text = line.substr(at, end - at);
     if (quoted && Trim(text).ends_with('"')) text = text.substr(1, Trim(text).size() - 2);
     if (cells.size() == cells.capacity() && cells.size() >= (size_t{1} << 20)) {
-      RequireMemory(2.0 * cells.size() * sizeof(Cell), "a row of so many cells");
+      RequireMemory(2.0 * cells.size() * sizeof(Cell), "a table of so many columns");
     }
     cells.push_back(ParseCell(text));
     // Between spaces, a bare comma may as well be the true delimiter as a decimal mark.

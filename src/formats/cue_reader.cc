@@ -2,6 +2,7 @@
 #include <unordered_map>
 
 #include "core/reject.h"
+#include "formats/cells.h"
 #include "formats/coding.h"
 #include "formats/labels.h"
 #include "formats/picture.h"
@@ -123,9 +124,17 @@ struct CueReader::State {
   // A label side takes labels, typed or listed, and also cues as wide as its codes.
   void OpenForLabels(const PatternSource& given, formats::Reading reading) {
     const std::string& text = given.name;
+    std::unordered_map<std::string, size_t> printed_labels;  // With control characters escaped.
     for (size_t pair = 0; pair < pairs.size(); ++pair) {
-      if (pairs.group(pair) == pair) pairs_by_label.emplace(pairs.Label(pair), pair);
+      if (pairs.group(pair) != pair) continue;
+      pairs_by_label.emplace(pairs.Label(pair), pair);
+      printed_labels.emplace(formats::Printable(pairs.Label(pair)), pair);
+      // A first line that is one of the labels is no heading.
+      if (!reading.header && formats::HeadingOf(pairs.Label(pair)) != formats::Heading::kOther) {
+        reading.header = false;
+      }
     }
+    pairs_by_label.merge(printed_labels);
     if (given.contents) {
       source = formats::OpenSource(given, reading);
     } else if (pairs_by_label.contains(text)) {
@@ -173,8 +182,8 @@ struct CueReader::State {
     if (const auto found = pairs_by_label.find(label); found != pairs_by_label.end()) {
       std::ranges::copy(pairs.bits(side).Row(found->second), out.begin());
     } else if (label != "?") {
-      Reject("{}: the model has no label {}. Give one of its {}, such as {}", source->Place(cue),
-             formats::Quoted(label), pairs_by_label.size(), formats::Quoted(pairs.Label(0)));
+      Reject("{}: the model has no label {}. Give one such as {}", source->Place(cue),
+             formats::Quoted(label), formats::Quoted(pairs.Label(0)));
     }
     return label;
   }

@@ -6,6 +6,7 @@
 #include "core/reject.h"
 #include "formats/array.h"
 #include "formats/text.h"
+#include "robam/media/limits.h"
 
 namespace robam::formats {
 namespace {
@@ -116,7 +117,7 @@ Blob ReadNpzMember(const Blob& archive, const std::optional<std::string>& key) {
   if (!file || zip_stat(zip.get(), member.c_str(), 0, &status) != 0) {
     Reject("{} cannot be unpacked: {}. Save it again", blob.name(), zip_strerror(zip.get()));
   }
-  RequireUnpackedSize(status.size, blob.name());
+  RequireUnpackedSize(status.size, kMaxUnpackedBytes, blob.name());
   std::string piece(size_t{1} << 18, '\0');
   // libzip checks the CRC on reaching the end.
   for (zip_int64_t got; (got = zip_fread(file.get(), piece.data(), piece.size())) != 0;) {

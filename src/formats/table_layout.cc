@@ -200,7 +200,9 @@ class LayoutFinder {
 
   void ScanColumns() {
     if (typical_->cells > (size_t{1} << 16)) {
-      RequireMemory(static_cast<double>(typical_->cells) * sizeof(ColumnSketch), blob_.name());
+      RequireMemory(
+          static_cast<double>(typical_->cells) * (sizeof(ColumnSketch) + 3 * sizeof(Cell)),
+          fmt::format("reading the {} columns of {}", typical_->cells, blob_.name()));
     }
     columns_.resize(typical_->cells);
     shortest_ = {columns_.size(), 0};
@@ -322,9 +324,9 @@ class LayoutFinder {
     if (column.heading != Heading::kOther) return true;
     if (reading_.plain_numbers || layout_.end - layout_.begin == ExpectedWidth()) return false;
     const size_t inner = first ? index + 1 : index - 1;
-    const bool beside_names = inner >= layout_.begin && inner < layout_.end &&
-                              layout_.end - layout_.begin > 2 &&
-                              columns_[inner].texts == layout_.rows;
+    if (inner < layout_.begin || inner >= layout_.end) return false;
+    const bool beside_names =
+        layout_.end - layout_.begin > 2 && columns_[inner].texts == layout_.rows;
     // Row numbers under no heading, as pandas and R write them.
     const bool numbering = first && column.counts_up && (column.first == 0 || column.first == 1);
     if (beside_names || (numbering && !column.headed && columns_[inner].headed)) return true;

@@ -99,6 +99,7 @@ TEST_F(TextFiles, AFaultIsNamedAndNeverSkippedAsATitle) {
        "1",
        "UTF-16"},
       {"1,0\n0,\x1b[2J\n1,1\n", "'\\x1b[2J'"},
+      {"a,b\n,1\n", "line 2, column 1: the value is unknown"},
       {"", "is empty"},
   };
   for (const auto& faulty : cases) {
@@ -235,6 +236,16 @@ TEST_F(TextFiles, LabelsAreCuesAndResultsOfALabelSide) {
   writer.Append(results, {});
   writer.Commit();
   EXPECT_EQ(Contents("out.csv"), "\"10\"\n\"'=sum\"\n\"?\"\n");
+}
+
+TEST_F(TextFiles, OddLabelsReadBackAsTheyWereWritten) {
+  const Pairs pairs = WithB("name\na\tb\nsay \"hi\"\n");
+  for (const char* name : {"out.txt", "out.csv", "out.npy"}) {
+    PatternWriter writer(Path(name), pairs, Side::kB, 3);
+    writer.Append(pairs.bits(Side::kB), {});
+    writer.Commit();
+    EXPECT_EQ(AllCues(Path(name), pairs, Side::kB), Matrix<float>::From(pairs.bits(Side::kB)));
+  }
 }
 
 TEST_F(TextFiles, AFolderPairsByNameOnly) {
