@@ -40,6 +40,7 @@ class RecordReader {
   size_t CountRest();                                        // Runs to the end, without parsing.
   const std::vector<Cell>& cells() const { return cells_; }  // Valid until Next().
   const std::string& text() const { return text_; }
+  uint64_t offset() const { return lines_.offset(); }
   size_t line() const { return lines_.number(); }
 
  private:

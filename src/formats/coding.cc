@@ -112,8 +112,10 @@ Coding TrainingCoding(const SourceInfo& info, const Survey& survey, const Readin
                 .minus = levels.minus,
                 .plus = levels.plus,
                 .dtype = info.kind == SourceKind::kBits ? "int8" : info.dtype};
-  // One threshold for both sides is meant for the side that has grey levels.
-  if (!reading.threshold || (reading.threshold_shared && !survey.greys)) return coding;
+  // One threshold for both sides is meant for the side that has values between its levels.
+  const auto on_level = [&](double value) { return value == levels.minus || value == levels.plus; };
+  const bool crisp = !survey.greys && on_level(survey.least) && on_level(survey.most);
+  if (!reading.threshold || (reading.threshold_shared && crisp)) return coding;
   coding.threshold = Scale{levels}.ToUnit(*reading.threshold);
   if (!(std::abs(coding.threshold) < 1)) {
     Reject(

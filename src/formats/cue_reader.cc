@@ -83,8 +83,9 @@ void BlankUnknownGrey(std::span<double> greys) {
 
 struct CueReader::State {
   State(const PatternSource& given, const Pairs& model_pairs, Side cue_side,
-        formats::Reading reading)
+        formats::Reading reading, const Progress& progress)
       : pairs(model_pairs), side(cue_side) {
+    reading.progress = &progress;
     const Coding& coding = pairs.patterns(side).coding;
     reading.expected = formats::SideShape(pairs, side);
     if (coding.medium == Coding::Medium::kPicture && !reading.light_ink) {
@@ -109,6 +110,7 @@ struct CueReader::State {
     values.resize(pairs.width(side));
     formats::Survey survey;
     for (size_t cue = 0; info.kind == formats::SourceKind::kNumbers && cue < count; ++cue) {
+      if (cue % 256 == 0) progress.Step("checking " + info.name, cue, count);
       ReadValues(cue);
       survey.Add(values);
     }
@@ -199,10 +201,11 @@ struct CueReader::State {
 };
 
 CueReader::CueReader(const PatternSource& source, const Pairs& pairs, Side side,
-                     const Settings& settings)
+                     const Settings& settings, const Progress& progress)
     : state_(std::make_unique<State>(
           source, pairs, side,
-          formats::ReadingOf(Options("reading cues", CueReadingOptions(), settings), side))) {}
+          formats::ReadingOf(Options("reading cues", CueReadingOptions(), settings), side),
+          progress)) {}
 
 CueReader::~CueReader() = default;
 

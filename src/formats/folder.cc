@@ -62,6 +62,7 @@ class FolderSource : public Source {
   FolderSource(fs::path path, std::vector<FolderEntry> entries, Reading reading)
       : path_(std::move(path)), entries_(std::move(entries)), reading_(std::move(reading)) {
     reading_.most_rows = Reading().most_rows;
+    reading_.progress = nullptr;  // The caller counts the files.
     const SourcePointer first = OpenFile(0);
     info_ = first->info();
     info_.shape = WholeShape(*first);

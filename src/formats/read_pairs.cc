@@ -94,6 +94,7 @@ class SideReader {
 
   // Throws InputError if two different inputs became one pattern with different `partners`.
   void Report(const Matrix<int8_t>* partners, std::vector<std::string>& warnings) {
+    if (!source_.info().warning.empty()) warnings.push_back(source_.info().warning);
     if (!greys_) return;
     if (!blank_.empty()) {
       warnings.push_back(fmt::format("thresholding leaves {} blank{}. Choose another --threshold",
@@ -194,6 +195,7 @@ class PairsReader {
       : progress_(progress) {
     const Options options("reading pairs", PairReadingOptions(), settings);
     readings_ = {ReadingOf(options, Side::kA), ReadingOf(options, Side::kB)};
+    readings_.a.progress = readings_.b.progress = &progress;
     if (known != nullptr) {
       for (const Side side : kSides) readings_[side].known = known->patterns(side).coding;
       readings_.b.labels = readings_.b.known->medium == Coding::Medium::kLabels;

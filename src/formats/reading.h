@@ -8,6 +8,7 @@
 
 #include "robam/options.h"
 #include "robam/pairs.h"
+#include "robam/runtime.h"
 
 namespace robam::formats {
 
@@ -50,7 +51,8 @@ struct Reading {
 
   bool keep_empty = false;  // Rows and columns of empty cells are part of the table.
 
-  std::optional<Coding> known;  // For pairs that join a model, its coding.
+  const Progress* progress = nullptr;  // Used only while a source is being opened.
+  std::optional<Coding> known;         // For pairs that join a model, its coding.
 };
 
 // `options` follow PairReadingOptions() or CueReadingOptions().

@@ -32,6 +32,8 @@ struct SourceInfo {
   bool folder = false;
   size_t unread = 0;  // Rows past Reading::most_rows that were only counted.
 
+  std::string warning;
+
   size_t width() const;
 };
 

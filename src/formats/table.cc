@@ -53,6 +53,12 @@ class TableSource : public Source {
              .named = layout.name_column.has_value(),
              .unread = layout.unread};
     RequirePatternSize(info_.shape, info_.name);
+    if (layout.block_height > 0 && !info_.named) {
+      info_.warning = fmt::format(
+          "{} has blocks of {} rows, but each row was read as a pattern. If a "
+          "block is one picture, draw it with # and . or put it on one row",
+          info_.name, layout.block_height);
+    }
     if (!decimal_given_ && layout.marks) FindDecimalMark();
   }
 

@@ -92,6 +92,24 @@ struct ColumnSketch {
   Heading heading = Heading::kOther;
 };
 
+// Notices rows that stand in equal blocks between empty lines, as pictures would.
+class BlockCounter {
+ public:
+  void Add(size_t line) {
+    if (rows_ > 0 && line > last_line_ + 1) {
+      if (blocks_++ == 1) height_ = rows_;
+      even_ = even_ && rows_ == (blocks_ - 1) * height_;
+    }
+    last_line_ = line;
+    ++rows_;
+  }
+  size_t height() const { return even_ && height_ > 2 && rows_ == blocks_ * height_ ? height_ : 0; }
+
+ private:
+  size_t rows_ = 0, blocks_ = 1, height_ = 0, last_line_ = 0;
+  bool even_ = true;
+};
+
 class LayoutFinder {
  public:
   LayoutFinder(const Blob& blob, const Reading& reading) : blob_(blob), reading_(reading) {}
@@ -214,9 +232,14 @@ class LayoutFinder {
         columns_[k].headed = cell.kind != Cell::kEmpty;
       }
     }
+    BlockCounter blocks;
     for (double total = 0; layout_.rows < reading_.most_rows && reader.Next(reading_.keep_empty);
          ++layout_.rows) {
       const std::vector<Cell>& cells = reader.cells();
+      blocks.Add(reader.line());
+      if (reading_.progress && layout_.rows % 256 == 0) {
+        reading_.progress->Step("scanning " + blob_.name(), reader.offset(), blob_.size());
+      }
       if (IsRowOfTotals(cells, total)) {
         const size_t line = reader.line();
         if (!reader.Next()) break;
@@ -231,6 +254,7 @@ class LayoutFinder {
       }
       if (cells.size() < shortest_.first) shortest_ = {cells.size(), reader.line()};
     }
+    layout_.block_height = blocks.height();
     layout_.unread = reader.CountRest();
   }
 

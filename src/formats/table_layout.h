@@ -12,6 +12,7 @@ struct TableLayout {
   char delimiter = ',';
   size_t skipped = 0;  // Records above the first row of values.
   size_t rows = 0, unread = 0;
+  size_t block_height = 0;    // If not 0, empty lines part the rows into blocks this high.
   size_t begin = 0, end = 0;  // The columns of values.
   std::optional<size_t> name_column;
   size_t bit_length = 0;  // If not 0, the one column of values holds bit strings this long.

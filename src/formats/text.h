@@ -30,7 +30,8 @@ class LineReader {
   explicit LineReader(const Blob& blob);  // `blob` must outlive the reader.
 
   bool Next(std::string& line);
-  size_t number() const { return number_; }  // Of the last line read, from 1.
+  uint64_t offset() const { return offset_; }  // Roughly how far it has read.
+  size_t number() const { return number_; }    // Of the last line read, from 1.
 
  private:
   bool Fill();

@@ -128,6 +128,21 @@ TEST_F(TextFiles, TwoReadingsNeedTheOptionThatSettlesThem) {
   EXPECT_EQ(Spelled(ReadPairs(a, b, {{"pair-by", "position"}}).pairs.bits(Side::kB)), "110 001");
 }
 
+TEST_F(TextFiles, BlocksOfRowsThatMayBePicturesAreReported) {
+  const auto warnings = [&](const char* text) {
+    return ReadPairs(File(text), std::nullopt).warnings;
+  };
+  ASSERT_EQ(warnings("111\n010\n011\n\n100\n101\n110\n").size(), 1);
+  EXPECT_TRUE(warnings("111\n010\n011\n\n100\n101\n").empty());
+}
+
+TEST_F(TextFiles, OneThresholdAppliesToTheSideThatNeedsIt) {
+  const std::string faint = File("P2 3 1 255 140 250 140", "faint.pgm");
+  const Pairs pairs = ReadPairs(faint, "10", {{"threshold", "200"}}).pairs;
+  EXPECT_EQ(Spelled(pairs.bits(Side::kA)), "101");
+  EXPECT_EQ(pairs.patterns(Side::kB).coding.threshold, 0);
+}
+
 TEST_F(TextFiles, PlainTablesKeepTheirNumbers) {
   const Matrix<double> expected(2, 3, {1, 2, 3, 1234.5, -6000, 0.25});
   for (const char* text :

@@ -60,7 +60,7 @@ class CueReader {
  public:
   // Reads `source` in the terms of one side of `pairs`. Throws InputError if it does not fit them.
   CueReader(const PatternSource& source, const Pairs& pairs, Side side,
-            const Settings& settings = {});
+            const Settings& settings = {}, const Progress& progress = {});
   ~CueReader();
 
   size_t count() const;
