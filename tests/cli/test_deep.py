@@ -1,0 +1,167 @@
+"""The deep methods, checked against NumPy and on the real pairs."""
+
+import json
+import os
+import signal
+import subprocess
+
+import numpy as np
+import pytest
+from safetensors.numpy import load_file
+
+slow = pytest.mark.skipif(
+    not os.environ.get("ROBAM_SLOW_TESTS"), reason="takes minutes; set ROBAM_SLOW_TESTS=1"
+)
+
+
+def read_network(path):
+    tensors = load_file(path)
+    depth = sum(name.startswith("weights.") for name in tensors)
+    layers = [tensors[f"weights.{k}"].astype(float) for k in range(depth)]
+    a, b = (tensors[side].reshape(len(tensors[side]), -1).astype(float) for side in "ab")
+    return layers, a, b
+
+
+def mirrored(layers):
+    return [layer.T for layer in reversed(layers)]
+
+
+def signals(layers, cues):
+    """The cues, each hidden layer, and the fields."""
+    result = [cues]
+    for layer in layers[:-1]:
+        result.append(np.tanh(result[-1] @ layer))
+    return [*result, result[-1] @ layers[-1]]
+
+
+def gram_defect(layer):
+    wide = layer if layer.shape[0] <= layer.shape[1] else layer.T
+    return wide @ wide.T - np.eye(len(wide))
+
+
+def mean_alignment(layers, cues, targets):
+    *inputs, fields = signals(layers, cues)
+    gradient = (fields - targets) @ layers[-1].T
+    for hidden, layer in zip(inputs[:0:-1], layers[-2::-1], strict=True):
+        gradient = (gradient * (1 - hidden**2)) @ layer.T
+    norms = np.linalg.norm(gradient, axis=1) * np.linalg.norm(cues, axis=1)
+    return np.mean(np.sum(gradient * cues, axis=1) / norms)
+
+
+def script_pairs(data, count):
+    return data / "script_regular.npy", data / "script_seal.npy", "--pairs", count
+
+
+def evaluate(robam, *attacks):
+    return robam.json("evaluate", "m", "--trials", 1, *(f"--attack={a}" for a in attacks))["rows"]
+
+
+@pytest.mark.parametrize(("method", "hidden"), [("sra", "64"), ("diff", "48,32,40")])
+def test_the_summary_matches_numpy(robam, method, hidden):
+    options = ("--method", method, "--hidden", hidden, "--epochs", 30)
+    robam("train", "letters", "--pairs", 6, *options, "-o", "m", status=None)
+    info = robam.json("info", "m")
+    layers, a, b = read_network("m")
+    assert info["widths"] == [784, *map(int, hidden.split(",")), 784]
+    loss = 0
+    for side, network, cues, targets in [("a", layers, a, b), ("b", mirrored(layers), b, a)]:
+        gpa = mean_alignment(network, cues, targets)
+        assert info[f"gpa_{side}"] == pytest.approx(gpa, abs=1e-3)
+        owm = np.linalg.norm(gram_defect(network[0]))
+        assert info[f"owm_{side}"] == pytest.approx(owm, abs=1e-3)
+        loss += np.mean((signals(network, cues)[-1] - targets) ** 2)
+        if method == "diff":
+            loss += 0.7 * (1 + gpa if side == "a" else 1 - gpa)
+    if method == "diff":
+        loss += 1e-5 * sum(np.sum(gram_defect(layer) ** 2) for layer in layers)
+    assert info["history"]["loss"][-1] == pytest.approx(loss, rel=1e-2)
+
+
+@pytest.mark.parametrize(
+    "method", [("bp", "--hidden", 64), ("noise-trained", "--code", "local", "--epochs", 100)]
+)
+def test_no_attack_succeeds_inside_the_certificate(robam, method):
+    robam("train", "letters", "--pairs", 5, "--method", *method, "-o", "m")
+    certificate = robam.json("certify", "m")
+    assert certificate["exact"] is False
+    sides = [certificate["from_a"], certificate["from_b"]]
+    flips, eps = (min(min(side[key]) for side in sides) for key in ("flips", "eps"))
+    assert flips >= 1
+    assert eps >= 0.01
+    rows = evaluate(robam, f"worst:flips={flips}", f"worst:eps={eps}")
+    assert [row["recalled"] for row in rows] == [1] * 4
+
+
+def test_divergence_is_an_error_and_writes_nothing(robam, tmp_path):
+    message = robam.error("train", "letters", "--method", "bp", "--rate", 1000, "-o", "m")
+    assert "diverged" in message
+    assert "rate 1000" in message
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_ctrl_c_keeps_a_model_that_can_be_continued(robam):
+    pairs = ("letters", "--pairs", "8", "--method", "bp")
+    endless = [robam.path, "train", *pairs, "--hidden", "32", "--epochs", "10000000", "-o", "m"]
+    with subprocess.Popen(
+        [*endless, "--json"], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as process:
+        try:
+            assert "training" in process.stderr.readline()
+            process.send_signal(signal.SIGINT)
+            output, messages = process.communicate(timeout=60)
+        finally:
+            process.kill()
+    assert json.loads(output)["interrupted"] is True
+    assert "--start-from m" in messages
+    continued = robam.json("train", *pairs, "--start-from", "m", "-o", "m")
+    assert (continued["stored"], continued["widths"]) == (8, [784, 32, 784])
+
+
+def test_sra_stores_50_script_pairs_robustly(robam, data):
+    robam("train", *script_pairs(data, 50), "--method", "sra", "-o", "m")
+    layers, a, b = read_network("m")
+    assert all(np.abs(gram_defect(layer)).max() < 1e-3 for layer in layers)
+    assert np.array_equal(np.sign(signals(layers, a)[-1]), b)
+    assert np.array_equal(np.sign(signals(mirrored(layers), b)[-1]), a)
+    rows = evaluate(robam, "mask:fraction=0.5", "noise:sigma=1.2")
+    assert min(row["recalled"] for row in rows) >= 0.95
+
+
+def test_sra_admits_what_it_cannot_store(robam, data):
+    result = robam.json("train", *script_pairs(data, 200), "--method", "sra", "-o", "m", status=3)
+    layers, a, b = read_network("m")
+    forward = np.all(signals(layers, a)[-1] * b > 0, axis=1)
+    backward = np.all(signals(mirrored(layers), b)[-1] * a > 0, axis=1)
+    assert result["stored"] == np.sum(forward & backward) < 200
+
+
+@slow
+def test_same_stores_100_script_pairs_and_aligns(robam, data):
+    result = robam.json("train", *script_pairs(data, 100), "--method", "same", "-o", "m")
+    assert min(result["gpa_a"], result["gpa_b"]) > 0.7
+    rows = evaluate(robam, "mask:fraction=0.5", "noise:sigma=1.2", "fgsm:eps=1.1")
+    assert max(row["output_mse"] for row in rows if row["from"] == "a") <= 0.05
+
+
+@slow
+def test_five_layers_store_200_script_pairs(robam, data):
+    robam("train", *script_pairs(data, 200), "--method", "same", "--layers", 5, "-o", "m")
+
+
+@slow
+@pytest.mark.parametrize("method", ["bp", "orth", "align", "same"])
+def test_from_a_large_start_only_orthogonality_helps(robam, data, method):
+    options = ["--start", "normal", "--hidden", 256, "--epochs", 1500, "--rate", 1e-3]
+    options += ["--lambda-orth", 1e-4] if method in ("orth", "same") else []
+    options += ["--lambda-align", 0.1] if method in ("align", "same") else []
+    robam("train", *script_pairs(data, 50), "--method", method, *options, "-o", "m", status=None)
+    errors = [row["output_mse"] for row in evaluate(robam, "mask:fraction=0.5", "noise:sigma=1.2")]
+    assert max(errors) < 0.2 if method in ("orth", "same") else min(errors) > 1
+
+
+@slow
+@pytest.mark.parametrize(("count", "limit"), [(50, 0.005), (100, 0.02), (200, 0.02)])
+def test_noise_trained_recalls_damaged_script_pairs(robam, data, count, limit):
+    robam("train", *script_pairs(data, count), "--method", "noise-trained", "-o", "m")
+    rows = evaluate(robam, "mask:fraction=0.5", "flip:fraction=0.2", "noise:sigma=1.5")
+    assert max(row["output_mse"] for row in rows) <= limit
