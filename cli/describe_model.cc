@@ -45,7 +45,7 @@ std::string SideText(const Patterns& patterns) {
 std::string RemedyFor(const Model& model, const std::string& path) {
   const Provenance& provenance = model.provenance();
   if (model.memory().kind() == MemoryKind::kExponential) return "Raise --beta, or leave it out";
-  const std::string lookup = "Use --method exponential, which stores any distinct pairs";
+  std::string lookup = "Use --method exponential, which stores any distinct pairs";
   if (provenance.method == "max-margin") return lookup;
   if (provenance.method == "sra") {
     return lookup + ", or go on training with --method same --start-from " + path;

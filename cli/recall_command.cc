@@ -82,7 +82,8 @@ ExitStatus RunRecall(const Invocation& call) {
   for (const Side side : kSides) {
     if (!options.Has(SideKey(side))) continue;
     inputs.push_back(options.Text(SideKey(side)));
-    readers[side] = std::make_unique<CueReader>(inputs.back(), pairs, side, call.groups[0]);
+    readers[side] =
+        std::make_unique<CueReader>(inputs.back(), pairs, side, call.groups[0], call.progress);
   }
   const Side first = readers.a ? Side::kA : Side::kB;
   const size_t count = readers[first]->count();
