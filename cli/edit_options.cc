@@ -1,0 +1,55 @@
+#include "edit_options.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include "describe_model.h"
+
+namespace robam::cli {
+
+std::vector<OptionSpec> WithEditOptions(std::vector<OptionSpec> options) {
+  options.insert(options.end(),
+                 {{"output", OptionType::kText, "the model file to write, which may be MODEL"},
+                  {"method", OptionType::kText, "by default the model's own"},
+                  {"seed", OptionType::kInteger, "by default the model's own", "", 0},
+                  {"from-scratch", OptionType::kFlag, "do not start from the model's weights"}});
+  return options;
+}
+
+OptionGroup EditedMethodOptions() {
+  OptionGroup group{"Options of the methods, by default the model's own (see robam train --help)"};
+  for (const Method& method : Methods()) {
+    for (const OptionSpec& spec : method.options) {
+      auto flag = std::ranges::find(group.options, spec.name, &OptionSpec::name);
+      if (flag == group.options.end()) flag = group.options.insert(flag, {spec.name, spec.type});
+      flag->help += (flag->help.empty() ? "" : ", ") + method.name;
+    }
+  }
+  return group;
+}
+
+std::string EditNotes() {
+  return "A method that is a formula gives what robam train would. One that searches starts\n"
+         "from the model's weights, and also from scratch if that is not enough.\n\n"
+         "The exit status is 3 if the model was written but does not store every pair.\n";
+}
+
+ExitStatus FinishEdit(const Invocation& call, const std::string& path,
+                      const std::function<Model(const EditOptions&)>& edit) {
+  const Options& given = call.options;
+  EditOptions options{.settings = call.groups[0], .from_scratch = given.Flag("from-scratch")};
+  if (given.Has("method")) options.method = given.Text("method");
+  if (given.Has("seed")) options.seed = given.Integer("seed");
+  const auto start = std::chrono::steady_clock::now();
+  const Model model = edit(options);
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  // Half a training must not replace the finished model that it began from.
+  if (std::error_code absent; model.provenance().summary.interrupted &&
+                              std::filesystem::equivalent(path, call.At("MODEL"), absent)) {
+    throw Interrupted();
+  }
+  SaveModel(model, path);
+  return ReportNewModel(call, model, path, elapsed.count());
+}
+
+}  // namespace robam::cli

@@ -1,0 +1,38 @@
+#include "core/reject.h"
+#include "edit_options.h"
+#include "shared_options.h"
+
+namespace robam::cli {
+namespace {
+
+ExitStatus RunRemove(const Invocation& call) {
+  const std::string path = CheckedOutputFile(call, {});
+  const Model model = LoadModel(call.At("MODEL"));
+  std::vector<size_t> indices = PairsCalled(model.pairs(), call.lists.at("pair"));
+  if (call.options.Has("index")) {
+    for (const int64_t index : call.options.Integers("index")) indices.push_back(index);
+  }
+  if (indices.empty()) Reject("name the pairs to remove, as in --pair Q or --index 3,7");
+  return FinishEdit(call, path, [&](const EditOptions& options) {
+    return RemovePairs(model, indices, options, call.progress);
+  });
+}
+
+}  // namespace
+
+Command RemoveCommand() {
+  return {.name = "remove",
+          .summary = "Remove pairs from a model",
+          .positionals = {ModelArgument()},
+          .options = WithEditOptions(
+              {{"index", OptionType::kIntegers, "the positions of the pairs, from 0", "", 0}}),
+          .repeatable = {{"pair", OptionType::kText,
+                          "a label: every pair that has it is removed; may be repeated"}},
+          .groups = {EditedMethodOptions()},
+          .notes = EditNotes(),
+          .examples = {"robam remove letters.safetensors --pair I --pair J -o fewer.safetensors",
+                       "robam remove small.safetensors --index 0 -o small.safetensors"},
+          .run = RunRemove};
+}
+
+}  // namespace robam::cli

@@ -1,0 +1,17 @@
+// Makes sets of pairs from others.
+#pragma once
+
+#include <span>
+
+#include "robam/pairs.h"
+
+namespace robam::editing {
+
+// In the order of `indices`.
+Pairs SelectPairs(const Pairs& pairs, std::span<const size_t> indices);
+
+// `known` and then `more`, in the shapes and codings of `known`. Throws InputError if they do not
+// fit together.
+Pairs JoinPairs(const Pairs& known, const Pairs& more);
+
+}  // namespace robam::editing
