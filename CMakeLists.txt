@@ -3,6 +3,7 @@ project(robam VERSION 0.1.0 DESCRIPTION "Robust bidirectional associative memory
 
 option(ROBAM_BUILD_TESTS "Build the C++ tests" ${PROJECT_IS_TOP_LEVEL})
 option(ROBAM_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(ROBAM_BUILD_PYTHON "Build the Python extension; pip turns this on" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -10,6 +11,11 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+# A build without a preset, such as pip's, gets the flags that the release preset is tested with.
+if(PROJECT_IS_TOP_LEVEL AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU"
+    AND CMAKE_CXX_FLAGS_RELEASE STREQUAL "-O3 -DNDEBUG")
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2 -fvect-cost-model=dynamic")
 endif()
 # Fused multiply-adds appear only where a kernel asks for them, so that scalar code rounds the
 # same way on every target.
@@ -35,28 +41,35 @@ robam_sources(kernels src/kernels)
 set_source_files_properties(${kernels} PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON
   COMPILE_DEFINITIONS "HWY_WANT_AVX3_DL;HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
-target_include_directories(robam PUBLIC include PRIVATE src)
+target_include_directories(robam PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
+# Programs that link the installed library do not need those that are only headers.
 target_link_libraries(robam PRIVATE
-  PkgConfig::lapacke PkgConfig::openblas PkgConfig::clp hwy::hwy Boost::headers fmt::fmt
-  nlohmann_json::nlohmann_json ZLIB::ZLIB Threads::Threads)
+  ${algebra} PkgConfig::clp hwy::hwy $<BUILD_INTERFACE:Boost::headers> fmt::fmt
+  $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> ZLIB::ZLIB Threads::Threads)
 
 include(cmake/media.cmake)
 
+# The command's objects also go into the Python extension, which is how a wheel provides it.
 robam_sources(sources cli)
-add_executable(robam_cli ${sources})
-set_target_properties(robam_cli PROPERTIES OUTPUT_NAME robam)
+list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
+add_library(robam_commands OBJECT ${sources})
 # The command only parses and prints, and CLI11 is slow to optimise.
-target_compile_options(robam_cli PRIVATE -O1)
-target_include_directories(robam_cli PRIVATE src)
-target_link_libraries(robam_cli PRIVATE
+target_compile_options(robam_commands PRIVATE -O1)
+target_include_directories(robam_commands PUBLIC src)
+target_link_libraries(robam_commands PUBLIC
   robam::robam robam::media CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+add_executable(robam_cli cli/main.cc)
+set_target_properties(robam_cli PROPERTIES OUTPUT_NAME robam)
+target_link_libraries(robam_cli PRIVATE robam_commands)
+
+include(cmake/install.cmake)
+
+if(ROBAM_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(ROBAM_BUILD_BENCHMARKS)
-  find_package(benchmark REQUIRED)
-  robam_sources(sources bench)
-  add_executable(robam_bench ${sources})
-  target_include_directories(robam_bench PRIVATE src)
-  target_link_libraries(robam_bench PRIVATE robam::robam robam::media benchmark::benchmark_main)
+  add_subdirectory(bench)
 endif()
 
 if(ROBAM_BUILD_TESTS)

@@ -1,9 +1,5 @@
 # robam::media: pattern files, pictures and reports. It is a library of its own so that a program
 # linking only robam::robam needs no picture, zip or font library.
-find_package(PNG REQUIRED)
-find_package(JPEG REQUIRED)
-find_package(Freetype REQUIRED)
-pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 
 # Compiles the built-in data in: each file becomes one {name, bytes} initializer.
 set(embedded "")

@@ -94,10 +94,10 @@ TEST(Edit, AWarmStartBeginsFromTheWeights) {
 }
 
 TEST(Edit, ANetworkThatIsOutgrownIsTrainedAfresh) {
-  const Pairs all = test::RandomPairs(24, 300, 200, 3);
-  std::vector<size_t> rest;
-  for (size_t pair = 2; pair < all.size(); ++pair) rest.push_back(pair);
-  const Model model = AddPairs(Train(FirstPairs(all, 2), {"sra"}), PairsAt(all, rest));
+  const Pairs all = test::RandomPairs(3, 30, 20, 3);
+  // One hidden unit holds one pair. Another method does not inherit that width.
+  const Model narrow = Train(FirstPairs(all, 1), {"bp", {{"hidden", "1"}}});
+  const Model model = AddPairs(narrow, PairsAt(all, {1, 2}), {.method = "orth"});
   EXPECT_EQ(model.certificate().StoredCount(), all.size());
   EXPECT_EQ(StartOfEdit(model), "scratch, since a warm start did worse");
 }

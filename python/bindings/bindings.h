@@ -1,0 +1,111 @@
+// What the files of the extension robam._core share. The extension only converts: the package's
+// Python files give it its interface, and python/robam/_core.pyi lists what is here.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/shared_ptr.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+
+#include <chrono>
+#include <memory>
+#include <optional>
+
+#include "robam/options.h"
+#include "robam/recall.h"
+
+namespace robam::python {
+
+namespace nb = nanobind;
+
+void BindPatterns(nb::module_& module);
+void BindModels(nb::module_& module);
+void BindRecall(nb::module_& module);
+void BindStudies(nb::module_& module);
+
+template <typename T>
+using MatrixArgument = nb::ndarray<const T, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+
+template <typename T>
+MatrixView<const T> ViewOf(const MatrixArgument<T>& array) {
+  return {array.data(), array.shape(0), array.shape(1)};
+}
+
+// A NumPy array that takes over `values`, a vector or a Matrix.
+template <typename Values>
+nb::object Adopt(Values values, std::initializer_list<size_t> shape) {
+  auto* owned = new Values(std::move(values));
+  const nb::capsule owner(owned, [](void* held) noexcept { delete static_cast<Values*>(held); });
+  using Element = std::remove_pointer_t<decltype(owned->data())>;
+  return nb::cast(nb::ndarray<nb::numpy, Element>(owned->data(), shape, owner));
+}
+template <typename T>
+nb::object ToArray(std::vector<T> values) {
+  const size_t size = values.size();
+  return Adopt(std::move(values), {size});
+}
+template <typename T>
+nb::object ToArray(Matrix<T> values) {
+  const size_t rows = values.rows(), cols = values.cols();
+  return Adopt(std::move(values), {rows, cols});
+}
+
+// A read-only NumPy array over values that `owner` keeps alive.
+template <typename T>
+nb::object Borrow(const Matrix<T>& values, nb::handle owner) {
+  return nb::cast(
+      nb::ndarray<nb::numpy, const T>(values.data(), {values.rows(), values.cols()}, owner));
+}
+
+// Python calls the sides "a" and "b".
+Side SideCalled(std::string_view name);
+inline const char* SideKey(Side side) { return side == Side::kA ? "a" : "b"; }
+
+// The values are strings, float64 matrices and models.
+Settings SettingsOf(const nb::dict& given);
+// From the settings `rounds`, `tie` and `max-distance`.
+RecallOptions RecallOptionsOf(const nb::dict& given);
+
+// Lets work that runs without the GIL answer Ctrl-C and report to a Python function.
+class Watcher {
+ public:
+  explicit Watcher(nb::handle callback);
+  Progress progress();
+  // Throws what a signal handler or the callback raised, if either did.
+  void Finish();
+
+ private:
+  void Step(std::string_view stage, double done, double total);
+
+  nb::handle callback_;
+  bool needs_python_;
+  std::chrono::steady_clock::time_point last_poll_;
+  std::exception_ptr raised_;
+  std::string stopped_stage_;
+};
+
+// Runs work(progress) without the GIL. `callback` is None or takes (stage, done, total).
+template <typename Work>
+auto RunWatched(nb::handle callback, const Work& work) {
+  Watcher watcher(callback);
+  std::optional<decltype(work(Progress()))> result;
+  try {
+    const nb::gil_scoped_release released;
+    result.emplace(work(watcher.progress()));
+  } catch (...) {
+    watcher.Finish();
+    throw;
+  }
+  watcher.Finish();
+  return std::move(*result);
+}
+
+}  // namespace robam::python

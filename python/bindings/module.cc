@@ -1,0 +1,90 @@
+// The module itself: errors, the tables of methods and attacks, and the command.
+#include <system_error>
+
+#include "bindings.h"
+#include "command.h"
+#include "robam/evaluate.h"
+#include "robam/media/builtin.h"
+#include "robam/train.h"
+
+namespace robam::python {
+namespace {
+
+nb::object Message(const std::exception& error) {
+  return nb::bytes(error.what()).attr("decode")("utf-8", "backslashreplace");
+}
+
+void TranslateError(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const InputError& error) {
+    PyErr_SetObject(PyExc_ValueError, Message(error).ptr());
+  } catch (const std::system_error& error) {
+    PyErr_SetObject(PyExc_OSError, nb::make_tuple(error.code().value(), Message(error)).ptr());
+  }
+}
+
+nb::list SpecList(const std::vector<OptionSpec>& specs) {
+  constexpr const char* kTypeNames[] = {"flag",  "integer", "real",  "integers",
+                                        "reals", "text",    "table", "model"};
+  nb::list list;
+  for (const OptionSpec& spec : specs) {
+    list.append(nb::make_tuple(spec.name, kTypeNames[static_cast<int>(spec.type)], spec.help,
+                               spec.fallback, spec.choices));
+  }
+  return list;
+}
+
+nb::list MethodTable() {
+  nb::list list;
+  for (const Method& method : Methods()) {
+    list.append(
+        nb::make_tuple(method.name, KindName(method.kind), method.help, SpecList(method.options)));
+  }
+  return list;
+}
+
+nb::list AttackTable() {
+  nb::list list;
+  for (const AttackInfo& attack : ListAttacks()) {
+    list.append(nb::make_tuple(attack.name, attack.help, SpecList(attack.options)));
+  }
+  return list;
+}
+
+nb::dict BuiltinTable() {
+  nb::dict table;
+  for (const auto& [name, description] : ListBuiltinPairs()) table[nb::cast(name)] = description;
+  return table;
+}
+
+int RunMain(const std::vector<nb::bytes>& arguments) {
+  std::vector<std::string> words = {"robam"};
+  for (const nb::bytes& argument : arguments) words.emplace_back(argument.c_str(), argument.size());
+  std::vector<char*> argv;
+  argv.reserve(words.size() + 1);
+  for (std::string& word : words) argv.push_back(word.data());
+  argv.push_back(nullptr);
+  return cli::Main(static_cast<int>(words.size()), argv.data());
+}
+
+}  // namespace
+}  // namespace robam::python
+
+NB_MODULE(_core, module) {
+  using namespace robam::python;
+  // Worker processes and daemon threads may well exit while they hold a model.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(TranslateError);
+  module.def("version", robam::Version);
+  module.def("set_threads", robam::SetThreads);
+  module.def("threads", robam::Threads);
+  module.def("methods", MethodTable);
+  module.def("attacks", AttackTable);
+  module.def("builtin_pairs", BuiltinTable);
+  module.def("main", RunMain);
+  BindPatterns(module);
+  BindModels(module);
+  BindRecall(module);
+  BindStudies(module);
+}

@@ -1,0 +1,48 @@
+"""Robust bidirectional associative memory.
+
+It stores pairs of binary patterns, recalls either side from a damaged copy of the other, and says
+with proof how much damage it can take.
+
+>>> bam = BAM().fit("letters")
+>>> bam.attack("noise:sigma=0.5").label[:3]
+['A', 'B', 'C']
+"""
+
+from robam import _core
+from robam._bam import BAM, NotStoredWarning, from_weights, load
+from robam._compare import Comparison, compare
+from robam._estimator import NotFittedError
+from robam._options import Attack, Method, Option, attacks, methods
+from robam._pairs import Pairs, ReadingWarning, builtin_pairs, read_pairs
+from robam._results import Certificate, Guarantee, HalfStep, Objective, Recall, Table, Witness
+from robam._runtime import get_threads, set_threads
+
+__version__ = _core.version()
+
+__all__ = [
+    "BAM",
+    "Attack",
+    "Certificate",
+    "Comparison",
+    "Guarantee",
+    "HalfStep",
+    "Method",
+    "NotFittedError",
+    "NotStoredWarning",
+    "Objective",
+    "Option",
+    "Pairs",
+    "ReadingWarning",
+    "Recall",
+    "Table",
+    "Witness",
+    "attacks",
+    "builtin_pairs",
+    "compare",
+    "from_weights",
+    "get_threads",
+    "load",
+    "methods",
+    "read_pairs",
+    "set_threads",
+]

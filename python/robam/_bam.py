@@ -1,0 +1,491 @@
+"""The memory itself."""
+
+import inspect
+import warnings
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from robam import _core, _html
+from robam._arrays import Path, Source, as_array
+from robam._estimator import Estimator, NotFittedError, describe_methods
+from robam._options import (
+    METHOD_OPTION_TYPES,
+    Progress,
+    RandomState,
+    keyword,
+    methods,
+    recall_settings,
+    scoring_of,
+    seed_of,
+    settings_of,
+    value_of,
+    whole_number,
+)
+from robam._pairs import Pairs, given_pairs
+from robam._results import (
+    Certificate,
+    Guarantee,
+    Objective,
+    Recall,
+    Table,
+    Witness,
+    recall_result,
+)
+from robam._weights import apply_rule, import_weights
+
+Side = Literal["a", "b"]
+
+
+class NotStoredWarning(UserWarning):
+    """A memory was made, but it does not store every pair."""
+
+
+class BAM(Estimator):
+    """A bidirectional associative memory, with scikit-learn's conventions.
+
+    Parameters
+    ----------
+    method : str or callable, default "exponential"
+        One of the methods below. Or a rule of your own: a function from A and B, as float64
+        matrices of -1 and +1 with one pair a row, to weights whose rows are on the A side. If it
+        has a parameter ``seed`` it is given one.
+    random_state : int, RandomState, Generator or None, default 0
+        The same seed gives the same model as the command's ``--seed``.
+    coding : str or pair, optional
+        The values that stand for -1 and +1, such as ``"0..16"``. By default they are worked out.
+    threshold : float or pair, optional
+        Where to cut grey levels, on the data's own scale. By default in the middle.
+    **options
+        The method's own. None takes its default.
+
+    Examples
+    --------
+    >>> bam = BAM("hebbian").fit([[1, 0, 1, 0, 1, 0], [1, 1, 1, 0, 0, 0]],
+    ...                          [[1, 1, 0, 0], [1, 0, 1, 0]])
+    >>> bam.predict([[1, 0, 1, 0, 1, None]])
+    array([[1, 1, 0, 0]])
+
+    Notes
+    -----
+    The methods, with their options and defaults::
+    """
+
+    def fit(
+        self,
+        A: Source | Pairs,
+        B: Source | None = None,
+        *,
+        labels: Iterable[object] | None = None,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Store the pairs, and certify the result.
+
+        A, B and `labels` are as for `read_pairs`, or A is its result. `progress` is called now
+        and then with the stage, the steps done and the most steps there can be.
+
+        Warns with `NotStoredWarning` if some pairs are not stored. If it raises, as it does on
+        Ctrl-C, the BAM is as it was.
+        """
+        settings, seed = settings_of(self._method_options()), seed_of(self.random_state)
+        pairs = given_pairs(A, B, labels, self._reading_options(), progress=progress)
+        if not callable(self.method):
+            return self._hold(_core.train(pairs._pairs, str(self.method), settings, seed, progress))
+        if settings:
+            raise ValueError(
+                f"a rule of your own takes no options. Leave out {', '.join(settings)}"
+            )
+        return self._hold(apply_rule(self.method, pairs, seed))
+
+    def add(
+        self,
+        A: Source | Pairs,
+        B: Source | None = None,
+        *,
+        labels: Iterable[object] | None = None,
+        from_scratch: bool = False,
+        progress: Progress | None = None,
+        **options: Any,
+    ) -> Self:
+        """Store more pairs, which are read in the memory's own coding.
+
+        A method that is a formula gives what `fit` would. One that searches starts from the
+        present weights, and also from scratch if that is not enough. `options` are laid over
+        those that the memory was trained with; ``method`` among them changes the method.
+        """
+        more = given_pairs(A, B, labels, {}, joining=self.pairs_, progress=progress)._pairs
+        edit = self._edit(options, from_scratch)
+        model = _core.add_pairs(self._fitted, more, edit, progress)
+        return self._hold(self._reapplied(model, options))._take_parameters(options)
+
+    def remove(
+        self,
+        labels: Any = None,
+        *,
+        index: int | slice | ArrayLike | None = None,
+        from_scratch: bool = False,
+        progress: Progress | None = None,
+        **options: Any,
+    ) -> Self:
+        """Forget every pair that has one of `labels`, and those at `index`. Otherwise as `add`."""
+        indices = [] if index is None else self.pairs_._indices(index)
+        if labels is not None:
+            several = isinstance(labels, Iterable) and not isinstance(labels, str)
+            names = [str(label) for label in (labels if several else [labels])]
+            indices += _core.pairs_called(self._fitted.pairs, names)
+        edit = self._edit(options, from_scratch)
+        model = _core.remove_pairs(self._fitted, indices, edit, progress)
+        return self._hold(self._reapplied(model, options))._take_parameters(options)
+
+    def recall(
+        self,
+        a: Source | None = None,
+        b: Source | None = None,
+        *,
+        rounds: int | None = None,
+        tie: Literal["keep", "plus", "minus"] | None = None,
+        max_distance: float | None = None,
+        trace: bool = False,
+        progress: Progress | None = None,
+        **reading: Any,
+    ) -> Recall:
+        """Recall pairs from cues for one side, or for both.
+
+        Parameters
+        ----------
+        a, b : array-like, path or str
+            One cue, or one a row, in the coding of the training data or as -1 and +1. They are
+            not thresholded. NaN, None or a masked value is unknown, as is 0 among -1 and +1.
+        rounds : int, optional
+            The most rounds of updating both sides.
+        tie : {"keep", "plus", "minus"}, optional
+            What a bit does when its field is zero. By default it keeps its state.
+        max_distance : float, optional
+            A cue that is more bits than this from its answer is no match.
+        trace : bool
+            Whether to keep every update.
+        **reading
+            The command's options for reading cues, such as ``coding="bipolar"``. Cues that can be
+            read in two ways are refused without it.
+        """
+        cues, names = self._read_cues(a, b, reading)
+        settings = recall_settings(rounds, tie, max_distance)
+        return self._recall(cues, names, settings, trace, progress)
+
+    def predict(self, A: Source, **options: Any) -> NDArray[Any]:
+        """Side B for each cue, in the terms of the training data: ``recall(a=A, **options).b``.
+
+        Every cue gets an answer. `recall` also says whether to believe it.
+        """
+        return self.recall(a=A, **options).b
+
+    def score(self, A: Source | Pairs, B: Source | None = None) -> float:
+        """The fraction of the cues A from which every bit of B, or its label, is recalled.
+
+        Without B, each cue should give itself.
+        """
+        if isinstance(A, Pairs):
+            return self.score(A.a, A._decoded("b", A.b) if A._pairs.holds_labels("b") else A.b)
+        recalled, targets = self.recall(a=A), A if B is None else B
+        if self._fitted.pairs.holds_labels("b"):
+            got, wanted = recalled.b, as_array(targets, "B").ravel()
+            if "U" in (got.dtype.kind, wanted.dtype.kind):
+                got, wanted = got.astype(str), wanted.astype(str)
+        else:
+            minus, plus, _ = self._fitted.pairs.coding("b")
+            units = self.pairs_._cues("b", targets, {})[0]
+            # As in training, a value right on the threshold counts as the higher level.
+            wanted = np.where(units == 0, np.sign(plus - minus), np.sign(units))
+            got = recalled.bits_b
+        if len(got) != len(wanted):
+            raise ValueError(f"A holds {len(got)} cues but B holds {len(wanted)}. Give one each")
+        return float((got.reshape(len(got), -1) == wanted.reshape(len(got), -1)).all(1).mean())
+
+    def field(
+        self, a: Source | None = None, b: Source | None = None, **reading: Any
+    ) -> NDArray[np.float64]:
+        """One pass: the field on the far side, less any threshold, for cues as in `recall`."""
+        cues, _ = self._read_cues(a, b, reading)
+        if len(cues) > 1:
+            raise ValueError("a field comes from one side. Give a or b, not both")
+        side, values = cues.popitem()
+        far_side = "b" if side == "a" else "a"
+        return self.pairs_._shaped(far_side, _core.field(self._fitted, side, values))
+
+    def certify(self, *, attack: bool = False, progress: Progress | None = None) -> Certificate:
+        """How many flipped bits are proved to be repaired, beside the most that any memory can.
+
+        With `attack`, also search for the smallest damage that makes each pair fail, which is an
+        upper bound to set beside a certificate that is not exact.
+        """
+        found = _core.certify(self._fitted, bool(attack), progress)
+        found |= {key: Guarantee(**found[key]) for key in ("from_a", "from_b")}
+        return Certificate(**found, labels=self.pairs_.labels)
+
+    def witness(self, index: int, side: Side = "a") -> Witness | None:
+        """A cue that shows a pair's certificate cannot be raised, or None if none is found."""
+        found = _core.witness(self._fitted, whole_number(index, "index"), side)
+        if found is None:
+            return None
+        return Witness(found[0].reshape(self._fitted.pairs.shape(side)), *found[1:])
+
+    def objective(
+        self, count_budget: float | None = None, *, progress: Progress | None = None
+    ) -> Objective:
+        """Count Shen and Cruz's f for one tied matrix, in at most `count_budget` steps."""
+        value, *lists = _core.objective(self._fitted, count_budget, progress)
+        # int() refuses text of more than 4300 digits.
+        violations, penalties = ([int(Decimal(text)) for text in texts] for texts in lists)
+        return Objective(int(Decimal(value)), violations, penalties)
+
+    def evaluate(
+        self,
+        attacks: str | Iterable[str] | None = None,
+        *,
+        trials: int = 3,
+        random_state: RandomState = 0,
+        pairs: int | None = None,
+        sign_first: bool = False,
+        rounds: int | None = None,
+        tie: Literal["keep", "plus", "minus"] | None = None,
+        max_distance: float | None = None,
+        progress: Progress | None = None,
+    ) -> Table:
+        """Measure recall of the memory's own pairs under damage and attack.
+
+        Parameters
+        ----------
+        attacks : str or list of str, optional
+            Specs such as ``"pgd:eps=0.8"``; ``"noise:sigma=0.5,1,2"`` sweeps an option. See
+            `robam.attacks`. By default a standard battery.
+        trials : int
+            How many times to damage each pair.
+        pairs : int, optional
+            Attack only the first so many.
+        sign_first : bool
+            Whether to take each damaged cue's sign before recall.
+
+        Returns
+        -------
+        Table
+            A row for each attack and side: ``recalled`` (the fraction with no wrong bit),
+            ``input_mse`` and ``output_mse``, each with its ``_spread`` over the trials;
+            ``lookup_recalled`` for nearest-neighbour lookup; and a count of each outcome.
+        """
+        recall = recall_settings(rounds, tie, max_distance)
+        scoring = scoring_of(attacks, trials, sign_first, recall)
+        count = None if pairs is None else whole_number(pairs, "pairs")
+        return Table(_core.evaluate(self._fitted, scoring, seed_of(random_state), count, progress))
+
+    def attack(
+        self,
+        spec: str,
+        side: Side = "a",
+        *,
+        random_state: RandomState = 0,
+        progress: Progress | None = None,
+    ) -> Recall:
+        """Damage every pattern of one side, as `evaluate`'s first trial does, and recall from it.
+
+        The damaged cues are the result's ``cues_a`` or ``cues_b``, on the scale of -1..+1.
+        """
+        cues = _core.damaged_cues(self._fitted, spec, side, seed_of(random_state), {}, progress)
+        return self._recall({side: cues}, self.pairs_.labels, {}, False, progress)
+
+    def save(self, path: Path) -> None:
+        """Write one safetensors file, which `robam.load` and the command read."""
+        self._fitted.save(path)
+
+    @property
+    def pairs_(self) -> Pairs:
+        """The pairs that the memory was given."""
+        return Pairs(self._fitted.pairs)
+
+    @property
+    def stored_(self) -> NDArray[np.bool_]:
+        """For each pair, whether one pass gives every bit's strict sign in both directions."""
+        return self._fitted.flips("a") >= 0
+
+    @property
+    def kind_(self) -> str:
+        """matrix, deep or exponential."""
+        return self._fitted.kind
+
+    @property
+    def weights_(self) -> list[NDArray[np.floating[Any]]]:
+        """The read-only matrices from A to B, rows on the A side; none if exponential."""
+        return self._fitted.weights("a")
+
+    @property
+    def backward_weights_(self) -> list[NDArray[np.floating[Any]]]:
+        """The matrices that serve from B, laid out alike. In a tied memory they are `weights_`."""
+        return self._fitted.weights("b")
+
+    @property
+    def thresholds_(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """What is subtracted from the field on A, and on B."""
+        return self._fitted.thresholds("a"), self._fitted.thresholds("b")
+
+    @property
+    def summary_(self) -> dict[str, Any]:
+        """What training found out: the method's own facts, its ``notes`` and its ``history``."""
+        return self._fitted.summary()
+
+    @property
+    def seed_(self) -> int:
+        """The seed that training used."""
+        return self._fitted.seed
+
+    @property
+    def n_features_in_(self) -> int:
+        """The bits of side A."""
+        return int(self._fitted.pairs.bits("a").shape[1])
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_model" in vars(self)
+
+    def _repr_html_(self) -> str:
+        if not self.__sklearn_is_fitted__():
+            return _html.table([], 0, f"{self!r}, not fitted")
+        stored = f"{self!r} stores {self.stored_.sum()} of {len(self.pairs_)} pairs."
+        caption = " ".join([stored, *self.summary_["notes"]])
+        return _html.table([], 0, caption) + self.pairs_._repr_html_()
+
+    @property
+    def _fitted(self) -> _core.Model:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError("this BAM holds no pairs yet. Call fit first")
+        return self._model
+
+    def _hold(self, model: _core.Model) -> Self:
+        self._model = model
+        lost, pairs = np.flatnonzero(~self.stored_).tolist(), model.pairs
+        if lost:
+            names = ", ".join(repr(pairs.label(pair)) for pair in lost[:20])
+            remedy = (
+                "Raise beta, or leave it out"
+                if model.kind == "exponential"
+                else "Method exponential stores any distinct pairs"
+            )
+            advice = " ".join([*self.summary_["notes"], remedy])
+            warnings.warn(
+                f"{model.method} does not store {len(lost)} of {len(pairs)} pairs: {names}"
+                f"{', ...' if len(lost) > 20 else ''}. {advice}",
+                NotStoredWarning,
+                stacklevel=3,
+            )
+        return self
+
+    def _edit(
+        self, options: dict[str, Any], from_scratch: bool
+    ) -> tuple[str | None, dict[str, Any], bool]:
+        method = options.get("method")
+        given = {name: value for name, value in options.items() if name != "method"}
+        if method is None and callable(self.method):
+            method = "exponential"  # Only to get the new pairs, for `_reapplied`.
+        elif method in (None, self._fitted.method):  # A model does not keep its tables.
+            own = self._method_options()
+            given = {n: own[n] for n in own if METHOD_OPTION_TYPES[n] == "table"} | given
+        return method, settings_of(given), bool(from_scratch)
+
+    def _reapplied(self, model: _core.Model, options: dict[str, Any]) -> _core.Model:
+        if "method" in options or not callable(self.method):
+            return model
+        return apply_rule(self.method, Pairs(model.pairs), seed_of(self.random_state))
+
+    def _take_parameters(self, given: dict[str, Any]) -> Self:
+        """Makes the parameters those of the model, so that a clone is trained alike."""
+        model = self._fitted
+        if model.method not in methods():
+            return self
+        specs = methods()[model.method].options
+        tables = self._method_options() | given
+        self.set_params(method=model.method, **dict.fromkeys(METHOD_OPTION_TYPES))
+        for flag, text in model.options.items():
+            name = keyword(flag)
+            if name not in specs:  # Of another release.
+                continue
+            value = value_of(text, specs[name].type)
+            if specs[name].type in ("table", "model") and tables[name] is not None:
+                setattr(self, name, tables[name])
+            elif value != specs[name].default:
+                setattr(self, name, value)
+        return self
+
+    def _read_cues(
+        self, a: Source | None, b: Source | None, reading: dict[str, Any]
+    ) -> tuple[dict[str, NDArray[np.float32]], list[str]]:
+        cues, names = {}, list[str]()
+        for side, source in (("a", a), ("b", b)):
+            if source is not None:
+                cues[side], own_names = self.pairs_._cues(side, source, reading)
+                names = names or own_names
+        if not cues:
+            raise ValueError("there are no cues. Give a, b or both")
+        return cues, names
+
+    def _recall(
+        self,
+        cues: dict[str, NDArray[np.float32]],
+        names: list[str],
+        settings: dict[str, Any],
+        trace: bool,
+        progress: Progress | None,
+    ) -> Recall:
+        columns = _core.recall(
+            self._fitted, cues.get("a"), cues.get("b"), settings, bool(trace), progress
+        )
+        return recall_result(columns, self.pairs_, cues, names)
+
+
+BAM.__doc__ = "\n    ".join(
+    [inspect.cleandoc(BAM.__doc__ or "") + "\n", *describe_methods().splitlines()]
+)
+
+
+def load(path: Path) -> BAM:
+    """Open a model file. The result is fitted, and has the parameters that it was trained with."""
+    model = _core.load(path)
+    bam = BAM(model.method, random_state=model.seed)
+    bam._model = model
+    return bam._take_parameters({})
+
+
+def from_weights(
+    weights: Any,
+    A: Source | Pairs,
+    B: Source | None = None,
+    *,
+    labels: Iterable[object] | None = None,
+    layout: str | None = None,
+    matrices: Literal["layers", "directions"] | None = None,
+    **reading: Any,
+) -> BAM:
+    """Make a memory of weights trained elsewhere, to certify, attack and compare.
+
+    Parameters
+    ----------
+    weights : matrix, list, mapping or path
+        They act on -1/+1 patterns. Give one matrix; or layers in order from A to B, with tanh
+        between them, and then any separate set for the way back. A mapping, such as PyTorch's
+        ``state_dict()``, may also hold ``threshold_a``, ``threshold_b``, ``bias_a``, ``bias_b``
+        and matrices with ``backward`` in their names. Files are as for ``robam import``.
+    A, B, labels, **reading
+        The pairs that the weights should store, as for `read_pairs`.
+    layout : {"a-rows", "b-rows", "in-out", "out-in"}, optional
+        How the matrices lie. By default, in the one way that fits or clearly stores the pairs.
+    matrices : {"layers", "directions"}, optional
+        Whether several matrices are one network, or a set from A and then a set from B.
+
+    Examples
+    --------
+    >>> a, b = np.array([[1, -1, 1], [-1, 1, -1]]), np.array([[1, -1], [-1, 1]])
+    >>> from_weights(a.T @ b, a, b).certify().from_a.flips.tolist()
+    [1, 1]
+    """
+    pairs = given_pairs(A, B, labels, reading)
+    model = import_weights(weights, pairs, {"layout": layout, "matrices": matrices})
+    return BAM(model.method)._hold(model)

@@ -1,0 +1,175 @@
+"""Comparisons of methods, with the runs spread by joblib."""
+
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from numbers import Integral
+from typing import Any, Literal, TypeAlias
+
+from robam import _core, _html
+from robam._arrays import Source
+from robam._bam import BAM
+from robam._estimator import Rule
+from robam._options import Progress, recall_settings, scoring_of, settings_of, whole_number
+from robam._pairs import Pairs, given_pairs
+from robam._results import Table
+from robam._weights import apply_rule, rule_name
+
+Competitor: TypeAlias = str | BAM | Rule
+_Scoring: TypeAlias = tuple[list[str], int, bool, dict[str, Any]]
+
+
+class Comparison(Table):
+    """One row for each method, number of pairs, seed, attack and side."""
+
+    def summary(self) -> Table:
+        """The rows joined over seeds.
+
+        A figure becomes its mean, with ``_spread`` (the standard deviation), ``_least`` and
+        ``_most`` beside it. Quote ``flips_least``, since a seed that lost a pair counts -1.
+        """
+        return Table(_core.summarise(list(self)))
+
+    def _repr_html_(self) -> str:
+        shown = ("name", "pairs", "attack", "from", "recalled", "recalled_spread", "output_mse")
+        shown_too = ("stored", "flips_least", "exact", "ceiling", "seconds")
+        summary = self.summary()
+        rows = [{key: row[key] for key in shown + shown_too} for row in summary[: _html.MOST_ROWS]]
+        return _html.table(rows, len(summary), "Means over the seeds")
+
+
+@dataclass(frozen=True)
+class _Entrant:
+    name: str
+    # The library plans a rule's runs as it would those of this method, which suits any pairs.
+    method: str = "exponential"
+    settings: dict[str, Any] = field(default_factory=dict)
+    model: _core.Model | None = None
+    rule: Rule | None = None
+
+    def for_library(self) -> tuple[str, str, dict[str, Any], _core.Model | None]:
+        return self.name, self.method, self.settings, self.model
+
+
+def _entrant(given: Competitor, name: str | None) -> _Entrant:
+    if isinstance(given, str):
+        spec, method, options = _core.parse_method(given)
+        return _Entrant(name or spec, method, settings_of(options))
+    if isinstance(given, BAM):
+        if given.__sklearn_is_fitted__():
+            return _Entrant(name or f"{given._fitted.method} (fitted)", model=given._fitted)
+        for option in settings_of(given._reading_options()):
+            raise ValueError(f"every method gets the same pairs, so give {option} to compare")
+        if callable(given.method):
+            return _entrant(given.method, name)
+        settings = settings_of(given._method_options())
+        texts = (f"{k}={v if isinstance(v, str) else 'given'}" for k, v in settings.items())
+        spec = f"{given.method}:{','.join(texts)}".removesuffix(":")
+        return _Entrant(name or spec, given.method, settings)
+    if callable(given):
+        return _Entrant(name or rule_name(given), rule=given)
+    raise ValueError(f"{given!r} is not a method. Give a name, a BAM or a function")
+
+
+def _entrants(
+    methods: Competitor | Iterable[Competitor] | Mapping[str, Competitor] | None, pairs: Pairs
+) -> list[_Entrant]:
+    if methods is None:
+        return [_Entrant(*entrant) for entrant in _core.standard_entrants(pairs._pairs)]
+    if isinstance(methods, Mapping):
+        return [_entrant(given, str(name)) for name, given in methods.items()]
+    if isinstance(methods, str) or not isinstance(methods, Iterable):
+        return [_entrant(methods, None)]
+    return [_entrant(given, None) for given in methods]
+
+
+def _run(
+    pairs: Pairs, entrant: _Entrant, count: int, seed: int, scoring: _Scoring
+) -> list[dict[str, Any]]:
+    if entrant.rule is None:
+        return _core.run(pairs._pairs, entrant.for_library(), count, seed, scoring)
+    first = pairs[:count]
+    start = time.perf_counter()
+    trained = _Entrant(entrant.name, model=apply_rule(entrant.rule, first, seed))
+    seconds = time.perf_counter() - start
+    return [row | {"seconds": seconds} for row in _run(first, trained, count, seed, scoring)]
+
+
+def compare(
+    A: Source | Pairs,
+    B: Source | None = None,
+    *,
+    methods: Competitor | Iterable[Competitor] | Mapping[str, Competitor] | None = None,
+    attacks: str | Iterable[str] | None = None,
+    pairs: int | Iterable[int] | None = None,
+    seeds: int | Iterable[int] = 3,
+    trials: int = 1,
+    sign_first: bool = False,
+    rounds: int | None = None,
+    tie: Literal["keep", "plus", "minus"] | None = None,
+    max_distance: float | None = None,
+    n_jobs: int | None = None,
+    progress: Progress | None = None,
+    **reading: Any,
+) -> Comparison:
+    """Train several methods on the same pairs, and attack each in the same way.
+
+    Parameters
+    ----------
+    A, B, **reading
+        The pairs, as for `read_pairs`.
+    methods : list or mapping, optional
+        Each is a spec such as ``"sra:hidden=256"``; a `BAM`, which is trained with each seed, or
+        used as it is if it is fitted; or a rule of your own, as `BAM` describes. A mapping names
+        them. By default, the methods that suit the pairs.
+    attacks : str or list of str, optional
+        As for `BAM.evaluate`, like `trials`, `sign_first` and the options of recall.
+    pairs : int or list of int, optional
+        Train on the first so many pairs, for each number given. By default on all.
+    seeds : int or list of int, default 3
+        How many, counting from 0, or which. A seed fixes both the training and the damage.
+    n_jobs : int, optional
+        As in joblib, so ``joblib.parallel_config(backend="dask")`` sends the runs to a cluster.
+        Only the column ``seconds`` depends on where they run.
+    progress : callable, optional
+        Called after each run with ``"comparing"``, the runs done and their number.
+
+    Examples
+    --------
+    >>> def correlation(a, b):
+    ...     return a.T @ b
+    >>> rows = compare("letters", methods=["exponential", correlation], attacks="flip:count=3")
+    >>> {row["name"]: row["stored"] for row in rows}
+    {'exponential': 26, 'correlation': 0}
+    """
+    import joblib  # Slow to import, and the command does not need it.
+
+    counts = [] if pairs is None else [pairs] if isinstance(pairs, int | Integral) else list(pairs)
+    counts = [whole_number(count, "pairs", least=1) for count in counts]
+    if not isinstance(seeds, Iterable):
+        seeds = range(whole_number(seeds, "seeds", least=1, bits=20))
+    given = given_pairs(A, B, None, reading)
+    entrants = _entrants(methods, given)
+    if not entrants:
+        raise ValueError("methods is empty. Give at least one, or None for the standard ones")
+    scoring = scoring_of(attacks, trials, sign_first, recall_settings(rounds, tie, max_distance))
+    runs = _core.plan(
+        given._pairs,
+        [entrant.for_library() for entrant in entrants],
+        counts,
+        [whole_number(seed, "a seed", bits=64) for seed in seeds],
+        scoring,
+    )
+
+    by_name = {entrant.name: entrant for entrant in entrants}
+    parallel = joblib.Parallel(n_jobs, return_as="list" if progress is None else "generator")
+    results = parallel(
+        joblib.delayed(_run)(given, by_name[name], count, seed, scoring)
+        for name, count, seed in runs
+    )
+    comparison = Comparison()
+    for done, rows in enumerate(results, 1):
+        comparison += rows
+        if progress is not None:
+            progress("comparing", done, len(runs))
+    return comparison

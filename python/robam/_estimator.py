@@ -1,0 +1,124 @@
+"""scikit-learn's conventions for parameters, kept without importing it."""
+
+import copy
+import inspect
+import textwrap
+from collections.abc import Callable
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+
+from robam._options import METHOD_OPTION_TYPES, RandomState, methods
+
+# From the two sides, as float64 matrices of -1 and +1 with one pair a row, to weights.
+Rule: TypeAlias = Callable[..., Any]
+
+READING_PARAMETERS = ("coding", "threshold")
+_DEFAULTS: dict[str, Any] = {"method": "exponential", "random_state": 0} | dict.fromkeys(
+    (*READING_PARAMETERS, *METHOD_OPTION_TYPES)
+)
+
+
+class NotFittedError(ValueError, AttributeError):
+    """A BAM was used before `fit`."""
+
+
+class Estimator:
+    """Keeps a BAM's parameters as they were given. They are checked by `fit`."""
+
+    def __init__(
+        self,
+        method: str | Rule = "exponential",
+        *,
+        random_state: RandomState = 0,
+        coding: str | tuple[str | None, str | None] | None = None,
+        threshold: float | tuple[float | None, float | None] | None = None,
+        **options: Any,
+    ) -> None:
+        self.method = method
+        self.random_state = random_state
+        self.coding = coding
+        self.threshold = threshold
+        for name in options.keys() - METHOD_OPTION_TYPES.keys():
+            raise TypeError(_unknown_parameter(name))
+        for name in METHOD_OPTION_TYPES:
+            setattr(self, name, options.get(name))
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:  # noqa: ARG002
+        """Every parameter. An option that is None takes its method's default."""
+        return {name: getattr(self, name) for name in _DEFAULTS}
+
+    def set_params(self, **params: Any) -> Self:
+        """Change parameters for the next `fit`."""
+        for name in params.keys() - _DEFAULTS.keys():
+            raise ValueError(_unknown_parameter(name))
+        vars(self).update(params)
+        return self
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A pickle may be older than some method's options.
+        vars(self).update(_DEFAULTS | state)
+
+    def __repr__(self) -> str:
+        changed = [
+            f"{name}={_short_repr(value)}"
+            for name, value in self.get_params().items()
+            if repr(value) != repr(_DEFAULTS[name])
+        ]
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    def __sklearn_clone__(self) -> Self:
+        # The default would also clone `start_from`, and so lose its weights.
+        return type(self)(**copy.deepcopy(self.get_params()))
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import InputTags, Tags, TargetTags
+
+        return Tags(
+            estimator_type=None,
+            target_tags=TargetTags(required=False, multi_output=True),
+            input_tags=InputTags(three_d_array=True, sparse=True),
+        )
+
+    def _method_options(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in METHOD_OPTION_TYPES}
+
+    def _reading_options(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in READING_PARAMETERS}
+
+
+def _unknown_parameter(name: str) -> str:
+    return f"BAM has no parameter '{name}'. It takes {', '.join(_DEFAULTS)}"
+
+
+def _short_repr(value: Any) -> str:
+    if isinstance(value, np.ndarray) and value.size > 12:
+        return f"<array of shape {value.shape}>"
+    return repr(value)
+
+
+def describe_methods() -> str:
+    """The part of BAM's docstring that comes from the library's table."""
+    lines = []
+    for name, method in methods().items():
+        lines.append(f"{name}: {method.help}")
+        for key, option in method.options.items():
+            default = "" if option.default is None else f" [{option.default}]"
+            lines += textwrap.wrap(
+                f"{key}: {option.help}{default}",
+                92,
+                initial_indent=4 * " ",
+                subsequent_indent=8 * " ",
+            )
+    return "\n".join(lines)
+
+
+# Notebooks complete keywords from the signature, so it lists every method's options.
+_declared = list(inspect.signature(Estimator.__init__).parameters.values())[:-1]
+Estimator.__init__.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
+    _declared
+    + [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None)
+        for name in METHOD_OPTION_TYPES
+    ]
+)

@@ -1,0 +1,69 @@
+"""Tables and pictures for notebooks. Users' text is always escaped."""
+
+import base64
+import html
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robam import _core
+
+MOST_ROWS = 60
+MOST_PICTURES = 24
+_PICTURE_SIDE = 64  # In CSS pixels, for patterns that are smaller.
+_MOST_SAMPLES = 256  # Along one axis of a picture.
+
+
+class Markup(str):
+    """Text that is HTML already."""
+
+    __slots__ = ()
+
+
+def picture(values: NDArray[Any]) -> Markup:
+    """A pattern or cue on the scale of -1..+1: +1 is black, -1 white and unknown grey."""
+    plane = values.reshape(-1, values.shape[-1])
+    step = math.ceil(max(plane.shape) / _MOST_SAMPLES)
+    plane = np.clip(plane[::step, ::step].astype(np.float32), -1, 1)
+    png = _core.encode_png(np.ascontiguousarray(127.5 * (1 - plane) + 0.5, dtype=np.uint8))
+    height, width = plane.shape
+    zoom = min(12, max(1, (4 if height == 1 else 1) * _PICTURE_SIDE // max(height, width)))
+    return Markup(
+        f'<img alt="pattern" src="data:image/png;base64,{base64.b64encode(png).decode()}" '
+        f'style="width:{width * zoom}px;height:{max(12, height * zoom)}px;max-width:none;'
+        'image-rendering:pixelated;border:1px solid #8888">'
+    )
+
+
+def cell_text(value: Any) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, float):
+        # Rounding must not turn a few failures into none.
+        return (
+            f"{min(value, 0.9999) if value < 1 else value:.4g}" if value < 1e4 else f"{value:.0f}"
+        )
+    return str(value)
+
+
+def _cell(value: Any) -> str:
+    return value if isinstance(value, Markup) else html.escape(cell_text(value))
+
+
+def table(rows: Iterable[Mapping[str, Any]], total: int, caption: str = "") -> str:
+    """`rows` are the first of `total`."""
+    shown = list(rows)
+    columns = list(dict.fromkeys(key for row in shown for key in row))
+    head = "".join(f"<th>{_cell(column)}</th>" for column in columns)
+    body = "".join(
+        "<tr>" + "".join(f"<td>{_cell(row.get(column))}</td>" for column in columns) + "</tr>"
+        for row in shown
+    )
+    return (
+        (f"<p>{_cell(caption)}</p>" if caption else "")
+        + f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+        + (f"<p>and {total - len(shown)} more</p>" if total > len(shown) else "")
+    )

@@ -1,0 +1,166 @@
+"""Pairs of patterns, read from arrays or files."""
+
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from robam import _core, _html
+from robam._arrays import Source, as_source
+from robam._options import Progress, settings_of
+
+
+class ReadingWarning(UserWarning):
+    """The patterns were read, but perhaps not as they were meant."""
+
+
+class Pairs:
+    """Pairs of patterns as a memory holds them. `read_pairs` makes them.
+
+    They are immutable. ``len(pairs)`` counts them, and ``pairs[:10]`` or ``pairs[[0, 3]]`` takes
+    some.
+    """
+
+    def __init__(self, pairs: _core.Pairs) -> None:
+        self._pairs = pairs
+
+    @property
+    def a(self) -> NDArray[np.int8]:
+        """Side A as -1 and +1, one pair a row. Cast it before multiplying: int8 overflows."""
+        return self._shaped("a", self._pairs.bits("a"))
+
+    @property
+    def b(self) -> NDArray[np.int8]:
+        """Side B likewise. For a side of labels, their codes."""
+        return self._shaped("b", self._pairs.bits("b"))
+
+    @property
+    def labels(self) -> list[str]:
+        """What each pair is called: its label, or else its index."""
+        return [self._pairs.label(pair) for pair in range(len(self))]
+
+    def __len__(self) -> int:
+        return len(self._pairs)
+
+    def __getitem__(self, which: int | slice | ArrayLike) -> "Pairs":
+        return Pairs(self._pairs.select(self._indices(which)))
+
+    def __repr__(self) -> str:
+        a, b = ("x".join(map(str, self._pairs.shape(side))) + " bits" for side in "ab")
+        return f"<{len(self)} pairs of {a} and {'labels' if self._pairs.holds_labels('b') else b}>"
+
+    def _repr_html_(self) -> str:
+        shown = range(min(len(self), _html.MOST_PICTURES))
+        rows = [
+            {"": side.upper()} | {str(pair): _html.picture(bits[pair]) for pair in shown}
+            for side, bits in (("a", self.a), ("b", self.b))
+            if not self._pairs.holds_labels(side)
+        ]
+        rows.append({"": "label"} | {str(pair): self._pairs.label(pair) for pair in shown})
+        return _html.table(rows, len(rows), repr(self)[1:-1])
+
+    def _indices(self, which: Any) -> list[int]:
+        indices: list[int] = np.ravel(np.arange(len(self))[which]).tolist()
+        return indices
+
+    def _shaped(self, side: str, rows: NDArray[Any]) -> NDArray[Any]:
+        return rows.reshape(len(rows), *self._pairs.shape(side))
+
+    def _cues(
+        self, side: str, source: Source, reading: Mapping[str, Any]
+    ) -> tuple[NDArray[np.float32], list[str]]:
+        """Flat cues on the scale of -1..+1, and their names if they have any."""
+        return self._pairs.read_cues(side, as_source(source, side.upper()), settings_of(reading))
+
+    def _decoded(self, side: str, bits: NDArray[np.int8]) -> NDArray[Any]:
+        """Recalled states in the terms of the training data."""
+        minus, plus, dtype = self._pairs.coding(side)
+        if self._pairs.holds_labels(side):
+            return self._labels_of(bits.reshape(len(bits), -1), dtype)
+        levels = np.array([minus, 0 if (minus, plus) == (-1, 1) else np.nan, plus])
+        if bits.all():
+            levels[1] = minus
+        with np.errstate(invalid="ignore", over="ignore"):
+            narrowed = levels.astype(dtype)
+        return (narrowed if np.array_equal(narrowed, levels) else levels)[bits + 1]
+
+    def _labels_of(self, codes: NDArray[np.int8], dtype: str) -> NDArray[Any]:
+        pair_of = {code.tobytes(): pair for pair, code in enumerate(self._pairs.bits("b"))}
+        found = [pair_of.get(code.tobytes()) for code in codes]
+        if dtype == "str":
+            return np.array(["?" if pair is None else self._pairs.label(pair) for pair in found])
+        numbers = np.array([np.nan if p is None else float(self._pairs.label(p)) for p in found])
+        return numbers if None in found else numbers.astype(dtype)
+
+
+def read_pairs(
+    A: Source,
+    B: Source | None = None,
+    *,
+    labels: Iterable[object] | None = None,
+    progress: Progress | None = None,
+    **reading: Any,
+) -> Pairs:
+    """Read pairs from arrays, files or folders, or by a built-in name.
+
+    Parameters
+    ----------
+    A : array-like, path or str
+        One pattern a row, of any shape and type; or anything that ``robam train`` takes, such as
+        a folder of pictures, ``"101010,111000"`` or ``"letters"``.
+    B : array-like, path or str, optional
+        Their partners, or a vector of labels. Without it each pattern is its own partner.
+    labels : iterable, optional
+        A name for each pair.
+    progress : callable, optional
+        Called with the stage, the steps done and the most steps there can be.
+    **reading
+        The command's options for reading, such as ``pairs=50``, ``coding="0..16"``,
+        ``threshold=100``, ``size="28x28"`` and ``ink="light"``. A tuple gives one for each side.
+
+    Examples
+    --------
+    >>> read_pairs("letters", pairs=3).labels
+    ['A', 'B', 'C']
+    """
+    return given_pairs(A, B, labels, reading, progress=progress)
+
+
+def given_pairs(
+    A: Source | Pairs,
+    B: Source | None,
+    labels: Iterable[object] | None,
+    reading: Mapping[str, Any],
+    *,
+    joining: Pairs | None = None,
+    progress: Progress | None = None,
+) -> Pairs:
+    """What every function that takes A and B makes of them."""
+    settings = settings_of(reading)
+    if isinstance(A, Pairs):
+        if B is not None or settings:
+            extra = "B" if B is not None else next(iter(settings))
+            raise ValueError(f"A is pairs that have been read already, so leave out {extra}")
+        pairs = A._pairs
+    else:
+        pairs, notes = _core.read_pairs(
+            as_source(A, "A"),
+            None if B is None else as_source(B, "B"),
+            settings,
+            None if joining is None else joining._pairs,
+            progress,
+        )
+        for note in notes:
+            warnings.warn(note.decode(errors="backslashreplace"), ReadingWarning, stacklevel=3)
+    if labels is None:
+        return Pairs(pairs)
+    if pairs.holds_labels("b"):
+        raise ValueError("side B holds the labels already, so leave out labels")
+    return Pairs(pairs.with_labels([str(label) for label in labels]))
+
+
+def builtin_pairs() -> dict[str, str]:
+    """The names of the built-in pairs, with what each holds. A name can stand for A and B."""
+    return _core.builtin_pairs()

@@ -1,0 +1,222 @@
+"""What a memory answers. Each result draws itself in a notebook."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robam import _core, _html
+from robam._arrays import Path
+from robam._pairs import Pairs
+
+
+class Table(list[dict[str, Any]]):
+    """A list of flat rows, which ``pandas.DataFrame`` takes as it is."""
+
+    def _repr_html_(self) -> str:
+        return _html.table(self[: _html.MOST_ROWS], len(self))
+
+
+class HalfStep(NamedTuple):
+    """One side's update during recall."""
+
+    round: int
+    updated: str
+    field: NDArray[np.float64]
+    state: NDArray[np.float32]
+    energy: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Recall:
+    """The results of recall. Each array has one entry for each cue."""
+
+    outcome: NDArray[np.str_]
+    """stored, inverted, no-match, ambiguous, spurious, cycle or limit."""
+    index: NDArray[np.int64]
+    """The pair, where the outcome is stored; otherwise -1."""
+    distance: NDArray[np.float64]
+    """From the cue to `nearest`: a flipped bit costs 1 and an unknown one a half."""
+    guaranteed: NDArray[np.bool_]
+    """Whether the cue lies within the certificate."""
+    nearest: NDArray[np.int64] = field(repr=False)
+    """`index`, or else the pair nearest the cue."""
+    runner_up: NDArray[np.int64] = field(repr=False)
+    """The closest rival of `nearest`; -1 if it has none."""
+    gap: NDArray[np.float64] = field(repr=False)
+    """How much farther from the cue the runner-up lies."""
+    rounds: NDArray[np.int32] = field(repr=False)
+    bits_a: NDArray[np.int8] = field(repr=False)
+    """Where side A ended: -1, +1, or 0 for still unknown."""
+    bits_b: NDArray[np.int8] = field(repr=False)
+    cues_a: NDArray[np.float32] | None = field(repr=False)
+    """The cues as they were read, on the scale of -1..+1; None for a side without any."""
+    cues_b: NDArray[np.float32] | None = field(repr=False)
+    names: list[str] = field(repr=False)
+    """The cues' own names, such as those of their files; empty if they have none."""
+    trace: list[list[HalfStep]] = field(repr=False)
+    """Each cue's updates; empty unless it was asked for."""
+    _pairs: Pairs = field(repr=False)
+
+    @property
+    def a(self) -> NDArray[Any]:
+        """Side A in the coding, shape and type of the training data, whatever the outcome.
+
+        A bit that is still unknown is 0 among -1 and +1, and otherwise NaN in an array of floats.
+        """
+        return self._pairs._decoded("a", self.bits_a)
+
+    @property
+    def b(self) -> NDArray[Any]:
+        """Side B likewise. A side of labels gives labels, with "?" or NaN for none."""
+        return self._pairs._decoded("b", self.bits_b)
+
+    @property
+    def label(self) -> list[str | None]:
+        """The pair's label, where the outcome is stored; otherwise None."""
+        return [self._label(pair) for pair in self.index.tolist()]
+
+    @property
+    def rows(self) -> Table:
+        """One row for each cue, without the patterns."""
+        return Table(map(self._row, range(len(self))))
+
+    def save(self, path: Path) -> None:
+        """Write the far side, as ``robam recall -o`` does. The name picks the format."""
+        side, bits = ("a", self.bits_a) if self.cues_a is None else ("b", self.bits_b)
+        self._pairs._pairs.write(side, path, bits.reshape(len(self), -1), self.names)
+
+    def __len__(self) -> int:
+        return len(self.outcome)
+
+    def _label(self, pair: int) -> str | None:
+        return None if pair < 0 else self._pairs._pairs.label(pair)
+
+    def _row(self, cue: int) -> dict[str, Any]:
+        index, runner_up = int(self.index[cue]), int(self.runner_up[cue])
+        return ({"cue": self.names[cue]} if self.names else {}) | {
+            "outcome": str(self.outcome[cue]),
+            "index": None if index < 0 else index,
+            "label": self._label(index),
+            "distance": float(self.distance[cue]),
+            "runner_up": None if runner_up < 0 else runner_up,
+            "gap": None if runner_up < 0 else float(self.gap[cue]),
+            "rounds": int(self.rounds[cue]),
+            "guaranteed": bool(self.guaranteed[cue]),
+        }
+
+    def _repr_html_(self) -> str:
+        drawn = {"cue A": self.cues_a, "cue B": self.cues_b, "A": self.bits_a, "B": self.bits_b}
+        if self._pairs._pairs.holds_labels("b"):
+            del drawn["cue B"], drawn["B"]
+        rows = (
+            {name: _html.picture(side[cue]) for name, side in drawn.items() if side is not None}
+            | self._row(cue)
+            for cue in range(min(len(self), _html.MOST_PICTURES))
+        )
+        return _html.table(rows, len(self))
+
+
+def recall_result(
+    columns: dict[str, Any],
+    pairs: Pairs,
+    cues: dict[str, NDArray[np.float32]],
+    names: list[str],
+) -> Recall:
+    """`columns` are as the extension gives them."""
+    columns["outcome"] = np.array(_core.outcomes())[columns["outcome"]]
+    columns["guaranteed"] = columns["guaranteed"].astype(bool)
+    columns["trace"] = [[HalfStep(*step) for step in steps] for steps in columns["trace"]]
+    for side in "ab":
+        columns[f"bits_{side}"] = pairs._shaped(side, columns[f"bits_{side}"])
+        columns[f"cues_{side}"] = pairs._shaped(side, cues[side]) if side in cues else None
+    return Recall(**columns, names=names, _pairs=pairs)
+
+
+@dataclass(frozen=True, eq=False)
+class Guarantee:
+    """What one pass from one side is proved to repair. Each array has one entry for each pair."""
+
+    flips: NDArray[np.int32]
+    """Any cue with at most so many flipped bits gives the partner; -1 if the pair is not stored."""
+    eps: NDArray[np.float64] | None
+    """So does any cue whose values each moved by less than this, on the scale of -1..+1."""
+    lookup_flips: NDArray[np.int32]
+    """`flips` for nearest-neighbour lookup."""
+    ceiling: int
+    """The least of those. No memory guarantees more for every pair."""
+    closest_pairs: list[int]
+    """The two pairs that set the ceiling."""
+    broken_at_flips: NDArray[np.int32] | None = None
+    """The fewest flips with which an attack made recall fail; -1 if none did."""
+    broken_at_eps: NDArray[np.float64] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Certificate:
+    """How much damage a memory is proved to repair."""
+
+    guaranteed_flips: int
+    """What every pair survives from either side; -1 if some pair is not stored."""
+    exact: bool
+    """Whether one more flip can fail. Otherwise the flips are lower bounds."""
+    well_radius: int | None
+    """Shen and Cruz's F, for one tied matrix."""
+    from_a: Guarantee = field(repr=False)
+    from_b: Guarantee = field(repr=False)
+    labels: list[str] = field(repr=False)
+
+    @property
+    def stored(self) -> NDArray[np.bool_]:
+        """For each pair, whether one pass gives every bit's strict sign in both directions."""
+        return self.from_a.flips >= 0
+
+    @property
+    def rows(self) -> Table:
+        """One row for each pair and side."""
+        return Table(self._row(pair, side) for pair in range(len(self.labels)) for side in "ab")
+
+    def _row(self, pair: int, side: str) -> dict[str, Any]:
+        guarantee = self.from_a if side == "a" else self.from_b
+        return {"index": pair, "label": self.labels[pair], "from": side} | {
+            name: values[pair].item()
+            for name, values in vars(guarantee).items()
+            if isinstance(values, np.ndarray)
+        }
+
+    def _repr_html_(self) -> str:
+        weakest = np.argsort(np.minimum(self.from_a.flips, self.from_b.flips), kind="stable")
+        rows = [self._row(int(pair), side) for pair in weakest[:10] for side in "ab"]
+        for row in rows:
+            if "eps" in row:  # A guarantee is rounded down.
+                row["eps"] = f"{np.floor(row['eps'] * 1e3) / 1e3:.3f}"
+        promise = (
+            f"Any {self.guaranteed_flips} flipped bits are repaired"
+            f" ({'exact' if self.exact else 'a lower bound'})"
+            if self.guaranteed_flips >= 0
+            else "There is no guarantee for the whole set"
+        )
+        caption = (
+            f"{self.stored.sum()} of {len(self.labels)} pairs are stored. {promise}; the ceiling is"
+            f" {min(self.from_a.ceiling, self.from_b.ceiling)}. Weakest first:"
+        )
+        return _html.table(rows, 2 * len(self.labels), caption)
+
+
+class Witness(NamedTuple):
+    """A stored pattern with one flip more than is certified, which one pass gets wrong."""
+
+    cue: NDArray[np.float32]
+    """As -1 and +1, in the side's shape."""
+    flipped: list[int]
+    wrong_bits: list[int]
+    """On the far side: a wrong sign, or a field of zero."""
+
+
+class Objective(NamedTuple):
+    """Shen and Cruz's objective f, exactly. The lists start at distance 1."""
+
+    value: int
+    violations: list[int]
+    penalties: list[int]

@@ -1,0 +1,112 @@
+"""Any array-like goes in, and results come out in the same terms."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+from scipy import sparse
+
+import robam
+
+FORMS = {
+    "fortran": np.asfortranarray,
+    "strided": lambda x: np.repeat(x, 3, axis=1)[:, ::3],
+    "reversed": lambda x: x[::-1, ::-1].copy()[::-1, ::-1],
+    "big-endian": lambda x: x.astype(">f8"),
+    "half": lambda x: x.astype(np.float16),
+    "long double": lambda x: x.astype(np.longdouble),
+    "bool": lambda x: x > 0,
+    "bytes": lambda x: np.uint8(255) * (x > 0),
+    "objects": lambda x: x.astype(object),
+    "lists": lambda x: x.tolist(),
+    "rows": list,
+    "buffer": memoryview,
+    "frame": pd.DataFrame,
+    "nullable frame": lambda x: pd.DataFrame(x).astype("Int8"),
+    "sparse": lambda x: sparse.csr_array(x > 0),
+    "pictures": lambda x: [Image.fromarray(np.uint8(255) * (row > 0).reshape(6, -1)) for row in x],
+}
+
+
+@pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
+def test_every_form_gives_the_same_bits(ab, form):
+    a, b = ab
+    bam = robam.BAM("hebbian").fit(form(a), form(b))
+    assert np.array_equal(bam.weights_[0], a.T.astype(int) @ b)
+    assert bam.score(form(a), form(b)) == 1
+    wanted = form(b).toarray() if sparse.issparse(form(b)) else np.asarray(form(b))
+    assert np.array_equal(bam.predict(form(a)), wanted)
+
+
+def test_tensors(ab):
+    torch = pytest.importorskip("torch")
+    a, b = (torch.tensor(side, dtype=torch.float32) for side in ab)
+    bam = robam.BAM("hebbian").fit(a.clone().requires_grad_(), b.to(torch.bfloat16))
+    assert np.array_equal(bam.weights_[0], (a.T @ b).numpy())
+    assert np.array_equal(bam.predict(a.T.contiguous().T), ab[1])
+    assert np.array_equal(bam.predict(list(a.clone().requires_grad_())), ab[1])
+    layer = torch.nn.Linear(60, 48, bias=False)
+    layer.weight.data = b.T @ a
+    assert np.array_equal(robam.from_weights(layer.state_dict(), a, b).weights_, bam.weights_)
+
+
+def test_every_way_to_say_unknown(ab):
+    a, b = (np.uint8(side > 0) for side in ab)
+    bam, hidden = robam.BAM().fit(a, b), np.broadcast_to(np.arange(60) < 20, a.shape)
+    for cues in (
+        np.where(hidden, np.nan, a),
+        np.ma.masked_array(a, hidden),
+        np.where(hidden, None, a).tolist(),
+        pd.DataFrame(a).astype("Int8").mask(hidden),
+        np.where(hidden, 0, ab[0]),
+    ):
+        recalled = bam.recall(a=cues)
+        assert recalled.distance.tolist() == 5 * [10]
+        assert recalled.a.dtype == np.uint8
+        assert np.array_equal(recalled.a, a)
+    # With no cue, only the bits that every partner shares are known.
+    assert np.array_equal(np.isnan(bam.predict(np.full(60, np.nan))[0]), (b != b[0]).any(0))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        np.array([7, -2, 7, 10, 11]),
+        np.array([True, False, True, True, False]),
+        np.array([1.0, 0.0, 2.0, 2.0, 1.0]),
+        ["猫", "dog", "猫", "10", "a,b"],
+        pd.Series(list("abcab"), dtype="category"),
+    ],
+)
+def test_a_vector_is_labels(ab, labels):
+    bam = robam.BAM().fit(ab[0], labels)
+    assert bam.predict(ab[0]).tolist() == list(labels)
+    assert bam.score(ab[0], labels) == bam.score(bam.pairs_) == 1
+    assert bam.score(ab[0][::-1], labels) == np.mean(np.array(labels) == np.array(labels)[::-1])
+    assert bam.recall(b=np.array(labels)[1]).b.tolist() == [labels[1]]
+
+
+def test_files_and_builtin_pairs(tmp_path):
+    letters = robam.read_pairs("letters")[[0, 25]]
+    assert "letters" in robam.builtin_pairs()
+    for side in "ab":
+        (tmp_path / side).mkdir()
+        for label, bits in zip(letters.labels, getattr(letters, side), strict=True):
+            Image.fromarray(np.uint8(255) * (bits < 0)).save(f"{side}/{label}.png")
+    bam = robam.BAM().fit(tmp_path / "a", "b")
+    assert np.array_equal(bam.pairs_.b, letters.b)
+    recalled = bam.recall(a="a/Z.png")
+    assert (recalled.names, recalled.label) == (["Z"], ["Z"])
+    assert np.array_equal(recalled.b[0], Image.open("b/Z.png"))
+
+
+def test_coding_and_threshold():
+    greys = np.array([[0, 3, 9, 16], [16, 5, 2, 0]])
+    with pytest.raises(ValueError, match="from 0 to 16"):
+        robam.read_pairs(greys)
+    assert (robam.read_pairs(greys, coding="0..16").a > 0).tolist() == (greys >= 8).tolist()
+    bam = robam.BAM(coding="0..16", threshold=4).fit(greys)
+    assert np.array_equal(bam.predict(greys), 16 * (greys >= 4))
+    assert bam.score(greys) == 1
+    with pytest.warns(robam.ReadingWarning, match="blank"):
+        robam.read_pairs([[0, 10, 20], [255, 0, 9]])
