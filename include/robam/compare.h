@@ -28,7 +28,7 @@ struct Entrant {
 // A flag needs no value. Tables and models are left as the names of their files.
 Entrant ParseMethod(std::string_view spec);
 
-// The methods compared when none is named: those that suit the kind and size of `pairs`.
+// The methods compared when none is named: one or more of each kind that can hold `pairs`.
 std::vector<Entrant> StandardEntrants(const Pairs& pairs);
 
 struct ScoringOptions {

@@ -9,11 +9,13 @@
 #include <tuple>
 
 #include "attack/attack.h"
+#include "core/reject.h"
 #include "core/text.h"
 #include "robam/deep_memory.h"
 #include "robam/exponential_memory.h"
 #include "robam/matrix_memory.h"
 #include "robam/train.h"
+#include "study/compare_support.h"
 
 namespace robam {
 namespace {
@@ -32,12 +34,20 @@ size_t MatrixBytes(const MatrixMemory& memory) {
          (parts.thresholds.a.size() + parts.thresholds.b.size()) * sizeof(double);
 }
 
+}  // namespace
+
 bool DamagesWeights(std::string_view spec) {
   const auto attack = std::ranges::find(Attacks(), SplitTrimmed(spec, ':').front(), &Attack::name);
   return attack != Attacks().end() && attack->damage_weights != nullptr;
 }
 
-}  // namespace
+Progress WithinRun(const Progress& progress, std::string_view stage, double done, double total) {
+  progress.Step(stage, done, total);
+  return {[=, &progress](std::string_view, double, double) {
+            if (progress.on_step) progress.on_step(stage, done, total);
+          },
+          progress.stop_requested};
+}
 
 size_t WeightBytes(const Memory& memory) {
   if (const auto* matrix = dynamic_cast<const MatrixMemory*>(&memory)) return MatrixBytes(*matrix);
@@ -48,6 +58,7 @@ size_t WeightBytes(const Memory& memory) {
   size_t bytes = 0;
   if (const auto* deep = dynamic_cast<const DeepMemory*>(&memory)) {
     for (const Matrix<float>& layer : deep->layers()) bytes += layer.size() * sizeof(float);
+    if (!deep->tied()) bytes *= 2;
   }
   return bytes;
 }
@@ -102,8 +113,13 @@ RunModel TrainRun(const Pairs& pairs, const Run& run, const Progress& progress) 
   if (run.entrant.model) return {run.entrant.model};
   const Pairs first = FirstPairs(pairs, run.pairs);
   const auto start = std::chrono::steady_clock::now();
-  auto model = std::make_shared<const Model>(
-      Train(first, {run.entrant.method, run.entrant.settings, run.seed}, progress));
+  std::shared_ptr<const Model> model;
+  try {
+    model = std::make_shared<const Model>(
+        Train(first, {run.entrant.method, run.entrant.settings, run.seed}, progress));
+  } catch (const InputError& error) {
+    Reject("{} on {} pairs with seed {}: {}", run.entrant.name, run.pairs, run.seed, error.what());
+  }
   if (model->provenance().summary.interrupted) throw Interrupted();
   return {model, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
 }
@@ -120,12 +136,7 @@ std::vector<CompareRow> Compare(const Pairs& pairs, const ComparePlan& plan,
   std::vector<CompareRow> rows;
   for (size_t done = 0; done < runs.size(); ++done) {
     const Run& run = runs[done];
-    // One stage for the whole study, so that the time left is the study's.
-    const Progress within{[&](std::string_view, double, double) {
-                            if (progress.on_step) progress.on_step("comparing", done, runs.size());
-                          },
-                          progress.stop_requested};
-    progress.Step("comparing", done, runs.size());
+    const Progress within = WithinRun(progress, "comparing", done, runs.size());
     const auto [model, seconds] = TrainRun(pairs, run, within);
     const std::vector<CompareRow> scored =
         ScoreModel(*model, run.entrant.name, run.seed, seconds, plan.scoring, within);

@@ -142,9 +142,7 @@ std::vector<Entrant> StandardEntrants(const Pairs& pairs) {
   std::vector<Entrant> entrants;
   for (const char* name :
        {"hebbian", "pseudo-inverse", "max-margin", "sra", "same", "noise-trained", "exponential"}) {
-    if (std::ranges::count(Methods(), name, &Method::name) > 0) {
-      entrants.push_back(ParseMethod(name));
-    }
+    entrants.push_back(ParseMethod(name));
   }
   return entrants;
 }

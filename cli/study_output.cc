@@ -1,0 +1,177 @@
+#include "study_output.h"
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <numeric>
+#include <system_error>
+
+#include "console.h"
+#include "core/atomic_file.h"
+#include "core/reject.h"
+#include "formats/text.h"
+
+namespace robam::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+void WriteWholeFile(const fs::path& path, std::string_view text) {
+  AtomicFile file(path);
+  file.Write(text);
+  file.Commit();
+}
+
+void RequireFigureFolder(const fs::path& folder) {
+  std::error_code absent;
+  fs::path nearest = fs::absolute(folder, absent);
+  while (!exists(nearest, absent) && nearest.has_relative_path()) nearest = nearest.parent_path();
+  if (!is_directory(nearest, absent) || access(nearest.c_str(), W_OK | X_OK) != 0) {
+    Reject("--figures '{}' is not a folder that can be written. Choose another", folder.string());
+  }
+}
+
+// Whether writing `output` would replace `other`, which need not exist yet.
+bool SamePlace(const std::string& output, const std::string& other) {
+  std::error_code absent;
+  return !other.empty() && (fs::equivalent(output, other, absent) ||
+                            fs::weakly_canonical(fs::absolute(output), absent) ==
+                                fs::weakly_canonical(fs::absolute(other), absent));
+}
+
+// CompareRow and CompareSummary name their fields alike.
+template <typename Row, typename ToJson>
+Json RowJson(const Row& row, const char* seed_key, uint64_t seed, const ToJson& number) {
+  return {{"name", row.name},
+          {"method", row.method},
+          {"pairs", row.pairs},
+          {seed_key, seed},
+          {"stored", number(row.stored)},
+          {"flips", number(row.flips)},
+          {"exact", row.exact},
+          {"ceiling", row.ceiling},
+          {"seconds", row.seconds ? number(*row.seconds) : Json()},
+          {"weight_bytes", number(row.weight_bytes)},
+          {"attack", row.attack},
+          {"sweep", row.sweep.empty() ? Json() : Json(row.sweep)},
+          {"strength", row.sweep.empty() ? Json() : Json(row.strength)},
+          {"from", SideKey(row.from)},
+          {"input_mse", number(row.input_mse)},
+          {"output_mse", number(row.output_mse)},
+          {"recalled", number(row.recalled)}};
+}
+
+}  // namespace
+
+std::vector<OptionSpec> WithStudyOptions(std::vector<OptionSpec> options, std::string seeds_help) {
+  options.insert(
+      options.end(),
+      {{"seeds", OptionType::kInteger, std::move(seeds_help), "", 1, 1e4},
+       {"seed", OptionType::kInteger, "the first of them", "0", 0},
+       {"csv", OptionType::kText, "a file for the rows, which is added to as each run ends"},
+       {"report", OptionType::kText, "an HTML file for the tables, curves and pictures"},
+       {"figures", OptionType::kText, "a folder for the report's figures, as SVG"}});
+  return options;
+}
+
+std::vector<uint64_t> GivenSeeds(const Options& options, size_t by_default) {
+  std::vector<uint64_t> seeds(options.Has("seeds") ? options.Integer("seeds") : by_default);
+  std::iota(seeds.begin(), seeds.end(), static_cast<uint64_t>(options.Integer("seed")));
+  return seeds;
+}
+
+std::string TypedCommand(const Invocation& call) {
+  constexpr std::string_view kNeedNoQuotes =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_.,:=/+@%";
+  std::string command = "robam";
+  for (const std::string& argument : call.arguments) {
+    if (formats::OnlyOf(argument, kNeedNoQuotes)) {
+      command += ' ' + argument;
+      continue;
+    }
+    command += " '";
+    for (const char c : argument) command += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
+    command += '\'';
+  }
+  return command;
+}
+
+StudyFiles::StudyFiles(const Options& options, const std::vector<std::string>& inputs)
+    : options_(options) {
+  std::vector<std::string> taken = inputs;
+  if (options.Has("figures")) {
+    RequireFigureFolder(options.Text("figures"));
+    taken.push_back(options.Text("figures"));
+  }
+  for (const char* name : {"csv", "report"}) {
+    if (!options.Has(name)) continue;
+    const std::string& path = options.Text(name);
+    // Opening and closing a pipe would end it for its reader.
+    if (std::error_code absent; !fs::is_fifo(path, absent)) const AtomicFile trial(path);
+    for (const std::string& other : taken) {
+      // A source may name a part of a file, as in pairs.npz:a.
+      if (SamePlace(path, other) || SamePlace(path, other.substr(0, other.rfind(':')))) {
+        Reject("--{} {} would overwrite {}. Choose another name", name, path, other);
+      }
+    }
+    taken.push_back(path);
+  }
+}
+
+void StudyFiles::AddRows(const std::vector<CompareRow>& rows,
+                         const std::optional<std::string>& study) {
+  if (!options_.Has("csv")) return;
+  if (!csv_.is_open()) {
+    csv_.open(options_.Text("csv"));
+    csv_ << CsvHeader(study.has_value());
+  }
+  if (!(csv_ << CsvLines(rows, study) << std::flush)) {
+    throw std::system_error(errno, std::generic_category(), "cannot write " + options_.Text("csv"));
+  }
+}
+
+void StudyFiles::Finish(const Report& report, std::string_view text) const {
+  try {
+    Write(report);
+  } catch (const std::exception&) {
+    PrintText(text);
+    throw;
+  }
+  PrintText(text);
+}
+
+void StudyFiles::Write(const Report& report) const {
+  if (options_.Has("report")) WriteWholeFile(options_.Text("report"), ReportHtml(report));
+  if (!options_.Has("figures")) return;
+  const fs::path folder = options_.Text("figures");
+  create_directories(folder);
+  for (const Report::Figure& figure : ReportFigures(report)) {
+    WriteWholeFile(folder / (figure.name + ".svg"), figure.svg);
+  }
+}
+
+Json OverSeedsJson(const OverSeeds& value) {
+  return {
+      {"mean", value.mean}, {"spread", value.spread}, {"least", value.least}, {"most", value.most}};
+}
+
+void AddFindingsJson(const Findings& findings, Json& json) {
+  for (const char* key : {"rows", "summary", "runs"}) json[key] = Json::array();
+  for (const CompareRow& row : findings.rows) {
+    json["rows"].push_back(RowJson(row, "seed", row.seed, [](auto value) { return Json(value); }));
+  }
+  for (const CompareSummary& summary : Summarise(findings.rows)) {
+    json["summary"].push_back(RowJson(summary, "seeds", summary.seeds, OverSeedsJson));
+  }
+  for (const RunRecord& run : findings.runs) {
+    json["runs"].push_back({{"name", run.name},
+                            {"pairs", run.pairs},
+                            {"seed", run.seed},
+                            {"options", run.provenance.options},
+                            {"stop_reason", run.provenance.summary.stop_reason},
+                            {"notes", run.provenance.summary.notes},
+                            {"measures", run.measures}});
+  }
+}
+
+}  // namespace robam::cli

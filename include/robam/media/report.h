@@ -1,0 +1,66 @@
+// Presents a comparison or the papers' studies, for a terminal, a browser or a spreadsheet.
+// Users' text stays text in every form.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "robam/reproduce.h"
+
+namespace robam {
+
+// A document, before it takes a form.
+struct Report {
+  struct Paragraph {
+    std::string text;
+  };
+
+  struct Heading {  // Over figures, and so left out of the text form.
+    std::string text;
+  };
+
+  struct Table {
+    std::string title, note;
+    std::vector<std::string> headings;  // One that starts with '>' aligns its column to the right.
+    std::vector<std::vector<std::string>> rows;
+    // Empty, or one for each column. A name stands over its own column and the next.
+    std::vector<std::string> over;
+    bool detail = false;  // Left out of the text form.
+  };
+
+  struct Figure {
+    std::string name;  // For its file: letters, digits, '.' and '-', and unique in the report.
+    std::string caption;
+    std::string svg;  // Complete in itself.
+  };
+
+  using Block = std::variant<Paragraph, Heading, Table, JudgedClaim, Figure>;
+
+  struct Section {
+    std::string title;
+    std::vector<Block> blocks;
+  };
+
+  std::string title;
+  std::vector<std::pair<std::string, std::string>> facts;  // How it was made.
+  std::vector<Section> sections;
+};
+
+// `command` is recorded as the way to repeat the work.
+Report ComparisonReport(const Findings& findings, const std::string& command);
+Report StudiesReport(const std::vector<StudyResult>& results, const std::string& command);
+
+std::vector<Report::Figure> ReportFigures(const Report& report);
+// Without the facts, the figures and the detailed tables.
+std::string ReportText(const Report& report);
+// One page that fetches nothing.
+std::string ReportHtml(const Report& report);
+
+// Tidy CSV, one line for each row. A `study` adds a first column of that name.
+std::string CsvHeader(bool with_study = false);
+std::string CsvLines(const std::vector<CompareRow>& rows,
+                     const std::optional<std::string>& study = std::nullopt);
+
+}  // namespace robam

@@ -1,0 +1,44 @@
+// The tables and figures that any set of findings has.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "robam/media/report.h"
+
+namespace robam::report {
+
+// Three decimals, unless that would turn a few failures into none.
+std::string DecimalText(double value);
+std::string SpreadText(const OverSeeds& value, size_t seeds);
+size_t SeedCount(const Findings& findings);
+// "31", "≥4" for a lower bound, or "-" if some seed lost a pair.
+std::string FlipsText(const CompareSummary& summary);
+
+std::string VerdictText(const JudgedClaim& claim);
+std::string FoundText(const JudgedClaim::Check& check);
+
+// The distinct values of `key`, in order of first appearance.
+template <typename Item, typename Key>
+auto Distinct(const std::vector<Item>& items, Key key) {
+  using Value = std::decay_t<std::invoke_result_t<Key, const Item&>>;
+  std::vector<Value> values;
+  std::set<Value> seen;
+  for (const Item& item : items) {
+    if (seen.insert(std::invoke(key, item)).second) values.push_back(std::invoke(key, item));
+  }
+  return values;
+}
+
+// Methods side by side: what they store, guarantee and cost, and then how they recall.
+std::vector<Report::Table> ResultTables(const Findings& findings);
+Report::Table SettingsTable(const Findings& findings);
+
+// Curves, pictures and training histories, under headings. `captions` are by attack.
+std::vector<Report::Block> FindingsFigures(const Findings& findings,
+                                           const std::map<std::string, std::string>& captions);
+
+}  // namespace robam::report

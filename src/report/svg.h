@@ -1,0 +1,81 @@
+// Figures as SVG. Each stands alone, and tells its series apart by shape as well as by colour.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "robam/pairs.h"
+
+namespace robam::report {
+
+// As text in HTML or SVG, within an element or a quoted attribute.
+std::string Escaped(std::string_view text);
+
+class Svg {
+ public:
+  enum Anchor { kStart, kMiddle, kEnd };
+
+  void Add(std::string_view markup) { body_.append(markup).append("\n"); }
+  // `y` is the middle of the line.
+  void Text(double x, double y, std::string_view text, Anchor anchor = kStart,
+            std::string_view attributes = "");
+  void Line(double x1, double y1, double x2, double y2, std::string_view attributes);
+  void Box(double x, double y, double width, double height, std::string_view attributes);
+  // Puts the title above everything, which begins at kTop. Widens to fit the title.
+  std::string Finish(std::string_view title, double width, double height) const;
+
+  // A generous estimate, since the font is the viewer's.
+  static double TextWidth(std::string_view text);
+  static constexpr double kTop = 30, kLineHeight = 17;
+
+ private:
+  std::string body_;
+};
+
+struct Chart {
+  struct Point {
+    double x, y, low, high;
+  };
+  struct Series {
+    std::string name;
+    std::optional<size_t> style;  // None for a limit, which is drawn in grey.
+    std::vector<Point> points;    // In order of x.
+  };
+  // kLogIfWide needs every value to be positive, and the largest to be 100 times the least.
+  enum class Scale { kPercent, kFromZero, kLogIfWide };
+
+  std::string title, x_label, y_label;
+  Scale scale = Scale::kFromZero;
+  std::vector<Series> series;
+};
+std::string ChartSvg(const Chart& chart);
+
+struct BarChart {
+  struct Bar {
+    std::string name;
+    size_t style;
+    double value;
+    std::string text;
+  };
+  std::string title, label, limit_name;
+  double limit = 0;
+  std::vector<Bar> bars;
+};
+std::string BarChartSvg(const BarChart& chart);
+
+struct PictureGrid {
+  struct Row {
+    std::string name;
+    Shape shape;
+    Matrix<float> values;  // One pattern for each column of the grid, with ink at +1.
+    Matrix<int8_t> truth;  // If not empty, bits that differ from it are marked and counted.
+  };
+  std::string title;
+  std::vector<std::string> labels;  // One for each column.
+  std::vector<Row> rows;
+};
+std::string PictureGridSvg(const PictureGrid& grid);
+
+}  // namespace robam::report

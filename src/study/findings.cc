@@ -1,0 +1,56 @@
+#include "robam/findings.h"
+
+#include <algorithm>
+#include <type_traits>
+
+#include "study/compare_support.h"
+
+namespace robam {
+
+RunRecord RecordRun(const Run& run, const Model& model) {
+  RunRecord record{run.entrant.name, run.pairs, run.seed, model.provenance()};
+  record.measures["stored"] = model.certificate().StoredCount();
+  for (const auto& fact : model.provenance().summary.facts) {
+    std::visit(
+        [&]<typename T>(const T& value) {
+          if constexpr (std::is_arithmetic_v<T>) record.measures[fact.first] = value;
+        },
+        fact.second);
+  }
+  return record;
+}
+
+std::vector<Example> RecallExamples(const Run& run, const Model& model,
+                                    const ScoringOptions& options, const Progress& progress) {
+  const Pairs& pairs = model.pairs();
+  if (std::max(pairs.width(Side::kA), pairs.width(Side::kB)) > kMaxExampleBits) return {};
+  EvaluateOptions evaluation{.trials = 1,
+                             .seed = run.seed,
+                             .pairs = std::min(kExamplePairs, pairs.size()),
+                             .sign_first = options.sign_first,
+                             .with_lookup = false,
+                             .recall = options.recall};
+  for (const AttackPoint& point :
+       ExpandAttacks(options.attacks.empty() ? StandardAttacks(pairs) : options.attacks)) {
+    if (point.sweep.empty() && !DamagesWeights(point.spec)) {
+      evaluation.attacks.push_back(point.spec);
+    }
+  }
+  if (evaluation.attacks.empty()) return {};
+
+  std::vector<Example> examples;
+  evaluation.on_cues = [&](const std::string& attack, Side from, Matrix<float> damaged) {
+    if (options.sign_first) {
+      for (float& value : damaged.values()) value = (value > 0) - (value < 0);
+    }
+    Cues cues;
+    cues[from] = damaged;
+    Matrix<int8_t> recalled = Recall(model, cues, options.recall, progress).states[Opposite(from)];
+    examples.push_back(
+        {run.entrant.name, run.pairs, attack, from, std::move(damaged), std::move(recalled)});
+  };
+  Evaluate(model, evaluation, progress);
+  return examples;
+}
+
+}  // namespace robam

@@ -1,0 +1,145 @@
+import base64
+import html
+import io
+import json
+import re
+import shutil
+import subprocess
+from html.parser import HTMLParser
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from conftest import COMMAND
+from PIL import Image
+
+SVG = "{http://www.w3.org/2000/svg}"
+LABELS = ["<script>alert(1)", "a&amp;b", '"><img src=x>', "明", "]]>\x07", "\uffff'"]
+MODEL = "<b onclick='x'>&.safetensors"
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    """A comparison whose labels and model's name look like markup."""
+    folder = tmp_path_factory.mktemp("report")
+    random = np.random.default_rng(2)
+    for side, shape in (("a", (6, 5, 4)), ("b", (6, 3, 5))):
+        (folder / side).mkdir()
+        ink = random.random(shape) < 0.3
+        np.save(folder / f"{side}.npy", np.where(ink, 1, -1))
+        for number, (label, pattern) in enumerate(zip(LABELS, ink, strict=True)):
+            Image.fromarray(~pattern).save(folder / side / f"{number}{label}.png")
+    COMMAND("train", "a", "b", "-o", MODEL, cwd=folder)
+    plan = ["--method", "hebbian", "--method", "bp:hidden=12", "--model", MODEL, "--pairs", "3,6"]
+    plan += ["--attack", "clean", "--attack", "noise:sigma=0,1,2"]
+    files = ["--report", "page.html", "--figures", "figures"]
+    return folder, COMMAND.json("compare", "a", "b", *plan, *files, cwd=folder)
+
+
+def figure(folder, name):
+    return ElementTree.parse(folder / "figures" / f"{name}.svg").getroot()
+
+
+def test_labels_stay_text_and_the_page_fetches_nothing(study):
+    folder, result = study
+    tags, links, texts = [], [], []
+
+    class Reader(HTMLParser):
+        def handle_starttag(self, tag, attrs):
+            tags.append(tag)
+            links.extend(value for name, value in attrs if re.search("href|src|^on", name))
+
+        def handle_data(self, data):
+            texts.append(data)
+
+    Reader().feed((folder / "page.html").read_text(encoding="utf-8"))
+    assert tags.count("script") == 1
+    assert not {"img", "b", "link"} & set(tags)
+    assert all(link.startswith("data:image/png;") for link in links)
+    assert {MODEL, result["command"], "0, 1, 2", f"robam {result['version']}"} <= set(texts)
+    for path in (folder / "figures").iterdir():
+        ElementTree.parse(path)
+    shown = [text.text for text in figure(folder, "recall-clean-from-a-6-pairs").iter(f"{SVG}text")]
+    assert {f"{number}{label}" for number, label in enumerate(LABELS[:4])} <= set(shown)
+
+
+def test_the_pictures_mark_the_bits_that_numpy_finds_wrong(study):
+    folder, _ = study
+    a, b = (np.load(folder / f"{side}.npy").reshape(6, -1) for side in "ab")
+    state, recalled = a, np.zeros_like(b)
+    for _ in range(20):
+        field = state @ a.T @ b
+        recalled = np.where(field == 0, recalled, np.sign(field))
+        field = recalled @ b.T @ a
+        state = np.where(field == 0, state, np.sign(field))
+    wrong = recalled != b
+    assert wrong.any()
+
+    grid = figure(folder, "recall-clean-from-a-6-pairs")
+    urls = [image.get("{http://www.w3.org/1999/xlink}href") for image in grid.iter(f"{SVG}image")]
+    tiles = [Image.open(io.BytesIO(base64.b64decode(url.split(",")[1]))) for url in urls]
+    pixels = [np.array(tile.convert("RGB")).reshape(-1, 3).astype(int) for tile in tiles]
+    cue, hebbian, stored = np.array(pixels[:6]), np.array(pixels[6:12]), np.array(pixels[-6:])
+    assert (tiles[0].size, tiles[6].size) == ((4, 5), (5, 3))
+    np.testing.assert_array_equal(cue.sum(2) == 0, a > 0)
+    np.testing.assert_array_equal(stored.sum(2) == 0, b > 0)
+    np.testing.assert_array_equal(hebbian[..., 0] != hebbian[..., 2], wrong)
+    counts = [t.text for t in grid.iter(f"{SVG}text") if re.fullmatch(r"exact|\d+ wrong", t.text)]
+    assert counts[:6] == [f"{count} wrong" if count else "exact" for count in wrong.sum(1)]
+
+
+def test_a_curve_and_its_band_read_back_as_the_summary(study):
+    folder, result = study
+    chart = figure(folder, "sweep-noise-sigma-from-b-6-pairs")
+    ticks = {t.text: t for t in chart.iter(f"{SVG}text") if t.get("text-anchor") == "end"}
+    bottom, top = (float(ticks[tick].get("y")) - 4 for tick in ("0", "100"))
+
+    def heights(shape):
+        points = list(chart.iter(SVG + shape))[1].get("points").split()
+        return [(bottom - float(point.split(",")[1])) / (bottom - top) for point in points]
+
+    wanted = ("bp:hidden=12", 6, "noise:sigma", "b")
+    lines = [
+        line["recalled"]
+        for line in result["summary"]
+        if (line["name"], line["pairs"], line["sweep"], line["from"]) == wanted
+    ]
+    assert heights("polyline") == pytest.approx([line["mean"] for line in lines], abs=1e-3)
+    band = [line["most"] for line in lines] + [line["least"] for line in reversed(lines)]
+    assert heights("polygon") == pytest.approx(band, abs=1e-3)
+
+
+IN_THE_BROWSER = """<script>
+addEventListener("load", async () => {
+  const found = {clipped: [], wide: document.documentElement.scrollWidth > innerWidth};
+  for (const svg of document.querySelectorAll("svg")) {
+    const frame = svg.getBoundingClientRect();
+    for (const text of svg.querySelectorAll("text")) {
+      const box = text.getBoundingClientRect();
+      if (box.left < frame.left - 1 || box.right > frame.right + 1 || box.top < frame.top - 1 ||
+          box.bottom > frame.bottom + 1) found.clipped.push(text.textContent);
+    }
+  }
+  const RealBlob = Blob;
+  Blob = function (parts, options) { found.saved = parts[0]; return new RealBlob(parts, options); };
+  HTMLAnchorElement.prototype.click = function () { found.file = this.download; };
+  document.querySelector("button").click();
+  document.body.textContent = JSON.stringify(found);
+});
+</script>"""
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
+def test_in_a_browser_no_text_is_clipped_and_a_figure_can_be_saved(study, tmp_path):
+    folder, _ = study
+    page = tmp_path / "page.html"
+    page.write_bytes((folder / "page.html").read_bytes() + IN_THE_BROWSER.encode())
+    options = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
+    command = ["chromium", *options, f"--user-data-dir={tmp_path}", "--dump-dom", page.as_uri()]
+    dom = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True)
+    found = json.loads(html.unescape(re.search("<body>(.*)</body>", dom.stdout, re.DOTALL)[1]))
+    assert (found["clipped"], found["wide"]) == ([], False)
+    saved = ElementTree.fromstring(found["saved"])
+    written = figure(folder, Path(found["file"]).stem)
+    assert ElementTree.tostring(saved) == ElementTree.tostring(written)
