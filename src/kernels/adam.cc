@@ -49,7 +49,7 @@ void Adam::Step(std::span<float> weights, std::span<const float> gradient, doubl
   // The bias corrections move out of the loop, into the rate and epsilon.
   const double root_share = std::sqrt(1 - std::pow(square_decay_, steps_));
   const double corrected_rate = rate * root_share / (1 - std::pow(kMeanDecay, steps_));
-  ParallelFor(weights.size(), size_t{1} << 17, [&](size_t begin, size_t end) {
+  ParallelFor(weights.size(), size_t{1} << 15, [&](size_t begin, size_t end) {
     HWY_DYNAMIC_DISPATCH(AdamOfFloats)
     (weights.subspan(begin, end - begin), &gradient[begin], &mean_[begin], &square_[begin],
      kMeanDecay, square_decay_, corrected_rate, kEpsilon * root_share);

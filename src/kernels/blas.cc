@@ -1,93 +1,155 @@
 #include "kernels/blas.h"
 
-#include <cblas.h>
-
 #include <algorithm>
-#include <mutex>
 
+#include "kernels/aligned.h"
+#include "kernels/gram.h"
+#include "kernels/panels.h"
 #include "kernels/parallel.h"
 
 namespace robam::kernels {
 namespace {
 
 // A strip of the output is worth a thread from about this many multiply-adds.
-constexpr size_t kLeastStripWork = size_t{1} << 22;
-// Each strip packs one operand again, which costs little once it is this wide.
-constexpr size_t kWidestStrip = 512;
+constexpr size_t kLeastStripWork = size_t{1} << 19;
+// The right operand is packed in blocks that stay in the second-level cache.
+constexpr size_t kBlockDepth = 256;
+constexpr size_t kBlockRowBytes = 1024;
+// A transposed left operand is copied this many columns at a time. Read in place, a stride that is
+// a power of two would crowd it into a few sets of the cache.
+constexpr size_t kCopiedColumns = 16 * kTileRows;
 
-template <typename T>
-size_t RowsOf(MatrixView<const T> matrix, Op op) {
-  return op == kPlain ? matrix.rows() : matrix.cols();
-}
+constexpr size_t DivideUp(size_t count, size_t size) { return (count + size - 1) / size; }
 
+// A matrix as an operation leaves it.
 template <typename T>
-size_t ColsOf(MatrixView<const T> matrix, Op op) {
-  return op == kPlain ? matrix.cols() : matrix.rows();
-}
+struct Operand {
+  MatrixView<const T> stored;
+  bool transposed;
 
-template <typename T>
-void Gemm(MatrixView<const T> left, Op left_op, MatrixView<const T> right, Op right_op,
-          MatrixView<T> out, T alpha, T beta) {
-  const auto flag = [](Op op) { return op == kPlain ? CblasNoTrans : CblasTrans; };
-  // BLAS refuses a stride of 0 even for an empty operand.
-  const auto stride = [](auto matrix) { return std::max<blasint>(1, matrix.stride()); };
-  const auto call = [&](auto gemm) {
-    gemm(CblasRowMajor, flag(left_op), flag(right_op), out.rows(), out.cols(),
-         ColsOf(left, left_op), alpha, left.data(), stride(left), right.data(), stride(right), beta,
-         out.data(), stride(out));
-  };
-  if constexpr (std::is_same_v<T, float>) {
-    call(cblas_sgemm);
-  } else {
-    call(cblas_dgemm);
+  size_t rows() const { return transposed ? stored.cols() : stored.rows(); }
+  size_t cols() const { return transposed ? stored.rows() : stored.cols(); }
+  Operand Rows(size_t first, size_t count) const {
+    return {transposed ? stored.Columns(first, count) : stored.Rows(first, count), transposed};
   }
-}
-
-// Cuts the output's longer side into a power of two of strips. The cut depends on the shapes alone.
-template <typename T>
-void MultiplyInStrips(MatrixView<const T> left, Op left_op, MatrixView<const T> right, Op right_op,
-                      MatrixView<T> out, T alpha, T beta) {
-  const size_t depth = ColsOf(left, left_op);
-  assert(depth == RowsOf(right, right_op));
-  assert(out.rows() == RowsOf(left, left_op) && out.cols() == ColsOf(right, right_op));
-  if (out.empty()) return;
-  UseOneBlasThread();
-
-  const bool by_rows = out.rows() > out.cols();
-  const size_t length = by_rows ? out.rows() : out.cols();
-  const size_t work = out.rows() * out.cols() * depth;
-  size_t strips = 1;
-  while (work / strips >= 2 * kLeastStripWork && (strips == 1 || length / strips > kWidestStrip)) {
-    strips *= 2;
+  Operand Columns(size_t first, size_t count) const {
+    return {transposed ? stored.Rows(first, count) : stored.Columns(first, count), transposed};
   }
-  const size_t strip = ((length + strips - 1) / strips + 15) / 16 * 16;
+};
 
-  ParallelFor(length, strip, [&](size_t begin, size_t end) {
-    const size_t count = end - begin;
-    if (by_rows) {
-      Gemm(left_op == kPlain ? left.Rows(begin, count) : left.Columns(begin, count), left_op, right,
-           right_op, out.Rows(begin, count), alpha, beta);
-    } else {
-      Gemm(left, left_op,
-           right_op == kPlain ? right.Columns(begin, count) : right.Rows(begin, count), right_op,
-           out.Columns(begin, count), alpha, beta);
+// Completes `product`, whose panels are ready, with `left`.
+template <typename T>
+void MultiplyByBlock(Operand<T> left, PanelProduct<T> product) {
+  if (!left.transposed) {
+    product.left = left.stored;
+    return MultiplyPanels(product);
+  }
+  thread_local AlignedVector<T> copy(kBlockDepth * kCopiedColumns);
+  const MatrixView<T> out = product.out;
+  product.left_transposed = true;
+  for (size_t first = 0; first < out.rows(); first += kCopiedColumns) {
+    const size_t count = std::min(kCopiedColumns, out.rows() - first);
+    const MatrixView<T> block(copy.data(), left.cols(), count, kCopiedColumns);
+    for (size_t in = 0; in < block.rows(); ++in) {
+      std::copy_n(&left.stored(in, first), count, &block(in, 0));
     }
-  });
+    product.left = block;
+    product.out = out.Rows(first, count);
+    MultiplyPanels(product);
+    product.diagonal += count;
+  }
+}
+
+// The whole product on this thread. `how` gives the output, its factors and its diagonal.
+template <typename T>
+void MultiplyInBlocks(Operand<T> left, Operand<T> right, const PanelProduct<T>& how) {
+  constexpr size_t kBlockWidth = kBlockRowBytes / sizeof(T);
+  thread_local AlignedVector<T> panels(kBlockDepth * kBlockWidth);
+  // Even blocks, cut by the depth alone since each is rounded as it is added.
+  const size_t depth = left.cols(), blocks = std::max<size_t>(1, DivideUp(depth, kBlockDepth));
+  const size_t block_depth = DivideUp(DivideUp(depth, blocks), 16) * 16;
+  for (size_t column = 0; column < how.out.cols(); column += kBlockWidth) {
+    const size_t width = std::min(kBlockWidth, how.out.cols() - column);
+    PanelProduct<T> product = how;
+    product.panels = panels.data();
+    product.diagonal -= column;
+    const size_t rows = std::min<size_t>(how.out.rows(), width - product.diagonal);
+    product.out = how.out.Rows(0, rows).Columns(column, width);
+    size_t in = 0;
+    do {
+      const size_t count = std::min(block_depth, depth - in);
+      PackPanels(right.Rows(in, count).Columns(column, width).stored, right.transposed,
+                 panels.data());
+      MultiplyByBlock(left.Rows(0, rows).Columns(in, count), product);
+      product.beta = 1;
+      in += count;
+    } while (in < depth);
+  }
+}
+
+size_t StripsFor(size_t work) {
+  return std::clamp<size_t>(work / kLeastStripWork, 1, AvailableThreads());
+}
+
+// Each thread takes a strip across the output's longer side.
+template <typename T>
+void MultiplyInStrips(MatrixView<const T> stored_left, Op left_op, MatrixView<const T> stored_right,
+                      Op right_op, MatrixView<T> out, T alpha, T beta) {
+  const Operand<T> left{stored_left, left_op == kTransposed};
+  const Operand<T> right{stored_right, right_op == kTransposed};
+  assert(left.cols() == right.rows() && out.rows() == left.rows() && out.cols() == right.cols());
+  if (out.empty()) return;
+  const bool by_rows = out.rows() > out.cols();
+  const size_t length = by_rows ? out.rows() : out.cols(), unit = by_rows ? kTileRows : 16;
+  const size_t strips = StripsFor(out.rows() * out.cols() * (left.cols() + 8));
+  ParallelFor(
+      length, DivideUp(DivideUp(length, strips), unit) * unit, [&](size_t begin, size_t end) {
+        const size_t count = end - begin;
+        MultiplyInBlocks<T>(by_rows ? left.Rows(begin, count) : left,
+                            by_rows ? right : right.Columns(begin, count),
+                            {.out = by_rows ? out.Rows(begin, count) : out.Columns(begin, count),
+                             .alpha = alpha,
+                             .beta = beta});
+      });
 }
 
 template <typename T>
 Matrix<T> NewProduct(MatrixView<const T> left, Op left_op, MatrixView<const T> right, Op right_op) {
-  Matrix<T> out(RowsOf(left, left_op), ColsOf(right, right_op));
+  Matrix<T> out(left_op == kPlain ? left.rows() : left.cols(),
+                right_op == kPlain ? right.cols() : right.rows());
   MultiplyInStrips<T>(left, left_op, right, right_op, out, 1, 0);
   return out;
 }
 
-}  // namespace
-
-void UseOneBlasThread() {
-  static std::once_flag once;
-  std::call_once(once, openblas_set_num_threads, 1);
+// Copies the upper triangle's columns [begin, end) to the lower one, a cache line at a time.
+template <typename T>
+void MirrorColumns(MatrixView<T> out, size_t begin, size_t end) {
+  constexpr size_t kBand = 8;
+  for (size_t top = 0; top < end; top += kBand) {
+    for (size_t col = std::max(begin, top); col < end; ++col) {
+      for (size_t row = top; row < std::min(top + kBand, col); ++row) out(col, row) = out(row, col);
+    }
+  }
 }
+
+// Threads take strips of the upper triangle, the tallest first.
+template <typename T>
+void GramInStrips(MatrixView<const T> matrix, Op op, MatrixView<T> out) {
+  const Operand<T> left{matrix, op == kTransposed}, right{matrix, op == kPlain};
+  const size_t size = out.rows(), threads = StripsFor(size * size * left.cols() / 2);
+  if (size == 0) return;
+  const size_t width = PanelsFor(threads == 1 ? size : DivideUp(size, 2 * threads)) * kPanelWidth;
+  const size_t strips = DivideUp(size, width);
+  ParallelFor(strips, 1, [&](size_t index, size_t /*end*/) {
+    const size_t begin = (strips - 1 - index) * width, end = std::min(size, begin + width);
+    MultiplyInBlocks<T>(left.Rows(0, end), right.Columns(begin, end - begin),
+                        {.out = out.Rows(0, end).Columns(begin, end - begin),
+                         .diagonal = -static_cast<ptrdiff_t>(begin)});
+    MirrorColumns(out, begin, end);
+  });
+}
+
+}  // namespace
 
 void Multiply(MatrixView<const float> left, Op left_op, MatrixView<const float> right, Op right_op,
               MatrixView<float> out, float alpha, float beta) {
@@ -107,6 +169,14 @@ Matrix<float> Product(MatrixView<const float> left, Op left_op, MatrixView<const
 Matrix<double> Product(MatrixView<const double> left, Op left_op, MatrixView<const double> right,
                        Op right_op) {
   return NewProduct(left, left_op, right, right_op);
+}
+
+void Gram(MatrixView<const float> matrix, Op op, MatrixView<float> out) {
+  GramInStrips(matrix, op, out);
+}
+
+void Gram(MatrixView<const double> matrix, Op op, MatrixView<double> out) {
+  GramInStrips(matrix, op, out);
 }
 
 }  // namespace robam::kernels

@@ -1,5 +1,8 @@
-// Dense products for training. Results are the same for any number of threads, but a row's last
-// bits can depend on the rows beside it: cues go through row_product.h instead.
+// Dense products for training. An entry depends only on its own row and column of the operands, so
+// results are the same for any number of threads.
+//
+// They run on our own panels.h: Debian's OpenBLAS takes an older kernel on processors that it does
+// not know, and would pack the operands once more for each thread.
 #pragma once
 
 #include "robam/matrix.h"
@@ -19,9 +22,5 @@ Matrix<float> Product(MatrixView<const float> left, Op left_op, MatrixView<const
                       Op right_op);
 Matrix<double> Product(MatrixView<const double> left, Op left_op, MatrixView<const double> right,
                        Op right_op);
-
-// OpenBLAS's own threads change its rounding, so we keep it on one and split the work ourselves.
-// Kernels call this before they call BLAS or LAPACK.
-void UseOneBlasThread();
 
 }  // namespace robam::kernels

@@ -5,7 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "kernels/row_product.h"
+#include "kernels/aligned.h"
+#include "kernels/panels.h"
 #include "robam/matrix.h"
 
 namespace robam::kernels {
@@ -36,7 +37,7 @@ class PackedBytes {
 
   size_t inputs() const { return inputs_; }
   size_t outputs() const { return outputs_; }
-  size_t panels() const { return (outputs_ + kPanelWidth - 1) / kPanelWidth; }
+  size_t panels() const { return PanelsFor(outputs_); }
   const int8_t* Panel(size_t panel) const { return values_.data() + panel * PanelSize(); }
   std::span<const int32_t> sums() const { return sums_; }  // Of each output's weights.
 
@@ -44,7 +45,7 @@ class PackedBytes {
   size_t PanelSize() const { return (inputs_ + 3) / 4 * 4 * kPanelWidth; }
 
   size_t inputs_ = 0, outputs_ = 0;
-  std::vector<int8_t> values_;
+  AlignedVector<int8_t> values_;
   std::vector<int32_t> sums_;
 };
 

@@ -2,17 +2,23 @@
 // transposed factorisation and avoid copying.
 #include "kernels/decompositions.h"
 
+#include <cblas.h>
 #include <lapacke.h>
 
 #include <algorithm>
+#include <mutex>
 #include <new>
 #include <stdexcept>
 #include <string>
 
-#include "kernels/blas.h"
-
 namespace robam::kernels {
 namespace {
+
+// OpenBLAS's own threads would change its rounding.
+void UseOneBlasThread() {
+  static std::once_flag once;
+  std::call_once(once, openblas_set_num_threads, 1);
+}
 
 void CheckLapack(lapack_int status, const std::string& routine) {
   if (status == LAPACK_WORK_MEMORY_ERROR) throw std::bad_alloc();

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "kernels/aligned.h"
 #include "robam/matrix.h"
 
 namespace robam::kernels {
@@ -35,7 +36,7 @@ class BitTable {
 
  private:
   size_t count_;
-  std::vector<uint64_t> words_;
+  AlignedVector<uint64_t> words_;
 };
 
 }  // namespace robam::kernels

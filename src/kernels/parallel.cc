@@ -7,9 +7,8 @@
 #include <exception>
 #include <limits>
 #include <mutex>
-#include <system_error>
-#include <thread>
-#include <vector>
+
+#include "kernels/thread_pool.h"
 
 namespace robam::kernels {
 namespace {
@@ -32,11 +31,12 @@ int ThreadCount() {
   return requested > 0 ? requested : cores;
 }
 
-// Threads live for one call. A pool would save some microseconds, and be gone after a fork.
+int AvailableThreads() { return inside_parallel_body ? 1 : ThreadCount(); }
+
 void ParallelFor(size_t count, size_t chunk, const std::function<void(size_t, size_t)>& body,
                  const std::function<void(size_t)>& tick) {
   const size_t ranges = (count + chunk - 1) / chunk;
-  const size_t threads = inside_parallel_body ? 1 : std::min<size_t>(ThreadCount(), ranges);
+  const size_t threads = std::min<size_t>(AvailableThreads(), ranges);
 
   std::atomic<size_t> next_range = 0, items_done = 0;
   std::mutex failure_mutex;
@@ -64,13 +64,9 @@ void ParallelFor(size_t count, size_t chunk, const std::function<void(size_t, si
     inside_parallel_body = was_inside;
   };
 
-  {
-    std::vector<std::jthread> workers;
-    try {
-      while (workers.size() + 1 < threads) workers.emplace_back(work, false);
-    } catch (const std::system_error&) {
-      // The system has no more threads to give. Those that started share the work.
-    }
+  if (threads > 1) {
+    RunWithHelpers(threads - 1, std::ref(work));
+  } else {
     work(true);
   }
   if (failure) std::rethrow_exception(failure);

@@ -8,6 +8,8 @@ namespace robam::kernels {
 // 0 means one thread per usable core.
 void SetThreadCount(int count);
 int ThreadCount();
+// How many a ParallelFor from here could use: 1 inside the body of another.
+int AvailableThreads();
 
 // Calls body(begin, end) on consecutive ranges of `chunk` items that cover [0, count).
 //

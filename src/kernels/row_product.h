@@ -1,19 +1,17 @@
 // The product of cues and fixed weights.
 //
-// BLAS sums in an order that depends on where a row lies in its batch. Here every output is one
-// chain of multiply-adds in the order of the inputs, so a cue's field is the same in any batch, and
-// the weights are rearranged once instead of at every call.
+// Every output is one chain of multiply-adds in the order of the inputs, so a cue's field is the
+// same in any batch, and the weights are rearranged once instead of at every call.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
-#include <vector>
 
+#include "kernels/aligned.h"
+#include "kernels/panels.h"
 #include "robam/matrix.h"
 
 namespace robam::kernels {
-
-inline constexpr size_t kPanelWidth = 64;
 
 // An inputs x outputs matrix, cut into zero-padded panels of kPanelWidth outputs.
 template <typename T>
@@ -27,6 +25,11 @@ class PackedMatrix {
       : inputs_(transposed ? source.cols() : source.rows()),
         outputs_(transposed ? source.rows() : source.cols()),
         values_(panels() * inputs_ * kPanelWidth) {
+    if constexpr (std::is_floating_point_v<T> &&
+                  std::is_convertible_v<const Source&, MatrixView<const T>>) {
+      PackPanels(source, transposed, values_.data());
+      return;
+    }
     for (size_t first = 0; first < outputs_; first += kPanelWidth) {
       const size_t count = std::min(kPanelWidth, outputs_ - first);
       T* to = values_.data() + first * inputs_;
@@ -40,12 +43,12 @@ class PackedMatrix {
 
   size_t inputs() const { return inputs_; }
   size_t outputs() const { return outputs_; }
-  size_t panels() const { return (outputs_ + kPanelWidth - 1) / kPanelWidth; }
+  size_t panels() const { return PanelsFor(outputs_); }
   const T* Panel(size_t panel) const { return values_.data() + panel * inputs_ * kPanelWidth; }
 
  private:
   size_t inputs_ = 0, outputs_ = 0;
-  std::vector<T> values_;
+  AlignedVector<T> values_;
 };
 
 // rows x weights

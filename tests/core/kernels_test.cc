@@ -1,16 +1,23 @@
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <cmath>
+#include <latch>
+#include <thread>
 
 #include "core/pattern_index.h"
+#include "kernels/adam.h"
 #include "kernels/blas.h"
 #include "kernels/byte_product.h"
 #include "kernels/decompositions.h"
+#include "kernels/gram.h"
 #include "kernels/parallel.h"
 #include "kernels/row_passes.h"
 #include "kernels/row_product.h"
+#include "kernels/soft_minimum.h"
 #include "kernels/tanh.h"
 #include "support/pairs.h"
 
@@ -217,24 +224,126 @@ TEST(PatternIndex, OverlapsAndDistancesMatchAScalarLoop) {
   });
 }
 
-TEST(Multiply, MatchesAScalarLoopWithTheSameBitsOnAnyThreads) {
+template <typename T>
+void CheckProducts(double tolerance) {
   std::mt19937_64 random(4);
-  // Large enough to be cut into strips, by rows and by columns.
-  for (const auto& [rows, cols] : {std::pair<size_t, size_t>{700, 130}, {130, 700}}) {
-    const auto left = NormalMatrix<float>(rows, 97, random);
-    const auto right = NormalMatrix<float>(97, cols, random);
-    const Matrix<double> expected = ScalarProduct(left, right);
-    SetThreadCount(1);
-    const Matrix<float> serial = Product(left, kPlain, right, kPlain);
-    SetThreadCount(3);
-    EXPECT_EQ(Product(left, kPlain, right, kPlain), serial);
-    EXPECT_LT(LargestDifference(serial, expected), 1e-4);
-    EXPECT_LT(
-        LargestDifference(Product(left.Transposed(), kTransposed, right.Transposed(), kTransposed),
-                          expected),
-        1e-4);
+  // Every size of tile, and more than one block in each direction.
+  for (const auto& [rows, depth, cols] : {std::array<size_t, 3>{1, 1, 1},
+                                          {3, 0, 2},
+                                          {8, 17, 97},
+                                          {10, 33, 113},
+                                          {101, 5, 20},
+                                          {7, 290, 275}}) {
+    const auto left = NormalMatrix<T>(rows, depth, random);
+    const auto right = NormalMatrix<T>(depth, cols, random);
+    const auto before = NormalMatrix<T>(rows, cols + 2, random);
+    const Matrix<double> product = ScalarProduct(left, right);
+    auto expected = Matrix<double>::From(before);
+    for (size_t i = 0; i < product.size(); ++i) {
+      double& value = expected(i / cols, i % cols + 1);
+      value = 0.5 * product.values()[i] - 2 * value;
+    }
+    const Matrix<T> lefts[] = {left, left.Transposed()}, rights[] = {right, right.Transposed()};
+    const Matrix<double> gram = ScalarProduct(rights[kTransposed], right);
+    OnEveryTarget([&] {
+      for (const Op op : {kPlain, kTransposed}) {
+        for (const Op right_op : {kPlain, kTransposed}) {
+          // A window on the output, whose surroundings must stay as they are.
+          Matrix<T> out = before;
+          Multiply(lefts[op], op, rights[right_op], right_op, out.View().Columns(1, out.cols() - 2),
+                   0.5, -2);
+          EXPECT_LT(LargestDifference(out, expected), tolerance);
+        }
+        Matrix<T> out(gram.rows(), gram.cols(), NAN);
+        Gram(rights[op == kPlain ? kTransposed : kPlain], op, out);
+        EXPECT_LT(LargestDifference(out, gram), 10 * tolerance);
+        EXPECT_EQ(out, out.Transposed());
+      }
+    });
   }
+}
+
+// Sums of up to 290 terms of about 1. The Gram matrix's diagonal has no cancellation, so is larger.
+TEST(Multiply, AndGramMatchAScalarLoopAtEveryEdge) {
+  CheckProducts<float>(1e-4);
+  CheckProducts<double>(1e-12);
+}
+
+TEST(Multiply, AndGramGiveTheSameBitsOnAnyThreads) {
+  std::mt19937_64 random(8);
+  const auto wide = NormalMatrix<float>(300, 333, random);
+  const auto narrow = NormalMatrix<float>(300, 41, random);
+  const auto results = [&](int threads) {
+    SetThreadCount(threads);
+    Matrix<float> gram(333, 333);
+    Gram(wide, kTransposed, gram);
+    return std::vector{gram, Product(wide, kTransposed, narrow, kPlain),
+                       Product(narrow, kTransposed, wide, kPlain)};
+  };
+  const auto serial = results(1);
+  for (const int threads : {2, 5}) EXPECT_EQ(results(threads), serial);
   SetThreadCount(0);
+}
+
+TEST(Adam, FollowsTheTextbookUpdate) {
+  OnEveryTarget([] {
+    std::mt19937_64 random(9);
+    constexpr size_t kSize = 37;
+    auto weights = NormalMatrix<float>(1, kSize, random);
+    auto expected = Matrix<double>::From(weights);
+    std::vector<double> mean(kSize), square(kSize);
+    Adam adam(kSize, 0.99);
+    for (int step = 1; step <= 5; ++step) {
+      const auto gradient = NormalMatrix<float>(1, kSize, random);
+      adam.Step(weights.values(), gradient.values(), 0.1);
+      for (size_t i = 0; i < kSize; ++i) {
+        mean[i] = 0.9 * mean[i] + 0.1 * gradient(0, i);
+        square[i] = 0.99 * square[i] + 0.01 * gradient(0, i) * gradient(0, i);
+        expected(0, i) -= 0.1 * mean[i] / (1 - std::pow(0.9, step)) /
+                          (std::sqrt(square[i] / (1 - std::pow(0.99, step))) + 1e-8);
+      }
+    }
+    EXPECT_LT(LargestDifference(weights, expected), 1e-5);
+  });
+}
+
+TEST(SoftMinimum, LowersTheSumAndKeepsItsTermsTrue) {
+  OnEveryTarget([] {
+    std::mt19937_64 random(10);
+    constexpr size_t kPairs = 19, kRows = 7, kCols = 5;
+    constexpr float kTemperature = 20, kFullScale = 9;
+    const auto a = test::RandomBits(kPairs, kRows, random);
+    const auto b = test::RandomBits(kPairs, kCols, random);
+    const auto side = [&](const Matrix<int8_t>& bits, const Matrix<double>& fields) {
+      const Matrix<float> zeros(bits.cols(), SoftMinimumSide::Padded(kPairs));
+      SoftMinimumSide built{zeros, zeros};
+      for (size_t i = 0; i < bits.size(); ++i) {
+        const size_t pair = i / bits.cols(), bit = i % bits.cols();
+        const int sign = built.signs(bit, pair) = bits(pair, bit);
+        built.terms(bit, pair) = sign * std::exp(-sign * fields(pair, bit) / kTemperature);
+      }
+      return built;
+    };
+    const auto sides = [&](const Matrix<float>& weights) {
+      return PerSide<SoftMinimumSide>{side(a, ScalarProduct(b, weights.Transposed())),
+                                      side(b, ScalarProduct(a, weights))};
+    };
+    Matrix<float> weights(kRows, kCols);
+    Matrix<double> stuck(kRows, kCols, NAN);
+    stuck(2, 3) = 0;
+    auto kept = sides(weights);
+    DescendSoftMinimum({weights, stuck, kept.a, kept.b, kTemperature, kFullScale}, {0, kRows},
+                       {0, kCols});
+    EXPECT_EQ(weights(2, 3), 0);
+    for (const float w : weights.values()) EXPECT_EQ(w, std::clamp(std::round(w), -9.0f, 9.0f));
+    double sum = 0;
+    for (const Side at : kSides) {
+      EXPECT_LT(LargestDifference(kept[at].terms, Matrix<double>::From(sides(weights)[at].terms)),
+                1e-5);
+      for (const float term : kept[at].terms.values()) sum += std::abs(term);
+    }
+    EXPECT_LT(sum, 0.95 * kPairs * (kRows + kCols));
+  });
 }
 
 TEST(Decompositions, RebuildTheirMatrix) {
@@ -274,6 +383,36 @@ TEST(ParallelFor, VisitsEachItemOnceAndRethrowsTheEarliestFailure) {
     if (begin >= 50) throw InputError("at " + std::to_string(begin));
   };
   EXPECT_TRUE(test::Rejects([&] { ParallelFor(1000, 10, fail_from_50); }, "at 50"));
+  SetThreadCount(0);
+}
+
+// Only two threads that run at once can both get past the latch.
+void MeetAHelper() {
+  std::latch both(2);
+  ParallelFor(2, 1, [&](size_t /*begin*/, size_t /*end*/) { both.arrive_and_wait(); });
+}
+
+TEST(ParallelFor, FindsHelpersForConcurrentCallersAndAfterAFork) {
+  SetThreadCount(2);
+  {
+    std::vector<std::jthread> callers;
+    for (int i = 0; i < 3; ++i) {
+      callers.emplace_back([] {
+        for (int call = 0; call < 20; ++call) MeetAHelper();
+      });
+    }
+  }
+#ifndef __SANITIZE_THREAD__  // Which allows a forked child no threads.
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(20);
+    MeetAHelper();
+    _exit(0);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+#endif
   SetThreadCount(0);
 }
 
