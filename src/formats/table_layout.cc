@@ -172,30 +172,29 @@ class LayoutFinder {
     bool header = false;
     for (size_t k = 0; k < static_cast<size_t>(solid - sample_.begin()); ++k) {
       const RecordSketch& record = sample_[k];
-      if (record.comment) {
-        skipped = k + 1;
-      } else if (record.mistyped_bits && record.values == 0 && reading_.header != true) {
+      if (!record.comment && record.mistyped_bits && record.values == 0 &&
+          reading_.header != true) {
         Reject(
             "{}, line {}: neither a row like the others nor clearly a title. Correct it, or "
             "give --header yes to skip it",
             blob_.name(), record.line);
-      } else if (!record.has_values() && record.texts > std::max<size_t>(typical_->texts, 1)) {
-        header = true;
-        skipped = k + 1;
-      } else if (typical_->texts == 0 ? record.texts > 0 && record.values < typical_->values
-                                      : !record.has_values() && !header) {
-        // A title, perhaps with a number in it. Under a header, a label alone is an empty row.
-        if (record.cells == typical_->cells && 2 * record.values >= record.cells) break;
-        skipped = k + 1;
-        header = record.cells == typical_->cells && record.texts == record.cells;
-      } else if (record.values == 0 && typical_->values == 1) {
-        skipped = k + 1;
       }
+      const bool full_width = record.cells == typical_->cells;
+      const bool headings =
+          !record.has_values() && record.texts > std::max<size_t>(typical_->texts, 1);
+      // A title may have a number in it. Under a header, a label alone is a row of unknowns.
+      const bool title = typical_->texts == 0 ? record.texts > 0 && record.values < typical_->values
+                                              : !record.has_values() && !header;
+      const bool above_one_column = record.values == 0 && typical_->values == 1;
+      if (!record.comment && (headings || title)) {
+        if (!headings && full_width && 2 * record.values >= record.cells) break;  // A faulty row.
+        header = headings || (full_width && record.texts == record.cells);
+      }
+      if (record.comment || headings || title || above_one_column) skipped = k + 1;
     }
-    header = skipped > 0 && !sample_[skipped - 1].comment && header;
-    if (!header && reading_.header.value_or(false) && sample_[skipped].has_values()) {
-      ++skipped;
-    } else if (!header && !reading_.header && IsNumberedHeader(skipped)) {
+    if (skipped > 0 && !sample_[skipped - 1].comment && header) return;
+    if (reading_.header ? *reading_.header && sample_[skipped].has_values()
+                        : IsNumberedHeader(skipped)) {
       ++skipped;
     }
   }

@@ -32,7 +32,7 @@ def save_pictures(folder, names, greys):
 
 def test_npy_of_every_type_byte_order_and_layout(robam):
     # A folder reads them all in one run. The patterns differ, so none can stand in for another.
-    codes = ["i1", "u1"] + [o + t for o in "<>" for t in "i2 i4 i8 u2 u4 u8 f2 f4 f8 g".split()]
+    codes = ["i1", "u1"] + [order + code for order in "<>" for code in "hiqHIQefdg"]
     ink = np.random.default_rng(1).random((2 * len(codes), 3, 4, 5)) < 0.5
     Path("arrays").mkdir()
     for k, pattern in enumerate(ink):
