@@ -8,14 +8,20 @@ Command TrainCommand();
 Command RecallCommand();
 Command CertifyCommand();
 Command EvaluateCommand();
+Command CompareCommand();
+Command ReproduceCommand();
+Command GlyphsCommand();
 Command InfoCommand();
+Command AddCommand();
+Command RemoveCommand();
 Command ImportCommand();
 Command ExportCommand();
 
 std::vector<Command> Commands() {
   return {
-      DemoCommand(),     TrainCommand(), RecallCommand(), CertifyCommand(),
-      EvaluateCommand(), InfoCommand(),  ImportCommand(), ExportCommand(),
+      DemoCommand(),    TrainCommand(),     RecallCommand(), CertifyCommand(), EvaluateCommand(),
+      CompareCommand(), ReproduceCommand(), GlyphsCommand(), InfoCommand(),    AddCommand(),
+      RemoveCommand(),  ImportCommand(),    ExportCommand(),
   };
 }
 
