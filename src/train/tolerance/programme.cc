@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <ClpFactorization.hpp>
 #include <ClpSimplex.hpp>
 #include <algorithm>
 #include <numeric>
@@ -21,6 +22,7 @@ Programme::Programme(const Pairs& pairs, double largest_threshold)
 
   simplex_->setLogLevel(0);
   simplex_->scaling(0);
+  simplex_->factorization()->setDenseThreshold(0);
   simplex_->resize(0, pair_count_ + 2);
   if (!has_thresholds) simplex_->setColumnUpper(scale_column, 0);
   // No margin can reach this bound. It lets the dual simplex start from a feasible basis.
