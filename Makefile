@@ -36,7 +36,7 @@ $(VENV)/ready: tests/requirements.txt
 	touch $@
 
 bench:
-	bench/run $(BENCH_FLAGS)
+	bench/run $(ROWS)
 
 clean:
 	rm -rf build
