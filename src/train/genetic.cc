@@ -122,7 +122,7 @@ struct RankByRadius {
 template <typename Ranking>
 std::vector<double> Evolve(const TrainingJob& job, const Ranking& ranking, WeightSearch& search,
                            Summary& summary) {
-  margin::Budget& budget = search.budget();
+  Budget& budget = search.budget();
   const size_t bits = job.options.Integer("weight-bits"), length = bits * job.pairs.size();
   const int64_t generations = job.options.Integer("generations");
   const tolerance::EvolutionOptions options{
@@ -156,7 +156,7 @@ std::vector<double> Evolve(const TrainingJob& job, const Ranking& ranking, Weigh
       ranking.Record(evolution.best_fitness(), summary);
     }
   } catch (const Interrupted&) {
-    summary.stop_reason = budget.interrupted() ? "interrupted" : "reached the time limit";
+    summary.stop_reason = budget.stop_reason();
     if (summary.history.empty()) ranking.Record(evolution.best_fitness(), summary);
   }
   return DecodeWeights(evolution.best(), bits);

@@ -73,15 +73,15 @@ std::vector<size_t> WithoutMostBlamed(const std::vector<size_t>& chosen,
 }
 
 // Why some pairs are not stored, given what the search over all of them found.
-std::string WhyNotAllStored(const margin::Solution& all, const margin::Budget& budget,
-                            int64_t weight_bits, int full_scale, bool whole_weights) {
+std::string WhyNotAllStored(const margin::Solution& all, const Budget& budget, int64_t weight_bits,
+                            int full_scale, bool whole_weights) {
   if (all.bound <= 0 || (whole_weights && all.bound * full_scale < 1)) {
     return fmt::format(
         "No matrix of {}-bit weights can store all of these pairs: the upper bound on "
         "the margin, {:.3g}, is less than one level of the weights.",
         weight_bits, all.bound);
   }
-  if (budget.interrupted() || budget.timed_out()) {
+  if (budget.spent()) {
     return "Training was stopped before it had stored every pair.";
   }
   if (all.margin_history.back() > 0) {
@@ -133,9 +133,7 @@ Trained TrainMaxMargin(const TrainingJob& job) {
   const margin::SolverOptions solver_options{.max_iterations = options.Integer("iterations"),
                                              .least_useful_margin = 1.0 / full_scale,
                                              .start = StartingWeights(options, pairs)};
-  margin::Budget budget(job.progress, options.Has("time-limit")
-                                          ? std::optional(options.Real("time-limit"))
-                                          : std::nullopt);
+  Budget budget(job);
 
   // When the pairs cannot all be stored, the largest least margin is that of zero weights, which
   // store nothing. So pairs are left out until the rest can be.
@@ -159,9 +157,7 @@ Trained TrainMaxMargin(const TrainingJob& job) {
     chosen = WithoutMostBlamed(chosen, solution.blame, attempt);
   }
 
-  Summary summary{.stop_reason = budget.interrupted() ? "interrupted"
-                                 : budget.timed_out() ? "reached the time limit"
-                                                      : all.stop_reason,
+  Summary summary{.stop_reason = budget.spent() ? budget.stop_reason() : all.stop_reason,
                   .interrupted = budget.interrupted(),
                   .facts = {{"weight_bits", weight_bits},
                             {"full_scale", int64_t{full_scale}},
@@ -177,8 +173,7 @@ Trained TrainMaxMargin(const TrainingJob& job) {
   if (!best.memory->whole_weights()) {
     summary.notes.push_back(
         fmt::format("Some cells are stuck between two {}-bit levels. They keep those values, as on "
-                    "the chip, so "
-                    "the weights are saved as real numbers.",
+                    "the chip, so the weights are saved as real numbers.",
                     weight_bits));
   }
   if (best.StoredCount() < pairs.size()) {
@@ -210,8 +205,7 @@ Method MaxMarginMethod() {
         "a matrix model whose weights the search starts from; by default zeros"},
        {"iterations", OptionType::kInteger,
         "the most steps of the solver, which stops sooner when progress stalls", "2000", 1, 1e9},
-       {"time-limit", OptionType::kReal,
-        "seconds after which the best weights so far are kept; by default no limit", "", 0}},
+       TimeLimitOption()},
       TrainMaxMargin};
 }
 

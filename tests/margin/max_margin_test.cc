@@ -237,6 +237,19 @@ TEST(MaxMargin, AnInterruptionOrTimeLimitKeepsTheBestSoFar) {
   EXPECT_EQ(FactOf<int64_t>(hurried, "iterations"), 1);
 }
 
+TEST(MaxMargin, ProgressExpectsAboutTheStepsThatAreTaken) {
+  std::vector<double> totals;
+  const auto note = [&](std::string_view stage, double /*done*/, double total) {
+    if (stage == "maximising the margin") totals.push_back(total);
+  };
+  MaxMargin(RandomPairs(10, 80, 60, 6), {}, {.on_step = note});
+  const auto steps = static_cast<double>(totals.size());
+  EXPECT_GT(totals[totals.size() / 2], 0.6 * steps);
+  EXPECT_LT(totals[totals.size() / 2], 2 * steps);
+  EXPECT_GE(totals.back(), steps);
+  EXPECT_LT(totals.back(), 1.5 * steps);
+}
+
 TEST(MaxMargin, AWarmStartKeepsItsMarginAndStillReachesTheOptimum) {
   const Pairs pairs = RandomPairs(10, 60, 50, 8, 0.3);
   const auto cold = std::make_shared<const Model>(MaxMargin(pairs));

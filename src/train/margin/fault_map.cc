@@ -20,8 +20,7 @@ Matrix<double> CheckFaultMap(const Matrix<double>& table, const Pairs& pairs, in
   if (!upright && !(table.rows() == cols && table.cols() == rows)) {
     Reject(
         "faults is a {} x {} table, but the weights are {} x {}. Give one value for every "
-        "weight{}, "
-        "with NaN or an empty cell where it is healthy",
+        "weight{}, with NaN or an empty cell where it is healthy",
         table.rows(), table.cols(), rows, cols,
         table.cols() == 2 || table.cols() == 3 ? " (a list of positions is not read)" : "");
   }
@@ -30,8 +29,7 @@ Matrix<double> CheckFaultMap(const Matrix<double>& table, const Pairs& pairs, in
       if (std::abs(table(row, col)) > 1) {
         Reject(
             "faults has {} in row {}, column {} (counting from 1). Give a stuck value as a "
-            "fraction "
-            "of full scale, from -1 to 1; if it is a level, divide it by {}",
+            "fraction of full scale, from -1 to 1; if it is a level, divide it by {}",
             table(row, col), row + 1, col + 1, full_scale);
       }
     }

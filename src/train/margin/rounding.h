@@ -1,7 +1,7 @@
 // Turns real weights into whole ones while keeping the margin.
 #pragma once
 
-#include "train/margin/budget.h"
+#include "train/budget.h"
 #include "train/margin/problem.h"
 
 namespace robam::margin {

@@ -5,6 +5,7 @@
 #include "train/margin/solver.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <optional>
 #include <utility>
@@ -246,6 +247,20 @@ std::string_view ReasonToStop(const Problem& problem, const Solution& solution,
   return solution.iterations >= options.max_iterations ? "reached the iteration limit" : "";
 }
 
+// For the progress line: the iteration limit is about ten times what most searches take. The gap
+// tends to shrink by a steady factor, if more slowly late on, which says when it will have closed.
+double ExpectedIterations(const Solution& solution, const SolverOptions& options) {
+  constexpr double kLongSearch = 500, kSlowing = 1.5;
+  const auto done = static_cast<double>(solution.iterations);
+  double left = std::max(done, kLongSearch - done);
+  if (!solution.margin_history.empty() && solution.margin_history.back() > 0) {
+    const double gap = 1 - solution.margin_history.back() / solution.bound_history.back();
+    const double to_close = done * (std::log(kGapTolerance) / std::log(gap) - 1);
+    left = std::min(left, kSlowing * std::abs(to_close) + kIterationsPerCheck);
+  }
+  return std::min(done + left, static_cast<double>(options.max_iterations));
+}
+
 }  // namespace
 
 Solution Solve(const Problem& problem, const SolverOptions& options, Budget& budget) {
@@ -268,7 +283,7 @@ Solution Solve(const Problem& problem, const SolverOptions& options, Budget& bud
     splitting.Step();
     ++solution.iterations;
     go_on = budget.Continue("maximising the margin", static_cast<double>(solution.iterations),
-                            static_cast<double>(options.max_iterations), kSolverTimeShare);
+                            ExpectedIterations(solution, options), kSolverTimeShare);
     const bool last = !go_on || solution.iterations >= options.max_iterations;
     if (!last && solution.iterations % kIterationsPerCheck != 0) continue;
 

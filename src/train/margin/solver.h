@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "train/margin/budget.h"
+#include "train/budget.h"
 #include "train/margin/problem.h"
 
 namespace robam::margin {

@@ -38,6 +38,7 @@ class WeightJudge {
     int flips = -1;     // That every pair survives from both sides.
     double margin = 0;  // The least that one more flip leaves.
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the generated comparison.
     auto operator<=>(const Standing&) const = default;
   };
 

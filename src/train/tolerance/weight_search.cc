@@ -74,9 +74,7 @@ std::string ShortList(std::vector<std::string> labels) {
 std::vector<OptionSpec> WithSearchOptions(std::vector<OptionSpec> options) {
   options.push_back({"max-rounds", OptionType::kInteger,
                      "the most linear programmes to solve while searching", "500", 1, 1e9});
-  options.push_back({"time-limit", OptionType::kReal,
-                     "seconds after which the best weights so far are kept; by default no limit",
-                     "", 0});
+  options.push_back(TimeLimitOption());
   options.push_back({"start-from", OptionType::kModel,
                      "a model whose pair weights to start from; by default equal weights"});
   return WithThresholdOptions(std::move(options));
@@ -87,9 +85,7 @@ WeightSearch::WeightSearch(const TrainingJob& job)
       thresholds_(GivenThresholds(job.options, job.pairs)),
       largest_threshold_(LargestSize(thresholds_)),
       judge_(job.pairs, thresholds_),
-      budget_(job.progress, job.options.Has("time-limit")
-                                ? std::optional(job.options.Real("time-limit"))
-                                : std::nullopt),
+      budget_(job),
       programme_(job.pairs, largest_threshold_),
       max_rounds_(job.options.Integer("max-rounds")),
       inherited_(InheritedWeights(job)),
@@ -238,7 +234,7 @@ Trained WeightSearch::Finish(std::vector<double> weights, Aim aim) {
                    .pair_weights = std::move(weights)}};
   Summary& summary = trained.summary;
   if (budget_.spent() && !ruled_out_) {
-    summary.stop_reason = budget_.interrupted() ? "interrupted" : "reached the time limit";
+    summary.stop_reason = budget_.stop_reason();
   }
   // The radius comes from the certificate, so the search's own arithmetic is not taken on trust.
   const int64_t radius = Certify(*trained.memory, job_.pairs).LeastFlips() + 1;

@@ -4,15 +4,24 @@
 #include <optional>
 #include <string_view>
 
-#include "robam/runtime.h"
+#include "robam/train.h"
 
-namespace robam::margin {
+namespace robam {
+
+// The option that a Budget reads.
+inline OptionSpec TimeLimitOption() {
+  return {"time-limit", OptionType::kReal,
+          "seconds after which the best weights so far are kept; by default no limit, so that a "
+          "seed fixes the model",
+          "", 0};
+}
 
 // Reports progress, and remembers whether the user or the time limit has called a halt.
 class Budget {
  public:
-  Budget(const Progress& progress, std::optional<double> seconds)
-      : progress_(progress), seconds_(seconds) {}
+  explicit Budget(const TrainingJob& job) : progress_(job.progress) {
+    if (job.options.Has("time-limit")) seconds_ = job.options.Real("time-limit");
+  }
 
   // False once the user has asked to stop, or `share` of the time limit is used.
   [[nodiscard]] bool Continue(std::string_view stage, double done, double total, double share = 1) {
@@ -24,8 +33,11 @@ class Budget {
   }
 
   bool interrupted() const { return interrupted_; }
-  bool timed_out() const { return timed_out_; }
   bool spent() const { return interrupted_ || timed_out_; }
+  // For a summary, once spent.
+  const char* stop_reason() const {
+    return interrupted_ ? "interrupted" : "reached the time limit";
+  }
 
  private:
   const Progress& progress_;
@@ -34,4 +46,4 @@ class Budget {
   bool interrupted_ = false, timed_out_ = false;
 };
 
-}  // namespace robam::margin
+}  // namespace robam
