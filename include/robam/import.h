@@ -13,6 +13,8 @@ struct NamedWeights {
   std::string name;
   Matrix<double> values;
   bool is_vector = false;  // Saved with fewer than two axes.
+  bool sorted_by_name =
+      false;  // Its file keeps no order, so its place in the list may mean nothing.
 };
 
 // `layout` and `matrices`, which settle what the shapes leave open.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "robam/matrix_memory.h"
 #include "robam/media/export.h"
@@ -35,19 +36,14 @@ void FlipAgainstWeakestBit(const MatrixMemory& memory, Side from, std::span<cons
   for (size_t n = 0; n < flips; ++n) cue[order[n]] *= -1;
 }
 
-std::vector<double> WeightsOfLargestField(const MatrixMemory& memory, Side from) {
-  std::vector<double> largest;
-  double largest_sum = -1;
-  for (size_t bit = 0; bit < memory.width(Opposite(from)); ++bit) {
-    std::vector<double> line = WeightsIntoBit(memory, from, bit);
-    double sum = 0;
-    for (const double weight : line) sum += std::abs(weight);
-    if (sum > largest_sum) {
-      largest_sum = sum;
-      largest = std::move(line);
-    }
-  }
-  return largest;
+// The bits across whose fields can be largest, before the threshold and after it.
+std::set<size_t> BitsOfLargestField(const MatrixMemory& memory, Side from) {
+  std::vector<double> reach = memory.fan_in(from).total;
+  const size_t before = std::ranges::max_element(reach) - reach.begin();
+  const std::vector<double>& thresholds = memory.parts().thresholds[Opposite(from)];
+  for (size_t bit = 0; bit < thresholds.size(); ++bit) reach[bit] += std::abs(thresholds[bit]);
+  const size_t after = std::ranges::max_element(reach) - reach.begin();
+  return {before, after};
 }
 
 }  // namespace
@@ -74,11 +70,13 @@ TestCues MakeTestCues(const Model& model, Side from) {
       FlipAgainstWeakestBit(*matrix, from, pairs.bits(Opposite(from)).Row(pair), flips,
                             add_pattern(pair, flips));
     }
-    const std::vector<double> line = WeightsOfLargestField(*matrix, from);
-    for (const float sign : {1.0F, -1.0F}) {
-      for (const double weight : line) values.push_back(weight < 0 ? -sign : sign);
-      tests.pairs.push_back(-1);
-      tests.flips.push_back(-1);
+    for (const size_t bit : BitsOfLargestField(*matrix, from)) {
+      const std::vector<double> line = WeightsIntoBit(*matrix, from, bit);
+      for (const float sign : {1.0F, -1.0F}) {
+        for (const double weight : line) values.push_back(weight < 0 ? -sign : sign);
+        tests.pairs.push_back(-1);
+        tests.flips.push_back(-1);
+      }
     }
   }
   tests.cues = Matrix<float>(tests.pairs.size(), width, std::move(values));

@@ -15,8 +15,8 @@ struct TestCues {
 };
 
 // The stored patterns on side `from`. For a matrix there follow each pattern with its guaranteed
-// flips aimed at its weakest bit, which tests precision, and the two cues that give the largest
-// field of either sign, which test for overflow.
+// flips aimed at its weakest bit, which tests precision, and the cues that give the largest
+// field of either sign, before and after the threshold, which test for overflow.
 TestCues MakeTestCues(const Model& model, Side from);
 
 }  // namespace robam

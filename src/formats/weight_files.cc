@@ -43,8 +43,10 @@ std::vector<NamedWeights> ReadWeightTensors(const std::string& path, const std::
     names.push_back(name);
     const bool is_weight = !is_model || name.starts_with("weights.") ||
                            name.starts_with("backward.") || name.starts_with("threshold_");
-    if (key.empty() ? is_weight : name == key)
+    if (key.empty() ? is_weight : name == key) {
       arrays.push_back(WeightsOfTensor(path, name, tensor));
+      arrays.back().sorted_by_name = key.empty();
+    }
   }
   if (!key.empty() && arrays.empty()) {
     Reject("{} has no tensor '{}'. It holds {}", path, key, Join(names));

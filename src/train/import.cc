@@ -55,8 +55,7 @@ std::string WhyUnrepresentable(const Reading& reading, const Roles& roles) {
   }
   return fmt::format(
       "the backward weights ({}) pass through other hidden layers than the forward ones, but a "
-      "deep "
-      "memory has the same layers both ways. Train both directions with the same widths",
+      "deep memory has the same layers both ways. Train both directions with the same widths",
       Join(PlacedNames(reading.backward)));
 }
 
@@ -75,6 +74,14 @@ std::shared_ptr<const Memory> MemoryOfReading(const Reading& reading, const Role
   return std::make_shared<MatrixMemory>(std::move(parts));
 }
 
+std::vector<std::string> MatrixNames(const Roles& roles) {
+  std::vector<std::string> names;
+  for (const auto* set : {&roles.matrices, &roles.backward}) {
+    for (const NamedWeights& array : *set) names.push_back(fmt::format("'{}'", array.name));
+  }
+  return names;
+}
+
 [[noreturn]] void RejectImportedShapes(const Pairs& pairs, const Roles& roles, bool constrained) {
   std::vector<std::string> shapes;
   for (const auto* set : {&roles.matrices, &roles.backward}) {
@@ -85,10 +92,10 @@ std::shared_ptr<const Memory> MemoryOfReading(const Reading& reading, const Role
   }
   Reject(
       "the weights do not lead from the {} bits of A to the {} bits of B{}: {}. Give one matrix, "
-      "or "
-      "the layers in order from A to B, then any backward set",
+      "or the layers in order from A to B, then any backward set{}",
       pairs.width(Side::kA), pairs.width(Side::kB),
-      constrained ? " in the way that the options layout and matrices say" : "", Join(shapes));
+      constrained ? " in the way that the options layout and matrices say" : "", Join(shapes),
+      roles.ordered ? "" : ", each as FILE:NAME");
 }
 
 // The reading that stores at least half of the pairs, and over twice as many as any other.
@@ -108,6 +115,7 @@ const Reading* ClearlyBestReading(const std::vector<Reading>& readings, const Pa
 Reading ChooseReading(std::vector<Reading> readings, const Pairs& pairs, const Roles& roles,
                       bool layout_given, const Progress& progress, Summary& summary) {
   const auto keep_given_order = [&] {
+    if (!roles.ordered) return;
     const int least = std::ranges::min(readings, {}, &Reading::disorder).disorder;
     std::erase_if(readings, [&](const Reading& reading) { return reading.disorder > least; });
   };
@@ -125,6 +133,12 @@ Reading ChooseReading(std::vector<Reading> readings, const Pairs& pairs, const R
     return *best;
   }
   keep_given_order();
+  if (readings.size() > 1 && !roles.ordered) {
+    Reject(
+        "the file keeps no order, and neither names nor shapes show in which order {} are used. "
+        "List them from A to B, then any backward set, each as FILE:NAME",
+        Join(MatrixNames(roles)));
+  }
   if (readings.size() > 1) {
     const bool split_is_open = readings.front().backward.size() != readings.back().backward.size();
     Reject("these weights can be read in {} ways, and none clearly stores the pairs. {}",
@@ -136,6 +150,8 @@ Reading ChooseReading(std::vector<Reading> readings, const Pairs& pairs, const R
   if (const std::string why = WhyUnrepresentable(readings.front(), roles); !why.empty()) {
     Reject("{}", why);
   }
+  summary.notes.emplace_back(
+      "The shapes allow more than one reading of these weights; this one keeps the order given.");
   return readings.front();
 }
 

@@ -70,6 +70,7 @@ def test_a_crossbar_built_from_the_export_passes_its_test_vectors(robam, pairs, 
         assert ((cues @ signed).min(), (cues @ signed).max()) == pytest.approx((-largest, largest))
         if manifest["whole_weights"]:
             peak = (np.abs(signed).sum(0) + np.abs(thresholds)).max()
+            assert np.abs(fields).max() == peak
             assert (
                 2 ** (facts["accumulator_bits"] - 2) <= peak < 2 ** (facts["accumulator_bits"] - 1)
             )
@@ -79,6 +80,14 @@ def test_a_crossbar_built_from_the_export_passes_its_test_vectors(robam, pairs, 
         assert flips.max() > 0
         np.testing.assert_array_equal((cues[made] != pairs[near][pair[made]]).sum(1), flips[made])
         np.testing.assert_array_equal(outputs[made], pairs[far][pair[made]])
+
+
+def test_the_overflow_cues_reach_the_largest_field_before_and_after_the_threshold(robam):
+    np.save("w.npy", [[5, 1], [5, -1], [5, 1]])
+    np.save("threshold_b.npy", [0, -20])
+    robam("import", "111", "11", "w.npy", "threshold_b.npy", "-o", "m.safetensors")
+    robam("export", "m.safetensors", "-o", "chip")
+    assert list(exported("test_from_a_fields").max(0)) == [15, 23]
 
 
 def test_an_export_replaces_an_earlier_one_and_nothing_else(robam, pairs):
@@ -145,6 +154,23 @@ def test_a_pytorch_state_dict_is_read_in_the_order_of_its_layers(robam, pairs):
     picked = [f"biased.safetensors:{name}" for name in state]
     robam(*IMPORT, *picked, "-o", "m.safetensors", status=3)
     robam.error(*IMPORT, *picked, "-o", "biased.safetensors")
+
+
+def test_the_alphabet_does_not_decide_which_matrix_runs_forward(robam, pairs):
+    # These two store the pairs whichever way round they are used.
+    forward = 4 * train(robam, "max-margin")["weights.0"].astype(np.int32)
+    backward = forward + 1
+    state = {"encoder.weight": forward.T.copy(), "decoder.weight": backward}
+    save_file(state, "net.safetensors")
+    assert "FILE:NAME" in robam.error(*IMPORT, "net.safetensors", "-o", "m.safetensors")
+    for given in (
+        [f"net.safetensors:{name}" for name in state],
+        ["net.safetensors", "--layout", "out-in"],
+    ):
+        robam(*IMPORT, *given, "-o", "m.safetensors")
+        model = load_file("m.safetensors")
+        np.testing.assert_array_equal(model["weights.0"], forward)
+        np.testing.assert_array_equal(model["backward.0"], backward)
 
 
 def test_a_deep_network_may_have_a_set_for_each_direction(robam, pairs):

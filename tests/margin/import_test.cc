@@ -63,6 +63,29 @@ TEST_F(Importing, OneMatrixForEachDirection) {
   }
 }
 
+TEST_F(Importing, NamesMaySayTheDirection) {
+  const Matrix<double> forward = Noise(16, 16), backward = Noise(16, 16);
+  for (const auto& [there, back] : {std::pair{"from_a", "from_b"}, {"A_to_B", "B_to_A"}}) {
+    const MatrixMemory::Parts parts =
+        MatrixPartsOf(Import(square_,
+                             {{back, backward},
+                              {there, forward},
+                              {there + std::string(".bias"), Matrix<double>(1, 16, 2), true}},
+                             {{"layout", "a-rows"}}));
+    EXPECT_TRUE(parts.weights == forward && parts.backward == backward) << there;
+    EXPECT_EQ(parts.thresholds.b, std::vector<double>(16, -2)) << there;
+  }
+}
+
+TEST_F(Importing, HugeWeightsDoNotMakeAMatrixPassForSymmetric) {
+  Matrix<double> weights = Noise(16, 16);
+  for (size_t n = 0; n < 16; ++n) weights(n, n) = -1e9;
+  EXPECT_TRUE(Refuses(square_, {{"w", weights}}, "Set the option layout"));
+  for (double& weight : weights.values()) weight += 1e12;
+  EXPECT_EQ(MatrixPartsOf(Import(square_, {{"w", weights}}, {{"layout", "b-rows"}})).weights,
+            weights.Transposed());
+}
+
 TEST_F(Importing, TheSameMatrixTwiceIsTied) {
   const Matrix<double> weights = Noise(20, 14);
   EXPECT_TRUE(MatrixPartsOf(Import(oblong_, {{"x", weights}, {"y", weights.Transposed()}}))

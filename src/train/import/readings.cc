@@ -9,16 +9,21 @@ namespace {
 
 using ArrayList = std::vector<const NamedWeights*>;
 
-// To within single-precision rounding, so that it makes no odds which way round it lies.
-bool IsNearlySymmetric(const Matrix<double>& square) {
-  double largest = 0, asymmetry = 0;
+// Whether the two halves differ by at most `tolerance` of a typical weight. That is the median,
+// because a few huge weights, as on a diagonal, must not hide a difference in the rest.
+bool IsSymmetric(const Matrix<double>& square, double tolerance) {
+  std::vector<double> sizes;
+  double asymmetry = 0;
   for (size_t row = 0; row < square.rows(); ++row) {
-    for (size_t col = 0; col <= row; ++col) {
-      largest = std::max(largest, std::abs(square(row, col)));
+    for (size_t col = 0; col < row; ++col) {
+      sizes.push_back(std::abs(square(row, col)));
       asymmetry = std::max(asymmetry, std::abs(square(row, col) - square(col, row)));
     }
   }
-  return asymmetry <= 1e-6 * largest;
+  if (asymmetry == 0) return true;
+  const auto median = sizes.begin() + std::ssize(sizes) / 2;
+  std::ranges::nth_element(sizes, median);
+  return asymmetry <= tolerance * *median;
 }
 
 struct Chain {
@@ -27,14 +32,15 @@ struct Chain {
 };
 
 // Lays the arrays from A to B. The shape decides how an oblong one lies, and `transposed` a square.
-std::optional<Chain> LayChain(const Pairs& pairs, const ArrayList& arrays, bool transposed) {
+std::optional<Chain> LayChain(const Pairs& pairs, const ArrayList& arrays, bool transposed,
+                              double tolerance) {
   Chain chain;
   size_t width = pairs.width(Side::kA);
   for (const NamedWeights* array : arrays) {
     const size_t rows = array->values.rows(), cols = array->values.cols();
     if (rows != width && cols != width) return std::nullopt;
     if (rows == cols) {
-      chain.layers.push_back({array, transposed && !IsNearlySymmetric(array->values)});
+      chain.layers.push_back({array, transposed && !IsSymmetric(array->values, tolerance)});
     } else {
       chain.layers.push_back({array, cols == width});
       chain.follows_layout = chain.follows_layout && transposed == (cols == width);
@@ -81,18 +87,25 @@ std::vector<Arrangement> Arrangements(const Roles& roles, std::string_view matri
 
 std::vector<Reading> FindReadings(const Pairs& pairs, const Roles& roles, std::string_view layout,
                                   std::string_view matrices) {
+  // Halves that differ by single-precision rounding are no cause to ask for the layout, but one
+  // that is given is followed to the last digit.
+  const double tolerance = layout.empty() ? 1e-5 : 0;
   std::vector<Reading> readings;
   for (const Arrangement& arrangement : Arrangements(roles, matrices)) {
     // Oblong matrices give away the layout of square ones, unless they follow no single layout.
     std::vector<Reading> regular, mixed;
     for (const Layout& candidate : kLayouts) {
       if (!layout.empty() && layout != candidate.name) continue;
-      const auto forward = LayChain(pairs, arrangement.forward, candidate.forward_transposed);
-      const auto backward = LayChain(pairs, arrangement.backward, candidate.backward_transposed);
+      const auto forward =
+          LayChain(pairs, arrangement.forward, candidate.forward_transposed, tolerance);
+      const auto backward =
+          LayChain(pairs, arrangement.backward, candidate.backward_transposed, tolerance);
       if (!forward || !backward) continue;
       // Those who save inputs by outputs, or the reverse, list layers as a cue passes them.
-      const bool listed_from_b = arrangement.backward.size() > 1 && candidate.forward_transposed != candidate.backward_transposed;
-      const int disorder = (arrangement.in_given_order ? 0 : 2) + (arrangement.backward_reversed == listed_from_b ? 0 : 1);
+      const bool listed_from_b = arrangement.backward.size() > 1 &&
+                                 candidate.forward_transposed != candidate.backward_transposed;
+      const int disorder = (arrangement.in_given_order ? 0 : 2) +
+                           (arrangement.backward_reversed == listed_from_b ? 0 : 1);
       (forward->follows_layout && backward->follows_layout ? regular : mixed)
           .push_back({forward->layers, backward->layers, disorder});
     }

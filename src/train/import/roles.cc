@@ -4,34 +4,57 @@
 #include <cctype>
 #include <cmath>
 #include <optional>
+#include <set>
 
 #include "core/reject.h"
-#include "core/text.h"
 
 namespace robam::importing {
 namespace {
 
-// Whether one of `words` is a whole run of letters in `name`, in any case.
-bool HasWord(std::string name, std::initializer_list<std::string_view> words) {
-  for (char& letter : name) {
-    const auto byte = static_cast<unsigned char>(letter);
-    letter = std::isalpha(byte) != 0 ? static_cast<char>(std::tolower(byte)) : ',';
+// Whether `name` holds one of `phrases` as whole runs of letters, in any case: "W_b_to_a" holds "b
+// to a".
+bool HasWord(const std::string& name, std::initializer_list<std::string_view> phrases) {
+  std::string words = " ";
+  for (const unsigned char letter : name + ' ') {
+    if (std::isalpha(letter) != 0) {
+      words += static_cast<char>(std::tolower(letter));
+    } else if (words.back() != ' ') {
+      words += ' ';
+    }
   }
-  const std::vector<std::string_view> parts = SplitTrimmed(name, ',');
-  return std::ranges::find_first_of(parts, words) != parts.end();
+  return std::ranges::any_of(phrases, [&](std::string_view phrase) {
+    return words.find(fmt::format(" {} ", phrase)) != std::string::npos;
+  });
+}
+
+bool NamedAsForward(const std::string& name) {
+  return HasWord(name, {"forward", "fwd", "ab", "a to b", "from a"});
 }
 
 bool NamedAsBackward(const std::string& name) {
-  return HasWord(name, {"backward", "backwards", "back", "bwd", "reverse", "ba"});
+  return HasWord(name,
+                 {"backward", "backwards", "back", "bwd", "reverse", "ba", "b to a", "from b"});
+}
+
+// Names that differ only in their numbers, as fc1 and fc2 do, give an order.
+bool IsInKnownOrder(const std::vector<NamedWeights>& arrays) {
+  std::set<std::string> stems;
+  for (const NamedWeights& array : arrays) {
+    if (!array.sorted_by_name) continue;
+    std::string stem = array.name;
+    std::erase_if(stem, [](unsigned char letter) { return std::isdigit(letter) != 0; });
+    stems.insert(std::move(stem));
+  }
+  return stems.size() <= 1;
 }
 
 Side SideOfOffsets(const Pairs& pairs, const NamedWeights& array) {
   const size_t length = array.values.size();
   const bool says_a = HasWord(array.name, {"a"}), says_b = HasWord(array.name, {"b"});
   std::optional<Side> side;
-  if (says_a != says_b) {
+  if (says_a != says_b && !HasWord(array.name, {"from"})) {
     side = says_a ? Side::kA : Side::kB;
-  } else if (NamedAsBackward(array.name) || HasWord(array.name, {"forward", "fwd", "ab"})) {
+  } else if (NamedAsBackward(array.name) || NamedAsForward(array.name)) {
     side = NamedAsBackward(array.name) ? Side::kA : Side::kB;
   } else if (pairs.width(Side::kA) != pairs.width(Side::kB)) {
     side = length == pairs.width(Side::kA) ? Side::kA : Side::kB;
@@ -90,6 +113,7 @@ Roles AssignRoles(const Pairs& pairs, std::vector<NamedWeights> arrays) {
     }
   }
   if (roles.matrices.empty()) Reject("there are no weights from A to B. Give at least one matrix");
+  roles.ordered = IsInKnownOrder(roles.matrices) && IsInKnownOrder(roles.backward);
   return roles;
 }
 

@@ -12,6 +12,8 @@ struct Roles {
   std::vector<NamedWeights> backward;
   PerSide<std::vector<double>> thresholds;
   std::vector<std::string> threshold_names;
+  // False if only the alphabet orders some matrices of one list, as it does decoder and encoder.
+  bool ordered = true;
 };
 
 // Throws InputError, naming the array, for one that has no place in a memory.
