@@ -122,6 +122,8 @@ Guarantee ExponentialMemory::Prove(const Pairs& pairs, const std::vector<bool>& 
     // A label's field blends its patterns, so there is no one answer to guarantee.
     std::ranges::fill(guarantee.flips, 0);
     std::ranges::fill(guarantee.eps, 0.0);
+  } else if (pairs.group_count() == 1) {
+    guarantee.exact = true;
   } else {
     VisitDistances(pairs, from, progress, [&](size_t first, const Matrix<int32_t>& distances) {
       ProveSoftmax(pairs, from, *beta_, first, distances, guarantee);

@@ -119,11 +119,13 @@ class MatrixProver {
     const double threshold = thresholds.empty() ? 0 : thresholds[bit];
     // A sum of n terms is off by at most about n * 2^-53 times the sum of their sizes. The slack is
     // eight times that: it covers the clean field, our subtractions, the damaged cue's own field
-    // and its measured distance. The last term covers underflow.
+    // and its measured distance. With real weights, Field takes as much again for a tie. The last
+    // term covers underflow.
     const double reach = fan_in.total[bit] + std::abs(threshold);
     const double terms = patterns_.cols() + 2.0;
-    const double slack = 4 * terms * std::numeric_limits<double>::epsilon() * reach +
-                         terms * std::numeric_limits<double>::min();
+    const double slack =
+        (memory_.whole_weights() ? 4 : 8) * terms * std::numeric_limits<double>::epsilon() * reach +
+        terms * std::numeric_limits<double>::min();
     const bool whole =
         memory_.whole_weights() && threshold == std::trunc(threshold) && reach < 0x1p53;
     return {fan_in.largest[bit], fan_in.total[bit], slack, whole ? 0 : -slack};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "core/reject.h"
 #include "kernels/byte_product.h"
@@ -37,6 +38,21 @@ MatrixMemory::FanIn MeasureFanIn(const Matrix<double>& weights, Side from) {
     fan_in.largest[j] = largest;
   }
   return fan_in;
+}
+
+// With real weights a tie comes out as rounding error, whose sign must not pass for an answer.
+void ZeroRoundingErrors(MatrixView<const float> cues, std::span<const double> weight_totals,
+                        std::span<const double> thresholds, Matrix<double>& fields) {
+  const double error = 4 * (cues.cols() + 2.0) * std::numeric_limits<double>::epsilon();
+  for (size_t row = 0; row < fields.rows(); ++row) {
+    float peak = 0;
+    for (const float value : cues.Row(row)) peak = std::max(peak, std::abs(value));
+    for (size_t k = 0; k < fields.cols(); ++k) {
+      const double reach =
+          peak * weight_totals[k] + (thresholds.empty() ? 0 : std::abs(thresholds[k]));
+      if (std::abs(fields(row, k)) <= error * reach) fields(row, k) = 0;
+    }
+  }
 }
 
 }  // namespace
@@ -107,6 +123,7 @@ Matrix<double> MatrixMemory::Field(Side from, MatrixView<const float> cues) cons
   for (size_t row = 0; row < fields.rows(); ++row) {
     for (size_t k = 0; k < thresholds.size(); ++k) fields(row, k) -= thresholds[k];
   }
+  if (!whole_weights_) ZeroRoundingErrors(cues, fan_in_[from].total, thresholds, fields);
   return fields;
 }
 

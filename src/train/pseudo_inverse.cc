@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "kernels/blas.h"
@@ -33,7 +34,14 @@ LeastSquaresFit FitLeastSquares(const Matrix<int8_t>& cues, const Matrix<int8_t>
   for (size_t r = 0; r < rank; ++r) {
     for (double& value : scaled.Row(r)) value /= svd.values[r];
   }
-  return {kernels::Product(svd.vt.Rows(0, rank), kTransposed, scaled, kPlain), rank};
+  Matrix<double> weights = kernels::Product(svd.vt.Rows(0, rank), kTransposed, scaled, kPlain);
+  // A bit that the cues say nothing about has weights of zero. Left as rounding error, they would
+  // give it a sign by luck. No weight can pass sqrt(pairs) / sigma, which sets the error's scale.
+  const double dust = noise / svd.values.front() * std::sqrt(cues.rows()) / svd.values[rank - 1];
+  for (double& weight : weights.values()) {
+    if (std::abs(weight) <= 4 * dust) weight = 0;
+  }
+  return {std::move(weights), rank};
 }
 
 Trained TrainPseudoInverse(const TrainingJob& job) {

@@ -91,3 +91,15 @@ def test_pseudo_inverse_matches_numpy(robam, count):
     model = load_file("m.safetensors")
     np.testing.assert_allclose(model["weights.0"], np.linalg.pinv(a) @ b, atol=1e-10)
     np.testing.assert_allclose(model["backward.0"].T, np.linalg.pinv(b) @ a, atol=1e-10)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_pseudo_inverse_does_not_store_a_pair_by_rounding_luck(robam, seed):
+    # Least squares on so few bits leaves many fields at exactly zero.
+    random = np.random.default_rng(seed)
+    a, b = ((random.permutation(16)[:6, None] >> np.arange(4) & 1) * 2 - 1 for _ in "ab")
+    np.save("a.npy", a)
+    np.save("b.npy", b)
+    margins = np.hstack([x @ np.linalg.pinv(x) @ y * y for x, y in ((a, b), (b, a))])
+    command = ("train", "a.npy", "b.npy", "--method", "pseudo-inverse", "-o", "m.safetensors")
+    assert robam.json(*command, status=None)["stored"] == (margins.min(1) > 1e-9).sum()

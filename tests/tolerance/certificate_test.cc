@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "robam/exponential_memory.h"
+#include "robam/train.h"
 #include "robam/witness.h"
 #include "tolerance/enumeration.h"
 
@@ -123,9 +124,9 @@ TEST(MatrixCertificate, CoversPairsBeyondOneBatch) {
 }
 
 TEST(MatrixCertificate, AMarginWithinRoundingOfZeroIsGivenUpAndNotCalledExact) {
-  // After one flip the margin is 2^-52: enough for that cue, but not for every real-valued one.
+  // After one flip the margin is 2^-46: enough for that cue, but not for every real-valued one.
   const Pairs pairs = TypedPairs({"111"}, {"1"});
-  const Model thin = MatrixModel(pairs, {.weights = Matrix<double>(3, 1, {1, 0.5, 0.5 + 0x1p-52}),
+  const Model thin = MatrixModel(pairs, {.weights = Matrix<double>(3, 1, {1, 0.5, 0.5 + 0x1p-46}),
                                          .backward = Matrix<double>(3, 1, 1.0)});
   EXPECT_EQ(FlipsByEnumeration(thin, 0, Side::kA), 1);
   EXPECT_EQ(thin.certificate().from.a.flips[0], 0);
@@ -135,6 +136,23 @@ TEST(MatrixCertificate, AMarginWithinRoundingOfZeroIsGivenUpAndNotCalledExact) {
   const Model tie = MatrixModel(pairs, {.weights = Matrix<double>(3, 1, {1, 0.5, 0.5})});
   EXPECT_EQ(tie.certificate().from.a.flips[0], 0);
   EXPECT_TRUE(tie.certificate().exact);
+}
+
+TEST(MatrixCertificate, ATieOfRealWeightsIsATieWhateverItsRounding) {
+  // 0.1 + 0.2 - 0.3 comes to 6e-17.
+  const Model model = MatrixModel(
+      TypedPairs({"111"}, {"1"}),
+      {.weights = Matrix<double>(3, 1, {0.1, 0.2, -0.3}), .backward = Matrix<double>(3, 1, 1.0)});
+  EXPECT_FALSE(model.certificate().Stored(0));
+  // A faint cue is not mistaken for one.
+  const Matrix<float> faint(1, 3, {1e-30F, 0, 0});
+  EXPECT_GT(model.memory().Field(Side::kA, faint)(0, 0), 0);
+}
+
+TEST(ExponentialCertificate, IsExactForOnePairAtAnyBeta) {
+  const Model model = Train(TypedPairs({"1100"}, {"101"}), {"exponential", {{"beta", "0.4"}}});
+  EXPECT_EQ(model.certificate().LeastFlips(), 3);
+  EXPECT_TRUE(model.certificate().exact);
 }
 
 TEST(MatrixCertificate, ThresholdsAloneCanHoldAPairAgainstEveryFlip) {
