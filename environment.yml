@@ -15,7 +15,7 @@ dependencies:
   - openblas
   - libhwy
   - coin-or-clp
-  - libboost-headers
+  - libboost-devel
   - fmt
   - nlohmann_json
   - cli11

@@ -33,7 +33,7 @@ if(NOT ROBAM_LAPACKE_HEADER)
 endif()
 robam_require(pkg-config:clp "coinor-libclp-dev;libbz2-dev")
 robam_require(hwy libhwy-dev)
-robam_require(Boost libboost-dev)
+robam_require(Boost libboost-dev CONFIG)
 robam_require(fmt libfmt-dev)
 robam_require(nlohmann_json nlohmann-json3-dev)
 robam_require(ZLIB zlib1g-dev)
@@ -62,4 +62,9 @@ if(missing_names)
     "     sudo apt-get install ${missing_packages}\n"
     " Elsewhere, take the libraries from conda-forge, with the file in robam's source:\n"
     "     conda env create -f environment.yml && conda activate robam")
+endif()
+
+# The sources take fmt::format from the light fmt/core.h, where later releases have it on request.
+if(fmt_VERSION VERSION_GREATER_EQUAL 11)
+  add_compile_definitions(FMT_DEPRECATED_HEAVY_CORE)
 endif()

@@ -67,8 +67,8 @@ nb::tuple ReadGivenCues(const Pairs& pairs, std::string_view side, const SourceA
                         const nb::dict& options) {
   const PatternSource source = SourceOf(given);
   const Settings settings = SettingsOf(options);
-  CueBatch batch = RunWatched(nb::none(), [&](const Progress&) {
-    CueReader reader(source, pairs, SideCalled(side), settings);
+  CueBatch batch = RunWatched(nb::none(), [&](const Progress& progress) {
+    CueReader reader(source, pairs, SideCalled(side), settings, progress);
     return reader.Next(reader.count());
   });
   return nb::make_tuple(ToArray(std::move(batch.cues)), batch.names);

@@ -65,7 +65,7 @@ class Retraining {
   }
   std::vector<double> GivenPairWeights() const {
     if (!settings_.contains(kPairWeightsOption)) return {};
-    return Options("method " + method_.name, method_.options, settings_).Reals(kPairWeightsOption);
+    return CheckedOptions().Reals(kPairWeightsOption);
   }
   void SetPairWeights(const std::vector<double>& weights) {
     settings_[kPairWeightsOption] = ListSetting(weights);
@@ -86,6 +86,8 @@ class Retraining {
   }
 
  private:
+  Options CheckedOptions() const { return {"method " + method_.name, method_.options, settings_}; }
+
   void InheritOptions() {
     const auto& recorded = model_.provenance().options;
     const bool reshaped = settings_.contains("hidden") || settings_.contains("layers");
@@ -113,6 +115,9 @@ class Retraining {
   }
 
   bool CanStartWarm(const Pairs& pairs) const {
+    // noise-trained builds a local code from the pairs alone.
+    const Options options = CheckedOptions();
+    if (options.Has("code") && options.Text("code") == "local") return false;
     // The codes of labels widen as labels are added.
     return !from_scratch_ && method_.kind == model_.memory().kind() &&
            pairs.width(Side::kB) == model_.pairs().width(Side::kB);
@@ -130,6 +135,8 @@ class Retraining {
     const Certificate::Direction nothing{std::vector<int>(model_.pairs().size(), -1)};
     Settings settings = settings_;
     for (const char* name : kColdStartOptions) settings.erase(name);
+    // Later attempts are fresh starts, which need the options that were just taken out.
+    if (TakesOption(method_, "attempts")) settings["attempts"] = "1";
     settings[kWarmStartOption] = std::make_shared<const Model>(
         model_.pairs(), memory, model_.provenance(), Certificate{{nothing, nothing}});
     return Train(pairs, method_, std::move(settings), seed_, progress_);
@@ -148,7 +155,7 @@ class Retraining {
   Model Marked(const Model& model, const std::string& start,
                const std::optional<Pairs>& removed) const {
     Provenance provenance = model.provenance();
-    provenance.options = Options("method " + method_.name, method_.options, settings_).Texts();
+    provenance.options = CheckedOptions().Texts();
     provenance.summary.facts.emplace_back("start", start);
     if (const size_t lingering = StillStored(model, removed); lingering > 0) {
       provenance.summary.notes.push_back(fmt::format(

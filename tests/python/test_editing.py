@@ -42,6 +42,16 @@ def test_a_search_starts_warm_and_forgets(ab, method):
     assert bam.get_params() == robam.BAM(method).get_params()
 
 
+def test_a_network_keeps_the_width_that_it_was_given(ab):
+    a, b = ab
+    bam = robam.BAM("sra", hidden=1).fit(a[:1], b[:1])
+    with pytest.warns(robam.NotStoredWarning):
+        bam.add(a[1:], b[1:])
+    assert bam.weights_[0].shape == (60, 1)
+    assert bam.remove(0, hidden=40).summary_["start"] == "scratch"
+    assert bam.hidden == (40,)
+
+
 def test_new_pairs_are_read_in_the_models_coding():
     greys = np.uint8([[0, 60, 200, 255], [255, 0, 60, 0]])
     bam = robam.BAM(threshold=40).fit(greys)

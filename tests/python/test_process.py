@@ -83,7 +83,7 @@ TRAIN_WITH_ALGEBRA = """
 import robam
 for method, pairs in ("sra", 6), ("pseudo-inverse", 6):
     robam.BAM(method).fit(robam.read_pairs("letters", pairs=pairs)).save(method)
-robam.BAM("max-tolerance", max_rounds=6).fit("a.npy", "b.npy").save("max-tolerance")
+robam.BAM("max-tolerance").fit("a.npy", "b.npy").save("max-tolerance")
 """
 
 
@@ -91,15 +91,15 @@ robam.BAM("max-tolerance", max_rounds=6).fit("a.npy", "b.npy").save("max-toleran
 def test_results_do_not_depend_on_what_was_imported_first(python, command, package):
     if importlib.util.find_spec(package) is None:
         pytest.skip(f"{package} is not installed")
-    # Enough pairs for the linear programme to use LAPACK.
-    for name, side in zip("ab", np.random.default_rng(0).random((2, 90, 700)) < 0.5, strict=True):
+    # Enough pairs that Clp would turn to LAPACK.
+    for name, side in zip("ab", np.random.default_rng(0).random((2, 80, 1500)) < 0.5, strict=True):
         np.save(name, side)
     flags = "import os, sys; sys.setdlopenflags(os.RTLD_NOW | os.RTLD_GLOBAL)"
     python("-c", "\n".join([flags, PRELUDES[package], TRAIN_WITH_ALGEBRA]))
     for method, *given in (
         ("sra", "letters", "--pairs", 6),
         ("pseudo-inverse", "letters", "--pairs", 6),
-        ("max-tolerance", "a.npy", "b.npy", "--max-rounds", 6),
+        ("max-tolerance", "a.npy", "b.npy"),
     ):
         command("train", *given, "--method", method, "-o", "wanted")
         assert Path(method).read_bytes() == Path("wanted").read_bytes(), method
