@@ -1,6 +1,10 @@
+#include <algorithm>
 #include <chrono>
+#include <filesystem>
 
+#include "core/reject.h"
 #include "describe_model.h"
+#include "robam/media/builtin.h"
 #include "robam/media/pattern_files.h"
 #include "robam/media/weight_files.h"
 #include "shared_options.h"
@@ -8,13 +12,23 @@
 namespace robam::cli {
 namespace {
 
-ExitStatus RunImport(const Invocation& call) {
-  const std::vector<std::string>& sources = call.lists.at("WEIGHTS");
-  std::vector<std::string> inputs = {call.At("A"), call.At("B")};
-  for (const std::string& source : sources) {
-    inputs.push_back(source);
-    inputs.push_back(source.substr(0, source.rfind(':')));  // The file of "file:key".
+bool NamesBuiltinPairs(const std::string& source) {
+  return std::ranges::count(ListBuiltinPairs(), source, &BuiltinPairs::name) > 0 &&
+         !std::filesystem::exists(source);
+}
+
+ExitStatus RunImport(const Invocation& typed) {
+  std::vector<std::string> sources = typed.lists.at("B_AND_WEIGHTS"), inputs = sources;
+  inputs.push_back(typed.At("A"));
+  // Built-in pairs stand for both sides, so the weights follow them at once.
+  Invocation call = typed;
+  std::vector<std::string>& b = call.lists["B"];
+  if (!NamesBuiltinPairs(call.At("A")) || NamesBuiltinPairs(sources.front())) {
+    b.push_back(sources.front());
+    sources.erase(sources.begin());
   }
+  if (sources.empty())
+    Reject("give both sides and then the weights, as in a.npy b.npy weights.npy");
   const std::string path = CheckedOutputFile(call, inputs);
   const Pairs pairs = GivenPairs(call, call.groups[0]);
   const auto start = std::chrono::steady_clock::now();
@@ -28,10 +42,10 @@ ExitStatus RunImport(const Invocation& call) {
 
 Command ImportCommand() {
   std::vector<Positional> positionals = PairArguments();
-  positionals.back() = {"B", "their partners, in the same order"};
-  positionals.push_back({"WEIGHTS",
-                         ".npy, .npz, .safetensors or CSV files; file:key picks one array",
-                         Positional::kMany});
+  positionals.back() = {"B_AND_WEIGHTS",
+                        "their partners, unless the pairs are built in; then the weights, as .npy, "
+                        ".npz, .safetensors or CSV files, where file:key picks one array",
+                        Positional::kMany};
   return {.name = "import",
           .summary = "Make a model of weights trained elsewhere, to certify, attack and compare",
           .positionals = positionals,

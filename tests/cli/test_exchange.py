@@ -139,6 +139,13 @@ def test_exported_weights_import_as_the_same_memory(robam, pairs, method, files)
             np.testing.assert_array_equal(again[name], model[name])
 
 
+def test_built_in_pairs_stand_for_both_sides(robam, pairs):
+    robam("train", "shen-cruz", "--method", "hebbian", "-o", "m.safetensors")
+    np.save("w.npy", load_file("m.safetensors")["weights.0"])
+    assert robam.json("import", "shen-cruz", "w.npy", "-o", "again.safetensors")["stored"] == 3
+    assert "both sides" in robam.error("import", "a.npy", "w.npy", "-o", "again.safetensors")
+
+
 def test_a_pytorch_state_dict_is_read_in_the_order_of_its_layers(robam, pairs):
     random = np.random.default_rng(2)
     layers = [random.normal(size=shape).astype(np.float16) for shape in [(9, 40), (9, 9), (28, 9)]]
