@@ -71,13 +71,19 @@ ExitStatus RunCompare(const Invocation& call) {
   ComparePlan plan = GivenPlan(call, inputs);
   StudyFiles files(call.options, inputs);
   Findings findings{PairsOfPlan(call, plan)};
+  const size_t most_pairs =
+      plan.pair_counts.empty() ? findings.pairs.size() : std::ranges::max(plan.pair_counts);
   if (call.lists.at("method").empty()) {
-    const std::vector<Entrant> standard = StandardEntrants(findings.pairs);
+    const std::vector<Entrant> standard = StandardEntrants(FirstPairs(findings.pairs, most_pairs));
+    if (!findings.pairs.many_to_one() &&
+        std::ranges::count(standard, "max-margin", &Entrant::name) == 0) {
+      Warn(
+          "the slower methods are left out at this size. Name them with --method, or take fewer or "
+          "smaller patterns");
+    }
     plan.entrants.insert(plan.entrants.begin(), standard.begin(), standard.end());
   }
 
-  const size_t most_pairs =
-      plan.pair_counts.empty() ? findings.pairs.size() : std::ranges::max(plan.pair_counts);
   const auto keep = [&](const Run& run, const Model& model, const std::vector<CompareRow>& rows) {
     files.AddRows(rows);
     findings.rows.insert(findings.rows.end(), rows.begin(), rows.end());

@@ -28,7 +28,10 @@ struct Entrant {
 // A flag needs no value. Tables and models are left as the names of their files.
 Entrant ParseMethod(std::string_view spec);
 
-// The methods compared when none is named: one or more of each kind that can hold `pairs`.
+// The methods compared when none is named. So that this takes minutes and not hours, the iterative
+// ones are left out past so many pairs, and all but `exponential` past so large a matrix.
+inline constexpr size_t kMostStandardPairs = 200;
+inline constexpr size_t kMostStandardWeights = size_t{1} << 24;
 std::vector<Entrant> StandardEntrants(const Pairs& pairs);
 
 struct ScoringOptions {

@@ -115,7 +115,7 @@ std::string FoundText(const JudgedClaim::Check& check) {
   const auto text = [](double value) {
     return value == std::trunc(value) ? NumberText(value) : DecimalText(value);
   };
-  return text(*check.value) + (check.other ? " against " + text(*check.other) : "");
+  return "found " + text(*check.value) + (check.other ? " against " + text(*check.other) : "");
 }
 
 }  // namespace report

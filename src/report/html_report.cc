@@ -50,6 +50,7 @@ button { font: inherit; cursor: pointer; }
   table, .note, figcaption, .claim ul { font-size: 9px; }
   th, td { padding: .2em .4em; }
   figure { max-width: 48%; margin-right: 1.5%; }
+  figure svg { max-height: 22cm; }
   button, nav { display: none; }
   .table { overflow: visible; }
 }
@@ -116,7 +117,7 @@ struct HtmlBlock {
       if (!condition.empty()) html += fmt::format("<li><em>{}:</em></li>\n", Escaped(condition));
       for (const JudgedClaim::Check& check : checks) {
         html += Element(
-            "li", fmt::format("{} {}: {}", check.passed ? "✓" : "✗", check.rule, FoundText(check)));
+            "li", fmt::format("{} {}; {}", check.passed ? "✓" : "✗", check.rule, FoundText(check)));
       }
     }
     return html + "</ul></div>\n";

@@ -47,7 +47,7 @@ struct PlainBlock {
       if (!condition.empty() && claim.verdict == Verdict::kHolds) break;
       if (!condition.empty()) text += fmt::format("  {}:\n", condition);
       for (const JudgedClaim::Check& check : checks) {
-        text += fmt::format("  {:3}  {}: {}\n", check.passed ? "yes" : "no", check.rule,
+        text += fmt::format("  {:3}  {}; {}\n", check.passed ? "yes" : "no", check.rule,
                             FoundText(check));
       }
     }

@@ -112,6 +112,12 @@ void CheckEntrant(const Pairs& pairs, const Entrant& entrant) {
   }
 }
 
+void RequirePairCount(const Pairs& pairs, size_t count) {
+  if (count < 1 || count > pairs.size()) {
+    Reject("pairs is {}, but must be from 1 to the {} given", count, pairs.size());
+  }
+}
+
 template <typename T>
 void RequireDistinct(const std::vector<T>& values, std::string_view what) {
   std::set<T> seen;
@@ -138,12 +144,17 @@ Entrant ParseMethod(std::string_view spec) {
 }
 
 std::vector<Entrant> StandardEntrants(const Pairs& pairs) {
-  if (pairs.many_to_one()) return {ParseMethod("exponential")};
-  std::vector<Entrant> entrants;
-  for (const char* name :
-       {"hebbian", "pseudo-inverse", "max-margin", "sra", "same", "noise-trained", "exponential"}) {
-    entrants.push_back(ParseMethod(name));
+  const double weights = static_cast<double>(pairs.width(Side::kA)) * pairs.width(Side::kB);
+  std::vector<const char*> names;
+  if (!pairs.many_to_one() && weights <= kMostStandardWeights) {
+    names = {"hebbian", "pseudo-inverse"};
+    if (pairs.size() <= kMostStandardPairs) {
+      names.insert(names.end(), {"max-margin", "sra", "same", "noise-trained"});
+    }
   }
+  names.push_back("exponential");
+  std::vector<Entrant> entrants(names.size());
+  std::ranges::transform(names, entrants.begin(), ParseMethod);
   return entrants;
 }
 
@@ -170,9 +181,7 @@ std::vector<AttackPoint> ExpandAttacks(const std::vector<std::string>& specs) {
 }
 
 Pairs FirstPairs(const Pairs& pairs, size_t count) {
-  if (count < 1 || count > pairs.size()) {
-    Reject("pairs is {}, but must be from 1 to the {} given", count, pairs.size());
-  }
+  RequirePairCount(pairs, count);
   if (count == pairs.size()) return pairs;
   const auto first = [&](Side side) {
     const Patterns& all = pairs.patterns(side);
@@ -185,20 +194,18 @@ Pairs FirstPairs(const Pairs& pairs, size_t count) {
 }
 
 std::vector<Run> ExpandPlan(const Pairs& pairs, const ComparePlan& plan) {
-  std::vector<Entrant> entrants = plan.entrants.empty() ? StandardEntrants(pairs) : plan.entrants;
+  std::vector<size_t> counts = plan.pair_counts;
+  if (counts.empty()) counts = {pairs.size()};
+  for (const size_t count : counts) RequirePairCount(pairs, count);
+  std::vector<Entrant> entrants =
+      plan.entrants.empty() ? StandardEntrants(FirstPairs(pairs, std::ranges::max(counts)))
+                            : plan.entrants;
   std::vector<std::string> names;
   for (Entrant& entrant : entrants) {
     if (entrant.model) entrant.method = entrant.model->provenance().method;
     if (entrant.name.empty()) entrant.name = entrant.method;
     CheckEntrant(pairs, entrant);
     names.push_back(entrant.name);
-  }
-  std::vector<size_t> counts = plan.pair_counts;
-  if (counts.empty()) counts = {pairs.size()};
-  for (const size_t count : counts) {
-    if (count < 1 || count > pairs.size()) {
-      Reject("pairs is {}, but must be from 1 to the {} given", count, pairs.size());
-    }
   }
   if (plan.seeds.empty()) Reject("there are no seeds. Give at least one");
   RequireDistinct(names, "the method or model");

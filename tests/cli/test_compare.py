@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -96,6 +97,24 @@ def test_patterns_that_share_labels_are_compared_from_a(robam, sides):
     Path("labels.txt").write_text("cat\ndog\nowl\n" * 4)
     rows = robam.json("compare", "a.npy", "labels.txt", "--report", "page.html")["rows"]
     assert {(row["name"], row["from"]) for row in rows} == {("exponential", "a")}
+
+
+def test_many_pairs_leave_the_slow_methods_out_and_say_so(robam):
+    np.save("many.npy", np.random.default_rng(3).choice([-1, 1], (201, 30)))
+    process = robam("compare", "many.npy", "--attack", "clean", "--json")
+    names = {row["name"] for row in json.loads(process.stdout)["rows"]}
+    assert names == {"hebbian", "pseudo-inverse", "exponential"}
+    assert "left out" in process.stderr
+
+
+@pytest.mark.parametrize(
+    "pairs", [("1", "0"), ("101,011", "1,0"), ("100,010,001,111", "00,01,10,11")]
+)
+def test_the_smallest_sets_go_through_every_standard_method(robam, pairs):
+    result = robam.json("compare", *pairs, "--seeds", 1, "--report", "page.html")
+    assert len(result["runs"]) == 7
+    markup = re.sub(r"base64,[^\"]*", "", Path("page.html").read_text(encoding="utf-8"))
+    assert not re.search(r"\b(nan|inf)\b", markup)
 
 
 def test_the_table_has_a_column_for_each_method(robam, sides):
