@@ -166,7 +166,9 @@ Report::Table SettingsTable(const Findings& findings) {
     if (!listed.emplace(run.name, run.pairs).second) continue;
     const Summary& summary = run.provenance.summary;
     std::vector<std::string> options, outcome;
-    for (const auto& [key, value] : run.provenance.options) options.push_back(key + '=' + value);
+    for (const auto& [key, value] : run.provenance.options) {
+      options.push_back(fmt::format("{}={}", key, value));
+    }
     for (const auto& [key, fact] : summary.facts) {
       const auto* widths = std::get_if<std::vector<int64_t>>(&fact);
       if (key != "widths" || widths == nullptr) continue;

@@ -174,6 +174,7 @@ std::vector<CompareSummary> Summarise(const std::vector<CompareRow>& rows) {
   for (const std::vector<const CompareRow*>& group : groups) {
     const auto over_seeds = [&](auto member) {
       std::vector<double> values;
+      values.reserve(group.size());
       for (const CompareRow* row : group) values.push_back(row->*member);
       return SummariseValues(values);
     };

@@ -51,7 +51,7 @@ const StudyPairs& PairsOfStudy(const StudyData& data, const StudyInfo& study) {
 std::vector<SharedRun> SharedRuns(const std::vector<Study>& chosen, const StudyData& data,
                                   const std::vector<uint64_t>& seeds) {
   std::vector<SharedRun> runs;
-  std::map<std::tuple<std::string, std::string, size_t, uint64_t>, size_t> places;
+  std::map<std::tuple<std::string, std::string, std::string, size_t, uint64_t>, size_t> places;
   for (size_t study = 0; study < chosen.size(); ++study) {
     const StudyInfo& info = chosen[study].info;
     const Pairs& pairs = PairsOfStudy(data, info).pairs;
@@ -62,7 +62,7 @@ std::vector<SharedRun> SharedRuns(const std::vector<Study>& chosen, const StudyD
         entrant.name = name;
         for (Run& run : ExpandPlan(pairs, {{entrant}, {part.pairs}, seeds, {part.attacks}})) {
           const auto [place, is_new] =
-              places.try_emplace({info.data, name + ' ' + spec, run.pairs, run.seed}, runs.size());
+              places.try_emplace({info.data, name, spec, run.pairs, run.seed}, runs.size());
           if (is_new) runs.push_back({&pairs, std::move(run)});
           runs[place->second].uses.push_back(use);
         }

@@ -325,7 +325,8 @@ Study Honest(size_t divisor) {
                "script", is.pairs, 200},
       .notes = {SettingsNote(),
                 "At eps 1 a cue can be moved to the midpoint of two stored patterns, so no memory "
-                "is safe there. energy_rises is the share of cues, with noise of sigma 3.5, during "
+                "is safe there, and past it the cue can simply be inverted. energy_rises is the "
+                "share of cues, with noise of sigma 3.5, during "
                 "whose recall the energy rises."},
       .parts = {{Strategies({"sra", "orth", "same", "bp", "hebbian", "max-margin", "noise-trained",
                              "exponential"}),
