@@ -5,6 +5,7 @@
 #include "robam/edit.h"
 #include "robam/import.h"
 #include "robam/matrix_memory.h"
+#include "robam/media/export.h"
 #include "robam/media/weight_files.h"
 
 namespace robam::python {
@@ -135,6 +136,10 @@ void BindModels(nb::module_& module) {
   module.def("import_weights", ImportModel);
   module.def("add_pairs", AddToModel, nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
   module.def("remove_pairs", RemoveFromModel, nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
+  module.def("export", [](const Model& model, const std::filesystem::path& folder) {
+    return RunWatched(nb::none(),
+                      [&](const Progress& progress) { return Export(model, folder, progress); });
+  });
   module.def("pairs_called", PairsCalled);
 }
 

@@ -1,6 +1,7 @@
 // Pairs, and the readers and writers of patterns.
 #include "bindings.h"
 #include "formats/picture.h"
+#include "robam/media/glyphs.h"
 #include "robam/media/pattern_files.h"
 #include "train/edit/pair_sets.h"
 
@@ -82,6 +83,16 @@ void WriteRecalled(const Pairs& pairs, std::string_view side, const std::filesys
   writer.Commit();
 }
 
+nb::object DrawnGlyphs(const std::filesystem::path& font, const std::string& text,
+                       const nb::dict& options) {
+  const Settings settings = SettingsOf(options);
+  Patterns drawn = RunWatched(nb::none(), [&](const Progress& progress) {
+    return RenderGlyphs(font, text, settings, progress).patterns;
+  });
+  const size_t count = drawn.bits.rows();
+  return Adopt(std::move(drawn.bits), {count, drawn.shape.at(0), drawn.shape.at(1)});
+}
+
 }  // namespace
 
 void BindPatterns(nb::module_& module) {
@@ -120,6 +131,7 @@ void BindPatterns(nb::module_& module) {
              nb::arg().none());
   module.def("read_table",
              [](const std::filesystem::path& path) { return ToArray(ReadTable(path)); });
+  module.def("glyphs", DrawnGlyphs);
   module.def("encode_png", [](const MatrixArgument<uint8_t>& grey) {
     const std::string png = formats::EncodePng(ViewOf(grey));
     return nb::bytes(png.data(), png.size());

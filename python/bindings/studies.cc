@@ -1,10 +1,9 @@
 // Evaluation, attacks and comparisons.
-#include <algorithm>
-
 #include "attack/attack.h"
 #include "bindings.h"
 #include "core/reject.h"
 #include "robam/compare.h"
+#include "robam/media/report.h"
 
 namespace robam::python {
 namespace {
@@ -166,6 +165,9 @@ nb::list RowDicts(const std::vector<Row>& rows) {
   for (const Row& row : rows) {
     const ColumnWriter writer;
     ForEachColumn(row, writer);
+    if (row.sweep.empty()) {
+      for (const char* key : {"sweep", "strength"}) writer.row[key] = nb::none();
+    }
     dicts.append(writer.row);
   }
   return dicts;
@@ -179,18 +181,28 @@ nb::list DoPlannedRun(const Pairs& pairs, const EntrantArgument& entrant, size_t
       nb::none(), [&](const Progress& progress) { return DoRun(pairs, run, scoring, progress); }));
 }
 
-nb::list SummariseDicts(const std::vector<nb::dict>& dicts) {
+std::vector<CompareRow> RowsOfDicts(const std::vector<nb::dict>& dicts) {
   std::vector<CompareRow> rows(dicts.size());
   for (size_t at = 0; at < rows.size(); ++at) {
     ForEachColumn(rows[at], [&]<typename T>(const char* key, T& member) {
       if constexpr (std::is_same_v<T, Side>) {
         member = SideCalled(nb::cast<std::string>(dicts[at][key]));
-      } else {
+      } else if (!dicts[at][key].is_none()) {
         member = nb::cast<T>(dicts[at][key]);
       }
     });
   }
-  return RowDicts(Summarise(rows));
+  return rows;
+}
+
+// The page, and the caption and SVG of each of its figures.
+nb::tuple ReportOfRows(const Pairs& pairs, const std::vector<nb::dict>& dicts) {
+  const Report report = ComparisonReport({pairs, RowsOfDicts(dicts)}, "robam.compare, in Python");
+  nb::list figures;
+  for (const Report::Figure& figure : ReportFigures(report)) {
+    figures.append(nb::make_tuple(figure.caption, figure.svg));
+  }
+  return nb::make_tuple(ReportHtml(report), figures);
 }
 
 }  // namespace
@@ -208,7 +220,10 @@ void BindStudies(nb::module_& module) {
   });
   module.def("plan", PlannedRuns);
   module.def("run", DoPlannedRun);
-  module.def("summarise", SummariseDicts);
+  module.def("summarise", [](const std::vector<nb::dict>& dicts) {
+    return RowDicts(Summarise(RowsOfDicts(dicts)));
+  });
+  module.def("report", ReportOfRows);
 }
 
 }  // namespace robam::python

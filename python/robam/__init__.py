@@ -13,7 +13,7 @@ from robam._bam import BAM, NotStoredWarning, from_weights, load
 from robam._compare import Comparison, compare
 from robam._estimator import NotFittedError
 from robam._options import Attack, Method, Option, attacks, methods
-from robam._pairs import Pairs, ReadingWarning, builtin_pairs, read_pairs
+from robam._pairs import Pairs, ReadingWarning, builtin_pairs, glyphs, read_pairs
 from robam._results import Certificate, Guarantee, HalfStep, Objective, Recall, Table, Witness
 from robam._runtime import get_threads, set_threads
 
@@ -41,6 +41,7 @@ __all__ = [
     "compare",
     "from_weights",
     "get_threads",
+    "glyphs",
     "load",
     "methods",
     "read_pairs",

@@ -1,6 +1,7 @@
 """The memory itself."""
 
 import inspect
+import json
 import warnings
 from collections.abc import Iterable
 from decimal import Decimal
@@ -298,6 +299,11 @@ class BAM(Estimator):
     def save(self, path: Path) -> None:
         """Write one safetensors file, which `robam.load` and the command read."""
         self._fitted.save(path)
+
+    def export(self, folder: Path) -> dict[str, Any]:
+        """Write weights and test vectors for hardware, as the command does. Returns their list."""
+        manifest: dict[str, Any] = json.loads(_core.export(self._fitted, folder))
+        return manifest
 
     @property
     def pairs_(self) -> Pairs:

@@ -22,6 +22,8 @@ _Scoring: TypeAlias = tuple[list[str], int, bool, dict[str, Any]]
 class Comparison(Table):
     """One row for each method, number of pairs, seed, attack and side."""
 
+    _pairs: Pairs
+
     def summary(self) -> Table:
         """The rows joined over seeds.
 
@@ -30,12 +32,18 @@ class Comparison(Table):
         """
         return Table(_core.summarise(list(self)))
 
+    def report(self) -> str:
+        """A page of HTML with the tables and plots of ``robam compare --report``."""
+        return _core.report(self._pairs._pairs, list(self))[0]
+
     def _repr_html_(self) -> str:
         shown = ("name", "pairs", "attack", "from", "recalled", "recalled_spread", "output_mse")
         shown_too = ("stored", "flips_least", "exact", "ceiling", "seconds")
         summary = self.summary()
         rows = [{key: row[key] for key in shown + shown_too} for row in summary[: _html.MOST_ROWS]]
-        return _html.table(rows, len(summary), "Means over the seeds")
+        figures = _core.report(self._pairs._pairs, list(self))[1]
+        plots = "".join(_html.figure(*figure) for figure in figures)
+        return plots + _html.table(rows, len(summary), "Means over the seeds")
 
 
 @dataclass(frozen=True)
@@ -168,6 +176,7 @@ def compare(
         for name, count, seed in runs
     )
     comparison = Comparison()
+    comparison._pairs = given
     for done, rows in enumerate(results, 1):
         comparison += rows
         if progress is not None:

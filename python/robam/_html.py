@@ -38,6 +38,13 @@ def picture(values: NDArray[Any]) -> Markup:
     )
 
 
+def figure(caption: str, svg: str) -> str:
+    """As an image, so that the figure's styles and the notebook's do not mix."""
+    source = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
+    text = html.escape(caption)
+    return f'<p>{text}</p><img alt="{text}" src="{source}" style="background:white">'
+
+
 def cell_text(value: Any) -> str:
     if value is None:
         return ""

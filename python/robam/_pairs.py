@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robam import _core, _html
-from robam._arrays import Source, as_source
+from robam._arrays import Path, Source, as_source
 from robam._options import Progress, settings_of
 
 
@@ -164,3 +164,13 @@ def given_pairs(
 def builtin_pairs() -> dict[str, str]:
     """The names of the built-in pairs, with what each holds. A name can stand for A and B."""
     return _core.builtin_pairs()
+
+
+def glyphs(font: Path, text: str, size: str | tuple[int, int], **options: Any) -> NDArray[np.int8]:
+    """Draw each character of `text` but white space, as -1 and +1 with ink as +1.
+
+    `size` is the height and width. `options` are those of ``robam glyphs``, such as
+    ``place="centre"``.
+    """
+    height_by_width = size if isinstance(size, str) else "x".join(map(str, size))
+    return _core.glyphs(font, text, settings_of(options | {"size": height_by_width}))

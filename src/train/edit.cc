@@ -136,7 +136,7 @@ class Retraining {
     Settings settings = settings_;
     for (const char* name : kColdStartOptions) settings.erase(name);
     // Later attempts are fresh starts, which need the options that were just taken out.
-    if (TakesOption(method_, "attempts")) settings["attempts"] = "1";
+    if (TakesOption(method_, "attempts")) settings["attempts"] = std::string("1");
     settings[kWarmStartOption] = std::make_shared<const Model>(
         model_.pairs(), memory, model_.provenance(), Certificate{{nothing, nothing}});
     return Train(pairs, method_, std::move(settings), seed_, progress_);

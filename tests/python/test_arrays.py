@@ -1,5 +1,8 @@
 """Any array-like goes in, and results come out in the same terms."""
 
+from pathlib import Path
+
+import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
@@ -98,6 +101,14 @@ def test_files_and_builtin_pairs(tmp_path):
     recalled = bam.recall(a="a/Z.png")
     assert (recalled.names, recalled.label) == (["Z"], ["Z"])
     assert np.array_equal(recalled.b[0], Image.open("b/Z.png"))
+
+
+def test_glyphs_are_those_of_the_command(command):
+    font = Path(matplotlib.get_data_path()) / "fonts/ttf/DejaVuSans.ttf"
+    command("glyphs", font, "--text", "aΩ7", "--size", "20x14", "--place", "fill", "-o", "g.npy")
+    drawn = robam.glyphs(font, "aΩ7", (20, 14), place="fill")
+    assert drawn.shape == (3, 20, 14)
+    assert np.array_equal(drawn, np.load("g.npy"))
 
 
 def test_coding_and_threshold():

@@ -75,6 +75,16 @@ def test_weights_outlive_their_memory_and_cannot_be_changed(ab):
         weights[0, 0] = 1
 
 
+def test_export_is_that_of_the_command(ab, command):
+    bam = robam.BAM("max-margin").fit(*ab)
+    bam.save("m")
+    command("export", "m", "-o", "theirs")
+    assert bam.export("ours") == json.loads(Path("theirs/manifest.json").read_text())
+    assert all(
+        p.read_bytes() == Path("ours", p.name).read_bytes() for p in Path("theirs").iterdir()
+    )
+
+
 def test_results_are_those_of_the_command(ab, command):
     bam = robam.BAM("hebbian").fit(*ab, labels="vwxyz")
     bam.save("m")

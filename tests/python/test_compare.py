@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 
 import joblib
 import numpy as np
@@ -29,7 +30,7 @@ def test_a_rule_scores_as_the_method_that_it_copies(ab):
     table = untimed(rows).drop(columns="method").set_index("name")
     assert len(table) == 2 * 2 * 2 * 3 * 2
     assert table["recalled"].nunique() > 2
-    assert np.array_equal(table.loc["hebbian"], table.loc["correlation"])
+    assert table.loc["hebbian"].to_csv(index=False) == table.loc["correlation"].to_csv(index=False)
     assert all(row["seconds"] > 0 for row in rows)
 
     groups = pd.DataFrame(rows).groupby(["name", "pairs", "attack", "from"], sort=False)
@@ -37,16 +38,17 @@ def test_a_rule_scores_as_the_method_that_it_copies(ab):
     assert np.allclose(summary["recalled"], groups["recalled"].mean())
     assert np.allclose(summary["output_mse_spread"], groups["output_mse"].std())
     assert np.array_equal(summary["flips_least"], groups["flips"].min())
-    assert "correlation" in rows._repr_html_()
+    assert "image/svg+xml" in rows._repr_html_()
+    assert "correlation" in rows.report()
+    assert pickle.loads(pickle.dumps(rows)).summary() == rows.summary()
 
 
 def test_rows_are_those_of_the_command(ab, command):
     np.save("a.npy", ab[0]), np.save("b.npy", ab[1])
-    flags = ["--method", "sra:hidden=32", "--attack", ATTACKS[0], "--json"]
-    theirs = pd.DataFrame(json.loads(command("compare", "a.npy", "b.npy", *flags))["runs"])
-    ours = untimed(robam.compare(*ab, methods=robam.BAM("sra", hidden=32), attacks=ATTACKS[0]))
-    keys = ["name", "seed", "attack", "from", "recalled", "output_mse", "stored"]
-    assert ours[keys].equals(theirs[keys])
+    flags = ["--method", "sra:hidden=32", "--attack", ATTACKS[0], "--attack", ATTACKS[1], "--json"]
+    theirs = untimed(json.loads(command("compare", "a.npy", "b.npy", *flags))["rows"])
+    ours = untimed(robam.compare(*ab, methods=robam.BAM("sra", hidden=32), attacks=ATTACKS))
+    pd.testing.assert_frame_equal(ours, theirs, check_like=True, check_exact=True)
 
 
 def test_a_fitted_memory_is_not_trained_again(ab):
