@@ -84,7 +84,7 @@ class PatternBounds {
   void Linearise(size_t stage, size_t most_units);
   Matrix<float> Differentiate(size_t stage, std::span<const size_t> units);
   Spread FirstSpread(std::span<const CueBudget> budgets) const;
-  Spread NextSpread(size_t stage, const Spread& before, std::span<const CueBudget> budgets) const;
+  Spread NextSpread(size_t index, const Spread& before, std::span<const CueBudget> budgets) const;
   void ApplyTangent(size_t stage, size_t unit, const CueBudget& budget, const Interval& remainder,
                     Interval& range) const;
   bool KeepsSigns(const CueBudget& budget, std::span<Interval> range,

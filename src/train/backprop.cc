@@ -76,13 +76,21 @@ void RecordEpoch(const LossTerms& terms, const Lambdas& lambdas, Summary& summar
   summary.history["gpa_b"].push_back(terms.gpa.b);
 }
 
-// `kSignAtA` is 1 to align the gradient at A with the pattern, and -1 to oppose it.
-template <int kSignAtA>
+// The errors are means over the bits while the Gram term is a sum, so with one lambda for all sizes
+// small patterns would hardly feel it.
+double LambdaOrth(const TrainingJob& job) {
+  if (job.options.Has("lambda-orth")) return job.options.Real("lambda-orth");
+  const double bits = std::min(job.pairs.width(Side::kA), job.pairs.width(Side::kB));
+  return 1e-5 * std::clamp(std::pow(1600 / bits, 2), 1.0, 100.0);
+}
+
+// `kSignAtA` is 1 to align the gradient at A with the pattern, -1 to oppose it, and 0 for no GPA
+// term.
+template <bool kOrthogonal, int kSignAtA>
 Trained TrainByBackprop(const TrainingJob& job) {
   const Options& options = job.options;
-  const auto lambda = [&](const char* name) { return options.Has(name) ? options.Real(name) : 0; };
-  const Lambdas lambdas{lambda("lambda-orth"),
-                        {kSignAtA * lambda("lambda-align"), lambda("lambda-align")}};
+  const double align = kSignAtA == 0 ? 0 : options.Real("lambda-align");
+  const Lambdas lambdas{kOrthogonal ? LambdaOrth(job) : 0, {kSignAtA * align, align}};
   const BackpropSchedule schedule(options, lambdas);
   const int64_t planned = schedule.planned();
 
@@ -135,6 +143,7 @@ Trained TrainByBackprop(const TrainingJob& job) {
   }
 
   summary.facts = {{"epochs", epoch}, {"loss", summary.history["loss"][kept_epoch]}};
+  if (kOrthogonal) summary.facts.emplace_back("lambda_orth", lambdas.orth);
   if (kept_epoch != epoch) summary.facts.emplace_back("kept_epoch", kept_epoch);
   if (kept_step > planned && (lambdas.orth != 0 || lambdas.align.b != 0)) {
     summary.notes.push_back(fmt::format(
@@ -146,7 +155,7 @@ Trained TrainByBackprop(const TrainingJob& job) {
 }
 
 Method BackpropMethod(std::string name, std::string help, std::vector<OptionSpec> options,
-                      Trained (*train)(const TrainingJob&) = TrainByBackprop<1>) {
+                      Trained (*train)(const TrainingJob&)) {
   options.insert(
       options.end(),
       {{"epochs", OptionType::kInteger,
@@ -162,7 +171,10 @@ Method BackpropMethod(std::string name, std::string help, std::vector<OptionSpec
 }
 
 OptionSpec LambdaOrthOption() {
-  return {"lambda-orth", OptionType::kReal, "weight of the orthogonality term (OWM)", "1e-5", 0};
+  return {"lambda-orth", OptionType::kReal,
+          "weight of the orthogonality term (OWM); by default 1e-5 from 1600 bits a side, rising "
+          "to 1e-3 for small patterns",
+          "", 0};
 }
 
 OptionSpec LambdaAlignOption() {
@@ -173,26 +185,28 @@ OptionSpec LambdaAlignOption() {
 }  // namespace
 
 Method BpMethod() {
-  return BackpropMethod("bp", "bidirectional backpropagation, with no regulariser", {});
+  return BackpropMethod("bp", "bidirectional backpropagation, with no regulariser", {},
+                        TrainByBackprop<false, 0>);
 }
 
 Method OrthMethod() {
-  return BackpropMethod("orth", "bp that keeps the matrices near orthogonal", {LambdaOrthOption()});
+  return BackpropMethod("orth", "bp that keeps the matrices near orthogonal", {LambdaOrthOption()},
+                        TrainByBackprop<true, 0>);
 }
 
 Method AlignMethod() {
   return BackpropMethod("align", "bp that aligns the error's gradient with each pattern",
-                        {LambdaAlignOption()});
+                        {LambdaAlignOption()}, TrainByBackprop<false, 1>);
 }
 
 Method SameMethod() {
   return BackpropMethod("same", "orth and align together, the second paper's best strategy",
-                        {LambdaOrthOption(), LambdaAlignOption()});
+                        {LambdaOrthOption(), LambdaAlignOption()}, TrainByBackprop<true, 1>);
 }
 
 Method DiffMethod() {
   return BackpropMethod("diff", "like same, but the gradient at A opposes the pattern",
-                        {LambdaOrthOption(), LambdaAlignOption()}, TrainByBackprop<-1>);
+                        {LambdaOrthOption(), LambdaAlignOption()}, TrainByBackprop<true, -1>);
 }
 
 }  // namespace robam

@@ -22,10 +22,17 @@ Matrix<double> GaussianMatrix(size_t rows, size_t cols, Random& random) {
 // The weights, their gradient, Adam's two means, the best so far, and the Gram matrices.
 constexpr size_t kCopiesInDescent = 6;
 
+// A hidden layer about as wide as the patterns stays linear, and passes damage on unrepaired.
+size_t DescentHiddenWidth(const Pairs& pairs) {
+  const size_t bits = std::min(pairs.width(Side::kA), pairs.width(Side::kB));
+  const size_t width = 2 * pairs.size() + std::clamp<size_t>(bits / 6, 4, 256);
+  return width < 128 ? width : (width + 31) / 32 * 32;
+}
+
 Layers<float> FreshLayers(const TrainingJob& job, const std::string& start,
                           const PerSide<Matrix<float>>& patterns) {
   const size_t count = job.pairs.size();
-  const std::vector<size_t> widths = LayerWidths(job, (256 + 2 * count + 31) / 32 * 32);
+  const std::vector<size_t> widths = LayerWidths(job, DescentHiddenWidth(job.pairs));
   RequireNetworkMemory(widths, kCopiesInDescent, count);
   Random random(job.seed);
   if (start == "orthogonal") return OrthogonalLayers(widths, random, job.progress);

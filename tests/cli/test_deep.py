@@ -73,7 +73,7 @@ def test_the_summary_matches_numpy(robam, method, hidden):
         if method == "diff":
             loss += 0.7 * (1 + gpa if side == "a" else 1 - gpa)
     if method == "diff":
-        loss += 1e-5 * sum(np.sum(gram_defect(layer) ** 2) for layer in layers)
+        loss += info["lambda_orth"] * sum(np.sum(gram_defect(layer) ** 2) for layer in layers)
     assert info["history"]["loss"][-1] == pytest.approx(loss, rel=1e-2)
 
 

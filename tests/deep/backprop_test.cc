@@ -64,6 +64,20 @@ TEST(Backprop, LowersALambdaThatPreventsStorageUnlessTheEpochsAreFixed) {
   EXPECT_LT(FactOf<int64_t>(relaxed, "wrong_bits"), FactOf<int64_t>(fixed, "wrong_bits"));
 }
 
+// Too wide a layer, or too weak a Gram term, stores these pairs and repairs nothing.
+TEST(Backprop, DefaultsRepairSmallPatterns) {
+  const Pairs pairs = test::RandomPairs(8, 200, 160, 5);
+  const Model model = Train(pairs, {"same"});
+  auto cues = Matrix<float>::From(pairs.bits(Side::kA));
+  for (size_t i = 0; i < cues.size(); i += 9) cues.data()[i] *= -1;
+  const Matrix<double> fields = model.memory().Field(Side::kA, cues);
+  size_t wrong = 0;
+  for (size_t i = 0; i < fields.size(); ++i) {
+    wrong += !(fields.data()[i] * pairs.bits(Side::kB).data()[i] > 0);
+  }
+  EXPECT_LT(wrong, fields.size() / 100);
+}
+
 TEST(Backprop, StopsWhenProgressStalls) {
   const Model model = Train(test::RandomPairs(20, 30, 30, 3), {"bp", {{"hidden", "2"}}});
   EXPECT_EQ(model.provenance().summary.stop_reason, "progress stalled");
@@ -98,7 +112,7 @@ TEST(Backprop, ContinuesFromAnyDeepModel) {
 }
 
 TEST(Backprop, NamesTheCauseOfDivergence) {
-  for (const std::string rate : {"100", "1e30", "1e300"}) {
+  for (const std::string rate : {"100", "1e+30", "1e+300"}) {
     EXPECT_TRUE(test::Rejects(
         [&] {
           Train(SparseTestPairs(), {"same", {{"rate", rate}}});
