@@ -241,7 +241,9 @@ void PrintWitness(const CertifyReport& report, const Invocation& call) {
 
 ExitStatus RunCertify(const Invocation& call) {
   const Options& given = call.options;
-  const Model model = LoadModel(call.At("MODEL"));
+  // Proved afresh from the weights, so that the answer does not rest on whoever wrote the file.
+  const Model saved = LoadModel(call.At("MODEL"));
+  const Model model(saved.pairs(), saved.shared_memory(), saved.provenance(), call.progress);
   if (given.Has("output")) RefuseToOverwrite(given.Text("output"), {call.At("MODEL")});
   CertifyReport report{.model = model,
                        .weakest = WeakestPairs(model.certificate(), given.Integer("weakest")),

@@ -149,7 +149,9 @@ def test_built_in_pairs_stand_for_both_sides(robam, pairs):
 def test_a_pytorch_state_dict_is_read_in_the_order_of_its_layers(robam, pairs):
     random = np.random.default_rng(2)
     layers = [random.normal(size=shape).astype(np.float16) for shape in [(9, 40), (9, 9), (28, 9)]]
-    state = {f"net.{number}.weight": layer for number, layer in zip((2, 10, 18), layers)}
+    state = {
+        f"net.{number}.weight": layer for number, layer in zip((2, 10, 18), layers, strict=True)
+    }
     save_file(state, "net.safetensors")
     robam(*IMPORT, "net.safetensors", "-o", "m.safetensors", status=3)
     model = load_file("m.safetensors")
