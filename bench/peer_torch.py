@@ -1,0 +1,184 @@
+"""Training, recall and attack in PyTorch: batched, in float32, with gradients only where needed."""
+
+from collections.abc import Callable
+
+import torch
+from peer import Job, Work
+from torch import Tensor
+from torch.nn.functional import mse_loss
+
+
+def _load(job: Job) -> tuple[Tensor, Tensor, list[Tensor]]:
+    a, b, weights = job.load()
+    a, b, *weights = (torch.from_numpy(array).float() for array in (a, b, *weights))
+    return a, b, weights
+
+
+def _back(weights: list[Tensor]) -> list[Tensor]:
+    return [matrix.T for matrix in reversed(weights)]
+
+
+def _fields(signal: Tensor, weights: list[Tensor]) -> Tensor:
+    for matrix in weights[:-1]:
+        signal = (signal @ matrix).tanh_()
+    return signal @ weights[-1]
+
+
+def _timed(job: Job, compute: Callable[[], Tensor], answer: Callable = lambda x: x) -> Work:
+    def work():
+        torch.set_num_threads(job.threads)
+        job.mark()
+        result = compute()
+        job.mark()
+        return lambda: answer(result)
+
+    return work
+
+
+def sgemm(job: Job) -> Work:
+    size = int(job.arguments["size"])
+    left, right, out = torch.randn(3, size, size)
+    return _timed(job, lambda: torch.mm(left, right, out=out))
+
+
+def lookup(job: Job) -> Work:
+    """Only the product and argmax are timed: the partners are not fetched."""
+    a, b, _ = _load(job)
+    cues = torch.from_numpy(job.cues(a.shape[1]))
+    return _timed(job, lambda: (cues @ a.T).argmax(dim=1), lambda nearest: b[nearest])
+
+
+def _settle(cues: Tensor, weights: list[Tensor], out: Tensor) -> None:
+    """Recalls to a fixed point, dropping each cue once a pass changes nothing."""
+    ways = (weights, _back(weights))
+    rows = torch.arange(len(cues))
+    near, far = _fields(cues, weights).sign_(), cues
+    out[:] = near
+    for half in range(1, 200):
+        # The addition keeps a bit whose field is zero.
+        new = _fields(near, ways[half % 2]).sign_().add_(far, alpha=0.125).sign_()
+        moving = (new != far).any(dim=1)
+        if not moving.all():
+            rows, new, near = rows[moving], new[moving], near[moving]
+        if len(rows) == 0:
+            return
+        if half % 2 == 0:
+            out[rows] = new.to(out.dtype)
+        near, far = new, near
+
+
+def recall(job: Job) -> Work:
+    a, b, weights = _load(job)
+    cues = torch.from_numpy(job.cues(a.shape[1]))
+    batch = int(job.arguments.get("batch", 500))  # Faster than all at once, as it stays in cache.
+
+    @torch.inference_mode()
+    def compute() -> Tensor:
+        out = torch.empty(len(cues), b.shape[1], dtype=torch.int8)
+        for some, theirs in zip(cues.split(batch), out.split(batch), strict=True):
+            _settle(some, weights, theirs)
+        return out
+
+    return _timed(job, compute)
+
+
+def pgd(job: Job) -> Work:
+    a, b, weights = _load(job)
+    eps, alpha, steps = 0.8, 2.0, 20
+
+    def compute() -> Tensor:
+        least, most = a - eps, a + eps
+        cues = torch.empty_like(a).uniform_(-eps, eps).add_(a).requires_grad_()
+        for _ in range(steps):
+            fields = _fields(cues, weights)
+            (slope,) = torch.autograd.grad(fields, cues, fields.detach() - b)
+            cues.data.add_(slope.sign_(), alpha=alpha).clamp_(least, most)
+        return cues.detach()
+
+    return _timed(job, compute)
+
+
+def _error_and_alignment(cues: Tensor, targets: Tensor, weights: list[Tensor]) -> Tensor:
+    error = mse_loss(_fields(cues, weights), targets)
+    (slope,) = torch.autograd.grad(error, cues, create_graph=True)
+    # Every pattern has the same length, which cosine_similarity would compute each time.
+    cosines = (slope * cues.detach()).sum(dim=1) / slope.norm(dim=1)
+    return torch.stack([error, 1 - cosines.mean() / cues.shape[1] ** 0.5])
+
+
+def _gram_defect(matrix: Tensor) -> Tensor:
+    gram = matrix @ matrix.T if matrix.shape[0] <= matrix.shape[1] else matrix.T @ matrix
+    return mse_loss(gram, torch.eye(len(gram)), reduction="sum")
+
+
+def same(job: Job) -> Work:
+    """With robam's default rate, lambdas and schedule, so that the losses can be compared."""
+    a, b, start = _load(job)
+    cues_a, cues_b = a.clone().requires_grad_(), b.clone().requires_grad_()
+    epochs = int(job.arguments["epochs"])
+
+    def work():
+        torch.set_num_threads(job.threads)
+        weights = [matrix.clone().requires_grad_() for matrix in start]
+        adam = torch.optim.Adam(weights, betas=(0.9, 0.9), fused=True)
+        losses = []
+        for epoch in range(epochs):
+            error, misalignment = _error_and_alignment(cues_a, b, weights) + _error_and_alignment(
+                cues_b, a, _back(weights)
+            )
+            plain = error + 1e-5 * sum(map(_gram_defect, weights))
+            losses.append((plain + 0.7 * misalignment).item())
+            ramp = min(max(8 * epoch / epochs - 1, 0.01), 1)
+            adam.zero_grad()
+            (plain + 0.7 * ramp * misalignment).backward(inputs=weights)
+            adam.param_groups[0]["lr"] = 3e-3 * min(1, (epoch + 1) / 10) * 0.2 ** (epoch / epochs)
+            adam.step()
+            job.mark()
+        return lambda: losses
+
+    return work
+
+
+def _polar(matrix: Tensor) -> Tensor:
+    u, _, vt = torch.linalg.svd(matrix)
+    return u @ vt
+
+
+def _rotate_in_full(targets: Tensor, sources: Tensor, matrix: Tensor) -> Tensor:
+    return _polar(targets.T @ sources) @ matrix
+
+
+def _rotate_thinly(targets: Tensor, sources: Tensor, matrix: Tensor) -> Tensor:
+    count = len(targets)
+    basis, coordinates = torch.linalg.qr(torch.cat([targets, sources]).T)
+    u, _, vt = torch.linalg.svd(coordinates[:, :count] @ coordinates[:, count:].T)
+    free_u, free_vt = u[:, count:], vt[count:]
+    turn = u[:, :count] @ vt[:count] + free_u @ _polar(free_u.T @ free_vt.T) @ free_vt
+    turn.diagonal().sub_(1)
+    return torch.addmm(matrix, basis, turn @ (basis.T @ matrix))
+
+
+def _sra(job: Job, rotate: Callable[[Tensor, Tensor, Tensor], Tensor], epochs: int) -> Work:
+    """For two matrices. Unlike robam's, an epoch here does not measure the error that is left."""
+    a, b, start = _load(job)
+
+    @torch.inference_mode()
+    def work():
+        torch.set_num_threads(job.threads)
+        first, second = start
+        job.mark()
+        for _ in range(1 if job.answering else epochs):
+            first = rotate(a, _fields(b, [second.T, first.T]).tanh_(), first)
+            second = rotate(b, _fields(a, [first, second]).tanh_(), second.T).T
+            job.mark()
+        return lambda: torch.cat([first.flatten(), second.flatten()])
+
+    return work
+
+
+def sra_in_full(job: Job) -> Work:
+    return _sra(job, _rotate_in_full, epochs=1)
+
+
+def sra_thin(job: Job) -> Work:
+    return _sra(job, _rotate_thinly, epochs=3)

@@ -1,0 +1,167 @@
+// robam's side of bench/run. contender.py describes how it is driven.
+#include <algorithm>
+#include <ctime>
+#include <fstream>
+#include <functional>
+#include <iostream>
+#include <map>
+#include <string>
+
+#include "attack/attack.h"
+#include "core/pattern_index.h"
+#include "kernels/parallel.h"
+#include "robam/deep_memory.h"
+#include "robam/train.h"
+
+namespace robam {
+namespace {
+
+class Worker {
+ public:
+  explicit Worker(std::map<std::string, std::string> arguments)
+      : arguments_(std::move(arguments)),
+        model_(std::make_shared<const Model>(LoadModel(arguments_.at("model")))) {
+    if (!arguments_.contains("cues")) return;
+    const size_t width = model_->pairs().width(Side::kA);
+    cues_ = {std::filesystem::file_size(arguments_.at("cues")) / sizeof(float) / width, width};
+    std::ifstream(arguments_.at("cues"), std::ios::binary)
+        .read(reinterpret_cast<char*>(cues_.data()), cues_.size() * sizeof(float));
+  }
+
+  // Does the job once and returns its timings. If `answering`, it also writes the answer.
+  std::vector<double> Run(bool answering) {
+    answer_ = answering ? std::ofstream(arguments_.at("answer")) : std::ofstream();
+    const std::string& job = arguments_.at("job");
+    std::vector<double> seconds;
+    if (job == "recall") {
+      seconds = {RecallAll()};
+    } else if (job == "latency") {
+      seconds = RecallOneByOne();
+    } else if (job == "certify") {
+      seconds = {CertifyAll()};
+    } else if (job == "pgd") {
+      seconds = {AttackAll()};
+    } else {
+      seconds = {TrainEpochs(job)};
+    }
+    answer_.close();
+    return seconds;
+  }
+
+ private:
+  double Now() const {
+    timespec time{};
+    clock_gettime(cpu_clock_ ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC, &time);
+    return time.tv_sec + 1e-9 * time.tv_nsec;
+  }
+
+  template <typename Values>
+  void Answer(const Values& values) {
+    if (!answer_.is_open()) return;
+    const std::vector<float> floats(values.begin(), values.end());
+    answer_.write(reinterpret_cast<const char*>(floats.data()), floats.size() * sizeof(float));
+  }
+
+  double RecallAll() {
+    const double start = Now();
+    const Recalled recalled = Recall(*model_, {.a = cues_});
+    const double seconds = Now() - start;
+    Answer(recalled.states.b.values());
+    return seconds;
+  }
+
+  std::vector<double> RecallOneByOne() {
+    std::vector<double> seconds;
+    for (size_t row = 0; row < cues_.rows(); ++row) {
+      const double start = Now();
+      const Recalled recalled = Recall(*model_, {.a = cues_.Rows(row, 1)});
+      seconds.push_back(Now() - start);
+    }
+    return seconds;
+  }
+
+  double CertifyAll() {
+    const double start = Now();
+    const Certificate certificate = Certify(model_->memory(), model_->pairs());
+    const double seconds = Now() - start;
+    for (const Side side : kSides) Answer(certificate.from[side].flips);
+    return seconds;
+  }
+
+  // As Evaluate runs an attack, less the recall that follows it.
+  double AttackAll() {
+    const Pairs& pairs = model_->pairs();
+    const double start = Now();
+    const ChosenAttack chosen("pgd:eps=0.8,alpha=2,steps=20", *model_);
+    const Target target{*model_, Side::kA};
+    Matrix<float> cues(pairs.size(), pairs.width(Side::kA));
+    kernels::ParallelFor(
+        pairs.size(), EvenBatch(pairs, pairs.size()), [&](size_t begin, size_t end) {
+          const auto batch =
+              chosen.attack->damage_cues(chosen.Job(target, begin, end - begin, 0, 0));
+          std::ranges::copy(batch.values(), &cues(begin, 0));
+        });
+    const double seconds = Now() - start;
+    Answer(cues.values());
+    return seconds;
+  }
+
+  // The mean time from one epoch's report to the next. It starts from the model's weights, unless
+  // `hidden` asks for a new network.
+  double TrainEpochs(const std::string& method) {
+    // Rounding errors grow from one rotation to the next, so answers are compared after the first.
+    const bool one_epoch = method == "sra" && answer_.is_open();
+    Settings settings{{"epochs", one_epoch ? "1" : arguments_.at("epochs")}};
+    if (arguments_.contains("hidden")) {
+      settings.emplace("hidden", arguments_.at("hidden"));
+    } else {
+      settings.emplace("start-from", model_);
+    }
+    if (method == "sra") settings.emplace("attempts", "1");
+    std::vector<double> reports;
+    const Progress progress{[&](std::string_view stage, double /*done*/, double /*total*/) {
+      if (stage == "training" || stage == "rotating") reports.push_back(Now());
+    }};
+    // Train() would go on to certify the result.
+    const Method& chosen = FindMethod(method);
+    const Trained trained = chosen.train(
+        {model_->pairs(), Options(method, chosen.options, std::move(settings)), 0, progress});
+    if (method == "sra") {
+      for (const auto& layer : dynamic_cast<const DeepMemory&>(*trained.memory).layers()) {
+        Answer(layer.values());
+      }
+    } else {
+      Answer(trained.summary.history.at("loss"));
+    }
+    if (reports.size() >= 2) return (reports.back() - reports.front()) / (reports.size() - 1);
+    if (!answer_.is_open()) throw InputError("training ended before a whole epoch was timed");
+    return 0;
+  }
+
+  std::map<std::string, std::string> arguments_;
+  bool cpu_clock_ = arguments_.at("clock") == "cpu";
+  std::shared_ptr<const Model> model_;
+  Matrix<float> cues_;
+  std::ofstream answer_;
+};
+
+}  // namespace
+}  // namespace robam
+
+int main(int argc, char** argv) try {
+  std::map<std::string, std::string> arguments;
+  for (const std::string argument : std::span(argv, argc).subspan(1)) {
+    arguments[argument.substr(0, argument.find('='))] = argument.substr(argument.find('=') + 1);
+  }
+  robam::Worker worker(std::move(arguments));
+  std::cout << std::endl;
+  std::string request;
+  for (int threads = 0; std::cin >> request >> threads;) {
+    robam::SetThreads(threads);
+    for (const double seconds : worker.Run(request == "answer")) std::cout << seconds << ' ';
+    std::cout << std::endl;
+  }
+} catch (const std::exception& error) {
+  std::cerr << "error: " << error.what() << '\n';
+  return 1;
+}
