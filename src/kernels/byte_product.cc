@@ -42,7 +42,6 @@ HWY_INLINE void AddQuadProducts(WordVector unsigned_bytes, WordVector signed_byt
 #endif
 }
 
-constexpr size_t kByteTileRows = 6;
 constexpr size_t kByteTileVectors = HWY_TARGET <= HWY_AVX3 ? 4 : 2;
 
 // tile = rows[0, kRows) x panel, each of them kPanelWidth wide.
@@ -105,14 +104,14 @@ int64_t RoundToBytes(std::span<const float> row, float scale, int offset, uint8_
 template <typename T>
 void MultiplyBytes(MatrixView<const uint8_t> bytes, const PackedBytes& weights, uint32_t offset,
                    const float* steps, MatrixView<T> out) {
-  int32_t tile[kByteTileRows * kPanelWidth];
+  int32_t tile[kTileRows * kPanelWidth];
   for (size_t column = 0; column < out.cols(); column += kPanelWidth) {
     const size_t width = std::min(kPanelWidth, out.cols() - column);
     const int32_t* sums = &weights.sums()[column];
-    for (size_t first = 0; first < bytes.rows(); first += kByteTileRows) {
-      const size_t count = std::min(kByteTileRows, bytes.rows() - first);
-      MultiplyByteTile<kByteTileRows>(bytes.Rows(first, count), weights.Panel(column / kPanelWidth),
-                                      tile);
+    for (size_t first = 0; first < bytes.rows(); first += kTileRows) {
+      const size_t count = std::min(kTileRows, bytes.rows() - first);
+      MultiplyByteTile<kTileRows>(bytes.Rows(first, count), weights.Panel(column / kPanelWidth),
+                                  tile);
       for (size_t row = 0; row < count; ++row) {
         T* HWY_RESTRICT to = &out(first + row, column);
         const T step = steps[first + row];
@@ -163,14 +162,20 @@ namespace {
 HWY_EXPORT(TernaryRows);
 HWY_EXPORT(RoundedRows);
 
-constexpr size_t kByteRowsPerTask = 96;
+// Whole tiles, shared evenly between the threads, and few enough to stay in the cache.
+size_t ByteRowsPerTask(size_t rows) {
+  constexpr size_t kMostRows = 20 * kTileRows;
+  const size_t threads = AvailableThreads();
+  const size_t tasks = (rows / (threads * kMostRows) + 1) * threads;
+  return std::max<size_t>(1, (rows + tasks * kTileRows - 1) / (tasks * kTileRows)) * kTileRows;
+}
 
 }  // namespace
 
 Matrix<double> TernaryProduct(MatrixView<const float> rows, const PackedBytes& weights) {
   assert(rows.cols() == weights.inputs());
   Matrix<double> out(rows.rows(), weights.outputs());
-  ParallelFor(rows.rows(), kByteRowsPerTask, [&](size_t begin, size_t end) {
+  ParallelFor(rows.rows(), ByteRowsPerTask(rows.rows()), [&](size_t begin, size_t end) {
     HWY_DYNAMIC_DISPATCH(TernaryRows)
     (rows.Rows(begin, end - begin), weights, out.Rows(begin, end - begin));
   });
@@ -180,7 +185,7 @@ Matrix<double> TernaryProduct(MatrixView<const float> rows, const PackedBytes& w
 RoughProduct RoundedProduct(MatrixView<const float> rows, const PackedBytes& patterns) {
   assert(rows.cols() == patterns.inputs());
   RoughProduct out{{rows.rows(), patterns.outputs()}, std::vector<double>(rows.rows())};
-  ParallelFor(rows.rows(), kByteRowsPerTask, [&](size_t begin, size_t end) {
+  ParallelFor(rows.rows(), ByteRowsPerTask(rows.rows()), [&](size_t begin, size_t end) {
     HWY_DYNAMIC_DISPATCH(RoundedRows)
     (rows.Rows(begin, end - begin), patterns, out.values.Rows(begin, end - begin),
      &out.errors[begin]);

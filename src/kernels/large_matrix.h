@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <cstdint>
+#include <cstdlib>
 #include <vector>
 
 #include "robam/matrix.h"
@@ -23,6 +24,17 @@ Matrix<T> LargeMatrix(size_t rows, size_t cols) {
   }
   values.resize(rows * cols);
   return {rows, cols, std::move(values)};
+}
+
+// glibc hands freed memory back to the system above twice the largest block that it has seen freed,
+// so every batch would fault its few megabytes in again. Freeing one untouched block raises that
+// mark, as any large array would.
+inline void KeepBatchMemory() {
+  [[maybe_unused]] static const bool kRaised = [] {
+    void* volatile block = std::malloc(size_t{8} << 20);
+    std::free(block);
+    return true;
+  }();
 }
 
 }  // namespace robam::kernels

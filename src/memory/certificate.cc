@@ -5,8 +5,32 @@
 
 #include "core/reject.h"
 #include "memory/rivals.h"
+#include "robam/matrix_memory.h"
 
 namespace robam {
+namespace {
+
+Certificate ProveBothWays(const Memory& memory, const Pairs& pairs, const std::vector<bool>& stored,
+                          const Progress& progress) {
+  Certificate certificate{.exact = true};
+  for (const Side side : kSides) {
+    Guarantee guarantee = memory.Prove(pairs, stored, side, progress);
+    certificate.from[side] = {std::move(guarantee.flips), std::move(guarantee.eps)};
+    certificate.exact &= guarantee.exact;
+  }
+  for (size_t pair = 0; pair < pairs.size(); ++pair) {
+    if (stored[pair] && certificate.from.a.flips[pair] >= 0 && certificate.from.b.flips[pair] >= 0)
+      continue;
+    for (const Side side : kSides) {
+      auto& [flips, eps] = certificate.from[side];
+      flips[pair] = -1;
+      if (!eps.empty()) eps[pair] = 0;
+    }
+  }
+  return certificate;
+}
+
+}  // namespace
 
 size_t Certificate::StoredCount() const {
   return std::ranges::count_if(from.a.flips, [](int flips) { return flips >= 0; });
@@ -23,19 +47,14 @@ Certificate Certify(const Memory& memory, const Pairs& pairs, const Progress& pr
              SideName(side), pairs.width(side));
     }
   }
-  const std::vector<bool> stored = StoredPairs(memory, pairs, progress);
-  Certificate certificate{.exact = true};
-  for (const Side side : kSides) {
-    Guarantee guarantee = memory.Prove(pairs, stored, side, progress);
-    for (size_t pair = 0; pair < pairs.size(); ++pair) {
-      if (stored[pair]) continue;
-      guarantee.flips[pair] = -1;
-      if (!guarantee.eps.empty()) guarantee.eps[pair] = 0;
-    }
-    certificate.from[side] = {std::move(guarantee.flips), std::move(guarantee.eps)};
-    certificate.exact &= guarantee.exact;
+  // A matrix's proof starts from the clean fields, so it finds the pairs that fail by itself. It
+  // is repeated only if a pair that is stored one way may be what made it inexact.
+  if (dynamic_cast<const MatrixMemory*>(&memory) != nullptr) {
+    Certificate certificate =
+        ProveBothWays(memory, pairs, std::vector<bool>(pairs.size(), true), progress);
+    if (certificate.exact || certificate.StoredCount() == pairs.size()) return certificate;
   }
-  return certificate;
+  return ProveBothWays(memory, pairs, StoredPairs(memory, pairs, progress), progress);
 }
 
 Ceiling FindCeiling(const Pairs& pairs, Side from, const Progress& progress) {

@@ -5,10 +5,12 @@
 // linear, so the same number covers unknown and real-valued bits.
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <limits>
 
 #include "core/reject.h"
+#include "kernels/large_matrix.h"
 #include "kernels/parallel.h"
 #include "memory/ranked_weights.h"
 #include "memory/worst_flips.h"
@@ -19,11 +21,12 @@ namespace robam {
 namespace {
 
 constexpr size_t kPairsPerProof = 256;
+constexpr size_t kPairsPerProofTask = 8;
 constexpr size_t kOutputsPerProofTask = 128;
 
 // The output bit that gives way first.
 struct WeakestBit {
-  int flips = 0;         // That it is proved to survive.
+  int flips = 0;         // That it is proved to survive; -1 if the clean cue fails.
   bool settled = false;  // One more flip breaks it beyond any doubt from rounding.
   size_t bit = 0;
 
@@ -42,6 +45,7 @@ class MatrixProver {
         from_(from),
         patterns_(pairs.bits(from)),
         partners_(pairs.bits(Opposite(from))) {
+    outputs_.reserve(partners_.cols());
     for (size_t bit = 0; bit < partners_.cols(); ++bit) outputs_.push_back(Describe(bit));
   }
 
@@ -51,11 +55,13 @@ class MatrixProver {
     for (const size_t pair : chosen) clean.push_back({.pair = pair});
     const Matrix<float> cues = FlippedCues(pairs_, from_, clean);
     Matrix<double> margins = memory_.Field(from_, cues);
-    for (size_t row = 0; row < chosen.size(); ++row) {
-      for (size_t bit = 0; bit < outputs_.size(); ++bit) {
-        margins(row, bit) *= partners_(chosen[row], bit);
+    kernels::ParallelFor(chosen.size(), kPairsPerProofTask, [&](size_t begin, size_t end) {
+      for (size_t row = begin; row < end; ++row) {
+        const int8_t* partner = partners_.Row(chosen[row]).data();
+        double* margin = margins.Row(row).data();
+        for (size_t bit = 0, bits = outputs_.size(); bit < bits; ++bit) margin[bit] *= partner[bit];
       }
-    }
+    });
     return margins;
   }
 
@@ -63,12 +69,16 @@ class MatrixProver {
                                       const Matrix<double>& margins) const {
     // A good first guess lets nearly every other bit be dismissed without ranking its weights.
     std::vector<WeakestBit> weakest(chosen.size());
-    kernels::ParallelFor(chosen.size(), 16, [&](size_t begin, size_t end) {
+    std::vector<std::atomic<bool>> suspects(outputs_.size());
+    kernels::ParallelFor(chosen.size(), kPairsPerProofTask, [&](size_t begin, size_t end) {
       RankedWeights ranked;
       for (size_t row = begin; row < end; ++row) {
-        const size_t bit = LikelyWeakest(margins.Row(row));
-        Load(bit, ranked);
-        weakest[row] = Try(ranked, chosen[row], bit, margins(row, bit), patterns_.cols());
+        const std::optional<size_t> bit = LikelyWeakest(margins.Row(row));
+        weakest[row] = {.flips = -1, .settled = true};
+        if (!bit) continue;
+        Load(*bit, ranked);
+        weakest[row] = Try(ranked, chosen[row], *bit, margins(row, *bit), patterns_.cols());
+        MarkSuspects(margins.Row(row), weakest[row].FlipsToOutlast(), suspects);
       }
     });
 
@@ -77,7 +87,8 @@ class MatrixProver {
     kernels::ParallelFor(outputs_.size(), kOutputsPerProofTask, [&](size_t begin, size_t end) {
       RankedWeights ranked;
       for (size_t bit = begin; bit < end; ++bit) {
-        Challenge(bit, chosen, margins, ranked, found[begin / kOutputsPerProofTask]);
+        if (suspects[bit])
+          Challenge(bit, chosen, margins, ranked, found[begin / kOutputsPerProofTask]);
       }
     });
     for (const auto& task : found) {
@@ -94,7 +105,8 @@ class MatrixProver {
     double eps = kMaxCueValue - 1;
     for (size_t bit = 0; bit < outputs_.size(); ++bit) {
       const Output& output = outputs_[bit];
-      eps = std::min(eps, (margins[bit] - output.slack) / (output.total + output.slack));
+      const double spare = margins[bit] - output.slack, reach = output.total + output.slack;
+      if (spare <= eps * reach) eps = std::min(eps, spare / reach);  // Division is slow.
     }
     return std::max(eps, 0.0);
   }
@@ -111,6 +123,11 @@ class MatrixProver {
     double largest = 0, total = 0;  // Of its weights' sizes.
     double slack = 0;               // A margin above this is positive however it was rounded.
     double broken = 0;              // A margin up to this is certainly not positive.
+
+    // Whether the margin outlasts that many flips of the largest weight.
+    bool SurelyOutlasts(double margin, int flips) const {
+      return margin - 2 * slack > 2 * flips * largest;
+    }
   };
 
   Output Describe(size_t bit) const {
@@ -132,20 +149,34 @@ class MatrixProver {
   }
 
   void Load(size_t bit, RankedWeights& ranked) const {
-    if (from_ == Side::kA) {
-      ranked.LoadColumn(memory_.weights(from_), bit);
-    } else {
-      ranked.Load(memory_.weights(from_).Row(bit));
-    }
+    const MatrixView<const double> weights = memory_.weights(from_);
+    ranked.LoadColumn(from_ == Side::kA ? weights.Columns(bit, 1)
+                                        : MatrixView(&weights(bit, 0), weights.cols(), 1),
+                      outputs_[bit].largest);
   }
 
-  // The bit with the least margin for the size of its largest weight.
-  size_t LikelyWeakest(std::span<const double> margins) const {
+  // The bit with the least margin for the size of its largest weight, unless some bit is wrong.
+  std::optional<size_t> LikelyWeakest(std::span<const double> margins) const {
     size_t best = 0;
-    for (size_t bit = 1; bit < outputs_.size(); ++bit) {
-      if (margins[bit] * outputs_[best].largest < margins[best] * outputs_[bit].largest) best = bit;
+    double least = std::numeric_limits<double>::max();
+    for (size_t bit = 0; bit < margins.size(); ++bit) {
+      if (margins[bit] > least * outputs_[bit].largest) [[likely]]
+        continue;
+      if (!(margins[bit] > 0)) return std::nullopt;
+      best = bit;
+      least = margins[bit] / outputs_[bit].largest;
     }
     return best;
+  }
+
+  // Along the rows, where Challenge would have to go down the columns.
+  void MarkSuspects(std::span<const double> margins, int flips,
+                    std::vector<std::atomic<bool>>& suspects) const {
+    for (size_t bit = 0; bit < margins.size(); ++bit) {
+      if (outputs_[bit].SurelyOutlasts(margins[bit], flips)) [[likely]]
+        continue;
+      suspects[bit].store(true, std::memory_order_relaxed);
+    }
   }
 
   // How a bit fares against up to `most` flips. One that outlasts them is given the full width.
@@ -165,10 +196,9 @@ class MatrixProver {
     bool loaded = false;
     for (size_t row = 0; row < chosen.size(); ++row) {
       const int flips = weakest[row].FlipsToOutlast();
-      const double spare = margins(row, bit) - 2 * output.slack;
-      if (spare > 2 * flips * output.largest) continue;
+      if (flips < 0 || output.SurelyOutlasts(margins(row, bit), flips)) continue;
       if (!std::exchange(loaded, true)) Load(bit, ranked);
-      if (spare > ranked.LossBound(flips)) continue;
+      if (margins(row, bit) - 2 * output.slack > ranked.LossBound(flips)) continue;
       const WeakestBit tried = Try(ranked, chosen[row], bit, margins(row, bit), flips);
       if (tried.WeakerThan(weakest[row])) weakest[row] = tried;
     }
@@ -198,6 +228,7 @@ Guarantee MatrixMemory::Prove(const Pairs& pairs, const std::vector<bool>& store
   }
   if (wanted.empty()) return guarantee;
 
+  kernels::KeepBatchMemory();
   const MatrixProver prover(*this, pairs, from);
   for (size_t first = 0; first < wanted.size(); first += kPairsPerProof) {
     progress.Step("certifying", first, wanted.size());
@@ -205,10 +236,14 @@ Guarantee MatrixMemory::Prove(const Pairs& pairs, const std::vector<bool>& store
         std::span(wanted).subspan(first, std::min(kPairsPerProof, wanted.size() - first));
     const Matrix<double> margins = prover.Margins(chosen);
     const std::vector<WeakestBit> weakest = prover.WeakestBits(chosen, margins);
+    kernels::ParallelFor(chosen.size(), kPairsPerProofTask, [&](size_t begin, size_t end) {
+      for (size_t row = begin; row < end; ++row) {
+        guarantee.eps[chosen[row]] = prover.Eps(margins.Row(row));
+      }
+    });
     std::vector<FlipSet> in_doubt;
     for (size_t row = 0; row < chosen.size(); ++row) {
       guarantee.flips[chosen[row]] = weakest[row].flips;
-      guarantee.eps[chosen[row]] = prover.Eps(margins.Row(row));
       if (!weakest[row].settled) in_doubt.push_back(prover.OneFlipMore(chosen[row], weakest[row]));
     }
     // Where a margin ends within rounding of zero, only running the cue shows whether it fails.

@@ -11,29 +11,48 @@ namespace {
 // even sizes spread over the whole range of a double take few passes.
 constexpr double kFirstBandRatio = 0.8;
 constexpr double kBandWidening = 0.9;
+constexpr size_t kReadAtOnce = 32;
 
 }  // namespace
 
 void RankedWeights::Load(std::span<const double> weights) {
-  weights_.assign(weights.begin(), weights.end());
   Restart();
+  weights_.assign(weights.begin(), weights.end());
 }
 
-void RankedWeights::LoadColumn(MatrixView<const double> weights, size_t column) {
-  weights_.resize(weights.rows());
-  for (size_t row = 0; row < weights.rows(); ++row) weights_[row] = weights(row, column);
+void RankedWeights::LoadColumn(MatrixView<const double> column, double largest) {
   Restart();
+  if (largest == 0) return;
+  column_ = column;
+  ranked_down_to_ = largest;
 }
 
 void RankedWeights::Restart() {
+  column_ = {};
+  weights_.clear();
   ranked_.clear();
   totals_.assign(1, 0.0);
-  band_.resize(weights_.size());
   ranked_down_to_ = std::numeric_limits<double>::infinity();
   band_ratio_ = kFirstBandRatio;
 }
 
+bool RankedWeights::ReadColumn() {
+  const size_t before = ranked_.size();
+  while (ranked_.size() == before && weights_.size() < column_.rows()) {
+    const size_t first = weights_.size(), end = std::min(column_.rows(), first + kReadAtOnce);
+    weights_.resize(end);
+    for (size_t input = first; input < end; ++input) weights_[input] = column_(input, 0);
+    for (uint32_t input = first; input < end; ++input) {
+      if (std::abs(weights_[input]) != ranked_down_to_) continue;
+      ranked_.push_back({ranked_down_to_, input, weights_[input] > 0 ? 1 : -1});
+      totals_.push_back(totals_.back() + ranked_down_to_);
+    }
+  }
+  return ranked_.size() > before;
+}
+
 bool RankedWeights::Deepen() {
+  if (ReadColumn()) return true;
   const double above = ranked_down_to_;
   double top = 0;
   for (const double weight : weights_) {
@@ -46,6 +65,7 @@ bool RankedWeights::Deepen() {
   band_ratio_ *= kBandWidening;
 
   // Without a branch, because membership of the band is unpredictable.
+  band_.resize(weights_.size());
   size_t count = 0;
   for (size_t input = 0; input < weights_.size(); ++input) {
     const double size = std::abs(weights_[input]);

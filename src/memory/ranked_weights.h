@@ -21,9 +21,11 @@ class RankedWeights {
     double margin = 0;  // What is left after them.
   };
 
-  // Starts over with a row or a column, which is copied.
+  // Starts over with a copy of `weights`.
   void Load(std::span<const double> weights);
-  void LoadColumn(MatrixView<const double> weights, size_t column);
+  // Likewise with one column, which must stay valid, and the largest size in it. Trained weights
+  // are mostly at full scale, so it is read only until enough of those are found.
+  void LoadColumn(MatrixView<const double> column, double largest);
 
   // The most that `flips` flips can take from the margin of any pattern.
   double LossBound(int flips);
@@ -43,14 +45,17 @@ class RankedWeights {
   };
 
   void Restart();
+  // Reads on until some more weights of the largest size are ranked. False if there are none.
+  bool ReadColumn();
   // Ranks the next band of sizes. False if only zeros are left.
   bool Deepen();
 
+  MatrixView<const double> column_;  // `weights_` holds as much of it as has been read.
   std::vector<double> weights_;
   std::vector<Entry> ranked_;
   std::vector<double> totals_;  // totals_[n] is the sum of the n largest sizes.
   std::vector<uint32_t> band_;
-  double ranked_down_to_ = 0;  // Every larger or equal size is in `ranked_`.
+  double ranked_down_to_ = 0;  // Every larger or equal size in `weights_` is in `ranked_`.
   double band_ratio_ = 0;
 };
 
