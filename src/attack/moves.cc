@@ -93,8 +93,12 @@ Matrix<float> AscentDirections(const AttackJob& job, const Matrix<float>& cues,
   Matrix<float> gradient = job.memory().Gradient(job.target.from, cues, slope);
   constexpr float kFaint = std::numeric_limits<float>::min();
   const auto values = gradient.values();
-  for (size_t i = 0; i < values.size(); ++i) {
-    if (!(std::abs(values[i]) >= kFaint)) values[i] = kFaint * rivals.values()[i];
+  const auto faint = [](float value) { return !(std::abs(value) >= kFaint); };
+  // This pass is vectorised, and nearly always finds nothing.
+  uint32_t any_faint = 0;
+  for (const float value : values) any_faint |= faint(value);
+  for (size_t i = 0; any_faint != 0 && i < values.size(); ++i) {
+    if (faint(values[i])) values[i] = kFaint * rivals.values()[i];
   }
   return gradient;
 }

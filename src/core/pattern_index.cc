@@ -25,7 +25,7 @@ Matrix<uint64_t> PackRows(MatrixView<const int8_t> patterns) {
 PatternIndex::PatternIndex(MatrixView<const int8_t> patterns)
     : patterns_(patterns),
       words_(PackRows(patterns)),
-      table_(words_),
+      table_(words_, patterns.cols()),
       slots_(std::bit_ceil(2 * patterns.rows()), kEmptySlot) {
   for (size_t i = 0; i < patterns.rows(); ++i) {
     uint32_t& slot = slots_[Slot(words_.Row(i))];
@@ -37,7 +37,8 @@ size_t PatternIndex::Slot(std::span<const uint64_t> words) const {
   const std::string_view bytes(reinterpret_cast<const char*>(words.data()), words.size_bytes());
   for (size_t probe = std::hash<std::string_view>{}(bytes);; ++probe) {
     const size_t slot = probe & (slots_.size() - 1);
-    if (slots_[slot] == kEmptySlot || std::ranges::equal(words_.Row(slots_[slot]), words)) {
+    if (slots_[slot] == kEmptySlot ||
+        std::equal(words.begin(), words.end(), &words_(slots_[slot], 0))) {
       return slot;
     }
   }
@@ -85,8 +86,7 @@ Matrix<float> PatternIndex::Overlaps(MatrixView<const float> cues) const {
 }
 
 Matrix<int32_t> PatternIndex::Distances(size_t first, size_t count) const {
-  return table_.Distances(words_.Rows(first, count),
-                          Matrix<uint64_t>(count, words_.cols(), ~uint64_t{0}));
+  return table_.Distances(words_.Rows(first, count));
 }
 
 Matrix<float> PatternIndex::Mix(MatrixView<const float> mixtures) const {
@@ -100,8 +100,9 @@ size_t CuesPerBatch(const Pairs& pairs) {
   return std::clamp<size_t>(kValuesPerBatch / longest, 1, 96);
 }
 
-size_t EvenBatch(const Pairs& pairs, size_t count) {
-  const size_t threads = kernels::ThreadCount(), per_turn = threads * CuesPerBatch(pairs);
+size_t EvenBatch(const Pairs& pairs, size_t count, size_t most) {
+  const size_t threads = kernels::ThreadCount();
+  const size_t per_turn = threads * std::min(most, CuesPerBatch(pairs));
   const size_t batches = std::max<size_t>(1, (count + per_turn - 1) / per_turn) * threads;
   return std::max<size_t>(1, (count + batches - 1) / batches);
 }

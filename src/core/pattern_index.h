@@ -56,7 +56,7 @@ class PatternIndex {
 size_t CuesPerBatch(const Pairs& pairs);
 // No more than that, and such that `count` cues give every thread the same work. It depends on the
 // number of threads, so use it only where batching cannot change a result.
-size_t EvenBatch(const Pairs& pairs, size_t count);
+size_t EvenBatch(const Pairs& pairs, size_t count, size_t most = SIZE_MAX);
 
 // The candidates with the highest score, in rising order. `rough` holds every score to within
 // `error`, and `precise` settles those that are too close to call. A score of minus infinity rules

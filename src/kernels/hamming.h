@@ -24,18 +24,16 @@ class BitTable {
  public:
   static constexpr size_t kBlock = 32;  // Patterns interleaved together.
 
-  explicit BitTable(MatrixView<const uint64_t> patterns);
+  BitTable(MatrixView<const uint64_t> patterns, size_t bits);
 
-  // distances(c, p) = the bits marked in row c of `known` where cue c differs from pattern p.
-  // Runs on the calling thread.
-  Matrix<int32_t> Distances(MatrixView<const uint64_t> cues,
-                            MatrixView<const uint64_t> known) const;
+  // distances(c, p) = the bits where cue c differs from pattern p. Runs on the calling thread.
+  Matrix<int32_t> Distances(MatrixView<const uint64_t> cues) const;
 
-  // The same as overlaps: the known bits that agree, less those that differ.
+  // Likewise, of the bits marked in row c of `known`, those that agree less those that differ.
   Matrix<float> Overlaps(MatrixView<const uint64_t> cues, MatrixView<const uint64_t> known) const;
 
  private:
-  size_t count_;
+  size_t bits_, count_;
   AlignedVector<uint64_t> words_;
 };
 

@@ -1,6 +1,7 @@
 #include "kernels/row_passes.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -8,6 +9,8 @@
 #define HWY_TARGET_INCLUDE "kernels/row_passes.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+
+#include "kernels/mask_bits-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace robam::kernels::HWY_NAMESPACE {
@@ -66,9 +69,11 @@ Range RangePass(std::span<const float> values) {
   const hn::ScalableTag<float> d;
   auto lowest = hn::Set(d, kInfinity), highest = hn::Set(d, -kInfinity);
   size_t i = 0;
-  for (; i + hn::Lanes(d) <= values.size(); i += hn::Lanes(d)) {
-    lowest = hn::Min(lowest, hn::LoadU(d, &values[i]));
-    highest = hn::Max(highest, hn::LoadU(d, &values[i]));
+  // Two vectors a step, since each step waits for the one before.
+  for (; i + 2 * hn::Lanes(d) <= values.size(); i += 2 * hn::Lanes(d)) {
+    const auto x = hn::LoadU(d, &values[i]), y = hn::LoadU(d, &values[i + hn::Lanes(d)]);
+    lowest = hn::Min(lowest, hn::Min(x, y));
+    highest = hn::Max(highest, hn::Max(x, y));
   }
   Range range{hn::GetLane(hn::MinOfLanes(d, lowest)), hn::GetLane(hn::MaxOfLanes(d, highest))};
   for (; i < values.size(); ++i) {
@@ -80,21 +85,22 @@ Range RangePass(std::span<const float> values) {
 std::vector<size_t> PlacesPass(std::span<const float> values, float level) {
   std::vector<size_t> places;
   ForEachVector<float>(values.size(), [&](auto d, size_t i) HWY_ATTR {
-    if (hn::AllFalse(d, hn::Ge(hn::LoadU(d, &values[i]), hn::Set(d, level)))) return;
-    for (size_t place = i; place < i + hn::Lanes(d); ++place) {
-      if (values[place] >= level) places.push_back(place);
-    }
+    uint64_t bits = MaskBits(d, hn::Ge(hn::LoadU(d, &values[i]), hn::Set(d, level)));
+    for (; HWY_UNLIKELY(bits != 0); bits &= bits - 1) places.push_back(i + std::countr_zero(bits));
   });
   return places;
 }
 
 bool TernaryPass(std::span<const float> values) {
-  bool ternary = true;
-  ForEachVector<float>(values.size(), [&](auto d, size_t i) HWY_ATTR {
+  const hn::ScalableTag<float> d;
+  size_t i = 0;
+  for (; i + hn::Lanes(d) <= values.size(); i += hn::Lanes(d)) {
     const auto size = hn::Abs(hn::LoadU(d, &values[i]));
-    ternary &= hn::AllTrue(d, hn::Or(hn::Eq(size, hn::Zero(d)), hn::Eq(size, hn::Set(d, 1))));
-  });
-  return ternary;
+    if (!hn::AllTrue(d, hn::Or(hn::Eq(size, hn::Zero(d)), hn::Eq(size, hn::Set(d, 1)))))
+      return false;
+  }
+  return std::all_of(values.begin() + i, values.end(),
+                     [](float value) { return value == 0 || std::abs(value) == 1; });
 }
 
 double CleanPass(std::span<const float> cue, float limit, float* cleaned, float* clamped) {
@@ -115,7 +121,30 @@ double CleanPass(std::span<const float> cue, float limit, float* cleaned, float*
   return within ? excess.Total() : kInfinity;
 }
 
+// Over the cue's first whole vectors that hold only -1, 0 and +1, where floats count exactly and
+// twice as fast. Drops that part from both operands.
+CueMoments TakeTernaryMoments(std::span<const float>& cue, const int8_t*& pattern) {
+  const hn::ScalableTag<float> d;
+  auto known = hn::Zero(d), x = known, y = known, xy = known;
+  const size_t exact = std::min(cue.size(), size_t{1} << 24);
+  size_t i = 0;
+  for (; i + hn::Lanes(d) <= exact; i += hn::Lanes(d)) {
+    const auto value = hn::LoadU(d, &cue[i]), size = hn::Abs(value);
+    if (!hn::AllTrue(d, hn::Or(hn::Eq(size, hn::Zero(d)), hn::Eq(size, hn::Set(d, 1))))) break;
+    const auto bit = hn::ConvertTo(d, LoadAsInt32(d, pattern + i));
+    known = hn::Add(known, size);
+    x = hn::Add(x, value);
+    y = hn::Add(y, hn::Mul(size, bit));
+    xy = hn::Add(xy, hn::Mul(value, bit));
+  }
+  cue = cue.subspan(i);
+  pattern += i;
+  const auto total = [&](auto lanes) HWY_ATTR { return hn::GetLane(hn::SumOfLanes(d, lanes)); };
+  return {total(known), total(x), total(y), total(known), total(xy)};
+}
+
 CueMoments MomentsPass(std::span<const float> cue, const int8_t* pattern) {
+  const CueMoments head = TakeTernaryMoments(cue, pattern);
   Sum known, x, y, xx, xy;
   ForEachVector<double>(cue.size(), [&](auto d, size_t i) HWY_ATTR {
     const auto value = LoadAsDouble(d, &cue[i]);
@@ -127,7 +156,8 @@ CueMoments MomentsPass(std::span<const float> cue, const int8_t* pattern) {
     xx.Add(d, hn::Mul(value, value));
     xy.Add(d, hn::Mul(value, bit));
   });
-  return {known.Total(), x.Total(), y.Total(), xx.Total(), xy.Total()};
+  return {head.known + known.Total(), head.x + x.Total(), head.y + y.Total(), head.xx + xx.Total(),
+          head.xy + xy.Total()};
 }
 
 double OverlapPass(std::span<const float> cue, const int8_t* pattern) {

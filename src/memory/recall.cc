@@ -43,9 +43,12 @@ struct Answers {
 
   void Take(size_t row, Settled& run, size_t run_row) const {
     results[row] = std::move(run.results[run_row]);
-    for (const Side side : kSides) {
-      std::ranges::copy(run.states[side].Row(run_row), states[side].Row(row).begin());
-    }
+    for (const Side side : kSides) SetState(side, row, run.states[side].Row(run_row));
+  }
+
+  // std::ranges::copy would go byte by byte.
+  void SetState(Side side, size_t row, std::span<const int8_t> bits) const {
+    std::copy_n(bits.data(), bits.size(), &states[side](row, 0));
   }
 };
 
@@ -67,10 +70,8 @@ std::vector<size_t> AnswerByLookup(const Pairs& pairs, const ScreenedCues& cues,
       continue;
     }
     answers.results[row] = {.outcome = Outcome::kStored, .index = nearest.front(), .rounds = 1};
-    for (const Side side : kSides) {
-      std::ranges::copy(pairs.bits(side).Row(nearest.front()),
-                        answers.states[side].Row(row).begin());
-    }
+    for (const Side side : kSides)
+      answers.SetState(side, row, pairs.bits(side).Row(nearest.front()));
   }
   return tied_rows;
 }
@@ -86,7 +87,7 @@ void RecallFromOneSide(const Model& model, const ScreenedCues& cues, const Recal
   PerSide<Matrix<float>> start;
   for (const Side side : kSides) start[side] = {rows.size(), model.pairs().width(side)};
   for (size_t i = 0; i < rows.size(); ++i) {
-    std::ranges::copy(cues.values.Row(rows[i]), start[cues.side].Row(i).begin());
+    std::copy_n(&cues.values(rows[i], 0), cues.values.cols(), &start[cues.side](i, 0));
   }
   Settled run = Settle(model, std::move(start), cues.side, options);
   for (size_t i = 0; i < rows.size(); ++i) answers.Take(rows[i], run, i);
@@ -148,10 +149,13 @@ Recalled Recall(const Model& model, const Cues& cues, const RecallOptions& optio
       recalled.states[side] = kernels::LargeMatrix<int8_t>(count, pairs.width(side));
     }
   });
+  kernels::KeepBatchMemory();
   const Judge judge(model, options);
 
+  // Lookup has no weights to share between many cues, and these few stay in the cache.
+  constexpr size_t kCuesPerLookup = 36;
   kernels::ParallelFor(
-      count, EvenBatch(pairs, count),
+      count, EvenBatch(pairs, count, IsLookup(model.memory()) ? kCuesPerLookup : SIZE_MAX),
       [&](size_t begin, size_t end) {
         const size_t rows = end - begin;
         std::vector<ScreenedCues> batch;

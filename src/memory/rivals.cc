@@ -1,5 +1,7 @@
 #include "memory/rivals.h"
 
+#include <algorithm>
+
 #include "core/pattern_index.h"
 #include "kernels/parallel.h"
 #include "memory/worst_flips.h"
@@ -10,9 +12,16 @@ std::optional<Rival> NearestRival(const Pairs& pairs, size_t pair,
                                   std::span<const int32_t> distances) {
   const size_t group = pairs.group(pair);
   Rival nearest{.distance = INT32_MAX};
-  for (size_t other = 0; other < distances.size(); ++other) {
-    if (distances[other] < nearest.distance && pairs.group(other) != group) {
-      nearest = {other, distances[other]};
+  // Few stretches hold anything nearer, and the test for that is vectorised.
+  constexpr size_t kStretch = 256;
+  for (size_t first = 0; first < distances.size(); first += kStretch) {
+    const size_t end = std::min(distances.size(), first + kStretch);
+    int32_t signs = 0;
+    for (size_t other = first; other < end; ++other) signs |= distances[other] - nearest.distance;
+    for (size_t other = first; signs < 0 && other < end; ++other) {
+      if (distances[other] < nearest.distance && pairs.group(other) != group) {
+        nearest = {other, distances[other]};
+      }
     }
   }
   if (nearest.distance == INT32_MAX) return std::nullopt;

@@ -62,7 +62,8 @@ class Settler {
         states_(std::move(states)),
         results_(states_.a.rows(), {.outcome = Outcome::kLimit, .rounds = 1}),
         active_(results_.size()),
-        visited_(results_.size()) {
+        visited_(results_.size()),
+        held_(results_.size()) {
     std::iota(active_.begin(), active_.end(), 0);
   }
 
@@ -79,12 +80,19 @@ class Settler {
   }
 
  private:
+  // The first pattern that one side of a row is equal to.
+  std::optional<size_t> Held(Side side, size_t row) {
+    std::optional<size_t>& held = held_[row][side];
+    if (!held) held = model_.pairs().index(side).Find(states_[side].Row(row));
+    return held;
+  }
+
   // Names the fixed point that a row has reached.
   void NameFixedPoint(size_t row) {
     RecallResult& result = results_[row];
-    result.index = FindPair(model_.pairs(), states_.a.Row(row), states_.b.Row(row));
     result.outcome = Outcome::kStored;
-    if (result.index) return;
+    result.index = Held(Side::kA, row);
+    if (result.index && Held(Side::kB, row) == model_.pairs().group(*result.index)) return;
     // Where the field was always zero, a real-valued cue has kept its value.
     const auto signs = [&](Side side, float factor) {
       std::vector<float> values(states_[side].cols());
@@ -104,13 +112,13 @@ class Settler {
   }
 
   // The pair whose pattern the pass from `from` is known to give, without computing it.
-  std::optional<size_t> ForegonePair(Side from, size_t row) const {
+  std::optional<size_t> ForegonePair(Side from, size_t row) {
     const Pairs& pairs = model_.pairs();
     if (from == Side::kB && pairs.many_to_one()) {
       return NearestMember(pairs, states_.a.Row(row), states_.b.Row(row));
     }
     if (options_.trace) return std::nullopt;
-    const auto pair = pairs.index(from).Find(states_[from].Row(row));
+    const auto pair = Held(from, row);
     return pair && model_.certificate().Stored(*pair) ? pair : std::nullopt;
   }
 
@@ -119,7 +127,8 @@ class Settler {
     std::vector<size_t> to_compute;
     for (const size_t row : std::exchange(active_, {})) {
       if (const auto pair = ForegonePair(from, row)) {
-        Apply(model_.pairs().bits(far).Row(*pair), far, row, half);
+        Apply(model_.pairs().bits(far).Row(*pair), far, row, half,
+              far == Side::kA ? *pair : model_.pairs().group(*pair));
       } else {
         to_compute.push_back(row);
       }
@@ -130,15 +139,17 @@ class Settler {
     const bool all = to_compute.size() == results_.size();
     Matrix<float> gathered(all ? 0 : to_compute.size(), states_[from].cols());
     for (size_t i = 0; i < gathered.rows(); ++i) {
-      std::ranges::copy(states_[from].Row(to_compute[i]), gathered.Row(i).begin());
+      std::copy_n(&states_[from](to_compute[i], 0), gathered.cols(), &gathered(i, 0));
     }
     const Matrix<double> fields = model_.memory().Field(from, all ? states_[from] : gathered);
     for (size_t i = 0; i < to_compute.size(); ++i) Apply(fields.Row(i), far, to_compute[i], half);
   }
 
-  // Updates one row, and keeps it active unless that ends its recall.
+  // Updates one row, and keeps it active unless that ends its recall. `pattern` is the first that
+  // the field is equal to, if that is known.
   template <typename T>
-  void Apply(std::span<const T> field, Side side, size_t row, int64_t half) {
+  void Apply(std::span<const T> field, Side side, size_t row, int64_t half,
+             std::optional<size_t> pattern = std::nullopt) {
     RecallResult& result = results_[row];
     const std::span<float> state = states_[side].Row(row);
     if (half / 2 == options_.max_rounds) {
@@ -149,7 +160,9 @@ class Settler {
     }
 
     const int round = static_cast<int>(half / 2 + 1);
-    const bool changed = UpdateSigns(field, options_.tie, state);
+    std::optional<size_t>& held = held_[row][side];
+    const bool changed = !(pattern && held == pattern) && UpdateSigns(field, options_.tie, state);
+    if (changed) held = pattern;
     const auto a = states_.a.Row(row), b = states_.b.Row(row);
     if (options_.trace) {
       result.trace.push_back({round, side, std::vector<double>(field.begin(), field.end()),
@@ -176,6 +189,7 @@ class Settler {
   std::vector<size_t> active_;
   // 64-bit hashes of each round's end. Most cues need only the first round, so that is not hashed.
   std::vector<std::unordered_set<size_t>> visited_;
+  std::vector<PerSide<std::optional<size_t>>> held_;  // What Held() has found so far.
 };
 
 }  // namespace
