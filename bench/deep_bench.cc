@@ -3,7 +3,7 @@
 
 #include "core/random.h"
 #include "kernels/decompositions.h"
-#include "kernels/gram.h"
+#include "kernels/multiply.h"
 #include "train/deep_loss.h"
 #include "train/procrustes.h"
 

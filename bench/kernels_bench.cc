@@ -2,7 +2,7 @@
 #include <benchmark/benchmark.h>
 #include <cblas.h>
 
-#include "kernels/gram.h"
+#include "kernels/multiply.h"
 #include "kernels/row_product.h"
 #include "robam/runtime.h"
 

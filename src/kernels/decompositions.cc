@@ -8,8 +8,11 @@
 #include <algorithm>
 #include <mutex>
 #include <new>
+#include <optional>
 #include <stdexcept>
 #include <string>
+
+#include "kernels/multiply.h"
 
 namespace robam::kernels {
 namespace {
@@ -25,6 +28,36 @@ void CheckLapack(lapack_int status, const std::string& routine) {
   if (status != 0) {
     throw std::runtime_error("LAPACK's " + routine + " failed with " + std::to_string(status));
   }
+}
+
+// The Cholesky factor of the Gram matrix is the coordinates. This is all large products, and so
+// several times as fast as reflections, but it squares the condition number. Returns nothing where
+// that could leave the basis farther from orthonormal than rounding it to floats would.
+std::optional<Lq> LqByCholesky(const Matrix<double>& matrix) {
+  const size_t rows = matrix.rows();
+  Matrix<double> factor(rows, rows);
+  Gram(matrix, kPlain, factor);
+  double trace = 0;
+  for (size_t i = 0; i < rows; ++i) {
+    trace += factor(i, i);
+    std::ranges::fill(factor.Row(i).subspan(i + 1), 0);
+  }
+  UseOneBlasThread();
+  if (LAPACKE_dpotrf(LAPACK_COL_MAJOR, 'U', rows, factor.data(), rows) != 0) return std::nullopt;
+  Matrix<double> inverse = factor;
+  CheckLapack(LAPACKE_dtrtri(LAPACK_COL_MAJOR, 'U', 'N', rows, inverse.data(), rows), "dtrtri");
+  // The product of the two traces is at least the squared condition number.
+  double inverse_trace = 0;
+  for (const double value : inverse.values()) inverse_trace += value * value;
+  if (!(trace * inverse_trace < 1e9)) return std::nullopt;
+
+  // The top half of the inverse is zero on the right.
+  const size_t top = rows / 2;
+  Matrix<double> basis(rows, matrix.cols());
+  Multiply(inverse.Rows(0, top).Columns(0, top), kPlain, matrix.Rows(0, top), kPlain,
+           basis.Rows(0, top));
+  Multiply(inverse.Rows(top, rows - top), kPlain, matrix, kPlain, basis.Rows(top, rows - top));
+  return Lq{std::move(factor), std::move(basis)};
 }
 
 }  // namespace
@@ -65,6 +98,18 @@ Matrix<double> OrthonormalRows(Matrix<double> matrix) {
     for (double& value : matrix.Row(i)) value = -value;
   }
   return matrix;
+}
+
+Lq LqDecomposition(const Matrix<double>& matrix) {
+  // A matrix that is nearly square is seldom well conditioned.
+  if (!matrix.empty() && matrix.cols() >= 2 * matrix.rows()) {
+    if (auto fast = LqByCholesky(matrix)) return std::move(*fast);
+  }
+  const size_t size = std::min(matrix.rows(), matrix.cols());
+  Matrix<double> basis = OrthonormalRows(Matrix<double>::From(matrix.Rows(0, size)));
+  Matrix<double> coordinates = Product(matrix, kPlain, basis, kTransposed);
+  for (size_t i = 0; i < size; ++i) std::ranges::fill(coordinates.Row(i).subspan(i + 1), 0);
+  return {std::move(coordinates), std::move(basis)};
 }
 
 Eigensystem SymmetricEigensystem(Matrix<double> matrix) {

@@ -19,6 +19,14 @@ Svd ThinSvd(Matrix<double> matrix);
 // The signs are those of Gram-Schmidt, so a Gaussian matrix gives a uniformly random result.
 Matrix<double> OrthonormalRows(Matrix<double> matrix);
 
+// matrix = coordinates x basis, where `basis` has orthonormal rows, as many as the shorter side of
+// the matrix, and `coordinates` is zero above its diagonal. The basis is orthonormal to a float's
+// precision at worst.
+struct Lq {
+  Matrix<double> coordinates, basis;
+};
+Lq LqDecomposition(const Matrix<double>& matrix);
+
 // Eigenvalues in rising order, with row i of `vectors` belonging to values[i].
 struct Eigensystem {
   std::vector<double> values;

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <functional>
+#include <numeric>
+#include <vector>
 
 namespace robam::kernels {
 
@@ -20,5 +22,21 @@ int AvailableThreads();
 // `tick(items done)`, if given, runs on the calling thread between ranges; it may throw to stop.
 void ParallelFor(size_t count, size_t chunk, const std::function<void(size_t, size_t)>& body,
                  const std::function<void(size_t)>& tick = {});
+
+// Calls pass(row) for each row, on several threads.
+template <typename Pass>
+void ForEachRow(size_t rows, const Pass& pass) {
+  ParallelFor(rows, 16, [&](size_t begin, size_t end) {
+    for (size_t row = begin; row < end; ++row) pass(row);
+  });
+}
+
+// Likewise, and adds up what the calls return in the order of the rows.
+template <typename Term>
+double SumOverRows(size_t rows, const Term& term) {
+  std::vector<double> terms(rows);
+  ForEachRow(rows, [&](size_t row) { terms[row] = term(row); });
+  return std::accumulate(terms.begin(), terms.end(), 0.0);
+}
 
 }  // namespace robam::kernels

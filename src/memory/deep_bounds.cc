@@ -5,8 +5,8 @@
 #include <limits>
 
 #include "kernels/decompositions.h"
-#include "kernels/gram.h"
 #include "kernels/lane_sum.h"
+#include "kernels/multiply.h"
 #include "kernels/tanh.h"
 
 namespace robam {

@@ -55,12 +55,10 @@ class MatrixProver {
     for (const size_t pair : chosen) clean.push_back({.pair = pair});
     const Matrix<float> cues = FlippedCues(pairs_, from_, clean);
     Matrix<double> margins = memory_.Field(from_, cues);
-    kernels::ParallelFor(chosen.size(), kPairsPerProofTask, [&](size_t begin, size_t end) {
-      for (size_t row = begin; row < end; ++row) {
-        const int8_t* partner = partners_.Row(chosen[row]).data();
-        double* margin = margins.Row(row).data();
-        for (size_t bit = 0, bits = outputs_.size(); bit < bits; ++bit) margin[bit] *= partner[bit];
-      }
+    kernels::ForEachRow(chosen.size(), [&](size_t row) {
+      const int8_t* partner = partners_.Row(chosen[row]).data();
+      double* margin = margins.Row(row).data();
+      for (size_t bit = 0, bits = outputs_.size(); bit < bits; ++bit) margin[bit] *= partner[bit];
     });
     return margins;
   }
@@ -236,10 +234,8 @@ Guarantee MatrixMemory::Prove(const Pairs& pairs, const std::vector<bool>& store
         std::span(wanted).subspan(first, std::min(kPairsPerProof, wanted.size() - first));
     const Matrix<double> margins = prover.Margins(chosen);
     const std::vector<WeakestBit> weakest = prover.WeakestBits(chosen, margins);
-    kernels::ParallelFor(chosen.size(), kPairsPerProofTask, [&](size_t begin, size_t end) {
-      for (size_t row = begin; row < end; ++row) {
-        guarantee.eps[chosen[row]] = prover.Eps(margins.Row(row));
-      }
+    kernels::ForEachRow(chosen.size(), [&](size_t row) {
+      guarantee.eps[chosen[row]] = prover.Eps(margins.Row(row));
     });
     std::vector<FlipSet> in_doubt;
     for (size_t row = 0; row < chosen.size(); ++row) {

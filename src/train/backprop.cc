@@ -2,12 +2,14 @@
 // and Zhang (2025). They differ only in which terms of the loss they switch on.
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "core/reject.h"
 #include "kernels/adam.h"
 #include "train/deep_loss.h"
 #include "train/deep_start.h"
 #include "train/training_run.h"
+#include "train/two_matrix_loss.h"
 
 namespace robam {
 namespace {
@@ -84,6 +86,19 @@ double LambdaOrth(const TrainingJob& job) {
   return 1e-5 * std::clamp(std::pow(1600 / bits, 2), 1.0, 100.0);
 }
 
+using BackpropLoss = std::function<LossTerms(const Lambdas&, Layers<float>*)>;
+
+BackpropLoss QuickestLoss(const Layers<float>& layers, const PerSide<Matrix<float>>& patterns,
+                          const Lambdas& lambdas) {
+  const auto owning = [](auto loss) -> BackpropLoss {
+    return std::bind_front(&decltype(loss)::Evaluate, std::move(loss));
+  };
+  // The short cut needs the Gram matrices, so it pays only where the loss needs them too.
+  return lambdas.orth != 0 && TwoMatrixLoss<float>::Fits(layers)
+             ? owning(TwoMatrixLoss(layers, patterns))
+             : owning(BidirectionalLoss(layers, patterns));
+}
+
 // `kSignAtA` is 1 to align the gradient at A with the pattern, -1 to oppose it, and 0 for no GPA
 // term.
 template <bool kOrthogonal, int kSignAtA>
@@ -99,7 +114,7 @@ Trained TrainByBackprop(const TrainingJob& job) {
   const PerSide<Matrix<float>> patterns = FloatPatterns(job.pairs);
   Layers<float> layers = StartingLayers(job, patterns);
   Layers<float> gradient = ZerosLike(layers);
-  BidirectionalLoss loss(layers, patterns);
+  BackpropLoss loss = QuickestLoss(layers, patterns, lambdas);
   std::vector<kernels::Adam> optimisers;
   for (const Matrix<float>& layer : layers) {
     optimisers.emplace_back(layer.size(), kBackpropSquareDecay);
@@ -110,7 +125,7 @@ Trained TrainByBackprop(const TrainingJob& job) {
   double ceiling = std::numeric_limits<float>::max();
   WrongBitTrend fitting, mending;
   for (;; ++epoch) {
-    const LossTerms terms = loss.Evaluate(schedule.At(step), &gradient);
+    const LossTerms terms = loss(schedule.At(step), &gradient);
     const double total = terms.Total(lambdas);
     if (!(total < ceiling)) RejectDivergence(options, epoch);
     if (epoch == 0) ceiling = std::min(ceiling, kDivergentGrowth * std::max(1.0, total));
@@ -151,6 +166,9 @@ Trained TrainByBackprop(const TrainingJob& job) {
         "epochs to keep them fixed.",
         schedule.Relaxation(kept_step)));
   }
+  // Make room for the passes that describe the result.
+  loss = nullptr;
+  optimisers.clear();
   return run.Finish(patterns);
 }
 

@@ -1,10 +1,12 @@
 #include "train/deep_loss.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
-#include "kernels/gram.h"
 #include "kernels/lane_sum.h"
+#include "kernels/multiply.h"
+#include "kernels/parallel.h"
 
 namespace robam {
 namespace {
@@ -36,9 +38,9 @@ double LossTerms::Total(const Lambdas& lambdas) const {
 
 template <typename T>
 double ToResiduals(Matrix<T>& fields, const Matrix<T>& targets, size_t& wrong_bits) {
-  double total = 0;
   const size_t width = fields.cols();
-  for (size_t row = 0; row < fields.rows(); ++row) {
+  std::atomic<size_t> wrong = 0;
+  const double total = kernels::SumOverRows(fields.rows(), [&](size_t row) {
     T* field = fields.Row(row).data();
     const T* target = targets.Row(row).data();
     uint32_t right = 0;
@@ -46,9 +48,10 @@ double ToResiduals(Matrix<T>& fields, const Matrix<T>& targets, size_t& wrong_bi
       right += field[i] * target[i] > 0;
       field[i] -= target[i];
     }
-    wrong_bits += width - right;
-    total += kernels::LaneSum(width, [&](size_t i) { return field[i] * field[i]; });
-  }
+    wrong += width - right;
+    return kernels::LaneSum(width, [&](size_t i) { return field[i] * field[i]; });
+  });
+  wrong_bits += wrong;
   return total / fields.size();
 }
 
@@ -110,6 +113,7 @@ void DescribeNetwork(const Layers<float>& layers, const PerSide<Matrix<float>>& 
 }
 
 template double ToResiduals(Matrix<float>&, const Matrix<float>&, size_t&);
+template double ToResiduals(Matrix<double>&, const Matrix<double>&, size_t&);
 template class BidirectionalLoss<float>;
 template class BidirectionalLoss<double>;
 

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <numeric>
 
-#include "kernels/blas.h"
+#include "kernels/multiply.h"
 #include "memory/violation_counter.h"
 #include "robam/limits.h"
 #include "train/tolerance/evolution.h"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "kernels/blas.h"
 #include "kernels/decompositions.h"
+#include "kernels/multiply.h"
 
 namespace robam {
 namespace {
@@ -11,45 +11,47 @@ namespace {
 // Singular values this far below the largest are rounding errors of zeros.
 constexpr double kProcrustesRankTolerance = 1e-11;
 
-// Orthonormal rows that span those of `both`.
-Matrix<double> BasisOfRows(const Matrix<double>& both) {
-  if (both.rows() < both.cols()) return kernels::OrthonormalRows(both);
-  Matrix<double> identity(both.cols(), both.cols());
-  for (size_t i = 0; i < identity.rows(); ++i) identity(i, i) = 1;
-  return identity;
-}
-
 }  // namespace
 
 ThinRotation BestRotation(MatrixView<const float> targets, MatrixView<const float> sources) {
-  using kernels::kPlain, kernels::kTransposed, kernels::Product;
+  using kernels::kPlain, kernels::kTransposed, kernels::Multiply, kernels::Product;
   const size_t count = targets.rows();
   Matrix<double> both(2 * count, targets.cols());
   for (size_t row = 0; row < count; ++row) {
-    std::ranges::copy(targets.Row(row), both.Row(row).begin());
-    std::ranges::copy(sources.Row(row), both.Row(count + row).begin());
+    std::copy_n(&targets(row, 0), both.cols(), &both(row, 0));
+    std::copy_n(&sources(row, 0), both.cols(), &both(count + row, 0));
   }
-  Matrix<double> basis = BasisOfRows(both);
-  const size_t size = basis.rows();
-  const Matrix<double> coordinates = Product(both, kPlain, basis, kTransposed);
-  const kernels::Svd svd = kernels::ThinSvd(
-      Product(coordinates.Rows(0, count), kTransposed, coordinates.Rows(count, count), kPlain));
+  auto [coordinates, basis] = kernels::LqDecomposition(both);
+  // The targets come first, so they use only the first coordinates.
+  const size_t size = basis.rows(), used = std::min(count, size);
+  const kernels::Svd svd =
+      kernels::ThinSvd(Product(coordinates.Rows(0, count).Columns(0, used), kTransposed,
+                               coordinates.Rows(count, count), kPlain));
   const size_t rank = std::ranges::count_if(
       svd.values, [&](double value) { return value > kProcrustesRankTolerance * svd.values[0]; });
+  const MatrixView<const double> u = svd.u.View().Columns(0, rank), vt = svd.vt.Rows(0, rank);
 
-  // The data fix only U_r V_r^T. Any map of V_0 onto U_0 completes it, and U_0 polar(U_0^T V_0)
-  // V_0^T has the largest trace, so it disturbs the rest of the weights least.
-  Matrix<double> turn =
-      Product(svd.u.View().Columns(0, rank), kPlain, svd.vt.Rows(0, rank), kPlain);
-  if (rank < size) {
-    const auto free_u = svd.u.View().Columns(rank, size - rank);
-    const auto free_vt = svd.vt.Rows(rank, size - rank);
-    const kernels::Svd free = kernels::ThinSvd(Product(free_u, kTransposed, free_vt, kTransposed));
-    const Matrix<double> left = Product(free_u, kPlain, free.u, kPlain);
-    const Matrix<double> right = Product(free.vt, kPlain, free_vt, kPlain);
-    kernels::Multiply(left, kPlain, right, kPlain, turn, 1, 1);
+  // The data fix only U V^T. The completion that disturbs the rest of the weights least turns each
+  // principal vector q of span(V) onto its partner p in span(U), within their plane. That takes an
+  // x orthogonal to V to x - (p + q) (p . x) / (1 + cos), summed over the planes, and so
+  //   R - I = U V^T - V V^T - sum (p + q) (p - cos q)^T / (1 + cos).
+  const kernels::Svd angles =
+      kernels::ThinSvd(Product(u, kTransposed, vt.Columns(0, used), kTransposed));
+  Matrix<double> sums = Product(angles.vt, kPlain, vt, kPlain);  // Starts as q, one to a row.
+  Matrix<double> gaps(rank, size);                               // Starts as p.
+  Multiply(angles.u, kTransposed, u, kTransposed, gaps.View().Columns(0, used));
+  for (size_t plane = 0; plane < rank; ++plane) {
+    const double cosine = angles.values[plane];
+    for (size_t i = 0; i < size; ++i) {
+      const double p = gaps(plane, i), q = sums(plane, i);
+      sums(plane, i) = (p + q) / (1 + cosine);
+      gaps(plane, i) = p - cosine * q;
+    }
   }
-  for (size_t i = 0; i < size; ++i) turn(i, i) -= 1;
+  Matrix<double> turn(size, size);
+  Multiply(u, kPlain, vt, kPlain, turn.Rows(0, used));
+  Multiply(vt, kTransposed, vt, kPlain, turn, -1, 1);
+  Multiply(sums, kTransposed, gaps, kPlain, turn, -1, 1);
   return {std::move(basis), std::move(turn)};
 }
 

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <limits>
 
-#include "kernels/blas.h"
 #include "kernels/decompositions.h"
+#include "kernels/multiply.h"
 #include "robam/limits.h"
 #include "robam/matrix_memory.h"
 #include "robam/train.h"

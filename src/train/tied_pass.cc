@@ -8,9 +8,6 @@
 namespace robam {
 namespace {
 
-// Added to a squared norm, so that a vanishing gradient has cosine 0 and a finite derivative.
-constexpr double kLeastSquaredNorm = 1e-16;
-
 template <typename T>
 double DotOfRows(std::span<const T> left, std::span<const T> right) {
   return kernels::LaneSum(left.size(), [&](size_t i) { return left[i] * right[i]; });

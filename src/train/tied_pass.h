@@ -4,10 +4,13 @@
 
 #include <vector>
 
-#include "kernels/blas.h"
+#include "kernels/multiply.h"
 #include "robam/pairs.h"
 
 namespace robam {
+
+// Added to a squared norm, so that a vanishing gradient has cosine 0 and a finite derivative.
+inline constexpr double kLeastSquaredNorm = 1e-16;
 
 // The matrices from A to B, each with its rows on the A side.
 template <typename T>

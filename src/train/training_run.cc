@@ -1,5 +1,6 @@
 #include "train/training_run.h"
 
+#include "kernels/parallel.h"
 #include "robam/deep_memory.h"
 #include "train/deep_loss.h"
 
@@ -33,6 +34,11 @@ bool TrainingRun::Offer(const Layers<float>& layers, size_t wrong_bits, double l
   best_score_ = score;
   Keep(layers);
   return true;
+}
+
+void TrainingRun::Keep(const Layers<float>& layers) {
+  best_.resize(layers.size());
+  kernels::ParallelFor(layers.size(), 1, [&](size_t k, size_t /*end*/) { best_[k] = layers[k]; });
 }
 
 Trained TrainingRun::Finish(const PerSide<Matrix<float>>& patterns) {

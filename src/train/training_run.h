@@ -38,7 +38,7 @@ class TrainingRun {
 
   // Keeps `layers` if they have fewer wrong bits than any before, or as few and a lower loss.
   bool Offer(const Layers<float>& layers, size_t wrong_bits, double loss);
-  void Keep(const Layers<float>& layers) { best_ = layers; }
+  void Keep(const Layers<float>& layers);
   size_t fewest_wrong_bits() const { return best_score_.first; }
 
   Summary& summary() { return summary_; }

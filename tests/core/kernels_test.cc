@@ -6,14 +6,14 @@
 #include <atomic>
 #include <cmath>
 #include <latch>
+#include <numeric>
 #include <thread>
 
 #include "core/pattern_index.h"
 #include "kernels/adam.h"
-#include "kernels/blas.h"
 #include "kernels/byte_product.h"
 #include "kernels/decompositions.h"
-#include "kernels/gram.h"
+#include "kernels/multiply.h"
 #include "kernels/parallel.h"
 #include "kernels/row_passes.h"
 #include "kernels/row_product.h"
@@ -180,6 +180,17 @@ TEST(RowPasses, MatchScalarLoops) {
       EXPECT_TRUE(std::ranges::equal(cleaned, pattern.values()));
       EXPECT_TRUE(AllTernary(cleaned));
       EXPECT_FALSE(TakeSigns(pattern.values(), cleaned));
+      // A cue that is ternary but for its last value, and has an unknown bit.
+      cleaned.front() = 0;
+      cleaned.back() *= 0.5;
+      const CueMoments mostly = MomentsOf(cleaned, pattern.values());
+      const double bits = std::accumulate(pattern.data() + 1, pattern.data() + size, 0.0);
+      const double halved = size > 1 ? 0.5 : 0;
+      EXPECT_EQ(mostly.known, size - 1);
+      EXPECT_EQ(mostly.x, bits - halved * pattern(0, size - 1));
+      EXPECT_EQ(mostly.y, bits);
+      EXPECT_EQ(mostly.xx, size - 1 - 1.5 * halved);
+      EXPECT_EQ(mostly.xy, size - 1 - halved);
       cleaned.back() = 101;
       EXPECT_EQ(CleanCue(cleaned, 100, cue.values(), clamped), INFINITY);
     }
@@ -201,7 +212,7 @@ TEST(Tanh, StaysWithinItsStatedError) {
 TEST(PatternIndex, OverlapsAndDistancesMatchAScalarLoop) {
   OnEveryTarget([] {
     std::mt19937_64 random(3);
-    for (const size_t width : {7, 63, 64, 65, 130}) {
+    for (const size_t width : {7, 63, 64, 65, 130, 4200}) {
       const Matrix<int8_t> patterns = test::RandomBits(70, width, random);
       const PatternIndex index(patterns);
       Matrix<float> cues(5, width);
@@ -367,6 +378,22 @@ TEST(Decompositions, RebuildTheirMatrix) {
     for (double& value : scaled.Row(i)) value *= system.values[i];
   }
   EXPECT_LT(LargestDifference(ScalarProduct(system.vectors, gram), scaled), 1e-12);
+}
+
+TEST(Decompositions, LqHasAnOrthonormalBasisHoweverDependentTheRows) {
+  std::mt19937_64 random(11);
+  for (const size_t cols : {3, 6, 40}) {
+    for (const double difference : {1.0, 1e-2, 1e-6, 0.0}) {
+      auto matrix = NormalMatrix<double>(5, cols, random);
+      for (size_t k = 0; k < cols; ++k) matrix(2, k) = matrix(0, k) + difference * matrix(2, k);
+      const auto [coordinates, basis] = LqDecomposition(matrix);
+      Matrix<double> identity(basis.rows(), basis.rows());
+      for (size_t i = 0; i < basis.rows(); ++i) identity(i, i) = 1;
+      EXPECT_LT(LargestDifference(ScalarProduct(basis, basis.Transposed()), identity), 1e-7);
+      EXPECT_LT(LargestDifference(ScalarProduct(coordinates, basis), matrix), 1e-12);
+      EXPECT_EQ(coordinates(1, 2), 0);
+    }
+  }
 }
 
 TEST(ParallelFor, VisitsEachItemOnceAndRethrowsTheEarliestFailure) {

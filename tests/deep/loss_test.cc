@@ -3,9 +3,10 @@
 #include <cmath>
 
 #include "kernels/adam.h"
-#include "kernels/gram.h"
+#include "kernels/multiply.h"
 #include "support/pairs.h"
 #include "train/deep_loss.h"
+#include "train/two_matrix_loss.h"
 
 namespace robam {
 namespace {
@@ -114,6 +115,30 @@ TEST(BidirectionalLoss, MatchesItsDefinitionAndCentralDifferences) {
           ASSERT_NEAR(gradient[k].values()[i],
                       (total_at(weight + 1e-6) - total_at(weight - 1e-6)) / 2e-6, 1e-7);
         }
+      }
+    }
+  }
+}
+
+TEST(TwoMatrixLoss, EqualsTheGeneralLossAndItsGradient) {
+  std::mt19937_64 random(4);
+  const PerSide<Matrix<double>> patterns{Matrix<double>::From(test::RandomBits(19, 31, random)),
+                                         Matrix<double>::From(test::RandomBits(19, 23, random))};
+  const Layers<double> layers = {test::NormalMatrix<double>(31, 18, random, 0.3),
+                                 test::NormalMatrix<double>(18, 23, random, 0.3)};
+  ASSERT_TRUE(TwoMatrixLoss<double>::Fits(layers));
+  TwoMatrixLoss loss(layers, patterns);
+  Layers<double> gradient = ZerosLike(layers), expected_gradient = gradient;
+  for (const Lambdas& lambdas :
+       {Lambdas{0.3, {0.7, 0.7}}, {0.3, {-0.7, 0.2}}, {0.3}, {0, {0, 0.7}}, {}}) {
+    const LossTerms terms = loss.Evaluate(lambdas, &gradient);
+    const LossTerms expected =
+        BidirectionalLoss(layers, patterns).Evaluate(lambdas, &expected_gradient);
+    EXPECT_NEAR(terms.Total(lambdas), expected.Total(lambdas), 1e-11);
+    EXPECT_EQ(terms.wrong_bits, expected.wrong_bits);
+    for (size_t k = 0; k < layers.size(); ++k) {
+      for (size_t i = 0; i < layers[k].size(); ++i) {
+        ASSERT_NEAR(gradient[k].values()[i], expected_gradient[k].values()[i], 1e-12);
       }
     }
   }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/blas.h"
 #include "kernels/decompositions.h"
+#include "kernels/multiply.h"
 #include "robam/deep_memory.h"
 #include "robam/matrix_memory.h"
 

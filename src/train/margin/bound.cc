@@ -4,7 +4,7 @@
 #include <numeric>
 #include <optional>
 
-#include "kernels/blas.h"
+#include "kernels/multiply.h"
 
 namespace robam::margin {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "kernels/blas.h"
+#include "kernels/multiply.h"
 
 namespace robam::margin {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "kernels/blas.h"
 #include "kernels/decompositions.h"
+#include "kernels/multiply.h"
 
 namespace robam::margin {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/gram.h"
+#include "kernels/multiply.h"
 #include "robam/limits.h"
 
 namespace robam {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/adam.h"
-#include "kernels/blas.h"
+#include "kernels/multiply.h"
 
 namespace robam {
 

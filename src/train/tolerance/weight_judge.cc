@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "core/pattern_index.h"
-#include "kernels/blas.h"
+#include "kernels/multiply.h"
 #include "memory/bit_groups.h"
 #include "robam/limits.h"
 

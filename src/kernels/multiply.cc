@@ -1,9 +1,8 @@
-#include "kernels/blas.h"
+#include "kernels/multiply.h"
 
 #include <algorithm>
 
 #include "kernels/aligned.h"
-#include "kernels/gram.h"
 #include "kernels/panels.h"
 #include "kernels/parallel.h"
 

@@ -1,8 +1,8 @@
 // Dense products for training. An entry depends only on its own row and column of the operands, so
 // results are the same for any number of threads.
 //
-// They run on our own panels.h: Debian's OpenBLAS takes an older kernel on processors that it does
-// not know, and would pack the operands once more for each thread.
+// They run on our own panels.h, because BLAS rounds differently for each way of sharing out the
+// work, and falls back to slower code on processors that it does not know.
 #pragma once
 
 #include "robam/matrix.h"
@@ -22,5 +22,9 @@ Matrix<float> Product(MatrixView<const float> left, Op left_op, MatrixView<const
                       Op right_op);
 Matrix<double> Product(MatrixView<const double> left, Op left_op, MatrixView<const double> right,
                        Op right_op);
+
+// out = op(matrix) op(matrix)^T, in about half the time of Multiply. Fills both triangles.
+void Gram(MatrixView<const float> matrix, Op op, MatrixView<float> out);
+void Gram(MatrixView<const double> matrix, Op op, MatrixView<double> out);
 
 }  // namespace robam::kernels
