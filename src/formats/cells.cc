@@ -68,6 +68,17 @@ std::string_view WithoutBrackets(std::string_view line) {
   return bracketed ? line.substr(first, last + 1 - first) : line;
 }
 
+// Drops a remark after a row of numbers, as in "1,0,1  # the first". A bare # may be a label.
+void DropRemark(std::string& line) {
+  const size_t at = line.find("# ");
+  if (at == std::string::npos || at == 0 || Trim(std::string_view(line).substr(at)) == "#") return;
+  const std::string_view row = Trim(std::string_view(line).substr(0, at));
+  if (OnlyOf(row, "0123456789+-.eE?,; \t[]") && !OnlyOf(row.substr(row.size() - 1), ",;") &&
+      line[at - 1] == ' ') {
+    line.resize(at);
+  }
+}
+
 }  // namespace
 
 std::string Cell::Text() const {
@@ -142,6 +153,7 @@ char GuessDelimiter(const Blob& blob) {
   std::vector<Cell> cells;
   for (std::string line; sampled < (size_t{1} << 18) && lines.Next(line);) {
     if (line.starts_with("sep=") && line.size() == 5) return line[4];  // Excel's own hint.
+    DropRemark(line);
     sampled += std::min<size_t>(line.size() + 1, 1 << 14);
     for (size_t k = 0; k < kDelimiters.size(); ++k) {
       SplitCells(std::string_view(line).substr(0, 1 << 14), kDelimiters[k], cells);
@@ -157,6 +169,7 @@ bool RecordReader::Next(bool keep_empty) {
   while (lines_.Next(text_)) {
     const size_t first_line = line();
     std::string more;
+    DropRemark(text_);
     for (int extra = 0; !SplitCells(text_, delimiter_, cells_); ++extra) {
       if (extra == kMostLinesInCell || !lines_.Next(more)) {
         Reject("{}, line {}: a quote is opened and never closed. Close or remove it", blob_->name(),
@@ -168,6 +181,10 @@ bool RecordReader::Next(bool keep_empty) {
       Reject("{}, line {}: more than the limit of {} cells. Make the patterns smaller",
              blob_->name(), first_line, kMaxBits);
     }
+    const bool values = std::ranges::any_of(cells_, &Cell::is_value);
+    // Above the values, such a line may be the header.
+    if (in_values_ && !values && text_.starts_with("# ")) continue;
+    in_values_ = in_values_ || values;
     if (keep_empty && cells_.size() > 1) return true;
     if (std::ranges::any_of(cells_, [](const Cell& cell) { return cell.kind != Cell::kEmpty; })) {
       return true;
@@ -179,7 +196,9 @@ bool RecordReader::Next(bool keep_empty) {
 size_t RecordReader::CountRest() {
   const char blanks[] = {delimiter_, ' ', '\t', '\0'};
   size_t count = 0;
-  while (lines_.Next(text_)) count += text_.find_first_not_of(blanks) != std::string::npos;
+  while (lines_.Next(text_)) {
+    count += text_.find_first_not_of(blanks) != std::string::npos && !text_.starts_with("# ");
+  }
   return count;
 }
 

@@ -35,7 +35,8 @@ class RecordReader {
   RecordReader(const Blob& blob, char delimiter)
       : blob_(&blob), lines_(blob), delimiter_(delimiter) {}
 
-  // Passes over blank lines and, unless `keep_empty`, over rows of empty cells such as ",,,".
+  // Passes over blank lines, remarks among the rows and, unless `keep_empty`, over rows of empty
+  // cells such as ",,,".
   bool Next(bool keep_empty = false);
   size_t CountRest();                                        // Runs to the end, without parsing.
   const std::vector<Cell>& cells() const { return cells_; }  // Valid until Next().
@@ -47,6 +48,7 @@ class RecordReader {
   const Blob* blob_;
   LineReader lines_;
   char delimiter_;
+  bool in_values_ = false;
   std::string text_;
   std::vector<Cell> cells_;
 };

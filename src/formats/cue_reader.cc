@@ -130,7 +130,7 @@ struct CueReader::State {
     for (size_t pair = 0; pair < pairs.size(); ++pair) {
       if (pairs.group(pair) != pair) continue;
       pairs_by_label.emplace(pairs.Label(pair), pair);
-      printed_labels.emplace(formats::Printable(pairs.Label(pair)), pair);
+      printed_labels.emplace(Printable(pairs.Label(pair)), pair);
       // A first line that is one of the labels is no heading.
       if (!reading.header && formats::HeadingOf(pairs.Label(pair)) != formats::Heading::kOther) {
         reading.header = false;

@@ -21,8 +21,7 @@ bool HasExtension(const fs::path& path, std::string_view extensions) {
 }
 
 // Hidden files, and those that a desktop or an archiver leaves behind, are skipped.
-std::vector<fs::directory_entry> VisibleEntries(const fs::path& folder) {
-  std::error_code error;
+std::vector<fs::directory_entry> VisibleEntries(const fs::path& folder, std::error_code& error) {
   std::vector<fs::directory_entry> entries;
   for (fs::directory_iterator at(folder, error), end; !error && at != end; at.increment(error)) {
     const std::string name = at->path().filename();
@@ -30,31 +29,63 @@ std::vector<fs::directory_entry> VisibleEntries(const fs::path& folder) {
       entries.push_back(*at);
     }
   }
-  if (error) Reject("cannot read {}: {}", Printable(folder.string()), error.message());
   return entries;
 }
 
-// The pictures or, where there are none, the arrays and text files.
-std::vector<FolderEntry> PatternFiles(const fs::path& folder, const std::string& prefix) {
-  std::vector<FolderEntry> pictures, others;
-  for (const fs::directory_entry& entry : VisibleEntries(folder)) {
+// The files at one depth of a folder.
+struct FolderLevel {
+  void List(const fs::path& folder, const std::string& prefix) {
+    std::error_code error;
+    for (const fs::directory_entry& entry : VisibleEntries(folder, error)) Add(entry, prefix);
+    if (error) fault = fmt::format("cannot read {}: {}", folder.string(), error.message());
+  }
+
+  void Add(const fs::directory_entry& entry, const std::string& prefix) {
     const fs::path& path = entry.path();
-    std::error_code ignored;
-    if (entry.is_directory(ignored) || entry.is_other(ignored)) continue;
-    // Skipping these would lose patterns in silence.
-    if (HasExtension(path, ".bmp .gif .tif .tiff .webp .heic .avif")) {
-      Reject("{} is a kind of picture that robam does not read. Convert it to PNG, or move it",
-             Printable(path.string()));
-    }
     FolderEntry file{prefix + path.stem().string(), prefix + path.filename().string()};
-    if (HasExtension(path, ".png .jpg .jpeg .jpe .jfif .pbm .pgm .ppm .pnm")) {
+    std::error_code ignored;
+    if (entry.is_other(ignored)) return;
+    if (entry.is_directory(ignored)) {
+      subfolders.push_back(path);
+    } else if (HasExtension(path, ".bmp .gif .tif .tiff .webp .heic .avif")) {
+      // Skipping these would lose patterns in silence.
+      fault = path.string() +
+              " is a kind of picture that robam does not read. Convert it to PNG, or move it";
+    } else if (HasExtension(path, ".png .jpg .jpeg .jpe .jfif .pbm .pgm .ppm .pnm")) {
       pictures.push_back(std::move(file));
     } else if (HasExtension(path, ".npy .csv .tsv .txt") &&
                Lower(path.stem().string()) != "readme") {
       others.push_back(std::move(file));
     }
   }
-  return pictures.empty() ? others : pictures;
+
+  const std::vector<FolderEntry>& patterns() const { return pictures.empty() ? others : pictures; }
+
+  std::vector<FolderEntry> pictures, others;
+  std::vector<fs::path> subfolders;
+  std::string fault;  // It matters only if this level holds the patterns.
+};
+
+// A folder's own files, or those of its subfolders, as in a set with one subfolder per label.
+std::vector<FolderEntry> PatternFiles(const fs::path& folder) {
+  FolderLevel top, below;
+  top.List(folder, "");
+  if (!top.fault.empty()) Reject("{}", Printable(top.fault));
+  for (const fs::path& inner : top.subfolders) below.List(inner, inner.filename().string() + '/');
+  // One subfolder may well hold results. Several that outweigh the files beside them are a set.
+  const bool outweighed =
+      top.subfolders.size() > 1 && below.patterns().size() > top.patterns().size();
+  if (!top.patterns().empty() && !outweighed) return top.patterns();
+  // Lists of classes and the like lie beside the subfolders of pictures.
+  if (!top.pictures.empty() || (!top.others.empty() && below.pictures.empty())) {
+    Reject(
+        "{} holds patterns both in itself, such as {}, and in its subfolders, such as {}. Move "
+        "one kind out",
+        Printable(folder.string()), Quoted(top.patterns().front().file),
+        Quoted(below.patterns().front().file));
+  }
+  if (!below.fault.empty()) Reject("{}", Printable(below.fault));
+  return below.patterns();
 }
 
 class FolderSource : public Source {
@@ -117,15 +148,7 @@ class FolderSource : public Source {
 }  // namespace
 
 SourcePointer OpenFolder(const fs::path& path, const Reading& reading) {
-  std::vector<FolderEntry> entries = PatternFiles(path, "");
-  if (entries.empty()) {  // One subfolder per label is the usual layout of a labelled set.
-    for (const fs::directory_entry& entry : VisibleEntries(path)) {
-      std::error_code ignored;
-      if (!entry.is_directory(ignored)) continue;
-      const auto inner = PatternFiles(entry.path(), entry.path().filename().string() + '/');
-      entries.insert(entries.end(), inner.begin(), inner.end());
-    }
-  }
+  std::vector<FolderEntry> entries = PatternFiles(path);
   if (entries.empty()) {
     Reject("{} holds no patterns. Put one PNG, JPEG, PBM, PGM, .npy or text file in it for each",
            Printable(path.string()));
@@ -141,6 +164,13 @@ SourcePointer OpenFolder(const fs::path& path, const Reading& reading) {
            Printable(path.string()), Quoted(twin[0].file), Quoted(twin[1].file));
   }
   return std::make_unique<FolderSource>(path, std::move(entries), reading);
+}
+
+bool FolderReads(const fs::path& folder, const fs::path& file) {
+  return std::ranges::any_of(PatternFiles(folder), [&](const FolderEntry& entry) {
+    std::error_code absent;
+    return fs::equivalent(folder / entry.file, file, absent);
+  });
 }
 
 }  // namespace robam::formats

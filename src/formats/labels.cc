@@ -14,8 +14,10 @@ std::string LabelOfRow(Source& source, size_t row) {
   source.Read(row, {&value, 1});
   if (std::isnan(value)) return "?";
   if (value != std::floor(value) || std::abs(value) >= 0x1p53) {
-    Reject("{}: {} is not a label. Use whole numbers below 2^53, or text", source.Place(row),
-           value);
+    Reject(
+        "{}: {} is not a label. Use whole numbers below 2^53, or give --coding ,labels to take a "
+        "text file's lines as they are",
+        source.Place(row), value);
   }
   return std::to_string(static_cast<int64_t>(value));
 }

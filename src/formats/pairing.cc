@@ -135,6 +135,32 @@ std::vector<Cell> KeyAndLabel(std::string_view line, std::string_view delimiters
   return {};
 }
 
+// Where a header such as "label,file,note" puts the key and the label.
+struct KeyedColumns {
+  static std::optional<KeyedColumns> OfHeader(std::string_view line) {
+    std::vector<Cell> cells;
+    for (const char delimiter : {'\t', ';', ','}) {
+      SplitCells(line, delimiter, cells);
+      const auto column = [&](Heading heading) -> size_t {
+        const auto of_cell = [](const Cell& cell) { return HeadingOf(cell.text); };
+        return std::ranges::find(cells, heading, of_cell) - cells.begin();
+      };
+      const KeyedColumns found{delimiter, column(Heading::kKey), column(Heading::kLabel)};
+      if (std::max(found.key, found.label) < cells.size()) return found;
+    }
+    return std::nullopt;
+  }
+
+  std::vector<Cell> Pick(std::string_view line) const {
+    std::vector<Cell> cells;
+    if (!SplitCells(line, delimiter, cells) || std::max(key, label) >= cells.size()) return {};
+    return {cells[key], cells[label]};
+  }
+
+  char delimiter;
+  size_t key, label;
+};
+
 }  // namespace
 
 std::vector<std::string> ReadNames(Source& source, size_t count) {
@@ -177,6 +203,12 @@ Pairing PairRows(Source& a, Source& b, std::optional<size_t> wanted, const Readi
         ",yes if {} is a heading",
         a.info().name, a_total, b.info().name, b_total, Quoted(b.Name(0)));
   }
+  if (!wanted && count == 1 && b.info().rows > 1 && a.info().width() == b.info().rows) {
+    Reject(
+        "{0} is one pattern of {1} values, but {2} holds {1} patterns. If those values are labels, "
+        "swap the two: labels belong on side B",
+        a.info().name, b.info().rows, b.info().name);
+  }
   if (!wanted && count != b.info().rows) {
     Reject(
         "{} holds {} pattern{}, but {} holds {}. Give each one a partner, or take the first with "
@@ -197,32 +229,43 @@ Pairing PairRows(Source& a, Source& b, std::optional<size_t> wanted, const Readi
   return pairing;
 }
 
-SourcePointer LabelsByFileName(Source& folder, Source& labels, std::optional<size_t> wanted) {
-  const RowsByName files = IndexNames(folder);
-  std::vector<std::string> found(folder.info().rows);
+SourcePointer LabelsByKey(Source& patterns, Source& labels, std::optional<size_t> wanted) {
+  const RowsByName keys = IndexNames(patterns);
+  std::vector<std::string> found(patterns.info().rows);
+  const std::string_view delimiters = patterns.info().folder ? "\t;, " : "\t;,";
+  std::optional<KeyedColumns> columns;
   std::optional<size_t> stranger;
   size_t matched = 0;
   for (size_t row = 0; row < labels.info().rows; ++row) {
     const std::string line = labels.Name(row);
-    const std::vector<Cell> cells = KeyAndLabel(line, "\t;, ");
-    const auto file =
-        cells.empty() ? files.end() : files.find(WithoutPictureExtension(cells[0].Text()));
-    if (file == files.end()) {
-      if (matched > 0) stranger = stranger.value_or(row);  // Above the first is a title or header.
+    if (OnlyOf(line, delimiters)) continue;  // An empty row, as a spreadsheet saves it.
+    if (!columns && matched == 0) {
+      columns = KeyedColumns::OfHeader(line);
+      if (columns) continue;
+    }
+    const std::vector<Cell> cells = columns ? columns->Pick(line) : KeyAndLabel(line, delimiters);
+    const auto key =
+        cells.empty() ? keys.end() : keys.find(WithoutPictureExtension(cells[0].Text()));
+    if (key == keys.end()) {
+      // Above the first may be a title or a header.
+      if (matched > 0 || columns) stranger = stranger.value_or(row);
       continue;
     }
-    if (!found[file->second].empty()) {
+    if (!found[key->second].empty()) {
       Reject("{}: {} is named a second time. Remove one line", labels.Place(row),
-             Quoted(file->first));
+             Quoted(key->first));
     }
-    found[file->second] = cells[1].Text();
+    if (cells[1].kind == Cell::kEmpty || (cells[1].text == "?" && labels.info().dtype != "str")) {
+      Reject("{}: the label of {} is missing. Fill it in", labels.info().name, Quoted(key->first));
+    }
+    found[key->second] = cells[1].Text();
     ++matched;
   }
   if (matched == 0) return nullptr;
-  if (stranger && !wanted) RejectUnpartnered(labels, *stranger, folder);
-  found.resize(RowsToTake(folder.info(), wanted));
+  if (stranger && !wanted) RejectUnpartnered(labels, *stranger, patterns);
+  found.resize(RowsToTake(patterns.info(), wanted));
   const auto missing = std::ranges::find(found, "");
-  if (missing != found.end()) RejectUnpartnered(folder, missing - found.begin(), labels);
+  if (missing != found.end()) RejectUnpartnered(patterns, missing - found.begin(), labels);
   SourceInfo info = labels.info();
   info.rows = found.size();
   return HoldRows(std::move(info), {}, std::move(found));
@@ -236,6 +279,7 @@ SourcePointer WithoutKeys(SourcePointer labels) {
     const std::string line = labels->Name(row);
     const std::vector<Cell> cells = KeyAndLabel(line, "\t;,");
     if (cells.empty()) return labels;
+    if (OnlyOf(line, "\t;,")) continue;
     const Heading first = HeadingOf(cells[0].text), second = HeadingOf(cells[1].text);
     if (row == 0 && std::max(first, second) != Heading::kOther && !cells[0].is_value()) {
       header = true;

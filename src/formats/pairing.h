@@ -24,9 +24,9 @@ Pairing PairRows(Source& a, Source& b, std::optional<size_t> wanted, const Readi
 // The first `wanted` rows, or all of them, each with itself.
 Pairing PairWithItself(Source& source, std::optional<size_t> wanted);
 
-// If `labels` holds lines such as "cat1.png,cat" that name the files of `folder`, the same labels
-// in the folder's order; otherwise null.
-SourcePointer LabelsByFileName(Source& folder, Source& labels, std::optional<size_t> wanted);
+// If `labels` holds lines such as "cat1.png,cat" that name the files or rows of `patterns`, the
+// same labels in that order; otherwise null.
+SourcePointer LabelsByKey(Source& patterns, Source& labels, std::optional<size_t> wanted);
 
 // If every line of `labels` is a key and a label, as in "7,cat" or "a.png,cat", the labels alone.
 SourcePointer WithoutKeys(SourcePointer labels);

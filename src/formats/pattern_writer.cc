@@ -7,6 +7,7 @@
 #include "formats/coding.h"
 #include "formats/number_files.h"
 #include "formats/picture.h"
+#include "formats/result_folder.h"
 #include "formats/staged_folder.h"
 #include "robam/media/pattern_files.h"
 
@@ -92,7 +93,7 @@ struct PatternWriter::State {
         side(pairs.patterns(written_side)),
         count(total),
         format(formats::OutputFormatOf(path)) {
-    const std::string name = formats::Printable(path.string());
+    const std::string name = Printable(path.string());
     if (format >= OutputFormat::kPng && side.coding.medium == Coding::Medium::kLabels) {
       Reject("{} would hold pictures, but the results are labels. Write .txt, .csv or .npy", name);
     }
@@ -131,21 +132,30 @@ struct PatternWriter::State {
     if (kind == OutputFormat::kPgm) return formats::EncodePgm(grey);
     if (std::ranges::count(Row(row), 0) > 0) {
       Reject("{} cannot show the bits that are still unknown. Write .png or .pgm instead",
-             formats::Printable(path.string()));
+             Printable(path.string()));
     }
     return formats::EncodePbm(grey);
+  }
+
+  // A cue's name becomes a file's: it must not leave the folder, hide, or be too long.
+  void NameResult(size_t row, std::string_view cue_name) {
+    if (row == 0 && cue_name.empty()) formats::RequireNoLeftovers(path, count);
+    std::string name = Printable(cue_name);
+    std::ranges::replace(name, '/', '_');
+    if (name.starts_with('.') || name.starts_with("~$") || name.starts_with('`')) name[0] = '_';
+    if (name.empty() || name.size() > 200) name = formats::NumberedName(row, count);
+    formats::RequireReplaceable(path / (name + ".png"));
+    names.Append(name + '\n');
   }
 
   void PutFolder() {
     formats::StagedFolder folder(path);
     formats::LineReader lines(names);
     std::string name;
-    for (size_t row = 0; row < count; ++row) {
-      if (!lines.Next(name) || name.empty()) {
-        name = fmt::format("{:0{}}", row, std::to_string(count - 1).size());
-      }
+    for (size_t row = 0; lines.Next(name); ++row) {
       while (folder.Has(name + ".png")) name += fmt::format("-{}", row);
-      folder.Add(name + ".png", Drawn(row, OutputFormat::kPng));
+      formats::RequireReplaceable(path / (name + ".png"));
+      folder.Add(name + ".png", formats::MarkedAsResult(Drawn(row, OutputFormat::kPng)));
     }
     folder.Commit();
   }
@@ -184,7 +194,7 @@ struct PatternWriter::State {
       for (size_t row = 0; row < count; ++row) {
         const std::string_view label = label_at(row);
         const bool plain = format == OutputFormat::kText || side.coding.dtype != "str";
-        out.buffer() += (plain ? formats::Printable(label) : formats::TextCell(label)) + '\n';
+        out.buffer() += (plain ? Printable(label) : formats::TextCell(label)) + '\n';
       }
     } else if (side.coding.dtype == "str") {
       out.buffer() += formats::NpyHeader({'U', 4 * longest}, {count});
@@ -226,18 +236,13 @@ void PatternWriter::Append(MatrixView<const int8_t> bits, const std::vector<std:
   if (bits.rows() > 0 && bits.cols() != state_->side.bits.cols()) {
     throw std::logic_error("PatternWriter::Append got patterns of the wrong width");
   }
-  std::string bytes, lines;
+  std::string bytes;
   for (size_t row = 0; row < bits.rows(); ++row) {
     bytes.append(reinterpret_cast<const char*>(bits.Row(row).data()), bits.cols());
     if (state_->format != OutputFormat::kFolder) continue;
-    // A name becomes a file name: it must not leave the folder, hide, or be too long.
-    std::string name = names.empty() ? "" : formats::Printable(names[row]);
-    std::ranges::replace(name, '/', '_');
-    if (name.starts_with('.')) name.front() = '_';
-    lines += (name.size() > 200 ? "" : name) + '\n';
+    state_->NameResult(state_->bits.size() / bits.cols() + row, names.empty() ? "" : names[row]);
   }
   state_->bits.Append(bytes);
-  state_->names.Append(lines);
 }
 
 void PatternWriter::Commit() {
@@ -265,7 +270,7 @@ void WriteCues(const std::filesystem::path& path, MatrixView<const float> cues, 
   const OutputFormat format = formats::OutputFormatOf(path);
   if (format > OutputFormat::kTsv) {
     Reject("{} cannot hold real-valued cues. End the name in .npy, .csv or .tsv",
-           formats::Printable(path.string()));
+           Printable(path.string()));
   }
   if (cues.cols() != pairs.width(side)) {
     Reject("the cues have {} values, but side {} has {} bits", cues.cols(), SideName(side),

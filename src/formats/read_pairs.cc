@@ -1,12 +1,11 @@
 #include <algorithm>
-#include <numeric>
-#include <unordered_map>
 
 #include "core/label_codes.h"
 #include "core/reject.h"
 #include "formats/coding.h"
 #include "formats/labels.h"
 #include "formats/pairing.h"
+#include "formats/side_reader.h"
 #include "formats/text.h"
 #include "robam/media/builtin.h"
 #include "robam/media/pattern_files.h"
@@ -66,128 +65,6 @@ Patterns LabelPatterns(const std::vector<std::string>& labels, const SourceInfo&
           .source = info.name};
 }
 
-// Reads one side's patterns, and reports what thresholding does to them.
-class SideReader {
- public:
-  SideReader(Source& source, const std::vector<size_t>& rows, const Reading& reading,
-             const Progress& progress)
-      : source_(source), rows_(rows), progress_(progress), hashes_(rows.size()) {
-    const SourceInfo& info = source.info();
-    if (info.kind == SourceKind::kLabels) {
-      Reject(
-          "{}: {} is text, not a pattern. Give numbers, bit strings or rows of # and .; labels "
-          "belong on side B",
-          source.Place(0), Quoted(source.Name(0)));
-    }
-    Survey survey;
-    if (info.kind == SourceKind::kNumbers || reading.threshold) {
-      ForEachPair([&](size_t, std::span<const double> values) { survey.Add(values); });
-    }
-    patterns_ = {.bits = {rows.size(), info.width()},
-                 .shape = Squeezed(info.shape),
-                 .coding = TrainingCoding(info, survey, reading),
-                 .source = info.name};
-    zero_is_unknown_ = survey.trits() && ScaleOf(patterns_.coding).levels == kBipolar &&
-                       patterns_.coding.threshold == 0 && !reading.threshold;
-    ForEachPair([&](size_t pair, std::span<const double> values) { Threshold(pair, values); });
-  }
-
-  // Throws InputError if two different inputs became one pattern with different `partners`.
-  void Report(const Matrix<int8_t>* partners, std::vector<std::string>& warnings) {
-    if (!source_.info().warning.empty()) warnings.push_back(source_.info().warning);
-    if (!greys_) return;
-    if (!blank_.empty()) {
-      warnings.push_back(fmt::format("thresholding leaves {} blank{}. Choose another --threshold",
-                                     source_.Place(rows_[blank_.front()]),
-                                     AndOthers(blank_.size() - 1)));
-    }
-    std::unordered_map<std::string_view, size_t> firsts;
-    std::vector<std::pair<size_t, size_t>> merged;
-    for (size_t pair = 0; pair < rows_.size(); ++pair) {
-      const size_t first =
-          firsts.try_emplace(BytesOf(patterns_.bits.Row(pair)), pair).first->second;
-      if (hashes_[first] == hashes_[pair]) continue;
-      if (partners && !std::ranges::equal(partners->Row(first), partners->Row(pair))) {
-        Reject("{}, but their partners differ. Choose another --threshold, or remove one",
-               MadeEqual(first, pair));
-      }
-      merged.emplace_back(first, pair);
-    }
-    if (merged.empty()) return;
-    warnings.push_back(fmt::format("{}{}. Choose another --threshold to keep them apart",
-                                   MadeEqual(merged[0].first, merged[0].second),
-                                   AndOthers(merged.size() - 1)));
-  }
-
-  Patterns& patterns() { return patterns_; }
-
- private:
-  template <typename T>
-  static std::string_view BytesOf(std::span<T> values) {
-    return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
-  }
-  static std::string AndOthers(size_t count) {
-    return count == 0 ? "" : fmt::format(" (and {} more like it)", count);
-  }
-  std::string MadeEqual(size_t first, size_t second) {
-    const std::string place = source_.Place(rows_[first]);
-    return fmt::format("thresholding makes {} and {} equal", place, source_.Place(rows_[second]));
-  }
-
-  // Goes in the source's own order, which is the quick one.
-  template <typename Action>
-  void ForEachPair(const Action& action) {
-    std::vector<size_t> order(rows_.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, {}, [&](size_t pair) { return rows_[pair]; });
-    std::vector<double> values(source_.info().width());
-    const std::string stage = "reading " + source_.info().name;
-    for (size_t k = 0; k < order.size(); ++k) {
-      if (k % 64 == 0 || source_.info().folder) progress_.Step(stage, k, order.size());
-      ReadFinite(source_, rows_[order[k]], values);
-      action(order[k], values);
-    }
-  }
-
-  void Threshold(size_t pair, std::span<const double> values) {
-    const Scale scale = ScaleOf(patterns_.coding);
-    const std::span<int8_t> bits = patterns_.bits.Row(pair);
-    // A value right on the threshold counts as the higher level.
-    const bool tie_is_plus = scale.levels.plus > scale.levels.minus;
-    bool greys = false;
-    for (size_t k = 0; k < values.size(); ++k) {
-      const double value = values[k];
-      if (value == scale.levels.plus || value == scale.levels.minus) {
-        bits[k] = static_cast<int8_t>(2 * (value == scale.levels.plus) - 1);
-        continue;
-      }
-      if (std::isnan(value) || zero_is_unknown_) {
-        Reject("{}: the value is {}, but a pattern to be stored needs every bit. Fill it in{}",
-               source_.PlaceOfValue(rows_[pair], k),
-               std::isnan(value) ? "unknown" : "0 among -1 and +1",
-               std::isnan(value) ? "" : ", or give --threshold 0.5 to count 0 as -1");
-      }
-      const double unit = scale.ToUnit(value);
-      bits[k] = unit > 0 || (unit == 0 && tie_is_plus) ? 1 : -1;
-      greys = true;
-    }
-    if (!greys) return;  // Its hash stays 0: inputs without greys are equal if their bits are.
-    greys_ = true;
-    hashes_[pair] = std::hash<std::string_view>()(BytesOf(values));
-    const auto varies = [](auto row) {
-      return std::ranges::adjacent_find(row, std::not_equal_to()) != row.end();
-    };
-    if (varies(values) && !varies(bits)) blank_.push_back(pair);
-  }
-
-  Source& source_;
-  const std::vector<size_t>& rows_;
-  const Progress& progress_;
-  Patterns patterns_;
-  std::vector<size_t> hashes_, blank_;
-  bool zero_is_unknown_ = false, greys_ = false;
-};
-
 class PairsReader {
  public:
   PairsReader(const PatternSource& a, const Pairs* known, const Settings& settings,
@@ -231,8 +108,8 @@ class PairsReader {
     // Partners by name may lie anywhere in the file.
     if (a_->info().named) reading.most_rows = Reading().most_rows;
     SourcePointer b = OpenSource(source, reading);
-    if (a_->info().folder && b->info().named && !b->info().folder) {
-      if (SourcePointer labels = FolderLabels(*b)) {
+    if (a_->info().named && b->info().named && !b->info().folder && reading.by_name != false) {
+      if (SourcePointer labels = KeyedLabels(*b, reading)) {
         const Pairing pairing = PairWithItself(*labels, wanted_);
         return WithLabels(pairing.rows.a, pairing.names, labels->info());
       }
@@ -265,16 +142,17 @@ class PairsReader {
 
  private:
   // Lines of "file,label" read as a list of labels, or as a table if the labels are numbers.
-  SourcePointer FolderLabels(Source& b) {
-    if (b.info().kind == SourceKind::kLabels) return LabelsByFileName(*a_, b, wanted_);
+  SourcePointer KeyedLabels(Source& b, const Reading& reading) {
+    if (b.info().kind == SourceKind::kLabels) return LabelsByKey(*a_, b, wanted_);
     if (b.info().width() != 1 || b.info().kind != SourceKind::kNumbers) return nullptr;
+    if (!a_->info().folder && !HoldsNumberLabels(b, a_->info().rows, reading)) return nullptr;
     std::vector<std::string> lines;
     for (size_t row = 0; row < b.info().rows; ++row) {
       lines.push_back(b.Name(row) + '\t' + LabelOfRow(b, row));
     }
     SourceInfo info = b.info();
     info.kind = SourceKind::kLabels;
-    return LabelsByFileName(*a_, *HoldRows(std::move(info), {}, std::move(lines)), wanted_);
+    return LabelsByKey(*a_, *HoldRows(std::move(info), {}, std::move(lines)), wanted_);
   }
 
   PairsRead WithLabels(const std::vector<size_t>& rows, std::vector<std::string> labels,

@@ -148,3 +148,13 @@ bool IsBitString(std::string_view text) {
 }
 
 }  // namespace robam::formats
+
+bool robam::SourceReads(const std::string& source, const std::filesystem::path& file) {
+  const auto member = formats::SplitNpzKey(source);
+  std::filesystem::path path = source;
+  if (member) path = member->path;
+  std::error_code absent;
+  if (std::filesystem::equivalent(path, file, absent)) return true;
+  return is_regular_file(file, absent) && std::filesystem::is_directory(source, absent) &&
+         formats::FolderReads(source, file);
+}

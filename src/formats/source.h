@@ -69,6 +69,7 @@ SourcePointer OpenBlob(Blob blob, const Reading& reading);
 bool IsPath(const std::string& source);
 
 SourcePointer OpenFolder(const std::filesystem::path& path, const Reading& reading);
+bool FolderReads(const std::filesystem::path& folder, const std::filesystem::path& file);
 // These give null for what is not of their kind.
 SourcePointer OpenBuiltin(std::string_view name, Side side);
 SourcePointer OpenTyped(std::string_view text, const Reading& reading);

@@ -7,108 +7,11 @@
 #include <utility>
 
 #include "core/reject.h"
-#include "formats/cells.h"
-#include "formats/source.h"
+#include "formats/table_sketch.h"
 #include "robam/limits.h"
 
 namespace robam::formats {
 namespace {
-
-// What is known of the numbers in some cells.
-struct CellRange {
-  double least = HUGE_VAL, most = -HUGE_VAL;
-
-  void Add(double value) {  // NaN leaves both as they are.
-    least = std::min(least, value);
-    most = std::max(most, value);
-  }
-  void Add(const CellRange& other) {
-    least = std::min(least, other.least);
-    most = std::max(most, other.most);
-  }
-  bool within_unit() const { return least >= -1 && most <= 1; }
-};
-
-struct RecordSketch {
-  explicit RecordSketch(const RecordReader& reader)
-      : line(reader.line()), cells(reader.cells().size()) {
-    const std::vector<Cell>& all = reader.cells();
-    for (size_t k = 0; k < cells; ++k) {
-      values += all[k].is_value();
-      texts += all[k].kind == Cell::kText;
-      if (k > 0) inner.Add(all[k].value);
-    }
-    comment = all.front().kind == Cell::kText && OnlyOf(all.front().text.substr(0, 1), "#%") &&
-              OnlyOf(Trim(reader.text()).substr(1, 1), " #%");
-
-    // Column numbers, as pandas writes them, perhaps with an unnamed or named column at an end.
-    const size_t first = all.front().is_value() ? 0 : 1;
-    while (first + ramp < cells && all[first + ramp].value == all[first].value + ramp) ++ramp;
-    if (ramp == 0 || ramp != values || (all[first].value != 0 && all[first].value != 1)) ramp = 0;
-    empty_corner = all.front().kind == Cell::kEmpty;
-
-    const std::string& text = reader.text();
-    const auto count = [&](char low, char high) {
-      return std::ranges::count_if(text, [&](char c) { return c >= low && c <= high; });
-    };
-    mistyped_bits = count('0', '1') >= 2 && count('2', '9') == 0 &&
-                    count('A', 'z') + count('\x80', '\xff') <= 1;
-  }
-
-  bool has_values() const { return !comment && values > 0 && values >= texts; }
-
-  size_t line, cells, values = 0, texts = 0;
-  size_t ramp = 0;  // The number of values, if they count up from 0 or 1.
-  CellRange inner;  // Leaves out the first column, which may number the rows.
-  bool comment = false, empty_corner = false, mistyped_bits = false;
-};
-
-struct ColumnSketch {
-  void Add(const Cell& cell, size_t row) {
-    if (row == 0) first = cell.value;
-    counts_up = counts_up && cell.value == first + row;
-    if (cell.kind == Cell::kEmpty) return;
-    ++filled;
-    texts += cell.kind == Cell::kText;
-    numbers += cell.kind == Cell::kNumber;
-    truths += cell.kind == Cell::kTruth;
-    range.Add(cell.value);
-    marks = marks || (cell.text.size() > 2 && cell.text.find_first_of(".,") != std::string::npos);
-    integers = integers && !(cell.value > std::floor(cell.value));
-    shortest = std::min(shortest, cell.text.size());
-    if (cell.text.size() > 1 || longest_bits > 0) {
-      longest_bits = std::max(longest_bits, IsBitString(cell.text) ? cell.text.size() : 0);
-    }
-    other_digits += cell.kind == Cell::kNumber && cell.value != 0 && cell.value != 1 &&
-                    !OnlyOf(cell.text, "01");
-  }
-
-  size_t filled = 0, texts = 0, numbers = 0, truths = 0, other_digits = 0, longest_bits = 0;
-  size_t shortest = SIZE_MAX;
-  CellRange range;
-  double first = 0;
-  bool integers = true, counts_up = true, marks = false;
-  bool headed = false;
-  Heading heading = Heading::kOther;
-};
-
-// Notices rows that stand in equal blocks between empty lines, as pictures would.
-class BlockCounter {
- public:
-  void Add(size_t line) {
-    if (rows_ > 0 && line > last_line_ + 1) {
-      if (blocks_++ == 1) height_ = rows_;
-      even_ = even_ && rows_ == (blocks_ - 1) * height_;
-    }
-    last_line_ = line;
-    ++rows_;
-  }
-  size_t height() const { return even_ && height_ > 2 && rows_ == blocks_ * height_ ? height_ : 0; }
-
- private:
-  size_t rows_ = 0, blocks_ = 1, height_ = 0, last_line_ = 0;
-  bool even_ = true;
-};
 
 class LayoutFinder {
  public:
@@ -125,11 +28,13 @@ class LayoutFinder {
     FindValueColumns();
     if (layout_.begin == layout_.end) return std::nullopt;
     if (shortest_.first < layout_.end) RejectRagged(shortest_.second, shortest_.first);
+    RefuseSeveralBitStrings();
     DescribeValues();
-    // "class 1" and "7,cat" are lines of labels, and not named patterns of one bit.
+    // "class 1", "7,cat" and "007" are lines of labels, and not patterns of one bit.
     const bool one_number = layout_.end - layout_.begin == 1 && layout_.bit_length == 0;
-    if (one_number && typical_->texts > 0 && reading_.side == Side::kB &&
-        reading_.expected != Shape{1}) {
+    const ColumnSketch& first = columns_[layout_.begin];
+    const bool wordy = typical_->texts > 0 || first.padded || first.heading == Heading::kKey;
+    if (one_number && wordy && reading_.side == Side::kB && reading_.expected != Shape{1}) {
       return std::nullopt;
     }
     return layout_;
@@ -143,6 +48,12 @@ class LayoutFinder {
     size_t wordy = 0;
     for (size_t bytes = 0; sample_.size() < 100 && reader.Next(); bytes += reader.text().size()) {
       const RecordSketch& record = sample_.emplace_back(reader);
+      if (record.bracketed && !record.comment && (reading_.header != true || !votes.empty())) {
+        Reject(
+            "{}, line {}: a bracket is joined to a value. Keep only the values, or give --header "
+            "yes if the line is a title",
+            blob_.name(), record.line);
+      }
       if (record.has_values()) ++votes[record.cells];
       wordy += !record.has_values() && !record.comment;
       if (bytes > (size_t{1} << 20) && sample_.size() >= 8 && !votes.empty()) break;
@@ -375,6 +286,26 @@ class LayoutFinder {
         "{0}: the {1} column runs from {2} to {3}, unlike the rest, so it may hold labels. Give "
         "--label-column {1} or --label-column none",
         blob_.name(), which, column.range.least, column.range.most);
+  }
+
+  // "1010,1100" may be two patterns, a pair, two rows of a picture or two numbers.
+  void RefuseSeveralBitStrings() const {
+    if (reading_.plain_numbers || reading_.levels || reading_.label_column != LabelColumn::kDetect)
+      return;
+    const auto values = std::span(columns_).subspan(layout_.begin, layout_.end - layout_.begin);
+    const auto strings = std::ranges::count_if(columns_, [](const ColumnSketch& column) {
+      return column.holds_bit_strings() && column.heading == Heading::kOther;
+    });
+    if (strings < 2 || !std::ranges::all_of(values, &ColumnSketch::holds_bit_strings)) return;
+    // Grey levels such as 100 and 110 are no strings of bits.
+    const auto grey = [](const ColumnSketch& column) {
+      return !column.padded && column.range.most < 256;
+    };
+    if (!reading_.expected.empty() && std::ranges::all_of(values, grey)) return;
+    Reject(
+        "{}, line {} holds {} strings of bits. Put one pattern on a line and each side in a file "
+        "of its own, or give --coding if they are numbers",
+        blob_.name(), typical_->line, strings);
   }
 
   void DescribeValues() {

@@ -47,19 +47,6 @@ bool IsUtf8(std::string_view text) {
          Recoded(text, "UTF-8", "UTF-32LE");
 }
 
-std::string Printable(std::string_view text) {
-  const bool utf8 = IsUtf8(text);
-  std::string printable;
-  for (const unsigned char c : text) {
-    if (c < 0x20 || c == 0x7f || (c >= 0x80 && !utf8)) {
-      printable += fmt::format("\\x{:02x}", c);
-    } else {
-      printable += static_cast<char>(c);
-    }
-  }
-  return printable;
-}
-
 std::string Quoted(std::string_view text) {
   size_t shown = std::min<size_t>(text.size(), 48);
   while (shown > 0 && shown < text.size() && (text[shown] & 0xc0) == 0x80) --shown;

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/printable.h"
 #include "core/text.h"
 #include "formats/blob.h"
 
@@ -19,8 +20,6 @@ bool OnlyOf(std::string_view text, std::string_view characters);  // False for n
 std::optional<std::string> Recoded(std::string_view text, const char* from, const char* to);
 bool IsUtf8(std::string_view text);
 
-// With control characters, and bytes that are not UTF-8, written as \xNN.
-std::string Printable(std::string_view text);
 // Printable, shortened and in quotes.
 std::string Quoted(std::string_view text);
 

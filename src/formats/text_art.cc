@@ -56,7 +56,8 @@ class ArtReader {
       const std::string_view words = Trim(text);
       const size_t drawn =
           std::ranges::count_if(words, [](char c) { return c == '#' || c == '.'; });
-      if (drawn > 1 && 2 * drawn >= words.size()) {
+      const bool like_last_row = height > 0 && drawn > 0 && words.size() == width;
+      if (like_last_row || (drawn > 1 && 2 * drawn >= words.size())) {
         Reject("{}, line {}: {} is not a row of text art. Use only #, . and ? for unknown",
                blob_->name(), lines_.number(), Quoted(words));
       }
@@ -76,8 +77,10 @@ class ArtReader {
       width = row.size();
     }
     if (row.size() != width) {
-      Reject("{}, line {} has {} marks, but line {} has {}. Make the rows one length",
-             blob_->name(), lines_.number(), row.size(), line, width);
+      Reject(
+          "{}, line {} has {} marks, but line {} has {}. Make the rows one length, with . and not "
+          "a space for paper",
+          blob_->name(), lines_.number(), row.size(), line, width);
     }
     RequirePatternSize({height, width}, blob_->name());
     marks += row;

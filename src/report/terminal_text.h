@@ -6,13 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "core/printable.h"
+
 namespace robam {
 
-// `text` with control characters and broken UTF-8 written as \xNN, so that it stays text.
-std::string Printable(std::string_view text);
-
-// The columns that printable text takes.
-size_t DisplayWidth(std::string_view text);
 std::string Padded(std::string_view text, size_t width, bool right_aligned = false);
 
 // A whole number in full, and any other to six significant digits.

@@ -1,7 +1,11 @@
 """Files written by NumPy and Pillow give the patterns that went into them."""
 
 import gzip
+import json
+import resource
 import struct
+import subprocess
+import sys
 import zlib
 from pathlib import Path
 
@@ -13,6 +17,11 @@ from safetensors.numpy import load_file
 INK = np.random.default_rng(0).random((3, 8, 16)) < 0.4
 SIGNS = np.where(INK, 1, -1).astype(np.int8)
 DARK_INK = np.where(INK, 0, 255).astype(np.uint8)
+PRINT_PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+"""
 
 
 def stored(robam, *args, side="a", **options):
@@ -146,6 +155,83 @@ def test_folders_pair_by_name(robam):
     assert "b/z.png has no partner" in refusal(robam, "a", "b")
     Image.fromarray(DARK_INK[0, :4]).save("a/z.png")
     assert "a/z.png is 4x16, but a/x.png is 8x16" in refusal(robam, "a")
+
+
+def test_subfolders_are_not_hidden_by_a_stray_file(robam):
+    Path("set").mkdir()
+    save_pictures("set/cat", ["1.png", "2.png"], DARK_INK[:2])
+    save_pictures("set/dog", ["1.png"], DARK_INK[2:])
+    Path("set/classes.txt").write_text("cat\ndog\n")
+    np.testing.assert_array_equal(stored(robam, "set", "names"), SIGNS)
+    Image.fromarray(DARK_INK[0]).save("set/preview.png")
+    assert "'preview.png', and in its subfolders" in refusal(robam, "set", "names")
+
+
+def test_results_replace_only_earlier_results(robam):
+    names = ["x.png", "y.png", "z.png"]
+    save_pictures("a", names, DARK_INK)
+    save_pictures("b", names, DARK_INK[::-1])
+    save_pictures("swapped", names, DARK_INK[[1, 0, 2]])
+    stored(robam, "a", "b")
+    recall = ["recall", "m.safetensors", "--a"]
+    assert "would replace b/x.png" in robam.error(*recall, "swapped", "-o", "b")
+    np.testing.assert_array_equal(Image.open("b/x.png"), DARK_INK[2])
+    assert "would replace a/x.png" in robam.error(*recall, "a/x.png", "-o", "a")
+
+    robam(*recall, "a", "-o", "out")
+    robam(*recall, "swapped", "-o", "out")
+    Image.open("out/x.png").verify()
+    np.testing.assert_array_equal(Image.open("out/x.png"), DARK_INK[1])
+    ImageOps.mirror(Image.open("out/y.png")).save("out/y.png")
+    assert "would replace out/y.png" in robam.error(*recall, "a", "-o", "out")
+
+    np.save("three.npy", SIGNS)
+    np.save("two.npy", SIGNS[:2])
+    robam(*recall, "two.npy", "-o", "numbered")
+    robam(*recall, "three.npy", "-o", "numbered")
+    assert "2.png is from an earlier run" in robam.error(*recall, "two.npy", "-o", "numbered")
+
+
+def test_labels_given_first_are_recognised(robam):
+    np.save("a.npy", SIGNS)
+    np.save("labels.npy", np.uint8([7, 2, 1]))
+    assert "labels belong on side B" in refusal(robam, "labels.npy", "a.npy")
+
+
+def memory_cap(size):
+    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_AS, (size, size))}
+
+
+@pytest.mark.unsanitized
+def test_input_too_large_for_memory_is_refused_with_its_estimate(robam):
+    # A sparse file: 3 GB of patterns that take no room on the disk.
+    np.lib.format.open_memmap("a.npy", "w+", np.uint8, (3000, 1_000_000))
+    message = robam.error("train", "a.npy", "-o", "m.safetensors", **memory_cap(2 << 30))
+    assert "3000 patterns of 1000000 bits from a.npy" in message
+    assert "3.0 GB" in message
+    assert not Path("m.safetensors").exists()
+
+
+@pytest.mark.unsanitized
+def test_many_cues_stream_in_bounded_memory(robam):
+    patterns = np.random.default_rng(5).choice(np.int8([-1, 1]), (4, 2120))
+    np.save("a.npy", patterns)
+    stored(robam, "a.npy")
+    peaks = []
+    for repeats in [1000, 5000]:
+        np.save("cues.npy", np.tile(patterns, (repeats, 1)))
+        arguments = ["recall", "m.safetensors", "--a", "cues.npy", "-o", "out.npy", "--json"]
+        # A child starts with its parent's peak, so a small parent has to do the measuring.
+        run = subprocess.run(
+            [sys.executable, "-c", PRINT_PEAK, robam.path, *arguments, "--threads", "2"],
+            capture_output=True,
+            check=True,
+        )
+        peaks.append(1024 * int(run.stderr.split()[-1]))
+        assert [r["index"] for r in json.loads(run.stdout)["results"]] == [0, 1, 2, 3] * repeats
+        assert np.array_equal(np.load("out.npy"), np.load("cues.npy"))
+    # Keeping the further cues or their results would take 34 MB, even at one byte a bit.
+    assert peaks[1] - peaks[0] < 17e6
 
 
 def test_a_cut_jpeg_is_refused(robam):

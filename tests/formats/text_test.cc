@@ -42,6 +42,8 @@ TEST_F(TextFiles, ATableGivesTheSameBitsHoweverItWasSaved) {
            ",0,1,2\n0,1,0,1\n1,0,1,1\n",
            "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",1,0,1\n\"2\",0,1,1\n",
            "# saved by numpy\n1.0e+00 0.0e+00 1.0e+00\n0.0e+00 1.0e+00 1.0e+00\n",
+           "1,0,1 # the first, by hand\n# a remark\n0,1,1 # the second\n# end\n",
+           "1 0 1  # the first of 2\n0 1 1\n",
            "[[1, 0, 1],\n [0, 1, 1]]\n",
            "```\n1,0,1\n0,1,1\n```\n",
            "1,\u22121,1\n\u22121,1,1\u00a0\n",
@@ -67,6 +69,8 @@ TEST_F(TextFiles, AColumnOfLabelsNamesThePairs) {
       {"label,p,q,r,note\n7,1,0,1,ok\n2,0,1,1,ok\n", {"7", "2"}},
       {"id,name,p,q,r\n1,x,1,0,1\n2,y,0,1,1\n", {"x", "y"}},
       {"9,1,0,1\nA,0,1,1\n", {"9", "A"}},
+      {"1 0 1 #\n0 1 1 (\n", {"#", "("}},
+      {"take (1),1,0,1\ntake # 2,0,1,1\n", {"take (1)", "take # 2"}},
       {"T\n#.#\n\nL\n.##\n", {"T", "L"}},
   };
   for (const auto& [text, labels] : cases) {
@@ -100,6 +104,12 @@ TEST_F(TextFiles, AFaultIsNamedAndNeverSkippedAsATitle) {
        "UTF-16"},
       {"1,0\n0,\x1b[2J\n1,1\n", "'\\x1b[2J'"},
       {"a,b\n,1\n", "line 2, column 1: the value is unknown"},
+      {"X1 = (1,0,1,0,1)\nX2 = (0,1,1,0,1)\n", "line 1: a bracket is joined to a value"},
+      {"A = [1 0 1;\n0 1 1];\n", "line 1: a bracket is joined to a value"},
+      {"101010,111000\n", "line 1 holds 2 strings of bits"},
+      {"1111 0000\n0000 1111\n", "line 1 holds 2 strings of bits"},
+      {"1010 -> 1100\n0110 -> 0011\n", "line 1 holds 2 strings of bits"},
+      {"..#\n.#.\n#oo\n", "line 3: '#oo' is not a row of text art"},
       {"", "is empty"},
   };
   for (const auto& faulty : cases) {
@@ -155,11 +165,29 @@ TEST_F(TextFiles, PlainTablesKeepTheirNumbers) {
   EXPECT_EQ(Spelled(sparse), "???? ?1?? ????");
 }
 
+TEST_F(TextFiles, LabelsFollowTheirKeysAndNotTheirLines) {
+  const std::string a = File("id,p,q\n11,1,0\n12,0,1\n13,1,1\n");
+  const auto labels = [&](const char* text, const Settings& settings = {}) {
+    return ReadPairs(a, File(text, "b.csv"), settings).pairs.labels();
+  };
+  const char* words = "id,label\n13,fox\n11,cat\n,\n12,dog\n";
+  EXPECT_EQ(labels(words), (Labels{"cat", "dog", "fox"}));
+  EXPECT_EQ(labels(words, {{"pairs", "2"}}), (Labels{"cat", "dog"}));
+  EXPECT_EQ(labels(words, {{"pair-by", "position"}}), (Labels{"fox", "cat", "dog"}));
+  EXPECT_EQ(labels("id,label\n13,9\n11,7\n12,8\n"), (Labels{"7", "8", "9"}));
+  EXPECT_EQ(labels("label,id\n9,13\n7,11\n8,12\n"), (Labels{"7", "8", "9"}));
+  EXPECT_EQ(labels("label;note;id\nfox;red;13\ncat;;11\ndog;big;12\n"),
+            (Labels{"cat", "dog", "fox"}));
+  EXPECT_TRUE(Rejects([&] { labels("id,label\n13,9\n11,\n12,8\n"); }, "label of '11' is missing"));
+  EXPECT_TRUE(Rejects([&] { labels("id,label\n13,fox\n11,cat\n14,dog\n"); }, "has no partner"));
+}
+
 TEST_F(TextFiles, SideBMayBeLabels) {
   const std::pair<const char*, Labels> cases[] = {
       {"cat\ndog\ncat\n", {"cat", "dog", "cat"}},
       {"label\r\n\"a, b\"\r\n\r\nbig bird\r\n3\r\n", {"a, b", "big bird", "3"}},
       {"7\n10\n7\n", {"7", "10", "7"}},
+      {"007\n7\n08\n", {"007", "7", "08"}},
       {"digit\n0\n1\n1\n", {"0", "1", "1"}},
       {"1\n10\n11\n", {"1", "10", "11"}},
       {"cat 1\ndog 1\ncat 2\n", {"cat 1", "dog 1", "cat 2"}},

@@ -47,6 +47,9 @@ PairsRead ReadMorePairs(const Pairs& known, const PatternSource& a,
                         const std::optional<PatternSource>& b, const Settings& settings = {},
                         const Progress& progress = {});
 
+// Whether `file` is `source`, or the archive that holds it, or a pattern in the folder `source`.
+bool SourceReads(const std::string& source, const std::filesystem::path& file);
+
 // One table of numbers exactly as written, with NaN for an empty cell.
 Matrix<double> ReadTable(const std::string& source);
 
@@ -77,7 +80,7 @@ class CueReader {
 class PatternWriter {
  public:
   // `count` patterns will follow. The name's extension picks the format; a name without one is a
-  // folder of PNGs.
+  // folder of PNGs, in which only earlier results are ever replaced.
   PatternWriter(const std::filesystem::path& path, const Pairs& pairs, Side side, size_t count);
   ~PatternWriter();
 
