@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
+#include <utility>
 
 #include "console.h"
 #include "report/terminal_pictures.h"
 #include "report/terminal_text.h"
+#include "study_output.h"
 
 namespace robam::cli {
 namespace {
@@ -45,12 +48,43 @@ std::string SideText(const Patterns& patterns) {
 std::string RemedyFor(const Model& model, const std::string& path) {
   const Provenance& provenance = model.provenance();
   if (model.memory().kind() == MemoryKind::kExponential) return "Raise --beta, or leave it out";
+  if (provenance.summary.stop_reason.find("time limit") != std::string::npos) {
+    return "Raise --time-limit, or leave it out";
+  }
   std::string lookup = "Use --method exponential, which stores any distinct pairs";
   if (provenance.method == "max-margin") return lookup;
   if (provenance.method == "sra") {
     return lookup + ", or go on training with --method same --start-from " + path;
   }
   return lookup + ", or --method max-margin if you need one matrix";
+}
+
+// The typed command, less the options that choose a first network, starting from `path`.
+std::string ContinuingCommand(Invocation call, const std::string& path) {
+  const std::vector<std::string> typed = std::exchange(call.arguments, {});
+  const std::set<std::string> replaced = {"--hidden", "--layers", "--start", "--start-scale",
+                                          "--start-from"};
+  for (size_t i = 0; i < typed.size(); ++i) {
+    const std::string flag = typed[i].substr(0, typed[i].find('='));
+    if (!replaced.contains(flag)) {
+      call.arguments.push_back(typed[i]);
+    } else if (flag == typed[i]) {
+      ++i;  // Its value.
+    }
+  }
+  call.arguments.insert(std::ranges::find(call.arguments, "--"), {"--start-from", path});
+  return TypedCommand(call);
+}
+
+std::string HowToFinish(const Invocation& call, const Model& model, const std::string& path) {
+  const auto& options = model.provenance().options;
+  // An edit begins from its own model, and a local code from the pairs alone.
+  const bool begins_again =
+      call.lists.contains("MODEL") || (options.contains("code") && options.at("code") == "local");
+  if (model.memory().kind() != MemoryKind::kDeep || begins_again) {
+    return "Run the same command again for a finished one";
+  }
+  return "To continue: " + ContinuingCommand(call, path);
 }
 
 }  // namespace
@@ -134,18 +168,18 @@ ExitStatus ReportNewModel(const Invocation& call, const Model& model, const std:
     Print("Wrote {} after {:.2f} s.\n", Printable(path), seconds);
   }
   const Provenance& provenance = model.provenance();
-  if (provenance.summary.interrupted) {
-    const bool deep = model.memory().kind() == MemoryKind::kDeep;
-    Warn(fmt::format("interrupted, so {} holds the best model so far. {}", path,
-                     deep ? "To continue, run the same command with --start-from " + path
-                          : "Run the same command again for a finished one"));
-  }
+  const bool interrupted = provenance.summary.interrupted;
   const std::vector<std::string> unstored = UnstoredLabels(model);
-  if (unstored.empty()) return kDone;
-  Warn(fmt::format("{} does not store {} of {}: {}. {}", provenance.method, unstored.size(),
-                   Counted(model.pairs().size(), "pair"), Abridged(unstored, 50),
-                   RemedyFor(model, path)));
-  return kNotStored;
+  if (!unstored.empty()) {
+    Warn(fmt::format("{} does not store {} of {}: {}. {}", provenance.method, unstored.size(),
+                     Counted(model.pairs().size(), "pair"), Abridged(unstored, 50),
+                     interrupted ? "It had not finished" : RemedyFor(model, path)));
+  }
+  if (interrupted) {
+    Warn(fmt::format("interrupted, so {} holds the best model so far. {}", path,
+                     HowToFinish(call, model, path)));
+  }
+  return unstored.empty() ? kDone : kNotStored;
 }
 
 }  // namespace robam::cli

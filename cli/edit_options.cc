@@ -43,8 +43,8 @@ ExitStatus FinishEdit(const Invocation& call, const std::string& path,
   const auto start = std::chrono::steady_clock::now();
   const Model model = edit(options);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  // Half a training must not replace the finished model that it began from.
-  if (std::error_code absent; model.provenance().summary.interrupted &&
+  // After Ctrl-C, the finished model that the edit began from stays as it was.
+  if (std::error_code absent; call.progress.stop_requested() &&
                               std::filesystem::equivalent(path, call.At("MODEL"), absent)) {
     throw Interrupted();
   }

@@ -17,8 +17,10 @@ constexpr double kFloatRoundoff = 0x1p-24;
 // covers that rounding, which is eight orders of magnitude smaller.
 constexpr double kHeadroom = 1.01;
 constexpr double kTanhAllowance = kHeadroom * kernels::kTanhError;
-// More than underflow can lose in any sum here, even once it is multiplied by a weight.
+// More than underflow can lose in any sum here, even once it is multiplied by a weight or by a
+// linear part. Those can grow with every layer, so a larger one than this counts as unbounded.
 constexpr double kUnderflowAllowance = 1e-12;
+constexpr double kLargestLinearPart = 1e18;
 // A flatter unit moves so little that its interval is as good as its tangent.
 constexpr double kLeastUsefulSlope = 0.01;
 // Beyond this an eigenvalue costs more than the ball gains.
@@ -214,8 +216,9 @@ Matrix<float> PatternBounds::Differentiate(size_t stage, std::span<const size_t>
   constexpr double kUnbounded = std::numeric_limits<double>::infinity();
   for (size_t i = 0; i < count; ++i) {
     layers_[stage].responses[units[i]] =
-        std::isfinite(l1[i]) ? Response{rise[i], -fall[i], l1[i] * (1 + network_.stages[0].slack)}
-                             : Response{kUnbounded, kUnbounded, kUnbounded};
+        l1[i] < kLargestLinearPart
+            ? Response{rise[i], -fall[i], l1[i] * (1 + network_.stages[0].slack)}
+            : Response{kUnbounded, kUnbounded, kUnbounded};
   }
   return jacobian;
 }

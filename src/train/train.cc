@@ -29,8 +29,10 @@ Model Train(const Pairs& pairs, const Method& method, Settings settings, uint64_
         pairs.patterns(Side::kB).source, method.name);
   }
   Trained trained = method.train({pairs, options, seed, progress});
-  // A method that was stopped returned its best memory, and the same request must not discard it.
-  const Progress certifying = trained.summary.interrupted ? Progress{progress.on_step} : progress;
+  // A request to stop must not discard what an iterative method found, whether it came during the
+  // search or comes now.
+  const bool iterative = trained.summary.interrupted || !trained.summary.stop_reason.empty();
+  const Progress certifying = iterative ? Progress{progress.on_step} : progress;
   return {pairs,
           trained.memory,
           {method.name, options.Texts(), seed, std::move(trained.summary)},

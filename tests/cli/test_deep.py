@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import signal
 import subprocess
 
@@ -99,11 +100,13 @@ def test_divergence_is_an_error_and_writes_nothing(robam, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_ctrl_c_keeps_a_model_that_can_be_continued(robam):
-    pairs = ("letters", "--pairs", "8", "--method", "bp")
-    endless = [robam.path, "train", *pairs, "--hidden", "32", "--epochs", "10000000", "-o", "m"]
+@pytest.mark.parametrize("method", ["bp", "noise-trained"])
+def test_ctrl_c_prints_a_command_that_continues(robam, method):
+    kept = ["train", "letters", "--pairs", "8", "--method", method, "-o", "my model"]
+    start = ["--hidden", "32", "--layers=3", "--start", "normal", "--start-scale", "0.05"]
+    endless = [robam.path, *kept, *start, "--json", "--epochs", "10000000"]
     with subprocess.Popen(
-        [*endless, "--json"], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        endless, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as process:
         try:
             assert "training" in process.stderr.readline()
@@ -112,9 +115,16 @@ def test_ctrl_c_keeps_a_model_that_can_be_continued(robam):
         finally:
             process.kill()
     assert json.loads(output)["interrupted"] is True
-    assert "--start-from m" in messages
-    continued = robam.json("train", *pairs, "--start-from", "m", "-o", "m")
+    advice = shlex.split(messages.partition("To continue: ")[2])
+    assert advice == ["robam", *kept, "--json", "--epochs", "10000000", "--start-from", "my model"]
+    continued = robam.json(*kept, "--epochs", 150, *advice[-2:])
     assert (continued["stored"], continued["widths"]) == (8, [784, 32, 784])
+
+
+def test_a_run_cut_short_blames_its_time_limit(robam):
+    options = ["--method", "bp", "--start", "normal", "--time-limit", 0]
+    result = robam("train", "letters", "--pairs", 8, *options, "-o", "m", status=3)
+    assert "Raise --time-limit" in result.stderr
 
 
 def test_sra_stores_50_script_pairs_robustly(robam, data):

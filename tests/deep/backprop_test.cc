@@ -141,6 +141,16 @@ TEST(Backprop, KeepsTheBestWeightsWhenStopped) {
   EXPECT_EQ(limited.provenance().summary.stop_reason, "the time limit was reached");
 }
 
+TEST(Backprop, KeepsAFinishedModelWhenStoppedWhileCertifying) {
+  bool certifying = false;
+  const Progress progress{
+      [&](std::string_view stage, double, double) { certifying |= stage == "certifying"; },
+      [&] { return certifying; }};
+  const Model model = Train(SparseTestPairs(), {"bp"}, progress);
+  EXPECT_TRUE(certifying);
+  EXPECT_EQ(model.certificate(), Train(SparseTestPairs(), {"bp"}).certificate());
+}
+
 TEST(Backprop, GivesTheSameModelOnAnyNumberOfThreads) {
   const auto train = [](int threads) {
     SetThreads(threads);

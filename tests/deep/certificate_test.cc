@@ -154,6 +154,49 @@ TEST(DeepCertificate, StaysSoundWithExtremeWeights) {
   }
 }
 
+// Each unit has its own scale, from subnormal to the largest allowed, and the cues spend the
+// budget of flips on values anywhere in -1..+1.
+TEST(DeepCertificate, CoversRealCuesInUntiedNetworksOfMixedScale) {
+  constexpr float kScales[] = {1e-44F, 1e-20F, 1e-6F, 0.3F, 0.3F, 1, 1, 1, 1e6F, 1e17F};
+  constexpr size_t kBits = 7;
+  std::mt19937_64 random(4);
+  std::uniform_real_distribution<double> share(0, 1);
+  int proved_flips = 0;
+  for (int trial = 0; trial < 400; ++trial) {
+    SCOPED_TRACE(trial);
+    const Matrix<int8_t> pattern = test::RandomBits(1, kBits, random);
+    auto layers = LeaningLayers(pattern, 2 + trial % 4, 1, random);
+    for (Matrix<float>& layer : layers) {
+      for (size_t unit = 0; unit < layer.cols(); ++unit) {
+        const float scale = kScales[random() % std::size(kScales)];
+        for (size_t input = 0; input < layer.rows(); ++input) layer(input, unit) *= scale;
+      }
+    }
+    const auto backward = MirroredLayers(layers);
+    auto forward = backward;
+    for (Matrix<float>& layer : forward) std::ranges::fill(layer.values(), 1);
+    const DeepMemory memory(forward, backward);
+    const OwnAnswer pair(memory, Side::kB, pattern);
+    if (pair.TrueFlips() < 0) continue;
+    const Guarantee guarantee = pair.Prove();
+    const int flips = guarantee.flips[0];
+    proved_flips += flips;
+    EXPECT_LE(flips, pair.TrueFlips());
+    EXPECT_TRUE(pair.SurvivesCorners(guarantee.eps[0]));
+
+    double left = 0;
+    size_t calls = 0;
+    const auto within_budget = [&](bool chosen, float bit) {
+      if (calls++ % kBits == 0) left = flips;
+      const double spent = chosen ? std::min(left, std::round(256 * share(random)) / 256) : 0;
+      left -= spent;
+      return bit * (1 - 2 * spent);
+    };
+    EXPECT_EQ(pair.SmallestFailure(within_budget), 100);
+  }
+  EXPECT_GT(proved_flips, 50);
+}
+
 TEST(UntiedDeepMemory, UsesEachSetFromItsOwnSide) {
   std::mt19937_64 random(3);
   const auto draw = [&] {
