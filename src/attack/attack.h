@@ -22,8 +22,9 @@ struct Budget {
 struct Harm {
   double input_mse = 0, output_mse = 0;
   Outcome outcome = Outcome::kStored;
+  bool too_far = false;  // Refused under RecallOptions::max_distance.
 
-  bool recalled() const { return output_mse == 0 && outcome != Outcome::kInverted; }
+  bool recalled() const { return output_mse == 0 && outcome != Outcome::kInverted && !too_far; }
   bool WorseThan(const Harm& other) const {
     return output_mse > other.output_mse || (other.recalled() && !recalled());
   }

@@ -29,10 +29,12 @@ std::vector<Harm> AttackJob::HarmOf(const Matrix<float>& cues) const {
   const Recalled recalled = Recall(target.model, given, target.recall);
   std::vector<Harm> harms(cues.rows());
   for (size_t row = 0; row < cues.rows(); ++row) {
+    const RecallResult& result = recalled.results[row];
     harms[row] = {
         MeanSquaredDifference(cues.Row(row), clean.Row(row)),
         MeanSquaredDifference(recalled.states[Opposite(target.from)].Row(row), Partner(row)),
-        recalled.results[row].outcome};
+        result.outcome,
+        target.recall.max_distance && result.distance > *target.recall.max_distance};
   }
   return harms;
 }

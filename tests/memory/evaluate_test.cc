@@ -168,6 +168,17 @@ TEST(Evaluate, SignFirstUndoesAnyAttackBelowEpsOne) {
       1);
 }
 
+TEST(Evaluate, ACueRefusedForItsDistanceIsNotRecalled) {
+  const Model model = Train(test::RandomPairs(3, 64, 64, 1), {"exponential"});
+  const auto recalled_within = [&](double distance) {
+    const EvaluateOptions options{.attacks = {"flip:count=2"},
+                                  .recall = {.max_distance = distance}};
+    return Evaluate(model, options).front().score.recalled.mean;
+  };
+  EXPECT_EQ(recalled_within(2), 1);
+  EXPECT_EQ(recalled_within(1), 0);
+}
+
 TEST(Evaluate, DependsOnTheSeedAndNotOnThreads) {
   const auto run = [](int threads, uint64_t seed) {
     SetThreads(threads);
