@@ -56,11 +56,8 @@ RecallOptions GivenRecallOptions(const Options& options) {
 
 void RefuseToOverwrite(const std::string& output, const std::vector<std::string>& inputs) {
   for (const std::string& input : inputs) {
-    // A source may name a part of a file, as in pairs.npz:a.
-    for (const std::string& path : {input, input.substr(0, input.rfind(':'))}) {
-      if (std::error_code absent; std::filesystem::equivalent(output, path, absent)) {
-        Reject("-o {} would overwrite the input {}. Choose another name", output, input);
-      }
+    if (SourceReads(input, output)) {
+      Reject("-o {} would overwrite the input {}. Choose another name", output, input);
     }
   }
 }

@@ -192,6 +192,15 @@ def test_results_replace_only_earlier_results(robam):
     assert "2.png is from an earlier run" in robam.error(*recall, "two.npy", "-o", "numbered")
 
 
+def test_a_picture_in_an_input_folder_is_not_overwritten(robam):
+    save_pictures("a", ["x.png"], DARK_INK[:1])
+    stored(robam, "a")
+    for command in [("train", "a"), ("recall", "m.safetensors", "--a", "a")]:
+        assert "would overwrite the input a" in robam.error(*command, "-o", "a/x.png")
+    for _ in range(2):
+        robam("train", "a", "-o", "a/m.safetensors")
+
+
 def test_labels_given_first_are_recognised(robam):
     np.save("a.npy", SIGNS)
     np.save("labels.npy", np.uint8([7, 2, 1]))
