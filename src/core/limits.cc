@@ -43,8 +43,10 @@ void RequireMemory(double bytes, std::string_view what) {
   constexpr double kNotWorthAsking = 16e6;
   if (bytes < kNotWorthAsking) return;
   if (const double free = FreeBytes(); !(bytes <= free)) {
-    Reject("{} needs about {} of memory, but {} is available. Use fewer or smaller patterns", what,
-           BytesText(bytes), BytesText(free));
+    Reject(
+        "{} needs about {} of memory, but {} is available. Make the job smaller, or free some "
+        "memory",
+        what, BytesText(bytes), BytesText(free));
   }
 }
 
