@@ -6,16 +6,20 @@
 #include <lapacke.h>
 
 #include <algorithm>
+#include <cmath>
 #include <mutex>
 #include <new>
-#include <optional>
 #include <stdexcept>
 #include <string>
 
+#include "kernels/lane_sum.h"
 #include "kernels/multiply.h"
 
 namespace robam::kernels {
 namespace {
+
+// Too few to raise a rounding error to a singular value of 1.
+constexpr int kMostPolarSteps = 26;
 
 // OpenBLAS's own threads would change its rounding.
 void UseOneBlasThread() {
@@ -30,9 +34,14 @@ void CheckLapack(lapack_int status, const std::string& routine) {
   }
 }
 
+double SumOfSquares(const Matrix<double>& matrix) {
+  const double* values = matrix.data();
+  return LaneSum(matrix.size(), [&](size_t i) { return values[i] * values[i]; });
+}
+
 // The Cholesky factor of the Gram matrix is the coordinates. This is all large products, and so
 // several times as fast as reflections, but it squares the condition number. Returns nothing where
-// that could leave the basis farther from orthonormal than rounding it to floats would.
+// that leaves the basis farther from orthonormal than rounding it to floats would.
 std::optional<Lq> LqByCholesky(const Matrix<double>& matrix) {
   const size_t rows = matrix.rows();
   Matrix<double> factor(rows, rows);
@@ -47,9 +56,7 @@ std::optional<Lq> LqByCholesky(const Matrix<double>& matrix) {
   Matrix<double> inverse = factor;
   CheckLapack(LAPACKE_dtrtri(LAPACK_COL_MAJOR, 'U', 'N', rows, inverse.data(), rows), "dtrtri");
   // The product of the two traces is at least the squared condition number.
-  double inverse_trace = 0;
-  for (const double value : inverse.values()) inverse_trace += value * value;
-  if (!(trace * inverse_trace < 1e9)) return std::nullopt;
+  if (!(trace * SumOfSquares(inverse) < 1e12)) return std::nullopt;
 
   // The top half of the inverse is zero on the right.
   const size_t top = rows / 2;
@@ -57,6 +64,15 @@ std::optional<Lq> LqByCholesky(const Matrix<double>& matrix) {
   Multiply(inverse.Rows(0, top).Columns(0, top), kPlain, matrix.Rows(0, top), kPlain,
            basis.Rows(0, top));
   Multiply(inverse.Rows(top, rows - top), kPlain, matrix, kPlain, basis.Rows(top, rows - top));
+
+  // That bound is loose, so we also try the basis: each row has product 1 with the sum of all.
+  std::vector<double> sum(basis.cols());
+  for (size_t i = 0; i < rows; ++i)
+    std::ranges::transform(sum, basis.Row(i), sum.begin(), std::plus());
+  for (size_t i = 0; i < rows; ++i) {
+    const double product = LaneSum(sum.size(), [&](size_t k) { return basis(i, k) * sum[k]; });
+    if (!(std::abs(product - 1) < 2e-8)) return std::nullopt;
+  }
   return Lq{std::move(factor), std::move(basis)};
 }
 
@@ -110,6 +126,47 @@ Lq LqDecomposition(const Matrix<double>& matrix) {
   Matrix<double> coordinates = Product(matrix, kPlain, basis, kTransposed);
   for (size_t i = 0; i < size; ++i) std::ranges::fill(coordinates.Row(i).subspan(i + 1), 0);
   return {std::move(coordinates), std::move(basis)};
+}
+
+// Newton and Schulz's iteration takes each singular value s in (0, 1] to t (3 - t^2) / 2, where
+// t = gain s. The gain that sends both ends of [least, 1] to one value makes small ones grow by 2.6
+// a step, and falls to 1 as they converge.
+std::optional<Matrix<double>> PolarFactor(Matrix<double> matrix, double likely_share) {
+  const size_t rows = matrix.rows();
+  const double scale = 1 / std::sqrt(SumOfSquares(matrix));
+  if (!std::isfinite(scale)) return std::nullopt;
+  for (double& value : matrix.values()) value *= scale;
+  Matrix<double> gram(rows, rows), next(rows, matrix.cols());
+  double least = likely_share;
+  for (int step = 0; step < kMostPolarSteps; ++step) {
+    Gram(matrix, kPlain, gram);
+    for (size_t i = 0; i < rows; ++i) gram(i, i) -= 1;
+    // No 1 - s^2 exceeds the error. An error that `least` cannot explain shows a wrong guess.
+    const double error = std::sqrt(SumOfSquares(gram));
+    if (error < 0.9) {
+      least = std::sqrt(1 - error);
+    } else if (error > std::sqrt(rows) * (1 - least * least) && step > 0) {
+      least = std::min(least, 0.03);
+    }
+    // The cap keeps the largest values from passing so near zero that they lose their accuracy.
+    const double gain = std::min(1.7, std::sqrt(3 / (1 + least + least * least)));
+    least *= gain * (3 - gain * gain * least * least) / 2;
+    for (size_t i = 0; i < rows; ++i) gram(i, i) += 1 - 3 / (gain * gain);
+    Multiply(gram, kPlain, matrix, kPlain, next, -gain * gain * gain / 2);
+    std::swap(matrix, next);
+    if (error < 1e-8) return matrix;  // Each step squares it.
+  }
+  return std::nullopt;
+}
+
+Matrix<double> SolvePositiveDefinite(Matrix<double> matrix, Matrix<double> right) {
+  if (right.empty()) return right;
+  UseOneBlasThread();
+  const size_t size = matrix.rows();
+  CheckLapack(LAPACKE_dposv(LAPACK_ROW_MAJOR, 'L', size, right.cols(), matrix.data(), size,
+                            right.data(), right.cols()),
+              "dposv");
+  return right;
 }
 
 Eigensystem SymmetricEigensystem(Matrix<double> matrix) {

@@ -1,6 +1,7 @@
-// LAPACK's factorisations, on one thread.
+// Factorisations. LAPACK's part in them runs on one thread.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "robam/matrix.h"
@@ -26,6 +27,14 @@ struct Lq {
   Matrix<double> coordinates, basis;
 };
 Lq LqDecomposition(const Matrix<double>& matrix);
+
+// u vt of the thin SVD of a matrix with no more rows than columns, by products alone. It is fastest
+// if the least singular value is about `likely_share` of the matrix's norm. Returns nothing if that
+// share is under about 1e-7.
+std::optional<Matrix<double>> PolarFactor(Matrix<double> matrix, double likely_share);
+
+// The x with matrix x = right, for a symmetric and positive definite matrix.
+Matrix<double> SolvePositiveDefinite(Matrix<double> matrix, Matrix<double> right);
 
 // Eigenvalues in rising order, with row i of `vectors` belonging to values[i].
 struct Eigensystem {

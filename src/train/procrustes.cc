@@ -4,6 +4,7 @@
 
 #include "kernels/decompositions.h"
 #include "kernels/multiply.h"
+#include "kernels/parallel.h"
 
 namespace robam {
 namespace {
@@ -11,43 +12,66 @@ namespace {
 // Singular values this far below the largest are rounding errors of zeros.
 constexpr double kProcrustesRankTolerance = 1e-11;
 
+Matrix<double> IdentityMatrix(size_t size) {
+  Matrix<double> identity(size, size);
+  for (size_t i = 0; i < size; ++i) identity(i, i) = 1;
+  return identity;
+}
+
+// Orthonormal columns u and rows vt whose product is the polar factor of `cross`, less the
+// directions in which `cross` is zero.
+std::pair<Matrix<double>, Matrix<double>> MatchedDirections(const Matrix<double>& cross) {
+  if (auto polar = kernels::PolarFactor(cross, 1e-3)) {
+    return {IdentityMatrix(cross.rows()), std::move(*polar)};
+  }
+  const kernels::Svd svd = kernels::ThinSvd(cross);
+  const size_t rank = std::ranges::count_if(
+      svd.values, [&](double value) { return value > kProcrustesRankTolerance * svd.values[0]; });
+  return {Matrix<double>::From(svd.u.View().Columns(0, rank)),
+          Matrix<double>::From(svd.vt.Rows(0, rank))};
+}
+
+Matrix<double> NearestOrthogonal(const Matrix<double>& square) {
+  if (auto polar = kernels::PolarFactor(square, 3e-2)) return std::move(*polar);
+  const kernels::Svd svd = kernels::ThinSvd(square);
+  return kernels::Product(svd.u, kernels::kPlain, svd.vt, kernels::kPlain);
+}
+
 }  // namespace
 
 ThinRotation BestRotation(MatrixView<const float> targets, MatrixView<const float> sources) {
   using kernels::kPlain, kernels::kTransposed, kernels::Multiply, kernels::Product;
   const size_t count = targets.rows();
   Matrix<double> both(2 * count, targets.cols());
-  for (size_t row = 0; row < count; ++row) {
+  kernels::ForEachRow(count, [&](size_t row) {
     std::copy_n(&targets(row, 0), both.cols(), &both(row, 0));
     std::copy_n(&sources(row, 0), both.cols(), &both(count + row, 0));
-  }
+  });
   auto [coordinates, basis] = kernels::LqDecomposition(both);
   // The targets come first, so they use only the first coordinates.
   const size_t size = basis.rows(), used = std::min(count, size);
-  const kernels::Svd svd =
-      kernels::ThinSvd(Product(coordinates.Rows(0, count).Columns(0, used), kTransposed,
-                               coordinates.Rows(count, count), kPlain));
-  const size_t rank = std::ranges::count_if(
-      svd.values, [&](double value) { return value > kProcrustesRankTolerance * svd.values[0]; });
-  const MatrixView<const double> u = svd.u.View().Columns(0, rank), vt = svd.vt.Rows(0, rank);
+  const auto [u, vt] =
+      MatchedDirections(Product(coordinates.Rows(0, count).Columns(0, used), kTransposed,
+                                coordinates.Rows(count, count), kPlain));
+  const size_t rank = vt.rows();
 
   // The data fix only U V^T. The completion that disturbs the rest of the weights least turns each
   // principal vector q of span(V) onto its partner p in span(U), within their plane. That takes an
-  // x orthogonal to V to x - (p + q) (p . x) / (1 + cos), summed over the planes, and so
-  //   R - I = U V^T - V V^T - sum (p + q) (p - cos q)^T / (1 + cos).
-  const kernels::Svd angles =
-      kernels::ThinSvd(Product(u, kTransposed, vt.Columns(0, used), kTransposed));
-  Matrix<double> sums = Product(angles.vt, kPlain, vt, kPlain);  // Starts as q, one to a row.
-  Matrix<double> gaps(rank, size);                               // Starts as p.
-  Multiply(angles.u, kTransposed, u, kTransposed, gaps.View().Columns(0, used));
-  for (size_t plane = 0; plane < rank; ++plane) {
-    const double cosine = angles.values[plane];
-    for (size_t i = 0; i < size; ++i) {
-      const double p = gaps(plane, i), q = sums(plane, i);
-      sums(plane, i) = (p + q) / (1 + cosine);
-      gaps(plane, i) = p - cosine * q;
-    }
+  // x orthogonal to V to x - (p + q) (p . x) / (1 + cos), summed over the planes. With C = U^T V,
+  // whose singular values are those cosines, and W its polar factor,
+  //   R - I = U V^T - V V^T - (U + V W^T) (I + C W^T)^-1 (U^T - C V^T).
+  const Matrix<double> c = Product(u, kTransposed, vt.View().Columns(0, used), kTransposed);
+  const Matrix<double> w = NearestOrthogonal(c);
+  Matrix<double> sums(rank, size), middle = IdentityMatrix(rank);
+  for (size_t i = 0; i < used; ++i) {
+    for (size_t k = 0; k < rank; ++k) sums(k, i) = u(i, k);
   }
+  Matrix<double> gaps = sums;
+  Multiply(w, kPlain, vt, kPlain, sums, 1, 1);
+  Multiply(c, kPlain, w, kTransposed, middle, 1, 1);
+  Multiply(c, kPlain, vt, kPlain, gaps, -1, 1);
+  gaps = kernels::SolvePositiveDefinite(std::move(middle), std::move(gaps));
+
   Matrix<double> turn(size, size);
   Multiply(u, kPlain, vt, kPlain, turn.Rows(0, used));
   Multiply(vt, kTransposed, vt, kPlain, turn, -1, 1);

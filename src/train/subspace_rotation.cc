@@ -19,35 +19,37 @@ SubspaceRotation::SubspaceRotation(Layers<float> layers, const PerSide<Matrix<fl
     : layers_(std::move(layers)),
       patterns_(patterns),
       passes_{{layers_, Side::kA, patterns.a.rows()}, {layers_, Side::kB, patterns.b.rows()}} {
-  PassBothWays();
-}
-
-LossTerms SubspaceRotation::PassBothWays() {
-  LossTerms terms;
-  for (const Side side : kSides) {
-    terms.mse[side] = ToResiduals(passes_[side].Forward(patterns_[side]), patterns_[Opposite(side)],
-                                  terms.wrong_bits);
-  }
-  return terms;
+  for (const Side side : kSides) passes_[side].Forward(patterns_[side]);
 }
 
 // From the centre outwards, A's side and then B's. A matrix in the very centre gets both turns.
 LossTerms SubspaceRotation::Epoch() {
-  for (size_t step = (layers_.size() + 1) / 2; step-- > 0;) {
-    for (const Side side : kSides) Rotate(side, step);
+  const size_t depth = layers_.size(), centre = (depth - 1) / 2;
+  for (size_t step = centre + 1; step-- > 0;) {
+    for (const Side side : kSides) {
+      // Matrices outside this one and its mirror image have not turned yet in this epoch, and
+      // before its first turn none has.
+      const bool first = step == centre && side == Side::kA;
+      if (!first) passes_[Opposite(side)].Advance(step, depth - step);
+      Rotate(side, step);
+    }
   }
-  return PassBothWays();
+  // Since the last pass from A only its last matrix has turned.
+  passes_.a.Advance(depth - 1, depth);
+  passes_.b.Advance(0, depth);
+  LossTerms terms;
+  for (const Side side : kSides) {
+    auto fields = Matrix<float>::From(passes_[side].signal(depth));
+    terms.mse[side] = ToResiduals(fields, patterns_[Opposite(side)], terms.wrong_bits);
+  }
+  return terms;
 }
 
 // Turns the outer side of the matrix `step` from the `near` end, so that the signal which comes
 // through it from the far end lines up with the one arriving from the near end.
 void SubspaceRotation::Rotate(Side near, size_t step) {
   using kernels::kPlain, kernels::kTransposed, kernels::Multiply, kernels::Product;
-  TiedPass<float>& far = passes_[Opposite(near)];
-  const size_t through = layers_.size() - step;
-  // Matrices outside this one and its mirror image have not turned yet in this epoch.
-  far.Advance(step, through);
-  auto arriving = Matrix<float>::From(far.signal(through));
+  auto arriving = Matrix<float>::From(passes_[Opposite(near)].signal(layers_.size() - step));
   if (step == 0) kernels::Tanh(arriving.values());  // A pass leaves the ends linear.
 
   const ThinRotation rotation = BestRotation(passes_[near].signal(step), arriving);

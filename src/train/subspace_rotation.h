@@ -20,7 +20,6 @@ class SubspaceRotation {
   LossTerms Epoch();
 
  private:
-  LossTerms PassBothWays();
   void Rotate(Side near, size_t step);
 
   Layers<float> layers_;

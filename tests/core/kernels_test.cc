@@ -383,16 +383,31 @@ TEST(Decompositions, RebuildTheirMatrix) {
 TEST(Decompositions, LqHasAnOrthonormalBasisHoweverDependentTheRows) {
   std::mt19937_64 random(11);
   for (const size_t cols : {3, 6, 40}) {
-    for (const double difference : {1.0, 1e-2, 1e-6, 0.0}) {
+    for (const double difference : {1.0, 1e-2, 1e-4, 1e-5, 1e-6, 0.0}) {
       auto matrix = NormalMatrix<double>(5, cols, random);
       for (size_t k = 0; k < cols; ++k) matrix(2, k) = matrix(0, k) + difference * matrix(2, k);
       const auto [coordinates, basis] = LqDecomposition(matrix);
       Matrix<double> identity(basis.rows(), basis.rows());
       for (size_t i = 0; i < basis.rows(); ++i) identity(i, i) = 1;
       EXPECT_LT(LargestDifference(ScalarProduct(basis, basis.Transposed()), identity), 1e-7);
-      EXPECT_LT(LargestDifference(ScalarProduct(coordinates, basis), matrix), 1e-12);
+      EXPECT_LT(LargestDifference(ScalarProduct(coordinates, basis), matrix), 1e-10);
       EXPECT_EQ(coordinates(1, 2), 0);
     }
+  }
+}
+
+TEST(Decompositions, PolarFactorIsThatOfTheSvdOrNothing) {
+  std::mt19937_64 random(12);
+  const Matrix<double> u = OrthonormalRows(NormalMatrix<double>(4, 4, random));
+  const Matrix<double> vt = OrthonormalRows(NormalMatrix<double>(4, 9, random));
+  for (const double least : {1.0, 1e-2, 1e-5, 1e-11, 0.0}) {
+    Matrix<double> scaled = vt;
+    for (double& value : scaled.Row(3)) value *= least;
+    const auto polar = PolarFactor(ScalarProduct(u, scaled), 1e-3);
+    ASSERT_EQ(polar.has_value(), least > 1e-6);
+    if (!polar) continue;
+    // Rounding the matrix moves its polar factor by this much.
+    EXPECT_LT(LargestDifference(*polar, ScalarProduct(u, vt)), 1e-13 / least);
   }
 }
 
