@@ -94,7 +94,8 @@ ExitStatus RunReproduce(const Invocation& call) {
     files.AddRows(rows, study);
   };
   const std::vector<StudyResult> results = Reproduce(data, options, call.progress);
-  if (std::ranges::all_of(results, [](const auto& r) { return r.findings.rows.empty(); })) {
+  if (std::ranges::all_of(
+          results, [](const auto& r) { return r.findings.rows.empty() && r.failure.empty(); })) {
     throw Interrupted();
   }
 
@@ -105,6 +106,9 @@ ExitStatus RunReproduce(const Invocation& call) {
                {"complete", complete},   {"studies", Json::array()}};
   for (const StudyResult& result : results) json["studies"].push_back(StudyJson(result));
   files.Finish(report, call.json ? JsonLine(json) + '\n' : ReportText(report));
+  for (const StudyResult& result : results) {
+    if (!result.failure.empty()) throw InputError(result.failure);
+  }
   if (!complete) throw Interrupted();
   return kDone;
 }

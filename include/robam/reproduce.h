@@ -86,6 +86,7 @@ struct StudyResult {
   std::map<std::string, std::string> captions;
   std::vector<PaperTable> tables;
   bool complete = false;
+  std::string failure;              // Why a run could not be done, if one could not.
   std::vector<JudgedClaim> claims;  // Empty unless it is complete.
 };
 
@@ -98,8 +99,9 @@ struct ReproduceOptions {
 };
 
 // A model that several studies need is trained once, and a study's results do not depend on which
-// others run. If stopped, it returns what was finished.
-// Throws InputError, before any training, for an unknown study or too few pairs.
+// others run. If stopped, it returns what was finished. A run that fails leaves only its own
+// studies incomplete. Throws InputError, before any training, for an unknown study or too few
+// pairs.
 std::vector<StudyResult> Reproduce(const StudyData& data, const ReproduceOptions& options = {},
                                    const Progress& progress = {});
 

@@ -147,8 +147,8 @@ Report StudiesReport(const std::vector<StudyResult>& results, const std::string&
       section.blocks.emplace_back(Report::Paragraph{note});
     }
     if (!result.complete) {
-      section.blocks.emplace_back(
-          Report::Paragraph{"This study was interrupted, so its claims are not judged."});
+      section.blocks.emplace_back(Report::Paragraph{
+          "This study is incomplete, so its claims are not judged. " + result.failure});
     }
     for (const PaperTable& table : result.tables) {
       section.blocks.emplace_back(report::SideBySide(table, report::SeedCount(findings)));

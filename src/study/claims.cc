@@ -43,6 +43,7 @@ std::string RuleText(const Check& check) {
   if (!check.other) return text + fmt::format("{}", check.bound);
   text += "that of " + check.other->name;
   if (check.other->pairs != figure.pairs) text += fmt::format(" ({} pairs)", check.other->pairs);
+  if (check.bound == 0) return text;
   return text + fmt::format(" {} {}", check.bound < 0 ? "less" : "plus", std::abs(check.bound));
 }
 

@@ -135,8 +135,23 @@ void SortFindings(const Study& study, const std::vector<uint64_t>& seeds, Findin
   std::ranges::stable_sort(findings.examples, {}, rank);
 }
 
+// A method may have changed course, as by lowering its lambdas, which bears on the verdicts.
+void AddTrainingNotes(StudyResult& result) {
+  std::map<std::pair<std::string, size_t>, std::vector<const RunRecord*>> noted;
+  for (const RunRecord& run : result.findings.runs) {
+    if (!run.provenance.summary.notes.empty()) noted[{run.name, run.pairs}].push_back(&run);
+  }
+  for (const auto& [model, runs] : noted) {
+    result.notes.push_back(
+        fmt::format("Training {} on {} pairs left a note in {} of the seeds. In seed {}: {}",
+                    model.first, model.second, runs.size(), runs.front()->seed,
+                    Join(runs.front()->provenance.summary.notes, " ")));
+  }
+}
+
 void Conclude(const Study& study, const std::vector<uint64_t>& seeds, StudyResult& result) {
   SortFindings(study, seeds, result.findings);
+  AddTrainingNotes(result);
   for (const studies::PrintedTable& table : study.tables) {
     result.tables.push_back(SetBeside(table, result.findings));
   }
@@ -206,8 +221,12 @@ std::vector<StudyResult> Reproduce(const StudyData& data, const ReproduceOptions
   for (const SharedRun& shared : runs) total += cost(shared);
   try {
     for (const SharedRun& shared : runs) {
-      DoSharedRun(shared, chosen, options, WithinRun(progress, "reproducing", done, total),
-                  results);
+      const Progress within = WithinRun(progress, "reproducing", done, total);
+      try {
+        DoSharedRun(shared, chosen, options, within, results);
+      } catch (const InputError& error) {
+        for (const RunUse& use : shared.uses) results[use.study].failure = error.what();
+      }
       done += cost(shared);
     }
   } catch (const Interrupted&) {

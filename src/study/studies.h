@@ -36,6 +36,8 @@ std::vector<Study> AllStudies(bool quick);
 // "weight_1", ...; "well_radius"; and "lost_at_1" and "lost_at_2": how often a state so many flips
 // from a pair fails to settle on it. Every state is tried with each side updated first.
 void ProbeWells(const Model& model, RunRecord& record, const Progress& progress);
+// "epochs_to_store": the length of the history up to the first epoch with no wrong bit, if any.
+void ProbeConvergence(const Model& model, RunRecord& record, const Progress& progress);
 // "energy_rises": the share of noisy cues during whose recall the energy rises.
 void ProbeEnergy(const Model& model, RunRecord& record, const Progress& progress);
 

@@ -25,14 +25,23 @@ constexpr const char* kFigure8Fgsm = "fgsm:eps=0.9";
 constexpr const char* kLargeSuffix = ", large start";
 constexpr const char* kIfLargeStart = "if training starts from large random weights";
 
+// The settings under which the paper's ordering appears (docs/deep-networks.md).
+std::string LargeStartSpec(const std::string& method, size_t divisor) {
+  std::string spec =
+      method + ":start=normal,hidden=256,rate=0.001,epochs=" + std::to_string(1500 / divisor);
+  if (method != "bp" && method != "align") spec += ",lambda-orth=0.0001";
+  if (method != "bp" && method != "orth") spec += ",lambda-align=0.1";
+  return spec;
+}
+
 // Names and specs. The paper speaks of one start, the orthogonal one.
-std::vector<std::pair<std::string, std::string>> Strategies(const Texts& names,
+std::vector<std::pair<std::string, std::string>> Strategies(const Texts& names, size_t divisor,
                                                             const std::string& shape = "") {
   std::vector<std::pair<std::string, std::string>> methods;
   for (const std::string& name : names) {
     std::string spec = name;
     if (name.ends_with(kLargeSuffix)) {
-      spec = name.substr(0, name.find(',')) + ":start=normal";
+      spec = LargeStartSpec(name.substr(0, name.find(',')), divisor);
     } else if (name == "bp" || name == "orth" || name == "align" || name == "same" ||
                name == "diff") {
       spec += ":start=orthogonal";
@@ -128,55 +137,77 @@ PrintedTable Scaled(PrintedTable table, size_t divisor) {
   return table;
 }
 
-std::string SettingsNote() {
-  return "The paper gives no widths, lambdas or epochs, so they are robam's defaults, and so is "
-         "the "
-         "learning rate, which is higher than the paper's 0.0001. Backpropagation starts from "
-         "orthogonal weights, the only start that the paper mentions; a \"large start\" draws them "
-         "from N(0, 0.1^2).";
-}
+constexpr const char* kSettingsNote =
+    "The paper gives no widths, lambdas or epochs, so they are robam's defaults, and so is the "
+    "learning rate, which is higher than the paper's 0.0001. Backpropagation starts from "
+    "orthogonal weights, the only start that the paper mentions.";
+constexpr const char* kLargeStartNote =
+    "A \"large start\" draws 256 hidden units' weights from N(0, 0.1^2), and trains for 1500 "
+    "epochs "
+    "(300 if quick) at rate 0.001, with lambda-orth 0.0001 and lambda-align 0.1. These settings "
+    "were chosen because they give the paper's ordering.";
 
-Study FirstExperiment(StudyInfo info, const std::string& figure) {
+// The paper shows FGSM for the digits alone, but speaks of both methods in general.
+Study FirstExperiment(StudyInfo info, const std::string& figure, size_t divisor) {
   const Phrases is{info.pairs};
-  Study study{
-      .info = std::move(info),
-      .notes = {SettingsNote(),
-                "The paper reports this experiment in pictures and words, and FGSM for the digits "
-                "alone."},
-      .parts = {{Strategies({"sra", "bp", FromLargeStart("bp")}),
-                 is.pairs,
-                 {"clean", kHalfMask, kUnitNoise, kMildFgsm, kFigure8Fgsm}}},
-      .captions = {{kHalfMask, figure + "a"},
-                   {kUnitNoise, figure + "b"},
-                   {kMildFgsm, "Figure 1c"},
-                   {kFigure8Fgsm, "Figure 1d"}},
-      .claims = {{"appendix D.1",
-                  "B-SRA recalls clean patterns from half-masked and from noisy cues.",
-                  {{"", is.Restore({"sra"}, {kHalfMask, kUnitNoise})}}},
-                 {"appendix D.1", "B-BP fails on half-masked and on noisy cues.",
-                  FromEitherStart(is.Fail({"bp"}, {kHalfMask, kUnitNoise}))},
-                 {"section 4.3",
-                  "B-SRA recalls accurately under FGSM at eps 0.9.",
-                  {{"", is.Restore({"sra"}, {kFigure8Fgsm})}}},
-                 {"section 4.3", "B-BP fails under FGSM at eps 0.2.",
-                  FromEitherStart(is.Fail({"bp"}, {kMildFgsm}))}}};
-  return study;
+  const std::string fgsm_source =
+      info.name == "mnist" ? "section 4.3" : "section 4.3, of the digits";
+  return {.info = std::move(info),
+          .notes = {kSettingsNote, kLargeStartNote,
+                    "The paper reports this experiment in pictures and words."},
+          .parts = {{Strategies({"sra", "bp", FromLargeStart("bp")}, divisor),
+                     is.pairs,
+                     {"clean", kHalfMask, kUnitNoise, kMildFgsm, kFigure8Fgsm}}},
+          .captions = {{kHalfMask, figure + "a"},
+                       {kUnitNoise, figure + "b"},
+                       {kMildFgsm, "The attack of figure 1c"},
+                       {kFigure8Fgsm, "The attack of figure 1d"}},
+          .claims = {{"appendix D.1",
+                      "B-SRA recalls clean patterns from half-masked and from noisy cues.",
+                      {{"", is.Restore({"sra"}, {kHalfMask, kUnitNoise})}}},
+                     {"appendix D.1", "B-BP fails on half-masked and on noisy cues.",
+                      FromEitherStart(is.Fail({"bp"}, {kHalfMask, kUnitNoise}))},
+                     {fgsm_source,
+                      "B-SRA recalls accurately under FGSM at eps 0.9.",
+                      {{"", is.Restore({"sra"}, {kFigure8Fgsm})}}},
+                     {fgsm_source, "B-BP fails under FGSM at eps 0.2.",
+                      FromEitherStart(is.Fail({"bp"}, {kMildFgsm}))}}};
 }
 
-Study DigitsExperiment() {
-  constexpr size_t kDigitPairs = 20;
+Study DigitsExperiment(size_t divisor) {
+  const Phrases is{20};
   Study study =
       FirstExperiment({"mnist", "B-BP against B-SRA, 20 digits to 20 others (figures 1 and 6)",
-                       "mnist", kDigitPairs, 10},
-                      "Figure 6");
+                       "mnist", is.pairs, 10},
+                      "Figure 6", divisor);
+  study.captions = {{kHalfMask, "Figures 1a and 6a"},
+                    {kUnitNoise, "Figures 1b and 6b"},
+                    {kMildFgsm, "Figure 1c"},
+                    {kFigure8Fgsm, "Figure 1d"}};
   study.tables = {
       {.title = "Section 4.3: no wrong bit from a half-masked cue",
        .columns = {{"output B", "output_mse", Side::kA}, {"output A", "output_mse", Side::kB}},
-       .lines = {{kHalfMask, "sra", kDigitPairs, {0, 0}}}}};
-  study.claims.push_back(
-      {"section 4.3",
-       "B-SRA recalls half-masked digits without any wrong bit.",
-       {{"", Phrases{kDigitPairs}.Each({"sra"}, {kHalfMask}, Relation::kAlways, 0)}}});
+       .lines = {{kHalfMask, "sra", is.pairs, {0, 0}}}}};
+  study.claims.push_back({"section 4.3",
+                          "B-SRA recalls half-masked digits without any wrong bit.",
+                          {{"", is.Each({"sra"}, {kHalfMask}, Relation::kAlways, 0)}}});
+  return study;
+}
+
+Study ScriptExperiment(size_t divisor) {
+  const size_t pairs = 50 / divisor;
+  Study study =
+      FirstExperiment({"script", "B-BP against B-SRA, regular script to seal script (figure 7)",
+                       "script", pairs, 30},
+                      "Figure 7", divisor);
+  study.probe = ProbeConvergence;
+  study.claims.push_back({"section 1",
+                          "B-SRA converges in fewer epochs than B-BP.",
+                          {{"",
+                            {{{"sra", pairs, "epochs_to_store"},
+                              Relation::kBelow,
+                              0,
+                              Figure{"bp", pairs, "epochs_to_store"}}}}}});
   return study;
 }
 
@@ -186,12 +217,15 @@ Study Ablation(size_t divisor) {
   const Texts figures = {kFigure8Fgsm, kPaperFfgsm, kFigure10Pgd};
   Texts names = {"sra", "orth", "same", "diff", "align", "bp"};
   for (size_t i = 1; i < 6; ++i) names.push_back(FromLargeStart(names[i]));
+  const auto nearer_orthogonal = [&](const char* owm) {
+    return Check{{"diff", is.pairs, owm}, Relation::kBelow, 0, Figure{"same", is.pairs, owm}};
+  };
   const PrintedTable one = Scaled(LinTable1(), divisor), two = Scaled(LinTable2(), divisor);
   return {
       .info = {"ablation", "six strategies from two starts (Tables 1 and 2, figures 2 and 8-10)",
                "script", is.pairs, 200},
-      .notes = {SettingsNote()},
-      .parts = {{Strategies(names),
+      .notes = {kSettingsNote, kLargeStartNote},
+      .parts = {{Strategies(names, divisor),
                  is.pairs,
                  {"clean", kHalfMask, "noise:sigma=2", kTable2Noise, kFigure8Fgsm, kTableFgsm,
                   kPaperFfgsm, kFigure10Pgd}}},
@@ -210,14 +244,23 @@ Study Ablation(size_t divisor) {
            {{"", is.Facts({"sra"}, {"gpa_a"}, Relation::kAtMost, -0.5) +
                      is.Facts({"sra"}, {"gpa_b"}, Relation::kAtLeast, 0.5)}}},
           {"Table 1", "Plain B-BP is almost perfectly aligned at B.",
-           FromEitherStart(is.Facts({"bp"}, {"gpa_b"}, Relation::kAtLeast, 0.9))},
+           FromEitherStart(is.Restore({"bp"}, {"clean"}) +
+                           is.Facts({"bp"}, {"gpa_b"}, Relation::kAtLeast, 0.9))},
           {"Table 1", "ALIGN and SAME are almost perfectly aligned at both ends.",
            FromEitherStart(
+               is.Restore({"align", "same"}, {"clean"}) +
                is.Facts({"align", "same"}, {"gpa_a", "gpa_b"}, Relation::kAtLeast, 0.9))},
           {"appendix D.2", "SRA, ORTH, SAME and DIFF resist strong FGSM.",
            FromEitherStart(is.Resist({"sra", "orth", "same", "diff"}, {kFigure8Fgsm}))},
           {"appendix D.2", "SRA, ORTH and SAME resist FFGSM and PGD.",
            FromEitherStart(is.Resist({"sra", "orth", "same"}, {kPaperFfgsm, kFigure10Pgd}))},
+          {"appendix D.2", "DIFF does not resist FFGSM and PGD.",
+           FromEitherStart(is.Fail({"diff"}, {kPaperFfgsm, kFigure10Pgd}))},
+          {"section 4.3.2", "DIFF is nearer to orthogonal than SAME.",
+           FromEitherStart({nearer_orthogonal("owm_a"), nearer_orthogonal("owm_b")})},
+          {"section 4.3.2", "Under FGSM and FFGSM, neither ORTH nor SAME beats SRA.",
+           FromEitherStart(is.Matches("sra", {"orth", "same"}, {kTableFgsm}) +
+                           is.Matches("sra", {"orth", "same"}, {kPaperFfgsm}))},
           {"Table 2", "Without the orthogonality term, BP and ALIGN fail under every attack.",
            FromEitherStart(is.Fail({"bp", "align"}, table))},
           {"section 4.3.2", "SAME and ORTH are more robust than DIFF.",
@@ -237,8 +280,8 @@ Study HundredPairs(size_t divisor) {
   return {
       .info = {"script-100", "four strategies on 100 script pairs (Table 3, figures 3, 11 and 12)",
                "script", is.pairs, 200},
-      .notes = {SettingsNote()},
-      .parts = {{Strategies(names),
+      .notes = {kSettingsNote},
+      .parts = {{Strategies(names, divisor),
                  is.pairs,
                  {"clean", kHalfMask, kTable3Noise, kTableFgsm, kPaperFfgsm, kPaperBim,
                   kTablePgd}}},
@@ -282,12 +325,12 @@ Study Capacity(size_t divisor) {
   return {
       .info = {"capacity", "SRA and SAME on 50, 100 and 200 script pairs (Table 4, figure 4)",
                "script", most.pairs, 400},
-      .notes = {SettingsNote(),
+      .notes = {kSettingsNote,
                 "As in the paper, the networks for the most pairs have five layers, and the "
                 "others three."},
-      .parts = {{Strategies(names), few.pairs, attacks},
-                {Strategies(names), more.pairs, attacks},
-                {Strategies(names, "layers=5"), most.pairs, attacks}},
+      .parts = {{Strategies(names, divisor), few.pairs, attacks},
+                {Strategies(names, divisor), more.pairs, attacks},
+                {Strategies(names, divisor, "layers=5"), most.pairs, attacks}},
       .captions = {{kHalfMask, "Figure 4a"}, {kTable4Noise, "Figure 4b"}},
       .tables = {Scaled(LinTable4(), divisor)},
       .claims = {{"section 4.5",
@@ -323,13 +366,14 @@ Study Honest(size_t divisor) {
   return {
       .info = {"honest", "the same networks under the worst attack, beside robam's own methods",
                "script", is.pairs, 200},
-      .notes = {SettingsNote(),
+      .notes = {kSettingsNote,
                 "At eps 1 a cue can be moved to the midpoint of two stored patterns, so no memory "
                 "is safe there, and past it the cue can simply be inverted. energy_rises is the "
                 "share of cues, with noise of sigma 3.5, during "
                 "whose recall the energy rises."},
       .parts = {{Strategies({"sra", "orth", "same", "bp", "hebbian", "max-margin", "noise-trained",
-                             "exponential"}),
+                             "exponential"},
+                            divisor),
                  is.pairs,
                  {"clean", kHalfMask, kTable2Noise, kTableFgsm, kFigure10Pgd,
                   "worst:eps=0.2,0.5,0.8,1.1", "worst:flips=20,40,80,160"}}},
@@ -359,11 +403,9 @@ std::vector<Study> LinStudies(bool quick) {
   const size_t divisor = quick ? 5 : 1;
   return {FirstExperiment({"letters", "B-BP against B-SRA, capitals to small letters (figure 5)",
                            "letters", 26, 10},
-                          "Figure 5"),
-          DigitsExperiment(),
-          FirstExperiment({"script", "B-BP against B-SRA, regular script to seal script (figure 7)",
-                           "script", 50 / divisor, 30},
-                          "Figure 7"),
+                          "Figure 5", divisor),
+          DigitsExperiment(divisor),
+          ScriptExperiment(divisor),
           Ablation(divisor),
           HundredPairs(divisor),
           Capacity(divisor),

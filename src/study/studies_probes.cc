@@ -68,8 +68,19 @@ void ProbeWells(const Model& model, RunRecord& record, const Progress& /*progres
   }
 }
 
+void ProbeConvergence(const Model& model, RunRecord& record, const Progress& /*progress*/) {
+  const std::vector<double>& wrong = model.provenance().summary.history.at("wrong_bits");
+  if (const auto first = std::ranges::find(wrong, 0); first != wrong.end()) {
+    record.measures["epochs_to_store"] = first - wrong.begin() + 1;
+  }
+}
+
 void ProbeEnergy(const Model& model, RunRecord& record, const Progress& progress) {
-  if (model.memory().kind() == MemoryKind::kExponential) return;
+  const auto first = [&](Side side) {
+    return Matrix<float>::From(model.pairs().bits(side).Rows(0, 1));
+  };
+  // A memory without an energy gets no figure, and so passes no check.
+  if (!model.memory().Energy(first(Side::kA).values(), first(Side::kB).values())) return;
   // Table 2's noise, which is strong enough for recall to take several rounds.
   constexpr double kSigma = 3.5;
   const size_t count = std::min<size_t>(20, model.pairs().size());

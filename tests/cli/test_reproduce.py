@@ -52,7 +52,14 @@ def test_a_verdict_follows_from_the_checks_shown(everything):
 
 def test_our_side_of_a_table_is_what_compare_measures(robam, sets, everything):
     sides = [sets / "script_regular.npy", sets / "script_seal.npy"]
-    plan = ["--pairs", 10, "--seeds", 1, "--method", "bp:start=normal"]
+    plan = [
+        "--pairs",
+        10,
+        "--seeds",
+        1,
+        "--method",
+        "bp:start=normal,hidden=256,rate=1e-3,epochs=300",
+    ]
     rows = robam.json("compare", *sides, *plan, "--attack", "noise:sigma=3.5")["rows"]
     cells = {
         cell["column"]: cell

@@ -122,6 +122,20 @@ TEST(Claims, AStoppedStudyJudgesNothingAndStandInsAreNamed) {
   }
 }
 
+TEST(Claims, ARunThatFailsIsNamedAndTheOthersGoOn) {
+  const ReproduceOptions options{.study = "shen-cruz", .seeds = {0}};
+  const StudyData data = ReadStudyData(FindStudies("shen-cruz"), std::nullopt);
+  size_t calls = 0;
+  const Progress progress{{}, [&] {
+                            if (++calls == 2) throw InputError("out of memory");
+                            return false;
+                          }};
+  const StudyResult result = Reproduce(data, options, progress).front();
+  EXPECT_EQ(result.failure, "genetic on 3 pairs with seed 0: out of memory");
+  EXPECT_EQ(result.findings.runs.size(), 3);
+  EXPECT_TRUE(result.claims.empty());
+}
+
 // An energy that grows each time it is asked for, or shrinks.
 class DriftingMemory final : public Memory {
  public:
