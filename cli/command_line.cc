@@ -8,6 +8,7 @@
 #include "core/text.h"
 #include "robam/media/pattern_files.h"
 #include "robam/model.h"
+#include "shared_options.h"
 
 namespace robam::cli {
 namespace {
@@ -71,6 +72,9 @@ Settings GivenSettings(const CLI::App& app, const std::vector<OptionSpec>& specs
     if (spec.type == OptionType::kFlag) {
       settings[spec.name] = "true";
     } else if (spec.type == OptionType::kTable) {
+      if (const CLI::Option* output = app.get_option_no_throw("--output"); output && *output) {
+        RefuseToOverwrite(output->results().back(), {text});
+      }
       settings[spec.name] = ReadTable(text);
     } else if (spec.type == OptionType::kModel) {
       settings[spec.name] = std::make_shared<const Model>(LoadModel(text));

@@ -10,6 +10,7 @@
 #include "core/atomic_file.h"
 #include "core/reject.h"
 #include "formats/text.h"
+#include "robam/media/pattern_files.h"
 
 namespace robam::cli {
 namespace {
@@ -34,9 +35,9 @@ void RequireFigureFolder(const fs::path& folder) {
 // Whether writing `output` would replace `other`, which need not exist yet.
 bool SamePlace(const std::string& output, const std::string& other) {
   std::error_code absent;
-  return !other.empty() && (fs::equivalent(output, other, absent) ||
-                            fs::weakly_canonical(fs::absolute(output), absent) ==
-                                fs::weakly_canonical(fs::absolute(other), absent));
+  return !other.empty() &&
+         (SourceReads(other, output) || fs::weakly_canonical(fs::absolute(output), absent) ==
+                                            fs::weakly_canonical(fs::absolute(other), absent));
 }
 
 // CompareRow and CompareSummary name their fields alike.

@@ -150,11 +150,12 @@ bool IsBitString(std::string_view text) {
 }  // namespace robam::formats
 
 bool robam::SourceReads(const std::string& source, const std::filesystem::path& file) {
-  const auto member = formats::SplitNpzKey(source);
-  std::filesystem::path path = source;
-  if (member) path = member->path;
   std::error_code absent;
-  if (std::filesystem::equivalent(path, file, absent)) return true;
+  // A source may name one array of a file, as in pairs.npz:a, and a key may hold colons too.
+  for (size_t end = source.size(); end != 0 && end != source.npos;
+       end = source.rfind(':', end - 1)) {
+    if (std::filesystem::equivalent(source.substr(0, end), file, absent)) return true;
+  }
   return is_regular_file(file, absent) && std::filesystem::is_directory(source, absent) &&
          formats::FolderReads(source, file);
 }

@@ -117,7 +117,8 @@ def test_ctrl_c_prints_a_command_that_continues(robam, method):
     assert json.loads(output)["interrupted"] is True
     advice = shlex.split(messages.partition("To continue: ")[2])
     assert advice == ["robam", *kept, "--json", "--epochs", "10000000", "--start-from", "my model"]
-    continued = robam.json(*kept, "--epochs", 150, *advice[-2:])
+    # How far the first run got depends on the machine, so the second goes on until it is done.
+    continued = robam.json(*kept, *advice[-2:])
     assert (continued["stored"], continued["widths"]) == (8, [784, 32, 784])
 
 

@@ -94,6 +94,7 @@ def test_a_seed_fixes_the_bytes_on_any_threads(robam, method):
         (["train", "cut.npy", "b.npy", "-o", "m"], "cut.npy"),
         (["train", "10,01,10", "00,01,11", "-o", "m"], "patterns 0 and 2"),
         (["train", "a.npy", "b.npy", "-o", "a.npy"], "would overwrite the input"),
+        (["train", "10", "01", "--faults", "a.npy", "-o", "a.npy"], "would overwrite the input"),
         (["train", "a.npy", "b.npy", "-o", "absent/m"], "cannot write absent/m"),
         (["train", "a.npy", "b.npy"], "-o model.safetensors"),
         (["train", "a.npy", "b.npy", "-o", "m", "--hidden", "9"], "has no option 'hidden'"),
