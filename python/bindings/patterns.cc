@@ -1,7 +1,9 @@
 // Pairs, and the readers and writers of patterns.
 #include "bindings.h"
+#include "core/reject.h"
 #include "formats/picture.h"
 #include "robam/media/glyphs.h"
+#include "robam/media/limits.h"
 #include "robam/media/pattern_files.h"
 #include "train/edit/pair_sets.h"
 
@@ -48,6 +50,18 @@ void RestorePairs(Pairs& self,
                   const std::tuple<SideState, SideState, std::vector<std::string>>& state) {
   const auto& [a, b, labels] = state;
   new (&self) Pairs(PatternsOfState(a), PatternsOfState(b), labels);
+}
+
+Pairs WithGivenLabels(const Pairs& pairs, const std::vector<nb::bytes>& given) {
+  std::vector<std::string> labels;
+  labels.reserve(given.size());
+  for (const nb::bytes& label : given) {
+    if (label.size() > kMaxLabelBytes) {
+      Reject("label {} passes the limit of {} bytes. Shorten it", labels.size(), kMaxLabelBytes);
+    }
+    labels.emplace_back(label.c_str(), label.size());
+  }
+  return {pairs.patterns(Side::kA), pairs.patterns(Side::kB), std::move(labels)};
 }
 
 nb::tuple ReadGivenPairs(const SourceArgument& a, const std::optional<SourceArgument>& b,
@@ -114,10 +128,7 @@ void BindPatterns(nb::module_& module) {
              return self.patterns(SideCalled(side)).coding.medium == Coding::Medium::kLabels;
            })
       .def("label", &Pairs::Label)
-      .def("with_labels",
-           [](const Pairs& self, std::vector<std::string> labels) {
-             return Pairs(self.patterns(Side::kA), self.patterns(Side::kB), std::move(labels));
-           })
+      .def("with_labels", WithGivenLabels)
       .def("select",
            [](const Pairs& self, const std::vector<size_t>& indices) {
              return editing::SelectPairs(self, indices);

@@ -132,7 +132,10 @@ class BAM(Estimator):
         **options: Any,
     ) -> Self:
         """Forget every pair that has one of `labels`, and those at `index`. Otherwise as `add`."""
-        indices = [] if index is None else self.pairs_._indices(index)
+        try:
+            indices = [] if index is None else self.pairs_._indices(index)
+        except IndexError as error:
+            raise ValueError(f"index does not fit the {len(self.pairs_)} pairs: {error}") from None
         if labels is not None:
             several = isinstance(labels, Iterable) and not isinstance(labels, str)
             names = [str(label) for label in (labels if several else [labels])]

@@ -164,5 +164,5 @@ def recall_settings(
 def scoring_of(
     specs: str | Iterable[str] | None, trials: int, sign_first: bool, recall: dict[str, Any]
 ) -> tuple[list[str], int, bool, dict[str, Any]]:
-    listed = [specs] if isinstance(specs, str) else list(() if specs is None else specs)
+    listed = [specs] if isinstance(specs, str) else [] if specs is None else list(map(str, specs))
     return listed, whole_number(trials, "trials", least=1, bits=31), bool(sign_first), recall

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -46,6 +46,9 @@ class Pairs:
 
     def __getitem__(self, which: int | slice | ArrayLike) -> "Pairs":
         return Pairs(self._pairs.select(self._indices(which)))
+
+    def __array__(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError("pairs have two sides. Take .a or .b")
 
     def __repr__(self) -> str:
         a, b = ("x".join(map(str, self._pairs.shape(side))) + " bits" for side in "ab")
@@ -158,7 +161,7 @@ def given_pairs(
         return Pairs(pairs)
     if pairs.holds_labels("b"):
         raise ValueError("side B holds the labels already, so leave out labels")
-    return Pairs(pairs.with_labels([str(label) for label in labels]))
+    return Pairs(pairs.with_labels([str(label).encode() for label in labels]))
 
 
 def builtin_pairs() -> dict[str, str]:

@@ -35,8 +35,6 @@ def test_cpp_gives_the_same_bytes(model_bytes):
 @pytest.mark.filterwarnings("ignore::robam.NotStoredWarning")
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
 def test_the_python_in_the_manual_runs(root, page):
-    if not (root / page).exists():
-        pytest.skip(f"there is no {page}")
     blocks = re.findall(
         r"^```python\n(.*?)^```", (root / page).read_text(), re.DOTALL | re.MULTILINE
     )
@@ -45,3 +43,14 @@ def test_the_python_in_the_manual_runs(root, page):
     for block in blocks:
         if "distributed" not in block:  # test_compare.py starts a cluster.
             exec(block, names)
+
+
+def test_a_missing_library_is_named_with_the_command_that_installs_it(root):
+    hidden = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("hwy", "PNG")]
+    process = subprocess.run(
+        ["cmake", "-S", root, "-B", "build", "-DROBAM_BUILD_TESTS=OFF", *hidden],
+        capture_output=True,
+        text=True,
+    )
+    assert process.returncode != 0
+    assert "apt-get install libhwy-dev libpng-dev\n" in process.stderr
