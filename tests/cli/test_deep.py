@@ -103,7 +103,8 @@ def test_divergence_is_an_error_and_writes_nothing(robam, tmp_path):
 @pytest.mark.parametrize("method", ["bp", "noise-trained"])
 def test_ctrl_c_prints_a_command_that_continues(robam, method):
     kept = ["train", "letters", "--pairs", "8", "--method", method, "-o", "my model"]
-    start = ["--hidden", "32", "--layers=3", "--start", "normal", "--start-scale", "0.05"]
+    # A start from which the second run stores the pairs, however few epochs the first one gets.
+    start = ["--hidden", "64", "--layers=3", "--start", "rotated", "--start-scale", "1.5"]
     endless = [robam.path, *kept, *start, "--json", "--epochs", "10000000"]
     with subprocess.Popen(
         endless, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
@@ -117,9 +118,8 @@ def test_ctrl_c_prints_a_command_that_continues(robam, method):
     assert json.loads(output)["interrupted"] is True
     advice = shlex.split(messages.partition("To continue: ")[2])
     assert advice == ["robam", *kept, "--json", "--epochs", "10000000", "--start-from", "my model"]
-    # How far the first run got depends on the machine, so the second goes on until it is done.
-    continued = robam.json(*kept, *advice[-2:])
-    assert (continued["stored"], continued["widths"]) == (8, [784, 32, 784])
+    continued = robam.json(*kept, "--epochs", 150, *advice[-2:])
+    assert (continued["stored"], continued["widths"]) == (8, [784, 64, 784])
 
 
 def test_a_run_cut_short_blames_its_time_limit(robam):
