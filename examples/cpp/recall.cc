@@ -7,12 +7,14 @@
 
 int main(int argc, char** argv) {
   // Three patterns a side, one in each row.
-  const robam::Matrix<int8_t> a(3, 8, {1, 1,  1, 1,  -1, -1, -1, -1,  //
-                                       1, 1,  -1, -1, 1, 1,  -1, -1,  //
-                                       1, -1, 1, -1, 1,  -1, 1,  -1});
-  const robam::Matrix<int8_t> b(3, 4, {1, 1,  -1, -1,  //
-                                       1, -1, 1,  -1,  //
-                                       1, -1, -1, 1});
+  // clang-format off
+  const robam::Matrix<int8_t> a(3, 8, {1,  1,  1,  1, -1, -1, -1, -1,
+                                       1,  1, -1, -1,  1,  1, -1, -1,
+                                       1, -1,  1, -1,  1, -1,  1, -1});
+  const robam::Matrix<int8_t> b(3, 4, {1,  1, -1, -1,
+                                       1, -1,  1, -1,
+                                       1, -1, -1,  1});
+  // clang-format on
   try {
     const robam::Pairs pairs({.bits = a}, {.bits = b}, {"halves", "quarters", "stripes"});
     const robam::Model model =
