@@ -23,7 +23,7 @@ class Contender:
             program + words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
         )
         self._reply()
-        self.ready_bytes = self._status_bytes("VmRSS")
+        self._ready_data_bytes = self._status_bytes("RssAnon")
 
     def __enter__(self) -> "Contender":
         return self
@@ -41,6 +41,10 @@ class Contender:
 
     def peak_bytes(self) -> int:
         return self._status_bytes("VmHWM")
+
+    def working_bytes(self) -> int:
+        """What the job has added to the peak, not counting the code that it paged in."""
+        return self.peak_bytes() - self._status_bytes("RssFile") - self._ready_data_bytes
 
     def _ask(self, request: str) -> list[float]:
         self._process.send_signal(signal.SIGCONT)

@@ -85,7 +85,7 @@ def training_memory(shop: Workshop) -> Table:
         needed = 4 * (3 * bits * hidden + 2 * 100 * (bits + hidden))
         with shop.start("same", model=model.path, hidden=hidden, epochs=25) as robam:
             robam.time(shop.threads)
-            used = robam.peak_bytes() - robam.ready_bytes
+            used = robam.working_bytes()
         table.append(
             {
                 "Work": f"`same`, 100 pairs, {hidden} hidden",

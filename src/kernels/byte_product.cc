@@ -172,6 +172,32 @@ size_t ByteRowsPerTask(size_t rows) {
 
 }  // namespace
 
+PackedBytes::PackedBytes(MatrixView<const int8_t> source, bool transposed)
+    : inputs_(transposed ? source.cols() : source.rows()),
+      outputs_(transposed ? source.rows() : source.cols()),
+      values_(panels() * PanelSize()),
+      sums_(outputs_) {
+  const size_t in_step = transposed ? 1 : source.stride();
+  const size_t out_step = transposed ? source.stride() : 1;
+  ParallelFor(outputs_, kPanelWidth, [&](size_t begin, size_t end) {
+    int8_t* const panel = values_.data() + begin / kPanelWidth * PanelSize();
+    int32_t sums[kPanelWidth] = {};
+    for (size_t in = 0, inputs = inputs_; in < inputs; ++in) {
+      const int8_t* __restrict from = source.data() + in * in_step + begin * out_step;
+      int8_t* __restrict to = panel + in / 4 * 4 * kPanelWidth + in % 4;
+      for (size_t out = 0, step = out_step; out < end - begin; ++out) {
+        sums[out] += to[4 * out] = from[out * step];
+      }
+    }
+    std::copy_n(sums, end - begin, &sums_[begin]);
+  });
+}
+
+PackedBytes::PackedBytes(const Matrix<double>& source, bool transposed) {
+  const auto bytes = Matrix<int8_t>::From(source);
+  *this = {bytes, transposed};
+}
+
 Matrix<double> TernaryProduct(MatrixView<const float> rows, const PackedBytes& weights) {
   assert(rows.cols() == weights.inputs());
   Matrix<double> out(rows.rows(), weights.outputs());

@@ -17,23 +17,9 @@ class PackedBytes {
  public:
   PackedBytes() = default;
 
-  // Packs any Matrix or MatrixView, or its transpose.
-  template <typename Source>
-  PackedBytes(const Source& source, bool transposed)
-      : inputs_(transposed ? source.cols() : source.rows()),
-        outputs_(transposed ? source.rows() : source.cols()),
-        values_(panels() * PanelSize()),
-        sums_(outputs_) {
-    for (size_t row = 0; row < source.rows(); ++row) {
-      for (size_t col = 0; col < source.cols(); ++col) {
-        const size_t in = transposed ? col : row, out = transposed ? row : col;
-        const auto value = static_cast<int8_t>(source(row, col));
-        values_[out / kPanelWidth * PanelSize() + (in / 4 * kPanelWidth + out % kPanelWidth) * 4 +
-                in % 4] = value;
-        sums_[out] += value;
-      }
-    }
-  }
+  // Packs a matrix of whole numbers, or its transpose.
+  PackedBytes(MatrixView<const int8_t> source, bool transposed);
+  PackedBytes(const Matrix<double>& source, bool transposed);
 
   size_t inputs() const { return inputs_; }
   size_t outputs() const { return outputs_; }

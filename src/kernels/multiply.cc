@@ -120,15 +120,42 @@ Matrix<T> NewProduct(MatrixView<const T> left, Op left_op, MatrixView<const T> r
   return out;
 }
 
-// Copies the upper triangle's columns [begin, end) to the lower one, a cache line at a time.
+// Goes down the columns [begin, end), at most a panel wide, to row `bottom` in square tiles, and
+// calls visit(the tile's first row, its transpose).
+template <typename T, typename Visit>
+void VisitTransposedTiles(MatrixView<const T> matrix, size_t begin, size_t end, size_t bottom,
+                          const Visit& visit) {
+  alignas(64) T tile[kPanelWidth * kPanelWidth];
+  for (size_t row = 0; row < bottom; row += kPanelWidth) {
+    const size_t rows = std::min(kPanelWidth, bottom - row);
+    PackPanels(matrix.Rows(row, rows).Columns(begin, end - begin), true, tile);
+    visit(row, MatrixView<const T>(tile, end - begin, rows, kPanelWidth));
+  }
+}
+
+// Copies the upper triangle's columns [begin, end) to the lower one.
 template <typename T>
 void MirrorColumns(MatrixView<T> out, size_t begin, size_t end) {
-  constexpr size_t kBand = 8;
-  for (size_t top = 0; top < end; top += kBand) {
-    for (size_t col = std::max(begin, top); col < end; ++col) {
-      for (size_t row = top; row < std::min(top + kBand, col); ++row) out(col, row) = out(row, col);
-    }
+  for (size_t first = begin; first < end; first += kPanelWidth) {
+    const size_t last = std::min(end, first + kPanelWidth);
+    VisitTransposedTiles<T>(out, first, last, last, [&](size_t row, auto tile) {
+      for (size_t i = 0; i < tile.rows(); ++i) {
+        std::copy_n(&tile(i, 0), row == first ? i : tile.cols(), &out(first + i, row));
+      }
+    });
   }
+}
+
+template <typename T>
+void AddTransposeInTiles(MatrixView<const T> square, MatrixView<T> out) {
+  ParallelFor(square.cols(), kPanelWidth, [&](size_t begin, size_t end) {
+    VisitTransposedTiles(square, begin, end, square.rows(), [&](size_t row, auto tile) {
+      for (size_t i = 0; i < tile.rows(); ++i) {
+        const T* from = &square(begin + i, row);
+        std::transform(from, from + tile.cols(), &tile(i, 0), &out(begin + i, row), std::plus());
+      }
+    });
+  });
 }
 
 // Threads take strips of the upper triangle, the tallest first.
@@ -176,6 +203,14 @@ void Gram(MatrixView<const float> matrix, Op op, MatrixView<float> out) {
 
 void Gram(MatrixView<const double> matrix, Op op, MatrixView<double> out) {
   GramInStrips(matrix, op, out);
+}
+
+void AddTranspose(MatrixView<const float> square, MatrixView<float> out) {
+  AddTransposeInTiles(square, out);
+}
+
+void AddTranspose(MatrixView<const double> square, MatrixView<double> out) {
+  AddTransposeInTiles(square, out);
 }
 
 }  // namespace robam::kernels

@@ -27,4 +27,8 @@ Matrix<double> Product(MatrixView<const double> left, Op left_op, MatrixView<con
 void Gram(MatrixView<const float> matrix, Op op, MatrixView<float> out);
 void Gram(MatrixView<const double> matrix, Op op, MatrixView<double> out);
 
+// out = square + square^T
+void AddTranspose(MatrixView<const float> square, MatrixView<float> out);
+void AddTranspose(MatrixView<const double> square, MatrixView<double> out);
+
 }  // namespace robam::kernels

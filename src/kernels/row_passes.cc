@@ -84,10 +84,20 @@ Range RangePass(std::span<const float> values) {
 
 std::vector<size_t> PlacesPass(std::span<const float> values, float level) {
   std::vector<size_t> places;
-  ForEachVector<float>(values.size(), [&](auto d, size_t i) HWY_ATTR {
-    uint64_t bits = MaskBits(d, hn::Ge(hn::LoadU(d, &values[i]), hn::Set(d, level)));
-    for (; HWY_UNLIKELY(bits != 0); bits &= bits - 1) places.push_back(i + std::countr_zero(bits));
-  });
+  const hn::CappedTag<float, 16> d;
+  size_t i = 0;
+  // A word of marks at a time, since most are empty.
+  for (; i + 64 <= values.size(); i += 64) {
+    uint64_t bits = 0;
+#pragma GCC unroll 4
+    for (size_t k = 0; k < 64; k += hn::Lanes(d)) {
+      bits |= MaskBits(d, hn::Ge(hn::LoadU(d, &values[i + k]), hn::Set(d, level))) << k;
+    }
+    for (; bits != 0; bits &= bits - 1) places.push_back(i + std::countr_zero(bits));
+  }
+  for (; i < values.size(); ++i) {
+    if (values[i] >= level) places.push_back(i);
+  }
   return places;
 }
 

@@ -81,14 +81,18 @@ MatrixMemory::MatrixMemory(Parts parts)
       Reject("there are {} thresholds for the {} bits of side {}. Give one for each bit",
              thresholds.size(), width(side), SideName(side));
     }
-    const auto values = weights(side).values();
-    if (!std::ranges::all_of(values, usable) || !std::ranges::all_of(thresholds, usable)) {
+    fan_in_[side] = MeasureFanIn(weights(side), side);
+    // A NaN among the weights shows in their total.
+    if (!std::ranges::all_of(fan_in_[side].largest, usable) ||
+        std::ranges::any_of(fan_in_[side].total, [](double total) { return std::isnan(total); }) ||
+        !std::ranges::all_of(thresholds, usable)) {
       Reject("weights and thresholds must be finite and below 1e18 in size. Scale them down");
     }
-    whole_weights_ &= std::ranges::all_of(values, [](double w) { return w == int64_t(w); });
-    fan_in_[side] = MeasureFanIn(weights(side), side);
     largest_field_[side] = std::ranges::max(fan_in_[side].total);
   }
+  const auto whole = [](double weight) { return weight == static_cast<int64_t>(weight); };
+  whole_weights_ =
+      std::ranges::all_of(forward.values(), whole) && std::ranges::all_of(backward.values(), whole);
   if (const double largest = std::max(largest_field_.a, largest_field_.b);
       whole_weights_ && largest >= 0x1p53) {
     Reject(

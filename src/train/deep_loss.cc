@@ -37,7 +37,8 @@ double LossTerms::Total(const Lambdas& lambdas) const {
 }
 
 template <typename T>
-double ToResiduals(Matrix<T>& fields, const Matrix<T>& targets, size_t& wrong_bits) {
+double ToResiduals(std::type_identity_t<MatrixView<T>> fields, const Matrix<T>& targets,
+                   size_t& wrong_bits) {
   const size_t width = fields.cols();
   std::atomic<size_t> wrong = 0;
   const double total = kernels::SumOverRows(fields.rows(), [&](size_t row) {
@@ -52,7 +53,7 @@ double ToResiduals(Matrix<T>& fields, const Matrix<T>& targets, size_t& wrong_bi
     return kernels::LaneSum(width, [&](size_t i) { return field[i] * field[i]; });
   });
   wrong_bits += wrong;
-  return total / fields.size();
+  return total / targets.size();
 }
 
 template <typename T>
@@ -112,8 +113,8 @@ void DescribeNetwork(const Layers<float>& layers, const PerSide<Matrix<float>>& 
   }
 }
 
-template double ToResiduals(Matrix<float>&, const Matrix<float>&, size_t&);
-template double ToResiduals(Matrix<double>&, const Matrix<double>&, size_t&);
+template double ToResiduals(MatrixView<float>, const Matrix<float>&, size_t&);
+template double ToResiduals(MatrixView<double>, const Matrix<double>&, size_t&);
 template class BidirectionalLoss<float>;
 template class BidirectionalLoss<double>;
 

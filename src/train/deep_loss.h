@@ -41,7 +41,8 @@ class BidirectionalLoss {
 
 // Replaces fields by their residuals. Returns the mean squared error, and adds to `wrong_bits`.
 template <typename T>
-double ToResiduals(Matrix<T>& fields, const Matrix<T>& targets, size_t& wrong_bits);
+double ToResiduals(std::type_identity_t<MatrixView<T>> fields, const Matrix<T>& targets,
+                   size_t& wrong_bits);
 
 PerSide<Matrix<float>> FloatPatterns(const Pairs& pairs);
 

@@ -31,8 +31,7 @@ double DistanceFromIdentitySquared(const Matrix<T>& gram) {
 }  // namespace
 
 template <typename T>
-TwoMatrixLoss<T>::End::End(size_t pairs, size_t units, size_t far_bits)
-    : gram(units, units), gram_slope(units, units), residuals(pairs, far_bits) {
+TwoMatrixLoss<T>::End::End(size_t pairs, size_t units) : gram(units, units) {
   sums = sums_slope = hidden = pulled = slopes = stretched = pulled_slope = {pairs, units};
 }
 
@@ -40,8 +39,9 @@ template <typename T>
 TwoMatrixLoss<T>::TwoMatrixLoss(const Layers<T>& layers, const PerSide<Matrix<T>>& patterns)
     : layers_(layers),
       patterns_(patterns),
-      ends_{{patterns.a.rows(), layers[0].cols(), patterns.b.cols()},
-            {patterns.a.rows(), layers[0].cols(), patterns.a.cols()}} {}
+      ends_{{patterns.a.rows(), layers[0].cols()}, {patterns.a.rows(), layers[0].cols()}},
+      residuals_(std::max(patterns.a.size(), patterns.b.size())),
+      gram_slope_(layers[0].cols(), layers[0].cols()) {}
 
 template <typename T>
 LossTerms TwoMatrixLoss<T>::Evaluate(const Lambdas& lambdas, Layers<T>* gradient) {
@@ -52,10 +52,12 @@ LossTerms TwoMatrixLoss<T>::Evaluate(const Lambdas& lambdas, Layers<T>* gradient
     End& near = ends_[from];
     const End& far = ends_[Opposite(from)];
     if (lambdas.orth != 0) terms.orth += DistanceFromIdentitySquared(near.gram);
+    const Matrix<T>& targets = patterns_[Opposite(from)];
+    const MatrixView<T> residuals(residuals_.data(), targets.rows(), targets.cols());
     // Only the count of wrong bits needs the residuals, but they also give a small MSE accurately.
     kernels::Multiply(near.hidden, kPlain, layers_[from == Side::kA ? 1 : 0],
-                      from == Side::kA ? kPlain : kTransposed, near.residuals);
-    terms.mse[from] = ToResiduals(near.residuals, patterns_[Opposite(from)], terms.wrong_bits);
+                      from == Side::kA ? kPlain : kTransposed, residuals);
+    terms.mse[from] = ToResiduals(residuals, targets, terms.wrong_bits);
     near.pulled = far.sums;
     kernels::Multiply(near.hidden, kPlain, far.gram, kPlain, near.pulled, 1, -1);
     if (lambdas.align[from] != 0) terms.gpa[from] = Align(from, -lambdas.align[from]);
@@ -128,7 +130,7 @@ double TwoMatrixLoss<T>::Align(Side from, T weight) {
 template <typename T>
 void TwoMatrixLoss<T>::Backward(Side from, bool aligning) {
   End &near = ends_[from], &far = ends_[Opposite(from)];
-  const T share = 1.0 / near.residuals.size();
+  const T share = 1.0 / patterns_[Opposite(from)].size();
   // h' takes the place of u.
   if (aligning) {
     kernels::Multiply(near.pulled_slope, kernels::kPlain, far.gram, kernels::kPlain, near.pulled, 1,
@@ -160,22 +162,12 @@ void TwoMatrixLoss<T>::ToGradient(Side side, const Lambdas& lambdas, Matrix<T>& 
   if (lambdas.align[side] != 0) {
     Multiply(end.slopes, kTransposed, end.stretched, kPlain, end.gram, -0.5, 1);
   }
-  const size_t units = end.gram.rows();
-  kernels::ParallelFor(units, 16, [&](size_t begin, size_t stop) {
-    // Down a band of rows, so that each cache line of the transpose is read once.
-    for (size_t first = 0; first < units; first += 8) {
-      for (size_t row = begin; row < stop; ++row) {
-        for (size_t col = first; col < std::min(units, first + 8); ++col) {
-          end.gram_slope(row, col) = end.gram(row, col) + end.gram(col, row);
-        }
-      }
-    }
-  });
+  kernels::AddTranspose(end.gram, gram_slope_);
   if (side == Side::kA) {
-    Multiply(layers_[0], kPlain, end.gram_slope, kPlain, gradient);
+    Multiply(layers_[0], kPlain, gram_slope_, kPlain, gradient);
     Multiply(patterns_.a, kTransposed, end.sums_slope, kPlain, gradient, 1, 1);
   } else {
-    Multiply(end.gram_slope, kPlain, layers_[1], kPlain, gradient);
+    Multiply(gram_slope_, kPlain, layers_[1], kPlain, gradient);
     Multiply(end.sums_slope, kTransposed, patterns_.b, kPlain, gradient, 1, 1);
   }
 }

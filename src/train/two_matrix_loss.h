@@ -28,13 +28,12 @@ class TwoMatrixLoss {
  private:
   // What belongs to one side, and to the pass that starts there. A prime marks d loss / d that.
   struct End {
-    End(size_t pairs, size_t units, size_t far_bits);
+    End(size_t pairs, size_t units);
 
-    Matrix<T> gram, gram_slope;  // G, and G' + G'^T
+    Matrix<T> gram;              // G
     Matrix<T> sums, sums_slope;  // P and P'
     Matrix<T> hidden;            // h = tanh(P)
-    Matrix<T> residuals;         // e = h V_far^T - X_far
-    Matrix<T> pulled;            // u = e V_far
+    Matrix<T> pulled;            // u = e V_far, for the residuals e = h V_far^T - X_far
     Matrix<T> slopes;            // d = u (1 - h^2), so that the gradient at the cue is d V^T
     Matrix<T> stretched;         // d G
     Matrix<T> pulled_slope;      // u', of the alignment term alone
@@ -48,6 +47,9 @@ class TwoMatrixLoss {
   const Layers<T>& layers_;
   const PerSide<Matrix<T>>& patterns_;
   PerSide<End> ends_;
+  // These serve each side in turn.
+  std::vector<T> residuals_;
+  Matrix<T> gram_slope_;  // G' + G'^T
 };
 
 }  // namespace robam

@@ -255,6 +255,7 @@ void CheckProducts(double tolerance) {
       value = 0.5 * product.values()[i] - 2 * value;
     }
     const Matrix<T> lefts[] = {left, left.Transposed()}, rights[] = {right, right.Transposed()};
+    const auto square = NormalMatrix<T>(rows, rows, random);
     const Matrix<double> gram = ScalarProduct(rights[kTransposed], right);
     OnEveryTarget([&] {
       for (const Op op : {kPlain, kTransposed}) {
@@ -269,6 +270,11 @@ void CheckProducts(double tolerance) {
         Gram(rights[op == kPlain ? kTransposed : kPlain], op, out);
         EXPECT_LT(LargestDifference(out, gram), 10 * tolerance);
         EXPECT_EQ(out, out.Transposed());
+      }
+      Matrix<T> sum(square.rows(), square.cols());
+      AddTranspose(square, sum);
+      for (size_t i = 0, size = sum.rows(); i < sum.size(); ++i) {
+        ASSERT_EQ(sum.values()[i], square(i / size, i % size) + square(i % size, i / size));
       }
     });
   }
