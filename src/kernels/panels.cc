@@ -1,5 +1,7 @@
 #include "kernels/panels.h"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 
 #undef HWY_TARGET_INCLUDE
@@ -64,9 +66,12 @@ void PackPlain(MatrixView<const T> source, T* panels) {
   for (size_t in = 0; in < depth; ++in) {
     const T* const from = source.Row(in).data();
     T* const to = panels + in * kPanelWidth;
+    // Short rows that lie far apart defeat the processor's own prefetching.
+    const T* const ahead = source.Row(std::min(in + 8, depth - 1)).data();
     for (size_t first = 0; first < whole; first += kPanelWidth) {
 #pragma GCC unroll 4
       for (size_t i = 0; i < kPanelWidth; i += hn::Lanes(d)) {
+        hwy::Prefetch(ahead + first + i);
         hn::StoreU(hn::LoadU(d, from + first + i), d, to + first * depth + i);
       }
     }
@@ -102,8 +107,7 @@ HWY_NOINLINE void MultiplyTile(const TileRows<T>& rows, const T* HWY_RESTRICT pa
 #pragma GCC unroll 24
   for (size_t i = 0; i < kRows * kVectors; ++i) {
     sums[i] = hn::Zero(d);
-    __builtin_prefetch(out + std::min(i / kVectors, rows.count - 1) * stride +
-                       i % kVectors * lanes);
+    hwy::Prefetch(out + std::min(i / kVectors, rows.count - 1) * stride + i % kVectors * lanes);
   }
   for (size_t at = 0; at < rows.depth * rows.step; at += rows.step, panel += kPanelWidth) {
     hn::Vec<decltype(d)> weights[kVectors];
@@ -118,20 +122,28 @@ HWY_NOINLINE void MultiplyTile(const TileRows<T>& rows, const T* HWY_RESTRICT pa
       }
     }
   }
+  const T alpha = rows.alpha, beta = rows.beta;
+  const auto finish = [&](auto tag, auto sum, T* to) HWY_ATTR {
+    sum = hn::Mul(hn::Set(tag, alpha), sum);
+    if (beta != 0) sum = hn::MulAdd(hn::Set(tag, beta), hn::LoadU(tag, to), sum);
+    hn::StoreU(sum, tag, to);
+  };
+  if (rows.count == kRows && width == kVectors * lanes) {
+#pragma GCC unroll 24
+    for (size_t i = 0; i < kRows * kVectors; ++i) {
+      finish(d, sums[i], out + i / kVectors * stride + i % kVectors * lanes);
+    }
+    return;
+  }
   T tile[kRows * kVectors * hn::MaxLanes(d)];
 #pragma GCC unroll 24
   for (size_t i = 0; i < kRows * kVectors; ++i) hn::StoreU(sums[i], d, tile + i * lanes);
-
-  const T alpha = rows.alpha, beta = rows.beta;
+  const hn::CappedTag<T, 1> one;
   for (size_t row = 0; row < rows.count; ++row, out += stride) {
-    const auto finish = [&](auto tag, size_t i) HWY_ATTR {
-      auto sum = hn::Mul(hn::Set(tag, alpha), hn::LoadU(tag, tile + row * kVectors * lanes + i));
-      if (beta != 0) sum = hn::MulAdd(hn::Set(tag, beta), hn::LoadU(tag, out + i), sum);
-      hn::StoreU(sum, tag, out + i);
-    };
+    const T* const from = tile + row * kVectors * lanes;
     size_t i = 0;
-    for (; i + lanes <= width; i += lanes) finish(d, i);
-    for (; i < width; ++i) finish(hn::CappedTag<T, 1>(), i);
+    for (; i + lanes <= width; i += lanes) finish(d, hn::LoadU(d, from + i), out + i);
+    for (; i < width; ++i) finish(one, hn::LoadU(one, from + i), out + i);
   }
 }
 
