@@ -25,7 +25,7 @@ Matrix<uint64_t> PackRows(MatrixView<const int8_t> patterns) {
 PatternIndex::PatternIndex(MatrixView<const int8_t> patterns)
     : patterns_(patterns),
       words_(PackRows(patterns)),
-      table_(words_, patterns.cols()),
+      table_(words_),
       slots_(std::bit_ceil(2 * patterns.rows()), kEmptySlot) {
   for (size_t i = 0; i < patterns.rows(); ++i) {
     uint32_t& slot = slots_[Slot(words_.Row(i))];
@@ -58,12 +58,7 @@ std::optional<size_t> PatternIndex::Find(std::span<const float> values) const {
 size_t PatternIndex::FirstEqual(size_t pattern) const { return slots_[Slot(words_.Row(pattern))]; }
 
 std::optional<Matrix<float>> PatternIndex::TernaryOverlaps(MatrixView<const float> cues) const {
-  Matrix<uint64_t> positive(cues.rows(), words_.cols()), known(cues.rows(), words_.cols());
-  for (size_t cue = 0; cue < cues.rows(); ++cue) {
-    if (!kernels::PackTernary(cues.Row(cue), positive.Row(cue), known.Row(cue)))
-      return std::nullopt;
-  }
-  return table_.Overlaps(positive, known);
+  return table_.Overlaps(cues);
 }
 
 // Here and in Overlaps() both routes are exact for a -1/0/+1 cue, so it does not matter which one

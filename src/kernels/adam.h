@@ -2,7 +2,8 @@
 #pragma once
 
 #include <span>
-#include <vector>
+
+#include "kernels/aligned.h"
 
 namespace robam::kernels {
 
@@ -16,7 +17,7 @@ class Adam {
   void Step(std::span<float> weights, std::span<const float> gradient, double rate);
 
  private:
-  std::vector<float> mean_, square_;
+  AlignedVector<float> mean_, square_;
   double square_decay_;
   size_t steps_ = 0;
 };

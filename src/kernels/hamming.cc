@@ -1,6 +1,10 @@
 #include "kernels/hamming.h"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
+
+#include "kernels/row_passes.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/hamming.cc"
@@ -53,23 +57,28 @@ bool PackTernaryWords(const float* values, size_t count, uint64_t* positive, uin
 // Cues that share each load of the patterns. AVX-512 has the registers for their sums.
 constexpr size_t kCuesTogether = HWY_TARGET <= HWY_AVX3 ? 4 : 1;
 
+// Patterns are taken in spans of about this many words, which stay in the second-level cache while
+// every cue passes.
+constexpr size_t kWordsPerSpan = 40'000;
+
 // out(c, p) = bases[c] + factor * the distance from cue c to pattern p.
 template <typename T>
 struct Comparison {
-  MatrixView<const uint64_t> cues;
-  MatrixView<const uint64_t> known;  // Empty if every bit is.
+  const uint64_t* table;
+  MatrixView<const uint64_t> cues, known;
   const int32_t* bases;
   int factor;
   MatrixView<T> out;
 };
 
-// For kCues cues from `cue` on, and the block of patterns from `pattern` on.
+// For kCues cues from `cue` on, and the block of patterns from `pattern` on. Unless kMasked, every
+// bit is known.
 template <size_t kCues, bool kMasked, typename T>
-HWY_INLINE void CompareBlock(const uint64_t* HWY_RESTRICT block, const Comparison<T>& job,
-                             size_t cue, size_t pattern) {
+HWY_INLINE void CompareBlock(const Comparison<T>& job, size_t cue, size_t pattern) {
   constexpr size_t kVectors = 4;
   const hn::CappedTag<uint64_t, BitTable::kBlock / kVectors> d;
   const size_t lanes = hn::Lanes(d);
+  const uint64_t* const block = job.table + pattern * job.cues.cols();
   uint64_t counts[kCues][BitTable::kBlock];
   for (size_t first = 0; first < BitTable::kBlock; first += kVectors * lanes) {
     hn::Vec<decltype(d)> sums[kCues * kVectors];
@@ -102,43 +111,67 @@ HWY_INLINE void CompareBlock(const uint64_t* HWY_RESTRICT block, const Compariso
   }
 }
 
+// Up to kCuesTogether cues from `cue` on, with the patterns [begin, end). Meanwhile it fetches
+// `upcoming`, so that waiting for memory and counting overlap.
 template <bool kMasked, typename T>
-void CompareTable(const uint64_t* table, const Comparison<T> job) {
-  // Patterns that stay in the first-level cache while every cue passes.
-  const size_t words = job.cues.cols(), span = (1 + 96 / words) * BitTable::kBlock;
-  for (size_t begin = 0; begin < job.out.cols(); begin += span) {
-    const size_t end = std::min(job.out.cols(), begin + span);
-    size_t cue = 0;
-    for (; cue + kCuesTogether <= job.cues.rows(); cue += kCuesTogether) {
-      for (size_t first = begin; first < end; first += BitTable::kBlock) {
-        CompareBlock<kCuesTogether, kMasked>(table + first * words, job, cue, first);
-      }
+void CompareSpan(const Comparison<T> job, size_t cue, size_t begin, size_t end,
+                 std::span<const float> upcoming) {
+  constexpr size_t kLine = 64 / sizeof(float);
+  const size_t share = upcoming.size() * BitTable::kBlock / (end - begin) + kLine;
+  for (size_t first = begin, fetched = 0; first < end; first += BitTable::kBlock) {
+    for (const size_t stop = std::min(upcoming.size(), fetched + share); fetched < stop;
+         fetched += kLine) {
+      hwy::Prefetch(&upcoming[fetched]);
     }
-    for (; cue < job.cues.rows(); ++cue) {
-      for (size_t first = begin; first < end; first += BitTable::kBlock) {
-        CompareBlock<1, kMasked>(table + first * words, job, cue, first);
-      }
+    if (cue + kCuesTogether <= job.cues.rows()) {
+      CompareBlock<kCuesTogether, kMasked>(job, cue, first);
+      continue;
     }
+    for (size_t row = cue; row < job.cues.rows(); ++row) CompareBlock<1, kMasked>(job, row, first);
   }
+}
+
+size_t PatternsPerSpan(size_t words) {
+  return (1 + kWordsPerSpan / (words * BitTable::kBlock)) * BitTable::kBlock;
 }
 
 void TableDistances(const uint64_t* table, MatrixView<const uint64_t> cues,
                     MatrixView<int32_t> out) {
   const std::vector<int32_t> zeros(cues.rows());
-  CompareTable<false, int32_t>(table, {cues, {}, zeros.data(), 1, out});
+  const Comparison<int32_t> job{table, cues, {}, zeros.data(), 1, out};
+  for (size_t begin = 0, span = PatternsPerSpan(cues.cols()); begin < out.cols(); begin += span) {
+    for (size_t cue = 0; cue < cues.rows(); cue += kCuesTogether) {
+      CompareSpan<false>(job, cue, begin, std::min(out.cols(), begin + span), {});
+    }
+  }
 }
 
-void TableOverlaps(const uint64_t* table, size_t bits, MatrixView<const uint64_t> cues,
-                   MatrixView<const uint64_t> known, MatrixView<float> out) {
-  std::vector<int32_t> known_bits(cues.rows());
-  for (size_t cue = 0; cue < cues.rows(); ++cue) {
-    for (const uint64_t word : known.Row(cue)) known_bits[cue] += hwy::PopCount(word);
+// Cues are packed as they meet the first span.
+bool TableOverlaps(const uint64_t* table, MatrixView<const float> cues, MatrixView<float> out) {
+  const size_t count = cues.rows(), words = WordsFor(cues.cols());
+  Matrix<uint64_t> positive(count, words), known(count, words);
+  std::vector<int32_t> known_bits(count);
+  const Comparison<float> job{table, positive, known, known_bits.data(), -2, out};
+  for (size_t begin = 0, span = PatternsPerSpan(words); begin < out.cols(); begin += span) {
+    for (size_t cue = 0; cue < count; cue += kCuesTogether) {
+      const size_t next = std::min(count, cue + kCuesTogether);
+      std::span<const float> upcoming;
+      for (size_t row = cue; begin == 0 && row < next; ++row) {
+        if (!PackTernaryWords(&cues(row, 0), cues.cols(), &positive(row, 0), &known(row, 0))) {
+          return false;
+        }
+        for (const uint64_t word : known.Row(row)) known_bits[row] += hwy::PopCount(word);
+      }
+      if (begin == 0 && next < count && cues.stride() == cues.cols()) {
+        upcoming = {&cues(next, 0), std::min(kCuesTogether, count - next) * cues.cols()};
+      }
+      const bool masked = *std::min_element(known_bits.begin() + cue, known_bits.begin() + next) <
+                          static_cast<int32_t>(cues.cols());
+      const auto compare = masked ? CompareSpan<true, float> : CompareSpan<false, float>;
+      compare(job, cue, begin, std::min(out.cols(), begin + span), upcoming);
+    }
   }
-  if (std::ranges::count(known_bits, static_cast<int32_t>(bits)) == std::ssize(known_bits)) {
-    CompareTable<false, float>(table, {cues, {}, known_bits.data(), -2, out});
-  } else {
-    CompareTable<true, float>(table, {cues, known, known_bits.data(), -2, out});
-  }
+  return true;
 }
 
 }  // namespace robam::kernels::HWY_NAMESPACE
@@ -162,10 +195,8 @@ bool PackTernary(std::span<const float> values, std::span<uint64_t> positive,
                                                 known.data());
 }
 
-BitTable::BitTable(MatrixView<const uint64_t> patterns, size_t bits)
-    : bits_(bits),
-      count_(patterns.rows()),
-      words_((count_ + kBlock - 1) / kBlock * kBlock * patterns.cols()) {
+BitTable::BitTable(MatrixView<const uint64_t> patterns)
+    : count_(patterns.rows()), words_((count_ + kBlock - 1) / kBlock * kBlock * patterns.cols()) {
   for (size_t p = 0; p < count_; ++p) {
     uint64_t* block = words_.data() + (p - p % kBlock) * patterns.cols();
     for (size_t word = 0; word < patterns.cols(); ++word) {
@@ -180,10 +211,13 @@ Matrix<int32_t> BitTable::Distances(MatrixView<const uint64_t> cues) const {
   return distances;
 }
 
-Matrix<float> BitTable::Overlaps(MatrixView<const uint64_t> cues,
-                                 MatrixView<const uint64_t> known) const {
+std::optional<Matrix<float>> BitTable::Overlaps(MatrixView<const float> cues) const {
+  // Real-valued cues nearly always show it at once, before the result is allocated.
+  if (!cues.empty() && !AllTernary(cues.Row(0).first(std::min<size_t>(64, cues.cols())))) {
+    return std::nullopt;
+  }
   Matrix<float> overlaps(cues.rows(), count_);
-  HWY_DYNAMIC_DISPATCH(TableOverlaps)(words_.data(), bits_, cues, known, overlaps);
+  if (!HWY_DYNAMIC_DISPATCH(TableOverlaps)(words_.data(), cues, overlaps)) return std::nullopt;
   return overlaps;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -24,16 +25,16 @@ class BitTable {
  public:
   static constexpr size_t kBlock = 32;  // Patterns interleaved together.
 
-  BitTable(MatrixView<const uint64_t> patterns, size_t bits);
+  explicit BitTable(MatrixView<const uint64_t> patterns);
 
   // distances(c, p) = the bits where cue c differs from pattern p. Runs on the calling thread.
   Matrix<int32_t> Distances(MatrixView<const uint64_t> cues) const;
 
-  // Likewise, of the bits marked in row c of `known`, those that agree less those that differ.
-  Matrix<float> Overlaps(MatrixView<const uint64_t> cues, MatrixView<const uint64_t> known) const;
+  // Likewise cues x patterns^T, if every value is -1, 0 or +1.
+  std::optional<Matrix<float>> Overlaps(MatrixView<const float> cues) const;
 
  private:
-  size_t bits_, count_;
+  size_t count_;
   AlignedVector<uint64_t> words_;
 };
 

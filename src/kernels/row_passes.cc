@@ -84,20 +84,22 @@ Range RangePass(std::span<const float> values) {
 
 std::vector<size_t> PlacesPass(std::span<const float> values, float level) {
   std::vector<size_t> places;
-  const hn::CappedTag<float, 16> d;
-  size_t i = 0;
-  // A word of marks at a time, since most are empty.
-  for (; i + 64 <= values.size(); i += 64) {
-    uint64_t bits = 0;
-#pragma GCC unroll 4
-    for (size_t k = 0; k < 64; k += hn::Lanes(d)) {
-      bits |= MaskBits(d, hn::Ge(hn::LoadU(d, &values[i + k]), hn::Set(d, level))) << k;
-    }
+  const auto collect = [&](auto d, size_t i) HWY_ATTR {
+    uint64_t bits = MaskBits(d, hn::Ge(hn::LoadU(d, &values[i]), hn::Set(d, level)));
     for (; bits != 0; bits &= bits - 1) places.push_back(i + std::countr_zero(bits));
+  };
+  const hn::ScalableTag<float> d;
+  const size_t lanes = hn::Lanes(d);
+  size_t first = 0;
+  // Few values reach the level, so four vectors are dismissed at a time.
+  for (; first + 4 * lanes <= values.size(); first += 4 * lanes) {
+    const auto at = [&](size_t v) HWY_ATTR { return hn::LoadU(d, &values[first + v * lanes]); };
+    const auto highest = hn::Max(hn::Max(at(0), at(1)), hn::Max(at(2), at(3)));
+    if (HWY_LIKELY(hn::AllFalse(d, hn::Ge(highest, hn::Set(d, level))))) continue;
+    for (size_t v = 0; v < 4; ++v) collect(d, first + v * lanes);
   }
-  for (; i < values.size(); ++i) {
-    if (values[i] >= level) places.push_back(i);
-  }
+  ForEachVector<float>(values.size() - first,
+                       [&](auto tag, size_t i) HWY_ATTR { collect(tag, first + i); });
   return places;
 }
 
@@ -131,25 +133,27 @@ double CleanPass(std::span<const float> cue, float limit, float* cleaned, float*
   return within ? excess.Total() : kInfinity;
 }
 
-// Over the cue's first whole vectors that hold only -1, 0 and +1, where floats count exactly and
-// twice as fast. Drops that part from both operands.
+// If the cue's whole vectors hold only -1, 0 and +1, floats count them exactly and far faster. Then
+// this drops that part from both operands; otherwise it takes nothing.
 CueMoments TakeTernaryMoments(std::span<const float>& cue, const int8_t*& pattern) {
   const hn::ScalableTag<float> d;
-  auto known = hn::Zero(d), x = known, y = known, xy = known;
-  const size_t exact = std::min(cue.size(), size_t{1} << 24);
-  size_t i = 0;
-  for (; i + hn::Lanes(d) <= exact; i += hn::Lanes(d)) {
-    const auto value = hn::LoadU(d, &cue[i]), size = hn::Abs(value);
-    if (!hn::AllTrue(d, hn::Or(hn::Eq(size, hn::Zero(d)), hn::Eq(size, hn::Set(d, 1))))) break;
+  const size_t lanes = hn::Lanes(d), size = std::min(cue.size(), size_t{1} << 24) / lanes * lanes;
+  if (size == 0 || !TernaryPass(cue.first(lanes))) return {};
+  auto known = hn::Zero(d), x = known, y = known, xy = known, others = known;
+  for (size_t i = 0; i < size; i += lanes) {
+    const auto value = hn::LoadU(d, &cue[i]), magnitude = hn::Abs(value);
     const auto bit = hn::ConvertTo(d, LoadAsInt32(d, pattern + i));
-    known = hn::Add(known, size);
+    // Of finite numbers only 0 and 1 are their own squares.
+    others = hn::Or(others, hn::Xor(hn::Mul(value, value), magnitude));
+    known = hn::Add(known, magnitude);
     x = hn::Add(x, value);
-    y = hn::Add(y, hn::Mul(size, bit));
+    y = hn::Add(y, hn::Mul(magnitude, bit));
     xy = hn::Add(xy, hn::Mul(value, bit));
   }
-  cue = cue.subspan(i);
-  pattern += i;
-  const auto total = [&](auto lanes) HWY_ATTR { return hn::GetLane(hn::SumOfLanes(d, lanes)); };
+  if (!hn::AllTrue(d, hn::Eq(others, hn::Zero(d)))) return {};
+  cue = cue.subspan(size);
+  pattern += size;
+  const auto total = [&](auto sums) HWY_ATTR { return hn::GetLane(hn::SumOfLanes(d, sums)); };
   return {total(known), total(x), total(y), total(known), total(xy)};
 }
 

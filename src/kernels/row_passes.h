@@ -13,7 +13,7 @@ struct Range {
 // Of values that hold no NaN.
 Range RangeOf(std::span<const float> values);
 
-// The places of the values that are at least `level`, in rising order.
+// The places of the values that are at least `level`, in rising order. None may be NaN.
 std::vector<size_t> PlacesAtLeast(std::span<const float> values, float level);
 
 // Whether every value is -1, 0 or +1.

@@ -133,7 +133,7 @@ TEST(ByteProduct, IsExactForTernaryRowsAndWithinItsBoundForOthers) {
 TEST(RowPasses, MatchScalarLoops) {
   OnEveryTarget([] {
     std::mt19937_64 random(7);
-    for (const size_t size : {1, 7, 16, 17, 67}) {
+    for (const size_t size : {1, 7, 16, 17, 64, 67, 150}) {
       auto cue = NormalMatrix<float>(1, size, random, 1.5);
       const Matrix<int8_t> pattern = test::RandomBits(1, size, random);
       for (size_t k = 2; k < size; k += 5) cue(0, k) = k % 2 == 0 ? NAN : -0.0f;
@@ -212,7 +212,7 @@ TEST(Tanh, StaysWithinItsStatedError) {
 TEST(PatternIndex, OverlapsAndDistancesMatchAScalarLoop) {
   OnEveryTarget([] {
     std::mt19937_64 random(3);
-    for (const size_t width : {7, 63, 64, 65, 130, 4200}) {
+    for (const size_t width : {7, 63, 64, 65, 130}) {
       const Matrix<int8_t> patterns = test::RandomBits(70, width, random);
       const PatternIndex index(patterns);
       Matrix<float> cues(5, width);
@@ -231,6 +231,22 @@ TEST(PatternIndex, OverlapsAndDistancesMatchAScalarLoop) {
       EXPECT_EQ(index.Find(exact.values()), 33);
       exact(0, width - 1) *= 0.5;
       EXPECT_EQ(index.Find(exact.values()), std::nullopt);
+    }
+  });
+}
+
+TEST(PatternIndex, SearchesATableLargerThanTheCacheWithAndWithoutUnknownBits) {
+  std::mt19937_64 random(13);
+  const Matrix<int8_t> patterns = test::RandomBits(45'000, 9, random);
+  auto cues = Matrix<float>::From(patterns.Rows(0, 9));
+  cues(5, 2) = 0;
+  const Matrix<double> expected = ScalarProduct(cues, patterns.Transposed());
+  const PatternIndex index(patterns);
+  OnEveryTarget([&] {
+    EXPECT_EQ(LargestDifference(index.TernaryOverlaps(cues).value(), expected), 0);
+    const Matrix<int32_t> distances = index.Distances(0, 5);
+    for (size_t i = 0; i < distances.size(); ++i) {
+      ASSERT_EQ(distances.values()[i], (9 - expected.values()[i]) / 2);
     }
   });
 }
