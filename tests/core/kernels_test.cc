@@ -212,7 +212,7 @@ TEST(Tanh, StaysWithinItsStatedError) {
 TEST(PatternIndex, OverlapsAndDistancesMatchAScalarLoop) {
   OnEveryTarget([] {
     std::mt19937_64 random(3);
-    for (const size_t width : {7, 63, 64, 65, 130}) {
+    for (const size_t width : {7, 63, 64, 65, 130, 4200}) {
       const Matrix<int8_t> patterns = test::RandomBits(70, width, random);
       const PatternIndex index(patterns);
       Matrix<float> cues(5, width);
@@ -237,7 +237,7 @@ TEST(PatternIndex, OverlapsAndDistancesMatchAScalarLoop) {
 
 TEST(PatternIndex, SearchesATableLargerThanTheCacheWithAndWithoutUnknownBits) {
   std::mt19937_64 random(13);
-  const Matrix<int8_t> patterns = test::RandomBits(45'000, 9, random);
+  const Matrix<int8_t> patterns = test::RandomBits(45'000, 21, random);
   auto cues = Matrix<float>::From(patterns.Rows(0, 9));
   cues(5, 2) = 0;
   const Matrix<double> expected = ScalarProduct(cues, patterns.Transposed());
@@ -246,7 +246,7 @@ TEST(PatternIndex, SearchesATableLargerThanTheCacheWithAndWithoutUnknownBits) {
     EXPECT_EQ(LargestDifference(index.TernaryOverlaps(cues).value(), expected), 0);
     const Matrix<int32_t> distances = index.Distances(0, 5);
     for (size_t i = 0; i < distances.size(); ++i) {
-      ASSERT_EQ(distances.values()[i], (9 - expected.values()[i]) / 2);
+      ASSERT_EQ(distances.values()[i], (21 - expected.values()[i]) / 2);
     }
   });
 }
