@@ -87,7 +87,7 @@ def same(shop: Workshop, hidden: int) -> Race:
         "same",
         {"model": model.path, "epochs": 25},
         [Peer("PyTorch autograd", "torch.same", 1.7, same_losses)],
-        # Three products with the pairs, half a Gram matrix and its gradient; ten in the hidden layer.
+        # Three products with the pairs, half a Gram matrix, its gradient; ten in the hidden layer.
         weights * (3 * 100 + 1.5 * hidden) + 10 * 100 * hidden**2,
     )
 

@@ -20,19 +20,36 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Words = hn::ScalableTag<int32_t>;
 using WordVector = hn::Vec<Words>;
 
-// Adds to each lane of `sum` the four products of the bytes in that lane. Highway 1.0 has no such
-// operation. Pairs of products saturate at 16 bits, which is safe because one factor is always
-// tiny.
+// AddQuadProducts adds to each lane of `sum` the four products of the bytes in that lane; Highway
+// 1.0 has no such operation. After at most kInputsPerRun inputs, Total() must finish the sum.
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4
+// A lane holds two sums of 16 bits. One factor is always tiny, so a step adds at most 510 to each.
+constexpr size_t kInputsPerRun = 4 * (INT16_MAX / 510);
+
+#if HWY_TARGET == HWY_AVX3
+#define ROBAM_X86(name) _mm512_##name
+#elif HWY_TARGET == HWY_AVX2
+#define ROBAM_X86(name) _mm256_##name
+#else
+#define ROBAM_X86(name) _mm_##name
+#endif
+HWY_INLINE void AddQuadProducts(WordVector unsigned_bytes, WordVector signed_bytes,
+                                WordVector& sum) {
+  sum.raw =
+      ROBAM_X86(add_epi16)(sum.raw, ROBAM_X86(maddubs_epi16)(unsigned_bytes.raw, signed_bytes.raw));
+}
+
+HWY_INLINE WordVector Total(WordVector sum) {
+  return {ROBAM_X86(madd_epi16)(sum.raw, ROBAM_X86(set1_epi16)(1))};
+}
+#undef ROBAM_X86
+#else
+constexpr size_t kInputsPerRun = size_t{1} << 30;
+
 HWY_INLINE void AddQuadProducts(WordVector unsigned_bytes, WordVector signed_bytes,
                                 WordVector& sum) {
 #if HWY_TARGET == HWY_AVX3_DL
   asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(unsigned_bytes.raw), "v"(signed_bytes.raw));
-#elif HWY_TARGET == HWY_AVX3
-  const auto pairs = _mm512_maddubs_epi16(unsigned_bytes.raw, signed_bytes.raw);
-  sum = hn::Add(sum, WordVector{_mm512_madd_epi16(pairs, _mm512_set1_epi16(1))});
-#elif HWY_TARGET == HWY_AVX2
-  const auto pairs = _mm256_maddubs_epi16(unsigned_bytes.raw, signed_bytes.raw);
-  sum = hn::Add(sum, WordVector{_mm256_madd_epi16(pairs, _mm256_set1_epi16(1))});
 #else
   for (int shift = 0; shift < 32; shift += 8) {
     const auto left = hn::And(hn::ShiftRightSame(unsigned_bytes, shift), hn::Set(Words(), 255));
@@ -42,14 +59,17 @@ HWY_INLINE void AddQuadProducts(WordVector unsigned_bytes, WordVector signed_byt
 #endif
 }
 
+HWY_INLINE WordVector Total(WordVector sum) { return sum; }
+#endif
+
 constexpr size_t kByteTileVectors = HWY_TARGET <= HWY_AVX3 ? 4 : 2;
 
-// tile = rows[0, kRows) x panel, each of them kPanelWidth wide.
+// tile += rows[0, kRows) x panel, each of them kPanelWidth wide, for one run of inputs.
 template <size_t kRows>
-void MultiplyByteTile(MatrixView<const uint8_t> rows, const int8_t* HWY_RESTRICT panel,
-                      int32_t* HWY_RESTRICT tile) {
+void AddByteTile(MatrixView<const uint8_t> rows, const int8_t* HWY_RESTRICT panel,
+                 int32_t* HWY_RESTRICT tile) {
   if constexpr (kRows > 1) {
-    if (rows.rows() < kRows) return MultiplyByteTile<kRows - 1>(rows, panel, tile);
+    if (rows.rows() < kRows) return AddByteTile<kRows - 1>(rows, panel, tile);
   }
   const Words d;
   const size_t lanes = hn::Lanes(d);
@@ -75,8 +95,9 @@ void MultiplyByteTile(MatrixView<const uint8_t> rows, const int8_t* HWY_RESTRICT
     }
 #pragma GCC unroll 24
     for (size_t i = 0; i < kRows * kByteTileVectors; ++i) {
-      hn::StoreU(sums[i], d,
-                 tile + i / kByteTileVectors * kPanelWidth + first + i % kByteTileVectors * lanes);
+      int32_t* to =
+          tile + i / kByteTileVectors * kPanelWidth + first + i % kByteTileVectors * lanes;
+      hn::StoreU(hn::Add(hn::LoadU(d, to), Total(sums[i])), d, to);
     }
   }
 }
@@ -104,14 +125,17 @@ int64_t RoundToBytes(std::span<const float> row, float scale, int offset, uint8_
 template <typename T>
 void MultiplyBytes(MatrixView<const uint8_t> bytes, const PackedBytes& weights, uint32_t offset,
                    const float* steps, MatrixView<T> out) {
-  int32_t tile[kTileRows * kPanelWidth];
   for (size_t column = 0; column < out.cols(); column += kPanelWidth) {
     const size_t width = std::min(kPanelWidth, out.cols() - column);
     const int32_t* sums = &weights.sums()[column];
     for (size_t first = 0; first < bytes.rows(); first += kTileRows) {
       const size_t count = std::min(kTileRows, bytes.rows() - first);
-      MultiplyByteTile<kTileRows>(bytes.Rows(first, count), weights.Panel(column / kPanelWidth),
-                                  tile);
+      int32_t tile[kTileRows * kPanelWidth] = {};
+      for (size_t in = 0; in < bytes.cols(); in += kInputsPerRun) {
+        AddByteTile<kTileRows>(
+            bytes.Rows(first, count).Columns(in, std::min(kInputsPerRun, bytes.cols() - in)),
+            weights.Panel(column / kPanelWidth) + in * kPanelWidth, tile);
+      }
       for (size_t row = 0; row < count; ++row) {
         T* HWY_RESTRICT to = &out(first + row, column);
         const T step = steps[first + row];

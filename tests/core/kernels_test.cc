@@ -130,6 +130,24 @@ TEST(ByteProduct, IsExactForTernaryRowsAndWithinItsBoundForOthers) {
   });
 }
 
+TEST(ByteProduct, DoesNotOverflowWhenEveryProductIsAtItsLargest) {
+  constexpr size_t kInputs = 1030;
+  Matrix<float> ones(1, kInputs), largest(1, kInputs);
+  std::ranges::fill(ones.values(), 1);
+  std::ranges::fill(largest.values(), 126.875f);  // Rounds to the largest byte.
+  Matrix<int8_t> weights(kInputs, 2), patterns(kInputs, 2);
+  for (size_t i = 0; i < weights.size(); ++i) {
+    patterns.values()[i] = i % 2 == 0 ? 1 : -1;
+    weights.values()[i] = 127 * patterns.values()[i];
+  }
+  OnEveryTarget([&] {
+    EXPECT_EQ(TernaryProduct(ones, PackedBytes(weights, false)), ScalarProduct(ones, weights));
+    const RoughProduct rough = RoundedProduct(largest, PackedBytes(patterns, false));
+    EXPECT_EQ(rough.values(0, 0), 127.0 * kInputs);
+    EXPECT_EQ(rough.values(0, 1), -127.0 * kInputs);
+  });
+}
+
 TEST(RowPasses, MatchScalarLoops) {
   OnEveryTarget([] {
     std::mt19937_64 random(7);
