@@ -73,26 +73,34 @@ Model TrainModel(const Pairs& pairs, const std::string& method, const nb::dict& 
                     [&](const Progress& progress) { return Train(pairs, training, progress); });
 }
 
-// Each array comes as its name, its values, and whether it had fewer than two axes.
+// Each array comes as its name, its values, and whether it had fewer than two axes. `seed` is that
+// of the rule which made them.
 Model ImportModel(const Pairs& pairs,
                   const std::vector<std::tuple<std::string, MatrixArgument<double>, bool>>& given,
-                  const std::vector<std::filesystem::path>& files, const nb::dict& options) {
+                  const std::vector<std::filesystem::path>& files, const nb::dict& options,
+                  uint64_t seed) {
   const Settings settings = SettingsOf(options);
   return RunWatched(nb::none(), [&](const Progress& progress) {
     std::vector<NamedWeights> arrays = ReadWeightFiles({files.begin(), files.end()});
     for (const auto& [name, values, is_vector] : given) {
       arrays.push_back({name, Matrix<double>::From(ViewOf(values)), is_vector});
     }
-    return Import(pairs, std::move(arrays), settings, progress);
+    const Model model = Import(pairs, std::move(arrays), settings, progress);
+    Provenance provenance = model.provenance();
+    provenance.seed = seed;
+    return Model(pairs, model.shared_memory(), std::move(provenance), model.certificate());
   });
 }
 
-// Method, settings, and whether to start from scratch.
-using EditArgument = std::tuple<std::optional<std::string>, nb::dict, bool>;
+// Method, settings, seed, and whether to start from scratch.
+using EditArgument = std::tuple<std::optional<std::string>, nb::dict, uint64_t, bool>;
 
 EditOptions EditOptionsOf(const EditArgument& given) {
-  const auto& [method, settings, from_scratch] = given;
-  return {.method = method, .settings = SettingsOf(settings), .from_scratch = from_scratch};
+  const auto& [method, settings, seed, from_scratch] = given;
+  return {.method = method,
+          .settings = SettingsOf(settings),
+          .seed = seed,
+          .from_scratch = from_scratch};
 }
 
 Model AddToModel(const Model& model, const Pairs& more, const EditArgument& given,

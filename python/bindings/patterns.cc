@@ -89,6 +89,15 @@ nb::tuple ReadGivenCues(const Pairs& pairs, std::string_view side, const SourceA
   return nb::make_tuple(ToArray(std::move(batch.cues)), batch.names);
 }
 
+// Patterns for side B, read as those of new pairs are: thresholded, and with no bit unknown.
+nb::object ReadPartners(const Pairs& pairs, const SourceArgument& given) {
+  const PatternSource source = SourceOf(given);
+  return ToArray(RunWatched(nb::none(), [&](const Progress& progress) {
+    const Pairs b_twice(pairs.patterns(Side::kB), pairs.patterns(Side::kB));
+    return ReadMorePairs(b_twice, source, std::nullopt, {}, progress).pairs.bits(Side::kB);
+  }));
+}
+
 void WriteRecalled(const Pairs& pairs, std::string_view side, const std::filesystem::path& path,
                    const MatrixArgument<int8_t>& bits, const std::vector<std::string>& names) {
   const nb::gil_scoped_release released;
@@ -134,6 +143,7 @@ void BindPatterns(nb::module_& module) {
              return editing::SelectPairs(self, indices);
            })
       .def("read_cues", ReadGivenCues)
+      .def("read_partners", ReadPartners)
       .def("write", WriteRecalled)
       .def("__getstate__", PairsState)
       .def("__setstate__", RestorePairs);

@@ -9,9 +9,10 @@ with proof how much damage it can take.
 """
 
 from robam import _core
-from robam._bam import BAM, NotStoredWarning, from_weights, load
+from robam._bam import BAM, NotStoredWarning
 from robam._compare import Comparison, compare
 from robam._estimator import NotFittedError
+from robam._loading import from_weights, load
 from robam._options import Attack, Method, Option, attacks, methods
 from robam._pairs import Pairs, ReadingWarning, builtin_pairs, glyphs, read_pairs
 from robam._results import Certificate, Guarantee, HalfStep, Objective, Recall, Table, Witness

@@ -2,6 +2,7 @@
 
 import io
 import os
+from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,18 +15,11 @@ Source: TypeAlias = ArrayLike | Path
 
 def as_array(given: Any, name: str) -> NDArray[Any]:
     """An array of numbers or of text, with NaN for what is masked or missing."""
-    if hasattr(given, "detach"):  # A tensor, which may need gradients or be of bfloat16.
-        given = given.detach().cpu()
-        if given.is_floating_point() and given.element_size() < 4:
-            given = given.float()
-    elif hasattr(given, "toarray"):  # A sparse matrix.
-        given = given.toarray()
-    elif isinstance(given, list | tuple) and given and hasattr(given[0], "detach"):
-        given = [as_array(row, name) for row in given]
-    if isinstance(given, np.ma.MaskedArray) and np.ma.is_masked(given):
-        given = np.ma.filled(given.astype(float), np.nan)
     try:
-        array = np.asarray(given)
+        plain = _unwrapped(given)
+        array = np.asarray(plain)
+        if array.dtype.kind == "U" and isinstance(plain, list | tuple):
+            array = np.array(plain, dtype=object)  # NumPy has turned any number or NaN into text.
         if array.dtype.kind in "OT":
             array = _from_objects(array)
     except (TypeError, ValueError) as error:
@@ -33,6 +27,21 @@ def as_array(given: Any, name: str) -> NDArray[Any]:
     if array.dtype.kind not in "biufSU":
         raise ValueError(f"{name} is of type {array.dtype}. Give real numbers or labels")
     return array
+
+
+def _unwrapped(given: Any) -> Any:
+    """Converts, at any depth of lists, what NumPy would refuse or would strip of its mask."""
+    if isinstance(given, list | tuple):
+        if all(issubclass(kind, int | float | str | np.generic) for kind in set(map(type, given))):
+            return given
+        return [_unwrapped(item) for item in given]
+    if isinstance(given, np.ma.MaskedArray) and np.ma.is_masked(given):
+        return np.where(np.ma.getmaskarray(given), np.nan, np.ma.getdata(given))
+    if hasattr(given, "to_dense") and hasattr(given, "detach"):  # A tensor of PyTorch.
+        given = given.detach().cpu().to_dense()
+        is_narrow = given.is_floating_point() and given.element_size() < 4  # Such as bfloat16.
+        return (given.float() if is_narrow else given).numpy(force=True)
+    return given.toarray() if hasattr(given, "toarray") else given  # A sparse matrix.
 
 
 def _from_objects(array: NDArray[Any]) -> NDArray[Any]:
@@ -43,8 +52,27 @@ def _from_objects(array: NDArray[Any]) -> NDArray[Any]:
         raise ValueError("it mixes text with numbers or missing values")
     # pandas' NA has no value as a float, and naming it would need pandas.
     numbers = [np.nan if v is None or type(v).__name__ == "NAType" else v for v in values]
-    stacked = np.array(numbers)
+    stacked = np.array(_unwrapped(numbers))
     return stacked.reshape(array.shape + stacked.shape[1:])
+
+
+def label_texts(labels: Any, *, of_side_b: bool = False) -> list[str]:
+    """One label, or several, as text. As side B, True and 1.0 are both the label 1."""
+    if hasattr(labels, "tolist"):  # Arrays, tensors and series, and their elements.
+        labels = labels.tolist()
+    if isinstance(labels, bytes):
+        return [labels.decode()]
+    if isinstance(labels, Iterable) and not isinstance(labels, str):
+        return [_label_text(label, of_side_b) for label in labels]
+    return [_label_text(labels, of_side_b)]
+
+
+def _label_text(label: Any, of_side_b: bool) -> str:
+    if hasattr(label, "tolist"):
+        label = label.tolist()
+    if of_side_b and (isinstance(label, bool) or isinstance(label, float) and label.is_integer()):
+        return str(int(label))
+    return label.decode() if isinstance(label, bytes) else str(label)
 
 
 def as_matrix(given: Any, name: str) -> tuple[NDArray[np.float64], bool]:

@@ -4,39 +4,37 @@ import inspect
 import json
 import warnings
 from collections.abc import Iterable
-from decimal import Decimal
 from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robam import _core, _html
-from robam._arrays import Path, Source, as_array
-from robam._estimator import Estimator, NotFittedError, describe_methods
+from robam._arrays import Path, Source
+from robam._editing import Edit, split_options
+from robam._estimator import Estimator, NotFittedError, Rule, describe_methods
 from robam._options import (
-    METHOD_OPTION_TYPES,
     Progress,
     RandomState,
-    keyword,
-    methods,
     recall_settings,
     scoring_of,
     seed_of,
     settings_of,
-    value_of,
     whole_number,
 )
 from robam._pairs import Pairs, given_pairs
 from robam._results import (
     Certificate,
-    Guarantee,
     Objective,
     Recall,
     Table,
     Witness,
+    certificate_result,
+    objective_result,
     recall_result,
 )
-from robam._weights import apply_rule, import_weights
+from robam._targets import right_answers
+from robam._weights import apply_rule, refuse_options
 
 Side = Literal["a", "b"]
 
@@ -95,10 +93,7 @@ class BAM(Estimator):
         pairs = given_pairs(A, B, labels, self._reading_options(), progress=progress)
         if not callable(self.method):
             return self._hold(_core.train(pairs._pairs, str(self.method), settings, seed, progress))
-        if settings:
-            raise ValueError(
-                f"a rule of your own takes no options. Leave out {', '.join(settings)}"
-            )
+        refuse_options(settings)
         return self._hold(apply_rule(self.method, pairs, seed))
 
     def add(
@@ -107,6 +102,8 @@ class BAM(Estimator):
         B: Source | None = None,
         *,
         labels: Iterable[object] | None = None,
+        method: str | Rule | None = None,
+        random_state: RandomState = None,
         from_scratch: bool = False,
         progress: Progress | None = None,
         **options: Any,
@@ -114,19 +111,24 @@ class BAM(Estimator):
         """Store more pairs, which are read in the memory's own coding.
 
         A method that is a formula gives what `fit` would. One that searches starts from the
-        present weights, and also from scratch if that is not enough. `options` are laid over
-        those that the memory was trained with; ``method`` among them changes the method.
+        present weights, and also from scratch if that is not enough. `method`, `random_state` and
+        the method's `options` are by default those that the memory was trained with. Other
+        `options` are for reading, as in `read_pairs`.
         """
-        more = given_pairs(A, B, labels, {}, joining=self.pairs_, progress=progress)._pairs
-        edit = self._edit(options, from_scratch)
-        model = _core.add_pairs(self._fitted, more, edit, progress)
-        return self._hold(self._reapplied(model, options))._take_parameters(options)
+        options, reading = split_options(options)
+        more = given_pairs(A, B, labels, reading, joining=self.pairs_, progress=progress)._pairs
+        edit, old = Edit(method, random_state, from_scratch, options), self._fitted
+        new = edit.apply(self, old, lambda how: _core.add_pairs(old, more, how, progress))
+        edit.record(self._hold(new), new)
+        return self
 
     def remove(
         self,
         labels: Any = None,
         *,
         index: int | slice | ArrayLike | None = None,
+        method: str | Rule | None = None,
+        random_state: RandomState = None,
         from_scratch: bool = False,
         progress: Progress | None = None,
         **options: Any,
@@ -137,12 +139,11 @@ class BAM(Estimator):
         except IndexError as error:
             raise ValueError(f"index does not fit the {len(self.pairs_)} pairs: {error}") from None
         if labels is not None:
-            several = isinstance(labels, Iterable) and not isinstance(labels, str)
-            names = [str(label) for label in (labels if several else [labels])]
-            indices += _core.pairs_called(self._fitted.pairs, names)
-        edit = self._edit(options, from_scratch)
-        model = _core.remove_pairs(self._fitted, indices, edit, progress)
-        return self._hold(self._reapplied(model, options))._take_parameters(options)
+            indices += self.pairs_._called(labels)
+        edit, old = Edit(method, random_state, from_scratch, options), self._fitted
+        new = edit.apply(self, old, lambda how: _core.remove_pairs(old, indices, how, progress))
+        edit.record(self._hold(new), new)
+        return self
 
     def recall(
         self,
@@ -186,27 +187,19 @@ class BAM(Estimator):
         """
         return self.recall(a=A, **options).b
 
-    def score(self, A: Source | Pairs, B: Source | None = None) -> float:
+    def score(self, A: Source | Pairs, B: Source | None = None, **options: Any) -> float:
         """The fraction of the cues A from which every bit of B, or its label, is recalled.
 
-        Without B, each cue should give itself.
+        B has an answer for each cue, in the same order and with nothing unknown. Without it, each
+        cue should give itself. `options` are those of `recall`, and apply to the cues.
         """
         if isinstance(A, Pairs):
-            return self.score(A.a, A._decoded("b", A.b) if A._pairs.holds_labels("b") else A.b)
-        recalled, targets = self.recall(a=A), A if B is None else B
-        if self._fitted.pairs.holds_labels("b"):
-            got, wanted = recalled.b, as_array(targets, "B").ravel()
-            if "U" in (got.dtype.kind, wanted.dtype.kind):
-                got, wanted = got.astype(str), wanted.astype(str)
+            if B is not None:
+                raise ValueError("A is pairs that have been read already, so leave out B")
+            recalled = self.recall(a=A.a, **options | {"coding": "bipolar"})
         else:
-            minus, plus, _ = self._fitted.pairs.coding("b")
-            units = self.pairs_._cues("b", targets, {})[0]
-            # As in training, a value right on the threshold counts as the higher level.
-            wanted = np.where(units == 0, np.sign(plus - minus), np.sign(units))
-            got = recalled.bits_b
-        if len(got) != len(wanted):
-            raise ValueError(f"A holds {len(got)} cues but B holds {len(wanted)}. Give one each")
-        return float((got.reshape(len(got), -1) == wanted.reshape(len(got), -1)).all(1).mean())
+            recalled = self.recall(a=A, **options)
+        return float(right_answers(self.pairs_, recalled.bits_b, A if B is None else B).mean())
 
     def field(
         self, a: Source | None = None, b: Source | None = None, **reading: Any
@@ -225,9 +218,7 @@ class BAM(Estimator):
         With `attack`, also search for the smallest damage that makes each pair fail, which is an
         upper bound to set beside a certificate that is not exact.
         """
-        found = _core.certify(self._fitted, bool(attack), progress)
-        found |= {key: Guarantee(**found[key]) for key in ("from_a", "from_b")}
-        return Certificate(**found, labels=self.pairs_.labels)
+        return certificate_result(_core.certify(self._fitted, bool(attack), progress), self.pairs_)
 
     def witness(self, index: int, side: Side = "a") -> Witness | None:
         """A cue that shows a pair's certificate cannot be raised, or None if none is found."""
@@ -240,10 +231,7 @@ class BAM(Estimator):
         self, count_budget: float | None = None, *, progress: Progress | None = None
     ) -> Objective:
         """Count Shen and Cruz's f for one tied matrix, in at most `count_budget` steps."""
-        value, *lists = _core.objective(self._fitted, count_budget, progress)
-        # int() refuses text of more than 4300 digits.
-        violations, penalties = ([int(Decimal(text)) for text in texts] for texts in lists)
-        return Objective(int(Decimal(value)), violations, penalties)
+        return objective_result(*_core.objective(self._fitted, count_budget, progress))
 
     def evaluate(
         self,
@@ -370,8 +358,7 @@ class BAM(Estimator):
         return self._model
 
     def _hold(self, model: _core.Model) -> Self:
-        self._model = model
-        lost, pairs = np.flatnonzero(~self.stored_).tolist(), model.pairs
+        lost, pairs = np.flatnonzero(model.flips("a") < 0).tolist(), model.pairs
         if lost:
             names = ", ".join(repr(pairs.label(pair)) for pair in lost[:20])
             remedy = (
@@ -379,49 +366,14 @@ class BAM(Estimator):
                 if model.kind == "exponential"
                 else "Method exponential stores any distinct pairs"
             )
-            advice = " ".join([*self.summary_["notes"], remedy])
+            advice = " ".join([*model.summary()["notes"], remedy])
             warnings.warn(
                 f"{model.method} does not store {len(lost)} of {len(pairs)} pairs: {names}"
                 f"{', ...' if len(lost) > 20 else ''}. {advice}",
                 NotStoredWarning,
                 stacklevel=3,
             )
-        return self
-
-    def _edit(
-        self, options: dict[str, Any], from_scratch: bool
-    ) -> tuple[str | None, dict[str, Any], bool]:
-        method = options.get("method")
-        given = {name: value for name, value in options.items() if name != "method"}
-        if method is None and callable(self.method):
-            method = "exponential"  # Only to get the new pairs, for `_reapplied`.
-        elif method in (None, self._fitted.method):  # A model does not keep its tables.
-            own = self._method_options()
-            given = {n: own[n] for n in own if METHOD_OPTION_TYPES[n] == "table"} | given
-        return method, settings_of(given), bool(from_scratch)
-
-    def _reapplied(self, model: _core.Model, options: dict[str, Any]) -> _core.Model:
-        if "method" in options or not callable(self.method):
-            return model
-        return apply_rule(self.method, Pairs(model.pairs), seed_of(self.random_state))
-
-    def _take_parameters(self, given: dict[str, Any]) -> Self:
-        """Makes the parameters those of the model, so that a clone is trained alike."""
-        model = self._fitted
-        if model.method not in methods():
-            return self
-        specs = methods()[model.method].options
-        tables = self._method_options() | given
-        self.set_params(method=model.method, **dict.fromkeys(METHOD_OPTION_TYPES))
-        for flag, text in model.options.items():
-            name = keyword(flag)
-            if name not in specs:  # Of another release.
-                continue
-            value = value_of(text, specs[name].type)
-            if specs[name].type in ("table", "model") and tables[name] is not None:
-                setattr(self, name, tables[name])
-            elif value != specs[name].default:
-                setattr(self, name, value)
+        self._model = model  # Only now, since a warning may be an error.
         return self
 
     def _read_cues(
@@ -453,48 +405,3 @@ class BAM(Estimator):
 BAM.__doc__ = "\n    ".join(
     [inspect.cleandoc(BAM.__doc__ or "") + "\n", *describe_methods().splitlines()]
 )
-
-
-def load(path: Path) -> BAM:
-    """Open a model file. The result is fitted, and has the parameters that it was trained with."""
-    model = _core.load(path)
-    bam = BAM(model.method, random_state=model.seed)
-    bam._model = model
-    return bam._take_parameters({})
-
-
-def from_weights(
-    weights: Any,
-    A: Source | Pairs,
-    B: Source | None = None,
-    *,
-    labels: Iterable[object] | None = None,
-    layout: str | None = None,
-    matrices: Literal["layers", "directions"] | None = None,
-    **reading: Any,
-) -> BAM:
-    """Make a memory of weights trained elsewhere, to certify, attack and compare.
-
-    Parameters
-    ----------
-    weights : matrix, list, mapping or path
-        They act on -1/+1 patterns. Give one matrix; or layers in order from A to B, with tanh
-        between them, and then any separate set for the way back. A mapping, such as PyTorch's
-        ``state_dict()``, may also hold ``threshold_a``, ``threshold_b``, ``bias_a``, ``bias_b``
-        and matrices with ``backward`` in their names. Files are as for ``robam import``.
-    A, B, labels, **reading
-        The pairs that the weights should store, as for `read_pairs`.
-    layout : {"a-rows", "b-rows", "in-out", "out-in"}, optional
-        How the matrices lie. By default, in the one way that fits or clearly stores the pairs.
-    matrices : {"layers", "directions"}, optional
-        Whether several matrices are one network, or a set from A and then a set from B.
-
-    Examples
-    --------
-    >>> a, b = np.array([[1, -1, 1], [-1, 1, -1]]), np.array([[1, -1], [-1, 1]])
-    >>> from_weights(a.T @ b, a, b).certify().from_a.flips.tolist()
-    [1, 1]
-    """
-    pairs = given_pairs(A, B, labels, reading)
-    model = import_weights(weights, pairs, {"layout": layout, "matrices": matrices})
-    return BAM(model.method)._hold(model)

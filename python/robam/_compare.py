@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from numbers import Integral
 from typing import Any, Literal, TypeAlias
 
 from robam import _core, _html
@@ -13,7 +12,7 @@ from robam._estimator import Rule
 from robam._options import Progress, recall_settings, scoring_of, settings_of, whole_number
 from robam._pairs import Pairs, given_pairs
 from robam._results import Table
-from robam._weights import apply_rule, rule_name
+from robam._weights import apply_rule, refuse_options, rule_name
 
 Competitor: TypeAlias = str | BAM | Rule
 _Scoring: TypeAlias = tuple[list[str], int, bool, dict[str, Any]]
@@ -68,9 +67,10 @@ def _entrant(given: Competitor, name: str | None) -> _Entrant:
             return _Entrant(name or f"{given._fitted.method} (fitted)", model=given._fitted)
         for option in settings_of(given._reading_options()):
             raise ValueError(f"every method gets the same pairs, so give {option} to compare")
-        if callable(given.method):
-            return _entrant(given.method, name)
         settings = settings_of(given._method_options())
+        if callable(given.method):
+            refuse_options(settings)
+            return _entrant(given.method, name)
         texts = (f"{k}={v if isinstance(v, str) else 'given'}" for k, v in settings.items())
         spec = f"{given.method}:{','.join(texts)}".removesuffix(":")
         return _Entrant(name or spec, given.method, settings)
@@ -152,12 +152,12 @@ def compare(
     """
     import joblib  # Slow to import, and the command does not need it.
 
-    counts = [] if pairs is None else [pairs] if isinstance(pairs, int | Integral) else list(pairs)
+    counts = [] if pairs is None else list(pairs) if isinstance(pairs, Iterable) else [pairs]
     counts = [whole_number(count, "pairs", least=1) for count in counts]
     if not isinstance(seeds, Iterable):
         seeds = range(whole_number(seeds, "seeds", least=1, bits=20))
     given = given_pairs(A, B, None, reading)
-    entrants = _entrants(methods, given)
+    entrants = _entrants(methods, given[: max(counts, default=None)])
     if not entrants:
         raise ValueError("methods is empty. Give at least one, or None for the standard ones")
     scoring = scoring_of(attacks, trials, sign_first, recall_settings(rounds, tie, max_distance))

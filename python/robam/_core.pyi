@@ -12,7 +12,7 @@ _Progress: TypeAlias = Callable[[str, float, float], object] | None
 _Source: TypeAlias = tuple[bytes, bytes | None]
 _Settings: TypeAlias = dict[str, Any]
 _Option: TypeAlias = tuple[str, str, str, str, list[str]]
-_Edit: TypeAlias = tuple[str | None, _Settings, bool]
+_Edit: TypeAlias = tuple[str | None, _Settings, int, bool]
 _Scoring: TypeAlias = tuple[list[str], int, bool, _Settings]
 _Entrant: TypeAlias = tuple[str, str, _Settings, Model | None]
 _Cues: TypeAlias = NDArray[np.float32]
@@ -30,6 +30,7 @@ class Pairs:
     def read_cues(
         self, side: str, source: _Source, settings: _Settings, /
     ) -> tuple[_Cues, list[str]]: ...
+    def read_partners(self, source: _Source, /) -> NDArray[np.int8]: ...
     def write(
         self, side: str, path: _Path, bits: NDArray[np.int8], names: list[str], /
     ) -> None: ...
@@ -73,6 +74,7 @@ def import_weights(
     arrays: list[tuple[str, NDArray[np.float64], bool]],
     files: Sequence[_Path],
     settings: _Settings,
+    seed: int,
     /,
 ) -> Model: ...
 def add_pairs(model: Model, more: Pairs, edit: _Edit, progress: _Progress, /) -> Model: ...

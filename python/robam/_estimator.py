@@ -8,7 +8,8 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
-from robam._options import METHOD_OPTION_TYPES, RandomState, methods
+from robam import _core
+from robam._options import METHOD_OPTION_TYPES, RandomState, keyword, methods, value_of
 
 # From the two sides, as float64 matrices of -1 and +1 with one pair a row, to weights.
 Rule: TypeAlias = Callable[..., Any]
@@ -55,10 +56,6 @@ class Estimator:
         vars(self).update(params)
         return self
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # A pickle may be older than some method's options.
-        vars(self).update(_DEFAULTS | state)
-
     def __repr__(self) -> str:
         changed = [
             f"{name}={_short_repr(value)}"
@@ -85,6 +82,23 @@ class Estimator:
 
     def _reading_options(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in READING_PARAMETERS}
+
+    def _take_parameters(self, model: _core.Model, given: dict[str, Any]) -> None:
+        """Makes the parameters those of the model, so that a clone is trained alike."""
+        if model.method not in methods():
+            return
+        specs = methods()[model.method].options
+        tables = self._method_options() | given
+        self.set_params(method=model.method, **dict.fromkeys(METHOD_OPTION_TYPES))
+        for flag, text in model.options.items():
+            name = keyword(flag)
+            if name not in specs:  # Of another release.
+                continue
+            value = value_of(text, specs[name].type)
+            if specs[name].type in ("table", "model") and tables[name] is not None:
+                setattr(self, name, tables[name])
+            elif value != specs[name].default:
+                setattr(self, name, value)
 
 
 def _unknown_parameter(name: str) -> str:

@@ -50,9 +50,9 @@ def cell_text(value: Any) -> str:
         return ""
     if isinstance(value, float):
         # Rounding must not turn a few failures into none.
-        return (
-            f"{min(value, 0.9999) if value < 1 else value:.4g}" if value < 1e4 else f"{value:.0f}"
-        )
+        if value < 1:
+            return f"{min(value, 0.9999):.4g}"
+        return f"{value:.3f}".rstrip("0").removesuffix(".")
     return str(value)
 
 

@@ -1,14 +1,15 @@
 """Pairs of patterns, read from arrays or files."""
 
+import os
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robam import _core, _html
-from robam._arrays import Path, Source, as_source
+from robam._arrays import Path, Source, as_array, as_source, label_texts
 from robam._options import Progress, settings_of
 
 
@@ -65,8 +66,26 @@ class Pairs:
         return _html.table(rows, len(rows), repr(self)[1:-1])
 
     def _indices(self, which: Any) -> list[int]:
+        if not isinstance(which, slice):
+            which = np.asarray(sorted(which) if isinstance(which, Set) else which)
+            if which.size == 0:
+                return []
+            if which.dtype == bool and which.ndim == 0:  # NumPy takes True to mean them all.
+                raise IndexError("True and False are not positions")
         indices: list[int] = np.ravel(np.arange(len(self))[which]).tolist()
         return indices
+
+    def _called(self, labels: Any) -> list[int]:
+        texts = label_texts(labels, of_side_b=self._pairs.holds_labels("b"))
+        return _core.pairs_called(self._pairs, texts)
+
+    def _with_row_axis(self, side: str, source: Source) -> Source:
+        """An array of the side's own shape is one pattern, as it is one cue."""
+        shape = tuple(self._pairs.shape(side))
+        if isinstance(source, str | os.PathLike) or len(shape) < 2:
+            return source
+        array = as_array(source, side.upper())
+        return array[np.newaxis] if array.shape == shape else array
 
     def _shaped(self, side: str, rows: NDArray[Any]) -> NDArray[Any]:
         return rows.reshape(len(rows), *self._pairs.shape(side))
@@ -90,12 +109,17 @@ class Pairs:
         return (narrowed if np.array_equal(narrowed, levels) else levels)[bits + 1]
 
     def _labels_of(self, codes: NDArray[np.int8], dtype: str) -> NDArray[Any]:
-        pair_of = {code.tobytes(): pair for pair, code in enumerate(self._pairs.bits("b"))}
-        found = [pair_of.get(code.tobytes()) for code in codes]
+        found = self._texts_of(codes)
         if dtype == "str":
-            return np.array(["?" if pair is None else self._pairs.label(pair) for pair in found])
-        numbers = np.array([np.nan if p is None else float(self._pairs.label(p)) for p in found])
+            return np.array(["?" if text is None else text for text in found])
+        numbers = np.array([np.nan if text is None else float(text) for text in found])
         return numbers if None in found else numbers.astype(dtype)
+
+    def _texts_of(self, codes: NDArray[np.int8]) -> list[str | None]:
+        """The label that each state of side B is the code of, if any."""
+        pair_of = {code.tobytes(): pair for pair, code in enumerate(self._pairs.bits("b"))}
+        found = (pair_of.get(code.tobytes()) for code in codes)
+        return [None if pair is None else self._pairs.label(pair) for pair in found]
 
 
 def read_pairs(
@@ -148,6 +172,9 @@ def given_pairs(
             raise ValueError(f"A is pairs that have been read already, so leave out {extra}")
         pairs = A._pairs
     else:
+        if joining is not None:
+            A = joining._with_row_axis("a", A)
+            B = None if B is None else joining._with_row_axis("b", B)
         pairs, notes = _core.read_pairs(
             as_source(A, "A"),
             None if B is None else as_source(B, "B"),
@@ -161,7 +188,11 @@ def given_pairs(
         return Pairs(pairs)
     if pairs.holds_labels("b"):
         raise ValueError("side B holds the labels already, so leave out labels")
-    return Pairs(pairs.with_labels([str(label).encode() for label in labels]))
+    # For one pair a string is its label, and for more it has a character for each.
+    texts = label_texts(list(labels) if isinstance(labels, str) and len(pairs) > 1 else labels)
+    if not texts:
+        raise ValueError(f"there are 0 labels for {len(pairs)} pairs. Give one each, or None")
+    return Pairs(pairs.with_labels([text.encode() for text in texts]))
 
 
 def builtin_pairs() -> dict[str, str]:

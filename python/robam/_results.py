@@ -1,6 +1,7 @@
 """What a memory answers. Each result draws itself in a notebook."""
 
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -204,6 +205,12 @@ class Certificate:
         return _html.table(rows, 2 * len(self.labels), caption)
 
 
+def certificate_result(found: dict[str, Any], pairs: Pairs) -> Certificate:
+    """`found` is as the extension gives it."""
+    found |= {key: Guarantee(**found[key]) for key in ("from_a", "from_b")}
+    return Certificate(**found, labels=pairs.labels)
+
+
 class Witness(NamedTuple):
     """A stored pattern with one flip more than is certified, which one pass gets wrong."""
 
@@ -220,3 +227,10 @@ class Objective(NamedTuple):
     value: int
     violations: list[int]
     penalties: list[int]
+
+
+def objective_result(value: str, violations: list[str], penalties: list[str]) -> Objective:
+    def whole(text: str) -> int:
+        return int(Decimal(text))  # int() alone refuses text of more than 4300 digits.
+
+    return Objective(whole(value), list(map(whole, violations)), list(map(whole, penalties)))

@@ -14,7 +14,9 @@ from robam._options import settings_of
 from robam._pairs import Pairs
 
 
-def import_weights(weights: Any, pairs: Pairs, options: Mapping[str, Any]) -> _core.Model:
+def import_weights(
+    weights: Any, pairs: Pairs, options: Mapping[str, Any], seed: int = 0
+) -> _core.Model:
     """`weights` is a matrix or a file, or a list or mapping of them."""
     if isinstance(weights, Mapping):
         named = {str(name): value for name, value in weights.items()}
@@ -26,7 +28,7 @@ def import_weights(weights: Any, pairs: Pairs, options: Mapping[str, Any]) -> _c
     if files and (len(files) < len(named) or isinstance(weights, Mapping)):
         raise ValueError("give the weights as arrays or as a list of files, not as a mix")
     arrays = [] if files else [(name, *as_matrix(value, name)) for name, value in named.items()]
-    return _core.import_weights(pairs._pairs, arrays, files, settings_of(options))
+    return _core.import_weights(pairs._pairs, arrays, files, settings_of(options), seed)
 
 
 def _is_layer(item: Any) -> bool:
@@ -40,8 +42,13 @@ def apply_rule(rule: Rule, pairs: Pairs, seed: int) -> _core.Model:
     weights = rule(a, b, seed=seed) if takes_seed else rule(a, b)
     if weights is None:
         raise ValueError(f"the rule {rule_name(rule)} returned None. Return its weights")
-    # The layout is fixed, since a rule may store too little for the pairs to tell it.
-    return import_weights(weights, pairs, {"layout": "a-rows"})
+    # The reading is fixed: a rule is not to be credited with one that happens to store more.
+    return import_weights(weights, pairs, {"layout": "a-rows", "matrices": "layers"}, seed)
+
+
+def refuse_options(settings: Mapping[str, Any]) -> None:
+    if settings:
+        raise ValueError(f"a rule of your own takes no options. Leave out {', '.join(settings)}")
 
 
 def rule_name(rule: Rule) -> str:

@@ -72,7 +72,7 @@ class Retraining {
   }
 
   Model Run(const Pairs& pairs, const std::optional<Pairs>& removed) const {
-    if (!TakesOption(method_, kWarmStartOption)) return Cold(pairs);
+    if (!TakesOption(method_, kWarmStartOption)) return Cold(editing::WithCodesDealtAgain(pairs));
     if (!CanStartWarm(pairs)) return Marked(Cold(pairs), "scratch", removed);
     const Model warm = Warm(pairs, removed);
     const auto warm_faults = Faults(warm, removed);

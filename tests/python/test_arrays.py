@@ -121,3 +121,75 @@ def test_coding_and_threshold():
     assert bam.score(greys) == 1
     with pytest.warns(robam.ReadingWarning, match="blank"):
         robam.read_pairs([[0, 10, 20], [255, 0, 9]])
+
+
+def test_a_mask_is_kept_inside_lists_and_series(ab):
+    bam, hidden = robam.BAM().fit(*ab), np.arange(60) < 20
+    rows = [np.ma.masked_array(-row * np.where(hidden, 1, -1), hidden) for row in ab[0]]
+    for cues in (rows, pd.Series(rows), [list(row) for row in rows], [[row] for row in rows]):
+        assert np.array_equal(bam.recall(a=cues).cues_a, np.where(hidden, 0, ab[0]))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [["p", "q", np.nan, "r", "s"], np.ma.masked_array(list("pqrst"), [0, 0, 1, 0, 0])],
+)
+def test_a_missing_label_does_not_become_text(ab, labels):
+    with pytest.raises(ValueError, match="B is not an array"):
+        robam.BAM().fit(ab[0], labels)
+
+
+def test_labels_are_named_by_their_values(ab):
+    assert robam.read_pairs(*ab, labels=np.array(list("pqrst"), "S")).labels == list("pqrst")
+    assert robam.read_pairs(ab[0][:1], ab[1][:1], labels="only").labels == ["only"]
+    with pytest.raises(ValueError, match="0 labels"):
+        robam.read_pairs(*ab, labels=[])
+
+
+def test_tensors_as_labels_positions_and_sparse_patterns(ab):
+    torch = pytest.importorskip("torch")
+    a, b = map(torch.tensor, ab)
+    bam = robam.BAM().fit((a > 0).float().to_sparse(), b, labels=torch.arange(10, 15))
+    assert np.array_equal(bam.pairs_.a, ab[0])
+    assert bam.remove(torch.tensor(11), index=torch.tensor([0, 4])).pairs_.labels == ["12", "13"]
+
+
+def test_score_refuses_answers_with_unknown_bits(ab):
+    a, b = ab
+    bam = robam.BAM().fit(a, b)
+    for unknown in (np.nan, 0):
+        with pytest.raises(ValueError, match="needs every bit"):
+            bam.score(a, np.where(np.arange(48) < 5, unknown, b))
+    with pytest.raises(ValueError, match="missing"):
+        robam.BAM().fit(a, range(5)).score(a, [0, 1, 2, 3, np.nan])
+    with pytest.raises(ValueError, match="leave out B"):
+        bam.score(bam.pairs_, -b)
+
+
+def test_score_puts_a_value_on_the_threshold_where_training_does(ab):
+    greys = np.random.default_rng(0).choice(np.uint8([0, 99, 100, 255]), (5, 48))
+    bam = robam.BAM(threshold=(None, 100)).fit(ab[0], greys)
+    assert np.array_equal(bam.pairs_.b > 0, greys >= 100)
+    assert bam.score(ab[0], greys) == 1
+    greys[0][greys[0] == 99] = 100
+    assert bam.score(ab[0], greys) == 4 / 5
+
+
+def test_score_takes_the_options_of_recall(ab):
+    a, b = ab
+    bam = robam.BAM().fit(a > 0, b > 0)
+    noisy = a + np.random.default_rng(0).normal(0, 0.5, a.shape)
+    assert bam.score(noisy, b > 0, coding="bipolar") == 1
+
+
+def test_score_of_labels_in_every_form(ab):
+    a, labels = ab[0], np.array([3, 1, 4, 1, 5])
+    bam = robam.BAM().fit(a, labels)
+    np.save("labels.npy", labels)
+    cues = np.vstack([a[:4], np.zeros(60)])  # The last gives no label.
+    for wanted in (labels, 1.0 * labels, labels.astype(str), labels[:, None], "labels.npy"):
+        assert bam.score(cues, wanted) == 4 / 5
+    assert bam.score(a, [3, 1, 4, 1, 9]) == 4 / 5
+    assert bam.score(cues, ["3", "1", "4", "1", "?"]) == 4 / 5
+    # These pairs give the same labels other codes.
+    assert bam.score(robam.read_pairs(a[::-1], labels[::-1])) == 1

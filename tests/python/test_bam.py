@@ -228,7 +228,7 @@ def test_results_draw_themselves_and_labels_stay_text(ab):
     assert bam.recall(b=ab[1])._repr_html_().count("data:image/png") == 5 * 3
 
 
-@pytest.mark.parametrize("name", ["", "._bam", "._pairs", "._compare"])
+@pytest.mark.parametrize("name", ["", "._bam", "._loading", "._pairs", "._compare"])
 def test_examples_in_docstrings(name):
     results = doctest.testmod(__import__("robam" + name, fromlist=["_"]))
     assert results.attempted > 0

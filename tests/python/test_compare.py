@@ -65,6 +65,27 @@ def test_default_methods_and_progress(ab):
     assert steps == [("comparing", done + 1, count) for done in range(count)]
 
 
+def test_default_methods_suit_the_pairs_that_are_used(command):
+    np.save("a.npy", np.random.default_rng(0).random((1000, 60)) < 0.5)
+    flags = ["--pairs", 2, "--seeds", 1, "--attack", "clean", "--json"]
+    theirs = json.loads(command("compare", "a.npy", *flags))["rows"]
+    ours = robam.compare("a.npy", pairs=2, seeds=1, attacks="clean")
+    assert [row["name"] for row in ours] == [row["name"] for row in theirs]
+
+
+@pytest.mark.filterwarnings("ignore::robam.NotStoredWarning")
+def test_a_rules_list_is_layers_even_if_another_reading_stores_more():
+    a, b = np.random.default_rng(0).choice([-1.0, 1.0], (2, 3, 40))
+    matrix = a.T @ b / 40  # It would store the pairs as the matrix of each direction.
+    bam = robam.BAM(lambda a, b: [matrix, matrix]).fit(a, b)
+    assert np.allclose(bam.field(a=a), np.tanh(a @ matrix) @ matrix, atol=1e-4)
+
+
+def test_a_notebook_does_not_round_failures_away():
+    cells = robam.Table([{"recalled": 0.99999, "stored": 2000 - 1 / 3, "n": 10.0}])._repr_html_()
+    assert "<td>0.9999</td><td>1999.667</td><td>10</td>" in cells
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -76,6 +97,8 @@ def test_default_methods_and_progress(ab):
         ({"methods": [pytest.fail, "sra:hiden=3"]}, "hiden"),
         ({"methods": [pytest.fail, 3]}, "not a method"),
         ({"methods": [robam.BAM(threshold=0.5)]}, "threshold"),
+        ({"methods": [robam.BAM(pytest.fail, epochs=3)]}, "no options"),
+        ({"pairs": 2.5}, "whole number"),
     ],
 )
 def test_bad_input_is_refused_before_any_run(ab, options, message):

@@ -94,3 +94,72 @@ def test_the_command_gives_the_same_bytes(ab, command, model_bytes):
     assert Path("m").read_bytes() == model_bytes(bam.add(a[3:], b[3:], epochs=60))
     command("remove", "m", "--pair", 1, "--index", "0,4", "--from-scratch", "-o", "m")
     assert Path("m").read_bytes() == model_bytes(bam.remove(1, index=[0, 4], from_scratch=True))
+
+
+def test_a_memory_of_labels_is_also_what_fit_would_give(ab, model_bytes):
+    a, labels = ab[0], np.array([7, 8, 7, 9, 8])
+    bam = robam.BAM().fit(a[:3], labels[:3]).add(a[3:], labels[3:])
+    assert model_bytes(bam) == model_bytes(robam.BAM().fit(a, labels))
+    assert model_bytes(bam.remove(7)) == model_bytes(robam.BAM().fit(a[[1, 3, 4]], [8, 9, 8]))
+
+
+@pytest.mark.parametrize("labels", [[True, False, False, True, False], [2.0, 5.0, 5.0, 2.0, 1.0]])
+def test_a_label_is_removed_as_predict_gives_it(ab, labels):
+    bam = robam.BAM().fit(ab[0], labels)
+    assert np.array_equal(bam.remove(bam.predict(ab[0][0])).pairs_.a, ab[0][[1, 2, 4]])
+
+
+def test_positions_in_every_form(ab):
+    for index in ((1, 3), {3, 1}, range(1, 4, 2), slice(1, 4, 2), np.arange(5) % 2 == 1):
+        assert np.array_equal(robam.BAM().fit(*ab).remove(index=index).pairs_.a, ab[0][::2])
+    with pytest.raises(ValueError, match="not positions"):
+        robam.BAM().fit(*ab).remove(index=True)
+
+
+def test_a_pair_without_a_label_gets_one_that_is_free(ab):
+    a, b = ab
+    bam = robam.BAM().fit(a[:2], b[:2], labels="pq").add(a[2], b[2]).remove("p").add(a[3], b[3])
+    assert bam.pairs_.labels == ["q", "2", "3"]
+
+
+def test_one_picture_is_one_pair():
+    letters = robam.read_pairs("letters")
+    bam = robam.BAM().fit(letters[:3]).add(letters.a[3], letters.b[3], labels="Dee")
+    assert np.array_equal(bam.pairs_.b, letters.b[:4])
+    assert bam.pairs_.labels == ["A", "B", "C", "Dee"]
+
+
+def test_add_takes_a_seed_and_options_for_reading(ab, model_bytes):
+    a, b = ab
+    bam = robam.BAM("sra").fit(a[:3], b[:3])
+    bam.add(-a[3:], -b[3:], coding="1..-1", random_state=6, from_scratch=True)
+    wanted = robam.BAM("sra", random_state=6).fit(a, b)
+    assert all(map(np.array_equal, bam.weights_, wanted.weights_))
+    assert bam.get_params() == wanted.get_params()
+
+
+def test_a_rule_keeps_its_seed_and_takes_no_options(ab):
+    a, b = ab
+    seen = []
+
+    def rule(a, b, seed):
+        seen.append(seed)
+        return a.T @ b
+
+    bam = robam.BAM(rule, random_state=None).fit(a[:3], b[:3]).add(a[3:], b[3:])
+    assert seen == 2 * [bam.seed_]
+    with pytest.raises(ValueError, match="no options"):
+        bam.remove(0, beta=3)
+    assert robam.BAM(beta=2).fit(a, b).remove(0, method=rule).get_params() == (
+        robam.BAM(rule).get_params()
+    )
+
+
+def test_a_warning_that_is_an_error_changes_nothing(model_bytes):
+    letters = robam.read_pairs("letters")
+    bam = robam.BAM("hebbian").fit(letters[:1])
+    before = model_bytes(bam)
+    for call in (bam.fit, bam.add):
+        with pytest.raises(robam.NotStoredWarning):  # conftest.py makes it an error.
+            call(letters[1:])
+        assert model_bytes(bam) == before

@@ -1,6 +1,7 @@
 #include "train/edit/pair_sets.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "core/label_codes.h"
 #include "core/reject.h"
@@ -26,6 +27,19 @@ Patterns JoinSide(const Patterns& known, const Patterns& more, Side side) {
   return {std::move(bits), known.shape, known.coding, "the model followed by " + more.source};
 }
 
+// A new pair without a label is called by its position, or by the next number that is free.
+std::vector<std::string> JoinLabels(const Pairs& known, const Pairs& more) {
+  std::vector<std::string> labels;
+  if (known.labels().empty() && more.labels().empty()) return labels;
+  for (size_t pair = 0; pair < known.size(); ++pair) labels.push_back(known.Label(pair));
+  const std::unordered_set<std::string> taken(labels.begin(), labels.end());
+  labels.insert(labels.end(), more.labels().begin(), more.labels().end());
+  for (size_t number = known.size(); labels.size() < known.size() + more.size(); ++number) {
+    if (!taken.contains(std::to_string(number))) labels.push_back(std::to_string(number));
+  }
+  return labels;
+}
+
 }  // namespace
 
 Pairs SelectPairs(const Pairs& pairs, std::span<const size_t> indices) {
@@ -43,14 +57,16 @@ Pairs SelectPairs(const Pairs& pairs, std::span<const size_t> indices) {
   return {std::move(selected.a), std::move(selected.b), std::move(labels)};
 }
 
+Pairs WithCodesDealtAgain(const Pairs& pairs) {
+  const Patterns& b = pairs.patterns(Side::kB);
+  if (!IsLabelSide(b) || pairs.labels().empty()) return pairs;
+  return {pairs.patterns(Side::kA),
+          {.bits = LabelCodes(pairs.labels()), .coding = b.coding, .source = b.source},
+          pairs.labels()};
+}
+
 Pairs JoinPairs(const Pairs& known, const Pairs& more) {
-  std::vector<std::string> labels;
-  if (!known.labels().empty() || !more.labels().empty()) {
-    for (size_t pair = 0; pair < known.size(); ++pair) labels.push_back(known.Label(pair));
-    for (size_t pair = 0; pair < more.size(); ++pair) {
-      labels.push_back(more.labels().empty() ? std::to_string(labels.size()) : more.Label(pair));
-    }
-  }
+  std::vector<std::string> labels = JoinLabels(known, more);
   Patterns a = JoinSide(known.patterns(Side::kA), more.patterns(Side::kA), Side::kA);
   const Patterns &known_b = known.patterns(Side::kB), &more_b = more.patterns(Side::kB);
   if (IsLabelSide(known_b) != IsLabelSide(more_b)) {

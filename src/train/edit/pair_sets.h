@@ -10,6 +10,9 @@ namespace robam::editing {
 // In the order of `indices`.
 Pairs SelectPairs(const Pairs& pairs, std::span<const size_t> indices);
 
+// With the codes that reading these pairs would give their labels, if side B holds labels.
+Pairs WithCodesDealtAgain(const Pairs& pairs);
+
 // `known` and then `more`, in the shapes and codings of `known`. Throws InputError if they do not
 // fit together.
 Pairs JoinPairs(const Pairs& known, const Pairs& more);

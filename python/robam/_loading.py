@@ -1,0 +1,61 @@
+"""Memories that were trained elsewhere."""
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from robam import _core
+from robam._arrays import Path, Source
+from robam._bam import BAM
+from robam._pairs import Pairs, given_pairs
+from robam._weights import import_weights
+
+
+def load(path: Path) -> BAM:
+    """Open a model file. The result is fitted, with its method, options and seed as parameters.
+
+    It reads cues and new pairs in the model's coding. `coding` and `threshold` are left as None,
+    so set them before another `fit`.
+    """
+    model = _core.load(path)
+    bam = BAM(model.method, random_state=model.seed)
+    bam._model = model
+    bam._take_parameters(model, {})
+    return bam
+
+
+def from_weights(
+    weights: Any,
+    A: Source | Pairs,
+    B: Source | None = None,
+    *,
+    labels: Iterable[object] | None = None,
+    layout: str | None = None,
+    matrices: Literal["layers", "directions"] | None = None,
+    **reading: Any,
+) -> BAM:
+    """Make a memory of weights trained elsewhere, to certify, attack and compare.
+
+    Parameters
+    ----------
+    weights : matrix, list, mapping or path
+        They act on -1/+1 patterns. Give one matrix; or layers in order from A to B, with tanh
+        between them, and then any separate set for the way back. A mapping, such as PyTorch's
+        ``state_dict()``, may also hold ``threshold_a``, ``threshold_b``, ``bias_a``, ``bias_b``
+        and matrices with ``backward`` in their names. Files are as for ``robam import``.
+    A, B, labels, **reading
+        The pairs that the weights should store, as for `read_pairs`.
+    layout : {"a-rows", "b-rows", "in-out", "out-in"}, optional
+        How the matrices lie. By default, in the one way that fits or clearly stores the pairs.
+    matrices : {"layers", "directions"}, optional
+        Whether several matrices are one network, or a set from A and then a set from B.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> a, b = np.array([[1, -1, 1], [-1, 1, -1]]), np.array([[1, -1], [-1, 1]])
+    >>> from_weights(a.T @ b, a, b).certify().from_a.flips.tolist()
+    [1, 1]
+    """
+    pairs = given_pairs(A, B, labels, reading)
+    model = import_weights(weights, pairs, {"layout": layout, "matrices": matrices})
+    return BAM(model.method)._hold(model)
