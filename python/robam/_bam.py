@@ -196,7 +196,8 @@ class BAM(Estimator):
         if isinstance(A, Pairs):
             if B is not None:
                 raise ValueError("A is pairs that have been read already, so leave out B")
-            recalled = self.recall(a=A.a, **options | {"coding": "bipolar"})
+            options["coding"] = "bipolar"
+            recalled = self.recall(a=A.a, **options)
         else:
             recalled = self.recall(a=A, **options)
         return float(right_answers(self.pairs_, recalled.bits_b, A if B is None else B).mean())

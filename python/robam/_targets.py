@@ -14,8 +14,7 @@ def right_answers(pairs: Pairs, got: NDArray[np.int8], wanted: Source | Pairs) -
     got = got.reshape(len(got), -1)
     if (labels := _wanted_labels(pairs, wanted)) is not None:
         _require_one_each(len(got), len(labels))
-        # As objects, so that a state which is no label's code equals no text.
-        return np.equal(np.array(pairs._texts_of(got), object), np.array(labels, object))
+        return np.array([x == y for x, y in zip(pairs._texts_of(got), labels, strict=True)], bool)
     bits = _wanted_bits(pairs, wanted)
     _require_one_each(len(got), len(bits))
     return np.asarray((got == bits).all(axis=1))
