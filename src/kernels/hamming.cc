@@ -11,6 +11,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "kernels/count_bits-inl.h"
 #include "kernels/mask_bits-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -54,8 +55,15 @@ bool PackTernaryWords(const float* values, size_t count, uint64_t* positive, uin
   return true;
 }
 
-// Cues that share each load of the patterns. AVX-512 has the registers for their sums.
-constexpr size_t kCuesTogether = HWY_TARGET <= HWY_AVX3 ? 4 : 1;
+AlignedVector<uint64_t> Interleave(MatrixView<const uint64_t> patterns) {
+  const size_t blocks = (patterns.rows() + kBlockPatterns - 1) / kBlockPatterns;
+  AlignedVector<uint64_t> table(blocks * kBlockPatterns * patterns.cols());
+  for (size_t p = 0; p < patterns.rows(); ++p) {
+    uint64_t* block = table.data() + (p - p % kBlockPatterns) * patterns.cols();
+    PutInBlock(patterns.Row(p), p % kBlockPatterns, reinterpret_cast<BlockUnit*>(block));
+  }
+  return table;
+}
 
 // Patterns are taken in spans of about this many words, which stay in the second-level cache while
 // every cue passes.
@@ -65,41 +73,19 @@ constexpr size_t kWordsPerSpan = 40'000;
 template <typename T>
 struct Comparison {
   const uint64_t* table;
-  MatrixView<const uint64_t> cues, known;
+  size_t words;
   const int32_t* bases;
   int factor;
   MatrixView<T> out;
 };
 
-// For kCues cues from `cue` on, and the block of patterns from `pattern` on. Unless kMasked, every
-// bit is known.
-template <size_t kCues, bool kMasked, typename T>
-HWY_INLINE void CompareBlock(const Comparison<T>& job, size_t cue, size_t pattern) {
-  constexpr size_t kVectors = 4;
-  const hn::CappedTag<uint64_t, BitTable::kBlock / kVectors> d;
-  const size_t lanes = hn::Lanes(d);
-  const uint64_t* const block = job.table + pattern * job.cues.cols();
-  uint64_t counts[kCues][BitTable::kBlock];
-  for (size_t first = 0; first < BitTable::kBlock; first += kVectors * lanes) {
-    hn::Vec<decltype(d)> sums[kCues * kVectors];
-#pragma GCC unroll 16
-    for (auto& sum : sums) sum = hn::Zero(d);
-    for (size_t word = 0; word < job.cues.cols(); ++word) {
-      const uint64_t* stored = block + word * BitTable::kBlock + first;
-#pragma GCC unroll 16
-      for (size_t i = 0; i < kCues * kVectors; ++i) {
-        const size_t row = cue + i / kVectors;
-        auto differ =
-            hn::Xor(hn::LoadU(d, stored + i % kVectors * lanes), hn::Set(d, job.cues(row, word)));
-        if constexpr (kMasked) differ = hn::And(differ, hn::Set(d, job.known(row, word)));
-        sums[i] = hn::Add(sums[i], hn::PopulationCount(differ));
-      }
-    }
-#pragma GCC unroll 16
-    for (size_t i = 0; i < kCues * kVectors; ++i) {
-      hn::StoreU(sums[i], d, counts[i / kVectors] + first + i % kVectors * lanes);
-    }
-  }
+// For kCues cues from `cue` on, which are in `group`, and the block of patterns from `pattern` on.
+template <size_t kCues, typename T>
+HWY_INLINE void CompareBlock(const Comparison<T>& job, const CueGroup& group, size_t cue,
+                             size_t pattern) {
+  BitCount counts[kCues][kBlockPatterns];
+  group.Count(cue % kCuesTogether,
+              reinterpret_cast<const BlockUnit*>(job.table + pattern * job.words), counts);
   const size_t left = job.out.cols() - pattern;
   for (size_t i = 0; i < kCues; ++i) {
     T* HWY_RESTRICT to = &job.out(cue + i, pattern);
@@ -107,41 +93,43 @@ HWY_INLINE void CompareBlock(const Comparison<T>& job, size_t cue, size_t patter
       for (size_t p = 0; p < count; ++p) to[p] = base + factor * static_cast<int32_t>(counts[i][p]);
     };
     // A constant count becomes a few vector instructions.
-    left >= BitTable::kBlock ? write(BitTable::kBlock) : write(left);
+    left >= kBlockPatterns ? write(kBlockPatterns) : write(left);
   }
 }
 
-// Up to kCuesTogether cues from `cue` on, with the patterns [begin, end). Meanwhile it fetches
-// `upcoming`, so that waiting for memory and counting overlap.
-template <bool kMasked, typename T>
-void CompareSpan(const Comparison<T> job, size_t cue, size_t begin, size_t end,
-                 std::span<const float> upcoming) {
+// The group of cues from `cue` on, with the patterns [begin, end). Meanwhile it fetches `upcoming`,
+// so that waiting for memory and counting overlap.
+template <typename T>
+void CompareSpan(const Comparison<T> job, const CueGroup& group, size_t cue, size_t begin,
+                 size_t end, std::span<const float> upcoming) {
   constexpr size_t kLine = 64 / sizeof(float);
-  const size_t share = upcoming.size() * BitTable::kBlock / (end - begin) + kLine;
-  for (size_t first = begin, fetched = 0; first < end; first += BitTable::kBlock) {
+  const size_t share = upcoming.size() * kBlockPatterns / (end - begin) + kLine;
+  for (size_t first = begin, fetched = 0; first < end; first += kBlockPatterns) {
     for (const size_t stop = std::min(upcoming.size(), fetched + share); fetched < stop;
          fetched += kLine) {
       hwy::Prefetch(&upcoming[fetched]);
     }
-    if (cue + kCuesTogether <= job.cues.rows()) {
-      CompareBlock<kCuesTogether, kMasked>(job, cue, first);
+    if (cue + kCuesTogether <= job.out.rows()) {
+      CompareBlock<kCuesTogether>(job, group, cue, first);
       continue;
     }
-    for (size_t row = cue; row < job.cues.rows(); ++row) CompareBlock<1, kMasked>(job, row, first);
+    for (size_t row = cue; row < job.out.rows(); ++row) CompareBlock<1>(job, group, row, first);
   }
 }
 
 size_t PatternsPerSpan(size_t words) {
-  return (1 + kWordsPerSpan / (words * BitTable::kBlock)) * BitTable::kBlock;
+  return (1 + kWordsPerSpan / (words * kBlockPatterns)) * kBlockPatterns;
 }
 
 void TableDistances(const uint64_t* table, MatrixView<const uint64_t> cues,
                     MatrixView<int32_t> out) {
   const std::vector<int32_t> zeros(cues.rows());
-  const Comparison<int32_t> job{table, cues, {}, zeros.data(), 1, out};
+  const Comparison<int32_t> job{table, cues.cols(), zeros.data(), 1, out};
+  CueGroup group;
   for (size_t begin = 0, span = PatternsPerSpan(cues.cols()); begin < out.cols(); begin += span) {
     for (size_t cue = 0; cue < cues.rows(); cue += kCuesTogether) {
-      CompareSpan<false>(job, cue, begin, std::min(out.cols(), begin + span), {});
+      group.Load(cues.Rows(cue, std::min(kCuesTogether, cues.rows() - cue)), {});
+      CompareSpan(job, group, cue, begin, std::min(out.cols(), begin + span), {});
     }
   }
 }
@@ -151,7 +139,8 @@ bool TableOverlaps(const uint64_t* table, MatrixView<const float> cues, MatrixVi
   const size_t count = cues.rows(), words = WordsFor(cues.cols());
   Matrix<uint64_t> positive(count, words), known(count, words);
   std::vector<int32_t> known_bits(count);
-  const Comparison<float> job{table, positive, known, known_bits.data(), -2, out};
+  const Comparison<float> job{table, words, known_bits.data(), -2, out};
+  CueGroup group;
   for (size_t begin = 0, span = PatternsPerSpan(words); begin < out.cols(); begin += span) {
     for (size_t cue = 0; cue < count; cue += kCuesTogether) {
       const size_t next = std::min(count, cue + kCuesTogether);
@@ -167,8 +156,8 @@ bool TableOverlaps(const uint64_t* table, MatrixView<const float> cues, MatrixVi
       }
       const bool masked = *std::min_element(known_bits.begin() + cue, known_bits.begin() + next) <
                           static_cast<int32_t>(cues.cols());
-      const auto compare = masked ? CompareSpan<true, float> : CompareSpan<false, float>;
-      compare(job, cue, begin, std::min(out.cols(), begin + span), upcoming);
+      group.Load(positive.Rows(cue, next - cue), known.Rows(cue, masked ? next - cue : 0));
+      CompareSpan(job, group, cue, begin, std::min(out.cols(), begin + span), upcoming);
     }
   }
   return true;
@@ -182,6 +171,7 @@ namespace robam::kernels {
 
 HWY_EXPORT(PackSignWords);
 HWY_EXPORT(PackTernaryWords);
+HWY_EXPORT(Interleave);
 HWY_EXPORT(TableDistances);
 HWY_EXPORT(TableOverlaps);
 
@@ -196,14 +186,7 @@ bool PackTernary(std::span<const float> values, std::span<uint64_t> positive,
 }
 
 BitTable::BitTable(MatrixView<const uint64_t> patterns)
-    : count_(patterns.rows()), words_((count_ + kBlock - 1) / kBlock * kBlock * patterns.cols()) {
-  for (size_t p = 0; p < count_; ++p) {
-    uint64_t* block = words_.data() + (p - p % kBlock) * patterns.cols();
-    for (size_t word = 0; word < patterns.cols(); ++word) {
-      block[word * kBlock + p % kBlock] = patterns(p, word);
-    }
-  }
-}
+    : count_(patterns.rows()), words_(HWY_DYNAMIC_DISPATCH(Interleave)(patterns)) {}
 
 Matrix<int32_t> BitTable::Distances(MatrixView<const uint64_t> cues) const {
   Matrix<int32_t> distances(cues.rows(), count_);

@@ -19,12 +19,10 @@ void PackSigns(std::span<const int8_t> values, std::span<uint64_t> positive);
 bool PackTernary(std::span<const float> values, std::span<uint64_t> positive,
                  std::span<uint64_t> known);
 
-// Packed patterns, interleaved so that one vector holds the same word of several of them and a
-// distance needs no sum across lanes.
+// Packed patterns, interleaved so that one vector holds the same part of several of them and a
+// distance needs no sum across lanes. The layout is that of the target in use when it is made.
 class BitTable {
  public:
-  static constexpr size_t kBlock = 32;  // Patterns interleaved together.
-
   explicit BitTable(MatrixView<const uint64_t> patterns);
 
   // distances(c, p) = the bits where cue c differs from pattern p. Runs on the calling thread.

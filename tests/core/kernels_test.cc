@@ -253,14 +253,24 @@ TEST(PatternIndex, OverlapsAndDistancesMatchAScalarLoop) {
   });
 }
 
+TEST(PatternIndex, CountsEveryBitBetweenOpposites) {
+  constexpr size_t kWidth = 70'000;
+  Matrix<int8_t> patterns(5, kWidth);
+  for (size_t p = 0; p < 5; ++p) std::ranges::fill(patterns.Row(p), p % 2 == 0 ? 1 : -1);
+  OnEveryTarget([&] {
+    const Matrix<int32_t> distances = PatternIndex(patterns).Distances(0, 5);
+    for (size_t i = 0; i < 25; ++i) EXPECT_EQ(distances.values()[i], i % 2 * kWidth);
+  });
+}
+
 TEST(PatternIndex, SearchesATableLargerThanTheCacheWithAndWithoutUnknownBits) {
   std::mt19937_64 random(13);
   const Matrix<int8_t> patterns = test::RandomBits(45'000, 21, random);
   auto cues = Matrix<float>::From(patterns.Rows(0, 9));
   cues(5, 2) = 0;
   const Matrix<double> expected = ScalarProduct(cues, patterns.Transposed());
-  const PatternIndex index(patterns);
   OnEveryTarget([&] {
+    const PatternIndex index(patterns);
     EXPECT_EQ(LargestDifference(index.TernaryOverlaps(cues).value(), expected), 0);
     const Matrix<int32_t> distances = index.Distances(0, 5);
     for (size_t i = 0; i < distances.size(); ++i) {
