@@ -1,5 +1,6 @@
 """The exact certificate of a matrix with 8-bit weights, in NumPy."""
 
+import timeit
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -22,10 +23,15 @@ def _flips(fan_in: np.ndarray, pattern: np.ndarray, partner: np.ndarray) -> int:
     return len(pattern)
 
 
+def _seconds_to_sort(rows: np.ndarray) -> float:
+    """Which types NumPy sorts with vector instructions depends on the processor."""
+    return min(timeit.repeat(lambda: np.sort(rows, axis=1), number=1, repeat=3))
+
+
 def certify(job: Job) -> Work:
     a, b, (weights,) = job.load()
-    # NumPy sorts 16-bit numbers with vector instructions, and 8-bit ones without.
-    a, b, weights = (array.astype(np.int16) for array in (a, b, weights))
+    kind = min((np.int16, np.int32), key=lambda kind: _seconds_to_sort(weights.astype(kind)))
+    a, b, weights = (array.astype(kind) for array in (a, b, weights))
     sides = [(np.ascontiguousarray(weights.T), a, b), (weights, b, a)]
 
     def work():
