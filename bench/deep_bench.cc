@@ -23,9 +23,10 @@ Matrix<float> DeepBenchMatrix(size_t rows, size_t cols, double scale, uint64_t s
 void RotationOf50Pairs(benchmark::State& state, bool thin) {
   const auto targets = DeepBenchMatrix(50, kSealBits, 1, 1);
   const auto sources = DeepBenchMatrix(50, kSealBits, 1, 2);
+  RotationFinder finder;
   for ([[maybe_unused]] auto _ : state) {
     if (thin) {
-      benchmark::DoNotOptimize(BestRotation(targets, sources));
+      benchmark::DoNotOptimize(finder.Best(targets, sources));
     } else {
       benchmark::DoNotOptimize(kernels::ThinSvd(Matrix<double>::From(
           kernels::Product(targets, kernels::kTransposed, sources, kernels::kPlain))));

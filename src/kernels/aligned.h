@@ -4,6 +4,8 @@
 #include <new>
 #include <vector>
 
+#include "robam/matrix.h"
+
 namespace robam::kernels {
 
 // Starts each array on a cache line. A vector load that straddles two lines costs as much as two.
@@ -23,5 +25,19 @@ struct CacheLineAllocator {
 
 template <typename T>
 using AlignedVector = std::vector<T, CacheLineAllocator<T>>;
+
+// Room for one matrix after another, which spares allocating and clearing each.
+template <typename T>
+class MatrixRoom {
+ public:
+  // Its values are arbitrary, and the matrix taken before is no longer valid.
+  MatrixView<T> Take(size_t rows, size_t cols) {
+    if (values_.size() < rows * cols) values_ = AlignedVector<T>(rows * cols);
+    return {values_.data(), rows, cols};
+  }
+
+ private:
+  AlignedVector<T> values_;
+};
 
 }  // namespace robam::kernels

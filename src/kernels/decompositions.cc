@@ -14,6 +14,8 @@
 
 #include "kernels/lane_sum.h"
 #include "kernels/multiply.h"
+#include "kernels/panels.h"
+#include "kernels/parallel.h"
 
 namespace robam::kernels {
 namespace {
@@ -39,10 +41,40 @@ double SumOfSquares(const Matrix<double>& matrix) {
   return LaneSum(matrix.size(), [&](size_t i) { return values[i] * values[i]; });
 }
 
+// basis = lower x matrix, where `lower` is zero above its diagonal. Returns whether each row has
+// product 1 with the sum of all, as orthonormal rows do. A strip is checked while it is in cache.
+bool FormBasis(const Matrix<double>& lower, MatrixView<const double> matrix,
+               MatrixView<double> basis) {
+  constexpr size_t kStrip = 128, kBand = 8 * kTileRows;
+  Matrix<double> products((basis.cols() + kStrip - 1) / kStrip, basis.rows());
+  ParallelFor(basis.cols(), kStrip, [&](size_t begin, size_t end) {
+    const auto strip = basis.Columns(begin, end - begin);
+    for (size_t top = 0; top < strip.rows(); top += kBand) {
+      const size_t bottom = std::min(strip.rows(), top + kBand);
+      Multiply(lower.Rows(top, bottom - top).Columns(0, bottom), kPlain,
+               matrix.Rows(0, bottom).Columns(begin, end - begin), kPlain,
+               strip.Rows(top, bottom - top));
+    }
+    double sum[kStrip] = {};
+    for (size_t i = 0; i < strip.rows(); ++i)
+      std::ranges::transform(strip.Row(i), sum, sum, std::plus());
+    for (size_t i = 0; i < strip.rows(); ++i) {
+      const double* row = strip.Row(i).data();
+      products(begin / kStrip, i) = LaneSum(end - begin, [&](size_t k) { return row[k] * sum[k]; });
+    }
+  });
+  for (size_t i = 0; i < basis.rows(); ++i) {
+    const double product = LaneSum(products.rows(), [&](size_t k) { return products(k, i); });
+    if (!(std::abs(product - 1) < 2e-8)) return false;
+  }
+  return true;
+}
+
 // The Cholesky factor of the Gram matrix is the coordinates. This is all large products, and so
 // several times as fast as reflections, but it squares the condition number. Returns nothing where
 // that leaves the basis farther from orthonormal than rounding it to floats would.
-std::optional<Lq> LqByCholesky(const Matrix<double>& matrix) {
+std::optional<Matrix<double>> LqByCholesky(MatrixView<const double> matrix,
+                                           MatrixView<double> basis) {
   const size_t rows = matrix.rows();
   Matrix<double> factor(rows, rows);
   Gram(matrix, kPlain, factor);
@@ -57,23 +89,9 @@ std::optional<Lq> LqByCholesky(const Matrix<double>& matrix) {
   CheckLapack(LAPACKE_dtrtri(LAPACK_COL_MAJOR, 'U', 'N', rows, inverse.data(), rows), "dtrtri");
   // The product of the two traces is at least the squared condition number.
   if (!(trace * SumOfSquares(inverse) < 1e12)) return std::nullopt;
-
-  // The top half of the inverse is zero on the right.
-  const size_t top = rows / 2;
-  Matrix<double> basis(rows, matrix.cols());
-  Multiply(inverse.Rows(0, top).Columns(0, top), kPlain, matrix.Rows(0, top), kPlain,
-           basis.Rows(0, top));
-  Multiply(inverse.Rows(top, rows - top), kPlain, matrix, kPlain, basis.Rows(top, rows - top));
-
-  // That bound is loose, so we also try the basis: each row has product 1 with the sum of all.
-  std::vector<double> sum(basis.cols());
-  for (size_t i = 0; i < rows; ++i)
-    std::ranges::transform(sum, basis.Row(i), sum.begin(), std::plus());
-  for (size_t i = 0; i < rows; ++i) {
-    const double product = LaneSum(sum.size(), [&](size_t k) { return basis(i, k) * sum[k]; });
-    if (!(std::abs(product - 1) < 2e-8)) return std::nullopt;
-  }
-  return Lq{std::move(factor), std::move(basis)};
+  // That bound is loose, so we also try the basis.
+  if (!FormBasis(inverse, matrix, basis)) return std::nullopt;
+  return factor;
 }
 
 }  // namespace
@@ -116,16 +134,17 @@ Matrix<double> OrthonormalRows(Matrix<double> matrix) {
   return matrix;
 }
 
-Lq LqDecomposition(const Matrix<double>& matrix) {
+Matrix<double> LqDecomposition(MatrixView<const double> matrix, MatrixView<double> basis) {
   // A matrix that is nearly square is seldom well conditioned.
   if (!matrix.empty() && matrix.cols() >= 2 * matrix.rows()) {
-    if (auto fast = LqByCholesky(matrix)) return std::move(*fast);
+    if (auto fast = LqByCholesky(matrix, basis)) return std::move(*fast);
   }
-  const size_t size = std::min(matrix.rows(), matrix.cols());
-  Matrix<double> basis = OrthonormalRows(Matrix<double>::From(matrix.Rows(0, size)));
+  const size_t size = basis.rows();
+  const Matrix<double> rows = OrthonormalRows(Matrix<double>::From(matrix.Rows(0, size)));
+  for (size_t i = 0; i < size; ++i) std::ranges::copy(rows.Row(i), basis.Row(i).begin());
   Matrix<double> coordinates = Product(matrix, kPlain, basis, kTransposed);
   for (size_t i = 0; i < size; ++i) std::ranges::fill(coordinates.Row(i).subspan(i + 1), 0);
-  return {std::move(coordinates), std::move(basis)};
+  return coordinates;
 }
 
 // Newton and Schulz's iteration takes each singular value s in (0, 1] to t (3 - t^2) / 2, where

@@ -20,13 +20,10 @@ Svd ThinSvd(Matrix<double> matrix);
 // The signs are those of Gram-Schmidt, so a Gaussian matrix gives a uniformly random result.
 Matrix<double> OrthonormalRows(Matrix<double> matrix);
 
-// matrix = coordinates x basis, where `basis` has orthonormal rows, as many as the shorter side of
-// the matrix, and `coordinates` is zero above its diagonal. The basis is orthonormal to a float's
-// precision at worst.
-struct Lq {
-  Matrix<double> coordinates, basis;
-};
-Lq LqDecomposition(const Matrix<double>& matrix);
+// matrix = coordinates x basis. Writes `basis`, whose rows are orthonormal to a float's precision
+// at worst, and as many as the shorter side of the matrix. Returns the coordinates, which are zero
+// above their diagonal.
+Matrix<double> LqDecomposition(MatrixView<const double> matrix, MatrixView<double> basis);
 
 // u vt of the thin SVD of a matrix with no more rows than columns, by products alone. It is fastest
 // if the least singular value is about `likely_share` of the matrix's norm. Returns nothing if that

@@ -9,8 +9,8 @@
 namespace robam::kernels {
 namespace {
 
-// A strip of the output is worth a thread from about this many multiply-adds.
-constexpr size_t kLeastStripWork = size_t{1} << 19;
+// A strip of the output is worth a thread from about this many bytes of multiply-adds.
+constexpr size_t kLeastStripWork = size_t{1} << 21;
 // The right operand is packed in blocks that stay in the second-level cache.
 constexpr size_t kBlockDepth = 256;
 constexpr size_t kBlockRowBytes = 1024;
@@ -86,8 +86,9 @@ void MultiplyInBlocks(Operand<T> left, Operand<T> right, const PanelProduct<T>& 
   }
 }
 
-size_t StripsFor(size_t work) {
-  return std::clamp<size_t>(work / kLeastStripWork, 1, AvailableThreads());
+template <typename T>
+size_t StripsFor(size_t multiply_adds) {
+  return std::clamp<size_t>(multiply_adds * sizeof(T) / kLeastStripWork, 1, AvailableThreads());
 }
 
 // Each thread takes a strip across the output's longer side.
@@ -100,7 +101,7 @@ void MultiplyInStrips(MatrixView<const T> stored_left, Op left_op, MatrixView<co
   if (out.empty()) return;
   const bool by_rows = out.rows() > out.cols();
   const size_t length = by_rows ? out.rows() : out.cols(), unit = by_rows ? kTileRows : 16;
-  const size_t strips = StripsFor(out.rows() * out.cols() * (left.cols() + 8));
+  const size_t strips = StripsFor<T>(out.rows() * out.cols() * (left.cols() + 8));
   ParallelFor(
       length, DivideUp(DivideUp(length, strips), unit) * unit, [&](size_t begin, size_t end) {
         const size_t count = end - begin;
@@ -162,7 +163,7 @@ void AddTransposeInTiles(MatrixView<const T> square, MatrixView<T> out) {
 template <typename T>
 void GramInStrips(MatrixView<const T> matrix, Op op, MatrixView<T> out) {
   const Operand<T> left{matrix, op == kTransposed}, right{matrix, op == kPlain};
-  const size_t size = out.rows(), threads = StripsFor(size * size * left.cols() / 2);
+  const size_t size = out.rows(), threads = StripsFor<T>(size * size * left.cols() / 2);
   if (size == 0) return;
   const size_t width = PanelsFor(threads == 1 ? size : DivideUp(size, 2 * threads)) * kPanelWidth;
   const size_t strips = DivideUp(size, width);

@@ -39,15 +39,17 @@ Matrix<double> NearestOrthogonal(const Matrix<double>& square) {
 
 }  // namespace
 
-ThinRotation BestRotation(MatrixView<const float> targets, MatrixView<const float> sources) {
+ThinRotation RotationFinder::Best(MatrixView<const float> targets,
+                                  MatrixView<const float> sources) {
   using kernels::kPlain, kernels::kTransposed, kernels::Multiply, kernels::Product;
   const size_t count = targets.rows();
-  Matrix<double> both(2 * count, targets.cols());
+  const MatrixView<double> both = signals_.Take(2 * count, targets.cols());
   kernels::ForEachRow(count, [&](size_t row) {
     std::copy_n(&targets(row, 0), both.cols(), &both(row, 0));
     std::copy_n(&sources(row, 0), both.cols(), &both(count + row, 0));
   });
-  auto [coordinates, basis] = kernels::LqDecomposition(both);
+  const MatrixView<double> basis = basis_.Take(std::min(both.rows(), both.cols()), both.cols());
+  const Matrix<double> coordinates = kernels::LqDecomposition(both, basis);
   // The targets come first, so they use only the first coordinates.
   const size_t size = basis.rows(), used = std::min(count, size);
   const auto [u, vt] =
@@ -76,7 +78,7 @@ ThinRotation BestRotation(MatrixView<const float> targets, MatrixView<const floa
   Multiply(u, kPlain, vt, kPlain, turn.Rows(0, used));
   Multiply(vt, kTransposed, vt, kPlain, turn, -1, 1);
   Multiply(sums, kTransposed, gaps, kPlain, turn, -1, 1);
-  return {std::move(basis), std::move(turn)};
+  return {basis, std::move(turn)};
 }
 
 }  // namespace robam

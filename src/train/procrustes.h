@@ -1,17 +1,25 @@
 #pragma once
 
+#include "kernels/aligned.h"
 #include "robam/matrix.h"
 
 namespace robam {
 
 // The orthogonal d x d matrix I + basis^T turn basis, which is never formed.
 struct ThinRotation {
-  Matrix<double> basis;  // At most 2N orthonormal rows of length d.
-  Matrix<double> turn;   // The rotation within their span, less the identity.
+  MatrixView<const double> basis;  // At most 2N orthonormal rows of length d.
+  Matrix<double> turn;             // The rotation within their span, less the identity.
 };
 
-// Of the orthogonal R that maximise sum_i target_i . (R source_i) over the N rows, the one nearest
-// the identity. Costs O(d N^2), where the SVD of targets^T sources costs O(d^3).
-ThinRotation BestRotation(MatrixView<const float> targets, MatrixView<const float> sources);
+class RotationFinder {
+ public:
+  // Of the orthogonal R that maximise sum_i target_i . (R source_i) over the N rows, the one
+  // nearest the identity. Costs O(d N^2), where the SVD of targets^T sources costs O(d^3). Its
+  // basis is valid until the next call.
+  ThinRotation Best(MatrixView<const float> targets, MatrixView<const float> sources);
+
+ private:
+  kernels::MatrixRoom<double> signals_, basis_;
+};
 
 }  // namespace robam

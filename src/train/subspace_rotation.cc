@@ -2,12 +2,23 @@
 
 #include <algorithm>
 
+#include "kernels/parallel.h"
 #include "kernels/tanh.h"
 #include "robam/limits.h"
 #include "train/deep_start.h"
-#include "train/procrustes.h"
 
 namespace robam {
+namespace {
+
+template <typename T>
+MatrixView<float> CopyInto(kernels::MatrixRoom<float>& room, MatrixView<const T> source) {
+  const MatrixView<float> copy = room.Take(source.rows(), source.cols());
+  kernels::ForEachRow(
+      copy.rows(), [&](size_t row) { std::ranges::copy(source.Row(row), copy.Row(row).begin()); });
+  return copy;
+}
+
+}  // namespace
 
 void RequireRotationMemory(const std::vector<size_t>& widths, size_t pairs) {
   RequireNetworkMemory(widths, 4, pairs);
@@ -39,7 +50,7 @@ LossTerms SubspaceRotation::Epoch() {
   passes_.b.Advance(0, depth);
   LossTerms terms;
   for (const Side side : kSides) {
-    auto fields = Matrix<float>::From(passes_[side].signal(depth));
+    const auto fields = CopyInto<float>(signal_room_, passes_[side].signal(depth));
     terms.mse[side] = ToResiduals(fields, patterns_[Opposite(side)], terms.wrong_bits);
   }
   return terms;
@@ -49,11 +60,13 @@ LossTerms SubspaceRotation::Epoch() {
 // through it from the far end lines up with the one arriving from the near end.
 void SubspaceRotation::Rotate(Side near, size_t step) {
   using kernels::kPlain, kernels::kTransposed, kernels::Multiply, kernels::Product;
-  auto arriving = Matrix<float>::From(passes_[Opposite(near)].signal(layers_.size() - step));
-  if (step == 0) kernels::Tanh(arriving.values());  // A pass leaves the ends linear.
-
-  const ThinRotation rotation = BestRotation(passes_[near].signal(step), arriving);
-  const auto basis = Matrix<float>::From(rotation.basis);
+  const auto arriving =
+      CopyInto<float>(signal_room_, passes_[Opposite(near)].signal(layers_.size() - step));
+  if (step == 0) {  // A pass leaves the ends linear.
+    kernels::ForEachRow(arriving.rows(), [&](size_t row) { kernels::Tanh(arriving.Row(row)); });
+  }
+  const ThinRotation rotation = finder_.Best(passes_[near].signal(step), arriving);
+  const auto basis = CopyInto(signal_room_, rotation.basis);
   const auto turn = Matrix<float>::From(rotation.turn);
   Matrix<float>& layer = layers_[passes_[near].Index(step)];
   const Matrix<float> within =

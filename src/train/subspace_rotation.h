@@ -2,6 +2,7 @@
 #pragma once
 
 #include "train/deep_loss.h"
+#include "train/procrustes.h"
 
 namespace robam {
 
@@ -25,6 +26,8 @@ class SubspaceRotation {
   Layers<float> layers_;
   const PerSide<Matrix<float>>& patterns_;
   PerSide<TiedPass<float>> passes_;
+  RotationFinder finder_;
+  kernels::MatrixRoom<float> signal_room_;
 };
 
 }  // namespace robam

@@ -432,11 +432,12 @@ TEST(Decompositions, RebuildTheirMatrix) {
 
 TEST(Decompositions, LqHasAnOrthonormalBasisHoweverDependentTheRows) {
   std::mt19937_64 random(11);
-  for (const size_t cols : {3, 6, 40}) {
+  for (const size_t cols : {3, 6, 40, 300}) {
     for (const double difference : {1.0, 1e-2, 1e-4, 1e-5, 1e-6, 0.0}) {
       auto matrix = NormalMatrix<double>(5, cols, random);
       for (size_t k = 0; k < cols; ++k) matrix(2, k) = matrix(0, k) + difference * matrix(2, k);
-      const auto [coordinates, basis] = LqDecomposition(matrix);
+      Matrix<double> basis(std::min<size_t>(5, cols), cols);
+      const Matrix<double> coordinates = LqDecomposition(matrix, basis);
       Matrix<double> identity(basis.rows(), basis.rows());
       for (size_t i = 0; i < basis.rows(); ++i) identity(i, i) = 1;
       EXPECT_LT(LargestDifference(ScalarProduct(basis, basis.Transposed()), identity), 1e-7);

@@ -36,6 +36,7 @@ double WorstGramEntry(const Matrix<double>& matrix) {
 
 TEST(BestRotation, ReachesTheObjectiveOfAFullSvd) {
   std::mt19937_64 random(1);
+  RotationFinder finder;
   for (int trial = 0; trial < 300; ++trial) {
     // The sizes fall on both sides of 2N = d and of N = d.
     const size_t count = 1 + random() % 9, width = 1 + random() % 16;
@@ -49,7 +50,7 @@ TEST(BestRotation, ReachesTheObjectiveOfAFullSvd) {
     const auto x = Matrix<double>::From(targets), h = Matrix<double>::From(sources);
     const Matrix<double> cross = Product(x, kTransposed, h, kPlain);
     const std::vector<double> values = kernels::ThinSvd(cross).values;
-    const Matrix<double> rotation = DenseRotation(BestRotation(targets, sources));
+    const Matrix<double> rotation = DenseRotation(finder.Best(targets, sources));
     EXPECT_LT(WorstGramEntry(rotation), 1e-12) << "trial " << trial;
     // No orthogonal R takes <R, X^T H> above the sum of the singular values.
     EXPECT_NEAR(std::inner_product(cross.data(), cross.data() + cross.size(), rotation.data(), 0.0),
@@ -61,7 +62,8 @@ TEST(BestRotation, ReachesTheObjectiveOfAFullSvd) {
 TEST(BestRotation, LeavesAlignedSignalsAlone) {
   std::mt19937_64 random(2);
   const auto signals = test::NormalMatrix<float>(3, 20, random);
-  const ThinRotation rotation = BestRotation(signals, signals);
+  RotationFinder finder;
+  const ThinRotation rotation = finder.Best(signals, signals);
   for (const double value : rotation.turn.values()) EXPECT_NEAR(value, 0, 1e-12);
 }
 
