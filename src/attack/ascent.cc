@@ -14,7 +14,7 @@ Matrix<float> Ascend(const AttackJob& job, const Memory::LossSlope& slope,
                      const Matrix<float>& rivals) {
   constexpr int kSteps = 12;
   Matrix<float> cues = job.clean;
-  const bool by_flips = job.budget.unit == Budget::kFlips;
+  const bool by_flips = job.budget.unit == DamageBudget::kFlips;
   const int steps =
       by_flips ? std::min<double>(kSteps, std::ranges::max(job.budget.sizes)) : kSteps;
   for (int i = 0; i < steps; ++i) {

@@ -12,7 +12,7 @@
 namespace robam {
 
 // How far an attack may move each cue.
-struct Budget {
+struct DamageBudget {
   enum Unit { kEps, kFlips };  // The largest change to any value, or the number of flipped bits.
   Unit unit = kEps;
   std::vector<double> sizes;  // One for each cue.
@@ -44,7 +44,7 @@ struct AttackJob {
   size_t first_pair;
   Matrix<float> clean;
   const Options& options;
-  Budget budget;  // For attacks that take `eps` or `flips`.
+  DamageBudget budget;  // For attacks that take `eps` or `flips`.
   uint64_t seed, trial;
 
   const Pairs& pairs() const { return target.model.pairs(); }

@@ -14,7 +14,7 @@ Matrix<float> StepToRival(const AttackJob& job) {
       differing(row, k) = (rivals(row, k) - job.clean(row, k)) * (1 + order.Uniform());
     }
   }
-  if (job.budget.unit == Budget::kFlips) return MoveAlong(job, differing);
+  if (job.budget.unit == DamageBudget::kFlips) return MoveAlong(job, differing);
   // Strengthening the bits that the two share brings the cue's direction nearer still.
   return job.MostHarmful({MoveAlong(job, differing), MoveAlong(job, rivals)});
 }
@@ -24,7 +24,7 @@ Matrix<float> StepToRival(const AttackJob& job) {
 Matrix<float> ShrinkToNegative(const AttackJob& job) {
   const Matrix<int8_t>& patterns = job.pairs().bits(job.target.from);
   std::vector<int> sums(patterns.cols());
-  for (size_t pair = 0; job.budget.unit == Budget::kFlips && pair < patterns.rows(); ++pair) {
+  for (size_t pair = 0; job.budget.unit == DamageBudget::kFlips && pair < patterns.rows(); ++pair) {
     for (size_t k = 0; k < sums.size(); ++k) sums[k] += patterns(pair, k);
   }
   Matrix<float> directions = job.clean;

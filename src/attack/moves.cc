@@ -80,7 +80,7 @@ void FlipUpTo(const AttackJob& job, const Matrix<float>& directions,
 
 Matrix<float> MoveAlong(const AttackJob& job, const Matrix<float>& directions) {
   Matrix<float> cues = job.clean;
-  if (job.budget.unit == Budget::kEps) {
+  if (job.budget.unit == DamageBudget::kEps) {
     StepWithinEps(job, directions, job.budget.sizes, cues);
   } else {
     FlipUpTo(job, directions, job.budget.sizes, cues);

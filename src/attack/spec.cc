@@ -78,9 +78,10 @@ ChosenAttack::ChosenAttack(const std::string& text, const Model& model)
 
 AttackJob ChosenAttack::Job(const Target& target, size_t first_pair, size_t count, uint64_t seed,
                             uint64_t trial) const {
-  Budget budget;
-  if (options.Has("eps")) budget = {Budget::kEps, std::vector(count, options.Real("eps"))};
-  if (options.Has("flips")) budget = {Budget::kFlips, std::vector(count, options.Real("flips"))};
+  DamageBudget budget;
+  if (options.Has("eps")) budget = {DamageBudget::kEps, std::vector(count, options.Real("eps"))};
+  if (options.Has("flips"))
+    budget = {DamageBudget::kFlips, std::vector(count, options.Real("flips"))};
   const auto patterns = target.model.pairs().bits(target.from).Rows(first_pair, count);
   return {target, first_pair, Matrix<float>::From(patterns), options, budget, seed, trial};
 }

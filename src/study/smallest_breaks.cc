@@ -12,9 +12,9 @@ namespace {
 
 // Bisects each cue's budget, all cues at once. Success need not be monotone in the budget, so the
 // result is the smallest success that was seen, which is all that it claims to be.
-std::vector<double> BisectBudgets(const Target& target, Budget::Unit unit, size_t first,
+std::vector<double> BisectBudgets(const Target& target, DamageBudget::Unit unit, size_t first,
                                   size_t count) {
-  const bool flips = unit == Budget::kFlips;
+  const bool flips = unit == DamageBudget::kFlips;
   std::vector<ChosenAttack> attacks;
   for (const std::string name : {"rival", "shrink", "margin", "greedy"}) {
     attacks.emplace_back(name + (flips ? ":flips=0" : ":eps=0"), target.model);
@@ -59,9 +59,9 @@ Breaks SmallestBreaks(const Model& model, Side from, const Progress& progress) {
   kernels::ParallelFor(
       count, std::min(kLargestBatch, EvenBatch(model.pairs(), count)),
       [&](size_t begin, size_t end) {
-        std::ranges::copy(BisectBudgets(target, Budget::kFlips, begin, end - begin),
+        std::ranges::copy(BisectBudgets(target, DamageBudget::kFlips, begin, end - begin),
                           breaks.flips.begin() + begin);
-        std::ranges::copy(BisectBudgets(target, Budget::kEps, begin, end - begin),
+        std::ranges::copy(BisectBudgets(target, DamageBudget::kEps, begin, end - begin),
                           breaks.eps.begin() + begin);
       },
       [&](size_t done) {
@@ -80,8 +80,8 @@ Breaks SmallestBreaks(const Model& model, Side from, const std::vector<size_t>& 
   kernels::ParallelFor(
       chosen.size(), 1,
       [&](size_t at, size_t) {
-        breaks.flips[at] = BisectBudgets(target, Budget::kFlips, chosen[at], 1).front();
-        breaks.eps[at] = BisectBudgets(target, Budget::kEps, chosen[at], 1).front();
+        breaks.flips[at] = BisectBudgets(target, DamageBudget::kFlips, chosen[at], 1).front();
+        breaks.eps[at] = BisectBudgets(target, DamageBudget::kEps, chosen[at], 1).front();
       },
       [&](size_t done) {
         progress.Step(from == Side::kA ? "attacking from A" : "attacking from B", done,

@@ -488,9 +488,9 @@ void MeetAHelper() {
 TEST(ParallelFor, FindsHelpersForConcurrentCallersAndAfterAFork) {
   SetThreadCount(2);
   {
-    std::vector<std::jthread> callers;
-    for (int i = 0; i < 3; ++i) {
-      callers.emplace_back([] {
+    std::vector<std::jthread> callers(3);
+    for (std::jthread& caller : callers) {
+      caller = std::jthread([] {
         for (int call = 0; call < 20; ++call) MeetAHelper();
       });
     }

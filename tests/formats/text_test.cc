@@ -23,8 +23,7 @@ class TextFiles : public WithFiles {
 TEST_F(TextFiles, ATableGivesTheSameBitsHoweverItWasSaved) {
   for (const char* text : {
            "1,0,1\n0,1,1\n",
-           "\xef\xbb\xbf"
-           "1,0,1\r\n0,1,1",
+           "\ufeff1,0,1\r\n0,1,1",
            "1,0,1\r0,1,1\r",
            "1\t-1\t1\n-1\t+1\t1\n",
            "  1   0 1 \n\n 0\t1  1\n",

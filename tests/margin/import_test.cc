@@ -96,6 +96,7 @@ TEST_F(Importing, OblongLayersGiveAwayTheLayoutOfSquareOnes) {
   const std::vector<Matrix<double>> layers = {Noise(20, 9), Noise(9, 9), Noise(9, 14)};
   for (const bool transposed : {false, true}) {
     std::vector<NamedWeights> arrays;
+    arrays.reserve(layers.size());
     for (const auto& layer : layers)
       arrays.push_back({"w", transposed ? layer.Transposed() : layer});
     const Model model = Import(oblong_, arrays);
