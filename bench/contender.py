@@ -23,6 +23,8 @@ class Contender:
             program + words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
         )
         self._reply()
+        # The peak starts again from here, and leaves out what preparing has used and freed.
+        Path(f"/proc/{self._process.pid}/clear_refs").write_text("5")
         self._ready_data_bytes = self._status_bytes("RssAnon")
 
     def __enter__(self) -> "Contender":

@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
 
+import numpy as np
 import threadpoolctl
 from races import RACES, Race
 from solo import MEASUREMENTS
@@ -45,29 +46,37 @@ def run_race(shop: Workshop, race: Race, rounds: int, results: Results) -> None:
         }
         robam = contenders[race.job]
         slow = {peer.job for peer in race.peers if peer.slow}
-        turns = [(job, threads) for job in jobs] + ([(race.job, 1)] if threads > 1 else [])
+        # A peer also runs on one thread, which can be faster.
+        turns = [(job, threads) for job in jobs]
+        turns += [(job, 1) for job in jobs if threads > 1]
         seconds = defaultdict(list)
+        cache_filler = np.zeros(2**25, np.int32)
         # Round 0 warms up.
         for number in range(rounds + 1):
             for job, count in turns:
-                if job not in slow or number % 3 == 0 or number == rounds:
-                    taken = contenders[job].time(count)
-                    seconds[job, count] += taken if number > 0 else []
+                if job in slow and (count != threads or number % 3 > 0 and number < rounds):
+                    continue
+                cache_filler += 1  # So that no turn finds its data in the caches.
+                taken = contenders[job].time(count)
+                seconds[job, count] += taken if number > 0 else []
         peaks = {job: megabytes(contender.peak_bytes()) for job, contender in contenders.items()}
 
         ours, answer = seconds[race.job, threads], robam.answer(threads)
         for peer in race.peers:
             agreed, seen = peer.check(answer, contenders[peer.job].answer(threads))
             results.agreed &= bool(agreed)
-            ratio = median(seconds[peer.job, threads]) / median(ours)
+            theirs = min(filter(None, (seconds[peer.job, n] for n in (threads, 1))), key=median)
+            ratio = median(theirs) / median(ours)
             results.against_peers.append(
                 {
                     "Work": race.title,
                     "Peer": peer.title,
                     "robam": timing(ours),
-                    "Peer's time": timing(seconds[peer.job, threads]),
+                    "Peer's time": timing(theirs),
                     "Ratio": f"{figure(ratio)}x",
-                    "Target": verdict(f"{peer.target}x", ratio >= peer.target),
+                    "Target": verdict(f"{peer.target}x", ratio >= peer.target)
+                    if peer.target
+                    else "",
                     "Peak memory": f"{peaks[race.job]} / {peaks[peer.job]}",
                     "Answers": seen if agreed else f"**disagree**: {seen}",
                 }

@@ -8,36 +8,41 @@ import numpy as np
 from peer import Job, Work
 
 
-def _flips(fan_in: np.ndarray, pattern: np.ndarray, partner: np.ndarray) -> int:
+def _flips(kind: str | None, fan_in: np.ndarray, pattern: np.ndarray, partner: np.ndarray) -> int:
     votes = fan_in * pattern
     votes *= partner[:, None]
     margins = votes.sum(axis=1, dtype=np.int32)
     if margins.min() <= 0:
         return -1
-    votes.sort(axis=1)
+    votes.sort(axis=1, kind=kind)
     # The worst flips take away twice the largest votes, until some bit gives way.
     for flips, largest in enumerate(votes.T[::-1]):
-        margins -= 2 * largest
+        margins -= 2 * largest.astype(np.int32)
         if margins.min() <= 0:
             return flips
     return len(pattern)
 
 
-def _seconds_to_sort(rows: np.ndarray) -> float:
-    """Which types NumPy sorts with vector instructions depends on the processor."""
-    return min(timeit.repeat(lambda: np.sort(rows, axis=1), number=1, repeat=3))
-
-
 def certify(job: Job) -> Work:
     a, b, (weights,) = job.load()
-    kind = min((np.int16, np.int32), key=lambda kind: _seconds_to_sort(weights.astype(kind)))
-    a, b, weights = (array.astype(kind) for array in (a, b, weights))
-    sides = [(np.ascontiguousarray(weights.T), a, b), (weights, b, a)]
+
+    def seconds_for_one(way: tuple[type, str | None]) -> float:
+        arrays = [array.astype(way[0], order="C") for array in (weights.T, a[0], b[0])]
+        return min(timeit.repeat(partial(_flips, way[1], *arrays), number=1, repeat=3))
+
+    # Which types NumPy sorts with vector instructions depends on the processor.
+    ways = [(np.int8, "stable"), (np.int16, None), (np.int32, None)]
+    dtype, kind = min(ways, key=seconds_for_one)
 
     def work():
         job.mark()
+        x, y, from_a, from_b = (m.astype(dtype, order="C") for m in (a, b, weights.T, weights))
         with ThreadPoolExecutor(job.threads) as pool:
-            flips = np.array([list(pool.map(partial(_flips, w), x, y)) for w, x, y in sides])
+            sides = [
+                pool.map(partial(_flips, kind, from_a), x, y),
+                pool.map(partial(_flips, kind, from_b), y, x),
+            ]
+            flips = np.array([list(side) for side in sides])
         flips[:, flips.min(axis=0) < 0] = -1
         job.mark()
         return lambda: flips

@@ -48,26 +48,35 @@ def lookup(job: Job) -> Work:
     return _timed(job, lambda: (cues @ a.T).argmax(dim=1), lambda nearest: b[nearest])
 
 
-def _settle(cues: Tensor, weights: list[Tensor], out: Tensor) -> None:
-    """Recalls to a fixed point, dropping each cue once a pass changes nothing."""
+def _settle(cues: Tensor, weights: list[Tensor], out: Tensor, stored: list[Tensor]) -> None:
+    """Recalls to a fixed point, dropping each cue once a pass changes nothing.
+
+    If `stored` holds the patterns of B and of A, a cue that reaches one is dropped too.
+    """
     ways = (weights, _back(weights))
     rows = torch.arange(len(cues))
     near, far = _fields(cues, weights).sign_(), cues
     out[:] = near
     for half in range(1, 200):
+        if stored:
+            overlap, pair = (near @ stored[1 - half % 2].T).max(dim=1)
+            done = overlap == near.shape[1]
+            if done.any():
+                out[rows[done]] = stored[0].to(out.dtype)[pair[done]]
+                rows, near, far = rows[~done], near[~done], far[~done]
+        if len(rows) == 0:
+            return
         # The addition keeps a bit whose field is zero.
         new = _fields(near, ways[half % 2]).sign_().add_(far, alpha=0.125).sign_()
         moving = (new != far).any(dim=1)
         if not moving.all():
             rows, new, near = rows[moving], new[moving], near[moving]
-        if len(rows) == 0:
-            return
         if half % 2 == 0:
             out[rows] = new.to(out.dtype)
         near, far = new, near
 
 
-def recall(job: Job) -> Work:
+def recall(job: Job, until_stored: bool = False) -> Work:
     a, b, weights = _load(job)
     cues = torch.from_numpy(job.cues(a.shape[1]))
     batch = int(job.arguments.get("batch", 500))  # Faster than all at once, as it stays in cache.
@@ -76,10 +85,14 @@ def recall(job: Job) -> Work:
     def compute() -> Tensor:
         out = torch.empty(len(cues), b.shape[1], dtype=torch.int8)
         for some, theirs in zip(cues.split(batch), out.split(batch), strict=True):
-            _settle(some, weights, theirs)
+            _settle(some, weights, theirs, [b, a] if until_stored else [])
         return out
 
     return _timed(job, compute)
+
+
+def recall_until_stored(job: Job) -> Work:
+    return recall(job, until_stored=True)
 
 
 def pgd(job: Job) -> Work:
@@ -151,14 +164,16 @@ def _rotate_in_full(targets: Tensor, sources: Tensor, matrix: Tensor) -> Tensor:
 def _rotate_thinly(targets: Tensor, sources: Tensor, matrix: Tensor) -> Tensor:
     count = len(targets)
     basis, coordinates = torch.linalg.qr(torch.cat([targets, sources]).T)
-    u, _, vt = torch.linalg.svd(coordinates[:, :count] @ coordinates[:, count:].T)
-    free_u, free_vt = u[:, count:], vt[count:]
-    turn = u[:, :count] @ vt[:count] + free_u @ _polar(free_u.T @ free_vt.T) @ free_vt
+    # The targets use only the first coordinates.
+    u, _, vt = torch.linalg.svd(coordinates[:count, :count] @ coordinates[:, count:].T)
+    turn = torch.cat([u @ vt[:count], _polar(vt[count:, count:].T) @ vt[count:]])
     turn.diagonal().sub_(1)
     return torch.addmm(matrix, basis, turn @ (basis.T @ matrix))
 
 
-def _sra(job: Job, rotate: Callable[[Tensor, Tensor, Tensor], Tensor], epochs: int) -> Work:
+def _sra(
+    job: Job, rotate: Callable[[Tensor, Tensor, Tensor], Tensor], skipped: int, timed: int
+) -> Work:
     """For two matrices. Unlike robam's, an epoch here does not measure the error that is left."""
     a, b, start = _load(job)
 
@@ -166,19 +181,22 @@ def _sra(job: Job, rotate: Callable[[Tensor, Tensor, Tensor], Tensor], epochs: i
     def work():
         torch.set_num_threads(job.threads)
         first, second = start
-        job.mark()
-        for _ in range(1 if job.answering else epochs):
+        for epoch in range(1 if job.answering else skipped + timed):
+            if epoch == skipped or job.answering:
+                job.mark()
             first = rotate(a, _fields(b, [second.T, first.T]).tanh_(), first)
             second = rotate(b, _fields(a, [first, second]).tanh_(), second.T).T
-            job.mark()
+            if epoch >= skipped or job.answering:
+                job.mark()
         return lambda: torch.cat([first.flatten(), second.flatten()])
 
     return work
 
 
 def sra_in_full(job: Job) -> Work:
-    return _sra(job, _rotate_in_full, epochs=1)
+    return _sra(job, _rotate_in_full, skipped=0, timed=1)
 
 
 def sra_thin(job: Job) -> Work:
-    return _sra(job, _rotate_thinly, epochs=3)
+    """The same epochs as robam's, which are timed from the end of the first."""
+    return _sra(job, _rotate_thinly, skipped=1, timed=int(job.arguments["epochs"]) - 1)

@@ -16,7 +16,7 @@ Check = Callable[[np.ndarray, np.ndarray], tuple[bool, str]]
 class Peer:
     title: str
     job: str
-    target: float
+    target: float | None
     check: Check
     slow: bool = False  # It takes seconds, so it runs fewer times.
 
@@ -92,10 +92,10 @@ def same(shop: Workshop, hidden: int) -> Race:
     )
 
 
-def recall(shop: Workshop, title: str, model: Model, damage: str, peer: Peer) -> Race:
+def recall(shop: Workshop, title: str, model: Model, damage: str, *peers: Peer) -> Race:
     cues = shop.cues(model, CUES, damage)
     what = "10% flips" if damage == "flips" else "noise"
-    return Race(f"{title}, {what}", "recall", {"model": model.path, "cues": cues}, [peer])
+    return Race(f"{title}, {what}", "recall", {"model": model.path, "cues": cues}, [*peers])
 
 
 def lookup(shop: Workshop, damage: str) -> Race:
@@ -120,14 +120,22 @@ def deep_model(shop: Workshop) -> Model:
     return shop.model(shop.characters, "same", pairs=100, hidden=256)
 
 
+def recall_loops(target: float, check: Check) -> list[Peer]:
+    """robam stops a cue at a stored pattern, so the second peer shows what it gains beyond that."""
+    return [
+        Peer("PyTorch loop", "torch.recall", target, check, slow=True),
+        Peer("PyTorch, stopping at a stored pattern", "torch.recall_until_stored", None, check),
+    ]
+
+
 def margin_recall(shop: Workshop) -> Race:
-    peer = Peer("PyTorch loop", "torch.recall", 3, same_rows(CUES), slow=True)
-    return recall(shop, "`max-margin` recall, 100 pairs", margin_model(shop), "flips", peer)
+    peers = recall_loops(3, same_rows(CUES))
+    return recall(shop, "`max-margin` recall, 100 pairs", margin_model(shop), "flips", *peers)
 
 
 def deep_recall(shop: Workshop) -> Race:
-    peer = Peer("PyTorch loop", "torch.recall", 1.5, same_rows(CUES, 0.999))
-    return recall(shop, "`same` recall, 100 pairs", deep_model(shop), "noise", peer)
+    peers = recall_loops(1.5, same_rows(CUES, 0.999))
+    return recall(shop, "`same` recall, 100 pairs", deep_model(shop), "noise", *peers)
 
 
 def pgd(shop: Workshop) -> Race:

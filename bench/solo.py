@@ -9,6 +9,8 @@ from races import deep_model, margin_model
 from tables import Table, duration, megabytes, timing, verdict
 from workshop import Workshop
 
+MEMORY_TARGET = 2
+
 
 def latency(shop: Workshop) -> Table:
     table = []
@@ -83,23 +85,19 @@ def training_memory(shop: Workshop) -> Table:
     for hidden in (256, 512):
         # The weights and Adam's two means; each direction's cues, hidden units and fields.
         needed = 4 * (3 * bits * hidden + 2 * 100 * (bits + hidden))
-        with shop.start("same", model=model.path, hidden=hidden, epochs=25) as robam:
-            robam.time(shop.threads)
-            used = robam.working_bytes()
-        table.append(
-            {
-                "Work": f"`same`, 100 pairs, {hidden} hidden",
-                "Needed": megabytes(needed),
-                "Used": megabytes(used),
-                "Ratio": f"{used / needed:.2f}x",
-                "Target": verdict("2x", used <= 2 * needed),
-            }
-        )
+        row = {"Work": f"`same`, 100 pairs, {hidden} hidden", "Needed": megabytes(needed)}
+        for title, job in ("25 epochs", "same"), ("Whole training, with the certificate", "train"):
+            with shop.start(job, model=model.path, hidden=hidden, epochs=25) as robam:
+                robam.time(shop.threads)
+                used = robam.working_bytes()
+            ratio = verdict(f"{used / needed:.2f}x", used <= MEMORY_TARGET * needed)
+            row[title] = f"{megabytes(used)}, {ratio}"
+        table.append(row)
     return table
 
 
 MEASUREMENTS: dict[str, tuple[str, Callable[[Workshop], Table]]] = {
     "latency": ("One cue", latency),
     "growth": ("Growth", growth),
-    "memory": ("Training memory", training_memory),
+    "memory": ("Training memory, against twice what is needed", training_memory),
 }

@@ -11,6 +11,7 @@
 #include "core/pattern_index.h"
 #include "kernels/parallel.h"
 #include "robam/deep_memory.h"
+#include "robam/matrix_memory.h"
 #include "robam/train.h"
 
 namespace robam {
@@ -41,6 +42,8 @@ class Worker {
       seconds = {CertifyAll()};
     } else if (job == "pgd") {
       seconds = {AttackAll()};
+    } else if (job == "train") {
+      seconds = {TrainAndCertify()};
     } else {
       seconds = {TrainEpochs(job)};
     }
@@ -80,9 +83,12 @@ class Worker {
     return seconds;
   }
 
+  // From the bare weights, since a memory keeps what it has measured and packed.
   double CertifyAll() {
+    MatrixMemory::Parts parts = dynamic_cast<const MatrixMemory&>(model_->memory()).parts();
     const double start = Now();
-    const Certificate certificate = Certify(model_->memory(), model_->pairs());
+    const MatrixMemory memory(std::move(parts));
+    const Certificate certificate = Certify(memory, model_->pairs());
     const double seconds = Now() - start;
     for (const Side side : kSides) Answer(certificate.from[side].flips);
     return seconds;
@@ -104,6 +110,12 @@ class Worker {
     const double seconds = Now() - start;
     Answer(cues.values());
     return seconds;
+  }
+
+  double TrainAndCertify() {
+    const double start = Now();
+    Train(model_->pairs(), {"same", {{"hidden", arguments_.at("hidden")}}});
+    return Now() - start;
   }
 
   // The mean time from one epoch's report to the next. It starts from the model's weights, unless

@@ -11,6 +11,8 @@ from contender import Contender
 from safetensors.numpy import load_file
 
 SOME_PAIRS_UNSTORED = 3  # robam's exit status; the model is written all the same.
+# Spares the peers from faulting their temporaries in again and again, as robam spares itself.
+KEEP_FREED_MEMORY = [f"MALLOC_MMAP_THRESHOLD_={2**25}", f"MALLOC_TRIM_THRESHOLD_={2**28}"]
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,7 @@ class Workshop:
 
     def start(self, job: str, **arguments: object) -> Contender:
         """A job named `library.function` is a peer's, and any other is robam's."""
-        peer = [sys.executable, str(Path(__file__).with_name("peer.py"))]
+        peer = ["env", *KEEP_FREED_MEMORY, sys.executable, str(Path(__file__).with_name("peer.py"))]
         return Contender(
             peer if "." in job else [str(self._worker)],
             self.folder / "answer.f32",
