@@ -178,6 +178,8 @@ void RoundedRows(MatrixView<const float> rows, const PackedBytes& patterns, Matr
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
+#include <numeric>
+
 #include "kernels/parallel.h"
 
 namespace robam::kernels {
@@ -194,6 +196,32 @@ size_t ByteRowsPerTask(size_t rows) {
   return std::max<size_t>(1, (rows + tasks * kTileRows - 1) / (tasks * kTileRows)) * kTileRows;
 }
 
+// Each row holds the weights of one of the panel's outputs.
+void PackByteRows(MatrixView<const int8_t> source, int8_t* panel, int32_t* sums) {
+  const size_t whole = source.cols() / 4 * 4;
+  for (size_t out = 0; out < source.rows(); ++out) {
+    const auto row = source.Row(out);
+    int8_t* const to = panel + 4 * out;
+    for (size_t in = 0; in < whole; in += 4) std::memcpy(to + in * kPanelWidth, &row[in], 4);
+    std::copy(row.begin() + whole, row.end(), to + whole * kPanelWidth);
+    sums[out] = std::accumulate(row.begin(), row.end(), 0);
+  }
+}
+
+// Each column does. Four rows at a time, so that the compiler can interleave whole vectors.
+void PackByteColumns(MatrixView<const int8_t> source, int8_t* __restrict panel,
+                     int32_t* __restrict sums) {
+  const int8_t zeros[kPanelWidth] = {};
+  const auto row = [&](size_t in) { return in < source.rows() ? &source(in, 0) : zeros; };
+  for (size_t in = 0; in < source.rows(); in += 4, panel += 4 * kPanelWidth) {
+    const int8_t* const rows[] = {row(in), row(in + 1), row(in + 2), row(in + 3)};
+    for (size_t out = 0, outputs = source.cols(); out < outputs; ++out) {
+#pragma GCC unroll 4
+      for (size_t i = 0; i < 4; ++i) sums[out] += panel[4 * out + i] = rows[i][out];
+    }
+  }
+}
+
 }  // namespace
 
 PackedBytes::PackedBytes(MatrixView<const int8_t> source, bool transposed)
@@ -201,24 +229,17 @@ PackedBytes::PackedBytes(MatrixView<const int8_t> source, bool transposed)
       outputs_(transposed ? source.rows() : source.cols()),
       values_(panels() * PanelSize()),
       sums_(outputs_) {
-  const size_t in_step = transposed ? 1 : source.stride();
-  const size_t out_step = transposed ? source.stride() : 1;
   ParallelFor(outputs_, kPanelWidth, [&](size_t begin, size_t end) {
     int8_t* const panel = values_.data() + begin / kPanelWidth * PanelSize();
-    int32_t sums[kPanelWidth] = {};
-    for (size_t in = 0, inputs = inputs_; in < inputs; ++in) {
-      const int8_t* __restrict from = source.data() + in * in_step + begin * out_step;
-      int8_t* __restrict to = panel + in / 4 * 4 * kPanelWidth + in % 4;
-      for (size_t out = 0, step = out_step; out < end - begin; ++out) {
-        sums[out] += to[4 * out] = from[out * step];
-      }
-    }
-    std::copy_n(sums, end - begin, &sums_[begin]);
+    if (transposed) return PackByteRows(source.Rows(begin, end - begin), panel, &sums_[begin]);
+    PackByteColumns(source.Columns(begin, end - begin), panel, &sums_[begin]);
   });
 }
 
 PackedBytes::PackedBytes(const Matrix<double>& source, bool transposed) {
-  const auto bytes = Matrix<int8_t>::From(source);
+  Matrix<int8_t> bytes(source.rows(), source.cols());
+  ForEachRow(source.rows(),
+             [&](size_t row) { std::copy_n(&source(row, 0), source.cols(), &bytes(row, 0)); });
   *this = {bytes, transposed};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <malloc.h>
 #include <sys/mman.h>
 
 #include <cstdint>
@@ -35,6 +36,14 @@ inline void KeepBatchMemory() {
     std::free(block);
     return true;
   }();
+}
+
+// Between two stages of a job, so that the holes which one leaves do not add to the next one's
+// peak.
+inline void ReturnFreedMemory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
 }
 
 }  // namespace robam::kernels

@@ -183,6 +183,27 @@ double OverlapPass(std::span<const float> cue, const int8_t* pattern) {
   return overlap.Total();
 }
 
+RowSizes SizesPass(std::span<const double> weights, double* totals, double* largest) {
+  Sum total;
+  const hn::ScalableTag<double> all;
+  auto tops = hn::Zero(all);
+  double top = 0;
+  bool whole = true;
+  ForEachVector<double>(weights.size(), [&](auto d, size_t i) HWY_ATTR {
+    const auto size = hn::Abs(hn::LoadU(d, &weights[i]));
+    total.Add(d, size);
+    whole &= hn::AllTrue(d, hn::Eq(size, hn::Trunc(size)));
+    hn::StoreU(hn::Add(hn::LoadU(d, totals + i), size), d, totals + i);
+    hn::StoreU(hn::Max(hn::LoadU(d, largest + i), size), d, largest + i);
+    if constexpr (std::is_same_v<decltype(d), hn::ScalableTag<double>>) {
+      tops = hn::Max(tops, size);
+    } else {
+      top = std::max(top, hn::GetLane(size));
+    }
+  });
+  return {total.Total(), std::max(top, hn::GetLane(hn::MaxOfLanes(all, tops))), whole};
+}
+
 bool FieldSignsPass(const double* field, float on_tie, std::span<float> state) {
   bool same = true;
   ForEachVector<double>(state.size(), [&](auto d, size_t i) HWY_ATTR {
@@ -226,6 +247,7 @@ HWY_EXPORT(TernaryPass);
 HWY_EXPORT(CleanPass);
 HWY_EXPORT(MomentsPass);
 HWY_EXPORT(OverlapPass);
+HWY_EXPORT(SizesPass);
 HWY_EXPORT(FieldSignsPass);
 HWY_EXPORT(PatternSignsPass);
 HWY_EXPORT(SignsPass);
@@ -249,6 +271,11 @@ CueMoments MomentsOf(std::span<const float> cue, std::span<const int8_t> pattern
 
 double Overlap(std::span<const float> cue, std::span<const int8_t> pattern) {
   return HWY_DYNAMIC_DISPATCH(OverlapPass)(cue, pattern.data());
+}
+
+RowSizes MeasureRow(std::span<const double> weights, std::span<double> column_totals,
+                    std::span<double> column_largest) {
+  return HWY_DYNAMIC_DISPATCH(SizesPass)(weights, column_totals.data(), column_largest.data());
 }
 
 bool TakeSigns(std::span<const double> field, float on_tie, std::span<float> state) {

@@ -1,4 +1,4 @@
-// Single passes over one cue, field or row of scores. They run on the calling thread.
+// Single passes over one cue, field, or row of scores or weights. They run on the calling thread.
 #pragma once
 
 #include <cstdint>
@@ -32,6 +32,15 @@ CueMoments MomentsOf(std::span<const float> cue, std::span<const int8_t> pattern
 
 // cue . pattern, in double precision.
 double Overlap(std::span<const float> cue, std::span<const int8_t> pattern);
+
+// The sum and the largest of a row's |weights|, and whether all are whole. Each also joins the sum
+// and the largest of its column. A NaN shows in the sums.
+struct RowSizes {
+  double total, largest;
+  bool whole;
+};
+RowSizes MeasureRow(std::span<const double> weights, std::span<double> column_totals,
+                    std::span<double> column_largest);
 
 // Sets each bit of `state` to its field's sign. On a zero field it takes `on_tie`, or keeps its
 // value if that is 0. Returns whether any changed.

@@ -1,11 +1,13 @@
 #include "robam/matrix_memory.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <limits>
 
 #include "core/reject.h"
 #include "kernels/byte_product.h"
+#include "kernels/parallel.h"
 #include "kernels/row_passes.h"
 #include "memory/lazy_packed.h"
 
@@ -19,25 +21,34 @@ bool AllRowsTernary(MatrixView<const float> cues) {
   return true;
 }
 
-MatrixMemory::FanIn MeasureFanIn(const Matrix<double>& weights, Side from) {
-  const size_t outputs = from == Side::kA ? weights.cols() : weights.rows();
-  MatrixMemory::FanIn fan_in{std::vector<double>(outputs), std::vector<double>(outputs)};
-  const auto add = [](double weight, double& total, double& largest) {
-    total += std::abs(weight);
-    largest = std::max(largest, std::abs(weight));
-  };
-  for (size_t j = 0; j < weights.rows(); ++j) {
-    const auto row = weights.Row(j);
-    if (from == Side::kA) {
-      for (size_t k = 0; k < outputs; ++k) add(row[k], fan_in.total[k], fan_in.largest[k]);
-      continue;
+struct WeightSizes {
+  PerSide<MatrixMemory::FanIn> fan_in;  // Of the columns from A, and of the rows from B.
+  bool whole;
+};
+
+WeightSizes MeasureWeights(const Matrix<double>& weights) {
+  constexpr size_t kRowsPerTask = 256;
+  const size_t rows = weights.rows(), cols = weights.cols();
+  MatrixMemory::FanIn of_rows{std::vector<double>(rows), std::vector<double>(rows)};
+  Matrix<double> totals((rows + kRowsPerTask - 1) / kRowsPerTask, cols), largest = totals;
+  std::atomic<bool> whole = true;
+  kernels::ParallelFor(rows, kRowsPerTask, [&](size_t begin, size_t end) {
+    const size_t task = begin / kRowsPerTask;
+    for (size_t j = begin; j < end; ++j) {
+      const auto row = kernels::MeasureRow(weights.Row(j), totals.Row(task), largest.Row(task));
+      of_rows.total[j] = row.total;
+      of_rows.largest[j] = row.largest;
+      if (!row.whole) whole.store(false, std::memory_order_relaxed);
     }
-    double total = 0, largest = 0;
-    for (const double weight : row) add(weight, total, largest);
-    fan_in.total[j] = total;
-    fan_in.largest[j] = largest;
+  });
+  MatrixMemory::FanIn of_columns{std::vector<double>(cols), std::vector<double>(cols)};
+  for (size_t task = 0; task < totals.rows(); ++task) {
+    for (size_t k = 0; k < cols; ++k) {
+      of_columns.total[k] += totals(task, k);
+      of_columns.largest[k] = std::max(of_columns.largest[k], largest(task, k));
+    }
   }
-  return fan_in;
+  return {{std::move(of_columns), std::move(of_rows)}, whole};
 }
 
 // With real weights a tie comes out as rounding error, whose sign must not pass for an answer.
@@ -73,6 +84,14 @@ MatrixMemory::MatrixMemory(Parts parts)
     Reject("the backward weights are {}x{}, but must be {}x{} like the forward ones",
            backward.rows(), backward.cols(), forward.rows(), forward.cols());
   }
+  WeightSizes sizes = MeasureWeights(forward);
+  whole_weights_ = sizes.whole;
+  fan_in_ = std::move(sizes.fan_in);
+  if (!tied()) {
+    sizes = MeasureWeights(backward);
+    whole_weights_ &= sizes.whole;
+    fan_in_.b = std::move(sizes.fan_in.b);
+  }
   // Gradients are taken in single precision.
   const auto usable = [](double value) { return std::abs(value) < 1e18; };
   for (const Side side : kSides) {
@@ -81,7 +100,6 @@ MatrixMemory::MatrixMemory(Parts parts)
       Reject("there are {} thresholds for the {} bits of side {}. Give one for each bit",
              thresholds.size(), width(side), SideName(side));
     }
-    fan_in_[side] = MeasureFanIn(weights(side), side);
     // A NaN among the weights shows in their total.
     if (!std::ranges::all_of(fan_in_[side].largest, usable) ||
         std::ranges::any_of(fan_in_[side].total, [](double total) { return std::isnan(total); }) ||
@@ -90,9 +108,6 @@ MatrixMemory::MatrixMemory(Parts parts)
     }
     largest_field_[side] = std::ranges::max(fan_in_[side].total);
   }
-  const auto whole = [](double weight) { return weight == static_cast<int64_t>(weight); };
-  whole_weights_ =
-      std::ranges::all_of(forward.values(), whole) && std::ranges::all_of(backward.values(), whole);
   if (const double largest = std::max(largest_field_.a, largest_field_.b);
       whole_weights_ && largest >= 0x1p53) {
     Reject(

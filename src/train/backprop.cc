@@ -6,6 +6,7 @@
 
 #include "core/reject.h"
 #include "kernels/adam.h"
+#include "kernels/large_matrix.h"
 #include "train/deep_loss.h"
 #include "train/deep_start.h"
 #include "train/training_run.h"
@@ -113,6 +114,7 @@ Trained TrainByBackprop(const TrainingJob& job) {
   Summary& summary = run.summary();
   const PerSide<Matrix<float>> patterns = FloatPatterns(job.pairs);
   Layers<float> layers = StartingLayers(job, patterns);
+  kernels::ReturnFreedMemory();
   Layers<float> gradient = ZerosLike(layers);
   BackpropLoss loss = QuickestLoss(layers, patterns, lambdas);
   std::vector<kernels::Adam> optimisers;
@@ -169,6 +171,9 @@ Trained TrainByBackprop(const TrainingJob& job) {
   // Make room for the passes that describe the result.
   loss = nullptr;
   optimisers.clear();
+  gradient.clear();
+  layers.clear();
+  kernels::ReturnFreedMemory();
   return run.Finish(patterns);
 }
 

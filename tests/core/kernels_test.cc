@@ -148,6 +148,27 @@ TEST(ByteProduct, DoesNotOverflowWhenEveryProductIsAtItsLargest) {
   });
 }
 
+TEST(RowPasses, MeasureWeightsAsAScalarLoopDoes) {
+  OnEveryTarget([] {
+    for (size_t place = 0; place < 19; ++place) {
+      std::vector<double> weights(19, -2), totals(19, 1), largest(19, 3);
+      for (const double odd : {-0x1p60, 4.5}) {
+        weights[place] = odd;
+        const RowSizes sizes = MeasureRow(weights, totals, largest);
+        EXPECT_DOUBLE_EQ(sizes.total, 36 + std::abs(odd));
+        EXPECT_EQ(sizes.largest, std::abs(odd));
+        EXPECT_EQ(sizes.whole, odd != 4.5);
+      }
+      for (size_t k = 0; k < 19; ++k) {
+        EXPECT_EQ(totals[k], k == place ? 0x1p60 : 5);
+        EXPECT_EQ(largest[k], k == place ? 0x1p60 : 3);
+      }
+      weights[place] = NAN;
+      EXPECT_TRUE(std::isnan(MeasureRow(weights, totals, largest).total));
+    }
+  });
+}
+
 TEST(RowPasses, MatchScalarLoops) {
   OnEveryTarget([] {
     std::mt19937_64 random(7);
