@@ -34,7 +34,7 @@ class Workshop:
         data = os.environ.get("ROBAM_DATA")
         if data:
             self.characters = [f"{data}/script_regular.npy", f"{data}/script_seal.npy"]
-            self.most_characters = 1000
+            self.most_characters = len(np.load(self.characters[0], mmap_mode="r"))
             self.data_note = "the script pairs in ROBAM_DATA"
         else:
             self.characters = ["hanzi"]
