@@ -23,7 +23,7 @@ struct StudyInfo {
 };
 
 // Less than the sum, because studies share their models.
-inline constexpr double kAllStudiesSeconds = 900;
+inline constexpr double kAllStudiesSeconds = 1450;
 
 // A quick study has a fifth of the script pairs.
 std::vector<StudyInfo> ListStudies(bool quick = false);

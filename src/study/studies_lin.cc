@@ -198,7 +198,7 @@ Study ScriptExperiment(size_t divisor) {
   const size_t pairs = 50 / divisor;
   Study study =
       FirstExperiment({"script", "B-BP against B-SRA, regular script to seal script (figure 7)",
-                       "script", pairs, 30},
+                       "script", pairs, 50},
                       "Figure 7", divisor);
   study.probe = ProbeConvergence;
   study.claims.push_back({"section 1",
@@ -223,7 +223,7 @@ Study Ablation(size_t divisor) {
   const PrintedTable one = Scaled(LinTable1(), divisor), two = Scaled(LinTable2(), divisor);
   return {
       .info = {"ablation", "six strategies from two starts (Tables 1 and 2, figures 2 and 8-10)",
-               "script", is.pairs, 200},
+               "script", is.pairs, 400},
       .notes = {kSettingsNote, kLargeStartNote},
       .parts = {{Strategies(names, divisor),
                  is.pairs,
@@ -279,7 +279,7 @@ Study HundredPairs(size_t divisor) {
   const Texts table = {kTable3Noise, kTableFgsm, kPaperFfgsm, kPaperBim, kTablePgd};
   return {
       .info = {"script-100", "four strategies on 100 script pairs (Table 3, figures 3, 11 and 12)",
-               "script", is.pairs, 200},
+               "script", is.pairs, 170},
       .notes = {kSettingsNote},
       .parts = {{Strategies(names, divisor),
                  is.pairs,
@@ -324,7 +324,7 @@ Study Capacity(size_t divisor) {
   };
   return {
       .info = {"capacity", "SRA and SAME on 50, 100 and 200 script pairs (Table 4, figure 4)",
-               "script", most.pairs, 400},
+               "script", most.pairs, 700},
       .notes = {kSettingsNote,
                 "As in the paper, the networks for the most pairs have five layers, and the "
                 "others three."},
@@ -365,7 +365,7 @@ Study Honest(size_t divisor) {
   }
   return {
       .info = {"honest", "the same networks under the worst attack, beside robam's own methods",
-               "script", is.pairs, 200},
+               "script", is.pairs, 320},
       .notes = {kSettingsNote,
                 "At eps 1 a cue can be moved to the midpoint of two stored patterns, so no memory "
                 "is safe there, and past it the cue can simply be inverted. energy_rises is the "
