@@ -51,6 +51,9 @@ std::string RemedyFor(const Model& model, const std::string& path) {
   if (provenance.summary.stop_reason.find("time limit") != std::string::npos) {
     return "Raise --time-limit, or leave it out";
   }
+  if (provenance.method == "imported") {
+    return "Check that the weights are for these pairs, and that they act on -1/+1 patterns";
+  }
   std::string lookup = "Use --method exponential, which stores any distinct pairs";
   if (provenance.method == "max-margin") return lookup;
   if (provenance.method == "sra") {

@@ -16,7 +16,7 @@ bool IsSpelledOut(const Pairs& pairs, Side side, size_t most_bits) {
 }
 
 bool HasStateColumn(const Pairs& pairs, Side side) {
-  return IsSpelledOut(pairs, side, 32) && !IsDrawable(pairs.patterns(side).shape);
+  return IsSpelledOut(pairs, side, 64) && !IsDrawable(pairs.patterns(side).shape);
 }
 
 std::vector<size_t> MembersAskedFor(const CueReport& report) {
@@ -70,6 +70,12 @@ Json RecallJson(const CueReport& report) {
   if (const auto members = MembersAskedFor(report); !members.empty()) json["members"] = members;
   if (!result.trace.empty()) json["trace"] = TraceJson(result.trace);
   return json;
+}
+
+bool CanShowSide(const Pairs& pairs, Side side) {
+  const Patterns& patterns = pairs.patterns(side);
+  return HasStateColumn(pairs, side) || IsDrawable(patterns.shape) ||
+         patterns.coding.medium == Coding::Medium::kLabels;
 }
 
 std::vector<std::string> RecallHeadings(const Pairs& pairs) {

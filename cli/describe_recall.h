@@ -25,6 +25,8 @@ inline Side AnswerSide(const Cues& cues) { return cues.a.empty() ? Side::kA : Si
 
 Json RecallJson(const CueReport& report);
 
+// As bits, as a picture or as a label.
+bool CanShowSide(const Pairs& pairs, Side side);
 std::vector<std::string> RecallHeadings(const Pairs& pairs);
 std::vector<std::string> RecallCells(const CueReport& report, size_t number);
 

@@ -120,6 +120,10 @@ ExitStatus RunRecall(const Invocation& call) {
   }
   if (writer) writer->Commit();
   printer.Finish();
+  if (!call.json && !writer && !CanShowSide(pairs, Opposite(first))) {
+    Print("Side {} has too many bits to show. Give -o FILE to save what was recalled.\n",
+          SideName(Opposite(first)));
+  }
   return kDone;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 
 #include "core/reject.h"
 #include "core/safetensors.h"
@@ -18,6 +19,28 @@ constexpr std::string_view kSafetensorsExtension = ".safetensors";
 // Pickles run code when they are opened, and the others hold whole programs.
 constexpr std::string_view kFrameworkExtensions[] = {".pt", ".pth",   ".ckpt", ".pkl",
                                                      ".h5", ".keras", ".onnx", ".mat"};
+
+// Under any other name it shows by its start: a length that fits the file, and then a JSON object.
+bool IsSafetensorsFile(const std::filesystem::path& path) {
+  if (path.extension() == kSafetensorsExtension) return true;
+  std::error_code error;
+  const uintmax_t size = std::filesystem::file_size(path, error);
+  if (error) return false;  // Also for a pipe, which must not be read twice.
+  uint64_t header_size = 0;
+  std::ifstream file(path, std::ios::binary);
+  file.read(reinterpret_cast<char*>(&header_size), sizeof header_size);
+  return file.get() == '{' && header_size < size;
+}
+
+// The file and the key, which may be empty, if the source names a safetensors file.
+std::optional<std::pair<std::string, std::string>> SplitTensorKey(const std::string& source) {
+  for (size_t at = source.find(':'); at != std::string::npos; at = source.find(':', at + 1)) {
+    if (IsSafetensorsFile(source.substr(0, at)))
+      return {{source.substr(0, at), source.substr(at + 1)}};
+  }
+  if (IsSafetensorsFile(source)) return {{source, ""}};
+  return std::nullopt;
+}
 
 NamedWeights WeightsOfTensor(const std::string& path, const std::string& name,
                              const Tensor& tensor) {
@@ -63,12 +86,14 @@ std::vector<NamedWeights> ReadWeightFiles(const std::vector<std::string>& source
   std::vector<NamedWeights> arrays;
   for (const std::string& source : sources) {
     const std::string extension = std::filesystem::path(source).extension().string();
-    const size_t keyed = source.rfind(std::string(kSafetensorsExtension) + ':');
-    if (extension == kSafetensorsExtension || keyed != std::string::npos) {
-      const size_t end =
-          keyed == std::string::npos ? source.size() : keyed + kSafetensorsExtension.size();
-      const std::string key = source.substr(std::min(end + 1, source.size()));
-      std::ranges::move(ReadWeightTensors(source.substr(0, end), key), std::back_inserter(arrays));
+    std::error_code error;
+    if (std::filesystem::is_directory(source, error)) {
+      Reject("{} is a folder. List the files of weights in it, as in {}", source,
+             (std::filesystem::path(source) / "weights.npy").string());
+    }
+    if (const auto tensors = SplitTensorKey(source)) {
+      std::ranges::move(ReadWeightTensors(tensors->first, tensors->second),
+                        std::back_inserter(arrays));
     } else if (std::ranges::count(kFrameworkExtensions, extension) > 0) {
       Reject(
           "{}: {} files are not read. Save the weights with numpy.save, or with "

@@ -53,11 +53,17 @@ def robam(tmp_path, monkeypatch):
     return COMMAND
 
 
+class RealData:
+    def __truediv__(self, name):
+        """The path of a file or folder. The test is skipped if it is absent."""
+        if not (DATA / name).exists():
+            pytest.skip(f"the real data has no {name}")
+        return DATA / name
+
+
 @pytest.fixture
 def data():
-    if not (DATA / "script_regular.npy").exists():
-        pytest.skip("the real data is absent")
-    return DATA
+    return RealData()
 
 
 def pytest_configure(config):

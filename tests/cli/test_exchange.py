@@ -209,3 +209,20 @@ def test_import_names_what_it_cannot_read(robam, pairs):
     ]:
         assert expected in robam.error(*IMPORT, source, "-o", "m.safetensors")
     assert not Path("m.safetensors").exists()
+
+
+def test_safetensors_weights_may_have_any_name(robam):
+    sides = ("101010,111000", "1100,1010")
+    robam("train", *sides, "--method", "hebbian", "-o", "w.bin")
+    for source in ("w.bin", "w.bin:weights.0"):
+        assert robam.json("import", *sides, source, "-o", "m")["stored"] == 2
+
+
+def test_import_gives_advice_that_it_can_take(robam):
+    sides = ("101010,111000", "1100,1010")
+    robam("train", *sides, "--method", "hebbian", "-o", "m")
+    robam("export", "m", "-o", "chip")
+    advice = robam.error("import", *sides, "chip", "-o", "again").split()[-1]
+    assert robam.json("import", *sides, advice, "-o", "again")["stored"] == 2
+    np.save("ones.npy", np.ones((6, 4)))
+    assert "--method" not in robam("import", *sides, "ones.npy", "-o", "m", status=3).stderr

@@ -197,3 +197,11 @@ def test_evaluate_has_a_standard_battery(robam):
     assert names == {"clean", "mask", "noise", "flip", "fgsm", "worst"}
     assert all(sum(row["outcomes"].values()) == 9 for row in rows)
     assert "  rival:flips=1" in robam("evaluate", "m").stdout
+
+
+def test_recall_shows_the_answer_or_says_how_to_get_it(robam):
+    robam("train", f"{'10' * 24},{'1100' * 12}", "10,01", "-o", "m")
+    assert "1100" * 12 in robam("recall", "m", "--b", "01").stdout
+    robam("train", f"{'10' * 40},{'1100' * 20}", "10,01", "-o", "m")
+    assert "Side A has too many bits to show" in robam("recall", "m", "--b", "01").stdout
+    assert "too many" not in robam("recall", "m", "--b", "01", "-o", "a.npy").stdout
