@@ -26,8 +26,10 @@ set_target_properties(formats model PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_
 
 foreach(name array picture text pairs model)
   add_executable(${name}_fuzzer ${name}_fuzzer.cc)
-  target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer,${sanitizers})
+  # The release library's merged objects define the model's code too. The first definition wins.
+  target_link_options(${name}_fuzzer PRIVATE
+    -fsanitize=fuzzer,${sanitizers} LINKER:--allow-multiple-definition)
   target_link_libraries(${name}_fuzzer PRIVATE formats model ${release}/librobam.a
     PkgConfig::lapacke PkgConfig::openblas hwy::hwy fmt::fmt PNG::PNG JPEG::JPEG PkgConfig::libzip
-    ZLIB::ZLIB)
+    PkgConfig::clp PkgConfig::coinutils ZLIB::ZLIB)
 endforeach()
