@@ -46,15 +46,16 @@ def run_race(shop: Workshop, race: Race, rounds: int, results: Results) -> None:
         }
         robam = contenders[race.job]
         slow = {peer.job for peer in race.peers if peer.slow}
-        # A peer also runs on one thread, which can be faster.
+        # A quick peer also runs on one thread, which can be faster.
+        quick = [peer.job for peer in race.peers if not peer.slow]
         turns = [(job, threads) for job in jobs]
-        turns += [(job, 1) for job in jobs if threads > 1]
+        turns += [(job, 1) for job in (race.job, *quick) if threads > 1]
         seconds = defaultdict(list)
         cache_filler = np.zeros(2**25, np.int32)
         # Round 0 warms up.
         for number in range(rounds + 1):
             for job, count in turns:
-                if job in slow and (count != threads or number % 3 > 0 and number < rounds):
+                if job in slow and number % 3 > 0 and number < rounds:
                     continue
                 cache_filler += 1  # So that no turn finds its data in the caches.
                 taken = contenders[job].time(count)

@@ -181,13 +181,13 @@ def _sra(
     def work():
         torch.set_num_threads(job.threads)
         first, second = start
-        for epoch in range(1 if job.answering else skipped + timed):
-            if epoch == skipped or job.answering:
+        untimed, epochs = (0, 1) if job.answering else (skipped, skipped + timed)
+        for epoch in range(epochs):
+            if epoch >= untimed:
                 job.mark()
             first = rotate(a, _fields(b, [second.T, first.T]).tanh_(), first)
             second = rotate(b, _fields(a, [first, second]).tanh_(), second.T).T
-            if epoch >= skipped or job.answering:
-                job.mark()
+        job.mark()
         return lambda: torch.cat([first.flatten(), second.flatten()])
 
     return work

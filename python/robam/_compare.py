@@ -80,10 +80,13 @@ def _entrant(given: Competitor, name: str | None) -> _Entrant:
 
 
 def _entrants(
-    methods: Competitor | Iterable[Competitor] | Mapping[str, Competitor] | None, pairs: Pairs
+    methods: Competitor | Iterable[Competitor] | Mapping[str, Competitor] | None,
+    pairs: Pairs,
+    counts: list[int],
 ) -> list[_Entrant]:
     if methods is None:
-        return [_Entrant(*entrant) for entrant in _core.standard_entrants(pairs._pairs)]
+        used = pairs[: max(counts)] if counts else pairs
+        return [_Entrant(*entrant) for entrant in _core.standard_entrants(used._pairs)]
     if isinstance(methods, Mapping):
         return [_entrant(given, str(name)) for name, given in methods.items()]
     if isinstance(methods, str) or not isinstance(methods, Iterable):
@@ -157,7 +160,7 @@ def compare(
     if not isinstance(seeds, Iterable):
         seeds = range(whole_number(seeds, "seeds", least=1, bits=20))
     given = given_pairs(A, B, None, reading)
-    entrants = _entrants(methods, given[: max(counts, default=None)])
+    entrants = _entrants(methods, given, counts)
     if not entrants:
         raise ValueError("methods is empty. Give at least one, or None for the standard ones")
     scoring = scoring_of(attacks, trials, sign_first, recall_settings(rounds, tie, max_distance))

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from robam._arrays import Source, as_array, as_source, label_texts
 from robam._pairs import Pairs
 
+_MISSING_LABEL = "a label of B is missing, so its cue cannot be scored. Fill it in"
+
 
 def right_answers(pairs: Pairs, got: NDArray[np.int8], wanted: Source | Pairs) -> NDArray[np.bool_]:
     """For each state of side B in `got`, whether it is the one wanted. `pairs` are the memory's."""
@@ -32,7 +34,7 @@ def _wanted_labels(pairs: Pairs, wanted: Source | Pairs) -> list[str] | None:
     if array.size != len(array):  # The labels' codes.
         return None
     if array.dtype.kind == "f" and np.isnan(array).any():
-        raise ValueError("a label of B is missing, so its cue cannot be scored. Fill it in")
+        raise ValueError(_MISSING_LABEL)
     return label_texts(array.ravel(), of_side_b=True)
 
 
@@ -44,7 +46,7 @@ def _wanted_bits(pairs: Pairs, wanted: Source | Pairs) -> NDArray[np.int8]:
     if units.all():
         return np.sign(units).astype(np.int8)
     if pairs._pairs.holds_labels("b"):
-        raise ValueError("a label of B is missing, so its cue cannot be scored. Fill it in")
+        raise ValueError(_MISSING_LABEL)
     # In a cue, 0 is both an unknown bit and a value right on the threshold. Training refuses the
     # first and gives the second a side.
     return pairs._pairs.read_partners(as_source(source, "B")).reshape(units.shape)

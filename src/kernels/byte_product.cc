@@ -238,8 +238,7 @@ PackedBytes::PackedBytes(MatrixView<const int8_t> source, bool transposed)
 
 PackedBytes::PackedBytes(const Matrix<double>& source, bool transposed) {
   Matrix<int8_t> bytes(source.rows(), source.cols());
-  ForEachRow(source.rows(),
-             [&](size_t row) { std::copy_n(&source(row, 0), source.cols(), &bytes(row, 0)); });
+  CopyRows(source, bytes.View());
   *this = {bytes, transposed};
 }
 

@@ -140,8 +140,7 @@ Matrix<double> LqDecomposition(MatrixView<const double> matrix, MatrixView<doubl
     if (auto fast = LqByCholesky(matrix, basis)) return std::move(*fast);
   }
   const size_t size = basis.rows();
-  const Matrix<double> rows = OrthonormalRows(Matrix<double>::From(matrix.Rows(0, size)));
-  for (size_t i = 0; i < size; ++i) std::ranges::copy(rows.Row(i), basis.Row(i).begin());
+  CopyRows(OrthonormalRows(Matrix<double>::From(matrix.Rows(0, size))), basis);
   Matrix<double> coordinates = Product(matrix, kPlain, basis, kTransposed);
   for (size_t i = 0; i < size; ++i) std::ranges::fill(coordinates.Row(i).subspan(i + 1), 0);
   return coordinates;

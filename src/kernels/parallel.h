@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <numeric>
 #include <vector>
+
+#include "robam/matrix.h"
 
 namespace robam::kernels {
 
@@ -37,6 +40,13 @@ double SumOverRows(size_t rows, const Term& term) {
   std::vector<double> terms(rows);
   ForEachRow(rows, [&](size_t row) { terms[row] = term(row); });
   return std::accumulate(terms.begin(), terms.end(), 0.0);
+}
+
+// Copies a Matrix or MatrixView into one of its shape, on several threads, converting each value.
+template <typename Source, typename T>
+void CopyRows(const Source& source, MatrixView<T> to) {
+  ForEachRow(to.rows(),
+             [&](size_t row) { std::ranges::copy(source.Row(row), to.Row(row).begin()); });
 }
 
 }  // namespace robam::kernels

@@ -44,10 +44,8 @@ ThinRotation RotationFinder::Best(MatrixView<const float> targets,
   using kernels::kPlain, kernels::kTransposed, kernels::Multiply, kernels::Product;
   const size_t count = targets.rows();
   const MatrixView<double> both = signals_.Take(2 * count, targets.cols());
-  kernels::ForEachRow(count, [&](size_t row) {
-    std::copy_n(&targets(row, 0), both.cols(), &both(row, 0));
-    std::copy_n(&sources(row, 0), both.cols(), &both(count + row, 0));
-  });
+  kernels::CopyRows(targets, both.Rows(0, count));
+  kernels::CopyRows(sources, both.Rows(count, count));
   const MatrixView<double> basis = basis_.Take(std::min(both.rows(), both.cols()), both.cols());
   const Matrix<double> coordinates = kernels::LqDecomposition(both, basis);
   // The targets come first, so they use only the first coordinates.

@@ -13,8 +13,7 @@ namespace {
 template <typename T>
 MatrixView<float> CopyInto(kernels::MatrixRoom<float>& room, MatrixView<const T> source) {
   const MatrixView<float> copy = room.Take(source.rows(), source.cols());
-  kernels::ForEachRow(
-      copy.rows(), [&](size_t row) { std::ranges::copy(source.Row(row), copy.Row(row).begin()); });
+  kernels::CopyRows(source, copy);
   return copy;
 }
 

@@ -40,7 +40,6 @@ TwoMatrixLoss<T>::TwoMatrixLoss(const Layers<T>& layers, const PerSide<Matrix<T>
     : layers_(layers),
       patterns_(patterns),
       ends_{{patterns.a.rows(), layers[0].cols()}, {patterns.a.rows(), layers[0].cols()}},
-      residuals_(std::max(patterns.a.size(), patterns.b.size())),
       gram_slope_(layers[0].cols(), layers[0].cols()) {}
 
 template <typename T>
@@ -53,7 +52,7 @@ LossTerms TwoMatrixLoss<T>::Evaluate(const Lambdas& lambdas, Layers<T>* gradient
     const End& far = ends_[Opposite(from)];
     if (lambdas.orth != 0) terms.orth += DistanceFromIdentitySquared(near.gram);
     const Matrix<T>& targets = patterns_[Opposite(from)];
-    const MatrixView<T> residuals(residuals_.data(), targets.rows(), targets.cols());
+    const MatrixView<T> residuals = residuals_.Take(targets.rows(), targets.cols());
     // Only the count of wrong bits needs the residuals, but they also give a small MSE accurately.
     kernels::Multiply(near.hidden, kPlain, layers_[from == Side::kA ? 1 : 0],
                       from == Side::kA ? kPlain : kTransposed, residuals);

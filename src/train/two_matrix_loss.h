@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "kernels/aligned.h"
 #include "train/deep_loss.h"
 
 namespace robam {
@@ -48,7 +49,7 @@ class TwoMatrixLoss {
   const PerSide<Matrix<T>>& patterns_;
   PerSide<End> ends_;
   // These serve each side in turn.
-  std::vector<T> residuals_;
+  kernels::MatrixRoom<T> residuals_;
   Matrix<T> gram_slope_;  // G' + G'^T
 };
 
