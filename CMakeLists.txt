@@ -30,7 +30,9 @@ function(robam_sources result)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
-robam_sources(sources src/kernels src/core src/memory src/attack src/train src/study)
+robam_sources(sources src/kernels src/core src/patterns src/memory src/model src/recall src/attack
+  src/train src/edit src/exchange/import src/study)
+list(FILTER sources EXCLUDE REGEX "/study_data\\.cc$")  # It reads files, so it is in robam::media.
 add_library(robam STATIC ${sources})
 add_library(robam::robam ALIAS robam)
 target_compile_features(robam PUBLIC cxx_std_20)

@@ -4,8 +4,8 @@
 #include "core/random.h"
 #include "kernels/decompositions.h"
 #include "kernels/multiply.h"
-#include "train/deep_loss.h"
-#include "train/procrustes.h"
+#include "train/deep/deep_loss.h"
+#include "train/deep/rotation/procrustes.h"
 
 namespace robam {
 namespace {

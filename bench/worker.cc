@@ -8,8 +8,8 @@
 #include <string>
 
 #include "attack/attack.h"
-#include "core/pattern_index.h"
 #include "kernels/parallel.h"
+#include "patterns/pattern_index.h"
 #include "robam/deep_memory.h"
 #include "robam/matrix_memory.h"
 #include "robam/train.h"

@@ -1,6 +1,6 @@
 #include "console.h"
 #include "core/reject.h"
-#include "formats/blob.h"
+#include "io/blob.h"
 #include "report/terminal_text.h"
 #include "robam/media/glyphs.h"
 #include "robam/media/pattern_files.h"

@@ -9,7 +9,7 @@
 #include "console.h"
 #include "core/atomic_file.h"
 #include "core/reject.h"
-#include "formats/text.h"
+#include "io/text.h"
 #include "robam/media/pattern_files.h"
 
 namespace robam::cli {

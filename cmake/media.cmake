@@ -14,8 +14,8 @@ foreach(name letters-a.png letters-b.png letters.txt hanzi-a.png hanzi-b.png han
 endforeach()
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/builtin_data.inc CONTENT "${embedded}" @ONLY)
 
-robam_sources(sources src/formats src/report)
-add_library(robam_media STATIC ${sources})
+robam_sources(sources src/io src/exchange/export src/report)
+add_library(robam_media STATIC ${sources} src/study/papers/study_data.cc)
 add_library(robam::media ALIAS robam_media)
 target_include_directories(robam_media PRIVATE src ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(robam_media PUBLIC robam::robam PRIVATE

@@ -17,11 +17,11 @@ find_package(PNG REQUIRED)
 find_package(JPEG REQUIRED)
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 
-file(GLOB sources CONFIGURE_DEPENDS ${root}/src/formats/*.cc)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${root}/src/io/*.cc)
 list(FILTER sources EXCLUDE REGEX "/(export|weight_files|glyph|font)[^/]*$")  # No parsers of ours.
 add_library(formats OBJECT ${sources})
-add_library(model OBJECT ${root}/src/core/safetensors.cc ${root}/src/core/pairs.cc
-  ${root}/src/memory/model_file.cc ${root}/src/memory/model.cc)
+add_library(model OBJECT ${root}/src/core/safetensors.cc ${root}/src/patterns/pairs.cc
+  ${root}/src/model/model_file.cc ${root}/src/model/model.cc)
 set_target_properties(formats model PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 foreach(name array picture text pairs model)

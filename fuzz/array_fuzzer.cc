@@ -1,5 +1,5 @@
 // .npy, .npz and IDX.
-#include "formats/array.h"
+#include "io/arrays/array.h"
 #include "read_all.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

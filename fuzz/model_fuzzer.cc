@@ -1,6 +1,6 @@
 // The safetensors container and the model in it. The checksum is put right first, or no changed
 // input would get past it.
-#include "memory/model_file.h"
+#include "model/model_file.h"
 #include "robam/recall.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

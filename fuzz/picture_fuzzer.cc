@@ -1,5 +1,5 @@
 // PBM and PGM, Exif, and our use of libpng and libjpeg.
-#include "formats/picture.h"
+#include "io/pictures/picture.h"
 #include "read_all.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/source.h"
+#include "io/source.h"
 #include "robam/error.h"
 
 namespace robam::fuzz {

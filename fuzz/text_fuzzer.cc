@@ -1,5 +1,5 @@
 // Tables, bit strings, text art, lists of labels and typed patterns. The first byte picks options.
-#include "formats/pairing.h"
+#include "io/dataset/pairing.h"
 #include "read_all.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

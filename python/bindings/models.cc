@@ -1,6 +1,6 @@
 // Making, keeping and looking into models.
 #include "bindings.h"
-#include "memory/model_file.h"
+#include "model/model_file.h"
 #include "robam/deep_memory.h"
 #include "robam/edit.h"
 #include "robam/import.h"

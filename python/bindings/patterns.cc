@@ -1,11 +1,11 @@
 // Pairs, and the readers and writers of patterns.
 #include "bindings.h"
 #include "core/reject.h"
-#include "formats/picture.h"
+#include "edit/pair_sets.h"
+#include "io/pictures/picture.h"
 #include "robam/media/glyphs.h"
 #include "robam/media/limits.h"
 #include "robam/media/pattern_files.h"
-#include "train/edit/pair_sets.h"
 
 namespace robam::python {
 namespace {

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "attack/moves.h"
-#include "core/pattern_index.h"
 #include "kernels/lane_sum.h"
+#include "patterns/pattern_index.h"
 
 namespace robam {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "core/pattern_index.h"
+#include "patterns/pattern_index.h"
 
 namespace robam {
 namespace {

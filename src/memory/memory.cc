@@ -1,7 +1,7 @@
 #include "robam/memory.h"
 
-#include "core/pattern_index.h"
 #include "kernels/parallel.h"
+#include "patterns/pattern_index.h"
 
 namespace robam {
 

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "formats/cells.h"
+#include "io/tables/cells.h"
 #include "robam/media/report.h"
 
 namespace robam {

@@ -9,7 +9,6 @@
 #include <numeric>
 #include <thread>
 
-#include "core/pattern_index.h"
 #include "kernels/adam.h"
 #include "kernels/byte_product.h"
 #include "kernels/decompositions.h"
@@ -19,6 +18,7 @@
 #include "kernels/row_product.h"
 #include "kernels/soft_minimum.h"
 #include "kernels/tanh.h"
+#include "patterns/pattern_index.h"
 #include "support/pairs.h"
 
 namespace robam::kernels {

@@ -5,8 +5,8 @@
 #include "kernels/adam.h"
 #include "kernels/multiply.h"
 #include "support/pairs.h"
-#include "train/deep_loss.h"
-#include "train/two_matrix_loss.h"
+#include "train/deep/backprop/two_matrix_loss.h"
+#include "train/deep/deep_loss.h"
 
 namespace robam {
 namespace {

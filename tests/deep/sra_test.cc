@@ -7,7 +7,7 @@
 #include "robam/deep_memory.h"
 #include "robam/train.h"
 #include "support/pairs.h"
-#include "train/procrustes.h"
+#include "train/deep/rotation/procrustes.h"
 
 namespace robam {
 

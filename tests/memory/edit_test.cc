@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "edit/forgetting.h"
+#include "edit/pair_sets.h"
 #include "robam/compare.h"
 #include "robam/deep_memory.h"
 #include "robam/import.h"
 #include "robam/matrix_memory.h"
 #include "support/pairs.h"
-#include "train/edit/forgetting.h"
-#include "train/edit/pair_sets.h"
 
 namespace robam {
 namespace {

@@ -1,11 +1,11 @@
-#include "study/claims.h"
+#include "study/papers/claims.h"
 
 #include <algorithm>
 #include <atomic>
 
 #include "robam/media/report.h"
 #include "robam/media/study_data.h"
-#include "study/studies.h"
+#include "study/papers/studies.h"
 #include "support/pairs.h"
 
 namespace robam::studies {

@@ -5,7 +5,7 @@
 #include "robam/objective.h"
 #include "robam/train.h"
 #include "tolerance/enumeration.h"
-#include "train/tolerance/refutation.h"
+#include "train/shen_cruz/refutation.h"
 
 namespace robam::test {
 namespace {

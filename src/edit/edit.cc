@@ -1,0 +1,244 @@
+#include "robam/edit.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
+
+#include "core/reject.h"
+#include "core/text.h"
+#include "edit/forgetting.h"
+#include "edit/pair_sets.h"
+#include "robam/deep_memory.h"
+
+namespace robam {
+namespace {
+
+constexpr const char* kWarmStartOption = "start-from";
+constexpr const char* kPairWeightsOption = "pair-weights";
+// Options that say how to begin, which a warm start settles.
+constexpr const char* kColdStartOptions[] = {"hidden", "layers", "start", "start-scale"};
+
+bool TakesOption(const Method& method, std::string_view name) {
+  return std::ranges::count(method.options, name, &OptionSpec::name) > 0;
+}
+
+template <typename T>
+std::string ListSetting(const std::vector<T>& values) {
+  std::vector<std::string> texts;
+  texts.reserve(values.size());
+  for (const T value : values) texts.push_back(fmt::format("{}", value));
+  return Join(texts, ",");
+}
+
+const Method& MethodOfEdit(const Model& model, const EditOptions& options) {
+  const std::string& own = model.provenance().method;
+  if (!options.method && std::ranges::count(Methods(), own, &Method::name) == 0) {
+    Reject(
+        "this model's weights were not trained by one of robam's methods ({}), so there is no rule "
+        "for changing them. Name a method to train with",
+        own);
+  }
+  return FindMethod(options.method.value_or(own));
+}
+
+// Trains the model's successor on other pairs.
+class Retraining {
+ public:
+  Retraining(const Model& model, const EditOptions& options, const Progress& progress)
+      : model_(model),
+        method_(MethodOfEdit(model, options)),
+        settings_(options.settings),
+        seed_(options.seed.value_or(model.provenance().seed)),
+        from_scratch_(options.from_scratch || options.settings.contains(kWarmStartOption)),
+        progress_(progress) {
+    for (const char* name : kColdStartOptions) from_scratch_ |= settings_.contains(name);
+    if (method_.name == model.provenance().method) InheritOptions();
+  }
+
+  // The model's pair weights, if the user chose them and the method still takes them.
+  std::vector<double> InheritedPairWeights() const {
+    const Provenance& provenance = model_.provenance();
+    const bool chosen =
+        method_.name == provenance.method && provenance.options.contains(kPairWeightsOption);
+    return chosen ? provenance.summary.pair_weights : std::vector<double>();
+  }
+  std::vector<double> GivenPairWeights() const {
+    if (!settings_.contains(kPairWeightsOption)) return {};
+    return CheckedOptions().Reals(kPairWeightsOption);
+  }
+  void SetPairWeights(const std::vector<double>& weights) {
+    settings_[kPairWeightsOption] = ListSetting(weights);
+  }
+
+  Model Run(const Pairs& pairs, const std::optional<Pairs>& removed) const {
+    if (!TakesOption(method_, kWarmStartOption)) return Cold(editing::WithCodesDealtAgain(pairs));
+    if (!CanStartWarm(pairs)) return Marked(Cold(pairs), "scratch", removed);
+    const Model warm = Warm(pairs, removed);
+    const auto warm_faults = Faults(warm, removed);
+    if (warm_faults == decltype(warm_faults)() || warm.provenance().summary.interrupted) {
+      return Marked(warm, "warm", removed);
+    }
+    const Model cold = Cold(pairs);
+    return Faults(cold, removed) < warm_faults
+               ? Marked(cold, "scratch, since a warm start did worse", removed)
+               : Marked(warm, "warm", removed);
+  }
+
+ private:
+  Options CheckedOptions() const { return {"method " + method_.name, method_.options, settings_}; }
+
+  void InheritOptions() {
+    const auto& recorded = model_.provenance().options;
+    const bool reshaped = settings_.contains("hidden") || settings_.contains("layers");
+    for (const OptionSpec& spec : method_.options) {
+      const auto found = recorded.find(spec.name);
+      if (found == recorded.end() || settings_.contains(spec.name)) continue;
+      if (spec.name == kWarmStartOption || spec.name == kPairWeightsOption) continue;
+      if (reshaped && (spec.name == "hidden" || spec.name == "layers")) continue;
+      if (spec.type == OptionType::kTable || spec.type == OptionType::kModel) {
+        Reject("the model was trained with the option {}, which it does not keep. Give it again",
+               spec.name);
+      }
+      settings_[spec.name] = found->second;
+    }
+    // A network that began as another model has its shape from there.
+    const auto* deep = dynamic_cast<const DeepMemory*>(&model_.memory());
+    if (deep == nullptr || !recorded.contains(kWarmStartOption) || reshaped ||
+        settings_.contains(kWarmStartOption)) {
+      return;
+    }
+    std::vector<size_t> hidden;
+    for (size_t k = 1; k < deep->layers().size(); ++k) hidden.push_back(deep->layers()[k].rows());
+    settings_["layers"] = std::to_string(hidden.size() + 2);
+    if (!hidden.empty()) settings_["hidden"] = ListSetting(hidden);
+  }
+
+  bool CanStartWarm(const Pairs& pairs) const {
+    // noise-trained builds a local code from the pairs alone.
+    const Options options = CheckedOptions();
+    if (options.Has("code") && options.Text("code") == "local") return false;
+    // The codes of labels widen as labels are added.
+    return !from_scratch_ && method_.kind == model_.memory().kind() &&
+           pairs.width(Side::kB) == model_.pairs().width(Side::kB);
+  }
+
+  Model Cold(const Pairs& pairs) const {
+    return Train(pairs, method_, settings_, seed_, progress_);
+  }
+
+  Model Warm(const Pairs& pairs, const std::optional<Pairs>& removed) const {
+    // Weights that are a sum over pairs lose a pair with its term.
+    const bool forget = removed && model_.provenance().summary.pair_weights.empty();
+    const auto memory =
+        forget ? editing::Forget(model_.memory(), pairs, *removed) : model_.shared_memory();
+    const Certificate::Direction nothing{std::vector<int>(model_.pairs().size(), -1)};
+    Settings settings = settings_;
+    for (const char* name : kColdStartOptions) settings.erase(name);
+    // Later attempts are fresh starts, which need the options that were just taken out.
+    if (TakesOption(method_, "attempts")) settings["attempts"] = std::string("1");
+    settings[kWarmStartOption] = std::make_shared<const Model>(
+        model_.pairs(), memory, model_.provenance(), Certificate{{nothing, nothing}});
+    return Train(pairs, method_, std::move(settings), seed_, progress_);
+  }
+
+  static size_t StillStored(const Model& model, const std::optional<Pairs>& removed) {
+    return removed ? std::ranges::count(StoredPairs(model.memory(), *removed), true) : 0;
+  }
+
+  // The pairs that are lost, and then the removed ones that linger.
+  static std::pair<size_t, size_t> Faults(const Model& model, const std::optional<Pairs>& removed) {
+    return {model.pairs().size() - model.certificate().StoredCount(), StillStored(model, removed)};
+  }
+
+  // The record keeps the options of a start from scratch, which the next edit may need.
+  Model Marked(const Model& model, const std::string& start,
+               const std::optional<Pairs>& removed) const {
+    Provenance provenance = model.provenance();
+    provenance.options = CheckedOptions().Texts();
+    provenance.summary.facts.emplace_back("start", start);
+    if (const size_t lingering = StillStored(model, removed); lingering > 0) {
+      provenance.summary.notes.push_back(fmt::format(
+          "The weights that store the other pairs also hold {} of those removed, which recall "
+          "no longer calls stored.",
+          lingering));
+    }
+    return {model.pairs(), model.shared_memory(), std::move(provenance), model.certificate()};
+  }
+
+  const Model& model_;
+  const Method& method_;
+  Settings settings_;
+  uint64_t seed_;
+  bool from_scratch_;
+  const Progress& progress_;
+};
+
+// Whole if the weights are, so that the matrix stays exact.
+double TypicalPairWeight(const std::vector<double>& weights) {
+  const double mean = std::accumulate(weights.begin(), weights.end(), 0.0) / weights.size();
+  const bool whole = std::ranges::all_of(weights, [](double w) { return w == std::floor(w); });
+  return whole ? std::max(1.0, std::round(mean)) : mean;
+}
+
+}  // namespace
+
+Model AddPairs(const Model& model, const Pairs& more, const EditOptions& options,
+               const Progress& progress) {
+  Retraining retraining(model, options, progress);
+  const Pairs pairs = editing::JoinPairs(model.pairs(), more);
+  std::vector<double> weights = retraining.InheritedPairWeights();
+  if (const auto given = retraining.GivenPairWeights(); given.size() == more.size()) {
+    weights.resize(model.pairs().size(), 1);
+    weights.insert(weights.end(), given.begin(), given.end());
+    retraining.SetPairWeights(weights);
+  } else if (given.empty() && !weights.empty()) {
+    weights.resize(pairs.size(), TypicalPairWeight(weights));
+    retraining.SetPairWeights(weights);
+  }
+  return retraining.Run(pairs, std::nullopt);
+}
+
+Model RemovePairs(const Model& model, std::span<const size_t> indices, const EditOptions& options,
+                  const Progress& progress) {
+  const Pairs& pairs = model.pairs();
+  std::vector<bool> goes(pairs.size());
+  for (const size_t pair : indices) {
+    if (pair >= pairs.size()) {
+      Reject("there is no pair {}: the model's are numbered from 0 to {}", pair, pairs.size() - 1);
+    }
+    goes[pair] = true;
+  }
+  std::vector<size_t> kept, removed;
+  for (size_t pair = 0; pair < pairs.size(); ++pair) (goes[pair] ? removed : kept).push_back(pair);
+  if (removed.empty()) Reject("no pair is named for removal. Name at least one");
+  if (kept.empty()) Reject("that would remove every pair. Keep at least one");
+
+  Retraining retraining(model, options, progress);
+  if (const std::vector<double> old = retraining.InheritedPairWeights();
+      !old.empty() && retraining.GivenPairWeights().empty()) {
+    std::vector<double> weights;
+    weights.reserve(kept.size());
+    for (const size_t pair : kept) weights.push_back(old[pair]);
+    retraining.SetPairWeights(weights);
+  }
+  return retraining.Run(editing::SelectPairs(pairs, kept), editing::SelectPairs(pairs, removed));
+}
+
+std::vector<size_t> PairsCalled(const Pairs& pairs, const std::vector<std::string>& labels) {
+  const std::set<std::string> wanted(labels.begin(), labels.end());
+  std::set<std::string> missing = wanted;
+  std::vector<size_t> indices;
+  for (size_t pair = 0; pair < pairs.size(); ++pair) {
+    if (!wanted.contains(pairs.Label(pair))) continue;
+    indices.push_back(pair);
+    missing.erase(pairs.Label(pair));
+  }
+  if (!missing.empty()) {
+    Reject("the model has no pair called '{}'. Its pairs run from '{}' to '{}'", *missing.begin(),
+           pairs.Label(0), pairs.Label(pairs.size() - 1));
+  }
+  return indices;
+}
+
+}  // namespace robam

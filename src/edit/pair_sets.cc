@@ -1,0 +1,95 @@
+#include "edit/pair_sets.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "core/reject.h"
+#include "patterns/label_codes.h"
+
+namespace robam::editing {
+namespace {
+
+bool IsLabelSide(const Patterns& side) { return side.coding.medium == Coding::Medium::kLabels; }
+
+Patterns WithBits(const Patterns& like, Matrix<int8_t> bits) {
+  return {std::move(bits), like.shape, like.coding, like.source};
+}
+
+Patterns JoinSide(const Patterns& known, const Patterns& more, Side side) {
+  // Flat patterns fit any shape of their size, but a transposed picture does not.
+  const bool shaped = known.shape.size() > 1 && more.shape.size() > 1;
+  if (known.bits.cols() != more.bits.cols() || (shaped && known.shape != more.shape)) {
+    Reject("{} holds patterns of {} bits, but side {} of the model has {}. Give that size",
+           more.source, ShapeText(more.shape), SideName(side), ShapeText(known.shape));
+  }
+  Matrix<int8_t> bits(known.bits.rows() + more.bits.rows(), known.bits.cols());
+  std::ranges::copy(more.bits.values(), std::ranges::copy(known.bits.values(), bits.data()).out);
+  return {std::move(bits), known.shape, known.coding, "the model followed by " + more.source};
+}
+
+// A new pair without a label is called by its position, or by the next number that is free.
+std::vector<std::string> JoinLabels(const Pairs& known, const Pairs& more) {
+  std::vector<std::string> labels;
+  if (known.labels().empty() && more.labels().empty()) return labels;
+  for (size_t pair = 0; pair < known.size(); ++pair) labels.push_back(known.Label(pair));
+  const std::unordered_set<std::string> taken(labels.begin(), labels.end());
+  labels.insert(labels.end(), more.labels().begin(), more.labels().end());
+  for (size_t number = known.size(); labels.size() < known.size() + more.size(); ++number) {
+    if (!taken.contains(std::to_string(number))) labels.push_back(std::to_string(number));
+  }
+  return labels;
+}
+
+}  // namespace
+
+Pairs SelectPairs(const Pairs& pairs, std::span<const size_t> indices) {
+  PerSide<Patterns> selected;
+  for (const Side side : kSides) {
+    selected[side] = WithBits(pairs.patterns(side), {indices.size(), pairs.width(side)});
+    for (size_t row = 0; row < indices.size(); ++row) {
+      std::ranges::copy(pairs.bits(side).Row(indices[row]), selected[side].bits.Row(row).begin());
+    }
+  }
+  std::vector<std::string> labels;
+  if (!pairs.labels().empty()) {
+    for (const size_t pair : indices) labels.push_back(pairs.Label(pair));
+  }
+  return {std::move(selected.a), std::move(selected.b), std::move(labels)};
+}
+
+Pairs WithCodesDealtAgain(const Pairs& pairs) {
+  const Patterns& b = pairs.patterns(Side::kB);
+  if (!IsLabelSide(b) || pairs.labels().empty()) return pairs;
+  return {pairs.patterns(Side::kA),
+          {.bits = LabelCodes(pairs.labels()), .coding = b.coding, .source = b.source},
+          pairs.labels()};
+}
+
+Pairs JoinPairs(const Pairs& known, const Pairs& more) {
+  std::vector<std::string> labels = JoinLabels(known, more);
+  Patterns a = JoinSide(known.patterns(Side::kA), more.patterns(Side::kA), Side::kA);
+  const Patterns &known_b = known.patterns(Side::kB), &more_b = more.patterns(Side::kB);
+  if (IsLabelSide(known_b) != IsLabelSide(more_b)) {
+    const auto contents = [](const Patterns& b) { return IsLabelSide(b) ? "labels" : "patterns"; };
+    Reject("{0} holds {1}, but side B of the model holds {2}. Give {2}", more_b.source,
+           contents(more_b), contents(known_b));
+  }
+  if (!IsLabelSide(known_b)) {
+    return {std::move(a), JoinSide(known_b, more_b, Side::kB), std::move(labels)};
+  }
+  // Each set numbered its labels from 0, so the codes are dealt again.
+  Patterns b{.bits = LabelCodes(labels), .coding = known_b.coding, .source = more_b.source};
+  if (more_b.coding.dtype != b.coding.dtype) {
+    const auto is_whole_number = [](std::string_view label) {
+      if (label.starts_with('-')) label.remove_prefix(1);
+      return !label.empty() && label.size() <= 15 && (label[0] != '0' || label.size() == 1) &&
+             label.find_first_not_of("0123456789") == label.npos;
+    };
+    const bool numbers =
+        b.coding.dtype != "str" && std::ranges::all_of(more.labels(), is_whole_number);
+    b.coding.dtype = numbers ? "int64" : "str";
+  }
+  return {std::move(a), std::move(b), std::move(labels)};
+}
+
+}  // namespace robam::editing

@@ -1,0 +1,392 @@
+#include "memory/deep/deep_bounds.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "kernels/decompositions.h"
+#include "kernels/lane_sum.h"
+#include "kernels/multiply.h"
+#include "kernels/tanh.h"
+
+namespace robam {
+namespace {
+
+constexpr double kFloatRoundoff = 0x1p-24;
+// The bounds themselves are combined in double. This factor on each allowance for single precision
+// covers that rounding, which is eight orders of magnitude smaller.
+constexpr double kHeadroom = 1.01;
+constexpr double kTanhAllowance = kHeadroom * kernels::kTanhError;
+// More than underflow can lose in any sum here, even once it is multiplied by a weight or by a
+// linear part. Those can grow with every layer, so a larger one than this counts as unbounded.
+constexpr double kUnderflowAllowance = 1e-12;
+constexpr double kLargestLinearPart = 1e18;
+// A flatter unit moves so little that its interval is as good as its tangent.
+constexpr double kLeastUsefulSlope = 0.01;
+// Beyond this an eigenvalue costs more than the ball gains.
+constexpr size_t kLargestEigenproblem = 2048;
+
+double EuclideanNorm(std::span<const double> values) {
+  return std::sqrt(
+      kernels::LaneSum(values.size(), [&](size_t i) { return values[i] * values[i]; }));
+}
+
+double SpectralNormBound(const BoundedNetwork::Stage& stage) {
+  const size_t size = std::min(stage.weights.rows(), stage.weights.cols());
+  if (size > kLargestEigenproblem) return stage.frobenius;
+  Matrix<double> gram(size, size);
+  const auto weights = Matrix<double>::From(stage.weights);
+  kernels::Gram(weights, size == weights.rows() ? kernels::kPlain : kernels::kTransposed, gram);
+  // The product and LAPACK err by a small multiple of size * 2^-53 * |W|_F^2.
+  return std::sqrt(kernels::SymmetricEigensystem(std::move(gram)).values.back() +
+                   1e-8 * stage.frobenius * stage.frobenius);
+}
+
+BoundedNetwork::Stage BoundedStage(Matrix<float> weights, bool first, bool last) {
+  BoundedNetwork::Stage stage{.weights = std::move(weights)};
+  const size_t inputs = stage.weights.rows(), units = stage.weights.cols();
+  stage.l1.resize(units);
+  stage.l2.resize(units);
+  for (size_t input = 0; input < inputs; ++input) {
+    for (size_t unit = 0; unit < units; ++unit) {
+      const double weight = stage.weights(input, unit);
+      stage.l1[unit] += std::abs(weight);
+      stage.l2[unit] += weight * weight;
+    }
+  }
+  for (double& norm : stage.l2) norm = std::sqrt(norm);
+  stage.frobenius = EuclideanNorm(stage.l2);
+  // A sum of n products errs by at most (1 + u)^(n + 1) - 1 times the sum of their sizes. That can
+  // happen three times over: in Field, and in our own products for a midpoint and a half-width.
+  stage.slack = std::expm1(3.0 * (inputs + 8) * kFloatRoundoff);
+  if (!last) stage.spectral = SpectralNormBound(stage);
+  if (first) return stage;
+
+  stage.plain = {stage.weights, false};
+  Matrix<float> changed = stage.weights;
+  for (float& weight : changed.values()) weight = std::abs(weight);
+  stage.absolute = {changed, false};
+  for (float& weight : changed.values()) weight = weight * weight + 1e-24F;  // Never underflows.
+  stage.squared = {changed, false};
+  return stage;
+}
+
+// Of tanh about `centre`, whose tanh is `output`, while its argument moves within [low, high].
+struct TanhSpread {
+  TanhSpread(double centre, double output, double low, double high)
+      : fall(std::tanh(centre + low) - output), rise(std::tanh(centre + high) - output) {
+    // tanh less its tangent is extreme at an end, or where the slopes agree: at +-centre.
+    const double slope = 1 - output * output;
+    const double at_mirror =
+        low < -2 * centre && -2 * centre < high ? 2 * (slope * centre - output) : 0;
+    std::tie(under, over) = std::minmax({fall - slope * low, rise - slope * high, at_mirror, 0.0});
+
+    // Chords steepen towards zero. Past it, tanh(y) <= min(y, 1) bounds them.
+    const double inwards = centre > 0 ? -low : high, distance = std::abs(centre);
+    const double past = std::min(inwards - distance, 1.0);
+    const double chord = past > 0 ? (std::abs(output) + past) / (distance + past)
+                                  : (centre > 0 ? -fall : rise) / inwards;
+    steepest = std::max(slope, chord);
+  }
+
+  double fall, rise;   // The range of its change.
+  double under, over;  // The range of its change less the tangent's.
+  double steepest;     // The largest slope of a chord from the centre.
+};
+
+}  // namespace
+
+BoundedNetwork::BoundedNetwork(const DeepMemory& memory, Side from) {
+  const std::vector<Matrix<float>>& layers = memory.layers(from);
+  for (size_t step = 0, last = layers.size() - 1; step <= last; ++step) {
+    stages.push_back(
+        BoundedStage(from == Side::kA ? layers[step] : layers[last - step].Transposed(), step == 0,
+                     step == last));
+  }
+  const Matrix<float>& weights = stages[0].weights;
+  heaviest = {weights.cols(), weights.rows()};
+  for (size_t input = 0; input < weights.rows(); ++input) {
+    const std::vector<double> row(weights.Row(input).begin(), weights.Row(input).end());
+    longest_row = std::max(longest_row, EuclideanNorm(row));
+    for (size_t unit = 0; unit < row.size(); ++unit) heaviest(unit, input) = {row[unit], input};
+  }
+  for (size_t unit = 0; unit < heaviest.rows(); ++unit) {
+    std::ranges::sort(heaviest.Row(unit), {},
+                      [](const auto& entry) { return -std::abs(entry.first); });
+  }
+}
+
+void PatternBounds::Interval::Intersect(const Interval& other) {
+  low = std::max(low, other.low);
+  high = std::min(high, other.high);
+}
+
+PatternBounds::Interval PatternBounds::Response::Range(const CueBudget& budget) const {
+  if (!budget.flips) return {-budget.amount * l1, budget.amount * l1};
+  return {-std::min(budget.amount * fall, 2 * l1), std::min(budget.amount * rise, 2 * l1)};
+}
+
+double PatternBounds::Response::Reach(const CueBudget& budget) const {
+  return budget.amount * (budget.flips ? std::max(rise, fall) : l1);
+}
+
+PatternBounds::PatternBounds(const BoundedNetwork& network, std::span<const int8_t> pattern,
+                             std::span<const int8_t> partner, double allowance)
+    : network_(network),
+      pattern_(pattern),
+      partner_(partner),
+      allowance_(allowance),
+      layers_(network.stages.size()) {
+  const size_t depth = layers_.size();
+  // Between two hidden layers, tangents cost the cue's bits times the units taken from each.
+  const size_t most_units = depth > 2 ? std::sqrt(allowance / (depth * pattern.size()))
+                                      : network.stages[0].weights.cols();
+  for (size_t stage = 0; stage < depth; ++stage) {
+    Centre(stage);
+    if (stage + 1 < depth) Linearise(stage, most_units);
+  }
+}
+
+// Field adds a unit's inputs in order, so its error is at most u (1 + u)^(n + 1) times the sizes of
+// all the products and partial sums. The real partial sums are far smaller than the textbook's
+// bound on them. Damage enlarges each by at most sum |damage| |weight|, which `slack` pays for.
+void PatternBounds::Centre(size_t stage) {
+  const Matrix<float>& weights = network_.stages[stage].weights;
+  const size_t units = weights.cols();
+  Layer& layer = layers_[stage];
+  layer.centre.resize(units);
+  layer.rounding = network_.stages[stage].l1;
+  layer.responses.resize(units);
+  double *sums = layer.centre.data(), *sizes = layer.rounding.data();
+  for (size_t input = 0; input < weights.rows(); ++input) {
+    const double value = stage == 0 ? pattern_[input] : layers_[stage - 1].output[input];
+    const float* row = weights.Row(input).data();
+    for (size_t unit = 0; unit < units; ++unit) {
+      sums[unit] += value * row[unit];
+      sizes[unit] += std::abs(sums[unit]);
+    }
+  }
+  const double roundoff = kHeadroom * kFloatRoundoff * (1 + network_.stages[stage].slack);
+  for (double& size : layer.rounding) size = roundoff * size + kUnderflowAllowance;
+}
+
+// Gives a linear part to the steepest units of a hidden layer.
+void PatternBounds::Linearise(size_t stage, size_t most_units) {
+  Layer& layer = layers_[stage];
+  layer.output = layer.centre;
+  kernels::Tanh(layer.output);
+  for (size_t unit = 0; unit < layer.output.size(); ++unit) {
+    const double output = layer.output[unit];
+    if (1 - output * output > kLeastUsefulSlope) layer.linear.push_back(unit);
+  }
+  if (layer.linear.size() > most_units) {
+    std::ranges::stable_sort(layer.linear, {},
+                             [&](size_t unit) { return std::abs(layer.centre[unit]); });
+    layer.linear.resize(most_units);
+  }
+  layer.jacobian = Differentiate(stage, layer.linear);
+}
+
+// Returns the linear parts of `units`, J diag(tanh') W, and records their responses.
+Matrix<float> PatternBounds::Differentiate(size_t stage, std::span<const size_t> units) {
+  const Matrix<float>& weights = network_.stages[stage].weights;
+  const size_t count = units.size();
+  const Layer* before = stage == 0 ? nullptr : &layers_[stage - 1];
+  Matrix<float> jacobian(before ? before->linear.size() : weights.rows(), count);
+  for (size_t row = 0; row < jacobian.rows(); ++row) {
+    const size_t input = before ? before->linear[row] : row;
+    const double slope = before ? 1 - before->output[input] * before->output[input] : 1;
+    for (size_t i = 0; i < count; ++i) jacobian(row, i) = slope * weights(input, units[i]);
+  }
+  if (before) {
+    allowance_ -= static_cast<double>(before->jacobian.size()) * count;
+    jacobian = kernels::Product(before->jacobian, kernels::kPlain, jacobian, kernels::kPlain);
+  }
+
+  std::vector<float> rise(count), fall(count), l1(count);
+  for (size_t bit = 0; bit < jacobian.rows(); ++bit) {
+    const float flip = -2 * pattern_[bit], *row = jacobian.Row(bit).data();
+    for (size_t i = 0; i < count; ++i) {
+      const float change = flip * row[i];
+      rise[i] = change > rise[i] ? change : rise[i];
+      fall[i] = change < fall[i] ? change : fall[i];
+      l1[i] += std::abs(row[i]);
+    }
+  }
+  constexpr double kUnbounded = std::numeric_limits<double>::infinity();
+  for (size_t i = 0; i < count; ++i) {
+    layers_[stage].responses[units[i]] =
+        l1[i] < kLargestLinearPart
+            ? Response{rise[i], -fall[i], l1[i] * (1 + network_.stages[0].slack)}
+            : Response{kUnbounded, kUnbounded, kUnbounded};
+  }
+  return jacobian;
+}
+
+// The first fields are linear in the cue, so their ranges are exact but for rounding.
+PatternBounds::Spread PatternBounds::FirstSpread(std::span<const CueBudget> budgets) const {
+  const BoundedNetwork::Stage& stage = network_.stages[0];
+  const size_t units = stage.weights.cols(), count = budgets.size();
+  Spread spread{{count, units}, {count, units}};
+  for (size_t unit = 0; unit < units; ++unit) {
+    const auto entries = network_.heaviest.Row(unit);
+    // The worst t flips in either direction are the heaviest t that push that way.
+    const auto take_heaviest = [&](int direction, auto end) {
+      double sum = 0, taken = 0;
+      for (size_t row = 0, next = 0; row < count; ++row) {
+        for (; taken < budgets[row].amount && next < entries.size(); ++next) {
+          const double push = -2 * direction * pattern_[entries[next].second] * entries[next].first;
+          sum += std::max(push, 0.0);
+          taken += push > 0;
+        }
+        spread.range(row, unit).*end = direction * sum;
+      }
+    };
+    if (budgets[0].flips) {
+      take_heaviest(-1, &Interval::low);
+      take_heaviest(1, &Interval::high);
+    }
+    for (size_t row = 0; row < count; ++row) {
+      Interval& range = spread.range(row, unit);
+      const double whole = budgets[row].amount * stage.l1[unit];
+      if (!budgets[row].flips) range = {-whole, whole};
+      const double error = layers_[0].rounding[unit] + stage.slack * (range.high - range.low);
+      range = {range.low - error, range.high + error};
+      spread.remainder(row, unit) = {-error, error};
+    }
+  }
+  for (const auto& [flips, amount] : budgets) {
+    const double length = flips ? 2 * std::sqrt(amount) : amount * std::sqrt(pattern_.size());
+    double moved = stage.spectral * length;
+    if (flips) moved = std::min(moved, 2 * amount * network_.longest_row);
+    spread.radius.push_back(moved + EuclideanNorm(layers_[0].rounding) +
+                            stage.slack * stage.frobenius * length);
+  }
+  return spread;
+}
+
+// Carries the fields of the layer before `index` through tanh and that stage's weights.
+PatternBounds::Spread PatternBounds::NextSpread(size_t index, const Spread& before,
+                                                std::span<const CueBudget> budgets) const {
+  const BoundedNetwork::Stage& stage = network_.stages[index];
+  const Layer &hidden = layers_[index - 1], &layer = layers_[index];
+  const size_t inputs = stage.weights.rows(), units = stage.weights.cols(), count = budgets.size();
+
+  // Intervals go through the weights as a midpoint and a half-width: first the outputs' ranges,
+  // then their remainders, which are the same thing if no input has a linear part.
+  const size_t remainders = hidden.linear.empty() ? 0 : count;
+  Matrix<float> midpoints(count + remainders, inputs), halves(count + remainders, inputs);
+  Matrix<float> squared_slopes(count, inputs);
+  std::vector<double> lengths;  // Bounds on the Euclidean norm of the outputs' change.
+  for (size_t row = 0; row < count; ++row) {
+    double steepest = 0;
+    for (size_t input = 0; input < inputs; ++input) {
+      const Interval range = before.range(row, input);
+      const double output = hidden.output[input];
+      const TanhSpread tanh(hidden.centre[input], output, range.low, range.high);
+      const auto put = [&](size_t to, double low, double high, double reach) {
+        const double size = std::max(-low, high) + reach + kTanhAllowance;
+        midpoints(to, input) = (low + high) / 2;
+        halves(to, input) = (high - low) / 2 + kTanhAllowance + stage.slack * size;
+      };
+      put(row, tanh.fall, tanh.rise, 0);
+      if (const auto& response = hidden.responses[input]) {
+        const double slope = 1 - output * output;
+        const Interval remainder = before.remainder(row, input);
+        // Field rounds the whole output, and Differentiate has rounded the linear part.
+        put(count + row, tanh.under + slope * remainder.low, tanh.over + slope * remainder.high,
+            std::max(-tanh.fall, tanh.rise) + slope * response->Reach(budgets[row]));
+      } else if (remainders > 0) {
+        put(count + row, tanh.fall, tanh.rise, 0);
+      }
+      squared_slopes(row, input) = tanh.steepest * tanh.steepest + 1e-12;
+      steepest = std::max(steepest, tanh.steepest);
+    }
+    lengths.push_back(steepest * before.radius[row] + kTanhAllowance * std::sqrt(inputs));
+  }
+  midpoints = kernels::RowProduct(midpoints, stage.plain);
+  halves = kernels::RowProduct(halves, stage.absolute);
+  const Matrix<float> squared_gains = kernels::RowProduct(squared_slopes, stage.squared);
+
+  Spread spread{{count, units}, {count, units}};
+  for (size_t row = 0; row < count; ++row) {
+    for (size_t unit = 0; unit < units; ++unit) {
+      const auto get = [&](size_t from) {
+        const double half = halves(from, unit) + layer.rounding[unit];
+        return Interval{midpoints(from, unit) - half, midpoints(from, unit) + half};
+      };
+      Interval& range = spread.range(row, unit) = get(row);
+      spread.remainder(row, unit) = get(remainders + row);
+      // By Cauchy-Schwarz, sum |w| slope |change| <= |w slope| radius.
+      const double ball =
+          before.radius[row] * std::sqrt(squared_gains(row, unit)) * (1 + stage.slack) +
+          kTanhAllowance * stage.l1[unit] + layer.rounding[unit] +
+          stage.slack * stage.l2[unit] * lengths[row];
+      range.Intersect({-ball, ball});
+      ApplyTangent(index, unit, budgets[row], spread.remainder(row, unit), range);
+    }
+    spread.radius.push_back((stage.spectral + stage.slack * stage.frobenius) * lengths[row] +
+                            EuclideanNorm(layer.rounding));
+  }
+  return spread;
+}
+
+void PatternBounds::ApplyTangent(size_t stage, size_t unit, const CueBudget& budget,
+                                 const Interval& remainder, Interval& range) const {
+  const std::optional<Response>& response = layers_[stage].responses[unit];
+  if (!response) return;
+  const Interval linear = response->Range(budget);
+  range.Intersect({linear.low + remainder.low, linear.high + remainder.high});
+}
+
+// A field's linear part is costly, so it is found only if the field is still in doubt, with the
+// weakest first, and only while the budget may yet be proved.
+bool PatternBounds::KeepsSigns(const CueBudget& budget, std::span<Interval> range,
+                               std::span<const Interval> remainder) {
+  constexpr size_t kFirstBatch = 16, kLargestBatch = 256;
+  const size_t last = layers_.size() - 1;
+  const auto margin = [&](size_t unit, const Interval& change) {
+    const double centre = layers_[last].centre[unit];
+    return partner_[unit] > 0 ? centre + change.low : -(centre + change.high);
+  };
+  const auto holds = [&](size_t unit) {
+    ApplyTangent(last, unit, budget, remainder[unit], range[unit]);
+    return margin(unit, range[unit]) > 0;
+  };
+  std::vector<size_t> doubtful;
+  for (size_t unit = 0; unit < range.size(); ++unit) {
+    if (holds(unit)) continue;
+    if (last == 0 || layers_[last].responses[unit] || !(margin(unit, remainder[unit]) > 0)) {
+      return false;
+    }
+    doubtful.push_back(unit);
+  }
+  if (doubtful.empty()) return true;
+  if (doubtful.size() * layers_[last - 1].jacobian.size() > allowance_) return false;
+
+  std::ranges::stable_sort(doubtful, {},
+                           [&](size_t unit) { return margin(unit, remainder[unit]); });
+  for (std::span<const size_t> left = doubtful; !left.empty();) {
+    const size_t size = left.size() == doubtful.size() ? kFirstBatch : kLargestBatch;
+    const auto batch = left.first(std::min(size, left.size()));
+    Differentiate(last, batch);
+    if (!std::ranges::all_of(batch, holds)) return false;
+    left = left.subspan(batch.size());
+  }
+  return true;
+}
+
+size_t PatternBounds::CountProved(std::span<const CueBudget> budgets) {
+  Spread spread = FirstSpread(budgets);
+  for (size_t stage = 1; stage < layers_.size(); ++stage) {
+    spread = NextSpread(stage, spread, budgets);
+  }
+  size_t row = 0;
+  while (row < budgets.size() &&
+         KeepsSigns(budgets[row], spread.range.Row(row), spread.remainder.Row(row))) {
+    ++row;
+  }
+  return row;
+}
+
+}  // namespace robam

@@ -1,0 +1,135 @@
+// What an exponential memory is proved to repair.
+//
+// Let pattern n lie d_n bits from the stored one. For a cue within -1..+1 at distance t, the stored
+// pattern's overlap leads that of n by at least 2 (d_n - 2 t) and at most 2 d_n. If instead each
+// value moves by less than eps, the lead is more than 2 d_n (1 - eps).
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "memory/matrix/worst_flips.h"
+#include "patterns/pattern_index.h"
+#include "patterns/rivals.h"
+#include "robam/exponential_memory.h"
+#include "robam/limits.h"
+
+namespace robam {
+namespace {
+
+// The most that rounding can change the lead of one overlap over another, for values below 2.
+double LeadError(size_t width) {
+  return 4.0 * width * width * std::numeric_limits<double>::epsilon();
+}
+
+// Where patterns share a label, a cue on its way to the rival may meet another of its own group and
+// still be recalled. So the bound is called exact only after every such cue has been seen to fail.
+bool EveryStepToRivalBreaks(const ExponentialMemory& memory, const Pairs& pairs,
+                            const Progress& progress) {
+  constexpr size_t kCuesPerCheck = 32;
+  for (size_t first = 0; first < pairs.size(); first += kCuesPerCheck) {
+    progress.Step("certifying", first, pairs.size());
+    std::vector<FlipSet> sets;
+    for (size_t pair = first; pair < std::min(first + kCuesPerCheck, pairs.size()); ++pair) {
+      FlipSet set = FlipsTowardsRival(pairs, Side::kA, pair);
+      if (!set.bits.empty()) sets.push_back(std::move(set));
+    }
+    if (!AllBreak(memory, pairs, Side::kA, sets)) return false;
+  }
+  return true;
+}
+
+void ProveLookup(const Pairs& pairs, Side from, const Progress& progress, Guarantee& guarantee) {
+  const auto rivals = NearestRivals(pairs, from, progress);
+  for (size_t pair = 0; pair < pairs.size(); ++pair) {
+    if (!rivals[pair]) continue;
+    guarantee.flips[pair] = FlipsBeforeTie(rivals[pair], pairs.width(from));
+    guarantee.eps[pair] = std::max(1 - LeadError(pairs.width(from)) / rivals[pair]->distance, 0.0);
+  }
+}
+
+// With u_n = exp(-2 beta d_n), an output bit keeps its sign under t flips if
+//
+//   exp(4 beta t) * (the sum of u_n over partners that disagree on it) < (the sum over the rest).
+//
+// The rivals' u_n are held relative to the nearest one's, so that they cannot all underflow.
+void ProveSoftmax(const Pairs& pairs, Side from, double beta, size_t first,
+                  const Matrix<int32_t>& distances, Guarantee& guarantee) {
+  const size_t count = distances.rows();
+  std::vector<int> nearest(count);
+  std::vector<double> own(count), rivals(count);
+  Matrix<float> shares(count, pairs.size());
+  for (size_t row = 0; row < count; ++row) {
+    const auto rival = NearestRival(pairs, first + row, distances.Row(row));
+    if (!rival) return;
+    nearest[row] = rival->distance;
+    for (size_t other = 0; other < pairs.size(); ++other) {
+      if (pairs.group(other) == pairs.group(first + row)) {
+        own[row] += std::exp(beta * (-2 * distances(row, other)));
+      } else {
+        shares(row, other) = std::exp(beta * (-2 * (distances(row, other) - nearest[row])));
+        rivals[row] += shares(row, other);
+      }
+    }
+  }
+  const Matrix<float> votes = pairs.index(Opposite(from)).Mix(shares);
+
+  // Generous for the votes, summed in single precision, and for the field itself, in double.
+  const double vote_error = 2 * (pairs.size() + 2.0) * std::numeric_limits<float>::epsilon();
+  const double field_error = 16 * (pairs.size() + 1000.0) * std::numeric_limits<double>::epsilon();
+  const double lead_error = LeadError(pairs.width(from));
+  for (size_t row = 0; row < count; ++row) {
+    const size_t pair = first + row;
+    const auto partner = pairs.bits(Opposite(from)).Row(pair);
+    double least_vote = rivals[row];
+    for (size_t k = 0; k < partner.size(); ++k) {
+      least_vote = std::min<double>(least_vote, votes(row, k) * partner[k]);
+    }
+    const double against = (rivals[row] - least_vote) / 2 + vote_error * rivals[row];
+    const double agreeing = std::max(rivals[row] * (1 - vote_error) - against, 0.0);
+    const double in_favour = own[row] + agreeing * std::exp(beta * (-2 * nearest[row]));
+    const double limit =
+        nearest[row] / 2.0 - lead_error + (std::log(in_favour / against) - field_error) / 4 / beta;
+    // The derivation holds on this side of the midpoint, which is also as far as lookup goes.
+    const double most = (nearest[row] - 1) >> 1;
+    guarantee.flips[pair] = static_cast<int>(std::clamp(std::ceil(limit) - 1, 0.0, most));
+
+    // Cruder: the stored pattern alone must outweigh all others placed at the nearest distance.
+    const double lead_needed = (std::log(pairs.size() - 1.0) + field_error) / beta + lead_error;
+    guarantee.eps[pair] = std::max(1 - lead_needed / (2 * nearest[row]), 0.0);
+  }
+}
+
+}  // namespace
+
+Guarantee ExponentialMemory::Prove(const Pairs& pairs, const std::vector<bool>& stored, Side from,
+                                   const Progress& progress) const {
+  // The argument is about this memory's own patterns.
+  for (const Side side : kSides) {
+    if (&pairs.bits(side) != &pairs_.bits(side) && pairs.bits(side) != pairs_.bits(side)) {
+      return Memory::Prove(pairs, stored, from, progress);
+    }
+  }
+  // These stand for a pair that has no rival: every cue recalls it.
+  Guarantee guarantee{.flips = std::vector<int>(pairs.size(), static_cast<int>(pairs.width(from))),
+                      .eps = std::vector<double>(pairs.size(), kMaxCueValue - 1)};
+  const bool shared_labels = pairs.many_to_one();
+  if (!beta_) {
+    ProveLookup(pairs, from, progress, guarantee);
+    guarantee.exact =
+        !shared_labels || from == Side::kB || EveryStepToRivalBreaks(*this, pairs, progress);
+  } else if (shared_labels && from == Side::kB) {
+    // A label's field blends its patterns, so there is no one answer to guarantee.
+    std::ranges::fill(guarantee.flips, 0);
+    std::ranges::fill(guarantee.eps, 0.0);
+  } else if (pairs.group_count() == 1) {
+    guarantee.exact = true;
+  } else {
+    VisitDistances(pairs, from, progress, [&](size_t first, const Matrix<int32_t>& distances) {
+      ProveSoftmax(pairs, from, *beta_, first, distances, guarantee);
+    });
+  }
+  return guarantee;
+}
+
+}  // namespace robam

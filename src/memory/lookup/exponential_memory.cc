@@ -1,0 +1,132 @@
+#include "robam/exponential_memory.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/reject.h"
+#include "kernels/lane_sum.h"
+#include "kernels/parallel.h"
+#include "kernels/row_passes.h"
+#include "memory/lookup/lookup.h"
+#include "patterns/pattern_index.h"
+
+namespace robam {
+namespace {
+
+// The bits that the partners of all the `nearest` patterns share, and zero elsewhere.
+void SharedBits(const Matrix<int8_t>& partners, const std::vector<size_t>& nearest,
+                std::span<double> field) {
+  std::ranges::copy(partners.Row(nearest.front()), field.begin());
+  for (size_t i = 1; i < nearest.size(); ++i) {
+    for (size_t k = 0; k < field.size(); ++k) {
+      if (field[k] != partners(nearest[i], k)) field[k] = 0;
+    }
+  }
+}
+
+void LookupFields(const Pairs& pairs, Side from, MatrixView<const float> cues,
+                  MatrixView<double> fields) {
+  const PatternIndex& index = pairs.index(from);
+  const Matrix<int8_t>& partners = pairs.bits(Opposite(from));
+  // After its first half-step a cue is a stored pattern, which hashing finds without a search.
+  std::vector<size_t> to_search;
+  std::vector<float> values;
+  for (size_t cue = 0; cue < cues.rows(); ++cue) {
+    if (const auto pair = index.Find(cues.Row(cue))) {
+      const bool shared = from == Side::kB && pairs.many_to_one();
+      SharedBits(partners, shared ? pairs.Members(*pair) : std::vector{*pair}, fields.Row(cue));
+    } else {
+      to_search.push_back(cue);
+      values.insert(values.end(), cues.Row(cue).begin(), cues.Row(cue).end());
+    }
+  }
+  const auto [overlaps, errors] = index.Screen({values.data(), to_search.size(), cues.cols()});
+  for (size_t i = 0; i < to_search.size(); ++i) {
+    const auto nearest =
+        NearestPairs(pairs, from, cues.Row(to_search[i]), overlaps.Row(i), errors[i]);
+    SharedBits(partners, nearest, fields.Row(to_search[i]));
+  }
+}
+
+// Replaces overlaps by softmax(beta * overlaps).
+template <typename T>
+void Softmax(std::span<T> overlaps, double beta) {
+  const T top = *std::ranges::max_element(overlaps);
+  double total = 0;
+  for (T& value : overlaps) total += value = std::exp(static_cast<T>(beta * (value - top)));
+  for (T& value : overlaps) value /= total;
+}
+
+void SoftmaxField(const Pairs& pairs, Side from, double beta, std::span<const float> cue,
+                  std::span<double> field) {
+  std::vector<double> shares(pairs.size());
+  for (size_t i = 0; i < shares.size(); ++i) {
+    shares[i] = kernels::Overlap(cue, pairs.bits(from).Row(i));
+  }
+  Softmax<double>(shares, beta);
+  for (size_t i = 0; i < shares.size(); ++i) {
+    const auto partner = pairs.bits(Opposite(from)).Row(i);
+    for (size_t k = 0; k < field.size(); ++k) field[k] += shares[i] * partner[k];
+  }
+}
+
+// How far the highest overlap lies above that of its best rival.
+double LeadOverRival(const Pairs& pairs, std::span<const float> overlaps) {
+  const size_t best = std::ranges::max_element(overlaps) - overlaps.begin();
+  double lead = std::numeric_limits<double>::infinity();
+  for (size_t pair = 0; pair < overlaps.size(); ++pair) {
+    const double gap = overlaps[best] - overlaps[pair];
+    if (gap > 0 && gap < lead && pairs.group(pair) != pairs.group(best)) lead = gap;
+  }
+  return lead;
+}
+
+}  // namespace
+
+ExponentialMemory::ExponentialMemory(Pairs pairs, std::optional<double> beta)
+    : pairs_(std::move(pairs)), beta_(beta) {
+  if (beta && !(*beta > 0 && std::isfinite(*beta))) {
+    Reject("beta is {}, but must be above 0. Leave it out for nearest-neighbour lookup", *beta);
+  }
+}
+
+Matrix<double> ExponentialMemory::Field(Side from, MatrixView<const float> cues) const {
+  Matrix<double> fields(cues.rows(), width(Opposite(from)));
+  kernels::ParallelFor(cues.rows(), CuesPerBatch(pairs_), [&](size_t begin, size_t end) {
+    if (!beta_) {
+      LookupFields(pairs_, from, cues.Rows(begin, end - begin), fields.Rows(begin, end - begin));
+      return;
+    }
+    for (size_t cue = begin; cue < end; ++cue) {
+      SoftmaxField(pairs_, from, *beta_, cues.Row(cue), fields.Row(cue));
+    }
+  });
+  return fields;
+}
+
+// With p = softmax(beta * cue X^T), field = p Y and u = slope Y^T, the gradient is
+// beta * (p * (u - p . u)) X.
+Matrix<float> ExponentialMemory::Gradient(Side from, MatrixView<const float> cues,
+                                          const LossSlope& slope) const {
+  const PatternIndex& near = pairs_.index(from);
+  const PatternIndex& far = pairs_.index(Opposite(from));
+  Matrix<float> shares = near.Overlaps(cues);
+  std::vector<double> betas(cues.rows());
+  for (size_t cue = 0; cue < cues.rows(); ++cue) {
+    betas[cue] = std::min(1 / LeadOverRival(pairs_, shares.Row(cue)), beta_.value_or(INFINITY));
+    Softmax(shares.Row(cue), betas[cue]);
+  }
+  Matrix<float> fields = far.Mix(shares);
+  slope(fields);
+  const Matrix<float> pulls = far.Overlaps(fields);
+  for (size_t cue = 0; cue < cues.rows(); ++cue) {
+    const auto p = shares.Row(cue);
+    const auto u = pulls.Row(cue);
+    const double mean = kernels::LaneSum(p.size(), [&](size_t i) { return p[i] * u[i]; });
+    for (size_t i = 0; i < p.size(); ++i) p[i] *= betas[cue] * (u[i] - mean);
+  }
+  return near.Mix(shares);
+}
+
+}  // namespace robam

@@ -1,0 +1,35 @@
+#include "memory/matrix/worst_flips.h"
+
+#include <algorithm>
+
+namespace robam {
+
+Matrix<float> FlippedCues(const Pairs& pairs, Side from, std::span<const FlipSet> sets) {
+  Matrix<float> cues(sets.size(), pairs.width(from));
+  for (size_t row = 0; row < sets.size(); ++row) {
+    std::ranges::copy(pairs.bits(from).Row(sets[row].pair), cues.Row(row).begin());
+    for (const size_t bit : sets[row].bits) cues(row, bit) = -cues(row, bit);
+  }
+  return cues;
+}
+
+std::vector<std::vector<size_t>> BitsBrokenBy(const Memory& memory, const Pairs& pairs, Side from,
+                                              std::span<const FlipSet> sets) {
+  const Matrix<float> cues = FlippedCues(pairs, from, sets);
+  const Matrix<double> fields = memory.Field(from, cues);
+  std::vector<std::vector<size_t>> broken(sets.size());
+  for (size_t row = 0; row < sets.size(); ++row) {
+    const auto partner = pairs.bits(Opposite(from)).Row(sets[row].pair);
+    for (size_t bit = 0; bit < partner.size(); ++bit) {
+      if (fields(row, bit) * partner[bit] <= 0) broken[row].push_back(bit);
+    }
+  }
+  return broken;
+}
+
+bool AllBreak(const Memory& memory, const Pairs& pairs, Side from, std::span<const FlipSet> sets) {
+  return sets.empty() || std::ranges::none_of(BitsBrokenBy(memory, pairs, from, sets),
+                                              [](const auto& bits) { return bits.empty(); });
+}
+
+}  // namespace robam

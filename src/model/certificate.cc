@@ -1,0 +1,83 @@
+#include "robam/certificate.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/reject.h"
+#include "patterns/rivals.h"
+#include "robam/matrix_memory.h"
+
+namespace robam {
+namespace {
+
+Certificate ProveBothWays(const Memory& memory, const Pairs& pairs, const std::vector<bool>& stored,
+                          const Progress& progress) {
+  Certificate certificate{.exact = true};
+  for (const Side side : kSides) {
+    Guarantee guarantee = memory.Prove(pairs, stored, side, progress);
+    certificate.from[side] = {std::move(guarantee.flips), std::move(guarantee.eps)};
+    certificate.exact &= guarantee.exact;
+  }
+  for (size_t pair = 0; pair < pairs.size(); ++pair) {
+    if (stored[pair] && certificate.from.a.flips[pair] >= 0 && certificate.from.b.flips[pair] >= 0)
+      continue;
+    for (const Side side : kSides) {
+      auto& [flips, eps] = certificate.from[side];
+      flips[pair] = -1;
+      if (!eps.empty()) eps[pair] = 0;
+    }
+  }
+  return certificate;
+}
+
+}  // namespace
+
+size_t Certificate::StoredCount() const {
+  return std::ranges::count_if(from.a.flips, [](int flips) { return flips >= 0; });
+}
+
+int Certificate::LeastFlips() const {
+  return std::min(std::ranges::min(from.a.flips), std::ranges::min(from.b.flips));
+}
+
+Certificate Certify(const Memory& memory, const Pairs& pairs, const Progress& progress) {
+  for (const Side side : kSides) {
+    if (memory.width(side) != pairs.width(side)) {
+      Reject("the memory has {} bits on side {}, but the patterns have {}", memory.width(side),
+             SideName(side), pairs.width(side));
+    }
+  }
+  // A matrix's proof starts from the clean fields, so it finds the pairs that fail by itself. It
+  // is repeated only if a pair that is stored one way may be what made it inexact.
+  if (dynamic_cast<const MatrixMemory*>(&memory) != nullptr) {
+    Certificate certificate =
+        ProveBothWays(memory, pairs, std::vector<bool>(pairs.size(), true), progress);
+    if (certificate.exact || certificate.StoredCount() == pairs.size()) return certificate;
+  }
+  return ProveBothWays(memory, pairs, StoredPairs(memory, pairs, progress), progress);
+}
+
+Ceiling FindCeiling(const Pairs& pairs, Side from, const Progress& progress) {
+  const auto rivals = NearestRivals(pairs, from, progress);
+  Ceiling ceiling;
+  size_t closest = 0;
+  for (size_t pair = 0; pair < pairs.size(); ++pair) {
+    ceiling.lookup_flips.push_back(FlipsBeforeTie(rivals[pair], pairs.width(from)));
+    if (rivals[pair] && rivals[pair]->distance < rivals[closest]->distance) closest = pair;
+  }
+  ceiling.flips = ceiling.lookup_flips[closest];
+  if (rivals[closest]) ceiling.closest = {closest, rivals[closest]->pair};
+  return ceiling;
+}
+
+std::vector<size_t> WeakestPairs(const Certificate& certificate, size_t count) {
+  std::vector<size_t> order(certificate.from.a.flips.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](size_t pair) -> std::pair<int, int> {
+    return std::minmax(certificate.from.a.flips[pair], certificate.from.b.flips[pair]);
+  });
+  order.resize(std::min(count, order.size()));
+  return order;
+}
+
+}  // namespace robam

@@ -1,0 +1,118 @@
+#include "robam/pairs.h"
+
+#include <algorithm>
+
+#include "core/reject.h"
+#include "patterns/pattern_index.h"
+#include "robam/limits.h"
+
+namespace robam {
+namespace {
+
+void CheckPatterns(Patterns& patterns, Side side) {
+  if (patterns.source.empty()) patterns.source = fmt::format("side {}", SideName(side));
+  const Matrix<int8_t>& bits = patterns.bits;
+  if (bits.empty()) Reject("{} holds no patterns. Give at least one", patterns.source);
+  if (bits.rows() > kMaxPairs || bits.cols() > kMaxBits) {
+    Reject("{} holds {} patterns of {} bits, but the limits are {} patterns and {} bits",
+           patterns.source, bits.rows(), bits.cols(), kMaxPairs, kMaxBits);
+  }
+  if (patterns.shape.empty()) patterns.shape = {bits.cols()};
+  double size = 1;
+  for (const size_t axis : patterns.shape) size *= axis;
+  if (size != bits.cols()) {
+    Reject("{} has {} bits a pattern, which do not make the shape {}", patterns.source, bits.cols(),
+           ShapeText(patterns.shape));
+  }
+  const auto values = bits.values();
+  const auto bad = std::ranges::find_if(values, [](int bit) { return bit * bit != 1; });
+  if (bad != values.end()) {
+    const size_t at = bad - values.begin();
+    Reject("{}: bit {} of pattern {} is {}, but stored bits must be -1 or +1", patterns.source,
+           at % bits.cols(), at / bits.cols(), *bad);
+  }
+}
+
+}  // namespace
+
+std::string ShapeText(const Shape& shape) {
+  std::string text;
+  for (const size_t axis : shape) text += (text.empty() ? "" : "x") + std::to_string(axis);
+  return text;
+}
+
+struct Pairs::Data {
+  PerSide<Patterns> patterns;
+  std::vector<std::string> labels;
+  PerSide<PatternIndex> index{PatternIndex(patterns.a.bits), PatternIndex(patterns.b.bits)};
+  std::vector<uint32_t> groups;
+  std::vector<uint32_t> next_member;  // Links each group in rising order; 0 ends the list.
+  size_t group_count = 0;
+  bool many_to_one = false;
+};
+
+Pairs::Pairs(Patterns a, Patterns b, std::vector<std::string> labels) {
+  CheckPatterns(a, Side::kA);
+  CheckPatterns(b, Side::kB);
+  const size_t count = a.bits.rows();
+  if (b.bits.rows() != count) {
+    Reject(
+        "{} holds {} patterns but {} holds {}. Give both sides the same number, or take the "
+        "first {} of each with --pairs",
+        a.source, count, b.source, b.bits.rows(), std::min(count, b.bits.rows()));
+  }
+  if (!labels.empty() && labels.size() != count) {
+    Reject("there are {} labels for {} pairs. Give one each, or none", labels.size(), count);
+  }
+  // The indexes point into the patterns, so the data is built in place and never moves.
+  const std::shared_ptr<Data> data(new Data{{std::move(a), std::move(b)}, std::move(labels)});
+  data_ = data;
+
+  const auto reject_two_partners = [&](Side side, size_t first, size_t second) {
+    const auto name = [&](size_t pair) {
+      return data->labels.empty() ? std::to_string(pair)
+                                  : fmt::format("{} ({})", pair, data->labels[pair]);
+    };
+    Reject(
+        "{}: patterns {} and {}, counting from 0, are the same but have different partners in "
+        "{}. A pattern can recall only one partner: remove or change one of the two pairs",
+        patterns(side).source, name(first), name(second), patterns(Opposite(side)).source);
+  };
+
+  data->groups.resize(count);
+  data->next_member.resize(count);
+  std::vector<uint32_t> last_member(count);
+  for (size_t pair = 0; pair < count; ++pair) {
+    const size_t same_a = data->index.a.FirstEqual(pair), same_b = data->index.b.FirstEqual(pair);
+    data->groups[pair] = same_b;
+    if (data->groups[same_a] != same_b) reject_two_partners(Side::kA, same_a, pair);
+    if (same_a != same_b) {
+      if (data->patterns.b.coding.medium != Coding::Medium::kLabels) {
+        reject_two_partners(Side::kB, same_b, pair);
+      }
+      data->many_to_one = true;
+    }
+    if (same_b != pair) data->next_member[last_member[same_b]] = pair;
+    last_member[same_b] = pair;
+    data->group_count += same_b == pair;
+  }
+}
+
+const Patterns& Pairs::patterns(Side side) const { return data_->patterns[side]; }
+const std::vector<std::string>& Pairs::labels() const { return data_->labels; }
+size_t Pairs::group(size_t pair) const { return data_->groups[pair]; }
+size_t Pairs::group_count() const { return data_->group_count; }
+bool Pairs::many_to_one() const { return data_->many_to_one; }
+const PatternIndex& Pairs::index(Side side) const { return data_->index[side]; }
+
+std::string Pairs::Label(size_t pair) const {
+  return data_->labels.empty() ? std::to_string(pair) : data_->labels[pair];
+}
+
+std::vector<size_t> Pairs::Members(size_t pair) const {
+  std::vector<size_t> members = {group(pair)};
+  while (const size_t next = data_->next_member[members.back()]) members.push_back(next);
+  return members;
+}
+
+}  // namespace robam

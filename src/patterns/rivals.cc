@@ -1,0 +1,63 @@
+#include "patterns/rivals.h"
+
+#include <algorithm>
+
+#include "kernels/parallel.h"
+#include "memory/matrix/worst_flips.h"
+#include "patterns/pattern_index.h"
+
+namespace robam {
+
+std::optional<Rival> NearestRival(const Pairs& pairs, size_t pair,
+                                  std::span<const int32_t> distances) {
+  const size_t group = pairs.group(pair);
+  Rival nearest{.distance = INT32_MAX};
+  // Few stretches hold anything nearer, and the test for that is vectorised.
+  constexpr size_t kStretch = 256;
+  for (size_t first = 0; first < distances.size(); first += kStretch) {
+    const size_t end = std::min(distances.size(), first + kStretch);
+    int32_t signs = 0;
+    for (size_t other = first; other < end; ++other) signs |= distances[other] - nearest.distance;
+    for (size_t other = first; signs < 0 && other < end; ++other) {
+      if (distances[other] < nearest.distance && pairs.group(other) != group) {
+        nearest = {other, distances[other]};
+      }
+    }
+  }
+  if (nearest.distance == INT32_MAX) return std::nullopt;
+  return nearest;
+}
+
+void VisitDistances(const Pairs& pairs, Side side, const Progress& progress,
+                    const std::function<void(size_t, const Matrix<int32_t>&)>& visit) {
+  kernels::ParallelFor(
+      pairs.size(), CuesPerBatch(pairs),
+      [&](size_t begin, size_t end) {
+        visit(begin, pairs.index(side).Distances(begin, end - begin));
+      },
+      [&](size_t done) { progress.Step("comparing patterns", done, pairs.size()); });
+}
+
+std::vector<std::optional<Rival>> NearestRivals(const Pairs& pairs, Side side,
+                                                const Progress& progress) {
+  std::vector<std::optional<Rival>> rivals(pairs.size());
+  VisitDistances(pairs, side, progress, [&](size_t first, const Matrix<int32_t>& distances) {
+    for (size_t row = 0; row < distances.rows(); ++row) {
+      rivals[first + row] = NearestRival(pairs, first + row, distances.Row(row));
+    }
+  });
+  return rivals;
+}
+
+FlipSet FlipsTowardsRival(const Pairs& pairs, Side from, size_t pair) {
+  FlipSet set{.pair = pair};
+  const auto rival = NearestRival(pairs, pair, pairs.index(from).Distances(pair, 1).values());
+  if (!rival) return set;
+  const Matrix<int8_t>& bits = pairs.bits(from);
+  for (size_t bit = 0; std::ssize(set.bits) <= FlipsBeforeTie(rival, bits.cols()); ++bit) {
+    if (bits(pair, bit) != bits(rival->pair, bit)) set.bits.push_back(bit);
+  }
+  return set;
+}
+
+}  // namespace robam

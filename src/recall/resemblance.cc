@@ -1,0 +1,71 @@
+#include "recall/resemblance.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/lane_sum.h"
+#include "kernels/row_passes.h"
+
+namespace robam {
+namespace {
+
+// With fewer bits even a perfect match is barely above chance.
+constexpr size_t kLeastBitsToTest = 100;
+
+// Five standard deviations, raised so that the best of many candidates passes by luck no more often
+// than the best of 32 does (about once in 100,000 cues).
+double ChanceLevel(size_t candidates) {
+  return std::sqrt(25 + 2 * std::log(std::max(1.0, candidates / 32.0)));
+}
+
+template <typename T>
+bool KnownValuesEqual(std::span<const T> values) {
+  const auto first = std::ranges::find_if(values, [](T value) { return value != 0; });
+  return std::all_of(first, values.end(), [&](T value) { return value == 0 || value == *first; });
+}
+
+// The correlation over the cue's known bits, in standard deviations of a shuffled cue's.
+double Significance(std::span<const float> cue, std::span<const int8_t> pattern) {
+  auto [known, x, y, xx, xy] = kernels::MomentsOf(cue, pattern);
+  double yy = known;
+  // A uniform pattern is all mean, so there the means stay in.
+  if (!KnownValuesEqual(pattern)) {
+    if (KnownValuesEqual(cue)) return 0;
+    xy -= x * y / known;
+    xx -= x * x / known;
+    yy -= y * y / known;
+  }
+  return xx > 0 && yy > 0 ? xy * std::sqrt(known / (xx * yy)) : 0;
+}
+
+}  // namespace
+
+bool Resembles(std::span<const float> cue, std::span<const int8_t> pattern, size_t candidates) {
+  return cue.size() < kLeastBitsToTest || Significance(cue, pattern) >= ChanceLevel(candidates);
+}
+
+bool IsBlankBeside(std::span<const float> cue, std::span<const int8_t> pattern) {
+  return cue.size() >= kLeastBitsToTest && KnownValuesEqual(cue) && !KnownValuesEqual(pattern);
+}
+
+bool IsClearlyNegative(std::span<const float> cue, const Matrix<int8_t>& patterns,
+                       std::span<const float> overlaps) {
+  const kernels::Range range = kernels::RangeOf(overlaps);
+  if (-range.lowest <= range.highest) return false;
+  const auto farthest = patterns.Row(std::ranges::find(overlaps, range.lowest) - overlaps.begin());
+  const auto nearest = patterns.Row(std::ranges::find(overlaps, range.highest) - overlaps.begin());
+  if (cue.size() < kLeastBitsToTest) {
+    // Most bits are known, and the negative is over four times nearer than any pattern.
+    const size_t unknown = std::count(cue.begin(), cue.end(), 0.0f);
+    const double norm = kernels::LaneSum(cue.size(), [&](size_t k) { return std::abs(cue[k]); });
+    return 2 * unknown < cue.size() &&
+           4 * (norm + kernels::Overlap(cue, farthest)) < norm - kernels::Overlap(cue, nearest);
+  }
+  // The lead keeps noise from deciding between a negative and a stored pattern much like it.
+  constexpr double kLead = 1.25;
+  const double negative = -Significance(cue, farthest);
+  const double positive = Significance(cue, nearest);
+  return negative >= ChanceLevel(patterns.rows()) && negative > kLead * positive;
+}
+
+}  // namespace robam

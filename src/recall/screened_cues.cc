@@ -1,0 +1,38 @@
+#include "recall/screened_cues.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/reject.h"
+#include "kernels/row_passes.h"
+#include "patterns/pattern_index.h"
+#include "robam/limits.h"
+
+namespace robam {
+
+ScreenedCues::ScreenedCues(const Pairs& pairs, Side of_side, MatrixView<const float> cues,
+                           size_t first_number)
+    : side(of_side), values(cues), clamped(cues), excess(cues.rows()) {
+  if (auto exact = pairs.index(side).TernaryOverlaps(cues)) {
+    overlaps = {std::move(*exact), std::vector<double>(cues.rows())};
+    return;
+  }
+  cleaned_copy_ = {cues.rows(), cues.cols()};
+  clamped_copy_ = {cues.rows(), cues.cols()};
+  for (size_t row = 0; row < cues.rows(); ++row) {
+    const auto cue = cues.Row(row);
+    excess[row] =
+        kernels::CleanCue(cue, kMaxCueValue, cleaned_copy_.Row(row), clamped_copy_.Row(row));
+    if (std::isfinite(excess[row])) continue;
+    const auto bad = std::ranges::find_if(cue, [](float x) { return std::abs(x) > kMaxCueValue; });
+    Reject(
+        "value {} of cue {} for side {} is {}, but cues must lie within +-{:g}. Use 0 or NaN for "
+        "an unknown bit",
+        bad - cue.begin(), first_number + row, SideName(side), *bad, kMaxCueValue);
+  }
+  values = cleaned_copy_.View();
+  clamped = clamped_copy_.View();
+  overlaps = pairs.index(side).Screen(clamped);
+}
+
+}  // namespace robam

@@ -1,0 +1,125 @@
+#include "study/papers/claims.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "core/text.h"
+
+namespace robam::studies {
+namespace {
+
+std::vector<double> AttackValues(const Findings& findings, const Figure& figure) {
+  const auto member = figure.quantity == "input_mse"    ? &CompareRow::input_mse
+                      : figure.quantity == "output_mse" ? &CompareRow::output_mse
+                                                        : &CompareRow::recalled;
+  // By attack and side, since an attack may be scored both alone and in a sweep.
+  std::map<uint64_t, std::map<std::pair<std::string, Side>, double>> seeds;
+  for (const CompareRow& row : findings.rows) {
+    if (row.name == figure.name && row.pairs == figure.pairs &&
+        figure.from.value_or(row.from) == row.from &&
+        std::ranges::count(figure.attacks, row.attack) > 0) {
+      seeds[row.seed][{row.attack, row.from}] = row.*member;
+    }
+  }
+  std::vector<double> values;
+  for (const auto& [seed, found] : seeds) {
+    if (found.size() != figure.attacks.size() * (figure.from ? 1 : 2)) continue;
+    double sum = 0;
+    for (const auto& [place, value] : found) sum += value;
+    values.push_back(sum / found.size());
+  }
+  return values;
+}
+
+std::string RuleText(const Check& check) {
+  constexpr const char* kRelations[] = {"at most", "below", "at least", "above", "always"};
+  const Figure& figure = check.figure;
+  std::string text = fmt::format("{} ({} pairs): {}", figure.name, figure.pairs, figure.quantity);
+  if (!figure.attacks.empty()) text += " under " + Join(figure.attacks, " + ");
+  text += fmt::format(" is {} ", kRelations[static_cast<int>(check.relation)]);
+  if (!check.other) return text + fmt::format("{}", check.bound);
+  text += "that of " + check.other->name;
+  if (check.other->pairs != figure.pairs) text += fmt::format(" ({} pairs)", check.other->pairs);
+  if (check.bound == 0) return text;
+  return text + fmt::format(" {} {}", check.bound < 0 ? "less" : "plus", std::abs(check.bound));
+}
+
+JudgedClaim::Check JudgeCheck(const Check& check, const Findings& findings) {
+  JudgedClaim::Check result{RuleText(check)};
+  const std::optional<OverSeeds> figure = Measure(findings, check.figure);
+  const std::optional<OverSeeds> other =
+      check.other ? Measure(findings, *check.other) : OverSeeds{};
+  if (!figure || !other) return result;
+  result.value = figure->mean;
+  if (check.other) result.other = other->mean;
+  const double bound = other->mean + check.bound;
+  switch (check.relation) {
+    case Relation::kAtMost:
+      result.passed = figure->mean <= bound;
+      break;
+    case Relation::kBelow:
+      result.passed = figure->mean < bound;
+      break;
+    case Relation::kAtLeast:
+      result.passed = figure->mean >= bound;
+      break;
+    case Relation::kAbove:
+      result.passed = figure->mean > bound;
+      break;
+    case Relation::kAlways:
+      result.passed = figure->least == bound && figure->most == bound;
+      break;
+  }
+  return result;
+}
+
+}  // namespace
+
+std::optional<OverSeeds> Measure(const Findings& findings, const Figure& figure) {
+  std::vector<double> values;
+  if (figure.attacks.empty()) {
+    for (const RunRecord& run : findings.runs) {
+      if (run.name != figure.name || run.pairs != figure.pairs) continue;
+      // Leaving out the seeds that lack a figure could flatter the rest.
+      if (!run.measures.contains(figure.quantity)) return std::nullopt;
+      values.push_back(run.measures.at(figure.quantity));
+    }
+  } else {
+    values = AttackValues(findings, figure);
+  }
+  return values.empty() ? std::nullopt : std::optional(SummariseValues(values));
+}
+
+JudgedClaim JudgeClaim(const Claim& claim, const Findings& findings) {
+  JudgedClaim judged{claim.source, claim.statement};
+  for (const auto& [condition, checks] : claim.cases) {
+    JudgedClaim::Case& result = judged.cases.emplace_back(JudgedClaim::Case{condition});
+    for (const Check& check : checks) result.checks.push_back(JudgeCheck(check, findings));
+    if (judged.verdict == Verdict::kDoesNotHold &&
+        std::ranges::all_of(result.checks, &JudgedClaim::Check::passed)) {
+      judged.verdict = condition.empty() ? Verdict::kHolds : Verdict::kHoldsOnlyIf;
+      judged.condition = condition;
+    }
+  }
+  return judged;
+}
+
+PaperTable SetBeside(const PrintedTable& table, const Findings& findings) {
+  PaperTable result{table.title, table.note};
+  for (const PrintedTable::Column& column : table.columns) result.columns.push_back(column.heading);
+  for (const PrintedTable::Line& line : table.lines) {
+    PaperTable::Line beside{line.attack, line.name, line.pairs};
+    for (size_t i = 0; i < table.columns.size(); ++i) {
+      Figure figure{line.name, line.pairs, table.columns[i].quantity, {}, table.columns[i].from};
+      if (!line.attack.empty()) figure.attacks = {line.attack};
+      beside.cells.push_back({line.values.at(i), Measure(findings, figure)});
+    }
+    result.lines.push_back(std::move(beside));
+  }
+  return result;
+}
+
+}  // namespace robam::studies

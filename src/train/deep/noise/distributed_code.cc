@@ -1,0 +1,78 @@
+// Backpropagation of a squared hinge loss from damaged cues, through any tied network.
+#include <algorithm>
+
+#include "kernels/lane_sum.h"
+#include "train/deep/noise/damaged_cues.h"
+#include "train/deep/noise/learner.h"
+#include "train/deep/noise/mean_damped_adam.h"
+
+namespace robam {
+namespace {
+
+constexpr double kDistributedRate = 0.002;
+
+class DistributedCode final : public NoiseLearner {
+ public:
+  DistributedCode(Layers<float> start, const PerSide<Matrix<float>>& patterns, uint64_t seed)
+      : layers_(std::move(start)),
+        gradient_(ZerosLike(layers_)),
+        patterns_(patterns),
+        cues_{{patterns.a, Random(seed, {1})}, {patterns.b, Random(seed, {2})}},
+        passes_{{layers_, Side::kA, DamagedCues::BatchSize(patterns.a.rows())},
+                {layers_, Side::kB, DamagedCues::BatchSize(patterns.b.rows())}} {
+    for (size_t k = 0; k < layers_.size(); ++k) {
+      const size_t rows = layers_[k].rows(), cols = layers_[k].cols();
+      if (k > 0 && k + 1 == layers_.size()) {
+        optimisers_.emplace_back(MeanPattern(patterns.b), rows, kernels::kTransposed);
+      } else {
+        // A mean of zero leaves the inner matrices to plain Adam.
+        optimisers_.emplace_back(k == 0 ? MeanPattern(patterns.a) : Matrix<float>(1, rows), cols,
+                                 kernels::kPlain);
+      }
+    }
+  }
+
+  double Step(double damage, double pace) override {
+    for (Matrix<float>& gradient : gradient_) std::ranges::fill(gradient.values(), 0);
+    double loss = 0;
+    for (const Side side : kSides) {
+      Matrix<float>& fields = passes_[side].Forward(cues_[side].Draw(damage));
+      const Matrix<float>& partners = patterns_[Opposite(side)];
+      for (size_t row = 0; row < fields.rows(); ++row) {
+        const float* partner = partners.Row(row % partners.rows()).data();
+        const std::span<float> field = fields.Row(row);
+        for (size_t bit = 0; bit < field.size(); ++bit) {
+          const float gap = 1 - partner[bit] * field[bit];
+          field[bit] = -partner[bit] * (gap + std::abs(gap)) / 2;
+        }
+      }
+      const float* slopes = fields.data();
+      loss += kernels::LaneSum(fields.size(), [&](size_t i) { return slopes[i] * slopes[i]; }) /
+              fields.size();
+      passes_[side].Backward(2.0F / fields.size(), gradient_);
+    }
+    for (size_t k = 0; k < layers_.size(); ++k) {
+      optimisers_[k].Step(layers_[k], gradient_[k], pace * kDistributedRate);
+    }
+    return loss;
+  }
+
+  Layers<float> Network() const override { return layers_; }
+
+ private:
+  Layers<float> layers_, gradient_;
+  const PerSide<Matrix<float>>& patterns_;
+  PerSide<DamagedCues> cues_;
+  PerSide<TiedPass<float>> passes_;
+  std::vector<MeanDampedAdam> optimisers_;
+};
+
+}  // namespace
+
+std::unique_ptr<NoiseLearner> DistributedCodeLearner(Layers<float> start,
+                                                     const PerSide<Matrix<float>>& patterns,
+                                                     uint64_t seed) {
+  return std::make_unique<DistributedCode>(std::move(start), patterns, seed);
+}
+
+}  // namespace robam

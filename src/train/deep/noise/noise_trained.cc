@@ -1,0 +1,116 @@
+// The tied deep network, trained on damaged cues until the clean pairs are stored.
+#include <algorithm>
+#include <cmath>
+
+#include "core/reject.h"
+#include "train/deep/deep_loss.h"
+#include "train/deep/deep_start.h"
+#include "train/deep/noise/learner.h"
+#include "train/deep/training_run.h"
+
+namespace robam {
+namespace {
+
+constexpr int64_t kEpochsPerStorageCheck = 25;
+// Past the planned epochs, training ends after this many checks without progress.
+constexpr int64_t kNoisePatience = 8;
+
+// A pair that is given twice is trained once, and gets one unit in a local code.
+PerSide<Matrix<float>> DistinctPatterns(const Pairs& pairs) {
+  PerSide<Matrix<float>> patterns;
+  for (const Side side : kSides) {
+    std::vector<float> values;
+    for (size_t pair = 0; pair < pairs.size(); ++pair) {
+      const auto bits = pairs.bits(side).Row(pair);
+      if (pairs.group(pair) == pair) values.insert(values.end(), bits.begin(), bits.end());
+    }
+    const size_t rows = values.size() / pairs.width(side);
+    patterns[side] = {rows, pairs.width(side), std::move(values)};
+  }
+  return patterns;
+}
+
+void TrainOnDamage(NoiseLearner& learner, const TrainingJob& job,
+                   const PerSide<Matrix<float>>& patterns, TrainingRun& run) {
+  const int64_t planned = job.options.Integer("epochs");
+  WrongBitTrend trend;
+  for (int64_t epoch = 1;; ++epoch) {
+    // Storing comes first: past the plan the damage fades, and the rate stays low.
+    const double fading = std::exp2(-std::max<int64_t>(0, epoch - planned) / 50.0);
+    const double pace =
+        epoch > planned ? 0.3 : std::min({1.0, epoch / 10.0, 2.1 - 2.0 * epoch / planned});
+    const double loss = learner.Step(fading * job.options.Real("damage"), pace);
+    if (!std::isfinite(loss)) Reject("the loss overflowed at epoch {}. Lower start-scale", epoch);
+    run.summary().history["loss"].push_back(loss);
+
+    const int64_t checks_left = kNoisePatience - trend.idle_checks();
+    const bool go_on =
+        run.Continue("training on damaged cues", epoch,
+                     epoch < planned ? planned : epoch + checks_left * kEpochsPerStorageCheck);
+    if (go_on && (planned - epoch) % kEpochsPerStorageCheck != 0) continue;
+    const Layers<float> layers = learner.Network();
+    const size_t wrong_bits = BidirectionalLoss(layers, patterns).Evaluate({}, nullptr).wrong_bits;
+    // A batch's loss is noisy, so of equally good weights the later are the better.
+    run.Offer(layers, wrong_bits, -epoch);
+    if (epoch >= planned) trend.Add(wrong_bits);
+    if (!go_on || (epoch >= planned && wrong_bits == 0) || trend.idle_checks() == kNoisePatience) {
+      return;
+    }
+  }
+}
+
+std::unique_ptr<NoiseLearner> ChooseLearner(const TrainingJob& job,
+                                            const PerSide<Matrix<float>>& patterns,
+                                            Summary& summary) {
+  if (job.options.Text("code") == "distributed") {
+    return DistributedCodeLearner(StartingLayers(job, patterns), patterns, job.seed);
+  }
+  for (const OptionSpec& spec : WithStartOptions({})) {
+    if (spec.name != "start-from" && job.options.Has(spec.name)) {
+      Reject("code local sets its own shape and start, so leave out {}", spec.name);
+    }
+  }
+  if (job.options.Has("start-from")) {
+    summary.notes.emplace_back(
+        "A local code is built from the pairs, so the earlier weights were not used.");
+  }
+  return LocalCodeLearner(patterns, job.seed);
+}
+
+Trained TrainNoiseTrained(const TrainingJob& job) {
+  TrainingRun run(job);
+  const PerSide<Matrix<float>> patterns = DistinctPatterns(job.pairs);
+  TrainOnDamage(*ChooseLearner(job, patterns, run.summary()), job, patterns, run);
+  Summary& summary = run.summary();
+  if (!run.stopped()) {
+    summary.stop_reason =
+        run.fewest_wrong_bits() == 0 ? "every pair is stored" : "progress stalled";
+  }
+  summary.facts = {{"epochs", static_cast<int64_t>(summary.history["loss"].size())}};
+  return run.Finish(FloatPatterns(job.pairs));
+}
+
+}  // namespace
+
+Method NoiseTrainedMethod() {
+  return {
+      "noise-trained", MemoryKind::kDeep,
+      "a tied network trained on noisy, flipped and masked cues; the deep method for heavy damage",
+      WithStartOptions(
+          {{.name = "code",
+            .type = OptionType::kText,
+            .help = "distributed shares the hidden units among the pairs; local gives each pair "
+                    "its own, which is faster and proves more flips, but bears less heavy damage",
+            .fallback = "distributed",
+            .choices = {"distributed", "local"}},
+           {"epochs", OptionType::kInteger,
+            "epochs on fully damaged cues; more follow, with fading damage, if bits are still "
+            "wrong",
+            "400", 1, 1e7},
+           {"damage", OptionType::kReal, "scales the damage done to the training cues", "1", 0,
+            1.5},
+           DeepTimeLimitOption()}),
+      TrainNoiseTrained};
+}
+
+}  // namespace robam
