@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/reject.h"
+#include "patterns/coding_json.h"
 #include "robam/deep_memory.h"
 #include "robam/exponential_memory.h"
 #include "robam/limits.h"
@@ -18,7 +19,6 @@ namespace {
 using Json = nlohmann::json;
 
 const PerSide<std::string> kSideKeys = {"a", "b"};
-constexpr std::string_view kMediumNames[] = {"array", "picture", "labels"};
 constexpr std::string_view kHistoryPrefix = "history.";
 
 // Writing.
@@ -45,12 +45,7 @@ void EncodePairs(const Pairs& pairs, Safetensors& file) {
     std::vector<size_t> axes = shape;
     axes.insert(axes.begin(), pairs.size());
     file.tensors[kSideKeys[side]] = RawTensor("I8", axes, bits);
-    file.metadata["coding_" + kSideKeys[side]] =
-        JsonText({{"medium", kMediumNames[static_cast<int>(coding.medium)]},
-                  {"minus", coding.minus},
-                  {"plus", coding.plus},
-                  {"threshold", coding.threshold},
-                  {"dtype", coding.dtype}});
+    file.metadata["coding_" + kSideKeys[side]] = CodingToJson(coding);
   }
   file.metadata["labels"] = JsonText(pairs.labels());
 }
@@ -173,17 +168,9 @@ class ModelDecoder {
     RequireMemory(1.5 * tensor.bytes.size(), "the stored patterns");
     const auto* bits = reinterpret_cast<const int8_t*>(tensor.bytes.data());
     const size_t count = tensor.shape[0], size = tensor.bytes.size();
-
-    const Json json = JsonAt("coding_" + kSideKeys[side]);
-    const auto* medium = std::ranges::find(kMediumNames, json.at("medium").get<std::string>());
-    const Coding coding{static_cast<Coding::Medium>(medium - kMediumNames), json.at("minus"),
-                        json.at("plus"), json.at("threshold"), json.at("dtype")};
-    if (medium == std::end(kMediumNames) || coding.minus == coding.plus) {
-      Reject("the coding of side {} is not valid", SideName(side));
-    }
     return {{count, size / count, std::vector<int8_t>(bits, bits + size)},
             Shape(tensor.shape.begin() + 1, tensor.shape.end()),
-            coding};
+            CodingFromJson(TextAt("coding_" + kSideKeys[side]))};
   }
 
   std::shared_ptr<const Memory> MemoryOf(const Pairs& pairs) const {
