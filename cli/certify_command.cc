@@ -29,6 +29,7 @@ struct CertifyReport {
 std::optional<int> WellRadius(const Model& model) {
   const auto* matrix = dynamic_cast<const MatrixMemory*>(&model.memory());
   if (matrix == nullptr || !matrix->tied()) return std::nullopt;
+  if (model.certificate().sides.size() < 2) return std::nullopt;  // F spans both sides' bits.
   return model.certificate().LeastFlips() + 1;
 }
 
@@ -56,11 +57,11 @@ std::vector<size_t> NamedPairs(const Pairs& pairs, const Options& given) {
 
 // The witness with the fewest flips, among the pairs and sides that were asked for.
 std::optional<Witness> ChosenWitness(const Model& model, const Invocation& call) {
+  std::vector<Side> sides = model.certificate().sides;
+  if (call.options.Has("from")) sides = {call.options.Text("from") == "a" ? Side::kA : Side::kB};
   std::vector<std::tuple<int, size_t, Side>> candidates;
   for (const size_t pair : NamedPairs(model.pairs(), call.options)) {
-    for (const Side side : kSides) {
-      if (call.options.Has("from") && call.options.Text("from") != SideKey(side)) continue;
-      if (side == Side::kB && model.pairs().many_to_one()) continue;
+    for (const Side side : sides) {
       candidates.emplace_back(model.certificate().from[side].flips[pair], pair, side);
     }
   }
@@ -102,7 +103,7 @@ Json CertifyJson(const CertifyReport& report) {
                {"stored", certificate.StoredCount()},          {"exact", certificate.exact},
                {"guaranteed_flips", certificate.LeastFlips()}, {"labels", pairs.labels()}};
   if (const auto radius = WellRadius(report.model)) json["well_radius"] = *radius;
-  for (const Side side : kSides) {
+  for (const Side side : certificate.sides) {
     Json& from = json["from_" + SideKey(side)];
     from = {{"flips", certificate.from[side].flips},
             {"lookup_flips", report.ceilings[side].lookup_flips},
@@ -114,7 +115,7 @@ Json CertifyJson(const CertifyReport& report) {
   for (size_t rank = 0; rank < report.weakest.size(); ++rank) {
     const size_t pair = report.weakest[rank];
     Json entry = {{"index", pair}, {"label", pairs.Label(pair)}};
-    for (const Side side : kSides) {
+    for (const Side side : certificate.sides) {
       Json& from = entry["from_" + SideKey(side)];
       from["flips"] = certificate.from[side].flips[pair];
       if (const auto& breaks = report.breaks[side]) {
@@ -152,7 +153,7 @@ void PrintCertificateSummary(const CertifyReport& report) {
   if (const auto radius = WellRadius(report.model)) {
     table.Add({"well radius", fmt::format("F {} {}", certificate.exact ? "=" : ">=", *radius)});
   }
-  for (const Side side : kSides) {
+  for (const Side side : certificate.sides) {
     const int flips = std::ranges::min(certificate.from[side].flips);
     const Ceiling& ceiling = report.ceilings[side];
     std::string text = flips < 0 ? "no guarantee for the whole set"
@@ -175,7 +176,7 @@ void PrintWeakestPairs(const CertifyReport& report) {
   TextTable table(headings);
   for (size_t rank = 0; rank < report.weakest.size(); ++rank) {
     const size_t pair = report.weakest[rank];
-    for (const Side side : kSides) {
+    for (const Side side : certificate.sides) {
       const auto& [flips, eps] = certificate.from[side];
       const bool stored = certificate.Stored(pair);
       std::vector<std::string> cells = {side == Side::kA ? PairName(pairs, pair) : "",
@@ -255,10 +256,9 @@ ExitStatus RunCertify(const Invocation& call) {
         CountObjective(model.memory(), model.pairs(), given.Real("count-budget"), call.progress);
   }
   if (given.Has("output")) SaveWitness(report, given.Text("output"));
-  for (const Side side : kSides) {
+  for (const Side side : model.certificate().sides) {
     report.ceilings[side] = FindCeiling(model.pairs(), side, call.progress);
-    const bool has_one_answer = side == Side::kA || !model.pairs().many_to_one();
-    if (!model.certificate().exact && has_one_answer) {
+    if (!model.certificate().exact) {
       report.breaks[side] = SmallestBreaks(model, side, report.weakest, call.progress);
     }
   }

@@ -1,11 +1,16 @@
 // How much damage a memory is proved to repair.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "robam/memory.h"
 
 namespace robam {
+
+// The sides whose cues can be damaged: both, or A alone where side B holds labels. A label is given
+// whole and its code is our own choice, so it takes no part in a guarantee, a ceiling or a witness.
+std::span<const Side> DamagedSides(const Pairs& pairs);
 
 struct Certificate {
   struct Direction {
@@ -19,11 +24,13 @@ struct Certificate {
 
   PerSide<Direction> from;
   bool exact = false;
+  // DamagedSides() of the pairs. Certify and Model set it.
+  std::vector<Side> sides = {Side::kA, Side::kB};
 
   bool Stored(size_t pair) const { return from.a.flips[pair] >= 0; }
   size_t StoredCount() const;
-  // The flips that every pair survives from either side; -1 if some pair is not stored. For a tied
-  // matrix, Shen and Cruz's well radius F is one more.
+  // The flips that every pair survives from each of `sides`; -1 if some pair is not stored. For a
+  // tied matrix without labels, Shen and Cruz's well radius F is one more.
   int LeastFlips() const;
 
   bool operator==(const Certificate&) const = default;
@@ -42,8 +49,10 @@ struct Ceiling {
 };
 
 Ceiling FindCeiling(const Pairs& pairs, Side from, const Progress& progress = {});
+// The most flips that any memory can guarantee for the whole set: the least of DamagedSides().
+int LeastCeiling(const Pairs& pairs, const Progress& progress = {});
 
-// Up to `count` pairs, those with the fewest flips on their weaker side first.
+// Up to `count` pairs, those with the fewest flips on the weaker of the certificate's sides first.
 std::vector<size_t> WeakestPairs(const Certificate& certificate, size_t count);
 
 }  // namespace robam

@@ -21,7 +21,7 @@ struct Witness {
 // Every witness has been run and seen to fail. For a pair that is not stored it is the pattern
 // itself, from a side where that fails. An exact certificate has a witness for every stored pair,
 // unless the pair survives the flipping of all its bits; a lower bound may have none.
-// Throws InputError if there is no such pair.
+// Throws InputError if there is no such pair, or if the side holds labels.
 std::optional<Witness> FindWitness(const Model& model, size_t pair, Side from);
 
 }  // namespace robam

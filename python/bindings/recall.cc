@@ -80,7 +80,7 @@ nb::dict CertifySide(const Model& model, Side from, bool attack, nb::handle call
   side["lookup_flips"] = ToArray(ceiling.lookup_flips);
   side["ceiling"] = ceiling.flips;
   side["closest_pairs"] = ceiling.closest;
-  if (attack && (from == Side::kA || !model.pairs().many_to_one())) {
+  if (attack) {
     const Breaks breaks = RunWatched(
         callback, [&](const Progress& progress) { return SmallestBreaks(model, from, progress); });
     side["broken_at_flips"] = ToArray(breaks.flips);
@@ -95,11 +95,13 @@ nb::dict CertifyModel(const Model& model, bool attack, nb::handle callback) {
   nb::dict result;
   result["exact"] = certificate.exact;
   result["guaranteed_flips"] = certificate.LeastFlips();
-  result["well_radius"] = matrix != nullptr && matrix->tied()
+  result["well_radius"] = matrix != nullptr && matrix->tied() && certificate.sides.size() == 2
                               ? std::optional(certificate.LeastFlips() + 1)
                               : std::nullopt;
-  result["from_a"] = CertifySide(model, Side::kA, attack, callback);
-  result["from_b"] = CertifySide(model, Side::kB, attack, callback);
+  result["from_b"] = nb::none();
+  for (const Side side : certificate.sides) {
+    result[side == Side::kA ? "from_a" : "from_b"] = CertifySide(model, side, attack, callback);
+  }
   return result;
 }
 

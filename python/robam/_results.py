@@ -159,14 +159,19 @@ class Certificate:
     """How much damage a memory is proved to repair."""
 
     guaranteed_flips: int
-    """What every pair survives from either side; -1 if some pair is not stored."""
+    """What every pair survives from either side, labels apart; -1 if some pair is not stored."""
     exact: bool
     """Whether one more flip can fail. Otherwise the flips are lower bounds."""
     well_radius: int | None
-    """Shen and Cruz's F, for one tied matrix."""
+    """Shen and Cruz's F, for one tied matrix without labels."""
     from_a: Guarantee = field(repr=False)
-    from_b: Guarantee = field(repr=False)
+    from_b: Guarantee | None = field(repr=False)
+    """None where side B holds labels, which are given whole."""
     labels: list[str] = field(repr=False)
+
+    @property
+    def _sides(self) -> dict[str, Guarantee]:
+        return {"a": self.from_a} | ({} if self.from_b is None else {"b": self.from_b})
 
     @property
     def stored(self) -> NDArray[np.bool_]:
@@ -176,19 +181,20 @@ class Certificate:
     @property
     def rows(self) -> Table:
         """One row for each pair and side."""
-        return Table(self._row(pair, side) for pair in range(len(self.labels)) for side in "ab")
+        pairs = range(len(self.labels))
+        return Table(self._row(pair, side) for pair in pairs for side in self._sides)
 
     def _row(self, pair: int, side: str) -> dict[str, Any]:
-        guarantee = self.from_a if side == "a" else self.from_b
         return {"index": pair, "label": self.labels[pair], "from": side} | {
             name: values[pair].item()
-            for name, values in vars(guarantee).items()
+            for name, values in vars(self._sides[side]).items()
             if isinstance(values, np.ndarray)
         }
 
     def _repr_html_(self) -> str:
-        weakest = np.argsort(np.minimum(self.from_a.flips, self.from_b.flips), kind="stable")
-        rows = [self._row(int(pair), side) for pair in weakest[:10] for side in "ab"]
+        sides = self._sides
+        weakest = np.argsort(np.min([side.flips for side in sides.values()], axis=0), kind="stable")
+        rows = [self._row(int(pair), side) for pair in weakest[:10] for side in sides]
         for row in rows:
             if "eps" in row:  # A guarantee is rounded down.
                 row["eps"] = f"{np.floor(row['eps'] * 1e3) / 1e3:.3f}"
@@ -200,14 +206,14 @@ class Certificate:
         )
         caption = (
             f"{self.stored.sum()} of {len(self.labels)} pairs are stored. {promise}; the ceiling is"
-            f" {min(self.from_a.ceiling, self.from_b.ceiling)}. Weakest first:"
+            f" {min(side.ceiling for side in sides.values())}. Weakest first:"
         )
-        return _html.table(rows, 2 * len(self.labels), caption)
+        return _html.table(rows, len(sides) * len(self.labels), caption)
 
 
 def certificate_result(found: dict[str, Any], pairs: Pairs) -> Certificate:
     """`found` is as the extension gives it."""
-    found |= {key: Guarantee(**found[key]) for key in ("from_a", "from_b")}
+    found |= {key: Guarantee(**found[key]) for key in ("from_a", "from_b") if found[key]}
     return Certificate(**found, labels=pairs.labels)
 
 

@@ -1,6 +1,7 @@
 #include "robam/certificate.h"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
 #include "core/reject.h"
@@ -12,11 +13,12 @@ namespace {
 
 Certificate ProveBothWays(const Memory& memory, const Pairs& pairs, const std::vector<bool>& stored,
                           const Progress& progress) {
-  Certificate certificate{.exact = true};
+  const auto damaged = DamagedSides(pairs);
+  Certificate certificate{.exact = true, .sides = {damaged.begin(), damaged.end()}};
   for (const Side side : kSides) {
     Guarantee guarantee = memory.Prove(pairs, stored, side, progress);
     certificate.from[side] = {std::move(guarantee.flips), std::move(guarantee.eps)};
-    certificate.exact &= guarantee.exact;
+    if (std::ranges::count(damaged, side) > 0) certificate.exact &= guarantee.exact;
   }
   for (size_t pair = 0; pair < pairs.size(); ++pair) {
     if (stored[pair] && certificate.from.a.flips[pair] >= 0 && certificate.from.b.flips[pair] >= 0)
@@ -32,12 +34,18 @@ Certificate ProveBothWays(const Memory& memory, const Pairs& pairs, const std::v
 
 }  // namespace
 
+std::span<const Side> DamagedSides(const Pairs& pairs) {
+  const bool labels = pairs.patterns(Side::kB).coding.medium == Coding::Medium::kLabels;
+  return {kSides, labels ? 1U : 2U};
+}
+
 size_t Certificate::StoredCount() const {
   return std::ranges::count_if(from.a.flips, [](int flips) { return flips >= 0; });
 }
 
 int Certificate::LeastFlips() const {
-  return std::min(std::ranges::min(from.a.flips), std::ranges::min(from.b.flips));
+  return std::min(std::ranges::min(from[sides.front()].flips),
+                  std::ranges::min(from[sides.back()].flips));
 }
 
 Certificate Certify(const Memory& memory, const Pairs& pairs, const Progress& progress) {
@@ -70,11 +78,20 @@ Ceiling FindCeiling(const Pairs& pairs, Side from, const Progress& progress) {
   return ceiling;
 }
 
+int LeastCeiling(const Pairs& pairs, const Progress& progress) {
+  int least = std::numeric_limits<int>::max();
+  for (const Side side : DamagedSides(pairs)) {
+    least = std::min(least, FindCeiling(pairs, side, progress).flips);
+  }
+  return least;
+}
+
 std::vector<size_t> WeakestPairs(const Certificate& certificate, size_t count) {
   std::vector<size_t> order(certificate.from.a.flips.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](size_t pair) -> std::pair<int, int> {
-    return std::minmax(certificate.from.a.flips[pair], certificate.from.b.flips[pair]);
+    return std::minmax(certificate.from[certificate.sides.front()].flips[pair],
+                       certificate.from[certificate.sides.back()].flips[pair]);
   });
   order.resize(std::min(count, order.size()));
   return order;

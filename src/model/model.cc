@@ -14,6 +14,8 @@ Model::Model(Pairs pairs, std::shared_ptr<const Memory> memory, Provenance prove
       memory_(std::move(memory)),
       provenance_(std::move(provenance)),
       certificate_(std::move(certificate)) {
+  const auto damaged = DamagedSides(pairs_);
+  certificate_.sides.assign(damaged.begin(), damaged.end());
   for (const Side side : kSides) {
     const auto& [flips, eps] = certificate_.from[side];
     if (memory_->width(side) != pairs_.width(side) || flips.size() != pairs_.size() ||

@@ -12,6 +12,9 @@ std::optional<Witness> FindWitness(const Model& model, size_t pair, Side from) {
   if (pair >= pairs.size()) {
     Reject("there is no pair {}: the model's pairs are numbered 0 to {}", pair, pairs.size() - 1);
   }
+  if (std::ranges::count(DamagedSides(pairs), from) == 0) {
+    Reject("side B holds labels, which are given whole and so have no witness. Ask for side A");
+  }
   FlipSet set{.pair = pair};
   if (model.certificate().Stored(pair)) {
     const auto* matrix = dynamic_cast<const MatrixMemory*>(&model.memory());

@@ -107,6 +107,13 @@ bool Judge::IsGuaranteed(const std::vector<ScreenedCues>& cues, size_t row,
   const std::vector<int>& flips = model_.certificate().from[cues.front().side].flips;
   for (const size_t pair : distances.MaybeWithin(both ? least_flips_ : most_flips_)) {
     if (distances.To(pair) > (both ? least_flips_ : flips[pair])) continue;
+    // The least flips leave labels out, so the wrong label could lie within them.
+    const auto outside_own_radius = [&](const ScreenedCues& side) {
+      const auto pattern = model_.pairs().bits(side.side).Row(pair);
+      return (pattern.size() - kernels::Overlap(side.clamped.Row(row), pattern)) / 2 >
+             model_.certificate().from[side.side].flips[pair];
+    };
+    if (both && std::ranges::any_of(cues, outside_own_radius)) continue;
     // A blank page can lie within the radius of a sparse pattern, yet it says nothing.
     return std::ranges::any_of(cues, [&](const ScreenedCues& side) {
       const auto cue = side.values.Row(row);

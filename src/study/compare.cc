@@ -89,8 +89,7 @@ std::vector<CompareRow> ScoreModel(const Model& model, const std::string& name, 
                  .stored = model.certificate().StoredCount(),
                  .flips = model.certificate().LeastFlips(),
                  .exact = model.certificate().exact,
-                 .ceiling = std::min(FindCeiling(pairs, Side::kA, progress).flips,
-                                     FindCeiling(pairs, Side::kB, progress).flips),
+                 .ceiling = LeastCeiling(pairs, progress),
                  .seconds = seconds,
                  .weight_bytes = WeightBytes(model.memory())};
   std::vector<CompareRow> rows;

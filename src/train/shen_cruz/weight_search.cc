@@ -237,7 +237,9 @@ Trained WeightSearch::Finish(std::vector<double> weights, Aim aim) {
     summary.stop_reason = budget_.stop_reason();
   }
   // The radius comes from the certificate, so the search's own arithmetic is not taken on trust.
-  const int64_t radius = Certify(*trained.memory, job_.pairs).LeastFlips() + 1;
+  Certificate certificate = Certify(*trained.memory, job_.pairs);
+  certificate.sides = {Side::kA, Side::kB};
+  const int64_t radius = certificate.LeastFlips() + 1;
   summary.facts.emplace_back("well_radius", radius);
 
   if (ruled_out_ == 0) {
