@@ -28,6 +28,7 @@ namespace nb = nanobind;
 
 void BindPatterns(nb::module_& module);
 void BindModels(nb::module_& module);
+void BindEdits(nb::module_& module);
 void BindRecall(nb::module_& module);
 void BindStudies(nb::module_& module);
 
@@ -74,6 +75,21 @@ Settings SettingsOf(const nb::dict& given);
 // From the settings `rounds`, `tie` and `max-distance`.
 RecallOptions RecallOptionsOf(const nb::dict& given);
 
+// Releases the GIL for its lifetime. Use it in place of nanobind's guard, which aborts the process
+// if Python exits while a daemon thread holds one.
+class WithoutGil {
+ public:
+  WithoutGil();
+  WithoutGil(const WithoutGil&) = delete;
+  ~WithoutGil();
+
+ private:
+  PyThreadState* state_;
+};
+
+// For Py_AtExit: stops the work of daemon threads, before the statics that it uses are destroyed.
+void StopWorkAtExit();
+
 // Lets work that runs without the GIL answer Ctrl-C and report to a Python function.
 class Watcher {
  public:
@@ -84,12 +100,16 @@ class Watcher {
 
  private:
   void Step(std::string_view stage, double done, double total);
+  bool StopRequested();
+  // Runs `call` with the GIL, and keeps the exception that it sets if it returns false.
+  void CallPython(const std::function<bool()>& call);
 
   nb::handle callback_;
-  bool needs_python_;
-  std::chrono::steady_clock::time_point last_poll_;
+  PyThreadState* state_;
+  bool on_main_thread_;
+  std::chrono::steady_clock::time_point last_report_, last_signal_check_;
   std::exception_ptr raised_;
-  std::string stopped_stage_;
+  std::string stage_;  // The last before any exception.
 };
 
 // Runs work(progress) without the GIL. `callback` is None or takes (stage, done, total).
@@ -98,7 +118,7 @@ auto RunWatched(nb::handle callback, const Work& work) {
   Watcher watcher(callback);
   std::optional<decltype(work(Progress()))> result;
   try {
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     result.emplace(work(watcher.progress()));
   } catch (...) {
     watcher.Finish();

@@ -1,3 +1,9 @@
+#include <pthread.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <thread>
+
 #include "bindings.h"
 #include "core/reject.h"
 #include "shared_options.h"
@@ -8,9 +14,43 @@ namespace {
 // Taking the GIL can mean waiting for another thread, so it is not done at every step.
 constexpr std::chrono::milliseconds kPollInterval(50);
 
-bool OnMainThread() {
-  const nb::module_ threading = nb::module_::import_("threading");
-  return threading.attr("current_thread")().is(threading.attr("main_thread")());
+std::atomic<bool> python_has_ended = false;
+std::atomic<int> threads_at_work = 0;
+
+bool PollIsDue(std::chrono::steady_clock::time_point& last) {
+  const auto now = std::chrono::steady_clock::now();
+  if (now - last < kPollInterval) return false;
+  last = now;
+  return true;
+}
+
+[[noreturn]] void SleepForEver() {
+  while (true) pause();
+}
+
+// Once Python is exiting, it ends a daemon thread that wants the GIL by unwinding its stack, which
+// aborts in a destructor or a catch-all. So the thread sleeps here instead, as it does by itself
+// from Python 3.14 on. `call` must not throw.
+[[gnu::noinline]] void SleepIfPythonEndsThread(const std::function<void()>& call) {
+  struct Guard {
+    bool returned = false;
+    ~Guard() {
+      if (!returned) SleepForEver();
+    }
+  } guard;
+  call();
+  guard.returned = true;
+}
+
+void RetakeGil(PyThreadState* state) {
+  --threads_at_work;
+  if (python_has_ended) SleepForEver();
+  SleepIfPythonEndsThread([&] { PyEval_RestoreThread(state); });
+}
+
+PyThreadState* ReleaseGil() {
+  ++threads_at_work;
+  return PyEval_SaveThread();
 }
 
 }  // namespace
@@ -39,33 +79,60 @@ RecallOptions RecallOptionsOf(const nb::dict& given) {
   return cli::GivenRecallOptions({"recall", cli::WithRecallOptions({}), SettingsOf(given)});
 }
 
+WithoutGil::WithoutGil() : state_(ReleaseGil()) {
+  // A forked child has none of the other threads.
+  [[maybe_unused]] static const int registered =
+      pthread_atfork(nullptr, nullptr, [] { threads_at_work = 0; });
+}
+
+WithoutGil::~WithoutGil() { RetakeGil(state_); }
+
+void StopWorkAtExit() {
+  python_has_ended = true;
+  // A thread that takes longer is blocked, as on a pipe, and so harmless.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(3);
+  while (threads_at_work > 0 && std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
 // Only the main thread runs signal handlers.
 Watcher::Watcher(nb::handle callback)
-    : callback_(callback), needs_python_(!callback.is_none() || OnMainThread()) {}
+    : callback_(callback), state_(PyThreadState_Get()), on_main_thread_(gettid() == getpid()) {}
 
 Progress Watcher::progress() {
-  if (!needs_python_) return {};
   return {[this](std::string_view stage, double done, double total) { Step(stage, done, total); },
-          [this] { return raised_ != nullptr; }};
+          [this] { return StopRequested(); }};
+}
+
+void Watcher::CallPython(const std::function<bool()>& call) {
+  RetakeGil(state_);
+  bool succeeded = false;
+  SleepIfPythonEndsThread([&] { succeeded = call(); });
+  if (!succeeded) raised_ = std::make_exception_ptr(nb::python_error());
+  ReleaseGil();
+}
+
+bool Watcher::StopRequested() {
+  if (!raised_ && on_main_thread_ && PollIsDue(last_signal_check_)) {
+    CallPython([] { return PyErr_CheckSignals() == 0; });
+  }
+  return raised_ || python_has_ended;
 }
 
 void Watcher::Step(std::string_view stage, double done, double total) {
   // Training that is stopped goes on to certify its best weights, which nobody will receive.
-  if (raised_ && stage != stopped_stage_) throw Interrupted();
-  const auto now = std::chrono::steady_clock::now();
-  if (raised_ || now - last_poll_ < kPollInterval) return;
-  last_poll_ = now;
-  const nb::gil_scoped_acquire acquired;
-  try {
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    if (callback_.is_none()) return;
+  if (python_has_ended || (raised_ && stage != stage_)) throw Interrupted();
+  stage_ = stage;
+  if (StopRequested() || callback_.is_none() || !PollIsDue(last_report_)) return;
+  // On the bare C API, so that no destructor runs if Python ends the thread within the callback.
+  CallPython([&] {
     // A stage may name a file, and a file's name may be any bytes.
-    callback_(nb::bytes(stage.data(), stage.size()).attr("decode")("utf-8", "replace"), done,
-              total);
-  } catch (const nb::python_error&) {
-    raised_ = std::current_exception();
-    stopped_stage_ = stage;
-  }
+    PyObject* name = PyUnicode_DecodeUTF8(stage.data(), std::ssize(stage), "replace");
+    PyObject* result = PyObject_CallFunction(callback_.ptr(), "Ndd", name, done, total);
+    Py_XDECREF(result);
+    return result != nullptr;
+  });
 }
 
 void Watcher::Finish() {

@@ -76,6 +76,7 @@ NB_MODULE(_core, module) {
   // Worker processes and daemon threads may well exit while they hold a model.
   nb::set_leak_warnings(false);
   nb::register_exception_translator(TranslateError);
+  Py_AtExit(StopWorkAtExit);
   module.def("version", robam::Version);
   module.def("set_threads", robam::SetThreads);
   module.def("threads", robam::Threads);
@@ -85,6 +86,7 @@ NB_MODULE(_core, module) {
   module.def("main", RunMain);
   BindPatterns(module);
   BindModels(module);
+  BindEdits(module);
   BindRecall(module);
   BindStudies(module);
 }

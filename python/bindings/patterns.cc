@@ -100,7 +100,7 @@ nb::object ReadPartners(const Pairs& pairs, const SourceArgument& given) {
 
 void WriteRecalled(const Pairs& pairs, std::string_view side, const std::filesystem::path& path,
                    const MatrixArgument<int8_t>& bits, const std::vector<std::string>& names) {
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   PatternWriter writer(path, pairs, SideCalled(side), bits.shape(0));
   writer.Append(ViewOf(bits), names);
   writer.Commit();
