@@ -114,7 +114,7 @@ class Worker {
 
   double TrainAndCertify() {
     const double start = Now();
-    Train(model_->pairs(), {"same", {{"hidden", arguments_.at("hidden")}}});
+    Train(model_->pairs(), {"same", {{"hidden", arguments_.at("hidden")}}}).certificate();
     return Now() - start;
   }
 

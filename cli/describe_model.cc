@@ -47,7 +47,7 @@ std::string SideText(const Patterns& patterns) {
 
 std::string RemedyFor(const Model& model, const std::string& path) {
   const Provenance& provenance = model.provenance();
-  if (model.memory().kind() == MemoryKind::kExponential) return "Raise --beta, or leave it out";
+  if (!model.memory().traits().has_weights) return "Raise --beta, or leave it out";
   if (provenance.summary.stop_reason.find("time limit") != std::string::npos) {
     return "Raise --time-limit, or leave it out";
   }

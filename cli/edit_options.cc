@@ -48,7 +48,7 @@ ExitStatus FinishEdit(const Invocation& call, const std::string& path,
                               std::filesystem::equivalent(path, call.At("MODEL"), absent)) {
     throw Interrupted();
   }
-  SaveModel(model, path);
+  SaveModel(model, path, call.progress);
   return ReportNewModel(call, model, path, elapsed.count());
 }
 

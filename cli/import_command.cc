@@ -34,7 +34,7 @@ ExitStatus RunImport(const Invocation& typed) {
   const auto start = std::chrono::steady_clock::now();
   const Model model = Import(pairs, ReadWeightFiles(sources), call.groups[1], call.progress);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  SaveModel(model, path);
+  SaveModel(model, path, call.progress);
   return ReportNewModel(call, model, path, elapsed.count());
 }
 

@@ -2,54 +2,28 @@
 #include "core/text.h"
 #include "describe_model.h"
 #include "report/terminal_text.h"
-#include "robam/deep_memory.h"
-#include "robam/matrix_memory.h"
 #include "shared_options.h"
 
 namespace robam::cli {
 namespace {
 
-// A memory's weights or thresholds, under the name that the model file gives them.
-struct NamedArray {
-  template <typename T>
-  NamedArray(std::string array_name, MatrixView<const T> array)
-      : name(std::move(array_name)), shape{array.rows(), array.cols()} {
-    constexpr size_t kLargestShown = 32;
-    if (std::max(array.rows(), array.cols()) <= kLargestShown) values = Matrix<double>::From(array);
-  }
-
-  std::string name;
-  Shape shape;
-  Matrix<double> values;  // Empty if too large to show.
-};
-
-std::vector<NamedArray> ArraysOf(const Memory& memory) {
-  std::vector<NamedArray> arrays;
-  if (const auto* matrix = dynamic_cast<const MatrixMemory*>(&memory)) {
-    const auto& [weights, backward, thresholds] = matrix->parts();
-    arrays.emplace_back("weights.0", weights.View());
-    if (!matrix->tied()) arrays.emplace_back("backward.0", backward.View());
-    for (const Side side : kSides) {
-      if (thresholds[side].empty()) continue;
-      arrays.emplace_back(side == Side::kA ? "threshold_a" : "threshold_b",
-                          MatrixView(thresholds[side].data(), 1, thresholds[side].size()));
-    }
-  } else if (const auto* deep = dynamic_cast<const DeepMemory*>(&memory)) {
-    for (size_t k = 0; k < deep->layers().size(); ++k) {
-      arrays.emplace_back(fmt::format("weights.{}", k), deep->layers()[k].View());
-      if (!deep->tied())
-        arrays.emplace_back(fmt::format("backward.{}", k), deep->backward()[k].View());
-    }
-  }
-  return arrays;
+// Empty if there are too many to show.
+Matrix<double> ShownValues(const MemoryTensor& tensor) {
+  constexpr size_t kLargestShown = 32;
+  return std::ranges::max(tensor.shape()) <= kLargestShown ? tensor.Copy() : Matrix<double>();
 }
 
-void PrintArray(const NamedArray& array) {
-  Print("{}: {}\n", array.name, ShapeText(array.shape));
-  TextTable table(std::vector<std::string>(array.values.cols() + 1, ">"));
-  for (size_t row = 0; row < array.values.rows(); ++row) {
+Shape RowsAndColumns(const MemoryTensor& tensor) {
+  return std::visit([](auto view) { return Shape{view.rows(), view.cols()}; }, tensor.values);
+}
+
+void PrintArray(const MemoryTensor& array) {
+  const Matrix<double> values = ShownValues(array);
+  Print("{}: {}\n", array.name(), ShapeText(RowsAndColumns(array)));
+  TextTable table(std::vector<std::string>(values.cols() + 1, ">"));
+  for (size_t row = 0; row < values.rows(); ++row) {
     std::vector<std::string> cells = {""};
-    for (const double value : array.values.Row(row)) cells.push_back(NumberText(value));
+    for (const double value : values.Row(row)) cells.push_back(NumberText(value));
     table.Add(cells);
   }
   PrintText(table.Take());
@@ -59,10 +33,11 @@ Json InfoJson(const Model& model) {
   Json json = ModelJson(model);
   json["labels"] = model.pairs().labels();
   json["arrays"] = Json::object();
-  for (const NamedArray& array : ArraysOf(model.memory())) {
-    Json& entry = json["arrays"][array.name] = {{"shape", array.shape}};
-    for (size_t row = 0; row < array.values.rows(); ++row) {
-      entry["values"].push_back(NumbersJson(array.values.Row(row)));
+  for (const MemoryTensor& array : model.memory().Tensors()) {
+    Json& entry = json["arrays"][array.name()] = {{"shape", RowsAndColumns(array)}};
+    const Matrix<double> values = ShownValues(array);
+    for (size_t row = 0; row < values.rows(); ++row) {
+      entry["values"].push_back(NumbersJson(values.Row(row)));
     }
   }
   return json;
@@ -87,7 +62,7 @@ ExitStatus RunInfo(const Invocation& call) {
   if (const auto unstored = UnstoredLabels(model); !unstored.empty()) {
     Print("not stored: {}\n", Printable(Abridged(unstored, 50)));
   }
-  for (const NamedArray& array : ArraysOf(model.memory())) PrintArray(array);
+  for (const MemoryTensor& array : model.memory().Tensors()) PrintArray(array);
   return kDone;
 }
 

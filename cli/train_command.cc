@@ -53,7 +53,7 @@ ExitStatus RunTrain(const Invocation& call) {
   const Model model =
       Train(pairs, method, call.groups[1], call.options.Integer("seed"), call.progress);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  SaveModel(model, path);
+  SaveModel(model, path, call.progress);
   return ReportNewModel(call, model, path, elapsed.count());
 }
 

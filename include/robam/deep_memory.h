@@ -35,6 +35,8 @@ class DeepMemory final : public Memory {
                   const Progress& progress) const override;
   // The paper's eq. 3. It need not fall during recall. An untied memory has none.
   std::optional<double> Energy(std::span<const float> a, std::span<const float> b) const override;
+  std::vector<MemoryTensor> Tensors() const override;
+  std::map<std::string, std::string> Attributes() const override { return {}; }
 
  private:
   struct Packed;

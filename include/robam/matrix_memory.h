@@ -51,6 +51,10 @@ class MatrixMemory final : public Memory {
                   const Progress& progress) const override;
   // -a M b^T + a . threshold_a + b . threshold_b. An untied memory has none.
   std::optional<double> Energy(std::span<const float> a, std::span<const float> b) const override;
+  // Aimed at the output bit that gives way first.
+  std::vector<size_t> BreakingFlips(const Pairs& pairs, Side from, size_t pair) const override;
+  std::vector<MemoryTensor> Tensors() const override;
+  std::map<std::string, std::string> Attributes() const override { return {}; }
 
  private:
   struct Packed;

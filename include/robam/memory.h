@@ -4,17 +4,15 @@
 #include <functional>
 #include <optional>
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include "robam/matrix.h"
+#include "robam/memory_kinds.h"
+#include "robam/memory_tensors.h"
 #include "robam/pairs.h"
 #include "robam/runtime.h"
 
 namespace robam {
-
-enum class MemoryKind { kMatrix, kDeep, kExponential };
-std::string_view KindName(MemoryKind kind);
 
 // What one pass from one side is proved to repair, for each pair.
 struct Guarantee {
@@ -37,6 +35,7 @@ class Memory {
   virtual ~Memory() = default;
 
   virtual MemoryKind kind() const = 0;
+  const KindTraits& traits() const { return Traits(kind()); }
   virtual size_t width(Side side) const = 0;
 
   // One pass: for each cue on side `from`, the field on the far side, less any threshold.
@@ -51,9 +50,36 @@ class Memory {
   virtual Guarantee Prove(const Pairs& pairs, const std::vector<bool>& stored, Side from,
                           const Progress& progress) const;
 
+  // The flips that come nearest to breaking a stored pair, one more than it is proved to survive.
+  // By default they are steps towards its nearest rival.
+  virtual std::vector<size_t> BreakingFlips(const Pairs& pairs, Side from, size_t pair) const;
+
   // The energy of a state, for memories that have one.
   virtual std::optional<double> Energy(std::span<const float> a, std::span<const float> b) const;
+
+  // Its arrays: the weights from A in order, then any from B, then the rest.
+  virtual std::vector<MemoryTensor> Tensors() const { return {}; }
+  // What else its kind's builder needs. Throws InputError for a memory that none can build.
+  virtual std::map<std::string, std::string> Attributes() const;
+  // The pairs, if the memory keeps them in place of weights.
+  virtual const Pairs* kept_pairs() const { return nullptr; }
+  // Whether the answer is always that of the nearest kept pattern.
+  virtual bool is_lookup() const { return false; }
 };
+
+// The tensors of one role that the pass from `from` uses, in order from the A side.
+std::vector<MemoryTensor> TensorsUsed(const Memory& memory, MemoryTensor::Role role, Side from);
+// Whether one set of weights serves both directions.
+bool IsTied(const Memory& memory);
+// Whether it is Kosko's BAM: one matrix for both directions, and so an energy that recall lowers.
+inline bool IsTiedMatrix(const Memory& memory) { return memory.traits().linear && IsTied(memory); }
+// What is subtracted from the field on `side`; zeros if nothing is.
+std::vector<double> ThresholdsOn(const Memory& memory, Side side);
+
+// A memory of the same kind, after `change` has seen a copy of each tensor in turn. One that it
+// leaves empty is dropped. Throws InputError if the result is no valid memory.
+std::shared_ptr<const Memory> Rebuild(
+    const Memory& memory, const std::function<void(const MemoryTensor&, Matrix<double>&)>& change);
 
 // For each pair, the bits on the far side that one pass from `from` does not give the right strict
 // sign. Where patterns share a label only the pass from A is judged.

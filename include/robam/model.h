@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <utility>
 #include <variant>
@@ -15,6 +16,9 @@
 #include "robam/pairs.h"
 
 namespace robam {
+
+// What ended training: the method's own rule, the option time-limit, or a request to stop.
+enum class StopCause { kOwnRule, kTimeLimit, kInterrupted };
 
 // What a method found out while training. It holds no timings, so that a seed fixes a model's
 // bytes.
@@ -29,6 +33,7 @@ struct Summary {
   std::vector<std::string> notes;                      // Sentences that the user should read.
   std::vector<double> pair_weights;                    // For the weighted methods.
   std::map<std::string, std::vector<double>> history;  // Curves, one value per step.
+  StopCause stop_cause = StopCause::kOwnRule;
 
   bool operator==(const Summary&) const = default;
 };
@@ -42,12 +47,17 @@ struct Provenance {
   bool operator==(const Provenance&) const = default;
 };
 
-// Immutable, and safe to share between threads.
+// Immutable, cheap to copy, and safe to share between threads.
+//
+// A pair's proof is made when it is first needed, and is then kept and shared by all copies. No
+// result depends on the order in which proofs were asked for.
 class Model {
  public:
-  // Certifies `memory` on `pairs`. Throws InputError if their widths differ.
-  Model(const Pairs& pairs, const std::shared_ptr<const Memory>& memory, Provenance provenance,
-        const Progress& progress = {});
+  // Proves nothing yet. Throws InputError if the memory does not fit the pairs.
+  Model(Pairs pairs, std::shared_ptr<const Memory> memory, Provenance provenance = {});
+  // Proves every pair at once.
+  Model(Pairs pairs, std::shared_ptr<const Memory> memory, Provenance provenance,
+        const Progress& progress);
   // Takes a certificate that is already known to be that of `memory` on `pairs`.
   Model(Pairs pairs, std::shared_ptr<const Memory> memory, Provenance provenance,
         Certificate certificate);
@@ -56,17 +66,44 @@ class Model {
   const Memory& memory() const { return *memory_; }
   const std::shared_ptr<const Memory>& shared_memory() const { return memory_; }
   const Provenance& provenance() const { return provenance_; }
-  const Certificate& certificate() const { return certificate_; }
+
+  // For each pair, whether it is stored both ways. This costs about one pass from each side.
+  const std::vector<bool>& stored(const Progress& progress = {}) const;
+  bool Stored(size_t pair) const { return stored()[pair]; }
+  size_t StoredCount() const;
+
+  // The certificate's flips for the `chosen` pairs, without proving any others. Asking for many at
+  // once is cheaper than asking for each.
+  std::vector<int> ProvedFlips(std::span<const size_t> chosen, Side from,
+                               const Progress& progress = {}) const;
+  // Proves all that is left.
+  const Certificate& certificate(const Progress& progress = {}) const;
+  // Whether certificate() has nothing left to prove.
+  bool certified() const;
+
+  // The same model, with the same proofs, under another record.
+  Model WithProvenance(Provenance provenance) const;
+  // The same model, with those proofs of `earlier` that still hold or are cheap to update. For a
+  // lookup to which a few pairs were added, or from which a few were removed, that is nearly all.
+  Model WithProofsFrom(const Model& earlier, const Progress& progress = {}) const;
 
  private:
+  struct Proofs;
+
+  void Prove(std::vector<bool> wanted, const Progress& progress) const;
+
   Pairs pairs_;
   std::shared_ptr<const Memory> memory_;
   Provenance provenance_;
-  Certificate certificate_;
+  std::shared_ptr<Proofs> proofs_;
 };
 
-// Writes one safetensors file. If that fails or is killed, an existing file stays whole.
-void SaveModel(const Model& model, const std::filesystem::path& path);
+// Writes one safetensors file. If that fails or is killed, an existing file stays whole. It takes
+// a ModelLock (robam/model_lock.h), so it waits for an edit of that file, and throws InputError
+// rather than replace anything but a model or an empty file.
+// It first proves what is left of the certificate, unless training was interrupted.
+void SaveModel(const Model& model, const std::filesystem::path& path,
+               const Progress& progress = {});
 
 // Verifies the checksum and every shape. Throws InputError for a missing, cut or altered file, and
 // for one from a newer release.

@@ -60,8 +60,9 @@ nb::object ToArray(Matrix<T> values) {
 }
 
 // A read-only NumPy array over values that `owner` keeps alive.
-template <typename T>
-nb::object Borrow(const Matrix<T>& values, nb::handle owner) {
+template <typename Values>
+nb::object Borrow(const Values& values, nb::handle owner) {
+  using T = std::remove_pointer_t<decltype(values.data())>;
   return nb::cast(
       nb::ndarray<nb::numpy, const T>(values.data(), {values.rows(), values.cols()}, owner));
 }

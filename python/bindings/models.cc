@@ -1,10 +1,8 @@
 // Making, keeping and looking into models.
 #include "bindings.h"
 #include "model/model_file.h"
-#include "robam/deep_memory.h"
 #include "robam/edit.h"
 #include "robam/import.h"
-#include "robam/matrix_memory.h"
 #include "robam/media/export.h"
 #include "robam/media/weight_files.h"
 
@@ -38,20 +36,11 @@ void RestoreModel(Model& self, const ModelState& state) {
 
 nb::list WeightsFrom(nb::pointer_and_handle<Model> self, std::string_view from) {
   nb::list layers;
-  if (const auto* matrix = dynamic_cast<const MatrixMemory*>(&self.p->memory())) {
-    layers.append(Borrow(matrix->weights(SideCalled(from)), self.h));
-  } else if (const auto* deep = dynamic_cast<const DeepMemory*>(&self.p->memory())) {
-    for (const auto& layer : deep->layers(SideCalled(from))) layers.append(Borrow(layer, self.h));
+  for (const MemoryTensor& tensor :
+       TensorsUsed(self.p->memory(), MemoryTensor::Role::kWeights, SideCalled(from))) {
+    std::visit([&](auto view) { layers.append(Borrow(view, self.h)); }, tensor.values);
   }
   return layers;
-}
-
-nb::object ThresholdsOn(const Model& model, std::string_view name) {
-  const Side side = SideCalled(name);
-  const auto* matrix = dynamic_cast<const MatrixMemory*>(&model.memory());
-  auto thresholds = matrix != nullptr ? matrix->parts().thresholds[side] : std::vector<double>();
-  thresholds.resize(model.pairs().width(side));
-  return ToArray(std::move(thresholds));
 }
 
 nb::dict SummaryOf(const Model& model) {
@@ -88,40 +77,14 @@ Model ImportModel(const Pairs& pairs,
     const Model model = Import(pairs, std::move(arrays), settings, progress);
     Provenance provenance = model.provenance();
     provenance.seed = seed;
-    return Model(pairs, model.shared_memory(), std::move(provenance), model.certificate());
-  });
-}
-
-// Method, settings, seed, and whether to start from scratch.
-using EditArgument = std::tuple<std::optional<std::string>, nb::dict, uint64_t, bool>;
-
-EditOptions EditOptionsOf(const EditArgument& given) {
-  const auto& [method, settings, seed, from_scratch] = given;
-  return {.method = method,
-          .settings = SettingsOf(settings),
-          .seed = seed,
-          .from_scratch = from_scratch};
-}
-
-Model AddToModel(const Model& model, const Pairs& more, const EditArgument& given,
-                 nb::handle callback) {
-  const EditOptions options = EditOptionsOf(given);
-  return RunWatched(
-      callback, [&](const Progress& progress) { return AddPairs(model, more, options, progress); });
-}
-
-Model RemoveFromModel(const Model& model, const std::vector<size_t>& indices,
-                      const EditArgument& given, nb::handle callback) {
-  const EditOptions options = EditOptionsOf(given);
-  return RunWatched(callback, [&](const Progress& progress) {
-    return RemovePairs(model, indices, options, progress);
+    return model.WithProvenance(std::move(provenance));
   });
 }
 
 }  // namespace
 
 void BindModels(nb::module_& module) {
-  const auto without_gil = nb::call_guard<nb::gil_scoped_release>();
+  const auto without_gil = nb::call_guard<WithoutGil>();
   nb::class_<Model>(module, "Model")
       .def_prop_ro("pairs", [](const Model& self) { return self.pairs(); })
       .def_prop_ro("kind", [](const Model& self) { return KindName(self.memory().kind()); })
@@ -134,16 +97,23 @@ void BindModels(nb::module_& module) {
            })
       .def("summary", SummaryOf)
       .def("weights", WeightsFrom)
-      .def("thresholds", ThresholdsOn)
-      .def("save", SaveModel, without_gil)
+      .def("thresholds",
+           [](const Model& self, std::string_view side) {
+             return ToArray(ThresholdsOn(self.memory(), SideCalled(side)));
+           })
+      .def("save",
+           [](const Model& self, const std::filesystem::path& path) {
+             RunWatched(nb::none(), [&](const Progress& progress) {
+               SaveModel(self, path, progress);
+               return true;
+             });
+           })
       .def("__getstate__", StateOfModel)
       .def("__setstate__", RestoreModel);
 
   module.def("load", LoadModel, without_gil);
   module.def("train", TrainModel, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
   module.def("import_weights", ImportModel);
-  module.def("add_pairs", AddToModel, nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
-  module.def("remove_pairs", RemoveFromModel, nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
   module.def("export", [](const Model& model, const std::filesystem::path& folder) {
     return RunWatched(nb::none(),
                       [&](const Progress& progress) { return Export(model, folder, progress); });

@@ -31,13 +31,15 @@ class Edit:
         if callable(method):
             refuse_options(settings_of(self.options))
             # This method takes any pairs, and serves only to get them.
-            return apply_rule(method, Pairs(change(("exponential", {}, seed, False)).pairs), seed)
+            return apply_rule(
+                method, Pairs(change(("exponential", {}, seed, False, False)).pairs), seed
+            )
         options = self.options
         if method in (None, model.method):  # A model does not keep its tables.
             own = owner._method_options()
             options = {n: own[n] for n in own if METHOD_OPTION_TYPES[n] == "table"} | options
         name = None if method is None else str(method)
-        return change((name, settings_of(options), seed, bool(self.from_scratch)))
+        return change((name, settings_of(options), seed, bool(self.from_scratch), False))
 
     def record(self, owner: Estimator, model: _core.Model) -> None:
         """Makes the parameters those of the new model, so that a clone is trained alike."""

@@ -3,8 +3,6 @@
 #include <cmath>
 
 #include "attack/moves.h"
-#include "robam/deep_memory.h"
-#include "robam/matrix_memory.h"
 
 namespace robam {
 namespace {
@@ -13,33 +11,24 @@ namespace {
 // one array of cells, so both directions see the same faults.
 template <typename Fault>
 std::shared_ptr<const Memory> WithFaults(const Memory& memory, const Fault& fault) {
-  const auto apply = [&](auto& matrix) {
+  return Rebuild(memory, [&](const MemoryTensor& tensor, Matrix<double>& matrix) {
+    if (tensor.role != MemoryTensor::Role::kWeights) return;
     double full_scale = 0;
     for (const double weight : matrix.values()) full_scale = std::max(full_scale, std::abs(weight));
     fault(matrix.values(), full_scale);
-  };
-  if (const auto* deep = dynamic_cast<const DeepMemory*>(&memory)) {
-    std::vector<Matrix<float>> layers = deep->layers(), backward = deep->backward();
-    std::ranges::for_each(layers, apply);
-    std::ranges::for_each(backward, apply);
-    return std::make_shared<DeepMemory>(std::move(layers), std::move(backward));
-  }
-  MatrixMemory::Parts parts = dynamic_cast<const MatrixMemory&>(memory).parts();
-  apply(parts.weights);
-  apply(parts.backward);
-  return std::make_shared<MatrixMemory>(std::move(parts));
+  });
 }
 
 std::shared_ptr<const Memory> Drift(const Memory& memory, const Options& options, Random& random) {
   const double fraction = options.Real("fraction");
-  return WithFaults(memory, [&](auto weights, double full_scale) {
-    for (auto& weight : weights) weight += fraction * full_scale * random.Normal();
+  return WithFaults(memory, [&](std::span<double> weights, double full_scale) {
+    for (double& weight : weights) weight += fraction * full_scale * random.Normal();
   });
 }
 
 std::shared_ptr<const Memory> Stick(const Memory& memory, const Options& options, Random& random) {
   const double fraction = options.Real("fraction"), value = options.Real("value");
-  return WithFaults(memory, [&](auto weights, double full_scale) {
+  return WithFaults(memory, [&](std::span<double> weights, double full_scale) {
     for (const size_t cell :
          random.Sample(weights.size(), std::lround(fraction * weights.size()))) {
       weights[cell] = value * full_scale;

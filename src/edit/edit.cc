@@ -9,7 +9,6 @@
 #include "core/text.h"
 #include "edit/forgetting.h"
 #include "edit/pair_sets.h"
-#include "robam/deep_memory.h"
 
 namespace robam {
 namespace {
@@ -72,7 +71,9 @@ class Retraining {
   }
 
   Model Run(const Pairs& pairs, const std::optional<Pairs>& removed) const {
-    if (!TakesOption(method_, kWarmStartOption)) return Cold(editing::WithCodesDealtAgain(pairs));
+    if (!TakesOption(method_, kWarmStartOption)) {
+      return Cold(editing::WithCodesDealtAgain(pairs)).WithProofsFrom(model_, progress_);
+    }
     if (!CanStartWarm(pairs)) return Marked(Cold(pairs), "scratch", removed);
     const Model warm = Warm(pairs, removed);
     const auto warm_faults = Faults(warm, removed);
@@ -103,13 +104,15 @@ class Retraining {
       settings_[spec.name] = found->second;
     }
     // A network that began as another model has its shape from there.
-    const auto* deep = dynamic_cast<const DeepMemory*>(&model_.memory());
-    if (deep == nullptr || !recorded.contains(kWarmStartOption) || reshaped ||
+    if (!TakesOption(method_, "layers") || !recorded.contains(kWarmStartOption) || reshaped ||
         settings_.contains(kWarmStartOption)) {
       return;
     }
     std::vector<size_t> hidden;
-    for (size_t k = 1; k < deep->layers().size(); ++k) hidden.push_back(deep->layers()[k].rows());
+    for (const auto& weights :
+         TensorsUsed(model_.memory(), MemoryTensor::Role::kWeights, Side::kA)) {
+      if (weights.layer > 0) hidden.push_back(weights.shape().front());
+    }
     settings_["layers"] = std::to_string(hidden.size() + 2);
     if (!hidden.empty()) settings_["hidden"] = ListSetting(hidden);
   }
@@ -132,13 +135,12 @@ class Retraining {
     const bool forget = removed && model_.provenance().summary.pair_weights.empty();
     const auto memory =
         forget ? editing::Forget(model_.memory(), pairs, *removed) : model_.shared_memory();
-    const Certificate::Direction nothing{std::vector<int>(model_.pairs().size(), -1)};
     Settings settings = settings_;
     for (const char* name : kColdStartOptions) settings.erase(name);
     // Later attempts are fresh starts, which need the options that were just taken out.
     if (TakesOption(method_, "attempts")) settings["attempts"] = std::string("1");
-    settings[kWarmStartOption] = std::make_shared<const Model>(
-        model_.pairs(), memory, model_.provenance(), Certificate{{nothing, nothing}});
+    settings[kWarmStartOption] =
+        std::make_shared<const Model>(model_.pairs(), memory, model_.provenance());
     return Train(pairs, method_, std::move(settings), seed_, progress_);
   }
 
@@ -148,7 +150,7 @@ class Retraining {
 
   // The pairs that are lost, and then the removed ones that linger.
   static std::pair<size_t, size_t> Faults(const Model& model, const std::optional<Pairs>& removed) {
-    return {model.pairs().size() - model.certificate().StoredCount(), StillStored(model, removed)};
+    return {model.pairs().size() - model.StoredCount(), StillStored(model, removed)};
   }
 
   // The record keeps the options of a start from scratch, which the next edit may need.
@@ -163,7 +165,7 @@ class Retraining {
           "no longer calls stored.",
           lingering));
     }
-    return {model.pairs(), model.shared_memory(), std::move(provenance), model.certificate()};
+    return model.WithProvenance(std::move(provenance));
   }
 
   const Model& model_;

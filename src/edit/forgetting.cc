@@ -5,8 +5,6 @@
 
 #include "kernels/decompositions.h"
 #include "kernels/multiply.h"
-#include "robam/deep_memory.h"
-#include "robam/matrix_memory.h"
 
 namespace robam::editing {
 namespace {
@@ -29,29 +27,28 @@ void ProjectOut(const Matrix<double>& basis, Matrix<double>& rows) {
 }
 
 // `end` is the matrix that touches `side`, with its rows on the A side.
-template <typename T>
-void ForgetAtEnd(Side side, const Pairs& kept, const Pairs& removed, Matrix<T>& end) {
+void ForgetAtEnd(Side side, const Pairs& kept, const Pairs& removed, Matrix<double>& end) {
   auto own_parts = Matrix<double>::From(removed.bits(side));
   ProjectOut(BasisOfRows(Matrix<double>::From(kept.bits(side))), own_parts);
-  auto rows = Matrix<double>::From(side == Side::kA ? end.Transposed() : end);
-  ProjectOut(BasisOfRows(std::move(own_parts)), rows);
-  end = Matrix<T>::From(side == Side::kA ? rows.Transposed() : rows);
+  if (side == Side::kA) end = end.Transposed();
+  ProjectOut(BasisOfRows(std::move(own_parts)), end);
+  if (side == Side::kA) end = end.Transposed();
 }
 
 }  // namespace
 
 std::shared_ptr<const Memory> Forget(const Memory& memory, const Pairs& kept,
                                      const Pairs& removed) {
-  if (const auto* deep = dynamic_cast<const DeepMemory*>(&memory)) {
-    std::vector<Matrix<float>> layers = deep->layers();
-    ForgetAtEnd(Side::kA, kept, removed, layers.front());
-    ForgetAtEnd(Side::kB, kept, removed, layers.back());
-    return std::make_shared<DeepMemory>(std::move(layers));
-  }
-  const MatrixMemory::Parts& old = dynamic_cast<const MatrixMemory&>(memory).parts();
-  MatrixMemory::Parts parts{.weights = old.weights, .thresholds = old.thresholds};
-  for (const Side side : kSides) ForgetAtEnd(side, kept, removed, parts.weights);
-  return std::make_shared<MatrixMemory>(std::move(parts));
+  const size_t last = TensorsUsed(memory, MemoryTensor::Role::kWeights, Side::kA).size() - 1;
+  return Rebuild(memory, [&](const MemoryTensor& tensor, Matrix<double>& values) {
+    if (tensor.role != MemoryTensor::Role::kWeights) return;
+    if (tensor.from == Side::kB) {
+      values = {};  // The methods that start warm train tied weights.
+      return;
+    }
+    if (tensor.layer == 0) ForgetAtEnd(Side::kA, kept, removed, values);
+    if (tensor.layer == last) ForgetAtEnd(Side::kB, kept, removed, values);
+  });
 }
 
 }  // namespace robam::editing

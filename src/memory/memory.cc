@@ -1,19 +1,24 @@
 #include "robam/memory.h"
 
+#include "core/reject.h"
 #include "kernels/parallel.h"
 #include "patterns/pattern_index.h"
+#include "patterns/rivals.h"
 
 namespace robam {
-
-std::string_view KindName(MemoryKind kind) {
-  constexpr std::string_view kNames[] = {"matrix", "deep", "exponential"};
-  return kNames[static_cast<int>(kind)];
-}
 
 // All that follows from being stored.
 Guarantee Memory::Prove(const Pairs& pairs, const std::vector<bool>& /*stored*/, Side /*from*/,
                         const Progress& /*progress*/) const {
   return {.flips = std::vector<int>(pairs.size(), 0)};
+}
+
+std::vector<size_t> Memory::BreakingFlips(const Pairs& pairs, Side from, size_t pair) const {
+  return FlipsTowardsRival(pairs, from, pair);
+}
+
+std::map<std::string, std::string> Memory::Attributes() const {
+  Reject("only robam's own kinds of memory can be saved or rebuilt");
 }
 
 std::optional<double> Memory::Energy(std::span<const float> /*a*/,

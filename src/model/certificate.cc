@@ -5,23 +5,22 @@
 #include <numeric>
 
 #include "core/reject.h"
+#include "model/proofs.h"
 #include "patterns/rivals.h"
-#include "robam/matrix_memory.h"
 
 namespace robam {
-namespace {
 
-Certificate ProveBothWays(const Memory& memory, const Pairs& pairs, const std::vector<bool>& stored,
+Certificate CertifyChosen(const Memory& memory, const Pairs& pairs, const std::vector<bool>& chosen,
                           const Progress& progress) {
   const auto damaged = DamagedSides(pairs);
   Certificate certificate{.exact = true, .sides = {damaged.begin(), damaged.end()}};
   for (const Side side : kSides) {
-    Guarantee guarantee = memory.Prove(pairs, stored, side, progress);
+    Guarantee guarantee = memory.Prove(pairs, chosen, side, progress);
     certificate.from[side] = {std::move(guarantee.flips), std::move(guarantee.eps)};
     if (std::ranges::count(damaged, side) > 0) certificate.exact &= guarantee.exact;
   }
   for (size_t pair = 0; pair < pairs.size(); ++pair) {
-    if (stored[pair] && certificate.from.a.flips[pair] >= 0 && certificate.from.b.flips[pair] >= 0)
+    if (chosen[pair] && certificate.from.a.flips[pair] >= 0 && certificate.from.b.flips[pair] >= 0)
       continue;
     for (const Side side : kSides) {
       auto& [flips, eps] = certificate.from[side];
@@ -31,8 +30,6 @@ Certificate ProveBothWays(const Memory& memory, const Pairs& pairs, const std::v
   }
   return certificate;
 }
-
-}  // namespace
 
 std::span<const Side> DamagedSides(const Pairs& pairs) {
   const bool labels = pairs.patterns(Side::kB).coding.medium == Coding::Medium::kLabels;
@@ -48,21 +45,25 @@ int Certificate::LeastFlips() const {
                   std::ranges::min(from[sides.back()].flips));
 }
 
-Certificate Certify(const Memory& memory, const Pairs& pairs, const Progress& progress) {
+void RequireSameWidths(const Memory& memory, const Pairs& pairs) {
   for (const Side side : kSides) {
     if (memory.width(side) != pairs.width(side)) {
       Reject("the memory has {} bits on side {}, but the patterns have {}", memory.width(side),
              SideName(side), pairs.width(side));
     }
   }
+}
+
+Certificate Certify(const Memory& memory, const Pairs& pairs, const Progress& progress) {
+  RequireSameWidths(memory, pairs);
   // A matrix's proof starts from the clean fields, so it finds the pairs that fail by itself. It
   // is repeated only if a pair that is stored one way may be what made it inexact.
-  if (dynamic_cast<const MatrixMemory*>(&memory) != nullptr) {
+  if (memory.traits().linear) {
     Certificate certificate =
-        ProveBothWays(memory, pairs, std::vector<bool>(pairs.size(), true), progress);
+        CertifyChosen(memory, pairs, std::vector<bool>(pairs.size(), true), progress);
     if (certificate.exact || certificate.StoredCount() == pairs.size()) return certificate;
   }
-  return ProveBothWays(memory, pairs, StoredPairs(memory, pairs, progress), progress);
+  return CertifyChosen(memory, pairs, StoredPairs(memory, pairs, progress), progress);
 }
 
 Ceiling FindCeiling(const Pairs& pairs, Side from, const Progress& progress) {

@@ -1,32 +1,161 @@
 #include "robam/model.h"
 
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+
 #include "core/reject.h"
+#include "memory/lookup/lookup.h"
+#include "model/proofs.h"
 
 namespace robam {
 
-Model::Model(const Pairs& pairs, const std::shared_ptr<const Memory>& memory, Provenance provenance,
-             const Progress& progress)
-    : Model(pairs, memory, std::move(provenance), Certify(*memory, pairs, progress)) {}
+// The lock is never held while proving: a callback may wait for a thread that wants it. Threads
+// that need the same proof at once may each make it, and get the same result.
+struct Model::Proofs {
+  // Takes the entries that `fresh` has and this lacks.
+  void Add(const PartialCertificate& fresh) {
+    const std::lock_guard lock(mutex);
+    if (whole) return;
+    const size_t count = fresh.proved.size();
+    known.proved.resize(count);
+    known.certificate.exact &= fresh.certificate.exact;
+    for (const Side side : kSides) {
+      const Certificate::Direction& given = fresh.certificate.from[side];
+      auto& [flips, eps] = known.certificate.from[side];
+      flips.resize(count);
+      eps.resize(std::max(eps.size(), given.eps.size()));
+      for (size_t pair = 0; pair < count; ++pair) {
+        if (!fresh.proved[pair]) continue;
+        flips[pair] = given.flips[pair];
+        if (!given.eps.empty()) eps[pair] = given.eps[pair];
+      }
+    }
+    for (size_t pair = 0; pair < count; ++pair) {
+      if (fresh.proved[pair]) known.proved[pair] = true;
+    }
+    whole = std::ranges::count(known.proved, false) == 0;
+  }
 
-Model::Model(Pairs pairs, std::shared_ptr<const Memory> memory, Provenance provenance,
-             Certificate certificate)
+  std::mutex mutex;
+  PartialCertificate known{.certificate = {.exact = true}};
+  std::vector<bool> stored;
+  // Once these are set, `known` and `stored` no longer change, and are read without the lock.
+  std::atomic<bool> whole = false, has_stored = false;
+};
+
+Model::Model(Pairs pairs, std::shared_ptr<const Memory> memory, Provenance provenance)
     : pairs_(std::move(pairs)),
       memory_(std::move(memory)),
       provenance_(std::move(provenance)),
-      certificate_(std::move(certificate)) {
+      proofs_(std::make_shared<Proofs>()) {
+  RequireSameWidths(*memory_, pairs_);
   const auto damaged = DamagedSides(pairs_);
-  certificate_.sides.assign(damaged.begin(), damaged.end());
-  for (const Side side : kSides) {
-    const auto& [flips, eps] = certificate_.from[side];
-    if (memory_->width(side) != pairs_.width(side) || flips.size() != pairs_.size() ||
-        !(eps.empty() || eps.size() == pairs_.size())) {
-      Reject("the sizes of the pairs, the memory and the certificate disagree on side {}",
-             SideName(side));
-    }
-  }
-  if (pairs_.many_to_one() && memory_->kind() != MemoryKind::kExponential) {
+  proofs_->known.certificate.sides.assign(damaged.begin(), damaged.end());
+  if (pairs_.many_to_one() && !memory_->traits().shares_labels) {
     Reject("only an exponential memory can hold patterns that share a label");
   }
+  if (const Pairs* kept = memory_->kept_pairs(); kept != nullptr && !SamePatterns(*kept, pairs_)) {
+    Reject("the memory keeps other pairs than the model's. Make both of the same pairs");
+  }
+}
+
+Model::Model(Pairs pairs, std::shared_ptr<const Memory> memory, Provenance provenance,
+             const Progress& progress)
+    : Model(std::move(pairs), std::move(memory), std::move(provenance)) {
+  certificate(progress);
+}
+
+Model::Model(Pairs pairs, std::shared_ptr<const Memory> memory, Provenance provenance,
+             Certificate certificate)
+    : Model(std::move(pairs), std::move(memory), std::move(provenance)) {
+  for (const Side side : kSides) {
+    const auto& [flips, eps] = certificate.from[side];
+    if (flips.size() != pairs_.size() || !(eps.empty() || eps.size() == pairs_.size())) {
+      Reject("the sizes of the pairs and the certificate disagree on side {}", SideName(side));
+    }
+  }
+  proofs_->Add({std::vector<bool>(pairs_.size(), true), std::move(certificate)});
+}
+
+const std::vector<bool>& Model::stored(const Progress& progress) const {
+  if (proofs_->has_stored) return proofs_->stored;
+  std::vector<bool> found;
+  if (certified() || memory_->traits().linear) {
+    for (const int flips : certificate(progress).from.a.flips) found.push_back(flips >= 0);
+  } else {
+    found = StoredPairs(*memory_, pairs_, progress);
+  }
+  const std::lock_guard lock(proofs_->mutex);
+  if (!proofs_->has_stored) proofs_->stored = std::move(found);
+  proofs_->has_stored = true;
+  return proofs_->stored;
+}
+
+size_t Model::StoredCount() const { return std::ranges::count(stored(), true); }
+
+bool Model::certified() const { return proofs_->whole; }
+
+void Model::Prove(std::vector<bool> wanted, const Progress& progress) const {
+  // A matrix's whole proof costs little more than finding which pairs are stored.
+  if (memory_->traits().linear) {
+    proofs_->Add({std::vector<bool>(pairs_.size(), true), Certify(*memory_, pairs_, progress)});
+    return;
+  }
+  std::vector<bool> chosen = stored(progress);
+  bool any = false;
+  {
+    const std::lock_guard lock(proofs_->mutex);
+    const std::vector<bool>& proved = proofs_->known.proved;
+    for (size_t pair = 0; pair < wanted.size(); ++pair) {
+      wanted[pair] = wanted[pair] && (proved.empty() || !proved[pair]);
+      chosen[pair] = chosen[pair] && wanted[pair];
+      any = any || wanted[pair];
+    }
+  }
+  if (any) proofs_->Add({std::move(wanted), CertifyChosen(*memory_, pairs_, chosen, progress)});
+}
+
+std::vector<int> Model::ProvedFlips(std::span<const size_t> chosen, Side from,
+                                    const Progress& progress) const {
+  std::vector<bool> wanted(certified() ? 0 : pairs_.size());
+  for (const size_t pair : chosen) {
+    if (pair >= pairs_.size()) {
+      Reject("there is no pair {}: the model's pairs are numbered 0 to {}", pair,
+             pairs_.size() - 1);
+    }
+    if (!wanted.empty()) wanted[pair] = true;
+  }
+  if (!wanted.empty()) Prove(std::move(wanted), progress);
+  std::vector<int> flips;
+  flips.reserve(chosen.size());
+  const std::lock_guard lock(proofs_->mutex);
+  for (const size_t pair : chosen)
+    flips.push_back(proofs_->known.certificate.from[from].flips[pair]);
+  return flips;
+}
+
+const Certificate& Model::certificate(const Progress& progress) const {
+  if (!certified()) Prove(std::vector<bool>(pairs_.size(), true), progress);
+  return proofs_->known.certificate;
+}
+
+Model Model::WithProvenance(Provenance provenance) const {
+  Model model = *this;
+  model.provenance_ = std::move(provenance);
+  return model;
+}
+
+Model Model::WithProofsFrom(const Model& earlier, const Progress& progress) const {
+  if (certified() || !memory_->is_lookup() || !earlier.memory_->is_lookup()) return *this;
+  std::unique_lock lock(earlier.proofs_->mutex);
+  const PartialCertificate known = earlier.proofs_->known;
+  lock.unlock();
+  // Copies of this model must not come to rest on the claims of `earlier`'s file.
+  Model model(pairs_, memory_, provenance_);
+  const PartialCertificate updated = UpdateLookupProofs(earlier.pairs_, known, pairs_, progress);
+  if (!updated.proved.empty()) model.proofs_->Add(updated);
+  return model;
 }
 
 }  // namespace robam

@@ -8,10 +8,8 @@
 
 #include "core/reject.h"
 #include "patterns/coding_json.h"
-#include "robam/deep_memory.h"
-#include "robam/exponential_memory.h"
 #include "robam/limits.h"
-#include "robam/matrix_memory.h"
+#include "robam/model_lock.h"
 
 namespace robam {
 namespace {
@@ -19,6 +17,7 @@ namespace {
 using Json = nlohmann::json;
 
 const PerSide<std::string> kSideKeys = {"a", "b"};
+constexpr std::string_view kStopCauseNames[] = {"own-rule", "time-limit", "interrupted"};
 constexpr std::string_view kHistoryPrefix = "history.";
 
 // Writing.
@@ -34,8 +33,8 @@ Tensor ListTensor(const std::string& dtype, const std::vector<T>& values) {
 }
 
 template <typename T>
-Tensor RawTensor(std::string dtype, std::vector<size_t> shape, const Matrix<T>& matrix) {
-  const auto bytes = std::as_bytes(matrix.values());
+Tensor RawTensor(std::string dtype, std::vector<size_t> shape, MatrixView<const T> values) {
+  const auto bytes = std::as_bytes(std::span(values.data(), values.rows() * values.cols()));
   return {std::move(dtype), std::move(shape), {bytes.begin(), bytes.end()}};
 }
 
@@ -44,39 +43,23 @@ void EncodePairs(const Pairs& pairs, Safetensors& file) {
     const auto& [bits, shape, coding, source] = pairs.patterns(side);
     std::vector<size_t> axes = shape;
     axes.insert(axes.begin(), pairs.size());
-    file.tensors[kSideKeys[side]] = RawTensor("I8", axes, bits);
+    file.tensors[kSideKeys[side]] = RawTensor("I8", axes, bits.View());
     file.metadata["coding_" + kSideKeys[side]] = CodingToJson(coding);
   }
   file.metadata["labels"] = JsonText(pairs.labels());
 }
 
-void EncodeLayers(std::string_view name, const std::vector<Matrix<float>>& layers,
-                  Safetensors& file) {
-  for (size_t k = 0; k < layers.size(); ++k) {
-    file.tensors[fmt::format("{}.{}", name, k)] =
-        RawTensor("F32", {layers[k].rows(), layers[k].cols()}, layers[k]);
-  }
-}
-
 void EncodeMemory(const Memory& memory, Safetensors& file) {
-  file.metadata["kind"] = KindName(memory.kind());
-  if (const auto* matrix = dynamic_cast<const MatrixMemory*>(&memory)) {
-    const auto& [weights, backward, thresholds] = matrix->parts();
-    const std::vector<size_t> shape = {weights.rows(), weights.cols()};
-    file.tensors["weights.0"] = Tensor::Compact(shape, weights.values());
-    if (!matrix->tied()) file.tensors["backward.0"] = Tensor::Compact(shape, backward.values());
-    for (const Side side : kSides) {
-      if (thresholds[side].empty()) continue;
-      file.tensors["threshold_" + kSideKeys[side]] =
-          Tensor::Compact({thresholds[side].size()}, thresholds[side]);
+  file.metadata["kind"] = memory.traits().name;
+  file.metadata.merge(memory.Attributes());
+  for (const MemoryTensor& tensor : memory.Tensors()) {
+    if (const auto* single = std::get_if<MatrixView<const float>>(&tensor.values)) {
+      file.tensors[tensor.name()] = RawTensor("F32", tensor.shape(), *single);
+    } else {
+      const auto view = std::get<MatrixView<const double>>(tensor.values);
+      file.tensors[tensor.name()] =
+          Tensor::Compact(tensor.shape(), {view.data(), view.rows() * view.cols()});
     }
-  } else if (const auto* deep = dynamic_cast<const DeepMemory*>(&memory)) {
-    EncodeLayers("weights", deep->layers(), file);
-    EncodeLayers("backward", deep->backward(), file);
-  } else if (const auto* exponential = dynamic_cast<const ExponentialMemory*>(&memory)) {
-    if (exponential->beta()) file.metadata["beta"] = JsonText(*exponential->beta());
-  } else {
-    Reject("only robam's own kinds of memory can be saved");
   }
 }
 
@@ -89,10 +72,12 @@ void EncodeProvenance(const Provenance& provenance, Safetensors& file) {
   file.metadata["method"] = provenance.method;
   file.metadata["options"] = JsonText(provenance.options);
   file.metadata["seed"] = std::to_string(provenance.seed);
-  file.metadata["summary"] = JsonText({{"stop_reason", summary.stop_reason},
-                                       {"interrupted", summary.interrupted},
-                                       {"facts", facts},
-                                       {"notes", summary.notes}});
+  file.metadata["summary"] =
+      JsonText({{"stop_reason", summary.stop_reason},
+                {"interrupted", summary.interrupted},
+                {"stop_cause", kStopCauseNames[static_cast<int>(summary.stop_cause)]},
+                {"facts", facts},
+                {"notes", summary.notes}});
   if (!summary.pair_weights.empty()) {
     file.tensors["pair_weights"] =
         Tensor::Compact({summary.pair_weights.size()}, summary.pair_weights);
@@ -113,12 +98,21 @@ void EncodeCertificate(const Certificate& certificate, Safetensors& file) {
 
 // Reading. Its errors say what is wrong, and DecodeModel adds the file's name.
 
+bool BelongsToMemory(std::string_view key) {
+  constexpr std::string_view kOthers[] = {"a", "b", "a_packed", "b_packed", "pair_weights"};
+  return std::ranges::count(kOthers, key) == 0 && !key.starts_with(kHistoryPrefix) &&
+         !key.starts_with("certificate.");
+}
+
 class ModelDecoder {
  public:
   explicit ModelDecoder(const Safetensors& file) : file_(file) {}
 
   Model Decode() const {
     const Pairs pairs(PatternsOf(Side::kA), PatternsOf(Side::kB), JsonAt("labels"));
+    if (!file_.tensors.contains("certificate.flips_a")) {
+      return {pairs, MemoryOf(pairs), ProvenanceOf(pairs)};
+    }
     return {pairs, MemoryOf(pairs), ProvenanceOf(pairs), CertificateOf(pairs)};
   }
 
@@ -144,21 +138,6 @@ class ModelDecoder {
     return file_.tensors.contains(key) ? TensorAt(key, 1, 1).Values() : std::vector<double>();
   }
 
-  Matrix<double> MatrixAt(const std::string& key) const {
-    const Tensor& tensor = TensorAt(key, 2, 2);
-    if (tensor.bytes.empty()) Reject("tensor {} is empty", key);
-    return {tensor.shape[0], tensor.shape[1], tensor.Values()};
-  }
-
-  std::vector<Matrix<float>> LayersAt(std::string_view name) const {
-    std::vector<Matrix<float>> layers;
-    const auto next = [&] { return fmt::format("{}.{}", name, layers.size()); };
-    while (file_.tensors.contains(next())) {
-      layers.push_back(Matrix<float>::From(MatrixAt(next())));
-    }
-    return layers;
-  }
-
   Patterns PatternsOf(Side side) const {
     constexpr size_t kMostAxes = 65;
     const Tensor& tensor = TensorAt(kSideKeys[side], 2, kMostAxes);
@@ -174,20 +153,25 @@ class ModelDecoder {
   }
 
   std::shared_ptr<const Memory> MemoryOf(const Pairs& pairs) const {
-    const std::string& kind = TextAt("kind");
-    if (kind == KindName(MemoryKind::kMatrix)) {
-      MatrixMemory::Parts parts{.weights = MatrixAt("weights.0"),
-                                .thresholds = {ListAt("threshold_a"), ListAt("threshold_b")}};
-      if (file_.tensors.contains("backward.0")) parts.backward = MatrixAt("backward.0");
-      return std::make_shared<MatrixMemory>(std::move(parts));
+    const auto* kind = std::ranges::find(kMemoryKinds, TextAt("kind"), &KindTraits::name);
+    if (kind == std::end(kMemoryKinds)) Reject("its kind, {}, is unknown", TextAt("kind"));
+    MemoryContents contents{.attributes = file_.metadata, .pairs = pairs};
+    for (const auto& [key, tensor] : file_.tensors) {
+      if (!BelongsToMemory(key)) continue;
+      if (TensorAt(key, 1, 2).bytes.empty()) Reject("tensor {} is empty", key);
+      contents.arrays[key] = {tensor.shape.size() == 1 ? 1 : tensor.shape[0], tensor.shape.back(),
+                              tensor.Values()};
     }
-    if (kind == KindName(MemoryKind::kDeep)) {
-      return std::make_shared<DeepMemory>(LayersAt("weights"), LayersAt("backward"));
+    std::shared_ptr<const Memory> memory = kind->build(std::move(contents));
+    // The certificate may rest on a tensor that the memory had no place for.
+    std::map<std::string, Shape> used;
+    for (const MemoryTensor& tensor : memory->Tensors()) used[tensor.name()] = tensor.shape();
+    for (const auto& [key, tensor] : file_.tensors) {
+      if (!BelongsToMemory(key) || used[key] == tensor.shape) continue;
+      Reject("a {} memory has no place for tensor {} of the shape ({})", kind->name, key,
+             ShapeText(tensor.shape));
     }
-    if (kind != KindName(MemoryKind::kExponential)) Reject("its kind, {}, is unknown", kind);
-    std::optional<double> beta;
-    if (file_.metadata.contains("beta")) beta = JsonAt("beta").get<double>();
-    return std::make_shared<ExponentialMemory>(pairs, beta);
+    return memory;
   }
 
   static Summary::Fact FactOf(const Json& value) {
@@ -202,12 +186,25 @@ class ModelDecoder {
     return value.get<std::vector<std::string>>();
   }
 
+  static StopCause StopCauseOf(const Json& summary) {
+    if (!summary.contains("stop_cause")) {  // Format 1 has only the phrase.
+      if (summary.at("interrupted")) return StopCause::kInterrupted;
+      const bool late = summary.at("stop_reason") == "reached the time limit" ||
+                        summary.at("stop_reason") == "the time limit was reached";
+      return late ? StopCause::kTimeLimit : StopCause::kOwnRule;
+    }
+    const auto* name = std::ranges::find(kStopCauseNames, summary["stop_cause"].get<std::string>());
+    if (name == std::end(kStopCauseNames)) Reject("its stop_cause is unknown");
+    return static_cast<StopCause>(name - kStopCauseNames);
+  }
+
   Provenance ProvenanceOf(const Pairs& pairs) const {
     const Json json = JsonAt("summary"), seed = JsonAt("seed");
     Summary summary{.stop_reason = json.at("stop_reason"),
                     .interrupted = json.at("interrupted"),
                     .notes = json.at("notes"),
-                    .pair_weights = ListAt("pair_weights")};
+                    .pair_weights = ListAt("pair_weights"),
+                    .stop_cause = StopCauseOf(json)};
     if (!summary.pair_weights.empty() && summary.pair_weights.size() != pairs.size()) {
       Reject("it has {} pair weights for {} pairs", summary.pair_weights.size(), pairs.size());
     }
@@ -268,7 +265,7 @@ Safetensors EncodeModel(const Model& model) {
   EncodePairs(model.pairs(), file);
   EncodeMemory(model.memory(), file);
   EncodeProvenance(model.provenance(), file);
-  EncodeCertificate(model.certificate(), file);
+  if (model.certified()) EncodeCertificate(model.certificate(), file);
   file.metadata["checksum"] = ModelChecksum(file);
   return file;
 }
@@ -301,7 +298,9 @@ Model DecodeModel(const Safetensors& contents, std::string_view name) {
   }
 }
 
-void SaveModel(const Model& model, const std::filesystem::path& path) {
+void SaveModel(const Model& model, const std::filesystem::path& path, const Progress& progress) {
+  if (!model.provenance().summary.interrupted) model.certificate(progress);
+  const ModelLock lock(path);
   WriteSafetensors(EncodeModel(model), path);
 }
 

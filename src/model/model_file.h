@@ -9,8 +9,9 @@
 
 namespace robam {
 
-inline constexpr int kModelFormatVersion = 1;
+inline constexpr int kModelFormatVersion = 2;
 
+// With the certificate only if it is already whole.
 Safetensors EncodeModel(const Model& model);
 // Throws InputError, naming the file, unless the contents are a whole and consistent model.
 Model DecodeModel(const Safetensors& contents, std::string_view name);

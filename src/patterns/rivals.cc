@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "kernels/parallel.h"
-#include "memory/matrix/worst_flips.h"
 #include "patterns/pattern_index.h"
 
 namespace robam {
@@ -28,12 +27,16 @@ std::optional<Rival> NearestRival(const Pairs& pairs, size_t pair,
   return nearest;
 }
 
-void VisitDistances(const Pairs& pairs, Side side, const Progress& progress,
+void VisitDistances(const Pairs& pairs, Side side, const std::vector<bool>& wanted,
+                    const Progress& progress,
                     const std::function<void(size_t, const Matrix<int32_t>&)>& visit) {
   kernels::ParallelFor(
       pairs.size(), CuesPerBatch(pairs),
       [&](size_t begin, size_t end) {
-        visit(begin, pairs.index(side).Distances(begin, end - begin));
+        for (size_t first = begin, last = begin; first < end; first = ++last) {
+          while (last < end && wanted[last]) ++last;
+          if (last > first) visit(first, pairs.index(side).Distances(first, last - first));
+        }
       },
       [&](size_t done) { progress.Step("comparing patterns", done, pairs.size()); });
 }
@@ -41,7 +44,8 @@ void VisitDistances(const Pairs& pairs, Side side, const Progress& progress,
 std::vector<std::optional<Rival>> NearestRivals(const Pairs& pairs, Side side,
                                                 const Progress& progress) {
   std::vector<std::optional<Rival>> rivals(pairs.size());
-  VisitDistances(pairs, side, progress, [&](size_t first, const Matrix<int32_t>& distances) {
+  const std::vector<bool> all(pairs.size(), true);
+  VisitDistances(pairs, side, all, progress, [&](size_t first, const Matrix<int32_t>& distances) {
     for (size_t row = 0; row < distances.rows(); ++row) {
       rivals[first + row] = NearestRival(pairs, first + row, distances.Row(row));
     }
@@ -49,15 +53,15 @@ std::vector<std::optional<Rival>> NearestRivals(const Pairs& pairs, Side side,
   return rivals;
 }
 
-FlipSet FlipsTowardsRival(const Pairs& pairs, Side from, size_t pair) {
-  FlipSet set{.pair = pair};
+std::vector<size_t> FlipsTowardsRival(const Pairs& pairs, Side from, size_t pair) {
+  std::vector<size_t> flips;
   const auto rival = NearestRival(pairs, pair, pairs.index(from).Distances(pair, 1).values());
-  if (!rival) return set;
+  if (!rival) return flips;
   const Matrix<int8_t>& bits = pairs.bits(from);
-  for (size_t bit = 0; std::ssize(set.bits) <= FlipsBeforeTie(rival, bits.cols()); ++bit) {
-    if (bits(pair, bit) != bits(rival->pair, bit)) set.bits.push_back(bit);
+  for (size_t bit = 0; std::ssize(flips) <= FlipsBeforeTie(rival, bits.cols()); ++bit) {
+    if (bits(pair, bit) != bits(rival->pair, bit)) flips.push_back(bit);
   }
-  return set;
+  return flips;
 }
 
 }  // namespace robam

@@ -21,9 +21,10 @@ struct Rival {
 std::optional<Rival> NearestRival(const Pairs& pairs, size_t pair,
                                   std::span<const int32_t> distances);
 
-// Calls visit(first, distances), from several threads, on batches of rows that cover every pair.
-// Row r holds the distances from pair first + r to all pairs.
-void VisitDistances(const Pairs& pairs, Side side, const Progress& progress,
+// Calls visit(first, distances), from several threads, on batches of rows that cover every pair
+// that is `wanted`. Row r holds the distances from pair first + r to all pairs.
+void VisitDistances(const Pairs& pairs, Side side, const std::vector<bool>& wanted,
+                    const Progress& progress,
                     const std::function<void(size_t, const Matrix<int32_t>&)>& visit);
 
 // For every pair. Empty entries mean that all pairs are in one group.
@@ -34,5 +35,8 @@ std::vector<std::optional<Rival>> NearestRivals(const Pairs& pairs, Side side,
 inline int FlipsBeforeTie(const std::optional<Rival>& rival, size_t width) {
   return rival ? (rival->distance - 1) / 2 : static_cast<int>(width);
 }
+
+// One flip more than lookup survives, each a step towards the nearest rival. Empty without one.
+std::vector<size_t> FlipsTowardsRival(const Pairs& pairs, Side from, size_t pair);
 
 }  // namespace robam

@@ -11,27 +11,25 @@
 #include "attack/attack.h"
 #include "core/reject.h"
 #include "core/text.h"
-#include "robam/deep_memory.h"
-#include "robam/exponential_memory.h"
-#include "robam/matrix_memory.h"
 #include "robam/train.h"
 #include "study/compare_support.h"
 
 namespace robam {
 namespace {
 
-size_t MatrixBytes(const MatrixMemory& memory) {
-  const MatrixMemory::Parts& parts = memory.parts();
-  size_t bits = 8 * sizeof(double);
-  if (memory.whole_weights()) {
-    double largest = 0;
-    for (const Side side : kSides) {
-      largest = std::max(largest, std::ranges::max(memory.fan_in(side).largest));
+// Whole weights in double precision stand for integers of the fewest bits that hold them all.
+size_t BitsPerWeight(const std::vector<MemoryTensor>& tensors) {
+  double largest = 0;
+  for (const MemoryTensor& tensor : tensors) {
+    if (tensor.role != MemoryTensor::Role::kWeights) continue;
+    const auto* weights = std::get_if<MatrixView<const double>>(&tensor.values);
+    if (weights == nullptr) return 8 * sizeof(float);
+    for (const double weight : std::span(weights->data(), weights->rows() * weights->cols())) {
+      if (weight != std::trunc(weight)) return 8 * sizeof(double);
+      largest = std::max(largest, std::abs(weight));
     }
-    bits = 1 + std::bit_width(static_cast<uint64_t>(largest));
   }
-  return ((parts.weights.size() + parts.backward.size()) * bits + 7) / 8 +
-         (parts.thresholds.a.size() + parts.thresholds.b.size()) * sizeof(double);
+  return 1 + std::bit_width(static_cast<uint64_t>(largest));
 }
 
 }  // namespace
@@ -50,26 +48,30 @@ Progress WithinRun(const Progress& progress, std::string_view stage, double done
 }
 
 size_t WeightBytes(const Memory& memory) {
-  if (const auto* matrix = dynamic_cast<const MatrixMemory*>(&memory)) return MatrixBytes(*matrix);
-  if (const auto* exponential = dynamic_cast<const ExponentialMemory*>(&memory)) {
-    return (exponential->pairs().size() * (memory.width(Side::kA) + memory.width(Side::kB)) + 7) /
-           8;
+  const Pairs* kept = memory.kept_pairs();
+  size_t bits =
+      kept == nullptr ? 0 : kept->size() * (kept->width(Side::kA) + kept->width(Side::kB));
+  const std::vector<MemoryTensor> tensors = memory.Tensors();
+  const size_t per_weight = BitsPerWeight(tensors);
+  for (const MemoryTensor& tensor : tensors) {
+    const bool is_weights = tensor.role == MemoryTensor::Role::kWeights;
+    std::visit(
+        [&](auto view) {
+          bits += view.rows() * view.cols() * (is_weights ? per_weight : 8 * sizeof *view.data());
+        },
+        tensor.values);
   }
-  size_t bytes = 0;
-  if (const auto* deep = dynamic_cast<const DeepMemory*>(&memory)) {
-    for (const Matrix<float>& layer : deep->layers()) bytes += layer.size() * sizeof(float);
-    if (!deep->tied()) bytes *= 2;
-  }
-  return bytes;
+  return (bits + 7) / 8;
 }
 
 std::vector<CompareRow> ScoreModel(const Model& model, const std::string& name, uint64_t seed,
                                    std::optional<double> seconds, const ScoringOptions& options,
                                    const Progress& progress) {
   const Pairs& pairs = model.pairs();
+  model.certificate(progress);
   std::vector<AttackPoint> points =
       ExpandAttacks(options.attacks.empty() ? StandardAttacks(pairs) : options.attacks);
-  if (model.memory().kind() == MemoryKind::kExponential) {
+  if (!model.memory().traits().has_weights) {
     std::erase_if(points, [](const AttackPoint& point) { return DamagesWeights(point.spec); });
     // The model's own figures still need a row to stand in.
     if (points.empty()) points = {{"clean"}};
@@ -120,6 +122,7 @@ RunModel TrainRun(const Pairs& pairs, const Run& run, const Progress& progress) 
     Reject("{} on {} pairs with seed {}: {}", run.entrant.name, run.pairs, run.seed, error.what());
   }
   if (model->provenance().summary.interrupted) throw Interrupted();
+  model->certificate(progress);
   return {model, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
 }
 

@@ -6,6 +6,8 @@
 #include "core/reject.h"
 #include "core/text.h"
 #include "robam/compare.h"
+#include "robam/deep_memory.h"
+#include "robam/exponential_memory.h"
 #include "robam/train.h"
 
 namespace robam {
@@ -57,32 +59,15 @@ void AddSweep(std::string_view spec, const std::vector<ListedOption>& options, s
   }
 }
 
-// A spec is checked against a model. This one suits any attack that the pairs allow, and costs
-// nothing to make.
-class UntrainedMemory final : public Memory {
- public:
-  explicit UntrainedMemory(Pairs pairs) : pairs_(std::move(pairs)) {}
-
-  MemoryKind kind() const override {
-    return pairs_.many_to_one() ? MemoryKind::kExponential : MemoryKind::kMatrix;
-  }
-  size_t width(Side side) const override { return pairs_.width(side); }
-  Matrix<double> Field(Side /*from*/, MatrixView<const float> /*cues*/) const override {
-    return {};
-  }
-  Matrix<float> Gradient(Side /*from*/, MatrixView<const float> /*cues*/,
-                         const LossSlope& /*slope*/) const override {
-    return {};
-  }
-
- private:
-  Pairs pairs_;
-};
-
 void CheckAttacks(const Pairs& pairs, const ScoringOptions& options) {
-  const Certificate::Direction nothing{std::vector<int>(pairs.size(), -1)};
-  const Model model(pairs, std::make_shared<UntrainedMemory>(pairs), {},
-                    Certificate{{nothing, nothing}});
+  // A spec is checked against a model. This one suits any attack that the pairs allow, and costs
+  // nothing to make.
+  std::shared_ptr<const Memory> memory = std::make_shared<ExponentialMemory>(pairs);
+  if (!pairs.many_to_one()) {
+    memory = std::make_shared<DeepMemory>(std::vector{Matrix<float>(pairs.width(Side::kA), 1),
+                                                      Matrix<float>(1, pairs.width(Side::kB))});
+  }
+  const Model model(pairs, memory);
   for (const AttackPoint& point : ExpandAttacks(options.attacks)) ChosenAttack(point.spec, model);
   if (options.trials < 1) Reject("trials is {}, but must be at least 1", options.trials);
 }
@@ -91,7 +76,7 @@ void CheckEntrant(const Pairs& pairs, const Entrant& entrant) {
   if (!entrant.model) {
     const Method& method = FindMethod(entrant.method);
     const Options checked("method " + method.name, method.options, entrant.settings);
-    if (pairs.many_to_one() && method.kind != MemoryKind::kExponential) {
+    if (pairs.many_to_one() && !Traits(method.kind).shares_labels) {
       Reject(
           "several patterns share a label, which method {} cannot store in both directions. Use "
           "method exponential, or give each pattern its own label",

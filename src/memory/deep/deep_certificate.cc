@@ -59,13 +59,18 @@ double ProvedEps(PatternBounds& bounds) {
 Guarantee DeepMemory::Prove(const Pairs& pairs, const std::vector<bool>& stored, Side from,
                             const Progress& progress) const {
   Guarantee guarantee{std::vector<int>(pairs.size()), std::vector<double>(pairs.size())};
-  const size_t count = std::ranges::count(stored, true);
+  size_t count = std::ranges::count(stored, true);
   if (count == 0) return guarantee;
   // A stage keeps up to four copies of its weights, and its eigenproblem needs two more.
   double weights = 0;
   for (const Matrix<float>& layer : layers_) weights += layer.size();
   RequireMemory(6 * sizeof(float) * weights, "certifying the network");
   const BoundedNetwork network(*this, from);
+  // The work is shared among all the stored pairs, so that a pair's proof is the same whichever
+  // others are proved with it.
+  if (count < pairs.size()) {
+    count = std::max<size_t>(count, std::ranges::count(StoredPairs(*this, pairs, progress), true));
+  }
   const double allowance = std::min(kTangentWorkPerPattern, kTangentWorkPerSide / count);
   kernels::ParallelFor(
       pairs.size(), 1,

@@ -117,4 +117,27 @@ std::optional<double> DeepMemory::Energy(std::span<const float> a, std::span<con
   return energy;
 }
 
+std::vector<MemoryTensor> DeepMemory::Tensors() const {
+  std::vector<MemoryTensor> tensors;
+  for (const Side from : kSides) {
+    const auto& set = from == Side::kA ? layers_ : backward_;
+    for (size_t k = 0; k < set.size(); ++k) {
+      tensors.push_back({MemoryTensor::Role::kWeights, from, k, set[k].View()});
+    }
+  }
+  return tensors;
+}
+
+std::shared_ptr<const Memory> BuildDeepMemory(MemoryContents contents) {
+  PerSide<std::vector<Matrix<float>>> sets;
+  for (const Side from : kSides) {
+    for (size_t k = 0;; ++k) {
+      const Matrix<double> weights = contents.Take(MemoryTensor::Role::kWeights, from, k);
+      if (weights.empty()) break;
+      sets[from].push_back(Matrix<float>::From(weights));
+    }
+  }
+  return std::make_shared<DeepMemory>(std::move(sets.a), std::move(sets.b));
+}
+
 }  // namespace robam

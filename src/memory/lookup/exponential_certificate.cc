@@ -8,7 +8,8 @@
 #include <cmath>
 #include <limits>
 
-#include "memory/matrix/worst_flips.h"
+#include "memory/flip_sets.h"
+#include "memory/lookup/lookup.h"
 #include "patterns/pattern_index.h"
 #include "patterns/rivals.h"
 #include "robam/exponential_memory.h"
@@ -25,13 +26,14 @@ double LeadError(size_t width) {
 // Where patterns share a label, a cue on its way to the rival may meet another of its own group and
 // still be recalled. So the bound is called exact only after every such cue has been seen to fail.
 bool EveryStepToRivalBreaks(const ExponentialMemory& memory, const Pairs& pairs,
-                            const Progress& progress) {
+                            const std::vector<bool>& wanted, const Progress& progress) {
   constexpr size_t kCuesPerCheck = 32;
   for (size_t first = 0; first < pairs.size(); first += kCuesPerCheck) {
     progress.Step("certifying", first, pairs.size());
     std::vector<FlipSet> sets;
     for (size_t pair = first; pair < std::min(first + kCuesPerCheck, pairs.size()); ++pair) {
-      FlipSet set = FlipsTowardsRival(pairs, Side::kA, pair);
+      if (!wanted[pair]) continue;
+      FlipSet set{pair, FlipsTowardsRival(pairs, Side::kA, pair)};
       if (!set.bits.empty()) sets.push_back(std::move(set));
     }
     if (!AllBreak(memory, pairs, Side::kA, sets)) return false;
@@ -39,12 +41,13 @@ bool EveryStepToRivalBreaks(const ExponentialMemory& memory, const Pairs& pairs,
   return true;
 }
 
-void ProveLookup(const Pairs& pairs, Side from, const Progress& progress, Guarantee& guarantee) {
-  const auto rivals = NearestRivals(pairs, from, progress);
-  for (size_t pair = 0; pair < pairs.size(); ++pair) {
-    if (!rivals[pair]) continue;
-    guarantee.flips[pair] = FlipsBeforeTie(rivals[pair], pairs.width(from));
-    guarantee.eps[pair] = std::max(1 - LeadError(pairs.width(from)) / rivals[pair]->distance, 0.0);
+void ProveLookup(const Pairs& pairs, Side from, size_t first, const Matrix<int32_t>& distances,
+                 Guarantee& guarantee) {
+  for (size_t row = 0; row < distances.rows(); ++row) {
+    const auto rival = NearestRival(pairs, first + row, distances.Row(row));
+    if (!rival) return;
+    guarantee.flips[first + row] = FlipsBeforeTie(rival, pairs.width(from));
+    guarantee.eps[first + row] = EpsBeforeTie(rival->distance, pairs.width(from));
   }
 }
 
@@ -102,22 +105,25 @@ void ProveSoftmax(const Pairs& pairs, Side from, double beta, size_t first,
 
 }  // namespace
 
+double EpsBeforeTie(int distance, size_t width) {
+  return std::max(1 - LeadError(width) / distance, 0.0);
+}
+
 Guarantee ExponentialMemory::Prove(const Pairs& pairs, const std::vector<bool>& stored, Side from,
                                    const Progress& progress) const {
   // The argument is about this memory's own patterns.
-  for (const Side side : kSides) {
-    if (&pairs.bits(side) != &pairs_.bits(side) && pairs.bits(side) != pairs_.bits(side)) {
-      return Memory::Prove(pairs, stored, from, progress);
-    }
-  }
+  if (!SamePatterns(pairs, pairs_)) return Memory::Prove(pairs, stored, from, progress);
   // These stand for a pair that has no rival: every cue recalls it.
   Guarantee guarantee{.flips = std::vector<int>(pairs.size(), static_cast<int>(pairs.width(from))),
                       .eps = std::vector<double>(pairs.size(), kMaxCueValue - 1)};
   const bool shared_labels = pairs.many_to_one();
   if (!beta_) {
-    ProveLookup(pairs, from, progress, guarantee);
-    guarantee.exact =
-        !shared_labels || from == Side::kB || EveryStepToRivalBreaks(*this, pairs, progress);
+    VisitDistances(pairs, from, stored, progress,
+                   [&](size_t first, const Matrix<int32_t>& distances) {
+                     ProveLookup(pairs, from, first, distances, guarantee);
+                   });
+    guarantee.exact = !shared_labels || from == Side::kB ||
+                      EveryStepToRivalBreaks(*this, pairs, stored, progress);
   } else if (shared_labels && from == Side::kB) {
     // A label's field blends its patterns, so there is no one answer to guarantee.
     std::ranges::fill(guarantee.flips, 0);
@@ -125,9 +131,10 @@ Guarantee ExponentialMemory::Prove(const Pairs& pairs, const std::vector<bool>& 
   } else if (pairs.group_count() == 1) {
     guarantee.exact = true;
   } else {
-    VisitDistances(pairs, from, progress, [&](size_t first, const Matrix<int32_t>& distances) {
-      ProveSoftmax(pairs, from, *beta_, first, distances, guarantee);
-    });
+    VisitDistances(pairs, from, stored, progress,
+                   [&](size_t first, const Matrix<int32_t>& distances) {
+                     ProveSoftmax(pairs, from, *beta_, first, distances, guarantee);
+                   });
   }
   return guarantee;
 }

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <nlohmann/json.hpp>
 
 #include "core/reject.h"
+#include "core/safetensors.h"
 #include "kernels/lane_sum.h"
 #include "kernels/parallel.h"
 #include "kernels/row_passes.h"
@@ -127,6 +129,20 @@ Matrix<float> ExponentialMemory::Gradient(Side from, MatrixView<const float> cue
     for (size_t i = 0; i < p.size(); ++i) p[i] *= betas[cue] * (u[i] - mean);
   }
   return near.Mix(shares);
+}
+
+std::map<std::string, std::string> ExponentialMemory::Attributes() const {
+  if (!beta_) return {};
+  return {{"beta", nlohmann::json(*beta_).dump()}};
+}
+
+std::shared_ptr<const Memory> BuildExponentialMemory(MemoryContents contents) {
+  if (!contents.pairs) Reject("an exponential memory is built from its pairs. Give them");
+  std::optional<double> beta;
+  if (contents.attributes.contains("beta")) {
+    beta = ParseShallowJson(contents.attributes.at("beta")).get<double>();
+  }
+  return std::make_shared<ExponentialMemory>(std::move(*contents.pairs), beta);
 }
 
 }  // namespace robam

@@ -8,7 +8,7 @@
 
 namespace robam {
 
-bool IsLookup(const Memory& memory);
+inline bool IsLookup(const Memory& memory) { return memory.is_lookup(); }
 
 // The pairs whose patterns have the largest overlap with a cue, in rising order. `overlaps` and
 // `error` are the cue's row of PatternIndex::Screen().
@@ -17,5 +17,11 @@ std::vector<size_t> NearestPairs(const Pairs& pairs, Side from, std::span<const 
 
 // Whether the pairs all have one partner, so that a tie between them decides nothing.
 bool OneGroup(const Pairs& pairs, const std::vector<size_t>& tied);
+
+bool SamePatterns(const Pairs& left, const Pairs& right);
+
+// Lookup repairs any cue whose values each moved by less than this, if the nearest rival lies
+// `distance` bits away.
+double EpsBeforeTie(int distance, size_t width);
 
 }  // namespace robam

@@ -10,10 +10,9 @@
 #include <limits>
 
 #include "core/reject.h"
-#include "kernels/large_matrix.h"
 #include "kernels/parallel.h"
+#include "memory/flip_sets.h"
 #include "memory/matrix/ranked_weights.h"
-#include "memory/matrix/worst_flips.h"
 #include "robam/limits.h"
 #include "robam/matrix_memory.h"
 
@@ -226,7 +225,6 @@ Guarantee MatrixMemory::Prove(const Pairs& pairs, const std::vector<bool>& store
   }
   if (wanted.empty()) return guarantee;
 
-  kernels::KeepBatchMemory();
   const MatrixProver prover(*this, pairs, from);
   for (size_t first = 0; first < wanted.size(); first += kPairsPerProof) {
     progress.Step("certifying", first, wanted.size());
@@ -248,10 +246,10 @@ Guarantee MatrixMemory::Prove(const Pairs& pairs, const std::vector<bool>& store
   return guarantee;
 }
 
-FlipSet FlipsAtWeakestBit(const MatrixMemory& memory, const Pairs& pairs, Side from, size_t pair) {
-  const MatrixProver prover(memory, pairs, from);
+std::vector<size_t> MatrixMemory::BreakingFlips(const Pairs& pairs, Side from, size_t pair) const {
+  const MatrixProver prover(*this, pairs, from);
   const std::span<const size_t> chosen(&pair, 1);
-  return prover.OneFlipMore(pair, prover.WeakestBits(chosen, prover.Margins(chosen)).front());
+  return prover.OneFlipMore(pair, prover.WeakestBits(chosen, prover.Margins(chosen)).front()).bits;
 }
 
 }  // namespace robam

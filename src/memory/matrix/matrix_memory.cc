@@ -170,4 +170,27 @@ std::optional<double> MatrixMemory::Energy(std::span<const float> a,
   return energy;
 }
 
+std::vector<MemoryTensor> MatrixMemory::Tensors() const {
+  using Role = MemoryTensor::Role;
+  std::vector<MemoryTensor> tensors = {{Role::kWeights, Side::kA, 0, parts_.weights.View()}};
+  if (!tied()) tensors.push_back({Role::kWeights, Side::kB, 0, parts_.backward.View()});
+  for (const Side side : kSides) {
+    const std::vector<double>& row = parts_.thresholds[side];
+    if (row.empty()) continue;
+    tensors.push_back({Role::kThreshold, Opposite(side), 0, MatrixView(row.data(), 1, row.size())});
+  }
+  return tensors;
+}
+
+std::shared_ptr<const Memory> BuildMatrixMemory(MemoryContents contents) {
+  using Role = MemoryTensor::Role;
+  MatrixMemory::Parts parts{contents.Take(Role::kWeights, Side::kA),
+                            contents.Take(Role::kWeights, Side::kB)};
+  for (const Side side : kSides) {
+    const Matrix<double> row = contents.Take(Role::kThreshold, Opposite(side));
+    parts.thresholds[side].assign(row.values().begin(), row.values().end());
+  }
+  return std::make_shared<MatrixMemory>(std::move(parts));
+}
+
 }  // namespace robam

@@ -4,7 +4,6 @@
 
 #include "core/reject.h"
 #include "kernels/decompositions.h"
-#include "robam/deep_memory.h"
 #include "robam/limits.h"
 #include "train/deep/rotation/subspace_rotation.h"
 
@@ -124,24 +123,28 @@ Layers<float> LayersOfGivenModel(const TrainingJob& job) {
     }
   }
   const Model& model = job.options.GivenModel("start-from");
-  const auto* deep = dynamic_cast<const DeepMemory*>(&model.memory());
-  if (deep == nullptr) {
+  const Memory& memory = model.memory();
+  if (memory.kind() != MemoryKind::kDeep) {
     Reject("start-from needs a deep model, such as sra or bp makes, but this one is from method {}",
            model.provenance().method);
   }
-  if (!deep->tied()) {
+  if (!IsTied(memory)) {
     Reject("start-from needs tied weights, but this model has a set for each direction");
   }
   for (const Side side : kSides) {
-    if (deep->width(side) != job.pairs.width(side)) {
+    if (memory.width(side) != job.pairs.width(side)) {
       Reject(
           "the start-from model has {} bits on side {}, but the patterns have {}. Give patterns of "
           "its size, in the same order of sides",
-          deep->width(side), SideName(side), job.pairs.width(side));
+          memory.width(side), SideName(side), job.pairs.width(side));
     }
   }
-  RequireNetworkMemory(WidthsOf(deep->layers()), kCopiesInDescent, job.pairs.size());
-  return deep->layers();
+  Layers<float> layers;
+  for (const MemoryTensor& weights : memory.Tensors()) {
+    layers.push_back(Matrix<float>::From(weights.Copy()));
+  }
+  RequireNetworkMemory(WidthsOf(layers), kCopiesInDescent, job.pairs.size());
+  return layers;
 }
 
 std::vector<OptionSpec> WithStartOptions(std::vector<OptionSpec> others) {

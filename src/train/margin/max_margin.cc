@@ -98,14 +98,13 @@ std::string WhyNotAllStored(const margin::Solution& all, const Budget& budget, i
 // The weights of the option start-from, scaled to fill -1..+1.
 Matrix<float> StartingWeights(const Options& options, const Pairs& pairs) {
   if (!options.Has("start-from")) return {};
-  const auto* memory =
-      dynamic_cast<const MatrixMemory*>(&options.GivenModel("start-from").memory());
-  if (memory == nullptr || !memory->tied() || memory->width(Side::kA) != pairs.width(Side::kA) ||
-      memory->width(Side::kB) != pairs.width(Side::kB)) {
+  const Memory& memory = options.GivenModel("start-from").memory();
+  if (!IsTiedMatrix(memory) || memory.width(Side::kA) != pairs.width(Side::kA) ||
+      memory.width(Side::kB) != pairs.width(Side::kB)) {
     Reject("start-from must be a model of one {} x {} matrix. Give one, or leave the option out",
            pairs.width(Side::kA), pairs.width(Side::kB));
   }
-  Matrix<double> weights = memory->parts().weights;
+  Matrix<double> weights = memory.Tensors().front().Copy();
   const auto [least, most] = std::ranges::minmax(weights.values());
   if (least == 0 && most == 0) return {};
   for (double& weight : weights.values()) weight /= std::max(-least, most);

@@ -2,20 +2,20 @@
 
 #include "core/reject.h"
 #include "robam/limits.h"
-#include "robam/matrix_memory.h"
 #include "train/shen_cruz/violation_counter.h"
 
 namespace robam {
 
 Objective CountObjective(const Memory& memory, const Pairs& pairs, double budget,
                          const Progress& progress) {
-  const auto* matrix = dynamic_cast<const MatrixMemory*>(&memory);
-  if (matrix == nullptr || !matrix->tied()) {
+  if (!IsTiedMatrix(memory)) {
     Reject(
         "the objective is defined by the energy of one matrix used in both directions, which this "
         "memory does not have. Train with a method such as hebbian or max-tolerance");
   }
-  const auto& [weights, backward, thresholds] = matrix->parts();
+  const Matrix<double> weights = memory.Tensors().front().Copy();
+  const PerSide<std::vector<double>> thresholds{ThresholdsOn(memory, Side::kA),
+                                                ThresholdsOn(memory, Side::kB)};
   if (weights.rows() != pairs.width(Side::kA) || weights.cols() != pairs.width(Side::kB)) {
     Reject("the matrix is {}x{}, but the patterns have {} and {} bits", weights.rows(),
            weights.cols(), pairs.width(Side::kA), pairs.width(Side::kB));

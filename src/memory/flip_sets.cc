@@ -1,4 +1,4 @@
-#include "memory/matrix/worst_flips.h"
+#include "memory/flip_sets.h"
 
 #include <algorithm>
 
@@ -21,7 +21,7 @@ std::vector<std::vector<size_t>> BitsBrokenBy(const Memory& memory, const Pairs&
   for (size_t row = 0; row < sets.size(); ++row) {
     const auto partner = pairs.bits(Opposite(from)).Row(sets[row].pair);
     for (size_t bit = 0; bit < partner.size(); ++bit) {
-      if (fields(row, bit) * partner[bit] <= 0) broken[row].push_back(bit);
+      if (!(fields(row, bit) * partner[bit] > 0)) broken[row].push_back(bit);
     }
   }
   return broken;

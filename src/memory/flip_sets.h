@@ -1,10 +1,10 @@
-// The flips that come closest to breaking a pair, and the check of whether they do.
+// Stored patterns with chosen bits flipped, and the check of whether one pass repairs them.
 #pragma once
 
 #include <span>
 #include <vector>
 
-#include "robam/matrix_memory.h"
+#include "robam/memory.h"
 
 namespace robam {
 
@@ -22,11 +22,5 @@ std::vector<std::vector<size_t>> BitsBrokenBy(const Memory& memory, const Pairs&
                                               std::span<const FlipSet> sets);
 // Whether every set breaks some bit.
 bool AllBreak(const Memory& memory, const Pairs& pairs, Side from, std::span<const FlipSet> sets);
-
-// One flip more than a stored pair is proved to survive, aimed at its weakest output bit.
-FlipSet FlipsAtWeakestBit(const MatrixMemory& memory, const Pairs& pairs, Side from, size_t pair);
-
-// One flip more than lookup survives, each a step towards the nearest rival. Empty without one.
-FlipSet FlipsTowardsRival(const Pairs& pairs, Side from, size_t pair);
 
 }  // namespace robam

@@ -1,0 +1,28 @@
+// The part of a certificate that is known so far.
+#pragma once
+
+#include <vector>
+
+#include "robam/certificate.h"
+
+namespace robam {
+
+struct PartialCertificate {
+  std::vector<bool> proved;  // For each pair. The certificate's other entries mean nothing.
+  Certificate certificate;
+};
+
+// Throws InputError otherwise.
+void RequireSameWidths(const Memory& memory, const Pairs& pairs);
+
+// The certificate of the `chosen` pairs, which must be stored unless the memory is linear. Every
+// other pair gets -1 flips.
+Certificate CertifyChosen(const Memory& memory, const Pairs& pairs, const std::vector<bool>& chosen,
+                          const Progress& progress);
+
+// What follows for lookup on `pairs` from the proofs of lookup on `earlier`. It compares only the
+// pairs that came or went with the rest, and proves nothing if that would cost more than it saves.
+PartialCertificate UpdateLookupProofs(const Pairs& earlier, const PartialCertificate& known,
+                                      const Pairs& pairs, const Progress& progress);
+
+}  // namespace robam
