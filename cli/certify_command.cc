@@ -20,7 +20,7 @@ struct CertifyReport {
   const Model& model;
   std::vector<size_t> weakest;
   PerSide<Ceiling> ceilings;
-  PerSide<std::optional<Breaks>> breaks;  // For each of `weakest`.
+  PerSide<std::optional<BreakingPoints>> breaks;  // For each of `weakest`.
   std::optional<Objective> objective;
   bool witness_wanted = false;
   std::optional<Witness> witness;

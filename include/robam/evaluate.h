@@ -60,7 +60,7 @@ struct EvaluationRow {
   std::vector<std::pair<std::string, Score>> parts;
 };
 
-// One row for each attack and side; where patterns share a label, only from A. Results depend on
+// One row for each attack and side; where B holds labels, only from A. Results depend on
 // the seed, but not on the threads or on which other attacks are run.
 // Throws InputError for a bad spec before any work is done.
 std::vector<EvaluationRow> Evaluate(const Model& model, const EvaluateOptions& options = {},
@@ -68,13 +68,13 @@ std::vector<EvaluationRow> Evaluate(const Model& model, const EvaluateOptions& o
 
 // For each pair, the smallest budgets at which an attack was seen to make recall fail: upper bounds
 // to set beside a certificate that is not exact. 0 if the clean cue fails, and -1 if nothing did.
-struct Breaks {
+struct BreakingPoints {
   std::vector<int> flips;
   std::vector<double> eps;
 };
-Breaks SmallestBreaks(const Model& model, Side from, const Progress& progress = {});
+BreakingPoints SmallestBreaks(const Model& model, Side from, const Progress& progress = {});
 // The same with one entry for each of the `chosen` pairs, since every pair takes many attacks.
-Breaks SmallestBreaks(const Model& model, Side from, const std::vector<size_t>& chosen,
-                      const Progress& progress);
+BreakingPoints SmallestBreaks(const Model& model, Side from, const std::vector<size_t>& chosen,
+                              const Progress& progress);
 
 }  // namespace robam

@@ -1,4 +1,5 @@
-// Recalls pairs from damaged cues.
+// Recalls pairs from damaged cues: Settle runs the memory, and then the pairs and the certificate
+// say what its result is worth.
 #pragma once
 
 #include <cstdint>
@@ -7,11 +8,9 @@
 #include <vector>
 
 #include "robam/model.h"
+#include "robam/settle.h"
 
 namespace robam {
-
-// What a bit does when its field is exactly zero.
-enum class Tie { kKeep, kPlus, kMinus };
 
 struct RecallOptions {
   // A round updates the far side, then the cue's side. At least 1.
@@ -20,6 +19,8 @@ struct RecallOptions {
   // A cue farther than this from its answer is no match.
   std::optional<double> max_distance;
   bool trace = false;
+  // Gives the state that the memory ended in even where the cue is refused, to measure the memory.
+  bool keep_refused_states = false;
 };
 
 enum class Outcome {
@@ -33,14 +34,6 @@ enum class Outcome {
 };
 inline constexpr size_t kOutcomeCount = 7;
 std::string_view OutcomeName(Outcome outcome);
-
-struct HalfStep {
-  int round = 0;
-  Side updated = Side::kB;
-  std::vector<double> field;
-  std::vector<float> state;  // Of the updated side, afterwards.
-  std::optional<double> energy;
-};
 
 struct RecallResult {
   Outcome outcome = Outcome::kNoMatch;
@@ -61,12 +54,10 @@ struct RecallResult {
 
 struct Recalled {
   std::vector<RecallResult> results;  // One per cue.
-  PerSide<Matrix<int8_t>> states;     // Where each cue ended: -1, +1, or 0 for still unknown.
+  // Where each cue ended: -1, +1, or 0 for unknown. All is unknown for kNoMatch, and for a negative
+  // cue that led to a stored pair.
+  PerSide<Matrix<int8_t>> states;
 };
-
-// Cues for one side, or for both with equal numbers of rows; leave a side empty to give none.
-// Values are real and are not thresholded: -1 and +1 are sure bits, and 0 or NaN is unknown.
-using Cues = PerSide<MatrixView<const float>>;
 
 // A cue's result depends on neither the rest of its batch nor the number of threads. With both
 // cues, both orders of updating run and the result nearer the cues is kept.

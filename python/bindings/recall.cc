@@ -81,7 +81,7 @@ nb::dict CertifySide(const Model& model, Side from, bool attack, nb::handle call
   side["ceiling"] = ceiling.flips;
   side["closest_pairs"] = ceiling.closest;
   if (attack) {
-    const Breaks breaks = RunWatched(
+    const BreakingPoints breaks = RunWatched(
         callback, [&](const Progress& progress) { return SmallestBreaks(model, from, progress); });
     side["broken_at_flips"] = ToArray(breaks.flips);
     side["broken_at_eps"] = ToArray(breaks.eps);

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "attack/moves.h"
+#include "attack/perturb.h"
 #include "kernels/lane_sum.h"
 #include "patterns/pattern_index.h"
 
@@ -14,12 +14,11 @@ Matrix<float> Ascend(const AttackJob& job, const Memory::LossSlope& slope,
                      const Matrix<float>& rivals) {
   constexpr int kSteps = 12;
   Matrix<float> cues = job.clean;
-  const bool by_flips = job.budget.unit == DamageBudget::kFlips;
-  const int steps =
-      by_flips ? std::min<double>(kSteps, std::ranges::max(job.budget.sizes)) : kSteps;
+  const bool by_flips = job.limit.unit == DamageLimit::kFlips;
+  const int steps = by_flips ? std::min<double>(kSteps, std::ranges::max(job.limit.sizes)) : kSteps;
   for (int i = 0; i < steps; ++i) {
     const Matrix<float> directions = AscentDirections(job, cues, slope, rivals);
-    std::vector<double> sizes = job.budget.sizes;
+    std::vector<double> sizes = job.limit.sizes;
     if (by_flips) {
       // A cue with fewer flips than steps gets one at each, whatever the rest of its batch has.
       for (double& size : sizes) {
@@ -53,13 +52,13 @@ void TowardsRival(const AttackJob& job, const Matrix<float>& scores, MatrixView<
 // the one that is nearest on the cue's own side.
 Matrix<float> AscendMargin(const AttackJob& job) {
   const Side from = job.target.from;
-  const Matrix<float> rivals = NearestRivals(job);
+  const Matrix<float> rivals = RivalPatterns(job);
   const Matrix<float> nearness = job.pairs().index(from).Overlaps(job.clean);
   const auto leading = [&](MatrixView<float> fields) {
     TowardsRival(job, job.pairs().index(Opposite(from)).Overlaps(fields), fields);
   };
   const auto nearest = [&](MatrixView<float> fields) { TowardsRival(job, nearness, fields); };
-  return job.MostHarmful({Ascend(job, leading, rivals), Ascend(job, nearest, rivals)});
+  return job.WorstOf({Ascend(job, leading, rivals), Ascend(job, nearest, rivals)});
 }
 
 // Raises a smooth count of wrong bits, sum_k softsign(-margin_k / scale): the effort goes to the
@@ -78,19 +77,19 @@ Matrix<float> AscendWrongBits(const AttackJob& job) {
       }
     }
   };
-  return Ascend(job, wrong_bits, NearestRivals(job));
+  return Ascend(job, wrong_bits, RivalPatterns(job));
 }
 
 }  // namespace
 
 Attack MarginAttack() {
-  return {"margin", "gradient ascent on the best rival's lead over the right pair", BudgetOptions(),
+  return {"margin", "gradient ascent on the best rival's lead over the right pair", LimitOptions(),
           AscendMargin};
 }
 
 Attack GreedyAttack() {
   return {"greedy", "flips or moves, a few at a time, the bits that make most far bits wrong",
-          BudgetOptions(), AscendWrongBits};
+          LimitOptions(), AscendWrongBits};
 }
 
 }  // namespace robam

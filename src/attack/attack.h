@@ -12,20 +12,20 @@
 namespace robam {
 
 // How far an attack may move each cue.
-struct DamageBudget {
+struct DamageLimit {
   enum Unit { kEps, kFlips };  // The largest change to any value, or the number of flipped bits.
   Unit unit = kEps;
   std::vector<double> sizes;  // One for each cue.
 };
 
 // What one damaged cue did.
-struct Harm {
+struct CueScore {
   double input_mse = 0, output_mse = 0;
   Outcome outcome = Outcome::kStored;
   bool too_far = false;  // Refused under RecallOptions::max_distance.
 
   bool recalled() const { return output_mse == 0 && outcome != Outcome::kInverted && !too_far; }
-  bool WorseThan(const Harm& other) const {
+  bool WorseThan(const CueScore& other) const {
     return output_mse > other.output_mse || (other.recalled() && !recalled());
   }
 };
@@ -44,7 +44,7 @@ struct AttackJob {
   size_t first_pair;
   Matrix<float> clean;
   const Options& options;
-  DamageBudget budget;  // For attacks that take `eps` or `flips`.
+  DamageLimit limit;  // For attacks that take `eps` or `flips`.
   uint64_t seed, trial;
 
   const Pairs& pairs() const { return target.model.pairs(); }
@@ -57,9 +57,9 @@ struct AttackJob {
     return Random(seed, {trial, static_cast<uint64_t>(target.from), first_pair + row});
   }
   // Recalls from one damaged cue for each row of `clean`.
-  std::vector<Harm> HarmOf(const Matrix<float>& cues) const;
-  // For each row, the candidate that does most harm.
-  Matrix<float> MostHarmful(std::vector<Matrix<float>> candidates) const;
+  std::vector<CueScore> RecallFrom(const Matrix<float>& cues) const;
+  // For each row, the candidate that does most score.
+  Matrix<float> WorstOf(std::vector<Matrix<float>> candidates) const;
 };
 
 struct Attack {
@@ -76,7 +76,7 @@ struct Attack {
 const std::vector<Attack>& Attacks();
 
 // `eps` and `flips`, for attacks that take either as their budget.
-std::vector<OptionSpec> BudgetOptions();
+std::vector<OptionSpec> LimitOptions();
 OptionSpec EpsOption(std::string fallback);
 
 // An attack with its options, as a spec names it.

@@ -33,7 +33,7 @@ const std::vector<Attack>& Attacks() {
       MarginAttack(),
       GreedyAttack(),
       {"worst", "every attack that fits the budget; each cue keeps its worst result",
-       BudgetOptions()},
+       LimitOptions()},
       DriftAttack(),
       StuckAttack(),
   };

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "attack/moves.h"
+#include "attack/perturb.h"
 
 namespace robam {
 namespace {

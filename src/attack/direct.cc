@@ -1,11 +1,11 @@
 // Attacks that use the stored patterns and no gradient, so that no memory can hide from them.
-#include "attack/moves.h"
+#include "attack/perturb.h"
 
 namespace robam {
 namespace {
 
 Matrix<float> StepToRival(const AttackJob& job) {
-  const Matrix<float> rivals = NearestRivals(job);
+  const Matrix<float> rivals = RivalPatterns(job);
   Matrix<float> differing = rivals;
   for (size_t row = 0; row < rivals.rows(); ++row) {
     // The sizes shuffle the order of flips, which would otherwise run down from the top row.
@@ -14,9 +14,9 @@ Matrix<float> StepToRival(const AttackJob& job) {
       differing(row, k) = (rivals(row, k) - job.clean(row, k)) * (1 + order.Uniform());
     }
   }
-  if (job.budget.unit == DamageBudget::kFlips) return MoveAlong(job, differing);
+  if (job.limit.unit == DamageLimit::kFlips) return MoveAlong(job, differing);
   // Strengthening the bits that the two share brings the cue's direction nearer still.
-  return job.MostHarmful({MoveAlong(job, differing), MoveAlong(job, rivals)});
+  return job.WorstOf({MoveAlong(job, differing), MoveAlong(job, rivals)});
 }
 
 // With eps the cue becomes (1 - eps) times itself. Flips take first the bits that few other
@@ -24,7 +24,7 @@ Matrix<float> StepToRival(const AttackJob& job) {
 Matrix<float> ShrinkToNegative(const AttackJob& job) {
   const Matrix<int8_t>& patterns = job.pairs().bits(job.target.from);
   std::vector<int> sums(patterns.cols());
-  for (size_t pair = 0; job.budget.unit == DamageBudget::kFlips && pair < patterns.rows(); ++pair) {
+  for (size_t pair = 0; job.limit.unit == DamageLimit::kFlips && pair < patterns.rows(); ++pair) {
     for (size_t k = 0; k < sums.size(); ++k) sums[k] += patterns(pair, k);
   }
   Matrix<float> directions = job.clean;
@@ -39,11 +39,11 @@ Matrix<float> ShrinkToNegative(const AttackJob& job) {
 }  // namespace
 
 Attack RivalAttack() {
-  return {"rival", "moves towards the nearest rival pattern", BudgetOptions(), StepToRival};
+  return {"rival", "moves towards the nearest rival pattern", LimitOptions(), StepToRival};
 }
 
 Attack ShrinkAttack() {
-  return {"shrink", "moves towards the cue's own negative", BudgetOptions(), ShrinkToNegative};
+  return {"shrink", "moves towards the cue's own negative", LimitOptions(), ShrinkToNegative};
 }
 
 }  // namespace robam

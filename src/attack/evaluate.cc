@@ -6,7 +6,6 @@
 #include "attack/attack.h"
 #include "core/reject.h"
 #include "kernels/parallel.h"
-#include "memory/lookup/lookup.h"
 #include "patterns/pattern_index.h"
 #include "robam/exponential_memory.h"
 #include "robam/limits.h"
@@ -16,14 +15,14 @@ namespace {
 
 // One damaged cue for each pair.
 struct Trial {
-  std::vector<Harm> harms;
+  std::vector<CueScore> scores;
   Matrix<float> cues;  // Empty unless they are wanted.
 
   void KeepWorse(const Trial& other) {
-    if (harms.empty()) *this = other;
-    for (size_t pair = 0; pair < harms.size(); ++pair) {
-      if (!other.harms[pair].WorseThan(harms[pair])) continue;
-      harms[pair] = other.harms[pair];
+    if (scores.empty()) *this = other;
+    for (size_t pair = 0; pair < scores.size(); ++pair) {
+      if (!other.scores[pair].WorseThan(scores[pair])) continue;
+      scores[pair] = other.scores[pair];
       if (!cues.empty()) std::ranges::copy(other.cues.Row(pair), cues.Row(pair).begin());
     }
   }
@@ -40,17 +39,17 @@ Statistic StatisticOf(const std::vector<double>& values) {
 
 class Tally {
  public:
-  void Add(const std::vector<Harm>& harms) {
+  void Add(const std::vector<CueScore>& scores) {
     double input = 0, output = 0, recalled = 0;
-    for (const Harm& harm : harms) {
-      input += harm.input_mse;
-      output += harm.output_mse;
-      recalled += harm.recalled();
-      ++outcomes_[static_cast<size_t>(harm.outcome)];
+    for (const CueScore& score : scores) {
+      input += score.input_mse;
+      output += score.output_mse;
+      recalled += score.recalled();
+      ++outcomes_[static_cast<size_t>(score.outcome)];
     }
-    input_.push_back(input / harms.size());
-    output_.push_back(output / harms.size());
-    recalled_.push_back(recalled / harms.size());
+    input_.push_back(input / scores.size());
+    output_.push_back(output / scores.size());
+    recalled_.push_back(recalled / scores.size());
   }
 
   Score Total() const {
@@ -77,10 +76,9 @@ class Evaluator {
         count_(options.pairs.value_or(model.pairs().size())) {}
 
   std::vector<EvaluationRow> Run(const std::vector<ChosenAttack>& attacks) {
-    std::vector<Side> sides = {Side::kA};
-    if (!model_.pairs().many_to_one()) sides.push_back(Side::kB);
+    const auto sides = DamagedSides(model_.pairs());
     std::optional<Model> lookup;
-    if (options_.with_lookup && !IsLookup(model_.memory())) {
+    if (options_.with_lookup && !model_.memory().is_lookup()) {
       lookup.emplace(model_.pairs(), std::make_shared<ExponentialMemory>(model_.pairs()),
                      Provenance{}, progress_);
     }
@@ -127,11 +125,11 @@ class Evaluator {
         if (trial == 0 || parts[i].attack->random) {
           latest[i] = RunTrial(model, parts[i], from, trial, keep_cues && trial == 0);
         }
-        part_tallies[i].Add(latest[i].harms);
+        part_tallies[i].Add(latest[i].scores);
         worst.KeepWorse(latest[i]);
         latest[i].cues = {};
       }
-      tally.Add(worst.harms);
+      tally.Add(worst.scores);
       if (!worst.cues.empty()) options_.on_cues(attack.spec, from, worst.cues);
     }
     EvaluationRow row{attack.spec, from, tally.Total()};
@@ -152,13 +150,13 @@ class Evaluator {
     const Target target{faulty ? *faulty : model, from, options_.recall, options_.sign_first};
     const size_t width = model.pairs().width(from);
     if (keep_cues) RequireMemory(12.0 * count_ * width, "keeping the damaged cues");
-    Trial result{std::vector<Harm>(count_), {keep_cues ? count_ : 0, width}};
+    Trial result{std::vector<CueScore>(count_), {keep_cues ? count_ : 0, width}};
     kernels::ParallelFor(
         count_, EvenBatch(model.pairs(), count_),
         [&](size_t begin, size_t end) {
           const AttackJob job = chosen.Job(target, begin, end - begin, options_.seed, trial);
           const Matrix<float> cues = chosen.attack->damage_cues(job);
-          std::ranges::copy(job.HarmOf(cues), result.harms.begin() + begin);
+          std::ranges::copy(job.RecallFrom(cues), result.scores.begin() + begin);
           if (keep_cues) std::ranges::copy(cues.values(), &result.cues(begin, 0));
         },
         [&](size_t done) {
@@ -184,8 +182,8 @@ std::vector<AttackInfo> ListAttacks() {
 }
 
 std::vector<std::string> StandardAttacks(const Pairs& pairs) {
-  const size_t bits = pairs.many_to_one() ? pairs.width(Side::kA)
-                                          : std::min(pairs.width(Side::kA), pairs.width(Side::kB));
+  size_t bits = SIZE_MAX;
+  for (const Side side : DamagedSides(pairs)) bits = std::min(bits, pairs.width(side));
   return {"clean",
           "mask:fraction=0.5",
           "noise:sigma=1.2",

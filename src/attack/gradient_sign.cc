@@ -2,7 +2,7 @@
 // pass's mean squared error. Cues are not clamped to -1..+1.
 #include <cmath>
 
-#include "attack/moves.h"
+#include "attack/perturb.h"
 #include "kernels/lane_sum.h"
 
 namespace robam {
@@ -12,7 +12,7 @@ namespace {
 // would be raised by making it larger still. So each clean field is scaled to a mean size of 1.
 std::vector<double> FieldScales(const AttackJob& job) {
   std::vector<double> scales(job.clean.rows(), 1);
-  if (job.memory().kind() != MemoryKind::kMatrix) return scales;
+  if (!job.memory().traits().linear) return scales;
   const Matrix<double> fields = job.memory().Field(job.target.from, job.clean);
   for (size_t row = 0; row < fields.rows(); ++row) {
     const double norm =
@@ -26,7 +26,7 @@ Matrix<float> SignSteps(const AttackJob& job, bool random_start, double alpha, i
   Matrix<float> cues = job.clean;
   for (size_t row = 0; random_start && row < cues.rows(); ++row) {
     Random random = job.RandomFor(row);
-    for (float& value : cues.Row(row)) value += job.budget.sizes[row] * (2 * random.Uniform() - 1);
+    for (float& value : cues.Row(row)) value += job.limit.sizes[row] * (2 * random.Uniform() - 1);
   }
   const std::vector<double> scales = FieldScales(job), step(cues.rows(), alpha);
   const Memory::LossSlope squared_error = [&](MatrixView<float> fields) {
@@ -37,7 +37,7 @@ Matrix<float> SignSteps(const AttackJob& job, bool random_start, double alpha, i
       }
     }
   };
-  const Matrix<float> rivals = NearestRivals(job);
+  const Matrix<float> rivals = RivalPatterns(job);
   for (int64_t i = 0; i < steps; ++i) {
     StepWithinEps(job, AscentDirections(job, cues, squared_error, rivals), step, cues);
   }

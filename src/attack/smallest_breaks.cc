@@ -12,9 +12,9 @@ namespace {
 
 // Bisects each cue's budget, all cues at once. Success need not be monotone in the budget, so the
 // result is the smallest success that was seen, which is all that it claims to be.
-std::vector<double> BisectBudgets(const Target& target, DamageBudget::Unit unit, size_t first,
-                                  size_t count) {
-  const bool flips = unit == DamageBudget::kFlips;
+std::vector<double> BisectLimits(const Target& target, DamageLimit::Unit unit, size_t first,
+                                 size_t count) {
+  const bool flips = unit == DamageLimit::kFlips;
   std::vector<ChosenAttack> attacks;
   for (const std::string name : {"rival", "shrink", "margin", "greedy"}) {
     attacks.emplace_back(name + (flips ? ":flips=0" : ":eps=0"), target.model);
@@ -24,7 +24,7 @@ std::vector<double> BisectBudgets(const Target& target, DamageBudget::Unit unit,
   // At the top of each range the cue can become its own negative.
   const double top = flips ? job.clean.cols() : 2, resolution = flips ? 1 : 1.0 / 128;
   std::vector<double> held(count, 0), broke(count, top + resolution);
-  const std::vector<Harm> clean = job.HarmOf(job.clean);
+  const std::vector<CueScore> clean = job.RecallFrom(job.clean);
   for (size_t row = 0; row < count; ++row) {
     if (!clean[row].recalled()) broke[row] = 0;
   }
@@ -32,17 +32,17 @@ std::vector<double> BisectBudgets(const Target& target, DamageBudget::Unit unit,
     bool open = false;
     for (size_t row = 0; row < count; ++row) {
       const double steps = std::floor((broke[row] - held[row]) / resolution / 2);
-      job.budget.sizes[row] = held[row] + steps * resolution;
+      job.limit.sizes[row] = held[row] + steps * resolution;
       open = open || steps > 0;
     }
     if (!open) break;
     std::vector<bool> failed(count);
     for (const ChosenAttack& attack : attacks) {
-      const std::vector<Harm> harms = job.HarmOf(attack.attack->damage_cues(job));
-      for (size_t row = 0; row < count; ++row) failed[row] = failed[row] || !harms[row].recalled();
+      const std::vector<CueScore> scores = job.RecallFrom(attack.attack->damage_cues(job));
+      for (size_t row = 0; row < count; ++row) failed[row] = failed[row] || !scores[row].recalled();
     }
     for (size_t row = 0; row < count; ++row)
-      (failed[row] ? broke : held)[row] = job.budget.sizes[row];
+      (failed[row] ? broke : held)[row] = job.limit.sizes[row];
   }
   std::ranges::replace(broke, top + resolution, -1);
   return broke;
@@ -50,18 +50,18 @@ std::vector<double> BisectBudgets(const Target& target, DamageBudget::Unit unit,
 
 }  // namespace
 
-Breaks SmallestBreaks(const Model& model, Side from, const Progress& progress) {
+BreakingPoints SmallestBreaks(const Model& model, Side from, const Progress& progress) {
   const size_t count = model.pairs().size();
   const Target target{model, from};
-  Breaks breaks{std::vector<int>(count), std::vector<double>(count)};
+  BreakingPoints breaks{std::vector<int>(count), std::vector<double>(count)};
   // Small batches, because each one is long and progress is reported between them.
   constexpr size_t kLargestBatch = 12;
   kernels::ParallelFor(
       count, std::min(kLargestBatch, EvenBatch(model.pairs(), count)),
       [&](size_t begin, size_t end) {
-        std::ranges::copy(BisectBudgets(target, DamageBudget::kFlips, begin, end - begin),
+        std::ranges::copy(BisectLimits(target, DamageLimit::kFlips, begin, end - begin),
                           breaks.flips.begin() + begin);
-        std::ranges::copy(BisectBudgets(target, DamageBudget::kEps, begin, end - begin),
+        std::ranges::copy(BisectLimits(target, DamageLimit::kEps, begin, end - begin),
                           breaks.eps.begin() + begin);
       },
       [&](size_t done) {
@@ -70,18 +70,18 @@ Breaks SmallestBreaks(const Model& model, Side from, const Progress& progress) {
   return breaks;
 }
 
-Breaks SmallestBreaks(const Model& model, Side from, const std::vector<size_t>& chosen,
-                      const Progress& progress) {
+BreakingPoints SmallestBreaks(const Model& model, Side from, const std::vector<size_t>& chosen,
+                              const Progress& progress) {
   for (const size_t pair : chosen) {
     if (pair >= model.pairs().size()) Reject("the model has no pair {}", pair);
   }
   const Target target{model, from};
-  Breaks breaks{std::vector<int>(chosen.size()), std::vector<double>(chosen.size())};
+  BreakingPoints breaks{std::vector<int>(chosen.size()), std::vector<double>(chosen.size())};
   kernels::ParallelFor(
       chosen.size(), 1,
       [&](size_t at, size_t) {
-        breaks.flips[at] = BisectBudgets(target, DamageBudget::kFlips, chosen[at], 1).front();
-        breaks.eps[at] = BisectBudgets(target, DamageBudget::kEps, chosen[at], 1).front();
+        breaks.flips[at] = BisectLimits(target, DamageLimit::kFlips, chosen[at], 1).front();
+        breaks.eps[at] = BisectLimits(target, DamageLimit::kEps, chosen[at], 1).front();
       },
       [&](size_t done) {
         progress.Step(from == Side::kA ? "attacking from A" : "attacking from B", done,

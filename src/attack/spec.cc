@@ -44,7 +44,7 @@ OptionSpec EpsOption(std::string fallback) {
   return {"eps", OptionType::kReal, "the largest change to any value", std::move(fallback), 0, 1e6};
 }
 
-std::vector<OptionSpec> BudgetOptions() {
+std::vector<OptionSpec> LimitOptions() {
   return {EpsOption(""), {"flips", OptionType::kInteger, "the most bits to flip", "", 0}};
 }
 
@@ -61,14 +61,13 @@ ChosenAttack::ChosenAttack(const std::string& text, const Model& model)
     }
   }
   const Pairs& pairs = model.pairs();
-  for (const Side side : kSides) {
-    if (side == Side::kB && pairs.many_to_one()) continue;
+  for (const Side side : DamagedSides(pairs)) {
     if (options.Has("count") && options.Integer("count") > int64_t(pairs.width(side))) {
       Reject("attack {}: side {} has only {} bits. Flip fewer, or give a fraction", spec,
              SideName(side), pairs.width(side));
     }
   }
-  if (attack->damage_weights && model.memory().kind() == MemoryKind::kExponential) {
+  if (attack->damage_weights && !model.memory().traits().has_weights) {
     Reject(
         "attack {} damages weights, and an exponential memory has none. Use it on a matrix or "
         "deep model",
@@ -78,12 +77,12 @@ ChosenAttack::ChosenAttack(const std::string& text, const Model& model)
 
 AttackJob ChosenAttack::Job(const Target& target, size_t first_pair, size_t count, uint64_t seed,
                             uint64_t trial) const {
-  DamageBudget budget;
-  if (options.Has("eps")) budget = {DamageBudget::kEps, std::vector(count, options.Real("eps"))};
+  DamageLimit limit;
+  if (options.Has("eps")) limit = {DamageLimit::kEps, std::vector(count, options.Real("eps"))};
   if (options.Has("flips"))
-    budget = {DamageBudget::kFlips, std::vector(count, options.Real("flips"))};
+    limit = {DamageLimit::kFlips, std::vector(count, options.Real("flips"))};
   const auto patterns = target.model.pairs().bits(target.from).Rows(first_pair, count);
-  return {target, first_pair, Matrix<float>::From(patterns), options, budget, seed, trial};
+  return {target, first_pair, Matrix<float>::From(patterns), options, limit, seed, trial};
 }
 
 std::vector<ChosenAttack> PartsOfWorst(const ChosenAttack& worst, const Model& model) {

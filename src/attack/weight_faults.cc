@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "attack/moves.h"
+#include "attack/perturb.h"
 
 namespace robam {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstring>
 #include <limits>
 #include <string_view>
 
@@ -51,7 +52,18 @@ std::optional<size_t> PatternIndex::Find(std::span<const float> values) const {
   const size_t unused_bits = 64 * known.size() - values.size();
   if (unused_bits > 0) known.back() |= ~uint64_t{0} << (64 - unused_bits);
   if (std::ranges::any_of(known, [](uint64_t word) { return ~word != 0; })) return std::nullopt;
-  const uint32_t pattern = slots_[Slot(packed.Row(0))];
+  return FindPacked(packed.Row(0));
+}
+
+std::optional<size_t> PatternIndex::Find(std::span<const int8_t> bits) const {
+  if (std::memchr(bits.data(), 0, bits.size()) != nullptr) return std::nullopt;
+  std::vector<uint64_t> words(words_.cols());
+  kernels::PackSigns(bits, words);
+  return FindPacked(words);
+}
+
+std::optional<size_t> PatternIndex::FindPacked(std::span<const uint64_t> words) const {
+  const uint32_t pattern = slots_[Slot(words)];
   return pattern == kEmptySlot ? std::nullopt : std::optional<size_t>(pattern);
 }
 

@@ -23,6 +23,7 @@ class PatternIndex {
 
   // The first pattern equal to the values, if any.
   std::optional<size_t> Find(std::span<const float> values) const;
+  std::optional<size_t> Find(std::span<const int8_t> bits) const;
   size_t FirstEqual(size_t pattern) const;
 
   // Each of these three gives cues x patterns^T, so pass few enough cues to hold the result.
@@ -41,6 +42,7 @@ class PatternIndex {
 
  private:
   size_t Slot(std::span<const uint64_t> words) const;
+  std::optional<size_t> FindPacked(std::span<const uint64_t> words) const;
 
   MatrixView<const int8_t> patterns_;
   Matrix<uint64_t> words_;

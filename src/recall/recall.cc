@@ -1,56 +1,60 @@
 #include "robam/recall.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
 #include "core/reject.h"
-#include "kernels/lane_sum.h"
 #include "kernels/large_matrix.h"
 #include "kernels/parallel.h"
+#include "kernels/row_passes.h"
 #include "memory/lookup/lookup.h"
 #include "patterns/pattern_index.h"
-#include "recall/judge.h"
-#include "recall/settle.h"
+#include "recall/diagnosis.h"
+#include "recall/rounds.h"
 #include "robam/limits.h"
 
 namespace robam {
 namespace {
 
-// Returns the number of cues.
-size_t CheckRecallRequest(const Pairs& pairs, const Cues& cues, const RecallOptions& options) {
-  if (options.max_rounds < 1) Reject("rounds is {}, but must be at least 1", options.max_rounds);
-  if (options.max_distance && !(*options.max_distance >= 0)) {
-    Reject("max-distance is {}, but must be at least 0", *options.max_distance);
+// A label that many patterns share cannot choose between them, so side A's own state does. Returns
+// nothing if `b` is equally near two labels.
+std::optional<size_t> NearestMember(const Pairs& pairs, std::span<const float> a,
+                                    std::span<const float> b) {
+  std::optional<size_t> label = pairs.index(Side::kB).Find(b);
+  if (!label) {
+    const auto [overlaps, errors] = pairs.index(Side::kB).Screen({b.data(), 1, b.size()});
+    const auto nearest = NearestPairs(pairs, Side::kB, b, overlaps.values(), errors[0]);
+    if (!OneGroup(pairs, nearest)) return std::nullopt;
+    label = nearest.front();
   }
-  for (const Side side : kSides) {
-    if (cues[side].rows() > 0 && cues[side].cols() != pairs.width(side)) {
-      Reject("the cues for side {} have {} bits, but its patterns have {}. Give one cue a row",
-             SideName(side), cues[side].cols(), pairs.width(side));
-    }
+  std::optional<size_t> best;
+  double best_overlap = 0;
+  for (const size_t member : pairs.Members(*label)) {
+    const double overlap = kernels::Overlap(a, pairs.bits(Side::kA).Row(member));
+    if (best && overlap <= best_overlap) continue;
+    best = member;
+    best_overlap = overlap;
   }
-  if (cues.a.rows() > 0 && cues.b.rows() > 0 && cues.a.rows() != cues.b.rows()) {
-    Reject("there are {} cues for side A but {} for side B. Give the same number of each",
-           cues.a.rows(), cues.b.rows());
-  }
-  return std::max(cues.a.rows(), cues.b.rows());
+  return best;
 }
 
-// Where a batch's answers go.
-struct Answers {
-  std::span<RecallResult> results;
-  PerSide<MatrixView<int8_t>> states;
-
-  void Take(size_t row, Settled& run, size_t run_row) const {
-    results[row] = std::move(run.results[run_row]);
-    for (const Side side : kSides) SetState(side, row, run.states[side].Row(run_row));
-  }
-
-  // std::ranges::copy would go byte by byte.
-  void SetState(Side side, size_t row, std::span<const int8_t> bits) const {
-    std::copy_n(bits.data(), bits.size(), &states[side](row, 0));
-  }
-};
+// A stored pattern is known to give its partner, which saves most of a recall's passes.
+Settled SettleModel(const Model& model, PerSide<Matrix<float>> start, Side first,
+                    const RecallOptions& options) {
+  const Pairs& pairs = model.pairs();
+  const auto known_pass = [&](Side from, PerSide<std::span<const float>> state) {
+    std::optional<size_t> pair;
+    if (from == Side::kB && pairs.many_to_one()) {
+      pair = NearestMember(pairs, state.a, state.b);
+    } else if (!options.trace) {
+      pair = pairs.index(from).Find(state[from]);
+      if (pair && !model.certificate().Stored(*pair)) pair.reset();
+    }
+    return pair ? pairs.bits(Opposite(from)).Row(*pair) : std::span<const int8_t>();
+  };
+  return RunRounds(model.memory(), std::move(start), first,
+                   {options.max_rounds, options.tie, options.trace}, known_pass);
+}
 
 // Lookup's whole recall is its search: a cue with one nearest pair ends there in one round. Answers
 // those cues, and returns the rest.
@@ -80,7 +84,7 @@ void RecallFromOneSide(const Model& model, const ScreenedCues& cues, const Recal
                        const Answers& answers) {
   std::vector<size_t> rows(answers.results.size());
   std::iota(rows.begin(), rows.end(), 0);
-  if (IsLookup(model.memory()) && !options.trace)
+  if (model.memory().is_lookup() && !options.trace)
     rows = AnswerByLookup(model.pairs(), cues, answers);
   if (rows.empty()) return;
 
@@ -89,30 +93,25 @@ void RecallFromOneSide(const Model& model, const ScreenedCues& cues, const Recal
   for (size_t i = 0; i < rows.size(); ++i) {
     std::copy_n(&cues.values(rows[i], 0), cues.values.cols(), &start[cues.side](i, 0));
   }
-  Settled run = Settle(model, std::move(start), cues.side, options);
-  for (size_t i = 0; i < rows.size(); ++i) answers.Take(rows[i], run, i);
+  Settled run = SettleModel(model, std::move(start), cues.side, options);
+  for (size_t i = 0; i < rows.size(); ++i) {
+    answers.Take(rows[i], NameState(model.pairs(), run, i), run, i);
+  }
 }
 
-// The first pass overwrites the far side, so with one order a wrong A would override a perfect B.
+// As Settle does with both cues, except that the pairs decide between equally near results.
 void RecallFromBothSides(const Model& model, const Cues& cues, const RecallOptions& options,
                          const Answers& answers) {
   const PerSide<Matrix<float>> start{Matrix<float>::From(cues.a), Matrix<float>::From(cues.b)};
-  PerSide<Settled> runs{Settle(model, start, Side::kA, options),
-                        Settle(model, start, Side::kB, options)};
+  PerSide<Settled> runs{SettleModel(model, start, Side::kA, options),
+                        SettleModel(model, start, Side::kB, options)};
   for (size_t row = 0; row < answers.results.size(); ++row) {
-    const auto distance = [&](const Settled& run) {
-      double sum = 0;
-      for (const Side side : kSides) {
-        sum += kernels::LaneSum(cues[side].cols(), [&](size_t k) {
-          return std::abs(static_cast<double>(cues[side](row, k)) - run.states[side](row, k));
-        });
-      }
-      return sum;
-    };
-    const double lead = distance(runs.a) - distance(runs.b);
-    const std::optional<size_t> a_first = runs.a.results[row].index;
-    const std::optional<size_t> b_first = runs.b.results[row].index;
-    answers.Take(row, lead > 0 || (lead == 0 && b_first && !a_first) ? runs.b : runs.a, row);
+    const double lead = DistanceMoved(cues, runs.a, row) - DistanceMoved(cues, runs.b, row);
+    PerSide<RecallResult> named{NameState(model.pairs(), runs.a, row),
+                                NameState(model.pairs(), runs.b, row)};
+    const std::optional<size_t> a_first = named.a.index, b_first = named.b.index;
+    const Side kept = lead > 0 || (lead == 0 && b_first && !a_first) ? Side::kB : Side::kA;
+    answers.Take(row, std::move(named[kept]), runs[kept], row);
     if (lead != 0 || !a_first || !b_first || OneGroup(model.pairs(), {*a_first, *b_first}))
       continue;
 
@@ -139,7 +138,10 @@ std::string_view OutcomeName(Outcome outcome) {
 Recalled Recall(const Model& model, const Cues& cues, const RecallOptions& options,
                 const Progress& progress) {
   const Pairs& pairs = model.pairs();
-  const size_t count = CheckRecallRequest(pairs, cues, options);
+  const size_t count = CheckSettling(model.memory(), cues, options.max_rounds);
+  if (options.max_distance && !(*options.max_distance >= 0)) {
+    Reject("max-distance is {}, but must be at least 0", *options.max_distance);
+  }
   const size_t a_bits = pairs.width(Side::kA), b_bits = pairs.width(Side::kB);
   RequireMemory(1.0 * count * (a_bits + b_bits + sizeof(RecallResult)),
                 fmt::format("recalling {} cues at once", count));
@@ -149,13 +151,13 @@ Recalled Recall(const Model& model, const Cues& cues, const RecallOptions& optio
       recalled.states[side] = kernels::LargeMatrix<int8_t>(count, pairs.width(side));
     }
   });
-  kernels::KeepBatchMemory();
-  const Judge judge(model, options);
+  model.certificate(progress);
+  const Diagnoser diagnoser(model, options);
 
   // Lookup has no weights to share between many cues, and these few stay in the cache.
   constexpr size_t kCuesPerLookup = 36;
   kernels::ParallelFor(
-      count, EvenBatch(pairs, count, IsLookup(model.memory()) ? kCuesPerLookup : SIZE_MAX),
+      count, EvenBatch(pairs, count, model.memory().is_lookup() ? kCuesPerLookup : SIZE_MAX),
       [&](size_t begin, size_t end) {
         const size_t rows = end - begin;
         std::vector<ScreenedCues> batch;
@@ -171,7 +173,7 @@ Recalled Recall(const Model& model, const Cues& cues, const RecallOptions& optio
         } else {
           RecallFromBothSides(model, {batch[0].values, batch[1].values}, options, answers);
         }
-        judge.Complete(batch, answers.results);
+        diagnoser.Diagnose(batch, answers);
       },
       [&](size_t done) { progress.Step("recalling", done, count); });
   return recalled;

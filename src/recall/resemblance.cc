@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "kernels/lane_sum.h"
 #include "kernels/row_passes.h"
@@ -9,13 +10,20 @@
 namespace robam {
 namespace {
 
-// With fewer bits even a perfect match is barely above chance.
-constexpr size_t kLeastBitsToTest = 100;
+// Up to here even a perfect match is barely above chance, so nothing is refused.
+constexpr size_t kTextbookBits = 40;
+// The share of random cues that pass for a match where there are bits enough.
+constexpr double kLeastFalseMatches = 1e-5;
 
-// Five standard deviations, raised so that the best of many candidates passes by luck no more often
-// than the best of 32 does (about once in 100,000 cues).
-double ChanceLevel(size_t candidates) {
-  return std::sqrt(25 + 2 * std::log(std::max(1.0, candidates / 32.0)));
+// Where bits are few, a strict test would refuse damage that recall repairs. The power is the
+// steepest that keeps a cue with 30% of its bits flipped among 8 patterns, from 64 bits up.
+double FalseMatchesAllowed(size_t width) {
+  return std::clamp(std::pow(1.0 * kTextbookBits / width, 8), kLeastFalseMatches, 1.0);
+}
+
+// How often the best of `candidates` random patterns lies so many standard deviations above 0.
+double ChanceOf(double deviations, double candidates) {
+  return -std::expm1(-candidates * std::erfc(deviations / std::numbers::sqrt2) / 2);
 }
 
 template <typename T>
@@ -41,11 +49,12 @@ double Significance(std::span<const float> cue, std::span<const int8_t> pattern)
 }  // namespace
 
 bool Resembles(std::span<const float> cue, std::span<const int8_t> pattern, size_t candidates) {
-  return cue.size() < kLeastBitsToTest || Significance(cue, pattern) >= ChanceLevel(candidates);
+  return ChanceOf(Significance(cue, pattern), candidates) <= FalseMatchesAllowed(cue.size());
 }
 
 bool IsBlankBeside(std::span<const float> cue, std::span<const int8_t> pattern) {
-  return cue.size() >= kLeastBitsToTest && KnownValuesEqual(cue) && !KnownValuesEqual(pattern);
+  constexpr size_t kLeastBitsInAPage = 100;
+  return cue.size() >= kLeastBitsInAPage && KnownValuesEqual(cue) && !KnownValuesEqual(pattern);
 }
 
 bool IsClearlyNegative(std::span<const float> cue, const Matrix<int8_t>& patterns,
@@ -54,7 +63,7 @@ bool IsClearlyNegative(std::span<const float> cue, const Matrix<int8_t>& pattern
   if (-range.lowest <= range.highest) return false;
   const auto farthest = patterns.Row(std::ranges::find(overlaps, range.lowest) - overlaps.begin());
   const auto nearest = patterns.Row(std::ranges::find(overlaps, range.highest) - overlaps.begin());
-  if (cue.size() < kLeastBitsToTest) {
+  if (cue.size() <= kTextbookBits) {
     // Most bits are known, and the negative is over four times nearer than any pattern.
     const size_t unknown = std::count(cue.begin(), cue.end(), 0.0f);
     const double norm = kernels::LaneSum(cue.size(), [&](size_t k) { return std::abs(cue[k]); });
@@ -65,7 +74,7 @@ bool IsClearlyNegative(std::span<const float> cue, const Matrix<int8_t>& pattern
   constexpr double kLead = 1.25;
   const double negative = -Significance(cue, farthest);
   const double positive = Significance(cue, nearest);
-  return negative >= ChanceLevel(patterns.rows()) && negative > kLead * positive;
+  return ChanceOf(negative, patterns.rows()) <= kLeastFalseMatches && negative > kLead * positive;
 }
 
 }  // namespace robam

@@ -10,6 +10,17 @@
 
 namespace robam {
 
+double CleanCue(Side side, size_t number, std::span<const float> cue, std::span<float> cleaned,
+                std::span<float> clamped) {
+  const double excess = kernels::CleanCue(cue, kMaxCueValue, cleaned, clamped);
+  if (std::isfinite(excess)) return excess;
+  const auto bad = std::ranges::find_if(cue, [](float x) { return std::abs(x) > kMaxCueValue; });
+  Reject(
+      "value {} of cue {} for side {} is {}, but cues must lie within +-{:g}. Use 0 or NaN for "
+      "an unknown bit",
+      bad - cue.begin(), number, SideName(side), *bad, kMaxCueValue);
+}
+
 ScreenedCues::ScreenedCues(const Pairs& pairs, Side of_side, MatrixView<const float> cues,
                            size_t first_number)
     : side(of_side), values(cues), clamped(cues), excess(cues.rows()) {
@@ -20,15 +31,8 @@ ScreenedCues::ScreenedCues(const Pairs& pairs, Side of_side, MatrixView<const fl
   cleaned_copy_ = {cues.rows(), cues.cols()};
   clamped_copy_ = {cues.rows(), cues.cols()};
   for (size_t row = 0; row < cues.rows(); ++row) {
-    const auto cue = cues.Row(row);
-    excess[row] =
-        kernels::CleanCue(cue, kMaxCueValue, cleaned_copy_.Row(row), clamped_copy_.Row(row));
-    if (std::isfinite(excess[row])) continue;
-    const auto bad = std::ranges::find_if(cue, [](float x) { return std::abs(x) > kMaxCueValue; });
-    Reject(
-        "value {} of cue {} for side {} is {}, but cues must lie within +-{:g}. Use 0 or NaN for "
-        "an unknown bit",
-        bad - cue.begin(), first_number + row, SideName(side), *bad, kMaxCueValue);
+    excess[row] = CleanCue(side, first_number + row, cues.Row(row), cleaned_copy_.Row(row),
+                           clamped_copy_.Row(row));
   }
   values = cleaned_copy_.View();
   clamped = clamped_copy_.View();

@@ -1,6 +1,7 @@
 // A batch of cues for one side, checked and compared with every stored pattern.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "kernels/byte_product.h"
@@ -8,12 +9,16 @@
 
 namespace robam {
 
+// Copies a cue with 0 for NaN, and again clamped to -1..+1. Returns sum |value - clamped|.
+// Throws InputError, naming the cue by `number`, for a value past the limit.
+double CleanCue(Side side, size_t number, std::span<const float> cue, std::span<float> cleaned,
+                std::span<float> clamped);
+
 // Distance orders patterns as the overlap with the clamped cue does, because
 // |cue - p| = 1 - clamped * p + |cue - clamped|.
 class ScreenedCues {
  public:
-  // `cues` must outlive this. Throws InputError for a value past the limit, naming its cue as
-  // `first_number` plus its row.
+  // `cues` must outlive this. Messages number them from `first_number`.
   ScreenedCues(const Pairs& pairs, Side of_side, MatrixView<const float> cues, size_t first_number);
   ScreenedCues(ScreenedCues&&) = default;  // A copy's views would point into the original.
 

@@ -45,7 +45,9 @@ std::vector<Example> RecallExamples(const Run& run, const Model& model,
     }
     Cues cues;
     cues[from] = damaged;
-    Matrix<int8_t> recalled = Recall(model, cues, options.recall, progress).states[Opposite(from)];
+    RecallOptions recall = options.recall;
+    recall.keep_refused_states = true;
+    Matrix<int8_t> recalled = Recall(model, cues, recall, progress).states[Opposite(from)];
     examples.push_back(
         {run.entrant.name, run.pairs, attack, from, std::move(damaged), std::move(recalled)});
   };

@@ -139,7 +139,7 @@ TEST(Worst, NeverSucceedsInsideACertificate) {
   for (const Model& model : AttackedModels()) {
     ASSERT_EQ(model.certificate().StoredCount(), model.pairs().size());
     for (const Side from : kSides) {
-      const Breaks breaks = SmallestBreaks(model, from);
+      const BreakingPoints breaks = SmallestBreaks(model, from);
       const auto& [flips, eps] = model.certificate().from[from];
       for (size_t pair = 0; pair < flips.size(); ++pair) {
         EXPECT_GT(breaks.flips[pair], flips[pair]);
@@ -153,7 +153,7 @@ TEST(Worst, NeverSucceedsInsideACertificate) {
 
 TEST(Worst, BreaksLookupAtTheFirstFlipPastItsCertificate) {
   const Model& lookup = AttackedModels().front();
-  const Breaks breaks = SmallestBreaks(lookup, Side::kA);
+  const BreakingPoints breaks = SmallestBreaks(lookup, Side::kA);
   for (size_t pair = 0; pair < breaks.flips.size(); ++pair) {
     EXPECT_EQ(breaks.flips[pair], lookup.certificate().from.a.flips[pair] + 1);
     EXPECT_EQ(breaks.eps[pair], 1);

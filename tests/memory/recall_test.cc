@@ -69,7 +69,7 @@ TEST(Recall, HebbianAgreesWithAScalarLoop) {
     for (float& value : batch.values()) value = static_cast<int>(random() % 3) - 1;
     Cues cues;
     cues[from] = batch.View();
-    const Recalled recalled = Recall(model, cues, {.tie = tie});
+    const Recalled recalled = Recall(model, cues, {.tie = tie, .keep_refused_states = true});
     for (size_t row = 0; row < batch.rows(); ++row) {
       const auto expected = TextbookRecall(pairs, {1, 2, 1, 2}, from, batch.Row(row), tie);
       for (const Side side : kSides) {
@@ -77,6 +77,36 @@ TEST(Recall, HebbianAgreesWithAScalarLoop) {
       }
     }
   }
+}
+
+TEST(Settle, RunsAMemoryWithoutItsPairs) {
+  const Pairs pairs = RandomPairs(4, 10, 7, 2);
+  const Model model = Train(pairs, {"hebbian"});
+  std::mt19937_64 random(2);
+  for (const Side from : kSides) {
+    Matrix<float> batch(200, pairs.width(from));
+    for (float& value : batch.values()) value = static_cast<int>(random() % 3) - 1;
+    Matrix<float> with_nan = batch;
+    std::ranges::replace(with_nan.values(), 0.0f, NAN);
+    Cues cues;
+    cues[from] = with_nan.View();
+    const Settled settled = Settle(model.memory(), cues);
+    for (size_t row = 0; row < batch.rows(); ++row) {
+      EXPECT_EQ(settled.results[row].ending, Ending::kFixedPoint);
+      const auto expected = TextbookRecall(pairs, {1, 1, 1, 1}, from, batch.Row(row), Tie::kKeep);
+      for (const Side side : kSides) {
+        EXPECT_TRUE(std::ranges::equal(settled.states[side].Row(row), expected[side]));
+      }
+    }
+  }
+}
+
+TEST(Settle, KeepsTheOrderThatEndsNearerBothCues) {
+  const MatrixMemory copy({{3, 3, {1, 0, 0, 0, 1, 0, 0, 0, 1}}});
+  const Matrix<float> faint(1, 3, 0.2f), sure = Bits<float>({"010"});
+  EXPECT_EQ(Settle(copy, {faint, sure}).states.a, Bits({"010"}));
+  EXPECT_EQ(Settle(copy, {sure, faint}).states.b, Bits({"010"}));
+  EXPECT_TRUE(Rejects([&] { (void)Settle(copy, {.a = sure}, {.max_rounds = 0}); }, "rounds is 0"));
 }
 
 TEST(Recall, EqualWeightsLoseWangsSecondPair) {
@@ -228,6 +258,34 @@ TEST(Recall, GarbageIsNeverStored) {
   }
 }
 
+TEST(Recall, TheTestAgainstChanceHasNoCliff) {
+  constexpr size_t kCues = 2000;
+  for (const size_t width : {25, 40, 64, 80, 99, 100, 101, 120, 144, 200}) {
+    const Pairs pairs = RandomPairs(8, width, 50, width);
+    const Model model = Train(pairs);
+    std::mt19937_64 random(width + 1000);
+    auto damaged = Matrix<float>(kCues, width);
+    std::vector<int> flips(width, 1);
+    std::fill_n(flips.begin(), std::lround(0.3 * width), -1);
+    for (size_t row = 0; row < kCues; ++row) {
+      std::ranges::shuffle(flips, random);
+      std::ranges::transform(pairs.bits(Side::kA).Row(row % 8), flips, &damaged(row, 0),
+                             std::multiplies());
+    }
+    const auto share = [&](const Matrix<float>& cues, Outcome outcome) {
+      const Recalled recalled = Recall(model, {.a = cues});
+      return 1.0 * std::ranges::count(recalled.results, outcome, &RecallResult::outcome) / kCues;
+    };
+    const auto garbage = Matrix<float>::From(test::RandomBits(kCues, width, random));
+    if (width <= 40) {
+      EXPECT_EQ(share(damaged, Outcome::kNoMatch) + share(garbage, Outcome::kNoMatch), 0) << width;
+    } else {
+      EXPECT_GE(share(damaged, Outcome::kStored), 0.95) << width;
+      EXPECT_LE(share(garbage, Outcome::kStored), 0.03) << width;
+    }
+  }
+}
+
 TEST(Recall, ABlankPageIsNoMatchEvenInsideTheRadius) {
   const std::string stroke = "1111" + std::string(196, '0');
   const Model model =
@@ -271,6 +329,7 @@ TEST(Recall, MaxDistanceRejectsFartherCues) {
   const RecallResult far = RecallTyped(model, "0?110000", "", {.max_distance = 1}).results[0];
   EXPECT_EQ(far.outcome, Outcome::kNoMatch);
   EXPECT_FALSE(far.guaranteed);
+  EXPECT_EQ(RecallTyped(model, "0?110000", "", {.max_distance = 1}).states.b, Bits({"??"}));
 }
 
 TEST(Recall, FieldsStayExactPastSixteenAndThirtyTwoBits) {

@@ -80,8 +80,8 @@ TEST(Guaranteed, EveryCueCalledSoEndsOnItsPair) {
 
 TEST(SmallestBreaks, OfChosenPairsAreTheirEntriesAmongAll) {
   const Model model = ModelOfEachKind(1);
-  const Breaks all = SmallestBreaks(model, Side::kB);
-  const Breaks some = SmallestBreaks(model, Side::kB, {2, 0}, {});
+  const BreakingPoints all = SmallestBreaks(model, Side::kB);
+  const BreakingPoints some = SmallestBreaks(model, Side::kB, {2, 0}, {});
   EXPECT_EQ(some.flips, (std::vector{all.flips[2], all.flips[0]}));
   EXPECT_EQ(some.eps, (std::vector{all.eps[2], all.eps[0]}));
   EXPECT_TRUE(Rejects([&] { SmallestBreaks(model, Side::kB, {3}, {}); }, "no pair 3"));

@@ -17,7 +17,7 @@ double MeanSquaredDifference(std::span<const T> x, std::span<const U> y) {
 
 }  // namespace
 
-std::vector<Harm> AttackJob::HarmOf(const Matrix<float>& cues) const {
+std::vector<CueScore> AttackJob::RecallFrom(const Matrix<float>& cues) const {
   Cues given;
   given[target.from] = cues;
   Matrix<float> signs;
@@ -26,27 +26,29 @@ std::vector<Harm> AttackJob::HarmOf(const Matrix<float>& cues) const {
     for (float& value : signs.values()) value = (value > 0) - (value < 0);
     given[target.from] = signs.View();
   }
-  const Recalled recalled = Recall(target.model, given, target.recall);
-  std::vector<Harm> harms(cues.rows());
+  RecallOptions recall = target.recall;
+  recall.keep_refused_states = true;
+  const Recalled recalled = Recall(target.model, given, recall);
+  std::vector<CueScore> scores(cues.rows());
   for (size_t row = 0; row < cues.rows(); ++row) {
     const RecallResult& result = recalled.results[row];
-    harms[row] = {
+    scores[row] = {
         MeanSquaredDifference(cues.Row(row), clean.Row(row)),
         MeanSquaredDifference(recalled.states[Opposite(target.from)].Row(row), Partner(row)),
         result.outcome,
         target.recall.max_distance && result.distance > *target.recall.max_distance};
   }
-  return harms;
+  return scores;
 }
 
-Matrix<float> AttackJob::MostHarmful(std::vector<Matrix<float>> candidates) const {
+Matrix<float> AttackJob::WorstOf(std::vector<Matrix<float>> candidates) const {
   Matrix<float>& kept = candidates.front();
-  std::vector<Harm> most = HarmOf(kept);
+  std::vector<CueScore> most = RecallFrom(kept);
   for (size_t i = 1; i < candidates.size(); ++i) {
-    const std::vector<Harm> harms = HarmOf(candidates[i]);
+    const std::vector<CueScore> scores = RecallFrom(candidates[i]);
     for (size_t row = 0; row < kept.rows(); ++row) {
-      if (!harms[row].WorseThan(most[row])) continue;
-      most[row] = harms[row];
+      if (!scores[row].WorseThan(most[row])) continue;
+      most[row] = scores[row];
       std::ranges::copy(candidates[i].Row(row), kept.Row(row).begin());
     }
   }

@@ -1,4 +1,4 @@
-#include "attack/moves.h"
+#include "attack/perturb.h"
 
 #include <algorithm>
 #include <cmath>
@@ -27,7 +27,7 @@ std::optional<size_t> BestRival(const Pairs& pairs, size_t pair, std::span<const
   return best;
 }
 
-Matrix<float> NearestRivals(const AttackJob& job) {
+Matrix<float> RivalPatterns(const AttackJob& job) {
   const Pairs& pairs = job.pairs();
   const Side from = job.target.from;
   const Matrix<float> overlaps = pairs.index(from).Overlaps(job.clean);
@@ -45,8 +45,8 @@ void StepWithinEps(const AttackJob& job, const Matrix<float>& directions,
                    const std::vector<double>& step, Matrix<float>& cues) {
   for (size_t row = 0; row < cues.rows(); ++row) {
     // The range of clean * cue, which is the same for a bit of either sign.
-    const float least = RoundTowards(1, 1 - job.budget.sizes[row]);
-    const float most = RoundTowards(1, 1 + job.budget.sizes[row]);
+    const float least = RoundTowards(1, 1 - job.limit.sizes[row]);
+    const float most = RoundTowards(1, 1 + job.limit.sizes[row]);
     const auto size = static_cast<float>(step[row]);
     const auto clean = job.clean.Row(row), direction = directions.Row(row);
     const auto cue = cues.Row(row);
@@ -80,10 +80,10 @@ void FlipUpTo(const AttackJob& job, const Matrix<float>& directions,
 
 Matrix<float> MoveAlong(const AttackJob& job, const Matrix<float>& directions) {
   Matrix<float> cues = job.clean;
-  if (job.budget.unit == DamageBudget::kEps) {
-    StepWithinEps(job, directions, job.budget.sizes, cues);
+  if (job.limit.unit == DamageLimit::kEps) {
+    StepWithinEps(job, directions, job.limit.sizes, cues);
   } else {
-    FlipUpTo(job, directions, job.budget.sizes, cues);
+    FlipUpTo(job, directions, job.limit.sizes, cues);
   }
   return cues;
 }

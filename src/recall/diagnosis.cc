@@ -1,4 +1,4 @@
-#include "recall/judge.h"
+#include "recall/diagnosis.h"
 
 #include <algorithm>
 #include <limits>
@@ -34,10 +34,43 @@ std::optional<Outcome> OutcomeOfCue(const Pairs& pairs, const std::vector<Screen
   return resembles ? std::nullopt : std::optional(Outcome::kNoMatch);
 }
 
+// The pair that both sides of a state are equal to.
+std::optional<size_t> FindPair(const Pairs& pairs, std::span<const int8_t> a,
+                               std::span<const int8_t> b) {
+  const auto pair = pairs.index(Side::kA).Find(a);
+  return pair && pairs.index(Side::kB).Find(b) == pairs.group(*pair) ? pair : std::nullopt;
+}
+
+std::vector<int8_t> Negative(std::span<const int8_t> bits) {
+  std::vector<int8_t> negative(bits.size());
+  std::ranges::transform(bits, negative.begin(), std::negate());
+  return negative;
+}
+
 }  // namespace
 
+RecallResult NameState(const Pairs& pairs, Settled& settled, size_t row) {
+  SettleResult& run = settled.results[row];
+  RecallResult result{.rounds = run.rounds, .trace = std::move(run.trace)};
+  const auto a = settled.states.a.Row(row), b = settled.states.b.Row(row);
+  if (run.ending != Ending::kFixedPoint) {
+    result.outcome = run.ending == Ending::kCycle ? Outcome::kCycle : Outcome::kLimit;
+    return result;
+  }
+  result.index = FindPair(pairs, a, b);
+  if (result.index) {
+    result.outcome = Outcome::kStored;
+  } else if (std::ranges::count(a, 0) + std::ranges::count(b, 0) > 0) {
+    result.outcome = Outcome::kAmbiguous;
+  } else {
+    const bool inverted = FindPair(pairs, Negative(a), Negative(b)).has_value();
+    result.outcome = inverted ? Outcome::kInverted : Outcome::kSpurious;
+  }
+  return result;
+}
+
 // The distances from one cue, on one side or both, to the stored pairs.
-class Judge::Distances {
+class Diagnoser::Distances {
  public:
   Distances(const Pairs& pairs, std::vector<ScreenedCues>& cues, size_t row)
       : pairs_(pairs), cues_(cues), row_(row), overlaps_(cues.front().overlaps.values.Row(row)) {
@@ -94,15 +127,15 @@ class Judge::Distances {
   double error_ = 0, bits_ = 0, excess_ = 0;
 };
 
-Judge::Judge(const Model& model, const RecallOptions& options)
+Diagnoser::Diagnoser(const Model& model, const RecallOptions& options)
     : model_(model),
       options_(options),
       least_flips_(model.certificate().LeastFlips()),
       most_flips_(std::max(std::ranges::max(model.certificate().from.a.flips),
                            std::ranges::max(model.certificate().from.b.flips))) {}
 
-bool Judge::IsGuaranteed(const std::vector<ScreenedCues>& cues, size_t row,
-                         const Distances& distances) const {
+bool Diagnoser::IsGuaranteed(const std::vector<ScreenedCues>& cues, size_t row,
+                             const Distances& distances) const {
   const bool both = cues.size() == 2;
   const std::vector<int>& flips = model_.certificate().from[cues.front().side].flips;
   for (const size_t pair : distances.MaybeWithin(both ? least_flips_ : most_flips_)) {
@@ -123,12 +156,16 @@ bool Judge::IsGuaranteed(const std::vector<ScreenedCues>& cues, size_t row,
   return false;
 }
 
-void Judge::Complete(std::vector<ScreenedCues>& cues, std::span<RecallResult> results) const {
+void Diagnoser::Diagnose(std::vector<ScreenedCues>& cues, const Answers& answers) const {
   const Pairs& pairs = model_.pairs();
-  for (size_t row = 0; row < results.size(); ++row) {
-    RecallResult& result = results[row];
+  for (size_t row = 0; row < answers.results.size(); ++row) {
+    RecallResult& result = answers.results[row];
     Distances distances(pairs, cues, row);
     const auto reject = [&](Outcome outcome) {
+      // A state that is itself a stored pair's negative cannot be taken for an answer.
+      if (!options_.keep_refused_states && (result.index || outcome == Outcome::kNoMatch)) {
+        for (const Side side : kSides) std::ranges::fill(answers.states[side].Row(row), 0);
+      }
       if (result.index) result.nearest = *distances.Nearest();
       result.outcome = outcome;
       result.index.reset();

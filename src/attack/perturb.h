@@ -1,4 +1,4 @@
-// The moves that attacks are made of. None leaves the job's budget.
+// The changes to cues that aimed attacks are made of. None passes the job's limit.
 #pragma once
 
 #include <vector>
@@ -12,7 +12,7 @@ std::optional<size_t> BestRival(const Pairs& pairs, size_t pair, std::span<const
 
 // For each cue, the stored pattern on its side that is its nearest rival; with no rival, its own
 // negative.
-Matrix<float> NearestRivals(const AttackJob& job);
+Matrix<float> RivalPatterns(const AttackJob& job);
 
 // Moves each value by `step` (for each cue) in the direction of its sign in `directions`, and then
 // back to within eps of the clean cue.

@@ -1,0 +1,58 @@
+// Runs a memory by itself, as hardware would: no pairs, no certificate and no refusal.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "robam/memory.h"
+
+namespace robam {
+
+// Cues for one side, or for both with equal numbers of rows; leave a side empty to give none.
+// Values are real and are not thresholded: -1 and +1 are sure bits, and 0 or NaN is unknown.
+using Cues = PerSide<MatrixView<const float>>;
+
+// What a bit does when its field is exactly zero.
+enum class Tie { kKeep, kPlus, kMinus };
+
+struct SettleOptions {
+  // A round updates the far side, then the cue's side. At least 1.
+  int max_rounds = 100;
+  Tie tie = Tie::kKeep;
+  bool trace = false;
+};
+
+enum class Ending {
+  kFixedPoint,  // Which need not be a pair that was stored.
+  kCycle,       // Came back to an earlier state.
+  kLimit,       // Still changing after max_rounds.
+};
+
+struct HalfStep {
+  int round = 0;
+  Side updated = Side::kB;
+  std::vector<double> field;
+  std::vector<float> state;  // Of the updated side, afterwards.
+  std::optional<double> energy;
+};
+
+struct SettleResult {
+  Ending ending = Ending::kLimit;
+  int rounds = 0;               // Not counting a last one that changed nothing.
+  std::vector<HalfStep> trace;  // On request.
+};
+
+struct Settled {
+  std::vector<SettleResult> results;  // One per cue.
+  PerSide<Matrix<int8_t>> states;     // Where each cue ended: -1, +1, or 0 for still unknown.
+};
+
+// Gives each side in turn the signs of its field, until a half-step changes nothing. With both
+// cues, both orders of updating run and the result nearer the cues is kept; on a tie, the one that
+// began from A. A cue's result depends on neither the rest of its batch nor the number of threads.
+// Throws InputError for a wrong width, an infinite value or a bad option.
+[[nodiscard]] Settled Settle(const Memory& memory, const Cues& cues,
+                             const SettleOptions& options = {}, const Progress& progress = {});
+
+}  // namespace robam

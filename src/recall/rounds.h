@@ -1,0 +1,25 @@
+// The loop of half-steps, shared by every kind of memory and both directions.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "robam/settle.h"
+
+namespace robam {
+
+// Returns the number of cues. Throws InputError if they or the rounds do not suit.
+size_t CheckSettling(const Memory& memory, const Cues& cues, int max_rounds);
+
+// The signs that the pass from one side of a state is known to give; empty if it must be computed.
+using KnownPass =
+    std::function<std::span<const int8_t>(Side from, PerSide<std::span<const float>> state)>;
+
+// Updates each row of `states`, starting with a pass from side `first`, until it stops changing.
+Settled RunRounds(const Memory& memory, PerSide<Matrix<float>> states, Side first,
+                  const SettleOptions& options, const KnownPass& known_pass = {});
+
+// sum |cue - final state| over both sides of one row.
+double DistanceMoved(const Cues& cues, const Settled& run, size_t row);
+
+}  // namespace robam
