@@ -6,7 +6,6 @@
 #include "core/text.h"
 #include "report/terminal_text.h"
 #include "robam/evaluate.h"
-#include "robam/matrix_memory.h"
 #include "robam/media/pattern_files.h"
 #include "robam/objective.h"
 #include "robam/witness.h"
@@ -27,8 +26,7 @@ struct CertifyReport {
 };
 
 std::optional<int> WellRadius(const Model& model) {
-  const auto* matrix = dynamic_cast<const MatrixMemory*>(&model.memory());
-  if (matrix == nullptr || !matrix->tied()) return std::nullopt;
+  if (!IsTiedMatrix(model.memory())) return std::nullopt;
   if (model.certificate().sides.size() < 2) return std::nullopt;  // F spans both sides' bits.
   return model.certificate().LeastFlips() + 1;
 }

@@ -4,7 +4,6 @@
 
 #include "bindings.h"
 #include "robam/evaluate.h"
-#include "robam/matrix_memory.h"
 #include "robam/objective.h"
 #include "robam/witness.h"
 
@@ -91,11 +90,10 @@ nb::dict CertifySide(const Model& model, Side from, bool attack, nb::handle call
 
 nb::dict CertifyModel(const Model& model, bool attack, nb::handle callback) {
   const Certificate& certificate = model.certificate();
-  const auto* matrix = dynamic_cast<const MatrixMemory*>(&model.memory());
   nb::dict result;
   result["exact"] = certificate.exact;
   result["guaranteed_flips"] = certificate.LeastFlips();
-  result["well_radius"] = matrix != nullptr && matrix->tied() && certificate.sides.size() == 2
+  result["well_radius"] = IsTiedMatrix(model.memory()) && certificate.sides.size() == 2
                               ? std::optional(certificate.LeastFlips() + 1)
                               : std::nullopt;
   result["from_b"] = nb::none();

@@ -8,8 +8,6 @@
 
 namespace robam {
 
-inline bool IsLookup(const Memory& memory) { return memory.is_lookup(); }
-
 // The pairs whose patterns have the largest overlap with a cue, in rising order. `overlaps` and
 // `error` are the cue's row of PatternIndex::Screen().
 std::vector<size_t> NearestPairs(const Pairs& pairs, Side from, std::span<const float> cue,
