@@ -10,13 +10,14 @@ namespace {
 void PrintExport(const Json& manifest, const std::string& folder) {
   Print("Wrote {} files to {}; manifest.json lists them.\n", manifest["files"].size() + 1,
         Printable(folder));
-  for (const Json& matrix : manifest["matrices"]) {
+  for (const Json& matrix : manifest.value("matrices", Json::array())) {
     Print("{}: {}, largest magnitude {}\n", matrix["name"].get<std::string>(),
           ShapeText(matrix["shape"].get<Shape>()),
           NumberText(matrix["largest_weight"].get<double>()));
   }
   for (const Side from : kSides) {
-    const Json& direction = manifest["from_" + SideKey(from)];
+    const Json direction = manifest.value("from_" + SideKey(from), Json::object());
+    if (!direction.contains("tests")) continue;
     Print("from {}: {} test vectors", SideName(from), direction["tests"]["pair"].size());
     if (direction.contains("largest_field")) {
       Print(", largest field {}", NumberText(direction["largest_field"].get<double>()));
@@ -31,7 +32,8 @@ void PrintExport(const Json& manifest, const std::string& folder) {
 ExitStatus RunExport(const Invocation& call) {
   if (!call.options.Has("output")) Reject("name the folder to write with -o");
   const std::string& folder = call.options.Text("output");
-  const Json manifest = Json::parse(Export(LoadModel(call.At("MODEL")), folder, call.progress));
+  const Json manifest =
+      Json::parse(Export(LoadModel(call.At("MODEL")), folder, call.progress, call.groups[0]));
   if (manifest["stored"] != manifest["pairs"]) {
     Warn(fmt::format("these weights store only {} of the {} pairs",
                      manifest["stored"].get<size_t>(), manifest["pairs"].get<size_t>()));
@@ -51,6 +53,7 @@ Command ExportCommand() {
           .summary = "Write a model's weights, thresholds and test vectors for hardware",
           .positionals = {ModelArgument()},
           .options = {{"output", OptionType::kText, "the folder to write"}},
+          .groups = {{"What to write", ExportOptions()}},
           .notes =
               "Every array is written as .npy and as CSV, with its rows on the A side. The\n"
               "weights also come split into positive and negative parts, and the thresholds\n"

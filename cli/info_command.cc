@@ -32,6 +32,7 @@ void PrintArray(const MemoryTensor& array) {
 Json InfoJson(const Model& model) {
   Json json = ModelJson(model);
   json["labels"] = model.pairs().labels();
+  for (const auto& [key, value] : model.memory().Attributes()) json["attributes"][key] = value;
   json["arrays"] = Json::object();
   for (const MemoryTensor& array : model.memory().Tensors()) {
     Json& entry = json["arrays"][array.name()] = {{"shape", RowsAndColumns(array)}};
@@ -62,6 +63,7 @@ ExitStatus RunInfo(const Invocation& call) {
   if (const auto unstored = UnstoredLabels(model); !unstored.empty()) {
     Print("not stored: {}\n", Printable(Abridged(unstored, 50)));
   }
+  for (const auto& [key, value] : model.memory().Attributes()) Print("{}: {}\n", key, value);
   for (const MemoryTensor& array : model.memory().Tensors()) PrintArray(array);
   return kDone;
 }

@@ -1,19 +1,31 @@
 #pragma once
 
 #include <memory>
+#include <string_view>
 #include <vector>
 
 #include "robam/memory.h"
 
 namespace robam {
 
-// The network of Lin, Yeap, Kiringa and Zhang (2025): matrices W_1..W_K, used transposed on the
-// way back, with tanh between them, linear ends and no biases. It runs in single precision.
+struct Activation;
+
+// One matrix of a deep memory, and what is added to its product in each direction.
+struct Layer {
+  Matrix<float> weights;   // Rows on the A side.
+  Matrix<float> backward;  // Laid out alike and used from B; empty if `weights` serves both.
+  // For the pass from A, one for each column; for that from B, one for each row. Each may be empty.
+  PerSide<std::vector<float>> bias;
+};
+
+// Layers from A to B with an activation between them and linear ends, in single precision. With
+// tanh, tied weights and no biases it is the network of Lin, Yeap, Kiringa and Zhang (2025).
 class DeepMemory final : public Memory {
  public:
-  // Each matrix has its rows on the A side. `backward`, if given, is laid out alike and serves
-  // from B. Throws InputError if there is no matrix, the shapes do not fit together, or a value is
-  // not finite.
+  // `activation` is "tanh", "relu", "sign" (0 at zero) or "step" (1 above zero, else 0). Throws
+  // InputError if there is no layer, the shapes do not fit together, or a value is not finite.
+  DeepMemory(std::vector<Layer> layers, std::string_view activation);
+  // With tanh and no biases.
   explicit DeepMemory(std::vector<Matrix<float>> layers, std::vector<Matrix<float>> backward = {});
   ~DeepMemory() override;
 
@@ -24,27 +36,38 @@ class DeepMemory final : public Memory {
   const std::vector<Matrix<float>>& layers(Side from) const {
     return from == Side::kA || tied() ? layers_ : backward_;
   }
+  const std::vector<float>& bias(Side from, size_t layer) const { return biases_[layer][from]; }
+  // The layer that a signal from side `from` meets at its `step`-th product.
+  size_t LayerAt(Side from, size_t step) const {
+    return from == Side::kA ? step : layers_.size() - 1 - step;
+  }
+  const Activation& activation() const { return activation_; }
 
   MemoryKind kind() const override { return MemoryKind::kDeep; }
   size_t width(Side side) const override;
   Matrix<double> Field(Side from, MatrixView<const float> cues) const override;
+  // Through sign and step units it follows a smooth surrogate.
   Matrix<float> Gradient(Side from, MatrixView<const float> cues,
                          const LossSlope& slope) const override;
-  // Lower bounds, by linear relaxation of tanh, that allow for the rounding of Field.
+  // Lower bounds, by relaxation of the activation, that allow for the rounding of Field.
   Guarantee Prove(const Pairs& pairs, const std::vector<bool>& stored, Side from,
                   const Progress& progress) const override;
-  // The paper's eq. 3. It need not fall during recall. An untied memory has none.
+  // The paper's eq. 3. It need not fall during recall. An untied or biased memory has none.
   std::optional<double> Energy(std::span<const float> a, std::span<const float> b) const override;
   std::vector<MemoryTensor> Tensors() const override;
-  std::map<std::string, std::string> Attributes() const override { return {}; }
+  std::map<std::string, std::string> Attributes() const override;
 
  private:
   struct Packed;
 
-  // The output of each matrix, in the order that the cues pass them.
-  std::vector<Matrix<float>> Activations(Side from, MatrixView<const float> cues) const;
+  // The output of each layer, in the order that the cues pass them. `hidden_fields`, if given,
+  // takes what each activation was applied to.
+  std::vector<Matrix<float>> Outputs(Side from, MatrixView<const float> cues,
+                                     std::vector<Matrix<float>>* hidden_fields = nullptr) const;
 
   std::vector<Matrix<float>> layers_, backward_;
+  std::vector<PerSide<std::vector<float>>> biases_;
+  const Activation& activation_;
   std::unique_ptr<Packed> packed_;
 };
 

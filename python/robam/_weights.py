@@ -17,9 +17,17 @@ from robam._pairs import Pairs
 def import_weights(
     weights: Any, pairs: Pairs, options: Mapping[str, Any], seed: int = 0
 ) -> _core.Model:
-    """`weights` is a matrix or a file, or a list or mapping of them."""
+    """`weights` is a matrix or a file, or a list or mapping of them.
+
+    A mapping may also name the activation.
+    """
     if isinstance(weights, Mapping):
         named = {str(name): value for name, value in weights.items()}
+        if isinstance(named.get("activation"), str):
+            activation = named.pop("activation")
+            if options.get("activation") not in (None, activation):
+                raise ValueError(f"the weights name the activation {activation}. Give it only once")
+            options = {**options, "activation": activation}
     elif isinstance(weights, list | tuple) and weights and _is_layer(weights[0]):
         named = {f"weights.{k}": value for k, value in enumerate(weights)}
     else:

@@ -17,6 +17,8 @@ class StagedFolder {
   StagedFolder& operator=(const StagedFolder&) = delete;
   ~StagedFolder();  // Without Commit(), discards what was added.
 
+  // Where to write a file by other means than Add().
+  std::filesystem::path PathOf(const std::string& name) const { return staging_ / name; }
   bool Has(const std::string& name) const;
   // Both throw std::system_error, as on a full disk.
   void Add(const std::string& name, std::string_view bytes);

@@ -7,7 +7,9 @@
 #include <nlohmann/json.hpp>
 
 #include "core/reject.h"
+#include "model/stored_patterns.h"
 #include "patterns/coding_json.h"
+#include "patterns/label_codes.h"
 #include "robam/limits.h"
 #include "robam/model_lock.h"
 
@@ -38,12 +40,27 @@ Tensor RawTensor(std::string dtype, std::vector<size_t> shape, MatrixView<const 
   return {std::move(dtype), std::move(shape), {bytes.begin(), bytes.end()}};
 }
 
-void EncodePairs(const Pairs& pairs, Safetensors& file) {
+// No weights were fitted to the codes of a lookup's labels, so they can be dealt again.
+bool CodesFollowFromLabels(const Model& model) {
+  const Pairs& pairs = model.pairs();
+  return !model.memory().traits().has_weights && DamagedSides(pairs).size() == 1 &&
+         pairs.bits(Side::kB) == LabelCodes(pairs.labels());
+}
+
+void EncodePairs(const Model& model, Safetensors& file) {
+  const Pairs& pairs = model.pairs();
   for (const Side side : kSides) {
     const auto& [bits, shape, coding, source] = pairs.patterns(side);
-    std::vector<size_t> axes = shape;
-    axes.insert(axes.begin(), pairs.size());
-    file.tensors[kSideKeys[side]] = RawTensor("I8", axes, bits.View());
+    if (bits.size() <= kMostUnpackedBits) {
+      std::vector<size_t> axes = shape;
+      axes.insert(axes.begin(), pairs.size());
+      file.tensors[kSideKeys[side]] = RawTensor("I8", axes, bits.View());
+    } else {
+      file.metadata["shape_" + kSideKeys[side]] = JsonText(shape);
+      if (side == Side::kA || !CodesFollowFromLabels(model)) {
+        file.tensors[kSideKeys[side] + "_packed"] = PackPatterns(bits);
+      }
+    }
     file.metadata["coding_" + kSideKeys[side]] = CodingToJson(coding);
   }
   file.metadata["labels"] = JsonText(pairs.labels());
@@ -109,7 +126,9 @@ class ModelDecoder {
   explicit ModelDecoder(const Safetensors& file) : file_(file) {}
 
   Model Decode() const {
-    const Pairs pairs(PatternsOf(Side::kA), PatternsOf(Side::kB), JsonAt("labels"));
+    std::vector<std::string> labels = JsonAt("labels");
+    Patterns a = PatternsOf(Side::kA, labels), b = PatternsOf(Side::kB, labels);
+    const Pairs pairs(std::move(a), std::move(b), std::move(labels));
     if (!file_.tensors.contains("certificate.flips_a")) {
       return {pairs, MemoryOf(pairs), ProvenanceOf(pairs)};
     }
@@ -138,23 +157,42 @@ class ModelDecoder {
     return file_.tensors.contains(key) ? TensorAt(key, 1, 1).Values() : std::vector<double>();
   }
 
-  Patterns PatternsOf(Side side) const {
+  const KindTraits& Kind() const {
+    const auto* kind = std::ranges::find(kMemoryKinds, TextAt("kind"), &KindTraits::name);
+    if (kind == std::end(kMemoryKinds)) Reject("its kind, {}, is unknown", TextAt("kind"));
+    return *kind;
+  }
+
+  Patterns PatternsOf(Side side, const std::vector<std::string>& labels) const {
     constexpr size_t kMostAxes = 65;
-    const Tensor& tensor = TensorAt(kSideKeys[side], 2, kMostAxes);
-    if (tensor.dtype != "I8" || tensor.bytes.empty()) {
-      Reject("tensor {} holds no I8 patterns", kSideKeys[side]);
+    const std::string &key = kSideKeys[side], packed = key + "_packed";
+    Patterns patterns{.coding = CodingFromJson(TextAt("coding_" + key))};
+    if (file_.tensors.contains(packed)) {
+      double width = 1;
+      for (const Json& axis : JsonAt("shape_" + key)) {
+        width *= patterns.shape.emplace_back(axis.is_number_unsigned() ? axis.get<size_t>() : 0);
+      }
+      if (!(width >= 1 && width <= kMaxBits) || patterns.shape.size() >= kMostAxes) {
+        Reject("its shape_{} is not valid", key);
+      }
+      patterns.bits = UnpackPatterns(file_.tensors.at(packed), width, packed);
+    } else if (side == Side::kB && !file_.tensors.contains(key) && !Kind().has_weights &&
+               patterns.coding.medium == Coding::Medium::kLabels) {
+      patterns.bits = LabelCodes(labels);
+    } else {
+      const Tensor& tensor = TensorAt(key, 2, kMostAxes);
+      if (tensor.dtype != "I8" || tensor.bytes.empty())
+        Reject("tensor {} holds no I8 patterns", key);
+      RequireMemory(1.5 * tensor.bytes.size(), "the stored patterns");
+      const auto* bits = reinterpret_cast<const int8_t*>(tensor.bytes.data());
+      const size_t count = tensor.shape[0], size = tensor.bytes.size();
+      patterns.bits = {count, size / count, std::vector<int8_t>(bits, bits + size)};
+      patterns.shape.assign(tensor.shape.begin() + 1, tensor.shape.end());
     }
-    RequireMemory(1.5 * tensor.bytes.size(), "the stored patterns");
-    const auto* bits = reinterpret_cast<const int8_t*>(tensor.bytes.data());
-    const size_t count = tensor.shape[0], size = tensor.bytes.size();
-    return {{count, size / count, std::vector<int8_t>(bits, bits + size)},
-            Shape(tensor.shape.begin() + 1, tensor.shape.end()),
-            CodingFromJson(TextAt("coding_" + kSideKeys[side]))};
+    return patterns;
   }
 
   std::shared_ptr<const Memory> MemoryOf(const Pairs& pairs) const {
-    const auto* kind = std::ranges::find(kMemoryKinds, TextAt("kind"), &KindTraits::name);
-    if (kind == std::end(kMemoryKinds)) Reject("its kind, {}, is unknown", TextAt("kind"));
     MemoryContents contents{.attributes = file_.metadata, .pairs = pairs};
     for (const auto& [key, tensor] : file_.tensors) {
       if (!BelongsToMemory(key)) continue;
@@ -162,13 +200,13 @@ class ModelDecoder {
       contents.arrays[key] = {tensor.shape.size() == 1 ? 1 : tensor.shape[0], tensor.shape.back(),
                               tensor.Values()};
     }
-    std::shared_ptr<const Memory> memory = kind->build(std::move(contents));
+    std::shared_ptr<const Memory> memory = Kind().build(std::move(contents));
     // The certificate may rest on a tensor that the memory had no place for.
     std::map<std::string, Shape> used;
     for (const MemoryTensor& tensor : memory->Tensors()) used[tensor.name()] = tensor.shape();
     for (const auto& [key, tensor] : file_.tensors) {
       if (!BelongsToMemory(key) || used[key] == tensor.shape) continue;
-      Reject("a {} memory has no place for tensor {} of the shape ({})", kind->name, key,
+      Reject("a {} memory has no place for tensor {} of the shape ({})", Kind().name, key,
              ShapeText(tensor.shape));
     }
     return memory;
@@ -262,7 +300,7 @@ std::string ModelChecksum(const Safetensors& contents) {
 
 Safetensors EncodeModel(const Model& model) {
   Safetensors file{.metadata = {{"robam_format", std::to_string(kModelFormatVersion)}}};
-  EncodePairs(model.pairs(), file);
+  EncodePairs(model, file);
   EncodeMemory(model.memory(), file);
   EncodeProvenance(model.provenance(), file);
   if (model.certified()) EncodeCertificate(model.certificate(), file);

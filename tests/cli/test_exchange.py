@@ -110,7 +110,7 @@ def test_an_export_replaces_an_earlier_one_and_nothing_else(robam, pairs):
 def test_export_refuses_what_it_cannot_do(robam, pairs):
     train(robam, "max-margin")
     assert "-o" in robam.error("export", "m.safetensors")
-    assert "cannot export into a.npy" in robam.error("export", "m.safetensors", "-o", "a.npy")
+    assert "cannot write into a.npy" in robam.error("export", "m.safetensors", "-o", "a.npy")
     train(robam, "exponential")
     assert "no weights" in robam.error("export", "m.safetensors", "-o", "chip")
     assert not Path("chip").exists()
@@ -158,8 +158,8 @@ def test_a_pytorch_state_dict_is_read_in_the_order_of_its_layers(robam, pairs):
     for number, layer in enumerate(layers):
         np.testing.assert_array_equal(model[f"weights.{number}"], layer.T)
 
-    save_file(state | {"net.2.bias": np.ones(9, np.float32)}, "biased.safetensors")
-    assert "'net.2.bias'" in robam.error(*IMPORT, "biased.safetensors", "-o", "m.safetensors")
+    save_file(state | {"net.3.bias": np.ones(9, np.float32)}, "biased.safetensors")
+    assert "'net.3.bias'" in robam.error(*IMPORT, "biased.safetensors", "-o", "m.safetensors")
     picked = [f"biased.safetensors:{name}" for name in state]
     robam(*IMPORT, *picked, "-o", "m.safetensors", status=3)
     robam.error(*IMPORT, *picked, "-o", "biased.safetensors")

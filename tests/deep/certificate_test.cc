@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "memory/deep/activations/activation.h"
 #include "robam/deep_memory.h"
 #include "support/pairs.h"
 
@@ -55,6 +56,39 @@ class OwnAnswer {
   }
   bool SurvivesCorners(double eps) const {
     return SmallestFailure([&](bool up, float bit) { return bit + (up ? eps : -eps); }) == 100;
+  }
+
+  // The least distance at which a cue of -1, 0 and +1 gets a bit wrong, or 100 if none does.
+  double NearestTernaryFailure() const {
+    const size_t bits = pattern_.cols();
+    Matrix<float> cues(std::lround(std::pow(3, bits)), bits);
+    for (size_t row = 0; row < cues.rows(); ++row) {
+      for (size_t bit = 0, rest = row; bit < bits; ++bit, rest /= 3)
+        cues(row, bit) = rest % 3 - 1.0;
+    }
+    const Matrix<double> fields = memory_.Field(from_, cues);
+    double nearest = 100;
+    for (size_t row = 0; row < cues.rows(); ++row) {
+      double distance = 0;
+      for (size_t bit = 0; bit < bits; ++bit)
+        distance += std::abs(cues(row, bit) - pattern_(0, bit)) / 2;
+      for (size_t k = 0; k < fields.cols(); ++k) {
+        if (!(fields(row, k) * partner_(0, k) > 0)) nearest = std::min(nearest, distance);
+      }
+    }
+    return nearest;
+  }
+
+  // Tries cues that spend the budget of flips on values anywhere in -1..+1.
+  bool SurvivesRealCues(int flips, std::mt19937_64& random) const {
+    double left = 0;
+    size_t calls = 0;
+    return SmallestFailure([&](bool chosen, float bit) {
+             if (calls++ % pattern_.cols() == 0) left = flips;
+             const double spent = chosen ? std::min(left, random() % 257 / 256.0) : 0;
+             left -= spent;
+             return bit * (1 - 2 * spent);
+           }) == 100;
   }
 
  private:
@@ -160,7 +194,6 @@ TEST(DeepCertificate, CoversRealCuesInUntiedNetworksOfMixedScale) {
   constexpr float kScales[] = {1e-44F, 1e-20F, 1e-6F, 0.3F, 0.3F, 1, 1, 1, 1e6F, 1e17F};
   constexpr size_t kBits = 7;
   std::mt19937_64 random(4);
-  std::uniform_real_distribution<double> share(0, 1);
   int proved_flips = 0;
   for (int trial = 0; trial < 400; ++trial) {
     SCOPED_TRACE(trial);
@@ -183,18 +216,125 @@ TEST(DeepCertificate, CoversRealCuesInUntiedNetworksOfMixedScale) {
     proved_flips += flips;
     EXPECT_LE(flips, pair.TrueFlips());
     EXPECT_TRUE(pair.SurvivesCorners(guarantee.eps[0]));
-
-    double left = 0;
-    size_t calls = 0;
-    const auto within_budget = [&](bool chosen, float bit) {
-      if (calls++ % kBits == 0) left = flips;
-      const double spent = chosen ? std::min(left, std::round(256 * share(random)) / 256) : 0;
-      left -= spent;
-      return bit * (1 - 2 * spent);
-    };
-    EXPECT_EQ(pair.SmallestFailure(within_budget), 100);
+    EXPECT_TRUE(pair.SurvivesRealCues(flips, random));
   }
   EXPECT_GT(proved_flips, 50);
+}
+
+class EveryActivation : public testing::TestWithParam<Activation> {};
+INSTANTIATE_TEST_SUITE_P(, EveryActivation, testing::ValuesIn(Activations()),
+                         [](const auto& about) { return std::string(about.param.name); });
+
+// Trials take turns at real weights, whole ones that put fields exactly on a jump or a bend, and
+// units whose scales run from subnormal to overflowing.
+TEST_P(EveryActivation, IsCertifiedSoundlyWithBiases) {
+  constexpr float kScales[] = {1e-44F, 1e-20F, 1e-6F, 0.3F, 1, 1, 1, 1, 1e6F, 1e16F, 1e16F};
+  std::mt19937_64 random(5);
+  int proved_flips = 0, true_flips = 0;
+  for (int trial = 0; trial < 1500; ++trial) {
+    SCOPED_TRACE(trial);
+    const Matrix<int8_t> pattern = test::RandomBits(1, 6, random);
+    const Side from = kSides[random() % 2];
+    const bool whole = trial % 3 == 1, mixed = trial % 3 == 2;
+    std::vector<Layer> layers;
+    for (auto& weights :
+         LeaningLayers(pattern, 2 + random() % 3, std::exp2(random() % 4) / 4, random)) {
+      Layer& layer = layers.emplace_back();
+      const auto bias = test::NormalMatrix<float>(1, weights.cols(), random, 1 + random() % 3);
+      for (size_t unit = 0; unit < weights.cols(); ++unit) {
+        const float scale = mixed ? kScales[random() % std::size(kScales)] : 1;
+        const auto adjusted = [&](float value) {
+          return whole ? std::round(value) : scale * value;
+        };
+        for (size_t i = 0; i < weights.rows(); ++i) weights(i, unit) = adjusted(weights(i, unit));
+        layer.bias[from].push_back(adjusted(bias(0, unit)));
+      }
+      layer.weights = from == Side::kA ? weights : weights.Transposed();
+    }
+    if (from == Side::kB) std::ranges::reverse(layers);
+    const DeepMemory memory(layers, GetParam().name);
+    const OwnAnswer pair(memory, from, pattern);
+    if (pair.TrueFlips() < 0) continue;
+    const Guarantee guarantee = pair.Prove();
+    const int flips = guarantee.flips[0];
+    const double eps = guarantee.eps[0];
+    EXPECT_LT(flips, pair.NearestTernaryFailure());
+    EXPECT_TRUE(pair.SurvivesRealCues(flips, random));
+    EXPECT_TRUE(pair.SurvivesCorners(eps));
+    std::uniform_real_distribution<double> inside(-eps, eps);
+    EXPECT_EQ(pair.SmallestFailure([&](bool, float bit) { return bit + inside(random); }), 100);
+    if (mixed) continue;
+    proved_flips += flips;
+    true_flips += std::min(pair.TrueFlips(), 6);
+  }
+  // A certificate of zero would pass everything above.
+  EXPECT_GT(proved_flips, 0.5 * true_flips);
+}
+
+// A unit that is on within `radius` flips of the pattern, and decides the output.
+TEST_P(EveryActivation, ProvesADetectorToItsRadius) {
+  std::mt19937_64 random(6);
+  constexpr int kBits = 2000;
+  for (const int radius : {0, 1, 67, 499, 1200}) {
+    const Matrix<int8_t> pattern = test::RandomBits(1, kBits, random);
+    Layer detector{
+        Matrix<float>::From(pattern).Transposed(), {}, {{2.0F * radius + 1 - kBits}, {}}};
+    const DeepMemory memory({detector, {Matrix<float>(1, 1, 1), {}, {{-0.01}, {}}}},
+                            GetParam().name);
+    const int flips = OwnAnswer(memory, Side::kA, pattern).Prove().flips[0];
+    EXPECT_LE(flips, radius);
+    // The allowance for rounding grows with the damage, and passes the detector's margin of 1.
+    EXPECT_GE(flips, radius > 499 ? radius - 1 : radius);
+  }
+}
+
+// relu gives x, 2^26 and 2^26. The field x + 2^26 - 2^26 is a multiple of 8 in floats.
+TEST(DeepCertificate, AllowsForRoundingOfLargeHiddenOutputs) {
+  Matrix<float> first(9, 3);
+  for (size_t bit = 0; bit < 9; ++bit) first(bit, 0) = 1;
+  const DeepMemory memory(
+      {{first, {}, {{0, 0x1p26, 0x1p26}, {}}}, {Matrix<float>(3, 1, {1, 1, -1})}}, "relu");
+  const OwnAnswer pair(memory, Side::kA, Matrix<int8_t>(1, 9, 1));
+  ASSERT_EQ(pair.TrueFlips(), 2);  // In exact arithmetic it would be 4.
+  EXPECT_LE(pair.Prove().flips[0], 2);
+}
+
+// The output is 2 h - h, which is positive in exact arithmetic. One flip makes h overflow.
+TEST(DeepCertificate, AllowsForOverflow) {
+  const Matrix<float> large(1, 1, 9e17);
+  const DeepMemory memory({{Matrix<float>(5, 1, -1e3), {}, {{5001}, {}}},
+                           {large},
+                           {Matrix<float>(1, 2, 9e17)},
+                           {Matrix<float>(2, 1, {2, -1}), {}, {{9e17}, {}}}},
+                          "relu");
+  const OwnAnswer pair(memory, Side::kA, Matrix<int8_t>(1, 5, 1));
+  ASSERT_EQ(pair.TrueFlips(), 0);
+  EXPECT_EQ(pair.Prove().flips[0], 0);
+  EXPECT_TRUE(pair.SurvivesCorners(pair.Prove().eps[0]));
+}
+
+TEST_P(EveryActivation, MovesWithinItsSpread) {
+  const Activation& activation = GetParam();
+  constexpr double kPoints[] = {-7, -2, -0.5, -0.125, 0, 0.125, 0.5, 2, 7};
+  for (const double centre : kPoints) {
+    const double output = activation.value(centre), slope = activation.tangent(output);
+    float rounded = centre;
+    activation.apply({&rounded, 1});
+    EXPECT_NEAR(rounded, output, activation.error);
+    for (const double low : std::span(kPoints).first(5)) {
+      for (const double high : std::span(kPoints).last(5)) {
+        SCOPED_TRACE(testing::Message() << centre << " + [" << low << ", " << high << "]");
+        const ActivationSpread spread = activation.spread(centre, output, low, high);
+        for (int step = 64 * low; step <= 64 * high; ++step) {
+          const double move = step / 64.0, change = activation.value(centre + move) - output;
+          ASSERT_TRUE(spread.fall <= change && change <= spread.rise);
+          ASSERT_LE(spread.under, change - slope * move + 1e-12);
+          ASSERT_GE(spread.over, change - slope * move - 1e-12);
+          ASSERT_FALSE(std::abs(change) > spread.steepest * std::abs(move) + 1e-12);
+        }
+      }
+    }
+  }
 }
 
 TEST(UntiedDeepMemory, UsesEachSetFromItsOwnSide) {

@@ -132,8 +132,16 @@ TEST_F(Importing, ABiasIsAThresholdOfTheOppositeSign) {
 TEST_F(Importing, WhatCannotBeRepresentedIsRefusedByName) {
   const NamedWeights whole = {"w", Noise(20, 14)}, in = {"in", Noise(20, 9)},
                      out = {"out", Noise(9, 14)};
-  EXPECT_TRUE(Refuses(oblong_, {in, {"in.bias", Noise(1, 9), true}, out}, "'in.bias'"));
-  EXPECT_TRUE(Refuses(oblong_, {in, out, {"out.bias", Noise(1, 14), true}}, "'out.bias'"));
+  EXPECT_TRUE(Refuses(oblong_, {in, {"in.bias", Noise(1, 8), true}, out}, "'in.bias' has 8"));
+  EXPECT_TRUE(Refuses(oblong_, {in, {"norm.bias", Noise(1, 9), true}, out}, "'norm.bias'"));
+  EXPECT_TRUE(Refuses(oblong_,
+                      {in, out, {"out.bias", Noise(1, 14), true}, {"bias_b", Noise(1, 14), true}},
+                      "second bias"));
+  EXPECT_TRUE(test::Rejects(
+      [&] {
+        Import(oblong_, {whole}, {{"activation", "relu"}});
+      },
+      "no hidden units"));
   EXPECT_TRUE(Refuses(oblong_, {whole, {"norm.weight", Noise(1, 14), true}}, "'norm.weight'"));
   EXPECT_TRUE(
       Refuses(oblong_, {whole, {"threshold_a", Noise(1, 14), true}}, "'threshold_a' has 14"));

@@ -40,6 +40,10 @@ std::vector<Model> ModelsToSave() {
   const auto untied_deep =
       std::make_shared<DeepMemory>(std::vector<Matrix<float>>{{9, 4, 0.1f}, {4, 9, 0.2f}},
                                    std::vector<Matrix<float>>{{9, 4, 0.3f}, {4, 9, 0.4f}});
+  const auto biased = std::make_shared<DeepMemory>(
+      std::vector<Layer>{{{9, 2, 0.1f}, {}, {{1, -1}, std::vector(9, 0.5f)}},
+                         {{2, 9, 0.2f}, {}, {{}, {3, 4}}}},
+      "relu");
   const Summary summary{"why",
                         true,
                         {{"z", true},
@@ -53,12 +57,15 @@ std::vector<Model> ModelsToSave() {
                         {{"loss", {0.3, 0.1}}}};
   return {Train(pairs, {"exponential", {{"beta", "0.7"}}}),
           Train(pairs, {"hebbian", {{"pair-weights", "2e10,2e10,1e10"}, {"threshold-b", "1"}}}),
-          Train(pairs, {"sra", {{"hidden", "6,5"}}}), Model(pairs, untied_deep, {}),
+          Train(pairs, {"sra", {{"hidden", "6,5"}}}),
+          Model(pairs, untied_deep, {}),
+          Model(pairs, biased),
           Model(pairs, untied, {"own", {{"k", "v"}}, ~uint64_t{0}, summary})};
 }
 
 TEST_F(ModelFile, KeepsEverything) {
   for (const Model& model : ModelsToSave()) {
+    model.certificate();
     const std::string bytes = BytesOf(model);
     const Model loaded = LoadModel(path_);
     EXPECT_EQ(loaded.provenance(), model.provenance());
@@ -92,6 +99,7 @@ TEST_F(ModelFile, EveryCutAndEveryChangedByteIsRefused) {
 
 TEST_F(ModelFile, ShapesAreCheckedEvenUnderAValidChecksum) {
   for (const Model& model : ModelsToSave()) {
+    model.certificate();
     const Safetensors whole = EncodeModel(model);
     for (const auto& [key, tensor] : whole.tensors) {
       if (key.starts_with("history.")) continue;
@@ -105,6 +113,42 @@ TEST_F(ModelFile, ShapesAreCheckedEvenUnderAValidChecksum) {
       EXPECT_TRUE(test::Rejects([&] { DecodeModel(changed, "m"); }, "cannot open the model m"))
           << key;
     }
+  }
+}
+
+TEST_F(ModelFile, AMissingCertificateIsProvedOnNeed) {
+  for (const Model& model : ModelsToSave()) {
+    const Model loaded = DecodeModel(EncodeModel(model), "m");
+    EXPECT_FALSE(loaded.certified());
+    EXPECT_EQ(loaded.certificate(), model.certificate());
+  }
+}
+
+// Its certificate would be that of another memory.
+TEST_F(ModelFile, ATensorThatTheMemoryWouldIgnoreIsRefused) {
+  for (const Model& model : ModelsToSave()) {
+    Safetensors contents = EncodeModel(model);
+    contents.tensors["bias.7"] = Tensor::Of("F32", {1}, std::vector{1.0});
+    contents.metadata["checksum"] = ModelChecksum(contents);
+    EXPECT_TRUE(test::Rejects([&] { DecodeModel(contents, "m"); }, "no place for tensor bias.7"));
+  }
+}
+
+TEST_F(ModelFile, OnlyASideOfMoreThanTwoToThe24BitsIsPacked) {
+  std::mt19937_64 random(1);
+  const Pairs pairs({test::RandomBits(4096, 17 * 241, random), {17, 241}},
+                    {test::RandomBits(4096, 4096, random)});
+  Safetensors contents = EncodeModel(Train(pairs));
+  EXPECT_FALSE(contents.tensors.contains("a"));
+  EXPECT_EQ(contents.tensors.at("a_packed").shape, (Shape{4096, 513}));
+  EXPECT_TRUE(contents.tensors.contains("b"));
+  const Model loaded = DecodeModel(contents, "m");
+  EXPECT_TRUE(loaded.pairs().bits(Side::kA) == pairs.bits(Side::kA));
+  EXPECT_EQ(loaded.pairs().patterns(Side::kA).shape, (Shape{17, 241}));
+  for (const char* shape : {"[17,240]", "[-17,-241]", "[4294967296,4294967296]", "[]", "{}"}) {
+    contents.metadata["shape_a"] = shape;
+    contents.metadata["checksum"] = ModelChecksum(contents);
+    EXPECT_THROW(DecodeModel(contents, "m"), InputError) << shape;
   }
 }
 

@@ -5,19 +5,24 @@
 #include <string>
 
 #include "robam/model.h"
+#include "robam/options.h"
 
 namespace robam {
 
 // Test vectors are made from at most this many pairs, the first ones.
 inline constexpr size_t kMaxExportedPairs = 256;
 
-// Writes the weights, their positive and negative parts, the thresholds for -1/+1 and for 0/1
-// inputs, and test vectors, each as .npy and as CSV. Returns the text of manifest.json, which lists
-// them and gives the largest fields. docs/hardware.md describes every file.
+// `format`, with the formats as its choices.
+const std::vector<OptionSpec>& ExportOptions();
+
+// By default writes the weights, their positive and negative parts, any biases, the thresholds for
+// -1/+1 and for 0/1 inputs, and test vectors, each as .npy and as CSV. Returns the text of
+// manifest.json, which lists them and gives the largest fields. docs/hardware.md describes every
+// file.
 //
 // `folder` is made if need be. An earlier export there is replaced, once the new files are all
 // written. Throws InputError rather than overwrite any other file, and for a model with no weights.
 std::string Export(const Model& model, const std::filesystem::path& folder,
-                   const Progress& progress = {});
+                   const Progress& progress = {}, Settings settings = {});
 
 }  // namespace robam

@@ -4,23 +4,21 @@
 #include <string>
 #include <vector>
 
-#include "robam/matrix.h"
+#include "io/staged_folder.h"
 
 namespace robam {
 
-// Gathers an export's files in a hidden folder and moves them into place together, so that a
-// failure leaves the last export whole and a success leaves nothing of it behind.
+// Stages an export's files, so that a failure leaves the last export whole and a success leaves
+// nothing of it behind.
 class ExportFolder {
  public:
-  // Throws InputError if `folder` cannot be made or written.
-  explicit ExportFolder(std::filesystem::path folder);
-  ExportFolder(const ExportFolder&) = delete;
-  ExportFolder& operator=(const ExportFolder&) = delete;
-  ~ExportFolder();
+  // Only files with one of the `extensions` count as those of an earlier export. Throws InputError
+  // if `folder` cannot be made or written.
+  ExportFolder(const std::filesystem::path& folder, const std::vector<std::string>& extensions);
 
-  // Writes name.npy, in the smallest type that loses nothing, and name.csv.
-  // Throws InputError if that would replace a file that no export wrote.
-  void Add(const std::string& name, const Matrix<double>& values);
+  // Where to write the file of that name. Throws InputError if it would replace a file that no
+  // export wrote.
+  std::filesystem::path Add(const std::string& name);
   const std::vector<std::string>& files() const { return files_; }
 
   // `manifest` is a JSON object with a key "robam_export", and files() under "files".
@@ -29,8 +27,9 @@ class ExportFolder {
  private:
   void RequireReplaceable(const std::string& file) const;
 
-  std::filesystem::path folder_, staging_;
+  std::filesystem::path folder_;
   std::vector<std::string> files_, earlier_files_;
+  formats::StagedFolder staged_;
 };
 
 }  // namespace robam

@@ -4,74 +4,28 @@
 
 #include "core/reject.h"
 #include "core/text.h"
-#include "exchange/import/readings.h"
-#include "robam/deep_memory.h"
+#include "exchange/import/wired_memory.h"
+#include "memory/deep/activations/activation.h"
 #include "robam/limits.h"
-#include "robam/matrix_memory.h"
 
 namespace robam {
 namespace {
 
-using importing::PlacedMatrix, importing::Reading, importing::Roles;
+using importing::Wiring, importing::Roles;
 
-template <typename T>
-std::vector<Matrix<T>> WithRowsOnA(const std::vector<PlacedMatrix>& set) {
-  std::vector<Matrix<T>> layers;
-  for (const auto& [array, transposed] : set) {
-    auto layer = Matrix<T>::From(array->values);
-    layers.push_back(transposed ? layer.Transposed() : std::move(layer));
+// That of the option, or else the one that the arrays' files record. Empty if neither says.
+std::string GivenActivation(const Options& options, const std::vector<NamedWeights>& arrays) {
+  if (options.Has("activation")) return options.Text("activation");
+  std::string recorded;
+  for (const NamedWeights& array : arrays) {
+    if (array.activation.empty() || array.activation == recorded) continue;
+    if (!recorded.empty()) {
+      Reject("the files record both {} and {} units. Set the option activation", recorded,
+             array.activation);
+    }
+    recorded = array.activation;
   }
-  return layers;
-}
-
-std::vector<std::string> PlacedNames(const std::vector<PlacedMatrix>& set) {
-  std::vector<std::string> names;
-  names.reserve(set.size());
-  for (const auto& [array, transposed] : set) {
-    names.push_back(array->name + (transposed ? " (transposed)" : ""));
-  }
-  return names;
-}
-
-bool IsTiedReading(const Reading& reading) {
-  return reading.backward.empty() ||
-         WithRowsOnA<double>(reading.backward) == WithRowsOnA<double>(reading.forward);
-}
-
-// Why no memory can hold the weights when they are read in this way, or nothing.
-std::string WhyUnrepresentable(const Reading& reading, const Roles& roles) {
-  if (reading.forward.size() == 1 && reading.backward.size() <= 1) return "";
-  if (!roles.threshold_names.empty()) {
-    return fmt::format("'{}' is not zero, but a deep memory has no biases. Train without them",
-                       roles.threshold_names.front());
-  }
-  // Both chains start at the width of A, so equal sizes mean equal shapes.
-  const auto same_shape = [](const PlacedMatrix& left, const PlacedMatrix& right) {
-    return left.array->values.size() == right.array->values.size();
-  };
-  if (reading.backward.empty() ||
-      std::ranges::equal(reading.forward, reading.backward, same_shape)) {
-    return "";
-  }
-  return fmt::format(
-      "the backward weights ({}) pass through other hidden layers than the forward ones, but a "
-      "deep memory has the same layers both ways. Train both directions with the same widths",
-      Join(PlacedNames(reading.backward)));
-}
-
-std::shared_ptr<const Memory> MemoryOfReading(const Reading& reading, const Roles& roles) {
-  if (reading.forward.size() > 1) {
-    return std::make_shared<DeepMemory>(WithRowsOnA<float>(reading.forward),
-                                        IsTiedReading(reading)
-                                            ? std::vector<Matrix<float>>()
-                                            : WithRowsOnA<float>(reading.backward));
-  }
-  MatrixMemory::Parts parts{.weights = std::move(WithRowsOnA<double>(reading.forward).front()),
-                            .thresholds = roles.thresholds};
-  if (!IsTiedReading(reading)) {
-    parts.backward = std::move(WithRowsOnA<double>(reading.backward).front());
-  }
-  return std::make_shared<MatrixMemory>(std::move(parts));
+  return recorded;
 }
 
 std::vector<std::string> MatrixNames(const Roles& roles) {
@@ -98,61 +52,69 @@ std::vector<std::string> MatrixNames(const Roles& roles) {
       roles.ordered ? "" : ", each as FILE:NAME");
 }
 
-// The reading that stores at least half of the pairs, and over twice as many as any other.
-const Reading* ClearlyBestReading(const std::vector<Reading>& readings, const Pairs& pairs,
-                                  const Roles& roles, const Progress& progress) {
+// The wiring that stores at least half of the pairs, and over twice as many as any other.
+const Wiring* ClearlyBestWiring(const std::vector<Wiring>& wirings, const Pairs& pairs,
+                                const Roles& roles, const std::string& activation,
+                                const Progress& progress) {
   std::vector<size_t> stored;
-  stored.reserve(readings.size());
-  for (const Reading& reading : readings) {
-    stored.push_back(
-        std::ranges::count(StoredPairs(*MemoryOfReading(reading, roles), pairs, progress), true));
+  stored.reserve(wirings.size());
+  for (const Wiring& wiring : wirings) {
+    stored.push_back(std::ranges::count(
+        StoredPairs(*WiredMemory(pairs, roles, wiring, activation), pairs, progress), true));
   }
   const auto most = std::ranges::max_element(stored);
   const auto contenders = std::ranges::count_if(stored, [&](size_t n) { return 2 * n >= *most; });
-  return 2 * *most >= pairs.size() && contenders == 1 ? &readings[most - stored.begin()] : nullptr;
+  return 2 * *most >= pairs.size() && contenders == 1 ? &wirings[most - stored.begin()] : nullptr;
 }
 
-Reading ChooseReading(std::vector<Reading> readings, const Pairs& pairs, const Roles& roles,
-                      bool layout_given, const Progress& progress, Summary& summary) {
+Wiring ChooseWiring(std::vector<Wiring> wirings, const Pairs& pairs, const Roles& roles,
+                    const std::string& activation, bool layout_given, const Progress& progress,
+                    Summary& summary) {
   const auto keep_given_order = [&] {
     if (!roles.ordered) return;
-    const int least = std::ranges::min(readings, {}, &Reading::disorder).disorder;
-    std::erase_if(readings, [&](const Reading& reading) { return reading.disorder > least; });
+    const int least = std::ranges::min(wirings, {}, &Wiring::disorder).disorder;
+    std::erase_if(wirings, [&](const Wiring& wiring) { return wiring.disorder > least; });
   };
+  // A bias shows by its length which way its matrix runs.
+  const auto misplaces_bias = [&](const Wiring& wiring) {
+    return !WhyOffsetsDoNotFit(pairs, roles, wiring).empty();
+  };
+  if (!std::ranges::all_of(wirings, misplaces_bias)) std::erase_if(wirings, misplaces_bias);
   if (layout_given) keep_given_order();
 
-  // A reading that we cannot represent cannot be tried, but may be the one that was meant.
-  std::vector<Reading> usable = readings;
-  std::erase_if(
-      usable, [&](const Reading& reading) { return !WhyUnrepresentable(reading, roles).empty(); });
-  if (usable.empty()) Reject("{}", WhyUnrepresentable(readings.front(), roles));
-  if (readings.size() == 1) return readings.front();
-  if (const Reading* best = ClearlyBestReading(usable, pairs, roles, progress)) {
+  // A wiring that we cannot represent cannot be tried, but may be the one that was meant.
+  std::vector<Wiring> usable = wirings;
+  std::erase_if(usable, [&](const Wiring& wiring) {
+    return !WhyUnrepresentable(pairs, roles, wiring).empty();
+  });
+  if (usable.empty()) Reject("{}", WhyUnrepresentable(pairs, roles, wirings.front()));
+  if (wirings.size() == 1) return wirings.front();
+  if (const Wiring* best = ClearlyBestWiring(usable, pairs, roles, activation, progress)) {
     summary.notes.emplace_back(
         "The shapes allow more than one reading of these weights; this one stores the pairs.");
     return *best;
   }
   keep_given_order();
-  if (readings.size() > 1 && !roles.ordered) {
+  if (wirings.size() > 1 && !roles.ordered) {
     Reject(
         "the file keeps no order, and neither names nor shapes show in which order {} are used. "
         "List them from A to B, then any backward set, each as FILE:NAME",
         Join(MatrixNames(roles)));
   }
-  if (readings.size() > 1) {
-    const bool split_is_open = readings.front().backward.size() != readings.back().backward.size();
+  if (wirings.size() > 1) {
+    const bool split_is_open = wirings.front().backward.size() != wirings.back().backward.size();
     Reject("these weights can be read in {} ways, and none clearly stores the pairs. {}",
-           readings.size(),
+           wirings.size(),
            split_is_open ? "Set the option matrices to layers or directions"
                          : "Set the option layout: a-rows or b-rows for the side that the rows "
                            "belong to, in-out for x @ W, or out-in for PyTorch's Linear");
   }
-  if (const std::string why = WhyUnrepresentable(readings.front(), roles); !why.empty()) {
+  if (const std::string why = WhyUnrepresentable(pairs, roles, wirings.front()); !why.empty()) {
     Reject("{}", why);
   }
   summary.notes.emplace_back(
       "The shapes allow more than one reading of these weights; this one keeps the order given.");
-  return readings.front();
+  return wirings.front();
 }
 
 }  // namespace
@@ -165,7 +127,11 @@ const std::vector<OptionSpec>& ImportOptions() {
     for (const importing::Layout& choice : importing::kLayouts) {
       layout.choices.emplace_back(choice.name);
     }
+    OptionSpec activation{"activation", OptionType::kText,
+                          "of the hidden units; by default what a model file records, or tanh"};
+    for (const Activation& choice : Activations()) activation.choices.emplace_back(choice.name);
     return std::vector<OptionSpec>{
+        activation,
         layout,
         {.name = "matrices",
          .type = OptionType::kText,
@@ -185,27 +151,46 @@ Model Import(const Pairs& pairs, std::vector<NamedWeights> arrays, Settings sett
   for (const NamedWeights& array : arrays) count += static_cast<double>(array.values.size());
   RequireMemory(24 * count, fmt::format("importing {} weights", count));
 
+  const std::string given_activation = GivenActivation(options, arrays);
+  const std::string activation = given_activation.empty() ? "tanh" : given_activation;
   const Roles roles = importing::AssignRoles(pairs, std::move(arrays));
-  std::vector<Reading> readings = FindReadings(pairs, roles, layout, matrices);
-  if (readings.empty()) RejectImportedShapes(pairs, roles, !layout.empty() || !matrices.empty());
+  std::vector<Wiring> wirings = FindWirings(pairs, roles, layout, matrices);
+  if (wirings.empty()) RejectImportedShapes(pairs, roles, !layout.empty() || !matrices.empty());
+  if (options.Has("activation")) {
+    std::erase_if(wirings, [](const Wiring& wiring) { return wiring.forward.size() == 1; });
+    if (wirings.empty()) {
+      Reject("one matrix each way has no hidden units. Leave out the option activation");
+    }
+  }
 
   Summary summary;
-  const Reading reading =
-      ChooseReading(std::move(readings), pairs, roles, !layout.empty(), progress, summary);
-  summary.facts.emplace_back("weights", PlacedNames(reading.forward));
-  if (!reading.backward.empty())
-    summary.facts.emplace_back("backward", PlacedNames(reading.backward));
-  if (!roles.threshold_names.empty())
-    summary.facts.emplace_back("thresholds", roles.threshold_names);
-  if (reading.forward.size() > 1) {
+  const Wiring wiring = ChooseWiring(std::move(wirings), pairs, roles, activation, !layout.empty(),
+                                     progress, summary);
+  summary.facts.emplace_back("weights", PlacedNames(wiring.forward));
+  if (!wiring.backward.empty())
+    summary.facts.emplace_back("backward", PlacedNames(wiring.backward));
+  const bool deep = wiring.forward.size() > 1;
+  std::vector<std::string> offsets;
+  offsets.reserve(roles.offsets.size());
+  for (const importing::Offset& offset : roles.offsets) offsets.push_back(offset.name);
+  if (!offsets.empty()) summary.facts.emplace_back(deep ? "biases" : "thresholds", offsets);
+  if (deep) summary.facts.emplace_back("activation", activation);
+  if (deep && given_activation.empty()) {
     summary.notes.emplace_back(
-        "Weight files do not record an activation: these run in single precision with tanh between "
-        "the layers.");
+        "These weights do not record an activation, so they run with tanh between the layers. Set "
+        "the option activation for another.");
+  }
+  const auto memory = WiredMemory(pairs, roles, wiring, activation);
+  if (!TensorsUsed(*memory, MemoryTensor::Role::kBias, Side::kA).empty() &&
+      TensorsUsed(*memory, MemoryTensor::Role::kBias, Side::kB).empty() &&
+      wiring.backward.empty()) {
+    summary.notes.emplace_back(
+        "Only the way from A was given, so the way from B uses the same matrices with no biases. "
+        "A pair counts as stored only if both ways recall it.");
   }
   return {pairs,
-          MemoryOfReading(reading, roles),
-          {.method = "imported", .options = options.Texts(), .summary = std::move(summary)},
-          progress};
+          memory,
+          {.method = "imported", .options = options.Texts(), .summary = std::move(summary)}};
 }
 
 }  // namespace robam

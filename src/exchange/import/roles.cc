@@ -48,36 +48,57 @@ bool IsInKnownOrder(const std::vector<NamedWeights>& arrays) {
   return stems.size() <= 1;
 }
 
-Side SideOfOffsets(const Pairs& pairs, const NamedWeights& array) {
-  const size_t length = array.values.size();
-  const bool says_a = HasWord(array.name, {"a"}), says_b = HasWord(array.name, {"b"});
-  std::optional<Side> side;
-  if (says_a != says_b && !HasWord(array.name, {"from"})) {
-    side = says_a ? Side::kA : Side::kB;
-  } else if (NamedAsBackward(array.name) || NamedAsForward(array.name)) {
-    side = NamedAsBackward(array.name) ? Side::kA : Side::kB;
-  } else if (pairs.width(Side::kA) != pairs.width(Side::kB)) {
-    side = length == pairs.width(Side::kA) ? Side::kA : Side::kB;
-  } else if (length == pairs.width(Side::kA)) {
-    Reject("'{}' could belong to either side. Add _a or _b to its name", array.name);
+// The runs of letters and of digits in a name, less the words that say what the array is.
+std::vector<std::string> Stem(const std::string& name) {
+  std::vector<std::string> runs;
+  int last_class = 0;
+  for (const unsigned char letter : name) {
+    const int letter_class = std::isdigit(letter) != 0 ? 1 : std::isalpha(letter) != 0 ? 2 : 0;
+    if (letter_class != 0 && letter_class != last_class) runs.emplace_back();
+    if (letter_class != 0) runs.back() += static_cast<char>(std::tolower(letter));
+    last_class = letter_class;
   }
-  if (!side || length != pairs.width(*side)) {
-    Reject(
-        "'{}' has {} values, but side A has {} bits and side B has {}. Only those two layers can "
-        "have a bias or threshold: check its name, or train without it",
-        array.name, length, pairs.width(Side::kA), pairs.width(Side::kB));
-  }
-  return *side;
+  std::erase_if(runs, [](const std::string& run) {
+    return HasWord(
+        run, {"w", "weight", "weights", "kernel", "bias", "biases", "threshold", "thresholds"});
+  });
+  return runs;
 }
 
-void AddThresholds(const Pairs& pairs, const NamedWeights& array, double sign, Roles& roles) {
-  const Side side = SideOfOffsets(pairs, array);
-  if (!roles.thresholds[side].empty()) {
-    Reject("'{}' is a second bias or threshold for side {}. Give one of them", array.name,
-           SideName(side));
+// The name of the only matrix with that stem, or nothing.
+std::string MatrixWithStem(const Roles& roles, const std::vector<std::string>& stem) {
+  std::vector<std::string> names;
+  for (const auto* set : {&roles.matrices, &roles.backward}) {
+    for (const NamedWeights& array : *set) {
+      if (Stem(array.name) == stem) names.push_back(array.name);
+    }
   }
-  for (const double value : array.values.values()) roles.thresholds[side].push_back(sign * value);
-  roles.threshold_names.push_back(array.name);
+  return names.size() == 1 ? names.front() : "";
+}
+
+std::optional<Side> SideOfOffset(const Pairs& pairs, const std::string& name, size_t length) {
+  const bool says_a = HasWord(name, {"a"}), says_b = HasWord(name, {"b"});
+  if (says_a != says_b && !HasWord(name, {"from"})) return says_a ? Side::kA : Side::kB;
+  if (NamedAsBackward(name)) return Side::kA;
+  if (NamedAsForward(name)) return Side::kB;
+  if (pairs.width(Side::kA) != pairs.width(Side::kB)) {
+    return length == pairs.width(Side::kA) ? Side::kA : Side::kB;
+  }
+  // The model file's bias.0 is added going from A.
+  if (name == "bias.0" || name == "bias_0") return Side::kB;
+  return std::nullopt;
+}
+
+void Locate(const Pairs& pairs, const Roles& roles, Offset& offset) {
+  offset.side = SideOfOffset(pairs, offset.name, offset.bias.size());
+  if (offset.side && pairs.width(*offset.side) != offset.bias.size()) offset.side.reset();
+  std::vector<std::string> stem = Stem(offset.name);
+  offset.names_side = stem.size() == 1 && (stem[0] == "a" || stem[0] == "b");
+  if (!offset.names_side) offset.matrix = MatrixWithStem(roles, stem);
+  if (offset.matrix.empty() && std::erase_if(stem, NamedAsBackward) > 0) {
+    offset.matrix = MatrixWithStem(roles, stem);
+    offset.against_matrix = true;
+  }
 }
 
 }  // namespace
@@ -101,18 +122,21 @@ Roles AssignRoles(const Pairs& pairs, std::vector<NamedWeights> arrays) {
     if (is_line && (is_bias || HasWord(array.name, {"threshold", "thresholds"}))) {
       // Zeros change nothing, on whichever layer they sit.
       if (std::ranges::any_of(values, [](double value) { return value != 0; })) {
-        AddThresholds(pairs, array, is_bias ? -1 : 1, roles);
+        Offset& offset = roles.offsets.emplace_back(Offset{array.name, {1, values.size()}});
+        for (size_t i = 0; i < values.size(); ++i)
+          offset.bias(0, i) = is_bias ? values[i] : -values[i];
       }
     } else if (array.is_vector) {
       Reject(
           "'{}' is not a matrix, and a memory has no place for it. If it is a threshold or a bias, "
-          "name it threshold_a, threshold_b, bias_a or bias_b",
+          "name it threshold_a, threshold_b, bias_a or bias_b, or after its matrix, as in fc1.bias",
           array.name);
     } else {
       (NamedAsBackward(array.name) ? roles.backward : roles.matrices).push_back(std::move(array));
     }
   }
   if (roles.matrices.empty()) Reject("there are no weights from A to B. Give at least one matrix");
+  for (Offset& offset : roles.offsets) Locate(pairs, roles, offset);
   roles.ordered = IsInKnownOrder(roles.matrices) && IsInKnownOrder(roles.backward);
   return roles;
 }

@@ -56,19 +56,22 @@ NamedWeights WeightsOfTensor(const std::string& path, const std::string& name,
 
 // Every tensor that could be weights, or only the one called `key`.
 std::vector<NamedWeights> ReadWeightTensors(const std::string& path, const std::string& key) {
-  const std::map<std::string, Tensor> tensors = ReadSafetensors(path).tensors;
+  auto [tensors, metadata] = ReadSafetensors(path);
   // One of our own models also holds its pairs, its certificate and its history.
-  const bool is_model =
-      tensors.contains("a") && tensors.contains("b") && tensors.contains("weights.0");
+  const bool is_model = tensors.contains("weights.0") &&
+                        (tensors.contains("a") || tensors.contains("a_packed")) &&
+                        (tensors.contains("b") || tensors.contains("b_packed"));
   std::vector<NamedWeights> arrays;
   std::vector<std::string> names;
   for (const auto& [name, tensor] : tensors) {
     names.push_back(name);
     const bool is_weight = !is_model || name.starts_with("weights.") ||
-                           name.starts_with("backward.") || name.starts_with("threshold_");
+                           name.starts_with("backward") || name.starts_with("bias.") ||
+                           name.starts_with("threshold_");
     if (key.empty() ? is_weight : name == key) {
       arrays.push_back(WeightsOfTensor(path, name, tensor));
       arrays.back().sorted_by_name = key.empty();
+      if (tensors.contains("weights.0")) arrays.back().activation = metadata["activation"];
     }
   }
   if (!key.empty() && arrays.empty()) {

@@ -7,7 +7,6 @@
 #include "kernels/decompositions.h"
 #include "kernels/lane_sum.h"
 #include "kernels/multiply.h"
-#include "kernels/tanh.h"
 
 namespace robam {
 namespace {
@@ -16,11 +15,13 @@ constexpr double kFloatRoundoff = 0x1p-24;
 // The bounds themselves are combined in double. This factor on each allowance for single precision
 // covers that rounding, which is eight orders of magnitude smaller.
 constexpr double kHeadroom = 1.01;
-constexpr double kTanhAllowance = kHeadroom * kernels::kTanhError;
 // More than underflow can lose in any sum here, even once it is multiplied by a weight or by a
 // linear part. Those can grow with every layer, so a larger one than this counts as unbounded.
 constexpr double kUnderflowAllowance = 1e-12;
 constexpr double kLargestLinearPart = 1e18;
+// A field's range is wider than 2^-24 times any sum on the way to it. So while that is below this,
+// no float overflows, as one could behind an unbounded activation.
+constexpr double kWidestRange = 1e29;
 // A flatter unit moves so little that its interval is as good as its tangent.
 constexpr double kLeastUsefulSlope = 0.01;
 // Beyond this an eigenvalue costs more than the ball gains.
@@ -71,37 +72,16 @@ BoundedNetwork::Stage BoundedStage(Matrix<float> weights, bool first, bool last)
   return stage;
 }
 
-// Of tanh about `centre`, whose tanh is `output`, while its argument moves within [low, high].
-struct TanhSpread {
-  TanhSpread(double centre, double output, double low, double high)
-      : fall(std::tanh(centre + low) - output), rise(std::tanh(centre + high) - output) {
-    // tanh less its tangent is extreme at an end, or where the slopes agree: at +-centre.
-    const double slope = 1 - output * output;
-    const double at_mirror =
-        low < -2 * centre && -2 * centre < high ? 2 * (slope * centre - output) : 0;
-    std::tie(under, over) = std::minmax({fall - slope * low, rise - slope * high, at_mirror, 0.0});
-
-    // Chords steepen towards zero. Past it, tanh(y) <= min(y, 1) bounds them.
-    const double inwards = centre > 0 ? -low : high, distance = std::abs(centre);
-    const double past = std::min(inwards - distance, 1.0);
-    const double chord = past > 0 ? (std::abs(output) + past) / (distance + past)
-                                  : (centre > 0 ? -fall : rise) / inwards;
-    steepest = std::max(slope, chord);
-  }
-
-  double fall, rise;   // The range of its change.
-  double under, over;  // The range of its change less the tangent's.
-  double steepest;     // The largest slope of a chord from the centre.
-};
-
 }  // namespace
 
-BoundedNetwork::BoundedNetwork(const DeepMemory& memory, Side from) {
-  const std::vector<Matrix<float>>& layers = memory.layers(from);
-  for (size_t step = 0, last = layers.size() - 1; step <= last; ++step) {
+BoundedNetwork::BoundedNetwork(const DeepMemory& memory, Side from)
+    : activation(memory.activation()) {
+  for (size_t step = 0, last = memory.layers().size() - 1; step <= last; ++step) {
+    const size_t layer = memory.LayerAt(from, step);
+    const Matrix<float>& weights = memory.layers(from)[layer];
     stages.push_back(
-        BoundedStage(from == Side::kA ? layers[step] : layers[last - step].Transposed(), step == 0,
-                     step == last));
+        BoundedStage(from == Side::kA ? weights : weights.Transposed(), step == 0, step == last));
+    stages.back().bias = memory.bias(from, layer);
   }
   const Matrix<float>& weights = stages[0].weights;
   heaviest = {weights.cols(), weights.rows()};
@@ -147,13 +127,14 @@ PatternBounds::PatternBounds(const BoundedNetwork& network, std::span<const int8
   }
 }
 
-// Field adds a unit's inputs in order, so its error is at most u (1 + u)^(n + 1) times the sizes of
-// all the products and partial sums. The real partial sums are far smaller than the textbook's
-// bound on them. Damage enlarges each by at most sum |damage| |weight|, which `slack` pays for.
+// Field adds a unit's inputs in order and then its bias, so its error is at most u (1 + u)^(n + 1)
+// times the sizes of all the products and partial sums. The real partial sums are far smaller than
+// the textbook's bound on them. Damage enlarges each by at most sum |damage| |weight|, which
+// `slack` pays for.
 void PatternBounds::Centre(size_t stage) {
   const Matrix<float>& weights = network_.stages[stage].weights;
   const size_t units = weights.cols();
-  Layer& layer = layers_[stage];
+  Signal& layer = layers_[stage];
   layer.centre.resize(units);
   layer.rounding = network_.stages[stage].l1;
   layer.responses.resize(units);
@@ -165,19 +146,25 @@ void PatternBounds::Centre(size_t stage) {
       sums[unit] += value * row[unit];
       sizes[unit] += std::abs(sums[unit]);
     }
+    // `l1` stands for the sizes of the products only while the inputs are within -1..+1.
+    for (size_t unit = 0; std::abs(value) > 1 && unit < units; ++unit) {
+      sizes[unit] += std::abs(value * row[unit]);
+    }
   }
+  const std::vector<float>& bias = network_.stages[stage].bias;
+  for (size_t unit = 0; unit < bias.size(); ++unit)
+    sizes[unit] += std::abs(sums[unit] += bias[unit]);
   const double roundoff = kHeadroom * kFloatRoundoff * (1 + network_.stages[stage].slack);
   for (double& size : layer.rounding) size = roundoff * size + kUnderflowAllowance;
 }
 
 // Gives a linear part to the steepest units of a hidden layer.
 void PatternBounds::Linearise(size_t stage, size_t most_units) {
-  Layer& layer = layers_[stage];
-  layer.output = layer.centre;
-  kernels::Tanh(layer.output);
-  for (size_t unit = 0; unit < layer.output.size(); ++unit) {
-    const double output = layer.output[unit];
-    if (1 - output * output > kLeastUsefulSlope) layer.linear.push_back(unit);
+  Signal& layer = layers_[stage];
+  const Activation& activation = network_.activation;
+  for (size_t unit = 0; unit < layer.centre.size(); ++unit) {
+    layer.output.push_back(activation.value(layer.centre[unit]));
+    if (activation.tangent(layer.output[unit]) > kLeastUsefulSlope) layer.linear.push_back(unit);
   }
   if (layer.linear.size() > most_units) {
     std::ranges::stable_sort(layer.linear, {},
@@ -187,15 +174,15 @@ void PatternBounds::Linearise(size_t stage, size_t most_units) {
   layer.jacobian = Differentiate(stage, layer.linear);
 }
 
-// Returns the linear parts of `units`, J diag(tanh') W, and records their responses.
+// Returns the linear parts of `units`, J diag(slope) W, and records their responses.
 Matrix<float> PatternBounds::Differentiate(size_t stage, std::span<const size_t> units) {
   const Matrix<float>& weights = network_.stages[stage].weights;
   const size_t count = units.size();
-  const Layer* before = stage == 0 ? nullptr : &layers_[stage - 1];
+  const Signal* before = stage == 0 ? nullptr : &layers_[stage - 1];
   Matrix<float> jacobian(before ? before->linear.size() : weights.rows(), count);
   for (size_t row = 0; row < jacobian.rows(); ++row) {
     const size_t input = before ? before->linear[row] : row;
-    const double slope = before ? 1 - before->output[input] * before->output[input] : 1;
+    const double slope = before ? network_.activation.tangent(before->output[input]) : 1;
     for (size_t i = 0; i < count; ++i) jacobian(row, i) = slope * weights(input, units[i]);
   }
   if (before) {
@@ -227,7 +214,7 @@ Matrix<float> PatternBounds::Differentiate(size_t stage, std::span<const size_t>
 PatternBounds::Spread PatternBounds::FirstSpread(std::span<const CueBudget> budgets) const {
   const BoundedNetwork::Stage& stage = network_.stages[0];
   const size_t units = stage.weights.cols(), count = budgets.size();
-  Spread spread{{count, units}, {count, units}};
+  Spread spread{{count, units}, {count, units}, {}, count};
   for (size_t unit = 0; unit < units; ++unit) {
     const auto entries = network_.heaviest.Row(unit);
     // The worst t flips in either direction are the heaviest t that push that way.
@@ -265,12 +252,14 @@ PatternBounds::Spread PatternBounds::FirstSpread(std::span<const CueBudget> budg
   return spread;
 }
 
-// Carries the fields of the layer before `index` through tanh and that stage's weights.
+// Carries the fields of the layer before `index` through the activation and that stage's weights.
 PatternBounds::Spread PatternBounds::NextSpread(size_t index, const Spread& before,
                                                 std::span<const CueBudget> budgets) const {
   const BoundedNetwork::Stage& stage = network_.stages[index];
-  const Layer &hidden = layers_[index - 1], &layer = layers_[index];
+  const Signal &hidden = layers_[index - 1], &layer = layers_[index];
   const size_t inputs = stage.weights.rows(), units = stage.weights.cols(), count = budgets.size();
+  const Activation& activation = network_.activation;
+  const double error = kHeadroom * activation.error;
 
   // Intervals go through the weights as a midpoint and a half-width: first the outputs' ranges,
   // then their remainders, which are the same thing if no input has a linear part.
@@ -283,32 +272,33 @@ PatternBounds::Spread PatternBounds::NextSpread(size_t index, const Spread& befo
     for (size_t input = 0; input < inputs; ++input) {
       const Interval range = before.range(row, input);
       const double output = hidden.output[input];
-      const TanhSpread tanh(hidden.centre[input], output, range.low, range.high);
+      const ActivationSpread moved =
+          activation.spread(hidden.centre[input], output, range.low, range.high);
       const auto put = [&](size_t to, double low, double high, double reach) {
-        const double size = std::max(-low, high) + reach + kTanhAllowance;
+        const double size = std::max(-low, high) + reach + error;
         midpoints(to, input) = (low + high) / 2;
-        halves(to, input) = (high - low) / 2 + kTanhAllowance + stage.slack * size;
+        halves(to, input) = (high - low) / 2 + error + stage.slack * size;
       };
-      put(row, tanh.fall, tanh.rise, 0);
+      put(row, moved.fall, moved.rise, 0);
       if (const auto& response = hidden.responses[input]) {
-        const double slope = 1 - output * output;
+        const double slope = activation.tangent(output);
         const Interval remainder = before.remainder(row, input);
         // Field rounds the whole output, and Differentiate has rounded the linear part.
-        put(count + row, tanh.under + slope * remainder.low, tanh.over + slope * remainder.high,
-            std::max(-tanh.fall, tanh.rise) + slope * response->Reach(budgets[row]));
+        put(count + row, moved.under + slope * remainder.low, moved.over + slope * remainder.high,
+            std::max(-moved.fall, moved.rise) + slope * response->Reach(budgets[row]));
       } else if (remainders > 0) {
-        put(count + row, tanh.fall, tanh.rise, 0);
+        put(count + row, moved.fall, moved.rise, 0);
       }
-      squared_slopes(row, input) = tanh.steepest * tanh.steepest + 1e-12;
-      steepest = std::max(steepest, tanh.steepest);
+      squared_slopes(row, input) = moved.steepest * moved.steepest + 1e-12;
+      steepest = std::max(steepest, moved.steepest);
     }
-    lengths.push_back(steepest * before.radius[row] + kTanhAllowance * std::sqrt(inputs));
+    lengths.push_back(steepest * before.radius[row] + error * std::sqrt(inputs));
   }
   midpoints = kernels::RowProduct(midpoints, stage.plain);
   halves = kernels::RowProduct(halves, stage.absolute);
   const Matrix<float> squared_gains = kernels::RowProduct(squared_slopes, stage.squared);
 
-  Spread spread{{count, units}, {count, units}};
+  Spread spread{{count, units}, {count, units}, {}, before.finite_rows};
   for (size_t row = 0; row < count; ++row) {
     for (size_t unit = 0; unit < units; ++unit) {
       const auto get = [&](size_t from) {
@@ -316,11 +306,14 @@ PatternBounds::Spread PatternBounds::NextSpread(size_t index, const Spread& befo
         return Interval{midpoints(from, unit) - half, midpoints(from, unit) + half};
       };
       Interval& range = spread.range(row, unit) = get(row);
+      if (!(range.high - range.low < kWidestRange)) {
+        spread.finite_rows = std::min(spread.finite_rows, row);
+      }
       spread.remainder(row, unit) = get(remainders + row);
       // By Cauchy-Schwarz, sum |w| slope |change| <= |w slope| radius.
       const double ball =
           before.radius[row] * std::sqrt(squared_gains(row, unit)) * (1 + stage.slack) +
-          kTanhAllowance * stage.l1[unit] + layer.rounding[unit] +
+          error * stage.l1[unit] + layer.rounding[unit] +
           stage.slack * stage.l2[unit] * lengths[row];
       range.Intersect({-ball, ball});
       ApplyTangent(index, unit, budgets[row], spread.remainder(row, unit), range);
@@ -382,7 +375,7 @@ size_t PatternBounds::CountProved(std::span<const CueBudget> budgets) {
     spread = NextSpread(stage, spread, budgets);
   }
   size_t row = 0;
-  while (row < budgets.size() &&
+  while (row < spread.finite_rows &&
          KeepsSigns(budgets[row], spread.range.Row(row), spread.remainder.Row(row))) {
     ++row;
   }

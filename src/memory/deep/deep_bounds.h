@@ -4,8 +4,8 @@
 // DeepMemory::Field really computes, in single precision. A unit's range is the tightest of three:
 //   intervals   each input to the unit moves on its own;
 //   a ball      the inputs together move by at most a Euclidean radius, which suits eps;
-//   tangents    tanh is its tangent plus a bounded remainder, so the unit is a linear function of
-//               the cue plus an interval, and what cancels on the way there is not counted.
+//   tangents    an activation is its tangent plus a bounded remainder, so the unit is a linear
+//               function of the cue plus an interval, and what cancels on the way is not counted.
 #pragma once
 
 #include <optional>
@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "kernels/row_product.h"
+#include "memory/deep/activations/activation.h"
 #include "robam/deep_memory.h"
 
 namespace robam {
@@ -27,6 +28,7 @@ struct CueBudget {
 struct BoundedNetwork {
   struct Stage {
     Matrix<float> weights;                                  // inputs x units
+    std::vector<float> bias;                                // May be empty.
     kernels::PackedMatrix<float> plain, absolute, squared;  // Except in the first stage.
     std::vector<double> l1, l2;                             // The norms of each unit's weights.
     double frobenius = 0;
@@ -36,6 +38,7 @@ struct BoundedNetwork {
 
   BoundedNetwork(const DeepMemory& memory, Side from);
 
+  const Activation& activation;
   std::vector<Stage> stages;  // In the order that a cue meets them.
   // For each unit of the first stage, its (weight, input) pairs with the heaviest first.
   Matrix<std::pair<float, uint32_t>> heaviest;
@@ -65,9 +68,9 @@ class PatternBounds {
     Interval Range(const CueBudget& budget) const;
     double Reach(const CueBudget& budget) const;  // A bound on sum |J| |cue - pattern|.
   };
-  struct Layer {
+  struct Signal {
     std::vector<double> centre;    // The exact field at the pattern.
-    std::vector<double> output;    // Its tanh.
+    std::vector<double> output;    // Its activation.
     std::vector<double> rounding;  // The part of a field's rounding error that damage does not add.
     std::vector<std::optional<Response>> responses;  // For units that have a linear part.
     std::vector<size_t> linear;                      // Those units, in a hidden layer.
@@ -78,6 +81,7 @@ class PatternBounds {
     Matrix<Interval> range;      // budgets x units
     Matrix<Interval> remainder;  // The same, less each unit's linear part.
     std::vector<double> radius;  // Of the ball that holds them all.
+    size_t finite_rows = 0;      // The budgets, from the first, under which no sum can overflow.
   };
 
   void Centre(size_t stage);
@@ -93,7 +97,7 @@ class PatternBounds {
   const BoundedNetwork& network_;
   std::span<const int8_t> pattern_, partner_;
   double allowance_;
-  std::vector<Layer> layers_;
+  std::vector<Signal> layers_;
 };
 
 }  // namespace robam

@@ -13,7 +13,7 @@ namespace {
 // Budgets tried at once: about as cheap as one, since they share a reading of the weights.
 constexpr int kProbesPerRound = 6;
 // Level l stands for eps = 2^((l - kEpsLevels) / 20): steps of 3.5% from 7e-6 to 1, in three
-// rounds. At eps 1 a cue can be blank, so no memory is safe there.
+// rounds. At eps 1 a cue can be blank, so no memory of two pairs is safe there.
 constexpr int kEpsLevels = 7 * 7 * 7;
 // Multiply-adds spent on tangents, for one pattern and for all the patterns of a side.
 constexpr double kTangentWorkPerPattern = 6e8, kTangentWorkPerSide = 4e10;
@@ -36,11 +36,12 @@ int HighestProvedLevel(PatternBounds& bounds, int proved, int limit, CueBudget (
 // No flips at all need no bound: the pair is stored.
 int ProvedFlips(PatternBounds& bounds, size_t bits) {
   const auto budget_at = [](int level) { return CueBudget{true, static_cast<double>(level)}; };
-  // Half the bits can blank a cue. Small counts are the usual answer, and the cheapest to try.
-  const int most = (bits + 1) / 2;
+  // Small counts are the usual answer, and the cheapest to try. Half the bits can blank a cue,
+  // which only a network with biases can survive.
+  const int half = (bits + 1) / 2, end = bits + 1;
   int flips = 0;
-  for (int limit = 1; flips == limit - 1 && limit < most;) {
-    limit = std::min(most, limit * (kProbesPerRound + 1));
+  for (int limit = 1; flips == limit - 1 && limit < end;) {
+    limit = limit < half ? std::min(half, limit * (kProbesPerRound + 1)) : end;
     flips = HighestProvedLevel(bounds, flips, limit, budget_at);
   }
   return flips;

@@ -4,21 +4,47 @@
 #include <cmath>
 
 #include "core/reject.h"
-#include "kernels/tanh.h"
+#include "memory/deep/activations/activation.h"
 #include "memory/lazy_packed.h"
 
 namespace robam {
 
 namespace {
 
-void RequireUsableWeights(const std::vector<Matrix<float>>& layers, std::string_view name) {
-  for (size_t k = 0; k < layers.size(); ++k) {
-    if (layers[k].empty()) Reject("{} {} is empty", name, k);
-    // Larger weights could overflow a float.
-    if (!std::ranges::all_of(layers[k].values(), [](float w) { return std::abs(w) < 1e18; })) {
-      Reject("the weights of {} {} must be finite and below 1e18 in size", name, k);
-    }
+void RequireUsableValues(std::span<const float> values, const MemoryTensor& tensor) {
+  // Larger ones could overflow a float at once.
+  if (!std::ranges::all_of(values, [](float value) { return std::abs(value) < 1e18; })) {
+    Reject("the values of {} must be finite and below 1e18 in size", tensor.name());
   }
+}
+
+void RequireUsableLayer(const Layer& layer, size_t k) {
+  const auto& [weights, backward, bias] = layer;
+  if (weights.empty()) Reject("matrix {} is empty", k);
+  if (!backward.empty() &&
+      (backward.rows() != weights.rows() || backward.cols() != weights.cols())) {
+    Reject("backward matrix {} is {}x{}, but must be {}x{} like the forward one", k,
+           backward.rows(), backward.cols(), weights.rows(), weights.cols());
+  }
+  for (const Side from : kSides) {
+    const MemoryTensor of_bias{MemoryTensor::Role::kBias, from, k};
+    const size_t units = from == Side::kA ? weights.cols() : weights.rows();
+    if (!bias[from].empty() && bias[from].size() != units) {
+      Reject("{} has {} values for {} units. Give one for each", of_bias.name(), bias[from].size(),
+             units);
+    }
+    RequireUsableValues(bias[from], of_bias);
+    RequireUsableValues((from == Side::kA ? weights : backward).values(),
+                        {MemoryTensor::Role::kWeights, from, k});
+  }
+}
+
+std::vector<Layer> UnbiasedLayers(std::vector<Matrix<float>> forward,
+                                  std::vector<Matrix<float>> backward) {
+  std::vector<Layer> layers(std::max(forward.size(), backward.size()));
+  for (size_t k = 0; k < forward.size(); ++k) layers[k].weights = std::move(forward[k]);
+  for (size_t k = 0; k < backward.size(); ++k) layers[k].backward = std::move(backward[k]);
+  return layers;
 }
 
 }  // namespace
@@ -30,7 +56,7 @@ struct DeepMemory::Packed {
   // `step`-th product.
   const kernels::PackedMatrix<float>& At(const DeepMemory& memory, Side owner, Side from,
                                          size_t step) {
-    const size_t k = from == Side::kA ? step : layers.size() - 1 - step;
+    const size_t k = memory.LayerAt(from, step);
     auto& set = owner == Side::kA || memory.tied() ? layers : backward;
     return set[k][from].Get(memory.layers(owner)[k], from == Side::kB);
   }
@@ -38,30 +64,28 @@ struct DeepMemory::Packed {
   std::vector<PerSide<LazyPacked<float>>> layers, backward;
 };
 
-DeepMemory::DeepMemory(std::vector<Matrix<float>> layers, std::vector<Matrix<float>> backward)
-    : layers_(std::move(layers)),
-      backward_(std::move(backward)),
-      packed_(std::make_unique<Packed>(layers_.size())) {
-  if (layers_.empty()) Reject("a deep memory needs at least one matrix");
-  RequireUsableWeights(layers_, "matrix");
-  RequireUsableWeights(backward_, "backward matrix");
-  for (size_t k = 1; k < layers_.size(); ++k) {
-    if (layers_[k - 1].cols() != layers_[k].rows()) {
+DeepMemory::DeepMemory(std::vector<Layer> layers, std::string_view activation)
+    : activation_(FindActivation(activation)), packed_(std::make_unique<Packed>(layers.size())) {
+  if (layers.empty()) Reject("a deep memory needs at least one matrix");
+  for (size_t k = 0; k < layers.size(); ++k) {
+    Layer& layer = layers[k];
+    RequireUsableLayer(layer, k);
+    if (k > 0 && layers_.back().cols() != layer.weights.rows()) {
       Reject("matrix {} has {} columns, but matrix {} has {} rows. They must be equal", k - 1,
-             layers_[k - 1].cols(), k, layers_[k].rows());
+             layers_.back().cols(), k, layer.weights.rows());
     }
+    layers_.push_back(std::move(layer.weights));
+    if (!layer.backward.empty()) backward_.push_back(std::move(layer.backward));
+    biases_.push_back(std::move(layer.bias));
   }
   if (!tied() && backward_.size() != layers_.size()) {
     Reject("there are {} forward matrices and {} backward ones. Give as many of each",
            layers_.size(), backward_.size());
   }
-  for (size_t k = 0; k < backward_.size(); ++k) {
-    if (backward_[k].rows() != layers_[k].rows() || backward_[k].cols() != layers_[k].cols()) {
-      Reject("backward matrix {} is {}x{}, but must be {}x{} like the forward one", k,
-             backward_[k].rows(), backward_[k].cols(), layers_[k].rows(), layers_[k].cols());
-    }
-  }
 }
+
+DeepMemory::DeepMemory(std::vector<Matrix<float>> layers, std::vector<Matrix<float>> backward)
+    : DeepMemory(UnbiasedLayers(std::move(layers), std::move(backward)), "tanh") {}
 
 DeepMemory::~DeepMemory() = default;
 
@@ -69,32 +93,45 @@ size_t DeepMemory::width(Side side) const {
   return side == Side::kA ? layers_.front().rows() : layers_.back().cols();
 }
 
-std::vector<Matrix<float>> DeepMemory::Activations(Side from, MatrixView<const float> cues) const {
+std::vector<Matrix<float>> DeepMemory::Outputs(Side from, MatrixView<const float> cues,
+                                               std::vector<Matrix<float>>* hidden_fields) const {
   std::vector<Matrix<float>> outputs;
   outputs.reserve(layers_.size());
   for (size_t step = 0; step < layers_.size(); ++step) {
-    outputs.push_back(kernels::RowProduct(step == 0 ? cues : outputs.back(),
-                                          packed_->At(*this, from, from, step)));
-    if (step + 1 < layers_.size()) kernels::Tanh(outputs.back().values());
+    Matrix<float> fields = kernels::RowProduct(step == 0 ? cues : outputs.back(),
+                                               packed_->At(*this, from, from, step));
+    // After the sum, which is where the bounds on rounding take it to be.
+    const std::vector<float>& added = bias(from, LayerAt(from, step));
+    for (size_t row = 0; !added.empty() && row < fields.rows(); ++row) {
+      std::ranges::transform(fields.Row(row), added, fields.Row(row).begin(), std::plus());
+    }
+    if (step + 1 < layers_.size()) {
+      if (hidden_fields != nullptr) hidden_fields->push_back(fields);
+      activation_.apply(fields.values());
+    }
+    outputs.push_back(std::move(fields));
   }
   return outputs;
 }
 
 Matrix<double> DeepMemory::Field(Side from, MatrixView<const float> cues) const {
-  return Matrix<double>::From(Activations(from, cues).back());
+  return Matrix<double>::From(Outputs(from, cues).back());
 }
 
 Matrix<float> DeepMemory::Gradient(Side from, MatrixView<const float> cues,
                                    const LossSlope& slope) const {
-  std::vector<Matrix<float>> outputs = Activations(from, cues);
+  std::vector<Matrix<float>> fields;
+  std::vector<Matrix<float>> outputs = Outputs(from, cues, &fields);
   Matrix<float> gradient = std::move(outputs.back());
   slope(gradient);
-  // The way back is a pass from the far side through the same weights, with tanh' for tanh.
+  // The way back is a pass from the far side through the same weights, with slopes for values.
   for (size_t step = 0; step < layers_.size(); ++step) {
     gradient = kernels::RowProduct(gradient, packed_->At(*this, from, Opposite(from), step));
     if (step + 1 == layers_.size()) break;
-    const auto hidden = outputs[layers_.size() - 2 - step].values();
-    for (size_t i = 0; i < hidden.size(); ++i) gradient.values()[i] *= 1 - hidden[i] * hidden[i];
+    const size_t hidden = layers_.size() - 2 - step;
+    for (size_t row = 0; row < gradient.rows(); ++row) {
+      activation_.pull_back(fields[hidden].Row(row), outputs[hidden].Row(row), gradient.Row(row));
+    }
   }
   return gradient;
 }
@@ -102,10 +139,10 @@ Matrix<float> DeepMemory::Gradient(Side from, MatrixView<const float> cues,
 // E = -1/2 sum_k H_(k-1) W_k V_k^T, where H is the signal from A (H_0 = a) and V that from B
 // (V_K = b).
 std::optional<double> DeepMemory::Energy(std::span<const float> a, std::span<const float> b) const {
-  if (!tied()) return std::nullopt;
   const size_t depth = layers_.size();
-  const auto from_a = Activations(Side::kA, {a.data(), 1, a.size()});
-  const auto from_b = Activations(Side::kB, {b.data(), 1, b.size()});
+  if (Tensors().size() > depth) return std::nullopt;
+  const auto from_a = Outputs(Side::kA, {a.data(), 1, a.size()});
+  const auto from_b = Outputs(Side::kB, {b.data(), 1, b.size()});
   double energy = 0;
   for (size_t k = 0; k < depth; ++k) {
     const std::span<const float> h = k == 0 ? a : from_a[k - 1].values();
@@ -125,19 +162,36 @@ std::vector<MemoryTensor> DeepMemory::Tensors() const {
       tensors.push_back({MemoryTensor::Role::kWeights, from, k, set[k].View()});
     }
   }
+  for (const Side from : kSides) {
+    for (size_t k = 0; k < layers_.size(); ++k) {
+      const std::vector<float>& row = bias(from, k);
+      if (row.empty()) continue;
+      tensors.push_back(
+          {MemoryTensor::Role::kBias, from, k, MatrixView(row.data(), 1, row.size())});
+    }
+  }
   return tensors;
 }
 
+std::map<std::string, std::string> DeepMemory::Attributes() const {
+  return {{"activation", std::string(activation_.name)}};
+}
+
 std::shared_ptr<const Memory> BuildDeepMemory(MemoryContents contents) {
-  PerSide<std::vector<Matrix<float>>> sets;
-  for (const Side from : kSides) {
-    for (size_t k = 0;; ++k) {
-      const Matrix<double> weights = contents.Take(MemoryTensor::Role::kWeights, from, k);
-      if (weights.empty()) break;
-      sets[from].push_back(Matrix<float>::From(weights));
+  using Role = MemoryTensor::Role;
+  std::vector<Layer> layers;
+  for (size_t k = 0;; ++k) {
+    Layer layer{Matrix<float>::From(contents.Take(Role::kWeights, Side::kA, k)),
+                Matrix<float>::From(contents.Take(Role::kWeights, Side::kB, k))};
+    if (layer.weights.empty()) break;
+    for (const Side from : kSides) {
+      const Matrix<double> row = contents.Take(Role::kBias, from, k);
+      layer.bias[from].assign(row.values().begin(), row.values().end());
     }
+    layers.push_back(std::move(layer));
   }
-  return std::make_shared<DeepMemory>(std::move(sets.a), std::move(sets.b));
+  contents.attributes.try_emplace("activation", "tanh");
+  return std::make_shared<DeepMemory>(std::move(layers), contents.attributes.at("activation"));
 }
 
 }  // namespace robam

@@ -1,4 +1,4 @@
-#include "exchange/import/readings.h"
+#include "exchange/import/wirings.h"
 
 #include <algorithm>
 #include <cmath>
@@ -85,15 +85,15 @@ std::vector<Arrangement> Arrangements(const Roles& roles, std::string_view matri
 
 }  // namespace
 
-std::vector<Reading> FindReadings(const Pairs& pairs, const Roles& roles, std::string_view layout,
-                                  std::string_view matrices) {
+std::vector<Wiring> FindWirings(const Pairs& pairs, const Roles& roles, std::string_view layout,
+                                std::string_view matrices) {
   // Halves that differ by single-precision rounding are no cause to ask for the layout, but one
   // that is given is followed to the last digit.
   const double tolerance = layout.empty() ? 1e-5 : 0;
-  std::vector<Reading> readings;
+  std::vector<Wiring> wirings;
   for (const Arrangement& arrangement : Arrangements(roles, matrices)) {
     // Oblong matrices give away the layout of square ones, unless they follow no single layout.
-    std::vector<Reading> regular, mixed;
+    std::vector<Wiring> regular, mixed;
     for (const Layout& candidate : kLayouts) {
       if (!layout.empty() && layout != candidate.name) continue;
       const auto forward =
@@ -109,18 +109,18 @@ std::vector<Reading> FindReadings(const Pairs& pairs, const Roles& roles, std::s
       (forward->follows_layout && backward->follows_layout ? regular : mixed)
           .push_back({forward->layers, backward->layers, disorder});
     }
-    for (const Reading& reading : regular.empty() && layout.empty() ? mixed : regular) {
-      const auto same = [&](const Reading& other) {
-        return other.forward == reading.forward && other.backward == reading.backward;
+    for (const Wiring& wiring : regular.empty() && layout.empty() ? mixed : regular) {
+      const auto same = [&](const Wiring& other) {
+        return other.forward == wiring.forward && other.backward == wiring.backward;
       };
-      if (const auto known = std::ranges::find_if(readings, same); known != readings.end()) {
-        known->disorder = std::min(known->disorder, reading.disorder);
+      if (const auto known = std::ranges::find_if(wirings, same); known != wirings.end()) {
+        known->disorder = std::min(known->disorder, wiring.disorder);
       } else {
-        readings.push_back(reading);
+        wirings.push_back(wiring);
       }
     }
   }
-  return readings;
+  return wirings;
 }
 
 }  // namespace robam::importing

@@ -26,15 +26,15 @@ struct PlacedMatrix {
   bool operator==(const PlacedMatrix&) const = default;
 };
 
-struct Reading {
+struct Wiring {
   std::vector<PlacedMatrix> forward, backward;  // Both from the A side to the B side.
   // 0 if the arrays were listed as expected, 1 if only the backward set was reversed, else more.
   int disorder;
 };
 
-// Every different reading that fits the shapes. `layout` and `matrices` are the options of those
+// Every different wiring that fits the shapes. `layout` and `matrices` are the options of those
 // names, or empty.
-std::vector<Reading> FindReadings(const Pairs& pairs, const Roles& roles, std::string_view layout,
-                                  std::string_view matrices);
+std::vector<Wiring> FindWirings(const Pairs& pairs, const Roles& roles, std::string_view layout,
+                                std::string_view matrices);
 
 }  // namespace robam::importing

@@ -1,0 +1,19 @@
+// One side's patterns in a model file: a byte for each bit, or packed where that would be large.
+#pragma once
+
+#include <string>
+
+#include "core/safetensors.h"
+#include "robam/pairs.h"
+
+namespace robam {
+
+// A side with more bits than this in all is packed.
+inline constexpr size_t kMostUnpackedBits = size_t{1} << 24;
+
+// Rows of U8 as numpy.packbits makes them of `bits > 0`: the first bit is the highest.
+Tensor PackPatterns(const Matrix<int8_t>& bits);
+// Throws InputError, naming the tensor, unless it holds packed rows of that width.
+Matrix<int8_t> UnpackPatterns(const Tensor& packed, size_t width, const std::string& name);
+
+}  // namespace robam
