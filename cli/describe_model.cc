@@ -45,10 +45,16 @@ std::string SideText(const Patterns& patterns) {
   return fmt::format("{}, coded {}/{}", size, NumberText(coding.minus), NumberText(coding.plus));
 }
 
+// A partial model is reported without waiting for its proofs.
+std::optional<int> GuaranteedFlips(const Model& model) {
+  if (model.provenance().summary.interrupted && !model.certified()) return std::nullopt;
+  return model.certificate().LeastFlips();
+}
+
 std::string RemedyFor(const Model& model, const std::string& path) {
   const Provenance& provenance = model.provenance();
   if (!model.memory().traits().has_weights) return "Raise --beta, or leave it out";
-  if (provenance.summary.stop_reason.find("time limit") != std::string::npos) {
+  if (provenance.summary.stop_cause == StopCause::kTimeLimit) {
     return "Raise --time-limit, or leave it out";
   }
   if (provenance.method == "imported") {
@@ -93,9 +99,11 @@ std::string HowToFinish(const Invocation& call, const Model& model, const std::s
 }  // namespace
 
 std::vector<std::string> UnstoredLabels(const Model& model) {
+  const std::vector<bool> stored =
+      GuaranteedFlips(model) ? model.stored() : StoredPairs(model.memory(), model.pairs());
   std::vector<std::string> labels;
   for (size_t pair = 0; pair < model.pairs().size(); ++pair) {
-    if (!model.certificate().Stored(pair)) labels.push_back(model.pairs().Label(pair));
+    if (!stored[pair]) labels.push_back(model.pairs().Label(pair));
   }
   return labels;
 }
@@ -111,12 +119,14 @@ Json NumbersJson(std::span<const double> values) {
 
 Json ModelJson(const Model& model) {
   const auto& [method, options, seed, summary] = model.provenance();
+  const std::vector<std::string> unstored = UnstoredLabels(model);
+  const std::optional<int> flips = GuaranteedFlips(model);
   Json json = {{"method", method},
                {"kind", KindName(model.memory().kind())},
                {"pairs", model.pairs().size()},
-               {"stored", model.certificate().StoredCount()},
-               {"unstored", UnstoredLabels(model)},
-               {"guaranteed_flips", model.certificate().LeastFlips()},
+               {"stored", model.pairs().size() - unstored.size()},
+               {"unstored", unstored},
+               {"guaranteed_flips", flips ? Json(*flips) : Json()},
                {"shape_a", model.pairs().patterns(Side::kA).shape},
                {"shape_b", model.pairs().patterns(Side::kB).shape},
                {"options", options},
@@ -134,15 +144,14 @@ Json ModelJson(const Model& model) {
 
 void PrintModel(const Model& model) {
   const auto& [method, options, seed, summary] = model.provenance();
-  const Certificate& certificate = model.certificate();
   TextTable table({"", ""});
   table.Add({"method", method});
   for (const Side side : kSides) {
     table.Add({fmt::format("side {}", SideName(side)), SideText(model.pairs().patterns(side))});
   }
-  table.Add({"stored", fmt::format("{} of {}", certificate.StoredCount(),
+  table.Add({"stored", fmt::format("{} of {}", model.pairs().size() - UnstoredLabels(model).size(),
                                    Counted(model.pairs().size(), "pair"))});
-  if (const int flips = certificate.LeastFlips(); flips >= 0) {
+  if (const int flips = GuaranteedFlips(model).value_or(-1); flips >= 0) {
     table.Add({"guaranteed", Counted(flips, "flipped bit") + " in any cue"});
   }
   if (!summary.pair_weights.empty()) table.Add({"pair weights", NumbersText(summary.pair_weights)});
@@ -179,8 +188,9 @@ ExitStatus ReportNewModel(const Invocation& call, const Model& model, const std:
                      interrupted ? "It had not finished" : RemedyFor(model, path)));
   }
   if (interrupted) {
-    Warn(fmt::format("interrupted, so {} holds the best model so far. {}", path,
-                     HowToFinish(call, model, path)));
+    Warn(fmt::format("interrupted, so {} was not written. {} holds the best model so far. {}",
+                     call.options.Text("output"), path, HowToFinish(call, model, path)));
+    return kFailed;
   }
   return unstored.empty() ? kDone : kNotStored;
 }

@@ -14,7 +14,7 @@ Json ModelJson(const Model& model);
 void PrintModel(const Model& model);
 
 // Reports a model that has just been written to `path`: as JSON or text, and with a warning that
-// names any pairs that it does not store. Returns the exit status.
+// names any pairs that it does not store. Returns the exit status, a failure if it is partial.
 ExitStatus ReportNewModel(const Invocation& call, const Model& model, const std::string& path,
                           double seconds);
 

@@ -1,9 +1,8 @@
 #include "edit_options.h"
 
 #include <algorithm>
-#include <chrono>
 
-#include "describe_model.h"
+#include "model_output.h"
 
 namespace robam::cli {
 
@@ -29,8 +28,7 @@ OptionGroup EditedMethodOptions() {
 }
 
 std::string EditNotes() {
-  return "A method that is a formula gives what robam train would. One that searches starts\n"
-         "from the model's weights, and also from scratch if that is not enough.\n\n"
+  return "Commands that write the same model take turns, so every edit lands.\n"
          "The exit status is 3 if the model was written but does not store every pair.\n";
 }
 
@@ -40,16 +38,7 @@ ExitStatus FinishEdit(const Invocation& call, const std::string& path,
   EditOptions options{.settings = call.groups[0], .from_scratch = given.Flag("from-scratch")};
   if (given.Has("method")) options.method = given.Text("method");
   if (given.Has("seed")) options.seed = given.Integer("seed");
-  const auto start = std::chrono::steady_clock::now();
-  const Model model = edit(options);
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  // After Ctrl-C, the finished model that the edit began from stays as it was.
-  if (std::error_code absent; call.progress.stop_requested() &&
-                              std::filesystem::equivalent(path, call.At("MODEL"), absent)) {
-    throw Interrupted();
-  }
-  SaveModel(model, path, call.progress);
-  return ReportNewModel(call, model, path, elapsed.count());
+  return WriteNewModel(call, path, [&] { return edit(options); });
 }
 
 }  // namespace robam::cli

@@ -14,7 +14,7 @@ std::vector<OptionSpec> WithEditOptions(std::vector<OptionSpec> options);
 OptionGroup EditedMethodOptions();
 std::string EditNotes();
 
-// Times `edit`, writes its model to `path` and reports it.
+// WriteNewModel, for an edit under the options that were given.
 ExitStatus FinishEdit(const Invocation& call, const std::string& path,
                       const std::function<Model(const EditOptions&)>& edit);
 

@@ -1,9 +1,8 @@
 #include <algorithm>
-#include <chrono>
 #include <filesystem>
 
 #include "core/reject.h"
-#include "describe_model.h"
+#include "model_output.h"
 #include "robam/media/builtin.h"
 #include "robam/media/pattern_files.h"
 #include "robam/media/weight_files.h"
@@ -29,13 +28,11 @@ ExitStatus RunImport(const Invocation& typed) {
   }
   if (sources.empty())
     Reject("give both sides and then the weights, as in a.npy b.npy weights.npy");
-  const std::string path = CheckedOutputFile(call, inputs);
+  const std::string path = CheckedModelPath(call, inputs);
   const Pairs pairs = GivenPairs(call, call.groups[0]);
-  const auto start = std::chrono::steady_clock::now();
-  const Model model = Import(pairs, ReadWeightFiles(sources), call.groups[1], call.progress);
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  SaveModel(model, path, call.progress);
-  return ReportNewModel(call, model, path, elapsed.count());
+  return WriteNewModel(call, path, [&] {
+    return Import(pairs, ReadWeightFiles(sources), call.groups[1], call.progress);
+  });
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <array>
+#include <exception>
 #include <memory>
+#include <system_error>
 
 #include "console.h"
 #include "core/reject.h"
@@ -99,6 +101,8 @@ ExitStatus RunRecall(const Invocation& call) {
   }
 
   ResultPrinter printer(call, pairs, count);
+  // The file is still wanted when a reader such as `head` has seen enough.
+  std::exception_ptr printing_failure;
   for (size_t done = 0; done < count;) {
     PerSide<CueBatch> batch;
     for (const Side side : kSides) {
@@ -112,13 +116,20 @@ ExitStatus RunRecall(const Invocation& call) {
                             call.progress.stop_requested};
     const Recalled recalled = Recall(model, cues, recall, progress);
     if (writer) writer->Append(recalled.states[Opposite(first)], names);
+    done += recalled.results.size();
+    if (printing_failure) continue;
     for (size_t row = 0; row < recalled.results.size(); ++row) {
       printer.Add({model, cues, recalled, row, names.empty() ? "" : names[row]});
     }
-    printer.Flush();
-    done += recalled.results.size();
+    try {
+      printer.Flush();
+    } catch (const std::system_error&) {
+      if (!writer) throw;
+      printing_failure = std::current_exception();
+    }
   }
   if (writer) writer->Commit();
+  if (printing_failure) std::rethrow_exception(printing_failure);
   printer.Finish();
   if (!call.json && !writer && !CanShowSide(pairs, Opposite(first))) {
     Print("Side {} has too many bits to show. Give -o FILE to save what was recalled.\n",

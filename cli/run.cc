@@ -1,10 +1,16 @@
 // Turns signals into requests to stop, and exceptions into messages and exit statuses.
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <csignal>
+#include <cstdio>
+#include <cstdlib>
 #include <new>
 #include <system_error>
 
 #include "command.h"
 #include "console.h"
+#include "kernels/stop_scope.h"
 #include "report/terminal_text.h"
 
 namespace robam::cli {
@@ -23,6 +29,21 @@ void HandleSignals() {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
+// A file that was opened in the place of a closed stream would receive what is printed.
+void FillClosedStreams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
+}
+
+// glibc hands freed memory back to the system above twice the largest block that it has seen freed,
+// so every batch would fault its few megabytes in again. Freeing one untouched block raises that
+// mark, as any large array would.
+void KeepBatchMemory() {
+  void* volatile block = std::malloc(size_t{8} << 20);
+  std::free(block);
+}
+
 ExitStatus Fail(std::string_view message, ExitStatus status) {
   // A read that Ctrl-C cut short is not bad input.
   if (interrupt_received != 0) message = "interrupted";
@@ -30,12 +51,11 @@ ExitStatus Fail(std::string_view message, ExitStatus status) {
   return interrupt_received != 0 ? kFailed : status;
 }
 
-}  // namespace
-
-ExitStatus Main(int argc, char** argv) {
-  HandleSignals();
+ExitStatus RunAndReport(int argc, char** argv) {
   try {
-    return RunCommandLine(argc, argv, {ShowProgress, [] { return interrupt_received != 0; }});
+    const Progress progress{ShowProgress, [] { return interrupt_received != 0; }};
+    const kernels::StopScope stoppable(progress.stop_requested);
+    return RunCommandLine(argc, argv, progress);
   } catch (const InputError& error) {
     return Fail(error.what(), kBadInput);
   } catch (const std::bad_alloc&) {
@@ -47,6 +67,19 @@ ExitStatus Main(int argc, char** argv) {
   } catch (const std::exception& error) {
     return Fail(error.what(), kFailed);
   }
+}
+
+}  // namespace
+
+ExitStatus Main(int argc, char** argv) {
+  HandleSignals();
+  FillClosedStreams();
+  KeepBatchMemory();
+  const ExitStatus status = RunAndReport(argc, argv);
+  if (interrupt_received == 0) return status;
+  // An ordinary exit would wait for any factorisation that was left running.
+  std::fflush(nullptr);
+  _exit(status);
 }
 
 }  // namespace robam::cli

@@ -1,9 +1,6 @@
 #include "shared_options.h"
 
-#include <filesystem>
-
 #include "console.h"
-#include "core/atomic_file.h"
 #include "core/reject.h"
 #include "core/text.h"
 #include "robam/media/builtin.h"
@@ -60,15 +57,6 @@ void RefuseToOverwrite(const std::string& output, const std::vector<std::string>
       Reject("-o {} would overwrite the input {}. Choose another name", output, input);
     }
   }
-}
-
-std::string CheckedOutputFile(const Invocation& call, const std::vector<std::string>& inputs) {
-  if (!call.options.Has("output")) Reject("name the file to write, as in -o model.safetensors");
-  const std::string& path = call.options.Text("output");
-  RefuseToOverwrite(path, inputs);
-  // Opening and closing a pipe would end it for its reader.
-  if (std::error_code absent; !std::filesystem::is_fifo(path, absent)) const AtomicFile trial(path);
-  return path;
 }
 
 }  // namespace robam::cli

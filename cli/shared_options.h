@@ -20,9 +20,7 @@ Pairs GivenPairs(const Invocation& call, const Settings& settings);
 std::vector<OptionSpec> WithRecallOptions(std::vector<OptionSpec> options);
 RecallOptions GivenRecallOptions(const Options& options);
 
-// The path after -o. Throws InputError if it is missing, cannot be written, or is one of `inputs`,
-// so that the mistake shows before any work is done or anything is lost.
-std::string CheckedOutputFile(const Invocation& call, const std::vector<std::string>& inputs);
+// Throws InputError if writing `output` would replace one of `inputs`.
 void RefuseToOverwrite(const std::string& output, const std::vector<std::string>& inputs);
 
 }  // namespace robam::cli

@@ -1,8 +1,7 @@
 #include <algorithm>
-#include <chrono>
 
 #include "core/text.h"
-#include "describe_model.h"
+#include "model_output.h"
 #include "report/terminal_text.h"
 #include "robam/media/pattern_files.h"
 #include "robam/train.h"
@@ -47,14 +46,11 @@ std::string MethodList() {
 
 ExitStatus RunTrain(const Invocation& call) {
   const Method& method = FindMethod(call.options.Text("method"));
-  const std::string path = CheckedOutputFile(call, {call.At("A"), call.Find("B").value_or("")});
+  const std::string path = CheckedModelPath(call, {call.At("A"), call.Find("B").value_or("")});
   const Pairs pairs = GivenPairs(call, call.groups[0]);
-  const auto start = std::chrono::steady_clock::now();
-  const Model model =
-      Train(pairs, method, call.groups[1], call.options.Integer("seed"), call.progress);
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  SaveModel(model, path, call.progress);
-  return ReportNewModel(call, model, path, elapsed.count());
+  return WriteNewModel(call, path, [&] {
+    return Train(pairs, method, call.groups[1], call.options.Integer("seed"), call.progress);
+  });
 }
 
 }  // namespace

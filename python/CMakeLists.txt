@@ -44,4 +44,5 @@ target_link_options(robam_python PRIVATE
 set_target_properties(robam_python PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 install(TARGETS robam_python DESTINATION robam COMPONENT python EXCLUDE_FROM_ALL)
+install(FILES _robam_command.py DESTINATION . COMPONENT python EXCLUDE_FROM_ALL)
 install(DIRECTORY robam DESTINATION . COMPONENT python EXCLUDE_FROM_ALL PATTERN __pycache__ EXCLUDE)

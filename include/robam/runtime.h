@@ -10,8 +10,8 @@ namespace robam {
 
 std::string_view Version();
 
-// Sets the number of threads for the whole process; 0, the default, means one per usable core.
-// No result depends on it.
+// Sets the number of threads for the whole process; 0, the default, means one per usable core,
+// within any CPU quota. No result depends on it.
 void SetThreads(int count);
 int Threads();
 

@@ -19,6 +19,7 @@
 #include <memory>
 #include <optional>
 
+#include "kernels/stop_scope.h"
 #include "robam/options.h"
 #include "robam/recall.h"
 
@@ -120,7 +121,9 @@ auto RunWatched(nb::handle callback, const Work& work) {
   std::optional<decltype(work(Progress()))> result;
   try {
     const WithoutGil released;
-    result.emplace(work(watcher.progress()));
+    const Progress progress = watcher.progress();
+    const kernels::StopScope stoppable(progress.stop_requested);
+    result.emplace(work(progress));
   } catch (...) {
     watcher.Finish();
     throw;

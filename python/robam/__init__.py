@@ -8,11 +8,14 @@ with proof how much damage it can take.
 ['A', 'B', 'C']
 """
 
+from robam import _extension  # noqa: F401  It must come first.
+
+# isort: split
 from robam import _core
 from robam._bam import BAM, NotStoredWarning
 from robam._compare import Comparison, compare
 from robam._estimator import NotFittedError
-from robam._loading import from_weights, load
+from robam._loading import edit, from_weights, load
 from robam._options import Attack, Method, Option, attacks, methods
 from robam._pairs import Pairs, ReadingWarning, builtin_pairs, glyphs, read_pairs
 from robam._results import Certificate, Guarantee, HalfStep, Objective, Recall, Table, Witness
@@ -40,6 +43,7 @@ __all__ = [
     "attacks",
     "builtin_pairs",
     "compare",
+    "edit",
     "from_weights",
     "get_threads",
     "glyphs",

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import os
 import warnings
 from collections.abc import Iterable
 from typing import Any, Literal, Self
@@ -11,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from robam import _core, _html
 from robam._arrays import Path, Source
-from robam._editing import Edit, split_options
+from robam._editing import Edit, FileVersion, locked_file, split_options, turn_to_change
 from robam._estimator import Estimator, NotFittedError, Rule, describe_methods
 from robam._options import (
     Progress,
@@ -73,6 +74,9 @@ class BAM(Estimator):
     The methods, with their options and defaults::
     """
 
+    # The file that the pairs came from, until `fit` replaces them.
+    _read_from: FileVersion | None = None
+
     def fit(
         self,
         A: Source | Pairs,
@@ -91,10 +95,14 @@ class BAM(Estimator):
         """
         settings, seed = settings_of(self._method_options()), seed_of(self.random_state)
         pairs = given_pairs(A, B, labels, self._reading_options(), progress=progress)
-        if not callable(self.method):
-            return self._hold(_core.train(pairs._pairs, str(self.method), settings, seed, progress))
-        refuse_options(settings)
-        return self._hold(apply_rule(self.method, pairs, seed))
+        if callable(self.method):
+            refuse_options(settings)
+            model = apply_rule(self.method, pairs, seed)
+        else:
+            model = _core.train(pairs._pairs, str(self.method), settings, seed, progress)
+        with turn_to_change(self):
+            self._hold(model)._read_from = None
+        return self
 
     def add(
         self,
@@ -116,10 +124,11 @@ class BAM(Estimator):
         `options` are for reading, as in `read_pairs`.
         """
         options, reading = split_options(options)
-        more = given_pairs(A, B, labels, reading, joining=self.pairs_, progress=progress)._pairs
-        edit, old = Edit(method, random_state, from_scratch, options), self._fitted
-        new = edit.apply(self, old, lambda how: _core.add_pairs(old, more, how, progress))
-        edit.record(self._hold(new), new)
+        with turn_to_change(self):
+            more = given_pairs(A, B, labels, reading, joining=self.pairs_, progress=progress)._pairs
+            edit, old = Edit(method, random_state, from_scratch, options), self._fitted
+            new = edit.apply(self, old, lambda how: _core.add_pairs(old, more, how, progress))
+            edit.record(self._hold(new), new)
         return self
 
     def remove(
@@ -130,19 +139,26 @@ class BAM(Estimator):
         method: str | Rule | None = None,
         random_state: RandomState = None,
         from_scratch: bool = False,
+        warm_start: bool = False,
         progress: Progress | None = None,
         **options: Any,
     ) -> Self:
-        """Forget every pair that has one of `labels`, and those at `index`. Otherwise as `add`."""
-        try:
-            indices = [] if index is None else self.pairs_._indices(index)
-        except IndexError as error:
-            raise ValueError(f"index does not fit the {len(self.pairs_)} pairs: {error}") from None
-        if labels is not None:
-            indices += self.pairs_._called(labels)
-        edit, old = Edit(method, random_state, from_scratch, options), self._fitted
-        new = edit.apply(self, old, lambda how: _core.remove_pairs(old, indices, how, progress))
-        edit.record(self._hold(new), new)
+        """Forget every pair that has one of `labels`, and those at `index`.
+
+        The result is what `fit` gives for the other pairs. With `warm_start` a method that searches
+        starts from the present weights, which then still tell what was removed. Otherwise as `add`.
+        """
+        with turn_to_change(self):
+            pairs = self.pairs_
+            try:
+                indices = [] if index is None else pairs._indices(index)
+            except IndexError as error:
+                raise ValueError(f"index does not fit the {len(pairs)} pairs: {error}") from None
+            if labels is not None:
+                indices += pairs._called(labels)
+            edit, old = Edit(method, random_state, from_scratch, options, warm_start), self._fitted
+            new = edit.apply(self, old, lambda how: _core.remove_pairs(old, indices, how, progress))
+            edit.record(self._hold(new), new)
         return self
 
     def recall(
@@ -183,7 +199,7 @@ class BAM(Estimator):
     def predict(self, A: Source, **options: Any) -> NDArray[Any]:
         """Side B for each cue, in the terms of the training data: ``recall(a=A, **options).b``.
 
-        Every cue gets an answer. `recall` also says whether to believe it.
+        A cue that matches nothing gets unknown bits. `recall` also says how each answer came out.
         """
         return self.recall(a=A, **options).b
 
@@ -219,7 +235,8 @@ class BAM(Estimator):
         With `attack`, also search for the smallest damage that makes each pair fail, which is an
         upper bound to set beside a certificate that is not exact.
         """
-        return certificate_result(_core.certify(self._fitted, bool(attack), progress), self.pairs_)
+        model = self._fitted
+        return certificate_result(_core.certify(model, bool(attack), progress), Pairs(model.pairs))
 
     def witness(self, index: int, side: Side = "a") -> Witness | None:
         """A cue that shows a pair's certificate cannot be raised, or None if none is found."""
@@ -289,8 +306,18 @@ class BAM(Estimator):
         return self._recall({side: cues}, self.pairs_.labels, {}, False, progress)
 
     def save(self, path: Path) -> None:
-        """Write one safetensors file, which `robam.load` and the command read."""
-        self._fitted.save(path)
+        """Write one safetensors file, which `robam.load` and the command read.
+
+        It replaces only a model or an empty file, and not a change that was made to the memory's
+        own file since it was loaded: see `robam.edit`.
+        """
+        with locked_file(path), turn_to_change(self):
+            read_from = self._read_from
+            if read_from is not None:
+                read_from.refuse_if_replaced(FileVersion.of(path))
+            self._fitted.save(os.fspath(path))
+            if read_from is not None and (saved := FileVersion.of(path)).path == read_from.path:
+                self._read_from = saved
 
     def export(self, folder: Path) -> dict[str, Any]:
         """Write weights and test vectors for hardware, as the command does. Returns their list."""
@@ -397,10 +424,9 @@ class BAM(Estimator):
         trace: bool,
         progress: Progress | None,
     ) -> Recall:
-        columns = _core.recall(
-            self._fitted, cues.get("a"), cues.get("b"), settings, bool(trace), progress
-        )
-        return recall_result(columns, self.pairs_, cues, names)
+        model = self._fitted  # Once, since another thread may edit the memory.
+        columns = _core.recall(model, cues.get("a"), cues.get("b"), settings, bool(trace), progress)
+        return recall_result(columns, Pairs(model.pairs), cues, names)
 
 
 BAM.__doc__ = "\n    ".join(

@@ -1,14 +1,61 @@
-"""What the arguments of `BAM.add` and `BAM.remove` ask of the library."""
+"""What `BAM.add` and `BAM.remove` ask of the library, and how edits take turns."""
 
-from collections.abc import Callable, Mapping
+import os
+import threading
+import weakref
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from robam import _core
+from robam._arrays import Path
 from robam._estimator import Estimator, Rule
 from robam._options import METHOD_OPTION_TYPES, RandomState, seed_of, settings_of
 from robam._pairs import Pairs
 from robam._weights import apply_rule, refuse_options
+
+# Kept apart from the memories, which must pickle. A forked child must not inherit a held lock.
+_turns: "weakref.WeakKeyDictionary[Estimator, threading.RLock]" = weakref.WeakKeyDictionary()
+os.register_at_fork(after_in_child=_turns.clear)
+
+
+def turn_to_change(owner: Estimator) -> "threading.RLock":
+    """Held from reading a memory's model until its successor is in place."""
+    return _turns.setdefault(owner, threading.RLock())
+
+
+@contextmanager
+def locked_file(path: Path) -> Iterator[None]:
+    """Makes other writers of the model at `path` wait."""
+    lock = _core.lock_model(os.fspath(path))
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+class FileVersion(NamedTuple):
+    """Tells whether a model's file has been replaced."""
+
+    path: str
+    stamp: tuple[int, int, int] | None
+
+    @classmethod
+    def of(cls, path: Path) -> "FileVersion":
+        real = os.path.realpath(path)
+        try:
+            status = os.stat(real)
+        except OSError:
+            return cls(real, None)
+        return cls(real, (status.st_ino, status.st_mtime_ns, status.st_size))
+
+    def refuse_if_replaced(self, now: "FileVersion") -> None:
+        if now.path == self.path and now.stamp not in (self.stamp, None):
+            raise ValueError(
+                f"{self.path} has changed since this memory was read from it, and saving would lose"
+                " that change. Edit it within `with robam.edit(path) as bam:`, or save elsewhere"
+            )
 
 
 @dataclass(frozen=True)
@@ -19,6 +66,7 @@ class Edit:
     random_state: RandomState
     from_scratch: bool
     options: dict[str, Any]
+    warm_start: bool = False
 
     def apply(
         self, owner: Estimator, model: _core.Model, change: Callable[[Any], _core.Model]
@@ -29,17 +77,19 @@ class Edit:
         if method is None and model.method == "imported" and callable(owner.method):
             method = owner.method
         if callable(method):
+            if self.warm_start:
+                raise ValueError("a rule of your own cannot start warm. Leave out warm_start")
             refuse_options(settings_of(self.options))
             # This method takes any pairs, and serves only to get them.
-            return apply_rule(
-                method, Pairs(change(("exponential", {}, seed, False, False)).pairs), seed
-            )
+            lookup = change(("exponential", {}, seed, False, False))
+            return apply_rule(method, Pairs(lookup.pairs), seed)
         options = self.options
         if method in (None, model.method):  # A model does not keep its tables.
             own = owner._method_options()
             options = {n: own[n] for n in own if METHOD_OPTION_TYPES[n] == "table"} | options
         name = None if method is None else str(method)
-        return change((name, settings_of(options), seed, bool(self.from_scratch), False))
+        start = bool(self.from_scratch), bool(self.warm_start)
+        return change((name, settings_of(options), seed, *start))
 
     def record(self, owner: Estimator, model: _core.Model) -> None:
         """Makes the parameters those of the new model, so that a clone is trained alike."""

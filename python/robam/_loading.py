@@ -1,11 +1,14 @@
 """Memories that were trained elsewhere."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, Literal
 
 from robam import _core
 from robam._arrays import Path, Source
 from robam._bam import BAM
+from robam._editing import FileVersion, locked_file
 from robam._pairs import Pairs, given_pairs
 from robam._weights import import_weights
 
@@ -16,11 +19,24 @@ def load(path: Path) -> BAM:
     It reads cues and new pairs in the model's coding. `coding` and `threshold` are left as None,
     so set them before another `fit`.
     """
-    model = _core.load(path)
+    version = FileVersion.of(path)
+    model = _core.load(os.fspath(path))
     bam = BAM(model.method, random_state=model.seed)
-    bam._model = model
+    bam._model, bam._read_from = model, version
     bam._take_parameters(model, {})
     return bam
+
+
+@contextmanager
+def edit(path: Path) -> Iterator[BAM]:
+    """Open a model file, and save it again at the end of a ``with`` block that does not raise.
+
+    Other threads, processes and commands that write the file wait meanwhile, so every edit lands.
+    """
+    with locked_file(path):
+        bam = load(path)
+        yield bam
+        bam.save(path)
 
 
 def from_weights(

@@ -7,7 +7,7 @@ from robam._options import whole_number
 
 
 def set_threads(count: int) -> None:
-    """Set the number of threads for the whole process; 0 means one per core.
+    """Set the number of threads for the whole process; 0 means one per core, within any CPU quota.
 
     It starts as ``OMP_NUM_THREADS``, or else 0. No result depends on it.
     """

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "core/reject.h"
+#include "kernels/control_groups.h"
 
 namespace robam {
 namespace {
@@ -19,12 +20,10 @@ double FreeBytes() {
   std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
 
   double free = (sysconf(_SC_PHYS_PAGES) - resident_pages) * page;
-  if (double cap = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> cap) {
-    free = std::min(free, cap - resident_pages * page);
-  }
+  free = std::min(free, kernels::ReadGroupLimits(resident_pages * page).free_bytes);
   for (const int resource : {RLIMIT_AS, RLIMIT_DATA}) {
     if (rlimit cap{}; getrlimit(resource, &cap) == 0 && cap.rlim_cur != RLIM_INFINITY) {
-      // OpenBLAS maps its buffers at first use, and retries for ever if it cannot.
+      // OpenBLAS maps its buffers at first use, and each thread has a stack and a heap.
       constexpr double kBlasReserve = 300e6;
       free = std::min(free, cap.rlim_cur - mapped_pages * page - kBlasReserve);
     }

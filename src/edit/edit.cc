@@ -9,6 +9,7 @@
 #include "core/text.h"
 #include "edit/forgetting.h"
 #include "edit/pair_sets.h"
+#include "kernels/stop_scope.h"
 
 namespace robam {
 namespace {
@@ -44,14 +45,17 @@ const Method& MethodOfEdit(const Model& model, const EditOptions& options) {
 // Trains the model's successor on other pairs.
 class Retraining {
  public:
-  Retraining(const Model& model, const EditOptions& options, const Progress& progress)
+  Retraining(const Model& model, const EditOptions& options, bool warm_by_default,
+             const Progress& progress)
       : model_(model),
         method_(MethodOfEdit(model, options)),
         settings_(options.settings),
         seed_(options.seed.value_or(model.provenance().seed)),
         from_scratch_(options.from_scratch || options.settings.contains(kWarmStartOption)),
+        warm_asked_(options.warm_start),
         progress_(progress) {
     for (const char* name : kColdStartOptions) from_scratch_ |= settings_.contains(name);
+    from_scratch_ |= !warm_by_default && !warm_asked_;
     if (method_.name == model.provenance().method) InheritOptions();
   }
 
@@ -71,15 +75,20 @@ class Retraining {
   }
 
   Model Run(const Pairs& pairs, const std::optional<Pairs>& removed) const {
-    if (!TakesOption(method_, kWarmStartOption)) {
-      return Cold(editing::WithCodesDealtAgain(pairs)).WithProofsFrom(model_, progress_);
+    const bool searches = TakesOption(method_, kWarmStartOption);
+    if (warm_asked_ && !(searches && CanStartWarm(pairs))) {
+      Reject(
+          "warm-start needs a method that searches from this model's weights, and no other option "
+          "that sets the start. Leave it out");
+    }
+    if (!searches) {
+      return Cold(pairs).WithProofsFrom(model_, progress_);
     }
     if (!CanStartWarm(pairs)) return Marked(Cold(pairs), "scratch", removed);
     const Model warm = Warm(pairs, removed);
+    if (warm.provenance().summary.interrupted) return Marked(warm, "warm", removed);
     const auto warm_faults = Faults(warm, removed);
-    if (warm_faults == decltype(warm_faults)() || warm.provenance().summary.interrupted) {
-      return Marked(warm, "warm", removed);
-    }
+    if (warm_faults == decltype(warm_faults)()) return Marked(warm, "warm", removed);
     const Model cold = Cold(pairs);
     return Faults(cold, removed) < warm_faults
                ? Marked(cold, "scratch, since a warm start did worse", removed)
@@ -127,14 +136,21 @@ class Retraining {
   }
 
   Model Cold(const Pairs& pairs) const {
-    return Train(pairs, method_, settings_, seed_, progress_);
+    // A model to start from was trained on the codes that the labels have now.
+    const bool keep_codes = settings_.contains(kWarmStartOption);
+    return Train(keep_codes ? pairs : editing::WithCodesDealtAgain(pairs), method_, settings_,
+                 seed_, progress_);
+  }
+
+  std::shared_ptr<const Memory> Forgotten(const Pairs& kept, const Pairs& removed) const {
+    const kernels::StopScope stoppable(progress_.stop_requested);
+    return editing::Forget(model_.memory(), kept, removed);
   }
 
   Model Warm(const Pairs& pairs, const std::optional<Pairs>& removed) const {
     // Weights that are a sum over pairs lose a pair with its term.
     const bool forget = removed && model_.provenance().summary.pair_weights.empty();
-    const auto memory =
-        forget ? editing::Forget(model_.memory(), pairs, *removed) : model_.shared_memory();
+    const auto memory = forget ? Forgotten(pairs, *removed) : model_.shared_memory();
     Settings settings = settings_;
     for (const char* name : kColdStartOptions) settings.erase(name);
     // Later attempts are fresh starts, which need the options that were just taken out.
@@ -145,7 +161,9 @@ class Retraining {
   }
 
   static size_t StillStored(const Model& model, const std::optional<Pairs>& removed) {
-    return removed ? std::ranges::count(StoredPairs(model.memory(), *removed), true) : 0;
+    // The codes of labels narrow as labels are removed.
+    if (!removed || removed->width(Side::kB) != model.pairs().width(Side::kB)) return 0;
+    return std::ranges::count(StoredPairs(model.memory(), *removed), true);
   }
 
   // The pairs that are lost, and then the removed ones that linger.
@@ -172,7 +190,7 @@ class Retraining {
   const Method& method_;
   Settings settings_;
   uint64_t seed_;
-  bool from_scratch_;
+  bool from_scratch_, warm_asked_;
   const Progress& progress_;
 };
 
@@ -187,7 +205,7 @@ double TypicalPairWeight(const std::vector<double>& weights) {
 
 Model AddPairs(const Model& model, const Pairs& more, const EditOptions& options,
                const Progress& progress) {
-  Retraining retraining(model, options, progress);
+  Retraining retraining(model, options, /*warm_by_default=*/true, progress);
   const Pairs pairs = editing::JoinPairs(model.pairs(), more);
   std::vector<double> weights = retraining.InheritedPairWeights();
   if (const auto given = retraining.GivenPairWeights(); given.size() == more.size()) {
@@ -216,7 +234,9 @@ Model RemovePairs(const Model& model, std::span<const size_t> indices, const Edi
   if (removed.empty()) Reject("no pair is named for removal. Name at least one");
   if (kept.empty()) Reject("that would remove every pair. Keep at least one");
 
-  Retraining retraining(model, options, progress);
+  // Training changes weights only where they are wrong, so old ones would keep a trace of the
+  // pairs.
+  Retraining retraining(model, options, /*warm_by_default=*/false, progress);
   if (const std::vector<double> old = retraining.InheritedPairWeights();
       !old.empty() && retraining.GivenPairWeights().empty()) {
     std::vector<double> weights;

@@ -2,17 +2,16 @@
 // transposed factorisation and avoid copying.
 #include "kernels/decompositions.h"
 
-#include <cblas.h>
 #include <lapacke.h>
 
 #include <algorithm>
 #include <cmath>
-#include <mutex>
 #include <new>
 #include <stdexcept>
 #include <string>
 
 #include "kernels/lane_sum.h"
+#include "kernels/lapack_call.h"
 #include "kernels/multiply.h"
 #include "kernels/panels.h"
 #include "kernels/parallel.h"
@@ -23,10 +22,9 @@ namespace {
 // Too few to raise a rounding error to a singular value of 1.
 constexpr int kMostPolarSteps = 26;
 
-// OpenBLAS's own threads would change its rounding.
-void UseOneBlasThread() {
-  static std::once_flag once;
-  std::call_once(once, openblas_set_num_threads, 1);
+// Enough to tell a long factorisation from a short one.
+double Flops(const Matrix<double>& matrix, double per_term) {
+  return per_term * matrix.size() * std::min(matrix.rows(), matrix.cols());
 }
 
 void CheckLapack(lapack_int status, const std::string& routine) {
@@ -76,31 +74,35 @@ bool FormBasis(const Matrix<double>& lower, MatrixView<const double> matrix,
 std::optional<Matrix<double>> LqByCholesky(MatrixView<const double> matrix,
                                            MatrixView<double> basis) {
   const size_t rows = matrix.rows();
-  Matrix<double> factor(rows, rows);
-  Gram(matrix, kPlain, factor);
+  Matrix<double> gram(rows, rows);
+  Gram(matrix, kPlain, gram);
   double trace = 0;
   for (size_t i = 0; i < rows; ++i) {
-    trace += factor(i, i);
-    std::ranges::fill(factor.Row(i).subspan(i + 1), 0);
+    trace += gram(i, i);
+    std::ranges::fill(gram.Row(i).subspan(i + 1), 0);
   }
-  UseOneBlasThread();
-  if (LAPACKE_dpotrf(LAPACK_COL_MAJOR, 'U', rows, factor.data(), rows) != 0) return std::nullopt;
-  Matrix<double> inverse = factor;
-  CheckLapack(LAPACKE_dtrtri(LAPACK_COL_MAJOR, 'U', 'N', rows, inverse.data(), rows), "dtrtri");
+  struct Triangles {
+    Matrix<double> factor, inverse;
+  };
+  const double flops = Flops(gram, 1);
+  auto [factor, inverse] = CallLapackOn(flops, Triangles{std::move(gram)}, [rows](Triangles& both) {
+    if (LAPACKE_dpotrf(LAPACK_COL_MAJOR, 'U', rows, both.factor.data(), rows) != 0) return;
+    both.inverse = both.factor;
+    CheckLapack(LAPACKE_dtrtri(LAPACK_COL_MAJOR, 'U', 'N', rows, both.inverse.data(), rows),
+                "dtrtri");
+  });
+  if (inverse.empty()) return std::nullopt;
   // The product of the two traces is at least the squared condition number.
   if (!(trace * SumOfSquares(inverse) < 1e12)) return std::nullopt;
   // That bound is loose, so we also try the basis.
   if (!FormBasis(inverse, matrix, basis)) return std::nullopt;
-  return factor;
+  return std::move(factor);
 }
 
-}  // namespace
-
-Svd ThinSvd(Matrix<double> matrix) {
+Svd SvdByLapack(Matrix<double> matrix) {
   const size_t rows = matrix.rows(), cols = matrix.cols(), rank = std::min(rows, cols);
   Svd svd{{rows, rank}, std::vector<double>(rank), {rank, cols}};
   if (rank == 0) return svd;
-  UseOneBlasThread();
   Matrix<double> scratch = matrix;
   lapack_int status = LAPACKE_dgesdd(LAPACK_COL_MAJOR, 'S', cols, rows, scratch.data(), cols,
                                      svd.values.data(), svd.vt.data(), cols, svd.u.data(), rank);
@@ -115,11 +117,10 @@ Svd ThinSvd(Matrix<double> matrix) {
   return svd;
 }
 
-Matrix<double> OrthonormalRows(Matrix<double> matrix) {
+void OrthonormaliseByLapack(Matrix<double>& matrix) {
   const size_t rows = matrix.rows(), cols = matrix.cols();
   assert(rows <= cols);
-  if (rows == 0) return matrix;
-  UseOneBlasThread();
+  if (rows == 0) return;
   std::vector<double> reflectors(rows), diagonal(rows);
   CheckLapack(LAPACKE_dgeqrf(LAPACK_COL_MAJOR, cols, rows, matrix.data(), cols, reflectors.data()),
               "dgeqrf");
@@ -131,7 +132,19 @@ Matrix<double> OrthonormalRows(Matrix<double> matrix) {
     if (diagonal[i] >= 0) continue;
     for (double& value : matrix.Row(i)) value = -value;
   }
-  return matrix;
+}
+
+}  // namespace
+
+Svd ThinSvd(Matrix<double> matrix) {
+  const double flops = Flops(matrix, 20);
+  return CallLapackOn(flops, Svd{.u = std::move(matrix)},
+                      [](Svd& svd) { svd = SvdByLapack(std::move(svd.u)); });
+}
+
+Matrix<double> OrthonormalRows(Matrix<double> matrix) {
+  const double flops = Flops(matrix, 4);
+  return CallLapackOn(flops, std::move(matrix), OrthonormaliseByLapack);
 }
 
 Matrix<double> LqDecomposition(MatrixView<const double> matrix, MatrixView<double> basis) {
@@ -179,24 +192,27 @@ std::optional<Matrix<double>> PolarFactor(Matrix<double> matrix, double likely_s
 
 Matrix<double> SolvePositiveDefinite(Matrix<double> matrix, Matrix<double> right) {
   if (right.empty()) return right;
-  UseOneBlasThread();
-  const size_t size = matrix.rows();
-  CheckLapack(LAPACKE_dposv(LAPACK_ROW_MAJOR, 'L', size, right.cols(), matrix.data(), size,
-                            right.data(), right.cols()),
-              "dposv");
-  return right;
+  const size_t size = matrix.rows(), count = right.cols();
+  const auto solve = [size, count](std::pair<Matrix<double>, Matrix<double>>& system) {
+    CheckLapack(LAPACKE_dposv(LAPACK_ROW_MAJOR, 'L', size, count, system.first.data(), size,
+                              system.second.data(), count),
+                "dposv");
+  };
+  const double flops = 2.0 * size * size * (size + count);
+  return CallLapackOn(flops, std::pair(std::move(matrix), std::move(right)), solve).second;
 }
 
 Eigensystem SymmetricEigensystem(Matrix<double> matrix) {
   const size_t size = matrix.rows();
-  std::vector<double> values(size);
-  if (size > 0) {
-    UseOneBlasThread();
-    CheckLapack(
-        LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'L', size, matrix.data(), size, values.data()),
-        "dsyevd");
-  }
-  return {std::move(values), std::move(matrix)};
+  const double flops = Flops(matrix, 10);
+  return CallLapackOn(flops, Eigensystem{std::vector<double>(size), std::move(matrix)},
+                      [size](Eigensystem& system) {
+                        if (size == 0) return;
+                        CheckLapack(
+                            LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'L', size, system.vectors.data(),
+                                           size, system.values.data()),
+                            "dsyevd");
+                      });
 }
 
 }  // namespace robam::kernels

@@ -1,4 +1,4 @@
-// Factorisations. LAPACK's part in them runs on one thread.
+// Factorisations. LAPACK's part in them runs on one thread. A StopScope can end any of them.
 #pragma once
 
 #include <optional>

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <malloc.h>
 #include <sys/mman.h>
 
 #include <cstdint>
-#include <cstdlib>
 #include <vector>
 
 #include "robam/matrix.h"
@@ -25,25 +23,6 @@ Matrix<T> LargeMatrix(size_t rows, size_t cols) {
   }
   values.resize(rows * cols);
   return {rows, cols, std::move(values)};
-}
-
-// glibc hands freed memory back to the system above twice the largest block that it has seen freed,
-// so every batch would fault its few megabytes in again. Freeing one untouched block raises that
-// mark, as any large array would.
-inline void KeepBatchMemory() {
-  [[maybe_unused]] static const bool kRaised = [] {
-    void* volatile block = std::malloc(size_t{8} << 20);
-    std::free(block);
-    return true;
-  }();
-}
-
-// Between two stages of a job, so that the holes which one leaves do not add to the next one's
-// peak.
-inline void ReturnFreedMemory() {
-#ifdef __GLIBC__
-  malloc_trim(0);
-#endif
 }
 
 }  // namespace robam::kernels

@@ -4,10 +4,14 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <exception>
 #include <limits>
 #include <mutex>
+#include <utility>
 
+#include "kernels/control_groups.h"
+#include "kernels/stop_scope.h"
 #include "kernels/thread_pool.h"
 
 namespace robam::kernels {
@@ -18,7 +22,9 @@ thread_local bool inside_parallel_body = false;
 
 int UsableCores() {
   cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+  const double allowed = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+  // Threads beyond a quota would spend it early in each period, and then all be held back.
+  return static_cast<int>(std::min(allowed, std::ceil(ReadGroupLimits().cores)));
 }
 
 }  // namespace
@@ -43,12 +49,15 @@ void ParallelFor(size_t count, size_t chunk, const std::function<void(size_t, si
   std::exception_ptr failure;
   size_t failed_range = std::numeric_limits<size_t>::max();
 
+  StopScope* const scope = StopScope::Current();
   const auto work = [&](bool is_caller) {
+    StopScope* const own_scope = std::exchange(StopScope::Current(), scope);
     const bool was_inside = inside_parallel_body;
     inside_parallel_body = was_inside || threads > 1;
     for (size_t range = next_range++; range < ranges; range = next_range++) {
       try {
         const size_t begin = range * chunk, end = std::min(count, begin + chunk);
+        StopScope::ThrowIfStopped();
         body(begin, end);
         items_done += end - begin;
         if (is_caller && tick) tick(items_done);
@@ -62,6 +71,7 @@ void ParallelFor(size_t count, size_t chunk, const std::function<void(size_t, si
       }
     }
     inside_parallel_body = was_inside;
+    StopScope::Current() = own_scope;
   };
 
   if (threads > 1) {

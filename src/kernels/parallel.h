@@ -23,6 +23,7 @@ int AvailableThreads();
 // throw, the exception of the earliest range is rethrown.
 //
 // `tick(items done)`, if given, runs on the calling thread between ranges; it may throw to stop.
+// So may a StopScope.
 void ParallelFor(size_t count, size_t chunk, const std::function<void(size_t, size_t)>& body,
                  const std::function<void(size_t)>& tick = {});
 

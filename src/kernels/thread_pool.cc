@@ -13,6 +13,8 @@
 #include <thread>
 #include <vector>
 
+#include "kernels/stop_scope.h"
+
 namespace robam::kernels {
 namespace {
 
@@ -37,7 +39,12 @@ class HelperPool {
     lock.unlock();
     StayAwakeUntil([&] { return job.running == 0; });
     lock.lock();
-    finished_.wait(lock, [&] { return job.running == 0; });
+    while (!finished_.wait_for(lock, kTimeAsleep, [&] { return job.running == 0; })) {
+      // Only this thread can learn of a request to stop, which the helpers then see.
+      lock.unlock();
+      StopScope::Stopped();
+      lock.lock();
+    }
   }
 
  private:

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <string_view>
 
+#include "kernels/stop_scope.h"
 #include "robam/train.h"
 
 namespace robam {
@@ -32,11 +34,27 @@ class Budget {
     return !interrupted_ && !late;
   }
 
+  // Runs a step that reports no progress. False if a request to stop cut it short, which may leave
+  // what it was changing in any state.
+  [[nodiscard]] bool Run(const std::function<void()>& step) {
+    try {
+      const kernels::StopScope scope(progress_.stop_requested);
+      step();
+      return true;
+    } catch (const Interrupted&) {
+      interrupted_ = true;
+      return false;
+    }
+  }
+
   bool interrupted() const { return interrupted_; }
   bool spent() const { return interrupted_ || timed_out_; }
-  // For a summary, once spent.
-  const char* stop_reason() const {
-    return interrupted_ ? "interrupted" : "reached the time limit";
+  // Once spent, makes the summary say so.
+  void Explain(Summary& summary) const {
+    if (!spent()) return;
+    summary.interrupted = interrupted_;
+    summary.stop_cause = interrupted_ ? StopCause::kInterrupted : StopCause::kTimeLimit;
+    summary.stop_reason = interrupted_ ? "interrupted" : "reached the time limit";
   }
 
  private:

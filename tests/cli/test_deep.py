@@ -116,8 +116,9 @@ def test_ctrl_c_prints_a_command_that_continues(robam, method):
         finally:
             process.kill()
     assert json.loads(output)["interrupted"] is True
+    partial = "my model.partial"
     advice = shlex.split(messages.partition("To continue: ")[2])
-    assert advice == ["robam", *kept, "--json", "--epochs", "10000000", "--start-from", "my model"]
+    assert advice == ["robam", *kept, "--json", "--epochs", "10000000", "--start-from", partial]
     continued = robam.json(*kept, "--epochs", 150, *advice[-2:])
     assert (continued["stored"], continued["widths"]) == (8, [784, 64, 784])
 

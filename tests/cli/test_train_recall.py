@@ -137,7 +137,7 @@ def test_a_failed_write_leaves_the_old_model_whole(robam):
     assert "No space left" in robam("train", *KOSKO, "-o", "/dev/full", status=1).stderr
 
 
-@pytest.mark.parametrize("ending", ["closed pipe", "kill"])
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_an_unfinished_recall_leaves_the_old_output_whole(robam, ending):
     a, _ = save_random_pairs(5, 40, 30)
     robam("train", "a.npy", "b.npy", "-o", "m")
@@ -148,15 +148,14 @@ def test_an_unfinished_recall_leaves_the_old_output_whole(robam, ending):
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         # The results fill the pipe, so the command is now stuck part-way through its output.
         process.stdout.readline()
-        if ending == "kill":
-            process.send_signal(signal.SIGKILL)
+        process.send_signal(ending)
     assert process.returncode != 0
     assert Path("out.npy").read_text() == "old"
     assert sorted(os.listdir()) == files
 
 
 def test_a_model_is_written_through_a_link_and_keeps_its_permissions(robam):
-    Path("real").write_text("old")
+    Path("real").touch()
     Path("real").chmod(0o600)
     Path("link").symlink_to("real")
     robam("train", *KOSKO, "-o", "link")

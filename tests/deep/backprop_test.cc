@@ -138,7 +138,8 @@ TEST(Backprop, KeepsTheBestWeightsWhenStopped) {
 
   const Model limited = Train(SparseTestPairs(), {"bp", {{"time-limit", "0"}}});
   EXPECT_FALSE(limited.provenance().summary.interrupted);
-  EXPECT_EQ(limited.provenance().summary.stop_reason, "the time limit was reached");
+  EXPECT_EQ(limited.provenance().summary.stop_reason, "reached the time limit");
+  EXPECT_EQ(limited.provenance().summary.stop_cause, StopCause::kTimeLimit);
 }
 
 TEST(Backprop, KeepsAFinishedModelWhenStoppedWhileCertifying) {

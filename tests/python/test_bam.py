@@ -59,7 +59,11 @@ def test_numpy_forward_pass_gives_the_bits_of_recall(ab, root, method, options):
     assert clear.mean() > 0.99
     first_pass = np.array([steps[0].state for steps in bam.recall(a=cues, trace=True).trace])
     assert np.array_equal(first_pass[clear], np.sign(field)[clear])
-    assert np.array_equal(bam.recall(a=cues, rounds=1).b[clear], np.sign(field)[clear])
+    recalled = bam.recall(a=cues, rounds=1)
+    answered = recalled.b.any(axis=1)
+    assert set(recalled.outcome[~answered]) <= {"no-match", "inverted"}
+    assert answered.mean() > 0.9
+    assert np.array_equal(recalled.b[clear], (answered[:, None] * np.sign(field))[clear])
     assert np.allclose(bam.field(a=cues), field, atol=1e-4 * np.abs(field).max())
 
     back = ab[1].astype(float)

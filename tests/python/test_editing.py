@@ -36,10 +36,17 @@ def test_a_search_starts_warm_and_forgets(ab, method):
     bam = robam.BAM(method).fit(a[:4], b[:4]).add(a[4], b[4])
     assert bam.summary_["start"] == "warm"
     assert gives_partner(bam, a, b).all()
-    bam.remove(index=1)
+    bam.remove(index=1, warm_start=True)
     assert bam.summary_["start"] == "warm"
     assert gives_partner(bam, a, b).tolist() == [True, False, True, True, True]
     assert bam.get_params() == robam.BAM(method).get_params()
+
+
+@pytest.mark.parametrize("method", SEARCHES)
+def test_removing_gives_the_weights_of_fit(ab, method):
+    bam = robam.BAM(method).fit(*ab).remove(index=0)
+    wanted = robam.BAM(method).fit(ab[0][1:], ab[1][1:])
+    assert all(map(np.array_equal, bam.weights_, wanted.weights_))
 
 
 def test_a_network_keeps_the_width_that_it_was_given(ab):

@@ -1,15 +1,12 @@
 // What the iterative deep methods share: when to stop early, and the best weights so far.
 #pragma once
 
-#include <chrono>
 #include <limits>
 
-#include "robam/train.h"
+#include "train/budget.h"
 #include "train/deep/tied_pass.h"
 
 namespace robam {
-
-OptionSpec DeepTimeLimitOption();
 
 // Notices when the wrong bits have stopped falling: a check is idle unless it finds 3% fewer.
 class WrongBitTrend {
@@ -29,12 +26,16 @@ class WrongBitTrend {
 
 class TrainingRun {
  public:
-  explicit TrainingRun(const TrainingJob& job);
+  explicit TrainingRun(const TrainingJob& job) : budget_(job) {}
 
   // Reports progress. False once the caller or the time limit has ended the run, which the
   // summary then says.
-  [[nodiscard]] bool Continue(std::string_view stage, double done, double total);
-  bool stopped() const { return stopped_; }
+  [[nodiscard]] bool Continue(std::string_view stage, double done, double total) {
+    return !stopped() && budget_.Continue(stage, done, total);
+  }
+  // As Budget::Run.
+  [[nodiscard]] bool Run(const std::function<void()>& step) { return budget_.Run(step); }
+  bool stopped() const { return budget_.spent(); }
 
   // Keeps `layers` if they have fewer wrong bits than any before, or as few and a lower loss.
   bool Offer(const Layers<float>& layers, size_t wrong_bits, double loss);
@@ -42,14 +43,12 @@ class TrainingRun {
   size_t fewest_wrong_bits() const { return best_score_.first; }
 
   Summary& summary() { return summary_; }
-  // The weights kept, with their description added to the summary.
+  // The weights kept, with their description added to the summary. Throws Interrupted if the run
+  // was cut short before any were kept.
   Trained Finish(const PerSide<Matrix<float>>& patterns);
 
  private:
-  const TrainingJob& job_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  double time_limit_seconds_ = std::numeric_limits<double>::infinity();
-  bool stopped_ = false;
+  Budget budget_;
   Layers<float> best_;
   std::pair<size_t, double> best_score_{std::numeric_limits<size_t>::max(), 0};
   Summary summary_;

@@ -1,5 +1,6 @@
 // Kosko's (1988) correlation matrix, with Wang, Cruz and Mulligan's weight for each pair.
 #include "core/reject.h"
+#include "kernels/stop_scope.h"
 #include "robam/matrix_memory.h"
 #include "robam/train.h"
 #include "train/direct/correlation.h"
@@ -15,6 +16,7 @@ Trained TrainHebbian(const TrainingJob& job) {
            weights.size(), job.pairs.size());
   }
   MatrixMemory::Parts parts{.thresholds = GivenThresholds(job.options, job.pairs)};
+  const kernels::StopScope stoppable(job.progress.stop_requested);
   parts.weights = CorrelationMatrix(job.pairs, weights);
   return {std::make_shared<MatrixMemory>(std::move(parts)), {.pair_weights = weights}};
 }

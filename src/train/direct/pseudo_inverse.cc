@@ -8,6 +8,7 @@
 
 #include "kernels/decompositions.h"
 #include "kernels/multiply.h"
+#include "kernels/stop_scope.h"
 #include "robam/limits.h"
 #include "robam/matrix_memory.h"
 #include "robam/train.h"
@@ -54,6 +55,7 @@ Trained TrainPseudoInverse(const TrainingJob& job) {
                 fmt::format("pseudo-inverse with {} pairs and {} x {} weights", pairs.size(),
                             pairs.width(Side::kA), pairs.width(Side::kB)));
 
+  const kernels::StopScope stoppable(job.progress.stop_requested);
   PerSide<LeastSquaresFit> fits;
   for (const Side from : kSides) {
     job.progress.Step("inverting the patterns", from == Side::kA ? 0 : 1, 2);

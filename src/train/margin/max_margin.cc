@@ -95,6 +95,15 @@ std::string WhyNotAllStored(const margin::Solution& all, const Budget& budget, i
       all.bound);
 }
 
+// The solver judges real weights, but the margin that is reported is that of the rounded ones.
+std::string WhySolverStopped(const margin::Solution& all, double rounded_margin,
+                             int64_t weight_bits) {
+  const double real_margin = all.margin_history.back();
+  if (real_margin <= 0 || rounded_margin >= 0.99 * real_margin) return all.stop_reason;
+  return fmt::format("{} at a margin of {:.3g}, which rounding to {} bits lowered to {:.3g}",
+                     all.stop_reason, real_margin, weight_bits, rounded_margin);
+}
+
 // The weights of the option start-from, scaled to fill -1..+1.
 Matrix<float> StartingWeights(const Options& options, const Pairs& pairs) {
   if (!options.Has("start-from")) return {};
@@ -156,14 +165,14 @@ Trained TrainMaxMargin(const TrainingJob& job) {
     chosen = WithoutMostBlamed(chosen, solution.blame, attempt);
   }
 
-  Summary summary{.stop_reason = budget.spent() ? budget.stop_reason() : all.stop_reason,
-                  .interrupted = budget.interrupted(),
+  Summary summary{.stop_reason = WhySolverStopped(all, std::ranges::min(best.margins), weight_bits),
                   .facts = {{"weight_bits", weight_bits},
                             {"full_scale", int64_t{full_scale}},
                             {"margin", std::ranges::min(best.margins)},
                             {"margin_bound", all.bound},
                             {"iterations", all.iterations}},
                   .history = {{"margin", all.margin_history}, {"margin_bound", all.bound_history}}};
+  budget.Explain(summary);
   if (!stuck.empty()) {
     const auto is_stuck = [](double value) { return !std::isnan(value); };
     summary.facts.emplace_back("stuck_cells",

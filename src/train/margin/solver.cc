@@ -238,7 +238,7 @@ std::string_view ReasonToStop(const Problem& problem, const Solution& solution,
   const auto gap = [&](size_t check) { return bounds[check] - margins[check]; };
   const size_t now = margins.size() - 1;
   if (bounds[now] < options.least_useful_margin) return "the bound rules out storing every pair";
-  if (gap(now) <= kGapTolerance * bounds[now]) return "the margin met its upper bound";
+  if (gap(now) <= kGapTolerance * bounds[now]) return "the solver converged";
   const size_t work = problem.size() * problem.width(Side::kA) * problem.width(Side::kB);
   const size_t patience = work < kSmallProblemWork ? kSmallProblemStallChecks : kStallChecks;
   if (now >= patience && gap(now - patience) - gap(now) <= kStallTolerance * bounds[now]) {
@@ -264,7 +264,9 @@ double ExpectedIterations(const Solution& solution, const SolverOptions& options
 }  // namespace
 
 Solution Solve(const Problem& problem, const SolverOptions& options, Budget& budget) {
-  Splitting splitting(problem, options.start);
+  std::optional<Splitting> prepared;
+  if (!budget.Run([&] { prepared.emplace(problem, options.start); })) throw Interrupted();
+  Splitting& splitting = *prepared;
   std::optional<BestBlend> best;
   const auto offer_current_weights = [&] {
     const Matrix<float>& weights = splitting.Weights();

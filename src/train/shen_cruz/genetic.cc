@@ -156,7 +156,7 @@ std::vector<double> Evolve(const TrainingJob& job, const Ranking& ranking, Weigh
       ranking.Record(evolution.best_fitness(), summary);
     }
   } catch (const Interrupted&) {
-    summary.stop_reason = budget.stop_reason();
+    budget.Explain(summary);
     if (summary.history.empty()) ranking.Record(evolution.best_fitness(), summary);
   }
   return DecodeWeights(evolution.best(), bits);
@@ -197,6 +197,7 @@ Trained TrainGenetic(const TrainingJob& job) {
   Trained trained = search.Finish(std::move(weights), WeightSearch::Aim::kOwnSearch);
   Summary& summary = trained.summary;
   summary.stop_reason = evolved.stop_reason;
+  summary.stop_cause = evolved.stop_cause;
   summary.history = std::move(evolved.history);
   summary.facts.insert(summary.facts.end(), evolved.facts.begin(), evolved.facts.end());
   summary.notes.insert(summary.notes.end(), evolved.notes.begin(), evolved.notes.end());

@@ -10,6 +10,7 @@
 #include "kernels/multiply.h"
 #include "memory/matrix/bit_groups.h"
 #include "patterns/pattern_index.h"
+#include "robam/certificate.h"
 #include "robam/limits.h"
 
 namespace robam::tolerance {
@@ -48,7 +49,12 @@ WeightJudge::WeightJudge(Pairs pairs, const PerSide<std::vector<double>>& thresh
 }
 
 int WeightJudge::most_flips() const {
-  return static_cast<int>(std::min(pairs_.width(Side::kA), pairs_.width(Side::kB)));
+  return static_cast<int>(
+      std::min(pairs_.width(Side::kA), pairs_.width(DamagedSides(pairs_).back())));
+}
+
+int WeightJudge::FlipsAskedOf(Side from, int flips) const {
+  return std::ranges::count(DamagedSides(pairs_), from) > 0 ? flips : 0;
 }
 
 template <typename Flips, typename Level, typename Visit>
@@ -117,12 +123,14 @@ void WeightJudge::Sweep(const Weighting& weighting, Side from, Flips flips, Leve
 WeightJudge::Standing WeightJudge::Judge(const Weighting& weighting, double tolerance) const {
   Standing least{most_flips(), 0};
   for (const Side from : kSides) {
+    const bool damaged = FlipsAskedOf(from, 1) > 0;
+    const auto flips = [&] { return damaged ? least.flips + 1 : 0; };
     Sweep(
-        weighting, from, [&] { return least.flips + 1; }, [&](size_t) { return tolerance; },
+        weighting, from, flips, [&](size_t) { return tolerance; },
         [&](RankedWeights& ranked, size_t pair, size_t output, double margin) {
           const int target = static_cast<int>(directions_[from].targets(output, pair));
           const auto damage =
-              ranked.Harm(pairs_.bits(from).Row(pair), target, margin, least.flips + 1, tolerance);
+              ranked.Harm(pairs_.bits(from).Row(pair), target, margin, flips(), tolerance);
           if (damage.margin <= tolerance)
             least = std::min(least, {damage.flips - 1, damage.margin});
         });
@@ -130,7 +138,7 @@ WeightJudge::Standing WeightJudge::Judge(const Weighting& weighting, double tole
   return least;
 }
 
-std::vector<Cut> WeightJudge::WorstCuts(const Weighting& weighting, int flips, double level,
+std::vector<Cut> WeightJudge::WorstCuts(const Weighting& weighting, int most, double level,
                                         size_t count) const {
   struct Worst {
     double margin;
@@ -140,6 +148,7 @@ std::vector<Cut> WeightJudge::WorstCuts(const Weighting& weighting, int flips, d
   };
   std::vector<Worst> found;
   for (const Side from : kSides) {
+    const int flips = FlipsAskedOf(from, most);
     std::vector<double> levels(pairs_.size(), level);
     std::vector<std::optional<Worst>> worst(pairs_.size());
     Sweep(

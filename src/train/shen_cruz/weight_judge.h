@@ -35,7 +35,7 @@ class WeightJudge {
  public:
   // Better weights compare greater.
   struct Standing {
-    int flips = -1;     // That every pair survives from both sides.
+    int flips = -1;     // That every pair survives from both sides; a label need only be stored.
     double margin = 0;  // The least that one more flip leaves.
 
     // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the generated comparison.
@@ -50,9 +50,9 @@ class WeightJudge {
   // A margin must lie above `tolerance` to count as positive.
   Standing Judge(const Weighting& weighting, double tolerance = 0) const;
 
-  // For each pair and side, the cut with the least margin among cues of up to `flips` flips, if
+  // For each pair and side, the cut with the least margin among cues of up to `most` flips, if
   // that margin is at most `level`. Returns the `count` lowest of those, lowest first.
-  std::vector<Cut> WorstCuts(const Weighting& weighting, int flips, double level,
+  std::vector<Cut> WorstCuts(const Weighting& weighting, int most, double level,
                              size_t count) const;
 
   // Two cuts that contradict each other: one cue, half way between two different patterns, cannot
@@ -67,6 +67,9 @@ class WeightJudge {
     Matrix<double> targets;          // outputs x pairs
     std::vector<double> thresholds;  // For each output.
   };
+
+  // None of a side of labels, which are given whole.
+  int FlipsAskedOf(Side from, int flips) const;
 
   Cut MakeCut(Side from, size_t pair, size_t output, std::span<const size_t> flipped) const;
 

@@ -114,7 +114,8 @@ std::optional<Programme::Solution> WeightSearch::Tighten(Programme& programme,
 void WeightSearch::Raise(int goal) {
   const PerSide<Ceiling> ceilings = {FindCeiling(job_.pairs, Side::kA),
                                      FindCeiling(job_.pairs, Side::kB)};
-  const Side tighter = ceilings.a.flips <= ceilings.b.flips ? Side::kA : Side::kB;
+  const Side tighter = std::ranges::min(DamagedSides(job_.pairs), {},
+                                        [&](Side side) { return ceilings[side].flips; });
   const Ceiling& ceiling = ceilings[tighter];
 
   Programme::Solution last{.weighting = best_, .margin = kNoMarginYet};
@@ -229,17 +230,11 @@ Trained WeightSearch::Finish(std::vector<double> weights, Aim aim) {
   MatrixMemory::Parts parts{.thresholds = thresholds_};
   parts.weights = CorrelationMatrix(job_.pairs, weights);
   Trained trained{std::make_shared<MatrixMemory>(std::move(parts)),
-                  {.stop_reason = stop_reason_,
-                   .interrupted = budget_.interrupted(),
-                   .pair_weights = std::move(weights)}};
+                  {.stop_reason = stop_reason_, .pair_weights = std::move(weights)}};
   Summary& summary = trained.summary;
-  if (budget_.spent() && !ruled_out_) {
-    summary.stop_reason = budget_.stop_reason();
-  }
+  if (!ruled_out_ || budget_.interrupted()) budget_.Explain(summary);
   // The radius comes from the certificate, so the search's own arithmetic is not taken on trust.
-  Certificate certificate = Certify(*trained.memory, job_.pairs);
-  certificate.sides = {Side::kA, Side::kB};
-  const int64_t radius = certificate.LeastFlips() + 1;
+  const int64_t radius = Certify(*trained.memory, job_.pairs).LeastFlips() + 1;
   summary.facts.emplace_back("well_radius", radius);
 
   if (ruled_out_ == 0) {

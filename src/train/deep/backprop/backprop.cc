@@ -6,7 +6,6 @@
 
 #include "core/reject.h"
 #include "kernels/adam.h"
-#include "kernels/large_matrix.h"
 #include "train/deep/backprop/two_matrix_loss.h"
 #include "train/deep/deep_loss.h"
 #include "train/deep/deep_start.h"
@@ -113,8 +112,8 @@ Trained TrainByBackprop(const TrainingJob& job) {
   TrainingRun run(job);
   Summary& summary = run.summary();
   const PerSide<Matrix<float>> patterns = FloatPatterns(job.pairs);
-  Layers<float> layers = StartingLayers(job, patterns);
-  kernels::ReturnFreedMemory();
+  Layers<float> layers;
+  if (!run.Run([&] { layers = StartingLayers(job, patterns); })) throw Interrupted();
   Layers<float> gradient = ZerosLike(layers);
   BackpropLoss loss = QuickestLoss(layers, patterns, lambdas);
   std::vector<kernels::Adam> optimisers;
@@ -127,7 +126,12 @@ Trained TrainByBackprop(const TrainingJob& job) {
   double ceiling = std::numeric_limits<float>::max();
   WrongBitTrend fitting, mending;
   for (;; ++epoch) {
-    const LossTerms terms = loss(schedule.At(step), &gradient);
+    LossTerms terms;
+    if (!run.Run([&] { terms = loss(schedule.At(step), &gradient); })) {
+      if (epoch == 0) throw Interrupted();
+      --epoch;
+      break;
+    }
     const double total = terms.Total(lambdas);
     if (!(total < ceiling)) RejectDivergence(options, epoch);
     if (epoch == 0) ceiling = std::min(ceiling, kDivergentGrowth * std::max(1.0, total));
@@ -173,7 +177,6 @@ Trained TrainByBackprop(const TrainingJob& job) {
   optimisers.clear();
   gradient.clear();
   layers.clear();
-  kernels::ReturnFreedMemory();
   return run.Finish(patterns);
 }
 
@@ -188,7 +191,7 @@ Method BackpropMethod(std::string name, std::string help, std::vector<OptionSpec
        {"rate", OptionType::kReal, "Adam's learning rate", "0.003", 0},
        {"rate-decay", OptionType::kReal,
         "the share of the rate that is left at the end; 1 keeps it constant", "0.2", 1e-6, 1},
-       DeepTimeLimitOption()});
+       TimeLimitOption()});
   return {std::move(name), MemoryKind::kDeep, std::move(help), WithStartOptions(std::move(options)),
           train};
 }

@@ -80,7 +80,9 @@ std::unique_ptr<NoiseLearner> ChooseLearner(const TrainingJob& job,
 Trained TrainNoiseTrained(const TrainingJob& job) {
   TrainingRun run(job);
   const PerSide<Matrix<float>> patterns = DistinctPatterns(job.pairs);
-  TrainOnDamage(*ChooseLearner(job, patterns, run.summary()), job, patterns, run);
+  // The best weights so far are kept apart, so training may be cut short anywhere.
+  std::ignore = run.Run(
+      [&] { TrainOnDamage(*ChooseLearner(job, patterns, run.summary()), job, patterns, run); });
   Summary& summary = run.summary();
   if (!run.stopped()) {
     summary.stop_reason =
@@ -109,7 +111,7 @@ Method NoiseTrainedMethod() {
             "400", 1, 1e7},
            {"damage", OptionType::kReal, "scales the damage done to the training cues", "1", 0,
             1.5},
-           DeepTimeLimitOption()}),
+           TimeLimitOption()}),
       TrainNoiseTrained};
 }
 

@@ -40,7 +40,8 @@ void SraAttempt(SubspaceRotation& network, const TrainingJob& job, TrainingRun& 
   const int64_t epochs = job.options.Integer("epochs");
   size_t fewest = std::numeric_limits<size_t>::max();
   for (int64_t epoch = 1, last_gain = 0; epoch <= epochs; ++epoch) {
-    const LossTerms terms = network.Epoch();
+    LossTerms terms;
+    if (!run.Run([&] { terms = network.Epoch(); })) break;
     run.summary().history["loss"].push_back(terms.Total({}));
     run.summary().history["wrong_bits"].push_back(terms.wrong_bits);
     run.Offer(network.layers(), terms.wrong_bits, terms.Total({}));
@@ -58,8 +59,9 @@ Trained TrainSra(const TrainingJob& job) {
   const PerSide<Matrix<float>> patterns = FloatPatterns(job.pairs);
   int64_t attempts = 0;
   while (attempts < job.options.Integer("attempts")) {
-    SubspaceRotation network(SraStart(job, attempts++), patterns);
-    SraAttempt(network, job, run);
+    std::optional<SubspaceRotation> network;
+    if (!run.Run([&] { network.emplace(SraStart(job, attempts++), patterns); })) break;
+    SraAttempt(*network, job, run);
     // Another start mends a few stray bits, but not one in every other pair. A given model may
     // just be too narrow.
     const bool was_given = attempts == 1 && job.options.Has("start-from");
@@ -86,7 +88,7 @@ Method SraMethod() {
                {"attempts", OptionType::kInteger,
                 "the most fresh starts, each wider unless hidden is given", "8", 1, 1000},
                StartFromOption(),
-               DeepTimeLimitOption()}),
+               TimeLimitOption()}),
           TrainSra};
 }
 
