@@ -50,12 +50,12 @@ ExitStatus WriteNewModel(const Invocation& call, const std::string& path,
   const auto seconds = [&] {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
-  // What a search has found must outlive a request to stop. Each method has scopes of its own.
+  // What a search has found must outlive a request to stop. Methods and proofs have scopes of their
+  // own.
   const kernels::StopScope unstoppable({});
   const Model model = make();
   try {
     if (call.progress.stop_requested()) throw Interrupted();
-    const kernels::StopScope stoppable(call.progress.stop_requested);
     model.certificate(call.progress);
     const double elapsed = seconds();
     const ModelLock lock(path, WhileLocking(call));

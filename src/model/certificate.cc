@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
+#include <optional>
 
 #include "core/reject.h"
+#include "kernels/stop_scope.h"
 #include "model/proofs.h"
 #include "patterns/rivals.h"
 
@@ -12,6 +14,9 @@ namespace robam {
 
 Certificate CertifyChosen(const Memory& memory, const Pairs& pairs, const std::vector<bool>& chosen,
                           const Progress& progress) {
+  // A network's proof begins with factorisations.
+  std::optional<kernels::StopScope> stoppable;
+  if (progress.stop_requested) stoppable.emplace(progress.stop_requested);
   const auto damaged = DamagedSides(pairs);
   Certificate certificate{.exact = true, .sides = {damaged.begin(), damaged.end()}};
   for (const Side side : kSides) {

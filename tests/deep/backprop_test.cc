@@ -148,6 +148,7 @@ TEST(Backprop, KeepsAFinishedModelWhenStoppedWhileCertifying) {
       [&](std::string_view stage, double, double) { certifying |= stage == "certifying"; },
       [&] { return certifying; }};
   const Model model = Train(SparseTestPairs(), {"bp"}, progress);
+  EXPECT_THROW(model.certificate(progress), Interrupted);
   EXPECT_TRUE(certifying);
   EXPECT_EQ(model.certificate(), Train(SparseTestPairs(), {"bp"}).certificate());
 }
