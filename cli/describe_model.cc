@@ -90,7 +90,8 @@ std::string HowToFinish(const Invocation& call, const Model& model, const std::s
   // An edit begins from its own model, and a local code from the pairs alone.
   const bool begins_again =
       call.lists.contains("MODEL") || (options.contains("code") && options.at("code") == "local");
-  if (model.memory().kind() != MemoryKind::kDeep || begins_again) {
+  const KindTraits& kind = model.memory().traits();
+  if (!kind.has_weights || kind.linear || begins_again) {
     return "Run the same command again for a finished one";
   }
   return "To continue: " + ContinuingCommand(call, path);

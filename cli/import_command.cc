@@ -51,13 +51,13 @@ Command ImportCommand() {
                      {"Reading the weights", ImportOptions()}},
           .notes =
               "The weights act on -1/+1 patterns. Give one matrix, or layers in order from A to\n"
-              "B with tanh between them, and then any separate set for the way back. Vectors\n"
-              "are named threshold_a, threshold_b, bias_a or bias_b.\n\n"
+              "B, and then any separate set for the way back. Vectors are named threshold_a,\n"
+              "threshold_b, bias_a or bias_b, or after their matrix, as in fc1.bias.\n\n"
               "The exit status is 3 if the model was written but does not store every pair.\n",
           .examples =
               {"robam import a.npy b.npy weights.npy -o model.safetensors",
                "robam import a.npy b.npy forward.npy backward.npy -o model.safetensors",
-               "robam import a.npy b.npy torch.safetensors --layout out-in -o model.safetensors"},
+               "robam import a.npy b.npy torch.safetensors --activation relu -o model.safetensors"},
           .run = RunImport};
 }
 

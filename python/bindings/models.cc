@@ -43,6 +43,21 @@ nb::list WeightsFrom(nb::pointer_and_handle<Model> self, std::string_view from) 
   return layers;
 }
 
+nb::dict TensorsOf(nb::pointer_and_handle<Model> self) {
+  nb::dict tensors;
+  for (const MemoryTensor& tensor : self.p->memory().Tensors()) {
+    nb::object array = std::visit([&](auto view) { return Borrow(view, self.h); }, tensor.values);
+    tensors[tensor.name().c_str()] = array.attr("reshape")(tensor.shape());
+  }
+  return tensors;
+}
+
+nb::object StoredOf(const Model& model) {
+  const std::vector<bool> stored =
+      RunWatched(nb::none(), [&](const Progress& progress) { return model.stored(progress); });
+  return ToArray(std::vector<uint8_t>(stored.begin(), stored.end()));
+}
+
 nb::dict SummaryOf(const Model& model) {
   const Summary& summary = model.provenance().summary;
   nb::dict result, history;
@@ -91,10 +106,9 @@ void BindModels(nb::module_& module) {
       .def_prop_ro("method", [](const Model& self) { return self.provenance().method; })
       .def_prop_ro("options", [](const Model& self) { return self.provenance().options; })
       .def_prop_ro("seed", [](const Model& self) { return self.provenance().seed; })
-      .def("flips",
-           [](const Model& self, std::string_view from) {
-             return ToArray(self.certificate().from[SideCalled(from)].flips);
-           })
+      .def_prop_ro("attributes", [](const Model& self) { return self.memory().Attributes(); })
+      .def("stored", StoredOf)
+      .def("tensors", TensorsOf)
       .def("summary", SummaryOf)
       .def("weights", WeightsFrom)
       .def("thresholds",
@@ -114,10 +128,13 @@ void BindModels(nb::module_& module) {
   module.def("load", LoadModel, without_gil);
   module.def("train", TrainModel, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
   module.def("import_weights", ImportModel);
-  module.def("export", [](const Model& model, const std::filesystem::path& folder) {
-    return RunWatched(nb::none(),
-                      [&](const Progress& progress) { return Export(model, folder, progress); });
-  });
+  module.def("export",
+             [](const Model& model, const std::filesystem::path& folder, const nb::dict& options) {
+               const Settings settings = SettingsOf(options);
+               return RunWatched(nb::none(), [&](const Progress& progress) {
+                 return Export(model, folder, progress, settings);
+               });
+             });
   module.def("pairs_called", PairsCalled);
 }
 

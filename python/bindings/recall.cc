@@ -89,7 +89,8 @@ nb::dict CertifySide(const Model& model, Side from, bool attack, nb::handle call
 }
 
 nb::dict CertifyModel(const Model& model, bool attack, nb::handle callback) {
-  const Certificate& certificate = model.certificate();
+  const Certificate& certificate =
+      *RunWatched(callback, [&](const Progress& progress) { return &model.certificate(progress); });
   nb::dict result;
   result["exact"] = certificate.exact;
   result["guaranteed_flips"] = certificate.LeastFlips();

@@ -85,7 +85,7 @@ class BAM(Estimator):
         labels: Iterable[object] | None = None,
         progress: Progress | None = None,
     ) -> Self:
-        """Store the pairs, and certify the result.
+        """Store the pairs. Each is certified when a result first needs that.
 
         A, B and `labels` are as for `read_pairs`, or A is its result. `progress` is called now
         and then with the stage, the steps done and the most steps there can be.
@@ -319,9 +319,10 @@ class BAM(Estimator):
             if read_from is not None and (saved := FileVersion.of(path)).path == read_from.path:
                 self._read_from = saved
 
-    def export(self, folder: Path) -> dict[str, Any]:
+    def export(self, folder: Path, *, format: str | None = None) -> dict[str, Any]:
         """Write weights and test vectors for hardware, as the command does. Returns their list."""
-        manifest: dict[str, Any] = json.loads(_core.export(self._fitted, folder))
+        settings = settings_of({"format": format})
+        manifest: dict[str, Any] = json.loads(_core.export(self._fitted, folder, settings))
         return manifest
 
     @property
@@ -332,7 +333,7 @@ class BAM(Estimator):
     @property
     def stored_(self) -> NDArray[np.bool_]:
         """For each pair, whether one pass gives every bit's strict sign in both directions."""
-        return self._fitted.flips("a") >= 0
+        return self._fitted.stored().view(np.bool_)
 
     @property
     def kind_(self) -> str:
@@ -353,6 +354,16 @@ class BAM(Estimator):
     def thresholds_(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """What is subtracted from the field on A, and on B."""
         return self._fitted.thresholds("a"), self._fitted.thresholds("b")
+
+    @property
+    def tensors_(self) -> dict[str, NDArray[np.floating[Any]]]:
+        """The read-only weights, biases and thresholds, under the model file's names."""
+        return self._fitted.tensors()
+
+    @property
+    def activation_(self) -> str | None:
+        """Of the hidden units; None unless the memory is deep."""
+        return self._fitted.attributes.get("activation")
 
     @property
     def summary_(self) -> dict[str, Any]:
@@ -386,7 +397,7 @@ class BAM(Estimator):
         return self._model
 
     def _hold(self, model: _core.Model) -> Self:
-        lost, pairs = np.flatnonzero(model.flips("a") < 0).tolist(), model.pairs
+        lost, pairs = np.flatnonzero(model.stored() == 0).tolist(), model.pairs
         if lost:
             names = ", ".join(repr(pairs.label(pair)) for pair in lost[:20])
             remedy = (

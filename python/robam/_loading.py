@@ -45,6 +45,7 @@ def from_weights(
     B: Source | None = None,
     *,
     labels: Iterable[object] | None = None,
+    activation: str | None = None,
     layout: str | None = None,
     matrices: Literal["layers", "directions"] | None = None,
     **reading: Any,
@@ -54,12 +55,14 @@ def from_weights(
     Parameters
     ----------
     weights : matrix, list, mapping or path
-        They act on -1/+1 patterns. Give one matrix; or layers in order from A to B, with tanh
-        between them, and then any separate set for the way back. A mapping, such as PyTorch's
-        ``state_dict()``, may also hold ``threshold_a``, ``threshold_b``, ``bias_a``, ``bias_b``
+        They act on -1/+1 patterns. Give one matrix; or layers in order from A to B, and then any
+        separate set for the way back. A mapping, such as PyTorch's ``state_dict()``, may also hold
+        ``threshold_a``, ``threshold_b``, ``bias_a``, ``bias_b``, a bias named after each matrix,
         and matrices with ``backward`` in their names. Files are as for ``robam import``.
     A, B, labels, **reading
         The pairs that the weights should store, as for `read_pairs`.
+    activation : {"tanh", "relu", "sign", "step"}, optional
+        Of the hidden units. By default tanh, or what a model file records.
     layout : {"a-rows", "b-rows", "in-out", "out-in"}, optional
         How the matrices lie. By default, in the one way that fits or clearly stores the pairs.
     matrices : {"layers", "directions"}, optional
@@ -73,5 +76,7 @@ def from_weights(
     [1, 1]
     """
     pairs = given_pairs(A, B, labels, reading)
-    model = import_weights(weights, pairs, {"layout": layout, "matrices": matrices})
+    model = import_weights(
+        weights, pairs, {"activation": activation, "layout": layout, "matrices": matrices}
+    )
     return BAM(model.method)._hold(model)

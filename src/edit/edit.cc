@@ -10,6 +10,7 @@
 #include "edit/forgetting.h"
 #include "edit/pair_sets.h"
 #include "kernels/stop_scope.h"
+#include "train/deep/deep_start.h"
 
 namespace robam {
 namespace {
@@ -130,6 +131,7 @@ class Retraining {
     // noise-trained builds a local code from the pairs alone.
     const Options options = CheckedOptions();
     if (options.Has("code") && options.Text("code") == "local") return false;
+    if (!model_.memory().traits().linear && !IsPlainNetwork(model_.memory())) return false;
     // The codes of labels widen as labels are added.
     return !from_scratch_ && method_.kind == model_.memory().kind() &&
            pairs.width(Side::kB) == model_.pairs().width(Side::kB);

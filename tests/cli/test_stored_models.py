@@ -1,12 +1,14 @@
 """Models of every released format version still open whole, and give the results they gave then.
 
-Never regenerate the files under models/. A new format version gets a new folder.
+Never regenerate the files under models/. A new format version gets a new folder, which
+freeze_models.py fills.
 """
 
 import json
 from pathlib import Path
 
 import pytest
+from safetensors import safe_open
 
 MODELS = sorted((Path(__file__).parent / "models").glob("format-*/*.safetensors"))
 
@@ -26,9 +28,17 @@ def assert_holds(found, expected):
         assert found == expected
 
 
-def test_there_is_a_model_of_each_kind(robam):
-    kinds = {robam.json("info", model)["kind"] for model in MODELS}
+@pytest.mark.parametrize("version", [1, 2])
+def test_there_is_a_model_of_each_kind(robam, version):
+    models = [model for model in MODELS if model.parent.name == f"format-{version}"]
+    kinds = {robam.json("info", model)["kind"] for model in models}
     assert kinds == {"matrix", "deep", "exponential"}
+
+
+def test_the_format_that_is_written_has_its_models(robam):
+    robam("train", "shen-cruz", "-o", "m")
+    version = safe_open("m", "np").metadata()["robam_format"]
+    assert f"format-{version}" in {model.parent.name for model in MODELS}
 
 
 @pytest.mark.parametrize("model", MODELS, ids=lambda path: f"{path.parent.name}/{path.stem}")

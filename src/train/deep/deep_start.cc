@@ -116,6 +116,12 @@ OptionSpec StartFromOption() {
   return {"start-from", OptionType::kModel, "continue from this deep model's weights"};
 }
 
+bool IsPlainNetwork(const Memory& memory) {
+  return memory.Attributes()["activation"] == "tanh" &&
+         TensorsUsed(memory, MemoryTensor::Role::kWeights, Side::kA).size() ==
+             memory.Tensors().size();
+}
+
 Layers<float> LayersOfGivenModel(const TrainingJob& job) {
   for (const char* name : {"hidden", "layers", "start"}) {
     if (job.options.Has(name)) {
@@ -124,12 +130,13 @@ Layers<float> LayersOfGivenModel(const TrainingJob& job) {
   }
   const Model& model = job.options.GivenModel("start-from");
   const Memory& memory = model.memory();
-  if (memory.kind() != MemoryKind::kDeep) {
+  if (!memory.Attributes().contains("activation")) {
     Reject("start-from needs a deep model, such as sra or bp makes, but this one is from method {}",
            model.provenance().method);
   }
-  if (!IsTied(memory)) {
-    Reject("start-from needs tied weights, but this model has a set for each direction");
+  if (!IsPlainNetwork(memory)) {
+    Reject(
+        "start-from needs tied weights, tanh units and no biases, which this model does not have");
   }
   for (const Side side : kSides) {
     if (memory.width(side) != job.pairs.width(side)) {

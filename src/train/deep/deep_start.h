@@ -21,6 +21,9 @@ void RequireNetworkMemory(const std::vector<size_t>& widths, size_t copies, size
 Layers<float> OrthogonalLayers(const std::vector<size_t>& widths, Random& random,
                                const Progress& progress);
 
+// Whether it is a network that these methods train: tied, with tanh and no biases.
+bool IsPlainNetwork(const Memory& memory);
+
 OptionSpec StartFromOption();
 // The weights of the `start-from` model. Throws InputError if they do not fit the pairs, or other
 // options ask for a different start.
