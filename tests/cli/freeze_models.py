@@ -73,6 +73,8 @@ def freeze(name):
     runs = []
     for command, *arguments in RUNS:
         output = robam.json(command, "m", *arguments, status=None)
+        if output.get("exact") is False:
+            continue  # A later release may prove more.
         # The weights show in the trace, and are most of what info prints.
         for array in output.get("arrays", {}).values():
             array.pop("values", None)

@@ -299,13 +299,13 @@ TEST(DeepCertificate, AllowsForRoundingOfLargeHiddenOutputs) {
   EXPECT_LE(pair.Prove().flips[0], 2);
 }
 
-// The output is 2 h - h, which is positive in exact arithmetic. One flip makes h overflow.
+// The output is 1e10 - 1e-30 h. One flip takes h from 2e38 to 4e38, which is infinite in a float.
 TEST(DeepCertificate, AllowsForOverflow) {
   const Matrix<float> large(1, 1, 9e17);
-  const DeepMemory memory({{Matrix<float>(5, 1, -1e3), {}, {{5001}, {}}},
+  const DeepMemory memory({{Matrix<float>(5, 1, -125), {}, {{875}, {}}},
                            {large},
-                           {Matrix<float>(1, 2, 9e17)},
-                           {Matrix<float>(2, 1, {2, -1}), {}, {{9e17}, {}}}},
+                           {large},
+                           {Matrix<float>(1, 1, -1e-30), {}, {{1e10}, {}}}},
                           "relu");
   const OwnAnswer pair(memory, Side::kA, Matrix<int8_t>(1, 5, 1));
   ASSERT_EQ(pair.TrueFlips(), 0);
