@@ -15,6 +15,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -44,6 +45,7 @@ def built_in_files(build: Path) -> set[Path]:
         (build / name).resolve() for name in {*compiled, *(w for w in words if w[-2:] == ".a")}
     }
     ours = [build.resolve(), *(SOURCE / name for name in ("cli", "include", "python", "src"))]
+    ours.append(Path(sysconfig.get_path("include")).resolve())  # Python is the wheel's host.
     return {path for path in paths if not any(map(path.is_relative_to, ours))}
 
 
@@ -71,7 +73,12 @@ def pip_packages(files: set[Path]) -> Iterator[Package]:
     for package in importlib.metadata.distributions():
         paths = {Path(file.locate()).resolve() for file in package.files or []}
         if owned := files & paths:
-            yield package.name, owned, sorted(p for p in paths if p.name.startswith("LICENSE"))
+            # nanobind carries a hash map whose licence stands only at the top of its headers.
+            notices = {
+                path for path in owned if b"Permission is hereby granted" in path.read_bytes()
+            }
+            notices |= {path for path in paths if path.name.startswith("LICENSE")}
+            yield package.name, owned, sorted(notices)
 
 
 def add_licences(wheel: Path, files: set[Path]) -> None:
