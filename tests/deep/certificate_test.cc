@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 #include "memory/deep/activations/activation.h"
 #include "robam/deep_memory.h"
@@ -332,6 +333,38 @@ TEST_P(EveryActivation, MovesWithinItsSpread) {
           ASSERT_GE(spread.over, change - slope * move - 1e-12);
           ASSERT_FALSE(std::abs(change) > spread.steepest * std::abs(move) + 1e-12);
         }
+      }
+    }
+  }
+}
+
+TEST(BiasedDeepMemory, HasTheGradientOfFiniteDifferences) {
+  std::mt19937_64 random(7);
+  const auto layer = [&](size_t rows, size_t cols) {
+    const auto a = test::NormalMatrix<float>(1, cols, random),
+               b = test::NormalMatrix<float>(1, rows, random);
+    return Layer{test::NormalMatrix<float>(rows, cols, random, 0.5),
+                 {},
+                 {{a.values().begin(), a.values().end()}, {b.values().begin(), b.values().end()}}};
+  };
+  for (const char* activation : {"tanh", "relu"}) {
+    const DeepMemory memory({layer(6, 8), layer(8, 7), layer(7, 5)}, activation);
+    EXPECT_FALSE(memory.Energy(std::vector<float>(6, 1), std::vector<float>(5, 1)));
+    for (const Side from : kSides) {
+      const auto cue = test::NormalMatrix<float>(1, memory.width(from), random);
+      const auto loss = [&](size_t bit, float move) {
+        Matrix<float> moved = cue;
+        moved(0, bit) += move;
+        const Matrix<double> fields = memory.Field(from, moved);
+        return std::inner_product(fields.data(), fields.data() + fields.size(), fields.data(),
+                                  0.0) /
+               2;
+      };
+      const Matrix<float> gradient = memory.Gradient(from, cue, [](MatrixView<float>) {});
+      for (size_t bit = 0; bit < cue.cols(); ++bit) {
+        // Single precision leaves about three digits in a difference over 2e-3.
+        EXPECT_NEAR(gradient(0, bit), (loss(bit, 1e-3) - loss(bit, -1e-3)) / 2e-3, 1e-2)
+            << activation;
       }
     }
   }

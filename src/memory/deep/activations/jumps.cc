@@ -25,7 +25,7 @@ void PullBackJump(std::span<const float> fields, std::span<const float> /*output
 template <int below>
 Activation JumpActivation(std::string_view name) {
   static constexpr auto kValue = [](double field) {
-    return field > 0 ? 1.0 : field < 0 ? below : 0;
+    return 1.0 * (field > 0) + below * (field < 0);
   };
   return {
       .name = name,
