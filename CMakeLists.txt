@@ -46,7 +46,7 @@ set_source_files_properties(${kernels} PROPERTIES
 target_include_directories(robam PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
 # Programs that link the installed library do not need those that are only headers.
 target_link_libraries(robam PRIVATE
-  ${algebra} PkgConfig::clp PkgConfig::coinutils hwy::hwy $<BUILD_INTERFACE:Boost::headers> fmt::fmt
+  ${algebra} PkgConfig::clp PkgConfig::coinutils PkgConfig::libutf8proc hwy::hwy $<BUILD_INTERFACE:Boost::headers> fmt::fmt
   $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> ZLIB::ZLIB Threads::Threads)
 
 include(cmake/media.cmake)

@@ -23,6 +23,8 @@ dependencies:
   - bzip2
   - libpng
   - libjpeg-turbo
+  - leptonica
+  - libutf8proc
   - libzip
   - freetype
   - python>=3.11
@@ -32,6 +34,7 @@ dependencies:
   # For the tests.
   - gtest
   - gmock
+  - fonttools
   - pytest
   - pillow
   - safetensors

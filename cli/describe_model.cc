@@ -8,6 +8,7 @@
 #include "console.h"
 #include "report/terminal_pictures.h"
 #include "report/terminal_text.h"
+#include "robam/encoder.h"
 #include "study_output.h"
 
 namespace robam::cli {
@@ -33,16 +34,6 @@ struct FactText {
 std::string Spaced(std::string name) {
   std::ranges::replace(name, '_', ' ');
   return name;
-}
-
-std::string SideText(const Patterns& patterns) {
-  const Coding& coding = patterns.coding;
-  const std::string size = ShapeText(patterns.shape) + (patterns.shape.size() == 1 ? " bits" : "");
-  if (coding.medium == Coding::Medium::kLabels) return "labels, as codes of " + size;
-  if (coding.medium == Coding::Medium::kPicture) {
-    return fmt::format("{} pictures, {} ink", size, coding.plus < coding.minus ? "dark" : "light");
-  }
-  return fmt::format("{}, coded {}/{}", size, NumberText(coding.minus), NumberText(coding.plus));
 }
 
 // A partial model is reported without waiting for its proofs.
@@ -148,7 +139,8 @@ void PrintModel(const Model& model) {
   TextTable table({"", ""});
   table.Add({"method", method});
   for (const Side side : kSides) {
-    table.Add({fmt::format("side {}", SideName(side)), SideText(model.pairs().patterns(side))});
+    table.Add(
+        {fmt::format("side {}", SideName(side)), DescribePatterns(model.pairs().patterns(side))});
   }
   table.Add({"stored", fmt::format("{} of {}", model.pairs().size() - UnstoredLabels(model).size(),
                                    Counted(model.pairs().size(), "pair"))});

@@ -79,21 +79,18 @@ ExitStatus RunRecall(const Invocation& call) {
   RecallOptions recall = GivenRecallOptions(options);
   recall.trace = options.Flag("trace");
 
-  PerSide<std::unique_ptr<CueReader>> readers;
+  PerSide<std::optional<PatternSource>> sources;
   std::vector<std::string> inputs = {call.At("MODEL")};
   for (const Side side : kSides) {
-    if (!options.Has(SideKey(side))) continue;
-    inputs.push_back(options.Text(SideKey(side)));
-    readers[side] =
-        std::make_unique<CueReader>(inputs.back(), pairs, side, call.groups[0], call.progress);
+    if (options.Has(SideKey(side)))
+      sources[side] = inputs.emplace_back(options.Text(SideKey(side)));
+  }
+  auto readers = OpenCues(sources, pairs, call.groups[0], call.progress);
+  for (const Side side : kSides) {
+    if (readers[side]) std::ranges::for_each(readers[side]->warnings(), Warn);
   }
   const Side first = readers.a ? Side::kA : Side::kB;
   const size_t count = readers[first]->count();
-  if (count == 0) Reject("{} holds no cues. Give at least one", inputs[1]);
-  if (readers.b && readers.b->count() != count) {
-    Reject("{} holds {} but {} holds {}. Give the same number for each side", inputs[1],
-           Counted(count, "cue"), inputs[2], readers.b->count());
-  }
   std::optional<PatternWriter> writer;
   if (options.Has("output")) {
     RefuseToOverwrite(options.Text("output"), inputs);

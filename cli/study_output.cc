@@ -8,8 +8,8 @@
 
 #include "console.h"
 #include "core/atomic_file.h"
+#include "core/printable.h"
 #include "core/reject.h"
-#include "io/text.h"
 #include "robam/media/pattern_files.h"
 
 namespace robam::cli {
@@ -86,7 +86,7 @@ std::string TypedCommand(const Invocation& call) {
       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_.,:=/+@%";
   std::string command = "robam";
   for (const std::string& argument : call.arguments) {
-    if (formats::OnlyOf(argument, kNeedNoQuotes)) {
+    if (OnlyOf(argument, kNeedNoQuotes)) {
       command += ' ' + argument;
       continue;
     }

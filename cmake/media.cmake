@@ -19,4 +19,5 @@ add_library(robam_media STATIC ${sources} src/study/papers/study_data.cc)
 add_library(robam::media ALIAS robam_media)
 target_include_directories(robam_media PRIVATE src ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(robam_media PUBLIC robam::robam PRIVATE
-  fmt::fmt PNG::PNG JPEG::JPEG Freetype::Freetype PkgConfig::libzip ZLIB::ZLIB)
+  fmt::fmt PNG::PNG JPEG::JPEG Freetype::Freetype PkgConfig::lept PkgConfig::libzip ZLIB::ZLIB
+  $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

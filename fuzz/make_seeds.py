@@ -11,6 +11,7 @@ import numpy as np
 from PIL import Image
 
 GREYS = np.arange(24, dtype=np.uint8).reshape(4, 6) * 11
+CHOICES = [struct.pack("<H", bits) for bits in (0, 1, 10, 11, 15, 256, 1024)]  # See read_all.h.
 TEXTS = [
     b"1,0,1\n0,1,1\n",
     b'\xef\xbb\xbfTitle;;\r\nname;p;q\r\n"a ""b""";0,5;1\r\n;;\r\nc;1;0,25\r\nTotal;1,5;1,25\r\n',
@@ -23,6 +24,10 @@ TEXTS = [
     b"id,label\n1,cat\n2,dog\n",
     b"7\n2\n",
     b"0,255,100\n200,0,3\n",
+    b"file,hash\na.png,0xd5c0\nb.png,27?7\n",
+    b"[[1, 0, null], [true, 0.5, 1]]",
+    b"p,q,r\nyes,no,no\n,,\n# x,no,yes\n",
+    b"X.X\n.X.\n",
 ]
 
 
@@ -47,7 +52,16 @@ def arrays() -> Iterator[bytes]:
 def pictures() -> Iterator[bytes]:
     exif = Image.Exif()
     exif[0x0112] = 6
-    for kind, modes in [("PNG", "1 L P LA RGBA"), ("JPEG", "L RGB"), ("PPM", "1 L RGB")]:
+    kinds = {
+        "PNG": "1 L P LA RGBA",
+        "JPEG": "L RGB CMYK",
+        "PPM": "1 L RGB",
+        "BMP": "1 P RGB",
+        "GIF": "L RGBA",
+        "TIFF": "1 L RGBA",
+        "WEBP": "RGB RGBA",
+    }
+    for kind, modes in kinds.items():
         for mode in modes.split():
             file = io.BytesIO()
             Image.fromarray(GREYS).convert(mode).save(
@@ -70,9 +84,9 @@ def main() -> None:
     robam, folder = sys.argv[1], Path(sys.argv[2])
     folder.mkdir(parents=True, exist_ok=True)
     seeds = {
-        "array": list(arrays()),
+        "array": [choice + array for array in arrays() for choice in CHOICES],
         "picture": list(pictures()),
-        "text": [bytes([choice]) + text for text in TEXTS for choice in (0, 1, 32)],
+        "text": [choice + text for text in TEXTS for choice in CHOICES],
         "pairs": [a + b"\xff" + b for a in TEXTS for b in TEXTS],
         "model": list(models(robam, folder / "model.safetensors")),
     }

@@ -4,35 +4,60 @@
 #include <algorithm>
 #include <cstdint>
 #include <string>
-#include <vector>
 
-#include "io/source.h"
+#include "io/open.h"
 #include "robam/error.h"
 
 namespace robam::fuzz {
 
-inline formats::Blob BlobOf(const uint8_t* data, size_t size) {
-  return formats::Blob("input", std::string(data, data + size));
+inline io::ByteStore BytesOf(const uint8_t* data, size_t size) {
+  return io::ByteStore("input", std::string(data, data + size));
 }
 
-// Reads every row, then the first again. Only InputError may come of it.
+// Takes what `open` gives as patterns or as cues, as `options` say, and then reads the first row
+// again. Only InputError may come of it.
 template <typename Open>
-void ReadAll(const Open& open) {
+void ReadAll(const io::ReadOptions& options, const Open& open) {
   try {
-    const formats::SourcePointer source = open();
+    std::optional<Source> source = open();
     if (!source) return;
-    const size_t rows = source->info().rows;
-    std::vector<double> values(source->info().width());
-    for (size_t k = 0; k <= rows; ++k) {
-      source->Read(k % rows, values);
-      source->Name(k % rows);
+    const Encoder encoder = options.encoder();
+    if (options.values.cues) {
+      source = encoder.Cues(*source);
+    } else if (!options.plain_numbers) {
+      encoder.Encode(*source);
     }
-    source->PlaceOfValue(rows - 1, 0);
+    for (size_t k = 0; k <= source->rows; ++k) {
+      if (source->numbers) source->numbers(k % source->rows);
+      if (source->names) source->names(k % source->rows);
+    }
+    source->Place(source->rows - 1, 0);
   } catch (const InputError& error) {
     // A message is one line, and sends the terminal no commands.
     const std::string_view message = error.what();
     if (std::ranges::any_of(message, [](unsigned char c) { return c < ' '; })) __builtin_trap();
   }
+}
+
+// Each bit of `choice` picks an option.
+inline io::ReadOptions OptionsOf(unsigned choice) {
+  static const Pairs models[] = {ReadPairs("[[[1,0],[0,1]],[[1,1],[0,0]]]", "cat,7").pairs,
+                                 ReadPairs("a5,0f", "[[1],[200]]", {{"coding", ",packed"}}).pairs};
+  io::ReadOptions options{.side = choice & 1 ? Side::kB : Side::kA};
+  if (choice & 2) options.model = models[choice >> 2 & 1];
+  options.values.cues = (choice & 10) == 10;
+  if (options.side == Side::kB && !options.values.cues) options.values.partners = 2;
+  if (choice & 16) options.header = (choice & 4) != 0;
+  if (choice & 32) options.label_column = static_cast<io::LabelColumn>(choice % 3);
+  if (choice & 64) options.most_rows = 2;
+  options.plain_numbers = options.keep_empty = (choice & 130) == 128;
+  if (choice & 256)
+    options.values.medium = choice & 512 ? Coding::Medium::kHex : Coding::Medium::kPacked;
+  if (choice & 1024) options.values.size = {2, 2};
+  if (choice & 2048) options.values.columns = "2-3+p";
+  if (choice & 4096) options.values.columns = "2";
+  if (choice & 8192) options.values.threshold = 0.25;
+  return options;
 }
 
 }  // namespace robam::fuzz

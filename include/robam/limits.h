@@ -11,6 +11,7 @@ inline constexpr size_t kMaxPairs = 10'000'000;
 inline constexpr size_t kMaxBits = size_t{1} << 24;
 // The largest magnitude in a cue, far above any noise and far below float overflow.
 inline constexpr double kMaxCueValue = 1e9;
+inline constexpr size_t kMaxLabelBytes = 1024;
 
 // Throws InputError, giving the estimate, unless `bytes` more fit in the memory that this process
 // may use. `what` completes "... needs about 3.2 GB", as in "a 50000 x 50000 matrix".

@@ -31,13 +31,17 @@ std::string ShapeText(const Shape& shape);  // "53x40"
 
 // How the training data wrote -1 and +1. Cues are read, and results written, in the same terms.
 struct Coding {
-  enum class Medium { kArray, kPicture, kLabels };
+  enum class Medium { kArray, kPicture, kLabels, kPacked, kHex };
   Medium medium = Medium::kArray;
   // The values that stand for -1 and +1. Dark ink in a picture has minus = 255 and plus = 0.
   double minus = -1, plus = 1;
   // Where training data was cut, on the scale of -1..+1. Cues are centred on the same level.
   double threshold = 0;
-  std::string dtype = "int8";  // NumPy's name for the type of the training data.
+  std::string dtype = "int8";        // NumPy's name for the type of the training data.
+  std::vector<std::string> columns;  // The headings of its table, if it had any.
+  Shape packed_shape;                // The axes of the words that one packed pattern came in.
+  // For pictures: `minus` and `plus` are greys, and not each picture's own paper and ink.
+  bool fixed_greys = false;
 
   bool operator==(const Coding&) const = default;
 };

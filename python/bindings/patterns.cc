@@ -10,38 +10,51 @@
 namespace robam::python {
 namespace {
 
-// A source's name, and the bytes of an .npy file if it is an array.
-using SourceArgument = std::pair<nb::bytes, std::optional<nb::bytes>>;
+// A source's name; or, for an array, also NumPy's code for its type and its columns' headings.
+using ArrayArgument = std::tuple<nb::object, std::string, std::vector<std::string>>;
+using SourceArgument = std::pair<nb::bytes, std::optional<ArrayArgument>>;
 
-PatternSource SourceOf(const SourceArgument& given) {
-  const auto& [name, contents] = given;
-  std::string text(name.c_str(), name.size());
-  if (!contents) return text;
-  return {std::move(text), {contents->c_str(), contents->size()}};
+// The result looks into the array, which the caller's arguments keep alive.
+PatternSource PatternSourceOf(const SourceArgument& given) {
+  std::string name(given.first.c_str(), given.first.size());
+  if (!given.second) return name;
+  const auto& [array, code, columns] = *given.second;
+  const std::optional<ElementType> type = ElementType::FromCode(code);
+  if (!type) Reject("{} holds values of type {}. Give numbers or labels", name, code);
+  Py_buffer buffer;
+  if (PyObject_GetBuffer(array.ptr(), &buffer, PyBUF_STRIDES) != 0) throw nb::python_error();
+  const ArrayView view{buffer.buf,
+                       *type,
+                       {buffer.shape, buffer.shape + buffer.ndim},
+                       {buffer.strides, buffer.strides + buffer.ndim}};
+  PyBuffer_Release(&buffer);
+  Source source = SourceOf(view, std::move(name));
+  source.columns = columns;
+  return source;
 }
 
-// Medium, minus, plus, threshold and dtype.
-using CodingTuple = std::tuple<int, double, double, double, std::string>;
-using SideState = std::tuple<MatrixArgument<int8_t>, Shape, CodingTuple>;
-
-CodingTuple CodingOfSide(const Pairs& pairs, Side side) {
-  const auto& [medium, minus, plus, threshold, dtype] = pairs.patterns(side).coding;
-  return {static_cast<int>(medium), minus, plus, threshold, dtype};
+std::optional<PatternSource> PatternSourceOf(const std::optional<SourceArgument>& given) {
+  return given ? std::optional(PatternSourceOf(*given)) : std::nullopt;
 }
+
+nb::list WarningsOf(const std::vector<std::string>& warnings) {
+  nb::list list;
+  for (const std::string& warning : warnings) list.append(nb::bytes(warning.c_str()));
+  return list;
+}
+
+using SideState = std::tuple<MatrixArgument<int8_t>, Shape, std::string>;
 
 Patterns PatternsOfState(const SideState& state) {
   const auto& [bits, shape, coding] = state;
-  const auto& [medium, minus, plus, threshold, dtype] = coding;
-  return {Matrix<int8_t>::From(ViewOf(bits)),
-          shape,
-          {static_cast<Coding::Medium>(medium), minus, plus, threshold, dtype}};
+  return {Matrix<int8_t>::From(ViewOf(bits)), shape, CodingFromJson(coding)};
 }
 
 nb::tuple PairsState(nb::pointer_and_handle<Pairs> self) {
   const Pairs& pairs = *self.p;
   const auto state = [&](Side side) {
     return nb::make_tuple(Borrow(pairs.bits(side), self.h), pairs.patterns(side).shape,
-                          CodingOfSide(pairs, side));
+                          CodingToJson(pairs.patterns(side).coding));
   };
   return nb::make_tuple(state(Side::kA), state(Side::kB), pairs.labels());
 }
@@ -66,32 +79,62 @@ Pairs WithGivenLabels(const Pairs& pairs, const std::vector<nb::bytes>& given) {
 
 nb::tuple ReadGivenPairs(const SourceArgument& a, const std::optional<SourceArgument>& b,
                          const nb::dict& options, const Pairs* known, nb::handle callback) {
-  const PatternSource a_source = SourceOf(a);
-  const auto b_source = b ? std::optional(SourceOf(*b)) : std::nullopt;
+  const PatternSource a_source = PatternSourceOf(a);
+  const auto b_source = PatternSourceOf(b);
   const Settings settings = SettingsOf(options);
   const PairsRead read = RunWatched(callback, [&](const Progress& progress) {
     return known != nullptr ? ReadMorePairs(*known, a_source, b_source, settings, progress)
                             : ReadPairs(a_source, b_source, settings, progress);
   });
-  nb::list warnings;
-  for (const std::string& warning : read.warnings) warnings.append(nb::bytes(warning.c_str()));
-  return nb::make_tuple(read.pairs, warnings);
+  return nb::make_tuple(read.pairs, WarningsOf(read.warnings));
 }
 
-nb::tuple ReadGivenCues(const Pairs& pairs, std::string_view side, const SourceArgument& given,
-                        const nb::dict& options) {
-  const PatternSource source = SourceOf(given);
+// For each side that is given: its cues, their names and any warnings.
+nb::dict ReadGivenCues(const Pairs& pairs, const std::optional<SourceArgument>& a,
+                       const std::optional<SourceArgument>& b, const nb::dict& options) {
+  const PerSide<std::optional<PatternSource>> sources{PatternSourceOf(a), PatternSourceOf(b)};
   const Settings settings = SettingsOf(options);
-  CueBatch batch = RunWatched(nb::none(), [&](const Progress& progress) {
-    CueReader reader(source, pairs, SideCalled(side), settings, progress);
-    return reader.Next(reader.count());
+  PerSide<CueBatch> batches;
+  const auto readers = RunWatched(nb::none(), [&](const Progress& progress) {
+    auto opened = OpenCues(sources, pairs, settings, progress);
+    for (const Side side : kSides) {
+      if (opened[side]) batches[side] = opened[side]->Next(SIZE_MAX);
+    }
+    return opened;
   });
-  return nb::make_tuple(ToArray(std::move(batch.cues)), batch.names);
+  nb::dict read;
+  for (const Side side : kSides) {
+    if (!readers[side]) continue;
+    read[SideKey(side)] =
+        nb::make_tuple(ToArray(std::move(batches[side].cues)), batches[side].names,
+                       WarningsOf(readers[side]->warnings()));
+  }
+  return read;
+}
+
+// States in the terms of the training data: an array of numbers, or else a list of strings.
+nb::object DecodeStates(const Pairs& pairs, std::string_view side,
+                        const MatrixArgument<int8_t>& states, bool as_text) {
+  const Source values = Encoder(pairs, SideCalled(side)).Decode(SourceOf(ViewOf(states)));
+  if (as_text || !values.numbers) {
+    nb::list texts;
+    for (size_t row = 0; row < values.rows; ++row) texts.append(values.text(row));
+    return texts;
+  }
+  Shape axes = values.shape;
+  axes.insert(axes.begin(), values.rows);
+  nb::object array = nb::module_::import_("numpy").attr("empty")(axes, values.dtype);
+  const ElementType type = ElementType::Named(values.dtype);
+  auto* out = static_cast<char*>(nb::cast<nb::ndarray<>>(array).data());
+  for (size_t row = 0; row < values.rows; ++row, out += values.width() * type.bytes) {
+    values.numbers(row).CopyAs(type, out);
+  }
+  return array;
 }
 
 // Patterns for side B, read as those of new pairs are: thresholded, and with no bit unknown.
 nb::object ReadPartners(const Pairs& pairs, const SourceArgument& given) {
-  const PatternSource source = SourceOf(given);
+  const PatternSource source = PatternSourceOf(given);
   return ToArray(RunWatched(nb::none(), [&](const Progress& progress) {
     const Pairs b_twice(pairs.patterns(Side::kB), pairs.patterns(Side::kB));
     return ReadMorePairs(b_twice, source, std::nullopt, {}, progress).pairs.bits(Side::kB);
@@ -127,10 +170,9 @@ void BindPatterns(nb::module_& module) {
            })
       .def("shape", [](const Pairs& self,
                        std::string_view side) { return self.patterns(SideCalled(side)).shape; })
-      .def("coding",
+      .def("dtype",
            [](const Pairs& self, std::string_view side) {
-             const Coding& coding = self.patterns(SideCalled(side)).coding;
-             return std::tuple(coding.minus, coding.plus, coding.dtype);
+             return self.patterns(SideCalled(side)).coding.dtype;
            })
       .def("holds_labels",
            [](const Pairs& self, std::string_view side) {
@@ -142,7 +184,8 @@ void BindPatterns(nb::module_& module) {
            [](const Pairs& self, const std::vector<size_t>& indices) {
              return editing::SelectPairs(self, indices);
            })
-      .def("read_cues", ReadGivenCues)
+      .def("read_cues", ReadGivenCues, nb::arg().none(), nb::arg().none(), nb::arg())
+      .def("decode", DecodeStates)
       .def("read_partners", ReadPartners)
       .def("write", WriteRecalled)
       .def("__getstate__", PairsState)
@@ -154,7 +197,7 @@ void BindPatterns(nb::module_& module) {
              [](const std::filesystem::path& path) { return ToArray(ReadTable(path)); });
   module.def("glyphs", DrawnGlyphs);
   module.def("encode_png", [](const MatrixArgument<uint8_t>& grey) {
-    const std::string png = formats::EncodePng(ViewOf(grey));
+    const std::string png = io::EncodePng(ViewOf(grey));
     return nb::bytes(png.data(), png.size());
   });
 }

@@ -1,6 +1,5 @@
 """Turns whatever holds numbers into what the library reads."""
 
-import io
 import os
 from collections.abc import Iterable
 from typing import Any, TypeAlias
@@ -85,10 +84,34 @@ def as_matrix(given: Any, name: str) -> tuple[NDArray[np.float64], bool]:
     return np.ascontiguousarray(np.atleast_2d(array), dtype=np.float64), array.ndim < 2
 
 
-def as_source(given: Source, name: str) -> tuple[bytes, bytes | None]:
-    """An array goes as an .npy file in memory, so it is read just as the command would read it."""
+def as_source(given: Source, name: str) -> tuple[bytes, tuple[NDArray[Any], str, list[str]] | None]:
+    """A file's name; or an array that the library will look into, with its type and headings."""
     if isinstance(given, str | os.PathLike):
         return os.fsencode(given), None
-    file = io.BytesIO()
-    np.save(file, np.atleast_1d(as_array(given, name)), allow_pickle=False)
-    return name.encode(), file.getvalue()
+    array = _rows_of_bytes(given, name)
+    if array is None:
+        array = np.atleast_1d(as_array(given, name))
+    headings = list(getattr(given, "columns", []))
+    if not all(isinstance(heading, str) for heading in headings) or len(headings) < 2:
+        headings = []
+    return name.encode(), (array, array.dtype.str, headings)
+
+
+def _rows_of_bytes(given: Any, name: str) -> NDArray[Any] | None:
+    """As plain bytes of one length. NumPy would take them for text, and drop zeros at the end."""
+    if isinstance(given, bytes | bytearray):
+        given = [given]
+    elif getattr(given, "dtype", None) == np.dtype(object):
+        given = list(given)
+    if not isinstance(given, list | tuple) or not all(
+        isinstance(x, bytes | bytearray) for x in given
+    ):
+        return None
+    lengths = set(map(len, given))
+    if len(lengths) > 1 and name == "A":
+        raise ValueError(
+            f"A holds strings of {min(lengths)} to {max(lengths)} bytes. Make them one length"
+        )
+    if len(lengths) != 1 or 0 in lengths:  # Labels.
+        return np.array(given, dtype=bytes)
+    return np.frombuffer(b"".join(given), dtype=f"V{lengths.pop()}")

@@ -192,7 +192,7 @@ class BAM(Estimator):
             The command's options for reading cues, such as ``coding="bipolar"``. Cues that can be
             read in two ways are refused without it.
         """
-        cues, names = self._read_cues(a, b, reading)
+        cues, names = self.pairs_._cues(a, b, reading)
         settings = recall_settings(rounds, tie, max_distance)
         return self._recall(cues, names, settings, trace, progress)
 
@@ -222,7 +222,7 @@ class BAM(Estimator):
         self, a: Source | None = None, b: Source | None = None, **reading: Any
     ) -> NDArray[np.float64]:
         """One pass: the field on the far side, less any threshold, for cues as in `recall`."""
-        cues, _ = self._read_cues(a, b, reading)
+        cues, _ = self.pairs_._cues(a, b, reading)
         if len(cues) > 1:
             raise ValueError("a field comes from one side. Give a or b, not both")
         side, values = cues.popitem()
@@ -414,18 +414,6 @@ class BAM(Estimator):
             )
         self._model = model  # Only now, since a warning may be an error.
         return self
-
-    def _read_cues(
-        self, a: Source | None, b: Source | None, reading: dict[str, Any]
-    ) -> tuple[dict[str, NDArray[np.float32]], list[str]]:
-        cues, names = {}, list[str]()
-        for side, source in (("a", a), ("b", b)):
-            if source is not None:
-                cues[side], own_names = self.pairs_._cues(side, source, reading)
-                names = names or own_names
-        if not cues:
-            raise ValueError("there are no cues. Give a, b or both")
-        return cues, names
 
     def _recall(
         self,

@@ -1,6 +1,5 @@
 """Pairs of patterns, read from arrays or files."""
 
-import os
 import warnings
 from collections.abc import Iterable, Mapping, Set
 from typing import Any, NoReturn
@@ -9,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robam import _core, _html
-from robam._arrays import Path, Source, as_array, as_source, label_texts
+from robam._arrays import Path, Source, as_source, label_texts
 from robam._options import Progress, settings_of
 
 
@@ -79,47 +78,38 @@ class Pairs:
         texts = label_texts(labels, of_side_b=self._pairs.holds_labels("b"))
         return _core.pairs_called(self._pairs, texts)
 
-    def _with_row_axis(self, side: str, source: Source) -> Source:
-        """An array of the side's own shape is one pattern, as it is one cue."""
-        shape = tuple(self._pairs.shape(side))
-        if isinstance(source, str | os.PathLike) or len(shape) < 2:
-            return source
-        array = as_array(source, side.upper())
-        return array[np.newaxis] if array.shape == shape else array
-
     def _shaped(self, side: str, rows: NDArray[Any]) -> NDArray[Any]:
         return rows.reshape(len(rows), *self._pairs.shape(side))
 
     def _cues(
-        self, side: str, source: Source, reading: Mapping[str, Any]
-    ) -> tuple[NDArray[np.float32], list[str]]:
-        """Flat cues on the scale of -1..+1, and their names if they have any."""
-        return self._pairs.read_cues(side, as_source(source, side.upper()), settings_of(reading))
+        self, a: Source | None, b: Source | None, reading: Mapping[str, Any]
+    ) -> tuple[dict[str, NDArray[np.float32]], list[str]]:
+        """Each side's flat cues on the scale of -1..+1, and their names if they have any."""
+        if a is None and b is None:
+            raise ValueError("there are no cues. Give a, b or both")
+        read = self._pairs.read_cues(
+            None if a is None else as_source(a, "A"),
+            None if b is None else as_source(b, "B"),
+            settings_of(reading),
+        )
+        names: list[str] = []
+        for _, own_names, notes in read.values():
+            names = names or own_names
+            _warn(notes)
+        return {side: cues for side, (cues, _, _) in read.items()}, names
 
     def _decoded(self, side: str, bits: NDArray[np.int8]) -> NDArray[Any]:
         """Recalled states in the terms of the training data."""
-        minus, plus, dtype = self._pairs.coding(side)
-        if self._pairs.holds_labels(side):
-            return self._labels_of(bits.reshape(len(bits), -1), dtype)
-        levels = np.array([minus, 0 if (minus, plus) == (-1, 1) else np.nan, plus])
-        if bits.all():
-            levels[1] = minus
-        with np.errstate(invalid="ignore", over="ignore"):
-            narrowed = levels.astype(dtype)
-        return (narrowed if np.array_equal(narrowed, levels) else levels)[bits + 1]
+        values = np.asarray(self._pairs.decode(side, bits.reshape(len(bits), -1), False))
+        if self._pairs.dtype(side) != "bytes":
+            return values
+        rows = [None if np.isnan(row).any() else row.astype(np.uint8).tobytes() for row in values]
+        return np.array(rows, dtype=object)
 
-    def _labels_of(self, codes: NDArray[np.int8], dtype: str) -> NDArray[Any]:
-        found = self._texts_of(codes)
-        if dtype == "str":
-            return np.array(["?" if text is None else text for text in found])
-        numbers = np.array([np.nan if text is None else float(text) for text in found])
-        return numbers if None in found else numbers.astype(dtype)
 
-    def _texts_of(self, codes: NDArray[np.int8]) -> list[str | None]:
-        """The label that each state of side B is the code of, if any."""
-        pair_of = {code.tobytes(): pair for pair, code in enumerate(self._pairs.bits("b"))}
-        found = (pair_of.get(code.tobytes()) for code in codes)
-        return [None if pair is None else self._pairs.label(pair) for pair in found]
+def _warn(notes: list[bytes]) -> None:
+    for note in notes:
+        warnings.warn(note.decode(errors="backslashreplace"), ReadingWarning, stacklevel=4)
 
 
 def read_pairs(
@@ -145,7 +135,8 @@ def read_pairs(
         Called with the stage, the steps done and the most steps there can be.
     **reading
         The command's options for reading, such as ``pairs=50``, ``coding="0..16"``,
-        ``threshold=100``, ``size="28x28"`` and ``ink="light"``. A tuple gives one for each side.
+        ``coding="packed"``, ``threshold=100``, ``size="28x28"``, ``ink="light"`` and
+        ``columns=("1-25", "26-28")``. A tuple gives one for each side.
 
     Examples
     --------
@@ -172,9 +163,6 @@ def given_pairs(
             raise ValueError(f"A is pairs that have been read already, so leave out {extra}")
         pairs = A._pairs
     else:
-        if joining is not None:
-            A = joining._with_row_axis("a", A)
-            B = None if B is None else joining._with_row_axis("b", B)
         pairs, notes = _core.read_pairs(
             as_source(A, "A"),
             None if B is None else as_source(B, "B"),
@@ -182,8 +170,7 @@ def given_pairs(
             None if joining is None else joining._pairs,
             progress,
         )
-        for note in notes:
-            warnings.warn(note.decode(errors="backslashreplace"), ReadingWarning, stacklevel=3)
+        _warn(notes)
     if labels is None:
         return Pairs(pairs)
     if pairs.holds_labels("b"):

@@ -16,7 +16,9 @@ def right_answers(pairs: Pairs, got: NDArray[np.int8], wanted: Source | Pairs) -
     got = got.reshape(len(got), -1)
     if (labels := _wanted_labels(pairs, wanted)) is not None:
         _require_one_each(len(got), len(labels))
-        return np.array([x == y for x, y in zip(pairs._texts_of(got), labels, strict=True)], bool)
+        # "?" is no answer, unless it is a label and every bit of its code is known.
+        same = np.array(pairs._pairs.decode("b", got, True)) == np.array(labels)
+        return np.asarray(same & got.all(axis=1))
     bits = _wanted_bits(pairs, wanted)
     _require_one_each(len(got), len(bits))
     return np.asarray((got == bits).all(axis=1))
@@ -42,7 +44,7 @@ def _wanted_bits(pairs: Pairs, wanted: Source | Pairs) -> NDArray[np.int8]:
     source, reading = (
         (wanted.b, {"coding": "bipolar"}) if isinstance(wanted, Pairs) else (wanted, {})
     )
-    units = pairs._cues("b", source, reading)[0]
+    units = pairs._cues(None, source, reading)[0]["b"]
     if units.all():
         return np.sign(units).astype(np.int8)
     if pairs._pairs.holds_labels("b"):

@@ -49,6 +49,12 @@ std::string Printable(std::string_view text) {
   return result;
 }
 
+std::string Quoted(std::string_view text) {
+  size_t shown = std::min<size_t>(text.size(), 48);
+  while (shown > 0 && shown < text.size() && (text[shown] & 0xc0) == 0x80) --shown;
+  return fmt::format("'{}{}'", Printable(text.substr(0, shown)), shown < text.size() ? "..." : "");
+}
+
 size_t DisplayWidth(std::string_view text) {
   if (IsPlainAscii(text)) return text.size();
   size_t width = 0;

@@ -2,14 +2,15 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <cstring>
 #include <fstream>
-#include <limits>
 #include <nlohmann/json.hpp>
 
 #include "core/atomic_file.h"
+#include "core/printable.h"
 #include "core/reject.h"
+#include "core/text.h"
+#include "robam/elements.h"
 #include "robam/limits.h"
 
 namespace robam {
@@ -21,50 +22,19 @@ constexpr size_t kLengthBytes = 8;
 constexpr uint64_t kMaxSafetensorsHeader = 100'000'000;  // The format's own limit.
 constexpr std::string_view kMetadataKey = "__metadata__";
 
-struct Float16 {
-  uint16_t bits;
-  explicit operator double() const {
-    const int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    const double magnitude = exponent == 31  ? (fraction == 0 ? INFINITY : NAN)
-                             : exponent == 0 ? std::ldexp(fraction, -24)
-                                             : std::ldexp(fraction + 1024, exponent - 25);
-    return bits >> 15 ? -magnitude : magnitude;
-  }
-};
-
-struct BrainFloat16 {
-  uint16_t bits;
-  explicit operator double() const { return std::bit_cast<float>(uint32_t{bits} << 16); }
-};
-
-// Calls `visit` with a value of the named type. Returns false for a type that we do not know.
-template <typename Visit>
-bool VisitTensorType(std::string_view dtype, const Visit& visit) {
-  const auto is = [&](std::string_view name, auto value) {
-    if (dtype == name) visit(value);
-    return dtype == name;
-  };
-  return is("I8", int8_t{}) || is("I16", int16_t{}) || is("I32", int32_t{}) ||
-         is("I64", int64_t{}) || is("U8", uint8_t{}) || is("U16", uint16_t{}) ||
-         is("U32", uint32_t{}) || is("U64", uint64_t{}) || is("BOOL", uint8_t{}) ||
-         is("F32", float{}) || is("F64", double{}) || is("F16", Float16{}) ||
-         is("BF16", BrainFloat16{});
+// Nothing for a type whose values we cannot read. BF16 is the high half of an F32.
+std::optional<ElementType> TypeOfTensor(std::string_view dtype) {
+  if (dtype == "BOOL") return ElementType{'b', 1};
+  if (dtype == "BF16") return ElementType{'u', 2};
+  if (!OnlyOf(dtype.substr(0, 1), "IUF")) return std::nullopt;
+  const size_t bits = ParseNumber<size_t>(dtype.substr(1)).value_or(0);
+  if (bits % 8 != 0 || bits > 64) return std::nullopt;
+  return ElementType::FromCode(fmt::format("<{}{}", Lower(dtype.substr(0, 1)), bits / 8));
 }
 
 size_t TensorItemBytes(std::string_view dtype) {
-  size_t size = 0;
-  VisitTensorType(dtype, [&](auto value) { size = sizeof value; });
-  return size;
-}
-
-template <typename T>
-bool Represents(std::span<const double> values) {
-  return std::ranges::all_of(values, [](double value) {
-    // The bound is exclusive because 2^63 - 1 rounds up to 2^63.
-    return value >= std::numeric_limits<T>::lowest() &&
-           value < static_cast<double>(std::numeric_limits<T>::max()) + 1 &&
-           static_cast<double>(static_cast<T>(value)) == value;
-  });
+  const std::optional<ElementType> type = TypeOfTensor(dtype);
+  return type ? type->bytes : 0;
 }
 
 [[noreturn]] void RejectSafetensors(std::string_view name, std::string_view why) {
@@ -84,7 +54,7 @@ Safetensors ReadTensorsOf(const nlohmann::json& header, std::span<const std::byt
   std::vector<std::pair<std::vector<size_t>, Tensor*>> extents;
   for (const auto& [key, entry] : header.items()) {
     if (key == kMetadataKey) {
-      entry.get_to(contents.metadata);
+      if (!entry.is_null()) entry.get_to(contents.metadata);
       continue;
     }
     Tensor& tensor = contents.tensors[key];
@@ -92,11 +62,10 @@ Safetensors ReadTensorsOf(const nlohmann::json& header, std::span<const std::byt
     tensor.shape = SizesIn(entry.at("shape"), name);
     const std::vector<size_t> offsets = SizesIn(entry.at("data_offsets"), name);
     double size = TensorItemBytes(tensor.dtype);
-    if (size == 0) {
-      Reject("{}: tensor {} has the unknown type {}. Save it as F32", name, key, tensor.dtype);
-    }
+    const bool known = size > 0;  // An unknown type matters only if the tensor is used.
     for (const size_t axis : tensor.shape) size *= axis;
-    if (offsets.size() != 2 || offsets[1] < offsets[0] || offsets[1] - offsets[0] != size) {
+    if (offsets.size() != 2 || offsets[1] < offsets[0] ||
+        (known && offsets[1] - offsets[0] != size)) {
       RejectSafetensors(name, fmt::format("the shape and extent of tensor {} disagree", key));
     }
     extents.emplace_back(offsets, &tensor);
@@ -123,39 +92,30 @@ Safetensors ReadTensorsOf(const nlohmann::json& header, std::span<const std::byt
 
 Tensor Tensor::Of(std::string dtype, std::vector<size_t> shape, std::span<const double> values) {
   Tensor tensor{std::move(dtype), std::move(shape)};
-  VisitTensorType(tensor.dtype, [&]<typename T>(T) {
-    if constexpr (std::is_arithmetic_v<T>) {
-      tensor.bytes.resize(values.size() * sizeof(T));
-      std::byte* to = tensor.bytes.data();
-      for (size_t i = 0; i < values.size(); ++i) {
-        const auto value = static_cast<T>(values[i]);
-        std::memcpy(to + i * sizeof(T), &value, sizeof(T));
-      }
-    }
-  });
+  const ElementType type = TypeOfTensor(tensor.dtype).value();
+  tensor.bytes.resize(values.size() * type.bytes);
+  Numbers::In(values).CopyAs(type, tensor.bytes.data());
   return tensor;
 }
 
 Tensor Tensor::Compact(std::vector<size_t> shape, std::span<const double> values) {
-  const char* dtype = Represents<int8_t>(values)    ? "I8"
-                      : Represents<int16_t>(values) ? "I16"
-                      : Represents<int32_t>(values) ? "I32"
-                      : Represents<int64_t>(values) ? "I64"
-                      : Represents<float>(values)   ? "F32"
-                                                    : "F64";
-  return Of(dtype, std::move(shape), values);
+  for (const char* dtype : {"I8", "I16", "I32", "I64", "F32"}) {
+    const auto held = [type = TypeOfTensor(dtype).value()](double value) {
+      return type.Holds(value);
+    };
+    if (std::ranges::all_of(values, held)) return Of(dtype, std::move(shape), values);
+  }
+  return Of("F64", std::move(shape), values);
 }
 
 std::vector<double> Tensor::Values() const {
-  std::vector<double> values;
-  VisitTensorType(dtype, [&]<typename T>(T value) {
-    RequireMemory(1.0 * bytes.size() / sizeof(T) * sizeof(double), "a tensor");
-    values.resize(bytes.size() / sizeof(T));
-    for (size_t i = 0; i < values.size(); ++i) {
-      std::memcpy(&value, bytes.data() + i * sizeof(T), sizeof(T));
-      values[i] = static_cast<double>(value);
-    }
-  });
+  const std::optional<ElementType> type = TypeOfTensor(dtype);
+  if (!type) Reject("a tensor has the unknown type {}. Save it as F32", Quoted(dtype));
+  RequireMemory(8.0 * bytes.size() / type->bytes, "a tensor");
+  std::vector<double> values(bytes.size() / type->bytes);
+  Numbers{*type, bytes.data(), values.size()}.CopyAs(ElementType::Of<double>(), values.data());
+  if (dtype != "BF16") return values;
+  for (double& value : values) value = std::bit_cast<float>(static_cast<uint32_t>(value) << 16);
   return values;
 }
 

@@ -10,6 +10,7 @@
 #include "edit/forgetting.h"
 #include "edit/pair_sets.h"
 #include "kernels/stop_scope.h"
+#include "patterns/codings/labels.h"
 #include "train/deep/deep_start.h"
 
 namespace robam {
@@ -250,17 +251,19 @@ Model RemovePairs(const Model& model, std::span<const size_t> indices, const Edi
 }
 
 std::vector<size_t> PairsCalled(const Pairs& pairs, const std::vector<std::string>& labels) {
-  const std::set<std::string> wanted(labels.begin(), labels.end());
-  std::set<std::string> missing = wanted;
+  const LabelFinder find(pairs);
+  std::set<std::string> wanted;
+  for (const std::string& label : labels) {
+    const std::optional<size_t> pair = find(label);
+    if (!pair) {
+      Reject("the model has no pair called '{}'. Its pairs run from '{}' to '{}'", label,
+             pairs.Label(0), pairs.Label(pairs.size() - 1));
+    }
+    wanted.insert(pairs.Label(*pair));
+  }
   std::vector<size_t> indices;
   for (size_t pair = 0; pair < pairs.size(); ++pair) {
-    if (!wanted.contains(pairs.Label(pair))) continue;
-    indices.push_back(pair);
-    missing.erase(pairs.Label(pair));
-  }
-  if (!missing.empty()) {
-    Reject("the model has no pair called '{}'. Its pairs run from '{}' to '{}'", *missing.begin(),
-           pairs.Label(0), pairs.Label(pairs.size() - 1));
+    if (wanted.contains(pairs.Label(pair))) indices.push_back(pair);
   }
   return indices;
 }

@@ -4,7 +4,7 @@
 #include <unordered_set>
 
 #include "core/reject.h"
-#include "patterns/label_codes.h"
+#include "patterns/codings/labels.h"
 
 namespace robam::editing {
 namespace {

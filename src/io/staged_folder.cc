@@ -8,10 +8,10 @@
 #include <fstream>
 #include <system_error>
 
+#include "core/printable.h"
 #include "core/reject.h"
-#include "io/text.h"
 
-namespace robam::formats {
+namespace robam::io {
 
 void RequireWritableFolder(const std::filesystem::path& folder) {
   std::filesystem::path nearest = std::filesystem::absolute(folder);
@@ -59,4 +59,4 @@ void StagedFolder::Fail() const {
                           "cannot write into " + Printable(path_.string()));
 }
 
-}  // namespace robam::formats
+}  // namespace robam::io

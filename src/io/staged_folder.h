@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace robam::formats {
+namespace robam::io {
 
 // Throws InputError unless `folder` can be written or made. It makes nothing.
 void RequireWritableFolder(const std::filesystem::path& folder);
@@ -31,4 +31,4 @@ class StagedFolder {
   bool created_;
 };
 
-}  // namespace robam::formats
+}  // namespace robam::io

@@ -8,8 +8,8 @@
 
 #include "core/reject.h"
 #include "model/stored_patterns.h"
-#include "patterns/coding_json.h"
-#include "patterns/label_codes.h"
+#include "patterns/codings/labels.h"
+#include "robam/encoder.h"
 #include "robam/limits.h"
 #include "robam/model_lock.h"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/reject.h"
 #include "memory/flip_sets.h"
 
 namespace robam {

@@ -1,36 +1,39 @@
-#include "patterns/coding_json.h"
+#include "robam/encoder.h"
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "core/reject.h"
 #include "core/safetensors.h"
+#include "patterns/codings/codec.h"
 
 namespace robam {
-namespace {
-
-constexpr std::string_view kMediumNames[] = {"array", "picture", "labels"};
-
-}  // namespace
 
 std::string CodingToJson(const Coding& coding) {
-  return nlohmann::json({{"medium", kMediumNames[static_cast<int>(coding.medium)]},
+  nlohmann::json json = {{"medium", CodecOf(coding.medium).name},
                          {"minus", coding.minus},
                          {"plus", coding.plus},
                          {"threshold", coding.threshold},
-                         {"dtype", coding.dtype}})
-      .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+                         {"dtype", coding.dtype}};
+  if (!coding.columns.empty()) json["columns"] = coding.columns;
+  if (!coding.packed_shape.empty()) json["packed_shape"] = coding.packed_shape;
+  if (coding.fixed_greys) json["fixed_greys"] = true;
+  return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 Coding CodingFromJson(std::string_view text) {
   const nlohmann::json json = ParseShallowJson(text);
-  const auto* medium = std::ranges::find(kMediumNames, json.at("medium").get<std::string>());
-  const Coding coding{static_cast<Coding::Medium>(medium - kMediumNames), json.at("minus"),
-                      json.at("plus"), json.at("threshold"), json.at("dtype")};
-  if (medium == std::end(kMediumNames) || coding.minus == coding.plus) {
+  const Codec* codec = CodecNamed(json.at("medium").get<std::string>());
+  if (codec == nullptr || json.at("minus") == json.at("plus")) {
     Reject("the coding of a side is not valid");
   }
-  return coding;
+  return {codec->medium,
+          json.at("minus"),
+          json.at("plus"),
+          json.at("threshold"),
+          json.at("dtype"),
+          json.value("columns", std::vector<std::string>()),
+          json.value("packed_shape", Shape()),
+          json.value("fixed_greys", false)};
 }
 
 }  // namespace robam

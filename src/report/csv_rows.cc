@@ -12,7 +12,7 @@ std::string CsvHeader(bool with_study) {
 }
 
 std::string CsvLines(const std::vector<CompareRow>& rows, const std::optional<std::string>& study) {
-  using formats::TextCell;
+  using io::TextCell;
   std::string text;
   for (const CompareRow& row : rows) {
     if (study) text += TextCell(*study) + ',';

@@ -2,6 +2,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from fontTools.ttLib import TTFont
+from fontTools.ttLib.tables._c_m_a_p import CmapSubtable
 from PIL import Image, ImageDraw, ImageFont
 
 DEJAVU = Path("/usr/share/fonts/truetype/dejavu/DejaVuSans-Bold.ttf")
@@ -113,3 +115,15 @@ def test_a_file_that_is_no_font_is_refused(robam):
     Path("notes.ttf").write_text("not a font")
     arguments = ["--text", "F", "--size", 8, "-o", "out.npy"]
     assert "notes.ttf is not a font" in robam.error("glyphs", "notes.ttf", *arguments)
+
+
+def test_a_symbol_font_is_drawn_by_its_keys(robam):
+    font = TTFont(DEJAVU)
+    table = CmapSubtable.newSubtable(4)
+    table.platformID, table.platEncID, table.language = 3, 0, 0
+    table.cmap = {0xF000 + ord("a"): font.getBestCmap()[ord("Ω")]}
+    font["cmap"].tables = [table]
+    del font["post"]  # FreeType would make a Unicode table from the glyphs' names.
+    font.save("symbols.ttf")
+    expected = glyphs(robam, DEJAVU, "Ω", "20x20")
+    np.testing.assert_array_equal(glyphs(robam, "symbols.ttf", "a", "20x20"), expected)

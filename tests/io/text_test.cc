@@ -137,12 +137,13 @@ TEST_F(TextFiles, TwoReadingsNeedTheOptionThatSettlesThem) {
   EXPECT_EQ(Spelled(ReadPairs(a, b, {{"pair-by", "position"}}).pairs.bits(Side::kB)), "110 001");
 }
 
-TEST_F(TextFiles, BlocksOfRowsThatMayBePicturesAreReported) {
-  const auto warnings = [&](const char* text) {
-    return ReadPairs(File(text), std::nullopt).warnings;
-  };
-  ASSERT_EQ(warnings("111\n010\n011\n\n100\n101\n110\n").size(), 1);
-  EXPECT_TRUE(warnings("111\n010\n011\n\n100\n101\n").empty());
+TEST_F(TextFiles, BlocksOfRowsThatMayBePicturesNeedASize) {
+  const std::string blocks = "111\n010\n011\n\n100\n101\n110\n";
+  EXPECT_TRUE(Rejects([&] { Alone(blocks); }, "--size 3x3 if each block"));
+  EXPECT_EQ(BitsOf(blocks, {{"size", "3x3"}}), "111010011 100101110");
+  EXPECT_EQ(BitsOf(blocks, {{"size", "1x3"}}), "111 010 011 100 101 110");
+  EXPECT_TRUE(Rejects([&] { Alone(blocks, {{"size", "2x3"}}); }, "blocks of 3 rows"));
+  EXPECT_EQ(BitsOf("111\n010\n011\n\n100\n101\n"), "111 010 011 100 101");
 }
 
 TEST_F(TextFiles, OneThresholdAppliesToTheSideThatNeedsIt) {

@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "io/scratch.h"
-#include "patterns/label_codes.h"
+#include "patterns/codings/labels.h"
 #include "robam/edit.h"
 #include "robam/model_lock.h"
 #include "robam/recall.h"

@@ -1,5 +1,6 @@
 """Any array-like goes in, and results come out in the same terms."""
 
+import pickle
 from pathlib import Path
 
 import matplotlib
@@ -193,3 +194,68 @@ def test_score_of_labels_in_every_form(ab):
     assert bam.score(cues, ["3", "1", "4", "1", "?"]) == 4 / 5
     # These pairs give the same labels other codes.
     assert bam.score(robam.read_pairs(a[::-1], labels[::-1])) == 1
+
+
+def test_data_frames_go_by_their_headings(ab):
+    frame = pd.DataFrame(ab[0]).add_prefix("x")
+    shuffled = frame.sample(frac=1, axis=1, random_state=0)
+    bam = pickle.loads(pickle.dumps(robam.BAM().fit(frame[:4], ab[1][:4])))
+    bam.add(shuffled[4:], ab[1][4:])
+    assert np.array_equal(bam.pairs_.a, ab[0])
+    for cues in (shuffled, ab[0]):
+        assert bam.recall(a=cues).distance.tolist() == 5 * [0]
+    with pytest.raises(ValueError, match="lacks the model's column 'x7', and has a column 'y'"):
+        bam.predict(frame.rename(columns={"x7": "y"}))
+
+
+def test_bytes_words_and_hex_come_back_as_they_went_in():
+    packed = np.random.default_rng(0).integers(0, 256, (4, 8), dtype=np.uint8)
+    packed[0, -2:] = 0
+    strings = [row.tobytes() for row in packed]
+    words = np.array([int.from_bytes(string) for string in strings], np.uint64)
+    for given, coding in [
+        (strings, None),
+        ([string.hex() for string in strings], None),
+        (packed, "packed"),
+        (packed.tolist(), "packed"),
+        (words, "packed"),
+    ]:
+        bam = robam.BAM(coding=coding).fit(given)
+        assert np.array_equal(bam.pairs_.a > 0, np.unpackbits(packed, axis=1))
+        assert bam.predict(given).tolist() == np.array(given, object).tolist()
+        assert bam.recall(a=given[1]).index.tolist() == [1]
+        assert bam.score(given) == 1
+    spelled = robam.read_pairs([string.hex().encode() for string in strings])
+    assert np.array_equal(spelled.a, bam.pairs_.a)
+    assert robam.BAM(coding="packed").fit(packed, list("abcd")).predict(strings[2]) == ["c"]
+    with pytest.raises(ValueError, match="one length"):
+        robam.BAM(coding="packed").fit([b"ab", b"abc"])
+
+
+def test_halves_stay_halves(ab):
+    halves = ab[0].astype(np.float16)
+    assert robam.BAM().fit(halves).predict(halves).dtype == np.float16
+
+
+def test_a_cue_is_read_alike_alone_and_among_others():
+    rng = np.random.default_rng(3)
+    ink = rng.random((3, 40)) < 0.3
+    scales = [(-1, 1), (0, 1), (0, 255), (0, 16), (0.4, 0.6), (0, 100)]
+
+    def read(bam, cues):
+        try:
+            return bam.recall(a=cues).cues_a[0]
+        except ValueError:
+            return None
+
+    compared = 0
+    for minus, plus in scales[:4]:
+        bam = robam.BAM().fit(np.where(ink, plus, minus))
+        for _ in range(150):
+            cues = np.array([np.where(row, *scales[rng.integers(6)][::-1]) for row in ink], float)
+            cues += rng.choice([0, 0, 0.05, 0.5], (3, 1)) * rng.normal(size=cues.shape)
+            alone, among = read(bam, cues[:1]), read(bam, cues[: rng.integers(2, 4)])
+            if alone is not None and among is not None:
+                compared += 1
+                assert np.array_equal(alone, among)
+    assert compared > 50

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "robam/limits.h"
+
 namespace robam {
 
 inline constexpr size_t kMaxPixels = size_t{1} << 26;  // Of one picture, before any resizing.
@@ -12,6 +14,5 @@ inline constexpr uint64_t kMaxUnpackedBytes = uint64_t{1} << 32;
 // Gzip does not state its size, so passing this limit is found only by unpacking that much.
 inline constexpr uint64_t kMaxGunzippedBytes = uint64_t{1} << 30;
 inline constexpr size_t kMaxLineBytes = size_t{1} << 26;
-inline constexpr size_t kMaxLabelBytes = 1024;
 
 }  // namespace robam

@@ -10,21 +10,22 @@
 #include <string_view>
 #include <vector>
 
+#include "robam/encoder.h"
 #include "robam/options.h"
-#include "robam/pairs.h"
-#include "robam/runtime.h"
 
 namespace robam {
 
-// A source's name, or a file that is already in memory, such as an array in the .npy format.
+// A source's name, a file that is already in memory, or the rows of an array.
 struct PatternSource {
   PatternSource(std::string text) : name(std::move(text)) {}
   PatternSource(const char* text) : name(text) {}
   PatternSource(std::string name_in_messages, std::string_view bytes)
       : name(std::move(name_in_messages)), contents(bytes) {}
+  PatternSource(Source rows) : name(rows.name), values(std::move(rows)) {}
 
   std::string name;
   std::optional<std::string_view> contents;  // Must outlive the call that is given them.
+  std::optional<Source> values;
 };
 
 // The options that settle how training data, and how cues, are read.
@@ -64,16 +65,24 @@ class CueReader {
   // Reads `source` in the terms of one side of `pairs`. Throws InputError if it does not fit them.
   CueReader(const PatternSource& source, const Pairs& pairs, Side side,
             const Settings& settings = {}, const Progress& progress = {});
-  ~CueReader();
 
-  size_t count() const;
+  size_t count() const { return cues_.rows; }
+  const std::vector<std::string>& warnings() const { return cues_.warnings; }
   // The next cues, at most `most`; none after the last.
   CueBatch Next(size_t most);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  explicit CueReader(Source cues) : cues_(std::move(cues)) {}
+  friend PerSide<std::optional<CueReader>> OpenCues(const PerSide<std::optional<PatternSource>>&,
+                                                    const Pairs&, const Settings&, const Progress&);
+  Source cues_;
+  size_t next_ = 0;
 };
+
+// Readers for either side or both, with equally many cues. A setting need suit only one of them.
+PerSide<std::optional<CueReader>> OpenCues(const PerSide<std::optional<PatternSource>>& sources,
+                                           const Pairs& pairs, const Settings& settings,
+                                           const Progress& progress);
 
 // Streams recalled patterns out in the coding and shape of one side of `pairs`. Nothing at `path`
 // changes before Commit().

@@ -14,7 +14,7 @@ constexpr const char* kExportManifestName = "manifest.json";
 // The files of the export that is in `folder`, if there is one.
 std::vector<std::string> FilesOfEarlierExport(const std::filesystem::path& folder,
                                               const std::vector<std::string>& extensions) {
-  formats::RequireWritableFolder(folder);
+  io::RequireWritableFolder(folder);
   if (!std::filesystem::is_regular_file(folder / kExportManifestName)) return {};
   std::ifstream stream(folder / kExportManifestName);
   const auto manifest = nlohmann::json::parse(stream, nullptr, /*allow_exceptions=*/false);

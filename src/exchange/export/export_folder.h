@@ -29,7 +29,7 @@ class ExportFolder {
 
   std::filesystem::path folder_;
   std::vector<std::string> files_, earlier_files_;
-  formats::StagedFolder staged_;
+  io::StagedFolder staged_;
 };
 
 }  // namespace robam

@@ -2,44 +2,30 @@
 // big-endian.
 #include "io/arrays/array.h"
 
-namespace robam::formats {
+namespace robam::io {
 namespace {
 
-std::optional<ElementType> IdxType(const Blob& blob) {
-  const std::string start = blob.Slice(0, 4);
-  if (start.size() < 4 || start[0] != 0 || start[1] != 0) return std::nullopt;
-  switch (start[2]) {
-    case 0x08:
-      return ElementType{'u', 1};
-    case 0x09:
-      return ElementType{'i', 1};
-    case 0x0b:
-      return ElementType{'i', 2, true};
-    case 0x0c:
-      return ElementType{'i', 4, true};
-    case 0x0d:
-      return ElementType{'f', 4, true};
-    case 0x0e:
-      return ElementType{'f', 8, true};
-    default:
-      return std::nullopt;
-  }
+std::optional<ElementType> IdxType(const ByteStore& file) {
+  constexpr const char* kCodesFrom8[] = {"|u1", "|i1", "", ">i2", ">i4", ">f4", ">f8"};
+  const std::string start = file.Slice(0, 4);
+  if (start.size() < 4 || start[0] != 0 || start[1] != 0 || start[2] < 8 || start[2] > 14)
+    return {};
+  return ElementType::FromCode(kCodesFrom8[start[2] - 8]);
 }
 
 }  // namespace
 
-bool IsIdx(const Blob& blob) { return IdxType(blob).has_value(); }
+bool IsIdx(const ByteStore& file) { return IdxType(file).has_value(); }
 
-SourcePointer OpenIdx(Blob blob) {
-  ArrayLayout layout{.type = IdxType(blob).value_or(ElementType{})};
-  layout.axes.resize(static_cast<uint8_t>(blob.Slice(3, 1)[0]));
-  std::string lengths(4 * layout.axes.size(), '\0');
-  blob.Read(4, lengths);
+Source OpenIdx(ByteStore file) {
+  const ElementType type = IdxType(file).value_or(ElementType{});
+  std::vector<size_t> axes(static_cast<uint8_t>(file.Slice(3, 1)[0]));
+  std::string lengths(4 * axes.size(), '\0');
+  file.Read(4, lengths);
   for (size_t k = 0; k < lengths.size(); ++k) {
-    layout.axes[k / 4] = layout.axes[k / 4] << 8 | static_cast<uint8_t>(lengths[k]);
+    axes[k / 4] = axes[k / 4] << 8 | static_cast<uint8_t>(lengths[k]);
   }
-  layout.offset = 4 + lengths.size();
-  return OpenArray(std::move(blob), layout);
+  return OpenArray(std::move(file), 4 + lengths.size(), type, axes);
 }
 
-}  // namespace robam::formats
+}  // namespace robam::io

@@ -1,91 +1,73 @@
 #include "robam/media/matrix_files.h"
 
-#include <algorithm>
-
 #include "core/reject.h"
+#include "io/arrays/array.h"
 #include "io/arrays/number_files.h"
-#include "io/text.h"
 #include "robam/limits.h"
-#include "robam/media/pattern_files.h"
 
 namespace robam {
-namespace formats {
 namespace {
 
-NumberRows MatrixRows(MatrixView<const double> values, ElementType type) {
-  return {.axes = {values.rows(), values.cols()},
-          .type = type,
-          .fill = [values](size_t row, std::span<double> out) {
-            std::ranges::copy(values.Row(row), out.begin());
-          }};
-}
-
-NamedMatrix ReadMatrix(Source& source, std::string name) {
-  const SourceInfo& info = source.info();
-  if (info.kind == SourceKind::kLabels || info.kind == SourceKind::kPictures || info.folder) {
-    Reject("{} holds no table of numbers. Give an .npy or CSV file", info.name);
+NamedMatrix ReadMatrix(const Source& source, std::string name) {
+  if (!source.numbers || source.medium == Coding::Medium::kPicture || source.folder) {
+    Reject("{} holds no table of numbers. Give an .npy or CSV file", source.name);
   }
-  std::vector<size_t> axes = info.shape;
-  axes.insert(axes.begin(), info.rows);
+  std::vector<size_t> axes = source.shape;
+  axes.insert(axes.begin(), source.rows);
   if (axes.size() > 2) {
-    Reject("{} has the shape {}. Give a matrix or a vector", info.name, ShapeText(axes));
+    Reject("{} has the shape {}. Give a matrix or a vector", source.name, ShapeText(axes));
   }
-  const size_t width = info.width();
-  RequireMemory(8.0 * info.rows * width,
-                fmt::format("the {} matrix {}", ShapeText(axes), info.name));
-  Matrix<double> values(axes.size() == 1 ? 1 : info.rows, axes.back());
-  for (size_t row = 0; row < info.rows; ++row) {
-    source.Read(row, values.values().subspan(row * width, width));
+  const size_t width = source.width();
+  RequireMemory(8.0 * source.rows * width,
+                fmt::format("the {} matrix {}", ShapeText(axes), source.name));
+  Matrix<double> values(axes.size() == 1 ? 1 : source.rows, axes.back());
+  for (size_t row = 0; row < source.rows; ++row) {
+    source.numbers(row).CopyAs(ElementType::Of<double>(), values.data() + row * width);
   }
   return {std::move(name), std::move(axes), std::move(values)};
 }
 
 }  // namespace
-}  // namespace formats
 
 void WriteNpy(const std::filesystem::path& path, MatrixView<const double> values,
               std::string_view dtype) {
-  const auto type = formats::ElementType::Named(dtype);
+  const auto type = ElementType::Named(dtype);
   for (size_t row = 0; type.kind != 'f' && row < values.rows(); ++row) {
     for (const double value : values.Row(row)) {
       if (!type.Holds(value)) Reject("{} cannot hold {}. Choose a wider type", dtype, value);
     }
   }
-  formats::BufferedFile file(path);
-  formats::PutNpy(file, formats::MatrixRows(values, type));
+  Source rows = SourceOf(values);
+  rows.dtype = dtype;
+  io::BufferedFile file(path);
+  io::PutNpy(file, rows);
   file.Commit();
 }
 
 void WriteCsv(const std::filesystem::path& path, MatrixView<const double> values) {
-  formats::BufferedFile file(path);
-  formats::PutTable(file, formats::MatrixRows(values, {}), ',');
+  io::BufferedFile file(path);
+  io::PutTable(file, SourceOf(values), ',');
   file.Commit();
 }
 
 std::vector<NamedMatrix> ReadMatrices(const std::string& source) {
-  const formats::Reading reading{.plain_numbers = true};
-  const auto member = formats::SplitNpzKey(source);
-  const std::string name = member ? member->key : std::filesystem::path(source).stem().string();
-  if (member || !formats::IsPath(source) || std::filesystem::is_directory(source)) {
-    return {formats::ReadMatrix(*formats::OpenSource(source, reading), name)};
+  const io::ReadOptions options{.plain_numbers = true};
+  const std::optional<std::string> key = io::SplitKey(source).key;
+  const std::string name = key.value_or(std::filesystem::path(source).stem());
+  if (key || !io::IsPath(source) || std::filesystem::is_directory(source)) {
+    return {ReadMatrix(io::OpenSource(source, options), name)};
   }
-  formats::Blob blob = formats::Blob::Open(source);
+  const io::ByteStore file = io::ByteStore::Open(source);
+  if (!io::IsZip(file)) return {ReadMatrix(io::OpenBytes(file, options), name)};
   std::vector<NamedMatrix> matrices;
-  if (!formats::IsZip(blob)) {
-    matrices.push_back(formats::ReadMatrix(*formats::OpenBlob(std::move(blob), reading), name));
-    return matrices;
-  }
-  for (const std::string& key : formats::NpzKeys(blob)) {
-    matrices.push_back(
-        formats::ReadMatrix(*formats::OpenNpy(formats::ReadNpzMember(blob, key)), key));
+  for (const std::string& member : io::NpzKeys(file)) {
+    matrices.push_back(ReadMatrix(io::OpenNpy(io::ReadNpzMember(file, member)), member));
   }
   return matrices;
 }
 
 Matrix<double> ReadTable(const std::string& source) {
-  return formats::ReadMatrix(
-             *formats::OpenSource(source, {.plain_numbers = true, .keep_empty = true}), "")
-      .values;
+  return ReadMatrix(io::OpenSource(source, {.plain_numbers = true, .keep_empty = true}), "").values;
 }
 
 }  // namespace robam

@@ -3,25 +3,26 @@
 
 #include <algorithm>
 
+#include "core/printable.h"
 #include "core/reject.h"
 #include "io/arrays/array.h"
-#include "io/text.h"
 #include "robam/media/limits.h"
 
-namespace robam::formats {
+namespace robam::io {
 namespace {
 
-// Lets libzip read a Blob, so that an archive of any size, or from a pipe, takes little memory.
+// Lets libzip read a ByteStore, so that an archive of any size, or from a pipe, takes little
+// memory.
 class ZipArchive {
  public:
-  explicit ZipArchive(const Blob& blob) : blob_(blob) {
+  explicit ZipArchive(const ByteStore& file) : file_(file) {
     zip_error_init(&error_);
     zip_source_t* source = zip_source_function_create(Serve, this, nullptr);
     zip_.reset(zip_open_from_source(source, ZIP_RDONLY, nullptr));
     if (zip_) return;
     zip_source_free(source);
     Reject("{} is cut short or is not an .npz archive. Save it again with numpy.savez",
-           blob.name());
+           file.name());
   }
 
   zip_t* get() const { return zip_.get(); }
@@ -34,8 +35,12 @@ class ZipArchive {
       if (member.ends_with(".npy")) keys.emplace_back(member.substr(0, member.size() - 4));
     }
     if (keys.empty()) {
-      Reject("{} is a zip archive without NumPy arrays. Unpack it, or save a spreadsheet as CSV",
-             blob_.name());
+      const char* sheet = zip_name_locate(get(), "xl/workbook.xml", 0) >= 0 ? "an Excel .xlsx"
+                          : zip_name_locate(get(), "content.xml", 0) >= 0   ? "an OpenDocument"
+                                                                            : nullptr;
+      if (sheet)
+        Reject("{} is {} file. In the spreadsheet, save it as 'CSV UTF-8'", file_.name(), sheet);
+      Reject("{} is a zip archive without NumPy arrays. Unpack it", file_.name());
     }
     return keys;
   }
@@ -46,7 +51,7 @@ class ZipArchive {
     switch (command) {
       case ZIP_SOURCE_READ:
         try {
-          const std::string bytes = self.blob_.Slice(self.at_, length);
+          const std::string bytes = self.file_.Slice(self.at_, length);
           self.at_ += bytes.size();
           return bytes.copy(static_cast<char*>(data), bytes.size());
         } catch (const std::exception&) {  // It must not unwind through C.
@@ -55,7 +60,7 @@ class ZipArchive {
         }
       case ZIP_SOURCE_SEEK: {
         const zip_int64_t at =
-            zip_source_seek_compute_offset(self.at_, self.blob_.size(), data, length, &self.error_);
+            zip_source_seek_compute_offset(self.at_, self.file_.size(), data, length, &self.error_);
         if (at < 0) return -1;
         self.at_ = at;
         return 0;
@@ -64,7 +69,7 @@ class ZipArchive {
         return self.at_;
       case ZIP_SOURCE_STAT: {
         auto* status = static_cast<zip_stat_t*>(data);
-        status->size = self.blob_.size();
+        status->size = self.file_.size();
         status->valid |= ZIP_STAT_SIZE;
         return sizeof(zip_stat_t);
       }
@@ -77,7 +82,7 @@ class ZipArchive {
     }
   }
 
-  const Blob& blob_;
+  const ByteStore& file_;
   uint64_t at_ = 0;
   zip_error_t error_;
   std::unique_ptr<zip_t, void (*)(zip_t*)> zip_{nullptr, zip_discard};
@@ -85,21 +90,14 @@ class ZipArchive {
 
 }  // namespace
 
-std::optional<NpzKey> SplitNpzKey(const std::string& source) {
-  const size_t at = Lower(source).rfind(".npz:");
-  std::error_code ignored;
-  if (at == std::string::npos || std::filesystem::exists(source, ignored)) return std::nullopt;
-  return NpzKey{source.substr(0, at + 4), source.substr(at + 5)};
-}
-
-bool IsZip(const Blob& blob) {
-  const std::string start = blob.Slice(0, 4);
+bool IsZip(const ByteStore& file) {
+  const std::string start = file.Slice(0, 4);
   return start == "PK\3\4" || start == "PK\5\6";
 }
 
-std::vector<std::string> NpzKeys(const Blob& archive) { return ZipArchive(archive).Keys(); }
+std::vector<std::string> NpzKeys(const ByteStore& archive) { return ZipArchive(archive).Keys(); }
 
-Blob ReadNpzMember(const Blob& archive, const std::optional<std::string>& key) {
+ByteStore ReadNpzMember(const ByteStore& archive, const std::optional<std::string>& key) {
   const ZipArchive zip(archive);
   const std::vector<std::string> keys = zip.Keys();
   if (key ? std::ranges::find(keys, *key) == keys.end() : keys.size() > 1) {
@@ -110,23 +108,23 @@ Blob ReadNpzMember(const Blob& archive, const std::optional<std::string>& key) {
            Printable(keys.front()));
   }
   const std::string chosen = key.value_or(keys.front()), member = chosen + ".npy";
-  Blob blob(fmt::format("{}:{}", archive.name(), Printable(chosen)));
+  ByteStore bytes(fmt::format("{}:{}", archive.name(), Printable(chosen)));
   zip_stat_t status;
   const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(
       zip_fopen(zip.get(), member.c_str(), 0), zip_fclose);
   if (!file || zip_stat(zip.get(), member.c_str(), 0, &status) != 0) {
-    Reject("{} cannot be unpacked: {}. Save it again", blob.name(), zip_strerror(zip.get()));
+    Reject("{} cannot be unpacked: {}. Save it again", bytes.name(), zip_strerror(zip.get()));
   }
-  RequireUnpackedSize(status.size, kMaxUnpackedBytes, blob.name());
+  RequireUnpackedSize(status.size, kMaxUnpackedBytes, bytes.name());
   std::string piece(size_t{1} << 18, '\0');
   // libzip checks the CRC on reaching the end.
   for (zip_int64_t got; (got = zip_fread(file.get(), piece.data(), piece.size())) != 0;) {
-    if (got < 0 || blob.size() + got > status.size) {
-      Reject("{} is damaged after byte {}. Copy or save it again", blob.name(), blob.size());
+    if (got < 0 || bytes.size() + got > status.size) {
+      Reject("{} is damaged after byte {}. Copy or save it again", bytes.name(), bytes.size());
     }
-    blob.Append({piece.data(), static_cast<size_t>(got)});
+    bytes.Append({piece.data(), static_cast<size_t>(got)});
   }
-  return blob;
+  return bytes;
 }
 
-}  // namespace robam::formats
+}  // namespace robam::io

@@ -3,28 +3,27 @@
 #include <charconv>
 #include <cmath>
 
-namespace robam::formats {
+#include "core/unicode.h"
+#include "core/visit_numbers.h"
+#include "io/arrays/array.h"
+#include "io/tables/cells.h"
+
+namespace robam::io {
 namespace {
 
-std::vector<double> RowBuffer(const NumberRows& rows) {
-  size_t width = 1;
-  for (size_t k = 1; k < rows.axes.size(); ++k) width *= rows.axes[k];
-  return std::vector<double>(width);
-}
-
-// The fewest digits that read back as the same value of `type`.
-void AppendNumber(double value, ElementType type, std::string& out) {
+// The fewest digits that read back as the same value.
+template <typename T>
+void AppendCells(std::span<const T> values, char separator, std::string& out) {
   char digits[32];
-  char* const limit = std::end(digits);
-  if (std::isnan(value)) {
-    out += "nan";
-  } else if (value == std::floor(value) && std::abs(value) < 0x1p63) {
-    out.append(digits, std::to_chars(digits, limit, static_cast<int64_t>(value)).ptr);
-  } else if (type.bytes == 4) {
-    out.append(digits, std::to_chars(digits, limit, static_cast<float>(value)).ptr);
-  } else {
-    out.append(digits, std::to_chars(digits, limit, value).ptr);
+  for (const T value : values) {
+    const bool whole =
+        !std::is_integral_v<T> && value == std::floor(value) && std::fabs(value) < 0x1p63;
+    const auto written = whole
+                             ? std::to_chars(digits, std::end(digits), static_cast<int64_t>(value))
+                             : std::to_chars(digits, std::end(digits), value);
+    out.append(digits, written.ptr).push_back(separator);
   }
+  out.back() = '\n';
 }
 
 }  // namespace
@@ -42,28 +41,45 @@ void BufferedFile::Commit() {
   file_.Commit();
 }
 
-void PutNpy(BufferedFile& file, const NumberRows& rows) {
-  file.buffer() += NpyHeader(rows.type, rows.axes, rows.levels);
-  std::vector<double> values = RowBuffer(rows);
-  for (size_t row = 0; row < rows.axes.front(); ++row) {
-    rows.fill(row, values);
-    std::string& out = file.buffer();
-    for (const double value : values) rows.type.Encode(value, out);
+void PutNpy(BufferedFile& file, const Source& rows) {
+  const auto codes_at = [&](size_t row) { return CodePoints(rows.text(row)).value_or(U""); };
+  ElementType type = rows.numbers ? ElementType::Named(rows.dtype) : ElementType{'U', 4};
+  for (size_t row = 0; !rows.numbers && row < rows.rows; ++row) {
+    type.bytes = std::max(type.bytes, 4 * codes_at(row).size());
   }
-}
-
-void PutTable(BufferedFile& file, const NumberRows& rows, char delimiter) {
-  if (rows.levels) file.buffer() += std::string(kCodingComment) + LevelsText(*rows.levels) + '\n';
-  std::vector<double> values = RowBuffer(rows);
-  for (size_t row = 0; row < rows.axes.front(); ++row) {
-    rows.fill(row, values);
+  std::vector<size_t> axes = rows.shape;
+  axes.insert(axes.begin(), rows.rows);
+  file.buffer() += NpyHeader(type, axes, rows.levels);
+  for (size_t row = 0; row < rows.rows; ++row) {
     std::string& out = file.buffer();
-    for (size_t k = 0; k < values.size(); ++k) {
-      if (k > 0) out += delimiter;
-      AppendNumber(values[k], rows.type, out);
+    const size_t start = out.size();
+    if (rows.numbers) {
+      const Numbers numbers = rows.numbers(row);
+      out.resize(start + numbers.size * type.bytes);
+      numbers.CopyAs(type, &out[start]);
+    } else {
+      out.append(Numbers::In(codes_at(row)).bytes()).resize(start + type.bytes);
     }
-    out += '\n';
   }
 }
 
-}  // namespace robam::formats
+void PutTable(BufferedFile& file, const Source& rows, char separator) {
+  if (rows.levels) file.buffer() += LevelsComment(*rows.levels) + '\n';
+  for (size_t row = 0; row < rows.rows; ++row) {
+    std::string& out = file.buffer();
+    if (rows.text) {
+      out += (rows.numbers ? rows.text(row) : TextCell(rows.text(row))) + '\n';
+    } else if (const Numbers numbers = rows.numbers(row);
+               numbers.type == ElementType::Of<uint64_t>()) {
+      AppendCells(std::span(static_cast<const uint64_t*>(numbers.data), numbers.size), separator,
+                  out);
+    } else if (numbers.type == ElementType::Of<int64_t>()) {
+      AppendCells(std::span(static_cast<const int64_t*>(numbers.data), numbers.size), separator,
+                  out);
+    } else {
+      VisitNumbers(numbers, [&](auto values) { AppendCells(values, separator, out); });
+    }
+  }
+}
+
+}  // namespace robam::io

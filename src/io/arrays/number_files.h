@@ -1,14 +1,12 @@
-// Writes rows of numbers as .npy or as a table.
+// Writes the rows of a source as .npy or as a table.
 #pragma once
 
-#include <functional>
-#include <span>
 #include <string>
 
 #include "core/atomic_file.h"
-#include "io/arrays/array.h"
+#include "robam/source.h"
 
-namespace robam::formats {
+namespace robam::io {
 
 // Gathers small pieces into large writes.
 class BufferedFile {
@@ -24,16 +22,8 @@ class BufferedFile {
   std::string buffer_;
 };
 
-struct NumberRows {
-  std::vector<size_t> axes;  // The first counts the rows.
-  ElementType type;
-  std::optional<Levels>
-      levels;  // Stated in a comment, where the numbers alone would leave a doubt.
-  std::function<void(size_t row, std::span<double> values)> fill;  // Called in rising order.
-};
+// Both state the source's levels, if it has any, in a comment. Neither commits `file`.
+void PutNpy(BufferedFile& file, const Source& rows);
+void PutTable(BufferedFile& file, const Source& rows, char separator);
 
-// Neither commits `file`.
-void PutNpy(BufferedFile& file, const NumberRows& rows);
-void PutTable(BufferedFile& file, const NumberRows& rows, char delimiter);
-
-}  // namespace robam::formats
+}  // namespace robam::io

@@ -8,6 +8,7 @@
 #include "core/reject.h"
 #include "core/safetensors.h"
 #include "core/text.h"
+#include "io/open.h"
 #include "robam/limits.h"
 #include "robam/media/matrix_files.h"
 #include "robam/pairs.h"
@@ -30,16 +31,6 @@ bool IsSafetensorsFile(const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
   file.read(reinterpret_cast<char*>(&header_size), sizeof header_size);
   return file.get() == '{' && header_size < size;
-}
-
-// The file and the key, which may be empty, if the source names a safetensors file.
-std::optional<std::pair<std::string, std::string>> SplitTensorKey(const std::string& source) {
-  for (size_t at = source.find(':'); at != std::string::npos; at = source.find(':', at + 1)) {
-    if (IsSafetensorsFile(source.substr(0, at)))
-      return {{source.substr(0, at), source.substr(at + 1)}};
-  }
-  if (IsSafetensorsFile(source)) return {{source, ""}};
-  return std::nullopt;
 }
 
 NamedWeights WeightsOfTensor(const std::string& path, const std::string& name,
@@ -94,9 +85,8 @@ std::vector<NamedWeights> ReadWeightFiles(const std::vector<std::string>& source
       Reject("{} is a folder. List the files of weights in it, as in {}", source,
              (std::filesystem::path(source) / "weights.npy").string());
     }
-    if (const auto tensors = SplitTensorKey(source)) {
-      std::ranges::move(ReadWeightTensors(tensors->first, tensors->second),
-                        std::back_inserter(arrays));
+    if (const auto [path, key] = io::SplitKey(source); IsSafetensorsFile(path)) {
+      std::ranges::move(ReadWeightTensors(path, key.value_or("")), std::back_inserter(arrays));
     } else if (std::ranges::count(kFrameworkExtensions, extension) > 0) {
       Reject(
           "{}: {} files are not read. Save the weights with numpy.save, or with "

@@ -1,10 +1,8 @@
 #include "robam/media/builtin.h"
 
-#include <algorithm>
-
 #include "core/reject.h"
+#include "io/lines.h"
 #include "io/pictures/picture.h"
-#include "io/text.h"
 
 namespace robam {
 
@@ -17,7 +15,7 @@ std::span<const BuiltinPairs> ListBuiltinPairs() {
   return kAll;
 }
 
-namespace formats {
+namespace io {
 namespace {
 
 constexpr std::pair<std::string_view, std::string_view> kEmbeddedFiles[] = {
@@ -25,35 +23,37 @@ constexpr std::pair<std::string_view, std::string_view> kEmbeddedFiles[] = {
 };
 
 // No bytes if there is no such file.
-Blob EmbeddedFile(const std::string& file, std::string_view name) {
+ByteStore EmbeddedFile(const std::string& file, std::string_view name) {
   for (const auto& [embedded, bytes] : kEmbeddedFiles) {
-    if (embedded == file) return Blob(std::string(name), std::string(bytes));
+    if (embedded == file) return ByteStore(std::string(name), std::string(bytes));
   }
-  return Blob("");
+  return ByteStore("");
 }
 
 }  // namespace
 
-SourcePointer OpenBuiltin(std::string_view name, Side side) {
+std::optional<Source> OpenBuiltin(std::string_view name, Side side) {
   const std::string stem = fmt::format("{}-{}", name, side == Side::kA ? 'a' : 'b');
-  if (Blob art = EmbeddedFile(stem + ".txt", name); art.size() > 0) return OpenTextArt(art, {});
-  const Blob strip = EmbeddedFile(stem + ".png", name);
-  if (strip.size() == 0) return nullptr;
+  if (const ByteStore art = EmbeddedFile(stem + ".txt", name); art.size() > 0)
+    return OpenTextArt(art, {});
+  const ByteStore strip = EmbeddedFile(stem + ".png", name);
+  if (strip.size() == 0) return std::nullopt;
 
   // The glyphs stand one below another, in the order of the lines of NAME.txt.
-  const Blob list = EmbeddedFile(fmt::format("{}.txt", name), name);
+  const ByteStore list = EmbeddedFile(fmt::format("{}.txt", name), name);
   std::vector<std::string> labels;
   LineReader lines(list);
   for (std::string line; lines.Next(line);) labels.push_back(line);
   const Matrix<float> grey = DecodePng(strip).grey;
-  std::vector<double> bits(grey.size());
-  std::ranges::transform(grey.values(), bits.begin(), [](float v) { return v == 0 ? 1.0 : -1.0; });
-  SourceInfo info{.name = std::string(name),
-                  .kind = SourceKind::kBits,
-                  .rows = labels.size(),
-                  .shape = {grey.rows() / labels.size(), grey.cols()}};
-  return HoldRows(std::move(info), std::move(bits), std::move(labels));
+  std::vector<std::string> marks(labels.size());
+  const size_t size = grey.size() / labels.size();
+  for (size_t k = 0; k < grey.size(); ++k) marks[k / size] += grey.data()[k] == 0 ? '#' : '.';
+  Source source = SourceOf(std::move(marks), std::string(name));
+  source.shape = {size / grey.cols(), grey.cols()};
+  source.bits = true;
+  source.names = SourceOf(std::move(labels), "").text;
+  return source;
 }
 
-}  // namespace formats
+}  // namespace io
 }  // namespace robam

@@ -2,175 +2,194 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/printable.h"
 #include "core/reject.h"
-#include "io/source.h"
-#include "io/text.h"
+#include "core/text.h"
+#include "core/unicode.h"
+#include "io/open.h"
+#include "io/pictures/picture.h"
+#include "patterns/sources.h"
 
-namespace robam::formats {
+namespace robam::io {
 namespace {
 
 namespace fs = std::filesystem;
 
-struct FolderEntry {
-  std::string name, file;  // Both relative to the folder; `name` has no extension.
+constexpr int kDeepestFolder = 16;  // Deeper than that, links have made a loop.
+
+struct FolderFile {
+  // Of several kinds, the first that is present holds the patterns.
+  enum Kind { kPicture, kArray, kUnknown } kind;
+  int depth;
+  std::string path, name;  // Both relative to the folder; `name` has no extension.
 };
 
-bool HasExtension(const fs::path& path, std::string_view extensions) {
-  const auto list = SplitTrimmed(extensions, ' ');
-  return std::ranges::find(list, Lower(path.extension().string())) != list.end();
+// Hidden files, notes, models, and what a desktop or an archiver leaves behind.
+bool IsNoPattern(const fs::path& path) {
+  const std::string name = Lower(path.filename().string()), stem = Lower(path.stem().string());
+  return name.starts_with('.') || name.starts_with("~$") || name.ends_with(".safetensors") ||
+         name == "__macosx" || name == "thumbs.db" || name == "desktop.ini" ||
+         (stem == "readme" && !HasPictureExtension(path));
 }
 
-// Hidden files, and those that a desktop or an archiver leaves behind, are skipped.
-std::vector<fs::directory_entry> VisibleEntries(const fs::path& folder, std::error_code& error) {
-  std::vector<fs::directory_entry> entries;
-  for (fs::directory_iterator at(folder, error), end; !error && at != end; at.increment(error)) {
-    const std::string name = at->path().filename();
-    if (!name.starts_with('.') && !name.starts_with("~$") && name != "__MACOSX") {
-      entries.push_back(*at);
-    }
-  }
-  return entries;
-}
-
-// The files at one depth of a folder.
-struct FolderLevel {
-  void List(const fs::path& folder, const std::string& prefix) {
-    std::error_code error;
-    for (const fs::directory_entry& entry : VisibleEntries(folder, error)) Add(entry, prefix);
-    if (error) fault = fmt::format("cannot read {}: {}", folder.string(), error.message());
-  }
-
-  void Add(const fs::directory_entry& entry, const std::string& prefix) {
-    const fs::path& path = entry.path();
-    FolderEntry file{prefix + path.stem().string(), prefix + path.filename().string()};
-    std::error_code ignored;
-    if (entry.is_other(ignored)) return;
+void ListFiles(const fs::path& root, const fs::path& inner, int depth,
+               std::vector<FolderFile>& files) {
+  std::error_code error, ignored;
+  fs::directory_iterator at(root / inner, error);
+  if (depth > kDeepestFolder)
+    error = std::make_error_code(std::errc::too_many_symbolic_link_levels);
+  for (; !error && at != fs::directory_iterator(); at.increment(error)) {
+    const fs::directory_entry& entry = *at;
+    const fs::path path = inner / entry.path().filename();
+    if (IsNoPattern(path) || entry.is_other(ignored)) continue;
     if (entry.is_directory(ignored)) {
-      subfolders.push_back(path);
-    } else if (HasExtension(path, ".bmp .gif .tif .tiff .webp .heic .avif")) {
-      // Skipping these would lose patterns in silence.
-      fault = path.string() +
-              " is a kind of picture that robam does not read. Convert it to PNG, or move it";
-    } else if (HasExtension(path, ".png .jpg .jpeg .jpe .jfif .pbm .pgm .ppm .pnm")) {
-      pictures.push_back(std::move(file));
-    } else if (HasExtension(path, ".npy .csv .tsv .txt") &&
-               Lower(path.stem().string()) != "readme") {
-      others.push_back(std::move(file));
+      ListFiles(root, path, depth + 1, files);
+    } else {
+      const std::string extension = Lower(path.extension().string());
+      const bool array =
+          std::ranges::count(SplitTrimmed(".npy .csv .tsv .txt", ' '), extension) > 0;
+      const auto kind = HasPictureExtension(path) ? FolderFile::kPicture
+                        : array                   ? FolderFile::kArray
+                                                  : FolderFile::kUnknown;
+      files.push_back({kind, depth, path, Composed(inner / path.stem())});
     }
   }
+  if (error) Reject("cannot read {}: {}", Printable((root / inner).string()), error.message());
+}
 
-  const std::vector<FolderEntry>& patterns() const { return pictures.empty() ? others : pictures; }
+// Moves the files that are no patterns to `left_out`.
+std::vector<FolderFile> PatternFiles(const fs::path& folder, std::vector<FolderFile>& left_out) {
+  std::vector<FolderFile> files;
+  ListFiles(folder, {}, 0, files);
+  // Numbers sort by value, so that 2.png comes before 10.png.
+  std::ranges::sort(files, [](const FolderFile& left, const FolderFile& right) {
+    const int order = strverscmp(left.name.c_str(), right.name.c_str());
+    return order != 0 ? order < 0 : left.path < right.path;
+  });
+  const auto keep = [&](auto wanted) {
+    const auto rest = std::ranges::stable_partition(files, wanted);
+    left_out.insert(left_out.end(), rest.begin(), rest.end());
+    files.erase(rest.begin(), rest.end());
+  };
+  // One subfolder beside the patterns may well hold results. Several that outweigh them are a set.
+  const auto own = [](const FolderFile& file) { return file.depth == 0; };
+  const auto known = [](const FolderFile& file) { return file.kind != FolderFile::kUnknown; };
+  if (std::ranges::any_of(files, known)) keep(known);
+  std::set<fs::path> subfolders;
+  for (const FolderFile& file : files) {
+    if (!own(file)) subfolders.insert(*fs::path(file.path).begin());
+  }
+  const size_t above = std::ranges::count_if(files, own);
+  if (above > 0 && (subfolders.size() < 2 || 2 * above >= files.size())) keep(own);
+  if (files.empty()) return files;
+  const FolderFile::Kind kind = std::ranges::min(files, {}, &FolderFile::kind).kind;
+  keep([&](const FolderFile& file) { return file.kind == kind; });
 
-  std::vector<FolderEntry> pictures, others;
-  std::vector<fs::path> subfolders;
-  std::string fault;  // It matters only if this level holds the patterns.
-};
-
-// A folder's own files, or those of its subfolders, as in a set with one subfolder per label.
-std::vector<FolderEntry> PatternFiles(const fs::path& folder) {
-  FolderLevel top, below;
-  top.List(folder, "");
-  if (!top.fault.empty()) Reject("{}", Printable(top.fault));
-  for (const fs::path& inner : top.subfolders) below.List(inner, inner.filename().string() + '/');
-  // One subfolder may well hold results. Several that outweigh the files beside them are a set.
-  const bool outweighed =
-      top.subfolders.size() > 1 && below.patterns().size() > top.patterns().size();
-  if (!top.patterns().empty() && !outweighed) return top.patterns();
-  // Lists of classes and the like lie beside the subfolders of pictures.
-  if (!top.pictures.empty() || (!top.others.empty() && below.pictures.empty())) {
+  const auto [top, deep] = std::ranges::minmax(files, {}, &FolderFile::depth);
+  if (top.depth == 0 && deep.depth > 0) {
     Reject(
         "{} holds patterns both in itself, such as {}, and in its subfolders, such as {}. Move "
         "one kind out",
-        Printable(folder.string()), Quoted(top.patterns().front().file),
-        Quoted(below.patterns().front().file));
+        Printable(folder.string()), Quoted(top.path),
+        Quoted(std::ranges::find_if_not(files, own)->path));
   }
-  if (!below.fault.empty()) Reject("{}", Printable(below.fault));
-  return below.patterns();
+  if (top.depth > 1) {
+    Reject("{} holds its patterns only in folders within folders. Name one of those, such as {}",
+           Printable(folder.string()), Printable((folder / *fs::path(top.path).begin()).string()));
+  }
+  return files;
 }
 
-class FolderSource : public Source {
+// Gives each file's rows as one row.
+class FolderRows {
  public:
-  FolderSource(fs::path path, std::vector<FolderEntry> entries, Reading reading)
-      : path_(std::move(path)), entries_(std::move(entries)), reading_(std::move(reading)) {
-    reading_.most_rows = Reading().most_rows;
-    reading_.progress = nullptr;  // The caller counts the files.
-    const SourcePointer first = OpenFile(0);
-    info_ = first->info();
-    info_.shape = WholeShape(*first);
-    RequirePatternSize(info_.shape, first->info().name);
-    info_.name = Printable(path_.string());
-    info_.rows = entries_.size();
-    info_.named = info_.folder = true;
+  FolderRows(fs::path folder, std::vector<FolderFile> files, ReadOptions options)
+      : folder_(std::move(folder)), files_(std::move(files)), options_(std::move(options)) {
+    options_.most_rows = SIZE_MAX;
+    options_.values.partners = 0;
+    options_.progress = {};  // The caller counts the files.
+    first_ = Open(0);
   }
 
-  void Read(size_t row, std::span<double> values) override {
-    const SourcePointer file = OpenFile(row);
-    const SourceInfo& found = file->info();
-    if (found.kind != info_.kind || found.levels != info_.levels) {
+  const Source& first() const { return first_; }
+  const std::string& Name(size_t row) const { return files_[row].name; }
+  std::string Place(size_t row) const { return Printable((folder_ / files_[row].path).string()); }
+
+  Numbers NumbersAt(size_t row) {
+    open_ = Open(row);
+    if (open_.medium != first_.medium || open_.levels != first_.levels ||
+        open_.columns != first_.columns) {
       Reject("{} and {} hold different kinds of values. Save all the patterns in one way",
-             found.name, Place(0));
+             open_.name, Place(0));
     }
-    if (WholeShape(*file) != info_.shape) {
-      Reject("{} is {}, but {} is {}. Make them one size{}", found.name,
-             ShapeText(WholeShape(*file)), Place(0), ShapeText(info_.shape),
-             info_.kind == SourceKind::kPictures ? ", or give --size HxW" : "");
+    if (open_.shape != first_.shape) {
+      Reject("{} is {}, but {} is {}. Make them one size{}", open_.name, ShapeText(open_.shape),
+             Place(0), ShapeText(first_.shape),
+             first_.medium == Coding::Medium::kPicture ? ", or give --size HxW" : "");
     }
-    for (size_t k = 0; k < found.rows; ++k) {
-      file->Read(k, values.subspan(k * found.width(), found.width()));
-    }
-  }
-
-  std::string Name(size_t row) override { return entries_[row].name; }
-  std::string Place(size_t row) override {
-    return Printable((path_ / entries_[row].file).string());
+    return open_.numbers(0);
   }
 
  private:
-  SourcePointer OpenFile(size_t row) {
-    SourcePointer file = OpenBlob(Blob::Open(path_ / entries_[row].file), reading_);
-    if (file->info().kind == SourceKind::kLabels) {
-      Reject("{} holds no pattern. Save it again, or move it out of the folder", Place(row));
-    }
-    return file;
+  Source Open(size_t row) const {
+    Source file = OpenBytes(ByteStore::Open(folder_ / files_[row].path), options_);
+    EncoderOptions unpacking{.medium = options_.values.medium, .shared = options_.values.shared};
+    if (file.medium != Coding::Medium::kPicture) Encoder(unpacking).Arrange(file);
+    Shape shape = file.shape;
+    if (file.rows > 1) shape.insert(shape.begin(), file.rows);
+    return Reshaped(file, Squeezed(shape));
   }
 
-  static Shape WholeShape(const Source& file) {
-    Shape shape = file.info().shape;
-    if (file.info().rows > 1 || shape.empty()) shape.insert(shape.begin(), file.info().rows);
-    return Squeezed(shape);
-  }
-
-  fs::path path_;
-  std::vector<FolderEntry> entries_;
-  Reading reading_;
+  fs::path folder_;
+  std::vector<FolderFile> files_;
+  ReadOptions options_;
+  Source first_, open_;
 };
 
 }  // namespace
 
-SourcePointer OpenFolder(const fs::path& path, const Reading& reading) {
-  std::vector<FolderEntry> entries = PatternFiles(path);
-  if (entries.empty()) {
-    Reject("{} holds no patterns. Put one PNG, JPEG, PBM, PGM, .npy or text file in it for each",
-           Printable(path.string()));
+Source OpenFolder(const fs::path& path, const ReadOptions& options) {
+  const std::string name = Printable(path.string());
+  std::vector<FolderFile> left_out, files = PatternFiles(path, left_out);
+  if (files.empty())
+    Reject("{} holds no patterns. Put one picture, .npy or text file in it for each", name);
+  if (const auto twin = std::ranges::adjacent_find(files, {}, &FolderFile::name);
+      twin != files.end()) {
+    Reject("{} holds both {} and {}, which share a name. Remove or rename one", name,
+           Quoted(twin[0].path), Quoted(twin[1].path));
   }
-  // Numbers sort by value, so that 2.png comes before 10.png.
-  std::ranges::sort(entries, [](const FolderEntry& left, const FolderEntry& right) {
-    const int order = strverscmp(left.name.c_str(), right.name.c_str());
-    return order != 0 ? order < 0 : left.file < right.file;
-  });
-  const auto twin = std::ranges::adjacent_find(entries, {}, &FolderEntry::name);
-  if (twin != entries.end()) {
-    Reject("{} holds both {} and {}, which share a name. Remove or rename one",
-           Printable(path.string()), Quoted(twin[0].file), Quoted(twin[1].file));
-  }
-  return std::make_unique<FolderSource>(path, std::move(entries), reading);
+  const size_t count = files.size();
+  const auto rows = std::make_shared<FolderRows>(path, std::move(files), options);
+  Source source = rows->first();
+  source.name = name;
+  source.rows = count;
+  source.folder = true;
+  source.arranged = false;
+  source.text = nullptr;
+  source.numbers = [rows](size_t row) { return rows->NumbersAt(row); };
+  source.names = [rows](size_t row) { return rows->Name(row); };
+  source.place = [rows](size_t row, std::optional<size_t> index) {
+    return rows->Place(row) + (index ? fmt::format(", index {}", *index) : "");
+  };
+  if (left_out.empty()) return source;
+  std::vector<std::string> named;
+  for (size_t k = 0; k < std::min<size_t>(left_out.size(), 10); ++k)
+    named.push_back(Quoted(left_out[k].path));
+  source.warnings.push_back(
+      fmt::format("{}: {}{} left out, being of another kind than the patterns or in a subfolder",
+                  name, Join(named),
+                  left_out.size() == 1    ? " is"
+                  : left_out.size() <= 10 ? " are"
+                                          : fmt::format(" and {} more are", left_out.size() - 10)));
+  return source;
 }
 
 bool FolderReads(const fs::path& folder, const fs::path& file) {
-  return std::ranges::any_of(PatternFiles(folder), [&](const FolderEntry& entry) {
+  std::vector<FolderFile> left_out;
+  return std::ranges::any_of(PatternFiles(folder, left_out), [&](const FolderFile& entry) {
     std::error_code absent;
-    return fs::equivalent(folder / entry.file, file, absent);
+    return fs::equivalent(folder / entry.path, file, absent);
   });
 }
 
-}  // namespace robam::formats
+}  // namespace robam::io

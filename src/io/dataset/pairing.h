@@ -1,34 +1,27 @@
 // Decides which row of side B goes with each row of side A.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "io/source.h"
+#include "robam/source.h"
 
-namespace robam::formats {
+namespace robam::io {
 
-struct Pairing {
-  PerSide<std::vector<size_t>> rows;
-  std::vector<std::string> names;  // One per pair, or none.
-};
+// Two names with the same key pair. A table may name a picture with or without its extension.
+std::string NameKey(const std::string& name);
 
-// The first `count` names of a source; none if it has none.
-std::vector<std::string> ReadNames(Source& source, size_t count);
+// The names of all rows; none if the source has none.
+std::vector<std::string> ReadNames(const Source& source);
 
-// Folders pair by name, and have no positions unless their files are numbered. Other rows pair by
-// position; if their labels suggest another order, `reading` must say which. `wanted` is the value
-// of --pairs.
-Pairing PairRows(Source& a, Source& b, std::optional<size_t> wanted, const Reading& reading);
+// The first `wanted` rows, or all of them. Throws InputError if they are too few or too many.
+Source FirstRows(const Source& source, std::optional<size_t> wanted);
 
-// The first `wanted` rows, or all of them, each with itself.
-Pairing PairWithItself(Source& source, std::optional<size_t> wanted);
+// For each of the first `wanted` rows of `a`, or for all, its row of `b`. Folders and keyed labels
+// pair by name. Other rows pair by position, and if their names suggest another order, `by_name`
+// must say which. Both sources have been arranged.
+std::vector<size_t> PartnerRows(const Source& a, const Source& b, std::optional<size_t> wanted,
+                                std::optional<bool> by_name);
 
-// If `labels` holds lines such as "cat1.png,cat" that name the files or rows of `patterns`, the
-// same labels in that order; otherwise null.
-SourcePointer LabelsByKey(Source& patterns, Source& labels, std::optional<size_t> wanted);
-
-// If every line of `labels` is a key and a label, as in "7,cat" or "a.png,cat", the labels alone.
-SourcePointer WithoutKeys(SourcePointer labels);
-
-}  // namespace robam::formats
+}  // namespace robam::io

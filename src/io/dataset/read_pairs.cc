@@ -1,203 +1,195 @@
+// Opens both sides, pairs their rows, and has the Encoder make bits of them.
 #include <algorithm>
+#include <numeric>
+#include <unordered_set>
 
+#include "core/printable.h"
 #include "core/reject.h"
-#include "io/dataset/coding.h"
-#include "io/dataset/labels.h"
 #include "io/dataset/pairing.h"
-#include "io/dataset/side_reader.h"
-#include "io/text.h"
-#include "patterns/label_codes.h"
+#include "io/open.h"
+#include "patterns/sources.h"
 #include "robam/media/builtin.h"
-#include "robam/media/pattern_files.h"
 
 namespace robam {
-namespace formats {
+namespace io {
 namespace {
 
-// A vector of numbers, taken as one pattern.
-SourcePointer AsOnePattern(SourcePointer source) {
-  SourceInfo info = source->info();
-  if (!info.shape.empty() || info.kind != SourceKind::kNumbers) return source;
-  info.shape = {info.rows};
-  info.rows = 1;
-  RequirePatternSize(info.shape, info.name);
-  std::vector<double> values(info.width());
-  for (size_t k = 0; k < values.size(); ++k) source->Read(k, {&values[k], 1});
-  return HoldRows(std::move(info), std::move(values));
-}
-
-class NumberLabels : public Source {
- public:
-  explicit NumberLabels(SourcePointer numbers) : numbers_(std::move(numbers)) {
-    info_ = numbers_->info();
-    info_.kind = SourceKind::kLabels;
-    info_.named = true;
-  }
-  void Read(size_t /*row*/, std::span<double> /*values*/) override {}
-  std::string Name(size_t row) override { return LabelOfRow(*numbers_, row); }
-  std::string Place(size_t row) override { return numbers_->Place(row); }
-
- private:
-  SourcePointer numbers_;
-};
-
-// Whether the one number in each row is a label. Patterns of one bit make at most two pairs.
-bool HoldsNumberLabels(Source& b, size_t a_rows, const Reading& reading) {
-  const SourceInfo& info = b.info();
-  if (info.kind != SourceKind::kNumbers || info.width() != 1 || info.folder) return false;
-  if (reading.labels) return true;
-
-  if (info.shape.empty()) return a_rows > 1;
-  if (std::min(info.rows, reading.most_rows) > 2) return true;
-  Survey survey;
-  for (size_t row = 0; row < std::min(info.rows, reading.most_rows); ++row) {
-    double value = 0;
-    b.Read(row, {&value, 1});
-    survey.Add({&value, 1});
-  }
-  return !reading.levels && survey.integers && !survey.trits() && survey.most != 255;
-}
-
-Patterns LabelPatterns(const std::vector<std::string>& labels, const SourceInfo& info) {
-  const bool numbers = info.kind == SourceKind::kLabels;
-  return {.bits = LabelCodes(labels),
-          .coding = {.medium = Coding::Medium::kLabels, .dtype = numbers ? info.dtype : "str"},
-          .source = info.name};
+bool IsWord(const PatternSource& source, std::string_view word) {
+  return !source.contents && !source.values && source.name == word &&
+         (word == "-" || !IsPath(source.name));
 }
 
 class PairsReader {
  public:
-  PairsReader(const PatternSource& a, const Pairs* known, const Settings& settings,
-              const Progress& progress)
-      : progress_(progress) {
-    const Options options("reading pairs", PairReadingOptions(), settings);
-    readings_ = {ReadingOf(options, Side::kA), ReadingOf(options, Side::kB)};
-    readings_.a.progress = readings_.b.progress = &progress;
-    if (known != nullptr) {
-      for (const Side side : kSides) readings_[side].known = known->patterns(side).coding;
-      readings_.b.labels = readings_.b.known->medium == Coding::Medium::kLabels;
+  PairsReader(const Pairs* known, const Settings& settings, const Progress& progress)
+      : given_("reading pairs", PairReadingOptions(), settings), progress_(progress) {
+    for (const Side side : kSides) {
+      options_[side] = ReadOptionsOf(given_, side);
+      options_[side].progress = progress;
+      if (known != nullptr) options_[side].model = *known;
     }
-    if (options.Has("pairs")) wanted_ = readings_.a.most_rows;
-    a_ = AsOnePattern(OpenSource(a, readings_.a));
+    if (given_.Has("pairs")) wanted_ = options_.a.most_rows;
+    if (given_.Has("pair-by")) by_name_ = given_.Text("pair-by") == "name";
   }
 
-  PairsRead WithItself() {
-    Pairing pairing = PairWithItself(*a_, wanted_);
-    SideReader a(*a_, pairing.rows.a, readings_.a, progress_);
-    a.Report(nullptr, warnings_);
-    return {Pairs(a.patterns(), a.patterns(), std::move(pairing.names)), warnings_};
-  }
+  PairsRead Read(const PatternSource& a, std::optional<PatternSource> b) {
+    const auto names_builtin = [&](const BuiltinPairs& pairs) { return IsWord(a, pairs.name); };
+    const bool own_columns =
+        options_.b.given.contains("columns") && !options_.b.values.shared.contains("columns");
+    if (!b && (own_columns || std::ranges::any_of(ListBuiltinPairs(), names_builtin))) b = a;
+    if (IsWord(a, "-") && b && IsWord(*b, "-")) {
+      Reject("standard input can feed only one side. Give a file for the other");
+    }
+    const bool alone = !b || IsWord(*b, "names");
+    if (alone) options_.a.values.shared.erase("size");
+    if (alone && by_name_) Reject("--pair-by needs a side B of its own. Leave it out");
+    // The rows of a table may be only parts of patterns.
+    if (!options_.a.values.size.empty() || options_.a.model)
+      options_.a.most_rows = options_.b.most_rows = SIZE_MAX;
+    sources_.a = OpenSource(a, options_.a);
+    if (!alone) return WithPartners(a, *b);
 
-  PairsRead WithOwnNames() {
-    Pairing pairing = PairWithItself(*a_, wanted_);
-    if (pairing.names.empty()) {
-      Reject(
-          "{} gives its patterns no names. Use a folder, a table with a label column, or a file "
-          "of labels as side B",
-          a_->info().name);
-    }
-    if (a_->info().folder) {  // In a folder of subfolders, the subfolder is the label.
-      for (std::string& name : pairing.names) name.resize(std::min(name.find('/'), name.size()));
-    }
-    return WithLabels(pairing.rows.a, std::move(pairing.names), a_->info());
-  }
-
-  PairsRead With(const PatternSource& source) {
-    Reading reading = readings_.b;
-    reading.partner_rows = a_->info().rows + a_->info().unread;
-    // Partners by name may lie anywhere in the file.
-    if (a_->info().named) reading.most_rows = Reading().most_rows;
-    SourcePointer b = OpenSource(source, reading);
-    if (a_->info().named && b->info().named && !b->info().folder && reading.by_name != false) {
-      if (SourcePointer labels = KeyedLabels(*b, reading)) {
-        const Pairing pairing = PairWithItself(*labels, wanted_);
-        return WithLabels(pairing.rows.a, pairing.names, labels->info());
-      }
-    }
-    if (b->info().kind == SourceKind::kLabels) b = WithoutKeys(std::move(b));
-    b = HoldsNumberLabels(*b, a_->info().rows, reading)
-            ? std::make_unique<NumberLabels>(std::move(b))
-            : AsOnePattern(std::move(b));
-    Pairing pairing = PairRows(*a_, *b, wanted_, reading);
-    if (b->info().kind == SourceKind::kLabels) {
-      const std::vector<std::string> all = ReadNames(*b, std::ranges::max(pairing.rows.b) + 1);
-      std::vector<std::string> labels;
-      labels.reserve(pairing.rows.b.size());
-      for (const size_t row : pairing.rows.b) {
-        if (all[row] == "?" && b->info().dtype != "str") {
-          Reject("{}: the label is missing. Fill it in", b->Place(row));
-        }
-        labels.push_back(all[row]);
-      }
-      return WithLabels(pairing.rows.a, std::move(labels), b->info());
-    }
-    SideReader a_side(*a_, pairing.rows.a, readings_.a, progress_);
-    SideReader b_side(*b, pairing.rows.b, readings_.b, progress_);
-    a_side.Report(&b_side.patterns().bits, warnings_);
-    b_side.Report(&a_side.patterns().bits, warnings_);
-    return {
-        Pairs(std::move(a_side.patterns()), std::move(b_side.patterns()), std::move(pairing.names)),
-        warnings_};
+    options_.a.encoder().Arrange(sources_.a);
+    sources_.a = FirstRows(sources_.a, wanted_);
+    std::vector<std::string> names = ReadNames(sources_.a);
+    if (b) return WithOwnNames(std::move(names));
+    const Patterns patterns = options_.a.encoder().Encode(sources_.a, progress_).patterns;
+    RequireOptionsUsed(options_, {&sources_.a, nullptr});
+    return {Pairs(patterns, patterns, std::move(names)), sources_.a.warnings};
   }
 
  private:
-  // Lines of "file,label" read as a list of labels, or as a table if the labels are numbers.
-  SourcePointer KeyedLabels(Source& b, const Reading& reading) {
-    if (b.info().kind == SourceKind::kLabels) return LabelsByKey(*a_, b, wanted_);
-    if (b.info().width() != 1 || b.info().kind != SourceKind::kNumbers) return nullptr;
-    if (!a_->info().folder && !HoldsNumberLabels(b, a_->info().rows, reading)) return nullptr;
-    std::vector<std::string> lines;
-    for (size_t row = 0; row < b.info().rows; ++row) {
-      lines.push_back(b.Name(row) + '\t' + LabelOfRow(b, row));
+  PairsRead WithOwnNames(std::vector<std::string> names) {
+    if (names.empty()) {
+      Reject(
+          "{} gives its patterns no names. Use a folder, a table with a label column, or a file "
+          "of labels as side B",
+          sources_.a.name);
     }
-    SourceInfo info = b.info();
-    info.kind = SourceKind::kLabels;
-    return LabelsByKey(*a_, *HoldRows(std::move(info), {}, std::move(lines)), wanted_);
+    if (sources_.a.folder) {  // In a folder of subfolders, the subfolder is the label.
+      for (std::string& name : names) name.resize(std::min(name.find('/'), name.size()));
+    }
+    std::vector<size_t> rows(names.size());
+    std::iota(rows.begin(), rows.end(), 0);
+    sources_.b = SourceOf(std::move(names), sources_.a.name);
+    sources_.b.medium = Coding::Medium::kLabels;
+    options_.b.values.partners = rows.size();
+    if (options_.b.values.medium != Coding::Medium::kLabels) options_.b.values.medium.reset();
+    options_.b.encoder().Arrange(sources_.b);
+    return Encode(rows);
   }
 
-  PairsRead WithLabels(const std::vector<size_t>& rows, std::vector<std::string> labels,
-                       const SourceInfo& label_source) {
-    SideReader a(*a_, rows, readings_.a, progress_);
-    Patterns b = LabelPatterns(labels, label_source);
-    a.Report(&b.bits, warnings_);
-    return {Pairs(std::move(a.patterns()), std::move(b), std::move(labels)), warnings_};
+  PairsRead WithPartners(const PatternSource& a, const PatternSource& b) {
+    Source arranged = sources_.a;
+    options_.a.encoder().Arrange(arranged);
+    options_.b.values.partners = arranged.rows + arranged.unread;
+    if (arranged.names) {
+      options_.b.most_rows = SIZE_MAX;  // Partners by name may lie anywhere in the file.
+      options_.b.is_partner =
+          [arranged, keys = std::unordered_set<std::string>()](const std::string& name) mutable {
+            for (size_t row = keys.empty() ? 0 : arranged.rows; row < arranged.rows; ++row)
+              keys.insert(NameKey(arranged.names(row)));
+            return keys.contains(NameKey(name));
+          };
+    }
+    sources_.b = OpenSource(b, options_.b);
+    // Between pictures and numbers, one --size is for the pictures and one --coding for the
+    // numbers.
+    for (const Side side : kSides) {
+      const Source& other = sources_[Opposite(side)];
+      if (sources_[side].medium != Coding::Medium::kPicture ||
+          other.medium == Coding::Medium::kPicture)
+        continue;
+      EncoderOptions& values = options_[side].values;
+      if (values.shared.contains("size")) options_[Opposite(side)].values.size.clear();
+      if (values.shared.contains("coding") && values.levels && other.width() > 1 && other.numbers &&
+          !other.bits) {
+        values.levels.reset();
+        sources_[side] = OpenSource(side == Side::kA ? a : b, options_[side]);
+      }
+    }
+    for (const Side side : kSides) options_[side].encoder().Arrange(sources_[side]);
+    const std::vector<size_t> rows = PartnerRows(sources_.a, sources_.b, wanted_, by_name_);
+    sources_.a = FirstRows(sources_.a, rows.size());
+    return Encode(rows);
   }
 
+  // Pair k is row k of side A, and row `rows[k]` of side B.
+  PairsRead Encode(const std::vector<size_t>& rows) {
+    // Side B is read in its own order, which is the quick one.
+    std::vector<size_t> pair_at(rows.size()), rising = rows;
+    std::iota(pair_at.begin(), pair_at.end(), 0);
+    std::ranges::sort(pair_at, {}, [&](size_t pair) { return rows[pair]; });
+    std::ranges::sort(rising);
+    Source& b = sources_.b;
+    b = SelectRows(FirstRows(b, rising.back() + 1), rising);
+    const bool labels = !b.numbers;
+    if (labels) {  // Their codes are dealt in the order of the pairs.
+      std::vector<std::string> texts(rows.size());
+      std::vector<size_t> place_of(rows.size());
+      for (size_t k = 0; k < rows.size(); ++k) {
+        texts[pair_at[k]] = b.text(k);
+        place_of[pair_at[k]] = k;
+        if (texts[pair_at[k]].empty() && b.names)
+          Reject("{}: the label of {} is missing. Fill it in", b.Place(k), Quoted(b.names(k)));
+      }
+      b = SelectRows(b, place_of);
+      b.text = SourceOf(std::move(texts), "").text;
+      std::ranges::sort(pair_at);
+    }
+    std::vector<std::string> names =
+        labels ? std::vector<std::string>() : ReadNames(sources_.a.names ? sources_.a : b);
+    PerSide<Encoded> sides{options_.a.encoder().Encode(sources_.a, progress_),
+                           options_.b.encoder().Encode(b, progress_)};
+    RequireOptionsUsed(options_, {&sources_.a, &b});
+    if (!std::ranges::is_sorted(pair_at)) {
+      const Matrix<int8_t> read = sides.b.patterns.bits;
+      for (size_t k = 0; k < rows.size(); ++k)
+        std::ranges::copy(read.Row(k), sides.b.patterns.bits.Row(pair_at[k]).begin());
+    }
+
+    std::vector<std::string> warnings;
+    for (const Side side : kSides) {
+      const Matrix<int8_t>& partners = sides[Opposite(side)].patterns.bits;
+      const auto partner = [&](size_t row) {
+        return partners.Row(side == Side::kA ? row : pair_at[row]);
+      };
+      for (const auto& [first, second] : sides[side].merged) {
+        if (std::ranges::equal(partner(first), partner(second))) continue;
+        const std::string place = sources_[side].Place(first);
+        Reject(
+            "thresholding makes {} and {} equal, but their partners differ. Choose another "
+            "--threshold, or remove one",
+            place, sources_[side].Place(second));
+      }
+      warnings.insert(warnings.end(), sources_[side].warnings.begin(),
+                      sources_[side].warnings.end());
+    }
+    return {Pairs(std::move(sides.a.patterns), std::move(sides.b.patterns),
+                  std::move(labels ? sides.b.labels : names)),
+            warnings};
+  }
+
+  Options given_;
   const Progress& progress_;
-  PerSide<Reading> readings_;
+  PerSide<ReadOptions> options_;
+  PerSide<Source> sources_;
   std::optional<size_t> wanted_;
-  SourcePointer a_;
-  std::vector<std::string> warnings_;
+  std::optional<bool> by_name_;
 };
 
-PairsRead ReadPairsFor(const Pairs* known, const PatternSource& a,
-                       const std::optional<PatternSource>& b, const Settings& settings,
-                       const Progress& progress) {
-  const auto is_word = [](const PatternSource& source, std::string_view word) {
-    return !source.contents && source.name == word && (word == "-" || !IsPath(source.name));
-  };
-  if (is_word(a, "-") && b && is_word(*b, "-")) {
-    Reject("standard input can feed only one side. Give a file for the other");
-  }
-  PairsReader reader(a, known, settings, progress);
-  if (b) return is_word(*b, "names") ? reader.WithOwnNames() : reader.With(*b);
-  const bool builtin = std::ranges::any_of(
-      ListBuiltinPairs(), [&](const BuiltinPairs& pairs) { return is_word(a, pairs.name); });
-  return builtin ? reader.With(a) : reader.WithItself();
-}
-
 }  // namespace
-}  // namespace formats
+}  // namespace io
 
 PairsRead ReadPairs(const PatternSource& a, const std::optional<PatternSource>& b,
                     const Settings& settings, const Progress& progress) {
-  return formats::ReadPairsFor(nullptr, a, b, settings, progress);
+  return io::PairsReader(nullptr, settings, progress).Read(a, b);
 }
 
 PairsRead ReadMorePairs(const Pairs& known, const PatternSource& a,
                         const std::optional<PatternSource>& b, const Settings& settings,
                         const Progress& progress) {
-  return formats::ReadPairsFor(&known, a, b, settings, progress);
+  return io::PairsReader(&known, settings, progress).Read(a, b);
 }
 
 }  // namespace robam

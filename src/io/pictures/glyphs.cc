@@ -7,16 +7,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <memory>
 #include <set>
 
+#include "core/printable.h"
 #include "core/reject.h"
-#include "io/text.h"
+#include "core/text.h"
+#include "core/unicode.h"
+#include "io/byte_store.h"
 #include "robam/limits.h"
 
 namespace robam {
-namespace formats {
 namespace {
 
 constexpr double kLongestGlyphSide = 1024;
@@ -47,20 +48,15 @@ bool IsSpaceOrMark(char32_t code) {
          code == 0xfeff;
 }
 
-std::string CharacterText(char32_t code) {
-  return Recoded({reinterpret_cast<const char*>(&code), sizeof(code)}, "WCHAR_T", "UTF-8")
-      .value_or("");
-}
+std::string CharacterText(char32_t code) { return Utf8({&code, 1}).value_or(""); }
 
 std::string CharacterName(char32_t code) {
   return fmt::format("{} (U+{:04X})", Printable(CharacterText(code)), static_cast<uint32_t>(code));
 }
 
-std::u32string CodePoints(std::string_view text) {
-  const std::optional<std::string> wide = Recoded(text, "UTF-8", "WCHAR_T");
-  if (!wide) Reject("the text is not UTF-8. Save it as UTF-8");
-  std::u32string codes(wide->size() / sizeof(char32_t), 0);
-  std::memcpy(codes.data(), wide->data(), wide->size());
+std::u32string CharactersToDraw(std::string_view text) {
+  if (!CodePoints(text)) Reject("the text is not UTF-8. Save it as UTF-8");
+  std::u32string codes = CodePoints(text).value_or(U"");
   std::erase_if(codes, IsSpaceOrMark);
   if (codes.empty()) Reject("the text has no characters to draw. Give some, as in --text ABC");
   return codes;
@@ -75,7 +71,7 @@ struct GlyphInk {
 class Font {
  public:
   Font(const std::filesystem::path& path, int64_t face_index, int pixels_per_em)
-      : name_(Printable(path.string())), bytes_(Blob::Open(path).All()) {
+      : name_(Printable(path.string())), bytes_(io::ByteStore::Open(path).All()) {
     FT_Library library = nullptr;
     if (FT_Init_FreeType(&library) != 0) throw std::bad_alloc();
     library_.reset(library);
@@ -84,6 +80,7 @@ class Font {
       if (face_index > 0) Reject("{} has no face {}. Faces count from 0", name_, face_index);
       Reject("{} is not a font, or is damaged. Give a .ttf, .otf, .ttc, .pcf or .bdf file", name_);
     }
+    if (face_->charmap == nullptr) FT_Select_Charmap(face_, FT_ENCODING_MS_SYMBOL);
     // A bitmap font's last size is its largest.
     const FT_Error error = scalable() ? FT_Set_Pixel_Sizes(face_, 0, pixels_per_em)
                                       : FT_Select_Size(face_, face_->num_fixed_sizes - 1);
@@ -102,8 +99,7 @@ class Font {
     std::set<char32_t> missing;
     std::vector<std::string> named;
     for (const char32_t code : codes) {
-      if (FT_Get_Char_Index(face_, code) == 0 && missing.insert(code).second &&
-          named.size() < kMostNamed) {
+      if (GlyphOf(code) == 0 && missing.insert(code).second && named.size() < kMostNamed) {
         named.push_back(CharacterName(code));
       }
     }
@@ -121,7 +117,7 @@ class Font {
     FT_Bitmap_Init(&grey);
     const auto release = [&](FT_Bitmap* bitmap) { FT_Bitmap_Done(library_.get(), bitmap); };
     const std::unique_ptr<FT_Bitmap, decltype(release)> owner(&grey, release);
-    if (FT_Load_Char(face_, code, flags) != 0 ||
+    if (FT_Load_Glyph(face_, GlyphOf(code), flags) != 0 ||
         FT_Bitmap_Convert(library_.get(), &face_->glyph->bitmap, &grey, 1) != 0) {
       Reject("{} cannot draw {}, so it may be damaged. Use another font", name_,
              CharacterName(code));
@@ -140,6 +136,13 @@ class Font {
   }
 
  private:
+  // A symbol font, such as Wingdings, keeps the glyph for each key at U+F000 and up.
+  FT_UInt GlyphOf(char32_t code) const {
+    const FT_UInt glyph = FT_Get_Char_Index(face_, code);
+    const bool symbols = face_->charmap->encoding == FT_ENCODING_MS_SYMBOL;
+    return glyph == 0 && symbols && code < 256 ? FT_Get_Char_Index(face_, 0xf000 + code) : glyph;
+  }
+
   struct LibraryCloser {
     void operator()(FT_Library library) const { FT_Done_FreeType(library); }
   };
@@ -246,7 +249,6 @@ void RequireGlyphOptionsApply(const Settings& settings, const std::string& place
 }
 
 }  // namespace
-}  // namespace formats
 
 const std::vector<OptionSpec>& GlyphOptions() {
   static const std::vector<OptionSpec> specs = {
@@ -260,7 +262,7 @@ const std::vector<OptionSpec>& GlyphOptions() {
        "the font's size in pixels, or HxW to distort it; by default a line of text fills the "
        "height"},
       {"baseline", OptionType::kReal, "its distance from the top in pixels; by default the font's",
-       "", 0, formats::kLongestGlyphSide},
+       "", 0, kLongestGlyphSide},
       {"stretch", OptionType::kReal, "with place fill, the most that a narrow glyph is widened",
        "1", 1, 100},
       {"margin", OptionType::kInteger, "pixels to leave blank at each edge", "0", 0},
@@ -273,15 +275,15 @@ Glyphs RenderGlyphs(const std::filesystem::path& path, std::string_view text,
                     const Settings& settings, const Progress& progress) {
   const Options options("drawing glyphs", GlyphOptions(), settings);
   if (!options.Has("size")) Reject("give the patterns' size, as in --size 28x28");
-  formats::RequireGlyphOptionsApply(settings, options.Text("place"));
-  const auto size = formats::GlyphSize(options, "size", OptionType::kIntegers);
-  const std::u32string codes = formats::CodePoints(text);
+  RequireGlyphOptionsApply(settings, options.Text("place"));
+  const auto size = GlyphSize(options, "size", OptionType::kIntegers);
+  const std::u32string codes = CharactersToDraw(text);
   RequireMemory(4 * size.height * size.width * codes.size(), "drawing these glyphs");
 
   const double pixels_per_em = std::clamp(8 * std::max(size.height, size.width), 256.0, 2048.0);
-  const formats::Font font(path, options.Integer("face"), static_cast<int>(pixels_per_em));
+  const Font font(path, options.Integer("face"), static_cast<int>(pixels_per_em));
   font.RequireCharacters(codes);
-  const formats::GlyphPlacer placer(options, size, font);
+  const GlyphPlacer placer(options, size, font);
   // Sums of shares can fall a rounding error short of a pixel that is wholly covered.
   const double threshold = options.Real("threshold") - 1e-4;
 
@@ -290,16 +292,16 @@ Glyphs RenderGlyphs(const std::filesystem::path& path, std::string_view text,
   for (size_t i = 0; i < codes.size(); ++i) {
     progress.Step("drawing", i, codes.size());
     const std::span<int8_t> bits = glyphs.patterns.bits.Row(i);
-    if (const auto ink = formats::WithoutPadding(font.Draw(codes[i])); !ink.cover.empty()) {
+    if (const auto ink = WithoutPadding(font.Draw(codes[i])); !ink.cover.empty()) {
       const Matrix<float> cover = placer.Place(ink);
       std::ranges::transform(cover.values(), bits.begin(),
                              [&](float share) { return share >= threshold ? 1 : -1; });
     }
     if (std::ranges::count(bits, 1) == 0) {
       Reject("{} comes out blank. Lower the threshold, use a larger size, or leave it out",
-             formats::CharacterName(codes[i]));
+             CharacterName(codes[i]));
     }
-    glyphs.characters.push_back(formats::CharacterText(codes[i]));
+    glyphs.characters.push_back(CharacterText(codes[i]));
   }
   return glyphs;
 }

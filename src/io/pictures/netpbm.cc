@@ -1,18 +1,18 @@
 // Netpbm: P1 and P4 are bitmaps, P2 and P5 grey, P3 and P6 colour; the first of each is text.
+// Leptonica is no use for them: it ignores the stated white level, and swaps 16-bit samples.
 #include <algorithm>
 
 #include "core/reject.h"
 #include "io/pictures/picture.h"
-#include "io/text.h"
 
-namespace robam::formats {
+namespace robam::io {
 namespace {
 
 constexpr std::string_view kNetpbmSpace = " \t\r\n\v\f";
 
 class NetpbmScanner {
  public:
-  explicit NetpbmScanner(const Blob& blob) : name_(blob.name()), bytes_(blob.All()) {}
+  explicit NetpbmScanner(const ByteStore& file) : name_(file.name()), bytes_(file.All()) {}
 
   char type() const { return bytes_[1]; }
   size_t left() const { return bytes_.size() - at_; }
@@ -57,8 +57,7 @@ class NetpbmScanner {
 
 }  // namespace
 
-bool IsNetpbm(const Blob& blob) {
-  const std::string start = blob.Slice(0, 64);
+bool IsNetpbm(std::string_view start) {
   if (start.size() < 3 || start[0] != 'P' || start[1] < '1' || start[1] > '6') return false;
   // A list of labels or a header may begin "P1" too, but goes on with neither a size nor a comment.
   const size_t next = start.find_first_not_of(kNetpbmSpace, 2);
@@ -66,14 +65,14 @@ bool IsNetpbm(const Blob& blob) {
   return start[next] == '#' || (next > 2 && start[next] >= '1' && start[next] <= '9');
 }
 
-Picture DecodeNetpbm(const Blob& blob) {
-  NetpbmScanner scanner(blob);
+Picture DecodeNetpbm(const ByteStore& file) {
+  NetpbmScanner scanner(file);
   const char type = scanner.type();
   const bool bitmap = type == '1' || type == '4', colour = type == '3' || type == '6';
   const size_t width = scanner.Number(), height = scanner.Number();
   const unsigned white = bitmap ? 1 : scanner.Number();
   if (white == 0 || white > 65535) scanner.Fail("the largest grey level must be 1 to 65535");
-  RequirePictureSize(height, width, blob.name());
+  RequirePictureSize(height, width, file.name());
   scanner.SkipComment();
   scanner.Byte();  // Exactly one space ends the header.
   if (scanner.left() < height * width / 8) scanner.Fail("too few bytes follow for its size");
@@ -108,7 +107,7 @@ Picture DecodeNetpbm(const Blob& blob) {
 }
 
 std::string EncodePgm(MatrixView<const uint8_t> grey) {
-  std::string bytes = fmt::format("P5\n{} {}\n255\n", grey.cols(), grey.rows());
+  std::string bytes = fmt::format("{}{} {}\n255\n", kPgmResultMark, grey.cols(), grey.rows());
   for (size_t row = 0; row < grey.rows(); ++row) {
     bytes.append(grey.Row(row).begin(), grey.Row(row).end());
   }
@@ -126,4 +125,4 @@ std::string EncodePbm(MatrixView<const uint8_t> grey) {
   return bytes;
 }
 
-}  // namespace robam::formats
+}  // namespace robam::io

@@ -1,16 +1,75 @@
 #include "io/pictures/picture.h"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
+#include <tuple>
 
 #include "core/reject.h"
+#include "core/text.h"
+#include "patterns/sources.h"
 #include "robam/limits.h"
 #include "robam/media/limits.h"
 
-namespace robam::formats {
+namespace robam::io {
 namespace {
 
-bool IsPng(const Blob& blob) { return blob.Slice(0, 4) == "\x89PNG"; }
-bool IsJpeg(const Blob& blob) { return blob.Slice(0, 2) == "\xff\xd8"; }
+// Null for what is no picture.
+auto DecoderFor(std::string_view start) {
+  return IsPng(start)                    ? DecodePng
+         : start.starts_with("\xff\xd8") ? DecodeJpeg
+         : IsNetpbm(start)               ? DecodeNetpbm
+         : IsOtherPicture(start)         ? DecodeOtherPicture
+                                         : nullptr;
+}
+
+void TurnUpright(Matrix<float>& grey, unsigned orientation) {
+  const bool mirror = orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
+  const bool invert = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+  if (invert) std::ranges::reverse(grey.values());  // Which also mirrors it.
+  for (size_t row = 0; mirror != invert && row < grey.rows(); ++row)
+    std::ranges::reverse(grey.Row(row));
+  if (orientation >= 5 && orientation <= 8) grey = grey.Transposed();
+}
+
+// Whether it is black and white but for the middle grey, which then marks unknown bits.
+bool IsMasked(std::span<const float> greys) {
+  return std::ranges::all_of(greys, [](float v) {
+    return v == 0 || v == 255 || v == kUnknownGrey || v == kUnknownGrey - 1;
+  });
+}
+
+// Makes the picture's own ink and paper black and white. Otsu's threshold parts the dark pixels
+// from the light, and each level is the outer tenth of its part, which soft edges do not reach.
+void StretchToOwnGreys(std::span<float> greys) {
+  std::array<double, 257> count{}, sum{}, squares{};  // Of the greys below each.
+  for (const float grey : greys) ++count[static_cast<size_t>(grey) + 1];
+  for (size_t grey = 0; grey < 256; ++grey) {
+    const double here = count[grey + 1];
+    count[grey + 1] += count[grey];
+    sum[grey + 1] = sum[grey] + here * grey;
+    squares[grey + 1] = squares[grey] + here * grey * grey;
+  }
+  const double all = count[256];
+  double dark = 0, apart = 0, between = 0;
+  for (size_t cut = 1; cut < 256; ++cut) {
+    const double below = count[cut], above = all - below;
+    const double gap = below * above > 0 ? (sum[256] - sum[cut]) / above - sum[cut] / below : 0;
+    if (const double variance = below * above / (all * all) * gap * gap; variance > between) {
+      std::tie(dark, apart, between) = std::tuple(below, gap, variance);
+    }
+  }
+  const auto grey_of_rank = [&](double rank) -> float {
+    return std::ranges::upper_bound(count, rank) - count.begin() - 1;
+  };
+  const float black = grey_of_rank(dark / 10),
+              white = grey_of_rank(std::ceil(all - (all - dark) / 10) - 1);
+  // The halves of a blank page's noise lie 2.7 of their own deviations apart.
+  const double within = squares[256] / all - sum[256] * sum[256] / (all * all) - between;
+  const bool blank = white - black < 24 || apart * apart < 10 * within;
+  if (blank || (black < 32 && white > 223)) return;
+  for (float& grey : greys) grey = std::clamp(255 * (grey - black) / (white - black), 0.0F, 255.0F);
+}
 
 // Lays the picture on paper. If all that shows is one colour, the drawing is in the alpha channel
 // alone, and that colour is ink whatever it is.
@@ -78,24 +137,63 @@ float Luma(float red, float green, float blue) {
   return static_cast<float>((299.0 * red + 587.0 * green + 114.0 * blue) / 1000);
 }
 
-bool IsPicture(const Blob& blob) { return IsPng(blob) || IsJpeg(blob) || IsNetpbm(blob); }
-
-SourcePointer OpenPicture(const Blob& blob, const std::string& name, const Reading& reading) {
-  Matrix<float> grey = OnPaper(IsPng(blob)    ? DecodePng(blob)
-                               : IsJpeg(blob) ? DecodeJpeg(blob)
-                                              : DecodeNetpbm(blob),
-                               reading.light_ink.value_or(false));
-  if (!reading.size.empty()) grey = Resized(grey, reading.size[0], reading.size[1]);
-  const Shape shape = {grey.rows(), grey.cols()};
-  RequirePatternSize(shape, blob.name());
-  std::vector<std::string> names;
-  if (!name.empty() && name != "-") names.push_back(name);
-  return HoldRows({.name = blob.name(),
-                   .kind = SourceKind::kPictures,
-                   .rows = 1,
-                   .shape = shape,
-                   .dtype = "uint8"},
-                  {grey.values().begin(), grey.values().end()}, std::move(names));
+unsigned TakeOrientation(std::span<char> exif) {
+  if (std::string_view(exif.data(), exif.size()).starts_with({"Exif\0\0", 6}))
+    exif = exif.subspan(6);
+  const auto number = [&](size_t at, size_t bytes) {
+    unsigned value = 0;
+    for (size_t k = 0; k < bytes && at + bytes <= exif.size(); ++k) {
+      value = value << 8 | static_cast<uint8_t>(exif[at + (exif[0] == 'M' ? k : bytes - 1 - k)]);
+    }
+    return value;
+  };
+  const size_t directory = number(4, 4);
+  for (size_t k = 0; k < number(directory, 2); ++k) {
+    const size_t entry = directory + 2 + 12 * k;
+    const unsigned orientation = number(entry + 8, 2);
+    if (number(entry, 2) != 0x0112 || orientation == 0) continue;
+    exif[entry + 8 + (exif[0] == 'M')] = 1;
+    return orientation;
+  }
+  return 1;
 }
 
-}  // namespace robam::formats
+bool IsPicture(const ByteStore& file) { return DecoderFor(file.Slice(0, 64)) != nullptr; }
+
+bool HasPictureExtension(const std::filesystem::path& name) {
+  constexpr std::string_view kExtensions[] = {".png", ".jpg", ".jpeg", ".jpe",  ".jfif", ".bmp",
+                                              ".gif", ".tif", ".tiff", ".webp", ".pbm",  ".pgm",
+                                              ".ppm", ".pnm", ".heic", ".avif"};
+  return std::ranges::count(kExtensions, Lower(name.extension().string())) > 0;
+}
+
+Source OpenPicture(const ByteStore& file, const ReadOptions& options) {
+  const Encoder encoder = options.encoder();
+  const std::string start = file.Slice(0, 64);
+  Picture picture = DecoderFor(start)(file);
+  const unsigned orientation = picture.orientation;
+  Matrix<float> grey = OnPaper(std::move(picture), encoder.light_ink());
+  TurnUpright(grey, orientation);
+
+  // Grey beside only black, or only white, is the paper or the ink and not a mask.
+  const auto [darkest, lightest] = std::ranges::minmax(grey.values());
+  const bool full_range =
+      IsOwnResult(start) || (darkest == 0 && lightest == 255) || darkest == lightest;
+  const bool masked = full_range && IsMasked(grey.values());
+  if (encoder.own_greys() && !masked) StretchToOwnGreys(grey.values());
+  const Shape& size = options.values.size;
+  if (!size.empty()) grey = Resized(grey, size[0], size[1]);
+  std::vector<double> values(grey.values().begin(), grey.values().end());
+  if (masked && options.values.cues && IsMasked(grey.values())) {
+    std::ranges::replace_if(
+        values, [](double v) { return v != 0 && v != 255; }, NAN);
+  }
+  Source source = HeldNumbers(std::move(values), {1, grey.rows(), grey.cols()}, file.name());
+  source.dtype = "uint8";
+  source.medium = Coding::Medium::kPicture;
+  source.options_used = {"size"};
+  if (!options.values.levels) source.options_used.emplace("ink");
+  return source;
+}
+
+}  // namespace robam::io

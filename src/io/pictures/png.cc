@@ -1,20 +1,20 @@
+// PNG is read with libpng itself. Leptonica blanks a grey picture that has a transparent colour.
 #include <png.h>
 
 #include <cstring>
-#include <stdexcept>
 
+#include "core/printable.h"
 #include "core/reject.h"
 #include "io/pictures/picture.h"
-#include "io/text.h"
 
-namespace robam::formats {
+namespace robam::io {
 namespace {
 
 // libpng reports errors by longjmp, so all that has a destructor lives here and not in Decode().
 // Its simplified API is no use for reading: it takes 16-bit samples for linear light and moves the
 // middle grey.
 struct PngDecoder {
-  explicit PngDecoder(const Blob& blob) : name(blob.name()), bytes(blob.All()) {
+  explicit PngDecoder(const ByteStore& file) : name(file.name()), bytes(file.All()) {
     png = png_create_read_struct(PNG_LIBPNG_VER_STRING, this, Fail,
                                  [](png_structp, png_const_charp) {});
     info = png_create_info_struct(png);
@@ -38,9 +38,13 @@ struct PngDecoder {
   bool Decode() {
     if (setjmp(png_jmpbuf(png))) return false;
     png_set_read_fn(png, this, Supply);
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);             // Ours is on the area.
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);  // Text and profiles.
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, png_const_bytep("eXIf"), 1);
     png_read_info(png, info);
     RequirePictureSize(png_get_image_height(png, info), png_get_image_width(png, info), name);
+    animated =
+        std::string_view(bytes).substr(0, at).find({"\0\0\0\10acTL", 8}) != std::string_view::npos;
     png_set_expand_16(png);
     const int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
@@ -48,12 +52,13 @@ struct PngDecoder {
     for (size_t k = 0; k < passes * samples.rows(); ++k) {
       png_read_row(png, samples.Row(k % samples.rows()).data(), nullptr);
     }
-    png_read_end(png, nullptr);
+    png_read_end(png, info);
     return true;
   }
 
   std::string name, bytes, problem;
   size_t at = 0;
+  bool animated = false;
   png_structp png = nullptr;
   png_infop info = nullptr;
   Matrix<uint8_t> samples;
@@ -61,12 +66,14 @@ struct PngDecoder {
 
 }  // namespace
 
-Picture DecodePng(const Blob& blob) {
-  PngDecoder decoder(blob);
+Picture DecodePng(const ByteStore& file) {
+  PngDecoder decoder(file);
   if (!decoder.Decode()) {
-    Reject("{} is a cut or damaged PNG ({}). Copy or save it again", blob.name(),
+    Reject("{} is a cut or damaged PNG ({}). Copy or save it again", file.name(),
            Printable(decoder.problem));
   }
+  if (decoder.animated)
+    Reject("{} holds several pictures. Save each in a file of its own", file.name());
   const size_t channels = png_get_channels(decoder.png, decoder.info);
   const size_t height = decoder.samples.rows(), width = decoder.samples.cols() / (2 * channels);
   Picture picture{.grey = {height, width}};
@@ -79,6 +86,10 @@ Picture DecodePng(const Blob& blob) {
     picture.grey.data()[k] = channels < 3 ? sample(0) : Luma(sample(0), sample(1), sample(2));
     if (channels % 2 == 0) picture.opacity.data()[k] = sample(channels - 1) / 255;
   }
+  png_uint_32 exif_size = 0;
+  png_bytep exif = nullptr;
+  png_get_eXIf_1(decoder.png, decoder.info, &exif_size, &exif);
+  picture.orientation = TakeOrientation({reinterpret_cast<char*>(exif), exif_size});
   return picture;
 }
 
@@ -95,7 +106,7 @@ std::string EncodePng(MatrixView<const uint8_t> grey) {
            image.message);
   }
   bytes.resize(size);
-  return bytes;
+  return bytes.insert(kPngHeaderBytes, kPngResultMark);
 }
 
-}  // namespace robam::formats
+}  // namespace robam::io

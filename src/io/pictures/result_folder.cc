@@ -2,34 +2,26 @@
 
 #include <fstream>
 
+#include "core/printable.h"
 #include "core/reject.h"
-#include "io/text.h"
+#include "core/text.h"
+#include "io/pictures/picture.h"
 
-namespace robam::formats {
+namespace robam::io {
 namespace {
-
-// An empty chunk and its CRC. The case of the letters says that readers may skip it and that an
-// editor must drop it, so a result that the user has changed counts as the user's.
-constexpr std::string_view kResultChunk("\0\0\0\0roBM\x69\xdb\x2b\xbc", 12);
-constexpr size_t kPngHeaderBytes = 33;  // The signature and IHDR.
 
 bool IsEarlierResult(const std::filesystem::path& path) {
   std::error_code ignored;
   if (!is_regular_file(path, ignored)) return false;
-  std::string start(kPngHeaderBytes + kResultChunk.size(), '\0');
+  std::string start(64, '\0');
   std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  return start.ends_with(kResultChunk);
+  return IsPng(start) && IsOwnResult(start);
 }
 
 }  // namespace
 
 std::string NumberedName(size_t row, size_t count) {
   return fmt::format("{:0{}}", row, std::to_string(count - 1).size());
-}
-
-std::string MarkedAsResult(std::string png) {
-  png.insert(kPngHeaderBytes, kResultChunk);
-  return png;
 }
 
 void RequireReplaceable(const std::filesystem::path& path) {
@@ -51,4 +43,4 @@ void RequireNoLeftovers(const std::filesystem::path& folder, size_t count) {
   }
 }
 
-}  // namespace robam::formats
+}  // namespace robam::io

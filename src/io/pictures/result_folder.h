@@ -4,16 +4,14 @@
 #include <filesystem>
 #include <string>
 
-namespace robam::formats {
+namespace robam::io {
 
 // The name, without extension, of one of `count` results whose cues have no names.
 std::string NumberedName(size_t row, size_t count);
 
-// `png` with a mark that lets a later run replace it.
-std::string MarkedAsResult(std::string png);
 // Throws InputError if something other than an earlier result is at `path`.
 void RequireReplaceable(const std::filesystem::path& path);
 // Throws InputError if `count` numbered results would leave earlier ones lying among them.
 void RequireNoLeftovers(const std::filesystem::path& folder, size_t count);
 
-}  // namespace robam::formats
+}  // namespace robam::io

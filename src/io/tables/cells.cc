@@ -4,11 +4,14 @@
 #include <charconv>
 #include <cmath>
 
+#include "core/printable.h"
 #include "core/reject.h"
-#include "io/source.h"
+#include "core/text.h"
+#include "core/unicode.h"
+#include "patterns/codings/codec.h"
 #include "robam/limits.h"
 
-namespace robam::formats {
+namespace robam::io {
 namespace {
 
 constexpr std::string_view kFormulaStarts = "=+-@";
@@ -69,31 +72,27 @@ std::string_view WithoutBrackets(std::string_view line) {
 }
 
 // Drops a remark after a row of numbers, as in "1,0,1  # the first". A bare # may be a label.
-void DropRemark(std::string& line) {
-  const size_t at = line.find("# ");
-  if (at == std::string::npos || at == 0 || Trim(std::string_view(line).substr(at)) == "#") return;
-  const std::string_view row = Trim(std::string_view(line).substr(0, at));
-  if (OnlyOf(row, "0123456789+-.eE?,; \t[]") && !OnlyOf(row.substr(row.size() - 1), ",;") &&
-      line[at - 1] == ' ') {
-    line.resize(at);
-  }
+std::string_view WithoutRemark(std::string_view line) {
+  const size_t at = line.find('#');
+  if (at == std::string::npos || at == 0 || line[at - 1] != ' ' ||
+      !Trim(line.substr(at)).starts_with("# "))
+    return line;
+  const std::string_view row = Trim(line.substr(0, at));
+  const bool numbers =
+      OnlyOf(row, "0123456789+-.eE?,; \t[]") && !OnlyOf(row.substr(row.size() - 1), ",;");
+  return numbers ? row : line;
 }
 
 }  // namespace
 
 std::string Cell::Text() const {
-  // A spreadsheet may show the label 7 as 7.0.
-  if (kind == kNumber && value == std::floor(value) && std::abs(value) < 0x1p53 &&
-      text.find_first_of(".,") != std::string_view::npos) {
-    return std::to_string(static_cast<int64_t>(value));
-  }
   std::string plain;
-  for (size_t k = 0; k < text.size(); k += text.substr(k).starts_with("\"\"") ? 2 : 1) {
+  for (size_t k = 0; k < text.size(); k += quoted && text.substr(k).starts_with("\"\"") ? 2 : 1) {
     plain += text[k];
   }
   // Undoes TextCell.
   if (plain.starts_with('\'') && OnlyOf(plain.substr(1, 1), kFormulaStarts)) plain.erase(0, 1);
-  return plain;
+  return Composed(std::move(plain));
 }
 
 Cell ParseCell(std::string_view text) {
@@ -109,97 +108,82 @@ Cell ParseCell(std::string_view text) {
   }
   cell.value = std::nan("");
   const std::string word = Lower(cell.text.substr(0, 6));
-  if (word == "true" || word == "false") {
+  if (word == "true" || word == "false" || word == "yes" || word == "no") {
     cell.kind = Cell::kTruth;
-    cell.value = word == "true";
+    cell.value = word == "true" || word == "yes";
   } else if (word == "?" || word == "na" || word == "n/a" || word == "#n/a" || word == "null") {
     cell.kind = Cell::kUnknown;
   } else if (!word.empty()) {
     const bool bits = OnlyOf(cell.text, "01?") || (word.size() > 1 && OnlyOf(cell.text, "+-?"));
-    cell.kind = bits ? Cell::kBits : Cell::kText;
+    cell.kind = bits ? Cell::kCode : Cell::kText;
   }
   return cell;
 }
 
-bool SplitCells(std::string_view line, char delimiter, std::vector<Cell>& cells) {
+bool SplitCells(std::string_view line, TableSyntax syntax, std::vector<Cell>& cells) {
+  const char separator = syntax.separator;
+  const bool loose = separator == ' ' || separator == '\n';
   cells.clear();
-  line = WithoutBrackets(delimiter == ' ' ? Trim(line) : line);
-  const auto ends_cell = [&](char c) { return c == delimiter || (delimiter == ' ' && c == '\t'); };
+  if (loose) line = Trim(line);
+  if (!syntax.words) line = WithoutBrackets(WithoutRemark(line));
+  // A spreadsheet pads a list with separators.
+  if (separator == '\n' && line.size() > 1) line = line.substr(0, line.find_last_not_of(",;") + 1);
+  const char other = separator == ' ' ? '\t' : separator;
   for (size_t at = 0; at <= line.size() && cells.size() <= kMaxBits + 1;) {
-    while (at < line.size() && (line[at] == ' ' || (delimiter == ' ' && line[at] == '\t'))) ++at;
-    const bool quoted = at < line.size() && line[at] == '"';
+    while (at < line.size() && (line[at] == ' ' || (separator == ' ' && line[at] == '\t'))) ++at;
+    bool quoted = at < line.size() && line[at] == '"';
     size_t end = quoted ? ClosingQuote(line, at) : at;
     if (end == std::string_view::npos) return false;
-    while (end < line.size() && !ends_cell(line[end])) ++end;
-    std::string_view text = line.substr(at, end - at);
-    if (quoted && Trim(text).ends_with('"')) text = text.substr(1, Trim(text).size() - 2);
+    const size_t closing = end;
+    while (end < line.size() && line[end] != separator && line[end] != other) ++end;
+    quoted = quoted && Trim(line.substr(closing, end - closing)).size() == 1;
+    const std::string_view text =
+        quoted ? line.substr(at + 1, closing - at - 1) : line.substr(at, end - at);
     if (cells.size() == cells.capacity() && cells.size() >= (size_t{1} << 20)) {
       RequireMemory(2.0 * cells.size() * sizeof(Cell), "a table of so many columns");
     }
-    cells.push_back(ParseCell(text));
-    // Between spaces, a bare comma may as well be the true delimiter as a decimal mark.
-    if (delimiter == ' ' && !quoted && text.find(',') != std::string_view::npos) {
-      cells.back() = {text, std::nan(""), Cell::kText};
-    }
+    Cell& cell = cells.emplace_back(ParseCell(text));
+    cell.quoted = quoted;
+    // There a bare comma may as well be the true separator as a decimal mark.
+    if (loose && !quoted && text.find(',') != std::string_view::npos)
+      cell = {text, NAN, Cell::kText};
+    if (syntax.hex && cell.kind == Cell::kText && text.size() > 1 && IsHex(cell.text))
+      cell.kind = Cell::kCode;
     at = end + 1;
   }
   return true;
 }
 
-char GuessDelimiter(const Blob& blob) {
-  constexpr std::string_view kDelimiters = "\t;,| ";
-  size_t scores[kDelimiters.size()] = {}, sampled = 0;
-  LineReader lines(blob);
-  std::vector<Cell> cells;
-  for (std::string line; sampled < (size_t{1} << 18) && lines.Next(line);) {
-    if (line.starts_with("sep=") && line.size() == 5) return line[4];  // Excel's own hint.
-    DropRemark(line);
-    sampled += std::min<size_t>(line.size() + 1, 1 << 14);
-    for (size_t k = 0; k < kDelimiters.size(); ++k) {
-      SplitCells(std::string_view(line).substr(0, 1 << 14), kDelimiters[k], cells);
-      if (cells.size() < 2) continue;
-      for (const Cell& cell : cells) scores[k] += cell.is_value() ? cell.text.size() : 0;
+bool TableLine::ReadNext(LineReader& lines, TableSyntax syntax, const std::string& file) {
+  do {
+    if (!lines.Next(text)) return false;
+  } while (Trim(text).empty() && text.find(syntax.separator == '\t' ? '\t' : '\n') == text.npos);
+  number = lines.number();
+  std::string more;
+  for (int extra = 0; !SplitCells(text, syntax, cells); ++extra) {
+    if (extra == kMostLinesInCell || !lines.Next(more)) {
+      Reject("{}, line {}: a quote is opened and never closed. Close or remove it", file, number);
     }
+    text += ' ' + more;
   }
-  const size_t* best = std::ranges::max_element(scores);
-  return *best > 0 ? kDelimiters[best - scores] : ',';
+  if (cells.size() > kMaxBits + 1) {
+    Reject("{}, line {}: more than the limit of {} cells. Make the patterns smaller", file, number,
+           kMaxBits);
+  }
+  return true;
 }
 
-bool RecordReader::Next(bool keep_empty) {
-  while (lines_.Next(text_)) {
-    const size_t first_line = line();
-    std::string more;
-    DropRemark(text_);
-    for (int extra = 0; !SplitCells(text_, delimiter_, cells_); ++extra) {
-      if (extra == kMostLinesInCell || !lines_.Next(more)) {
-        Reject("{}, line {}: a quote is opened and never closed. Close or remove it", blob_->name(),
-               first_line);
-      }
-      text_ += ' ' + more;
-    }
-    if (cells_.size() > kMaxBits + 1) {
-      Reject("{}, line {}: more than the limit of {} cells. Make the patterns smaller",
-             blob_->name(), first_line, kMaxBits);
-    }
-    const bool values = std::ranges::any_of(cells_, &Cell::is_value);
-    // Above the values, such a line may be the header.
-    if (in_values_ && !values && text_.starts_with("# ")) continue;
-    in_values_ = in_values_ || values;
-    if (keep_empty && cells_.size() > 1) return true;
-    if (std::ranges::any_of(cells_, [](const Cell& cell) { return cell.kind != Cell::kEmpty; })) {
-      return true;
-    }
-  }
-  return false;
+size_t TableLine::Count(Cell::Kind kind) const {
+  return std::ranges::count(cells, kind, &Cell::kind);
 }
 
-size_t RecordReader::CountRest() {
-  const char blanks[] = {delimiter_, ' ', '\t', '\0'};
-  size_t count = 0;
-  while (lines_.Next(text_)) {
-    count += text_.find_first_not_of(blanks) != std::string::npos && !text_.starts_with("# ");
-  }
-  return count;
+bool TableLine::empty() const {
+  return std::ranges::all_of(cells, [](const Cell& cell) { return cell.kind == Cell::kEmpty; });
+}
+
+bool TableLine::looks_like_remark() const {
+  const std::string_view start = Trim(text).substr(0, 2);
+  return OnlyOf(start.substr(0, 1), "#%") && OnlyOf(start, "#% ");
 }
 
 Heading HeadingOf(std::string_view text) {
@@ -218,4 +202,4 @@ std::string TextCell(std::string_view text) {
   return cell + '"';
 }
 
-}  // namespace robam::formats
+}  // namespace robam::io

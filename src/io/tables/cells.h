@@ -1,56 +1,51 @@
-// Splits delimited text into cells and says what each holds.
+// Splits lines of text into cells, and says what each holds.
 #pragma once
 
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "io/text.h"
+#include "io/lines.h"
 
-namespace robam::formats {
+namespace robam::io {
 
 struct Cell {
-  enum Kind : uint8_t { kEmpty, kUnknown, kNumber, kTruth, kBits, kText };
+  // kCode is a string of bits or of hex digits that is no number.
+  enum Kind : uint8_t { kEmpty, kUnknown, kNumber, kTruth, kCode, kText };
 
   std::string_view text;  // Without its quotes. Inner quotes are still doubled.
   double value = 0;       // NaN unless a number or a truth value.
   Kind kind = kEmpty;
-  bool decimal_comma = false;
+  bool decimal_comma = false, quoted = false;
 
   bool is_value() const { return kind != kEmpty && kind != kText; }
+  bool is_yes_or_no() const { return kind == kTruth && text.size() < 4; }
   std::string Text() const;  // As the user typed it.
 };
 
 Cell ParseCell(std::string_view text);
 
-// A delimiter of ' ' stands for any run of spaces and tabs. Returns false if a quote is left open.
-bool SplitCells(std::string_view line, char delimiter, std::vector<Cell>& cells);
+struct TableSyntax {
+  char separator = '\n';  // That one leaves a line whole, and ' ' is any run of spaces and tabs.
+  bool hex = false;       // Strings of hex digits are values.
+  bool words = false;     // A list of labels, in which brackets and # are text.
+};
 
-// The delimiter under which the most of the first lines reads as values.
-char GuessDelimiter(const Blob& blob);
+// Returns false if a quote is left open.
+bool SplitCells(std::string_view line, TableSyntax syntax, std::vector<Cell>& cells);
 
-// Reads the rows of a table.
-class RecordReader {
- public:
-  RecordReader(const Blob& blob, char delimiter)
-      : blob_(&blob), lines_(blob), delimiter_(delimiter) {}
+// One line of a table, or several if a quoted cell spans them. The cells point into the text.
+struct TableLine {
+  size_t number = 0;
+  std::string text;
+  std::vector<Cell> cells;
 
-  // Passes over blank lines, remarks among the rows and, unless `keep_empty`, over rows of empty
-  // cells such as ",,,".
-  bool Next(bool keep_empty = false);
-  size_t CountRest();                                        // Runs to the end, without parsing.
-  const std::vector<Cell>& cells() const { return cells_; }  // Valid until Next().
-  const std::string& text() const { return text_; }
-  uint64_t offset() const { return lines_.offset(); }
-  size_t line() const { return lines_.number(); }
-
- private:
-  const Blob* blob_;
-  LineReader lines_;
-  char delimiter_;
-  bool in_values_ = false;
-  std::string text_;
-  std::vector<Cell> cells_;
+  // Passes over blank lines.
+  bool ReadNext(LineReader& lines, TableSyntax syntax, const std::string& file);
+  size_t Count(Cell::Kind kind) const;
+  size_t values() const { return cells.size() - Count(Cell::kEmpty) - Count(Cell::kText); }
+  bool empty() const;  // Only separators.
+  bool looks_like_remark() const;
 };
 
 // What a header cell says of its column: "id" and "file" are keys, "label" and "class" labels.
@@ -60,4 +55,4 @@ Heading HeadingOf(std::string_view text);
 // One CSV cell that a spreadsheet shows as `text` and never runs as a formula.
 std::string TextCell(std::string_view text);
 
-}  // namespace robam::formats
+}  // namespace robam::io

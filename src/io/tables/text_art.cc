@@ -1,76 +1,110 @@
-// Pictures drawn with '#' for +1, '.' for -1 and '?' for unknown. An empty line ends a picture, and
-// a line of other text names the one below it.
+// Pictures drawn with '#' or another mark for +1, '.' for -1 and '?' for unknown. An empty line
+// ends a picture, and a line of other text names the one below it.
 #include <algorithm>
 #include <utility>
 
+#include "core/printable.h"
 #include "core/reject.h"
-#include "io/source.h"
-#include "io/text.h"
+#include "core/text.h"
+#include "core/unicode.h"
+#include "io/lines.h"
+#include "io/open.h"
+#include "patterns/sources.h"
 
-namespace robam::formats {
+namespace robam::io {
 namespace {
 
-// The marks of a row, which may stand a space apart, or nothing if the line is not a row.
-std::string ArtMarks(std::string_view line) {
+// The marks of a row, which may stand a space apart, with '#' for `ink`. Empty if it is not a row.
+std::string ArtMarks(std::string_view line, char ink) {
   line = Trim(line);
-  if (OnlyOf(line, "#.?")) return std::string(line);
+  const size_t step = line.size() > 1 && OnlyOf(line.substr(1, 1), " \t") ? 2 : 1;
   std::string marks;
   for (size_t k = 0; k < line.size(); ++k) {
-    if (!OnlyOf(line.substr(k, 1), k % 2 == 0 ? "#.?" : " \t")) return {};
-    if (k % 2 == 0) marks += line[k];
+    const char mark = line[k];
+    if (k % step == 0 ? mark != ink && mark != '.' && mark != '?' : mark != ' ' && mark != '\t')
+      return {};
+    if (k % step == 0) marks += mark == ink ? '#' : mark;
   }
   return marks;
 }
 
-bool IsTextArt(const Blob& blob) {
-  LineReader lines(blob);
-  size_t rows = 0, others = 0;
-  bool drawn = false;
-  for (std::string line; rows + others < 1000 && lines.Next(line);) {
-    const std::string marks = ArtMarks(line);
-    if (!marks.empty()) {
-      ++rows;
-      drawn = drawn || !OnlyOf(marks, "?");
-    } else if (!Trim(line).empty() && ++others > rows + 8) {
-      return false;
-    }
+// The mark with which most of the first lines are drawn, if they are.
+std::optional<char> InkOf(const ByteStore& file) {
+  std::vector<std::string> lines;
+  LineReader reader(file);
+  for (std::string line; lines.size() < 1000 && reader.offset() < 1 << 20 && reader.Next(line);) {
+    if (!Trim(line).empty()) lines.push_back(line);
   }
-  return drawn && rows >= others;
+  std::optional<char> best;
+  size_t most = (lines.size() + 1) / 2;
+  for (const char ink : std::string_view("1oO@xX*#")) {
+    size_t rows = 0, spaced = 0;
+    bool paper = false, drawn = false, gaps = false;
+    for (const std::string& line : lines) {
+      const std::string marks = ArtMarks(line, ink);
+      rows += !marks.empty();
+      paper = paper || marks.find('.') != marks.npos;
+      drawn = drawn || marks.find('#') != marks.npos;
+      spaced += OnlyOf(line, std::string{ink, ' '});
+      gaps = gaps || (spaced > 0 && line.find("  ") != line.npos);
+    }
+    if (gaps && spaced == lines.size() && spaced > 2) {
+      Reject("{} is drawn with '{}' on spaces. Draw it with # for ink and . for paper", file.name(),
+             ink);
+    }
+    if (rows >= most && (ink == '#' ? paper || drawn : paper && drawn))
+      std::tie(best, most) = std::pair(ink, rows);
+  }
+  return best;
 }
 
 class ArtReader {
  public:
-  explicit ArtReader(const Blob& blob) : blob_(&blob), lines_(blob) {}
+  ArtReader(ByteStore file, char ink) : file_(std::move(file)), ink_(ink), lines_(file_) {}
+  ArtReader(const ArtReader&) = delete;
 
-  // Reads one picture into the fields below.
-  bool Next() {
-    name = std::exchange(next_name_, {});
-    marks.clear();
-    height = 0;
-    for (std::string text; lines_.Next(text);) {
-      const std::string row = ArtMarks(text);
-      if (!row.empty()) {
-        AddRow(row);
-        continue;
-      }
-      const std::string_view words = Trim(text);
-      const size_t drawn =
-          std::ranges::count_if(words, [](char c) { return c == '#' || c == '.'; });
-      const bool like_last_row = height > 0 && drawn > 0 && words.size() == width;
-      if (like_last_row || (drawn > 1 && 2 * drawn >= words.size())) {
-        Reject("{}, line {}: {} is not a row of text art. Use only #, . and ? for unknown",
-               blob_->name(), lines_.number(), Quoted(words));
-      }
-      (height == 0 ? name : next_name_) = words;
-      if (height > 0) break;
+  // Reads one picture into the fields below. False if there are not so many.
+  bool Seek(size_t picture) {
+    if (read_ > picture + 1) {
+      lines_ = LineReader(file_);
+      read_ = 0;
     }
-    return height > 0;
+    for (; read_ <= picture; ++read_) {
+      if (read_ == 0) next_name_.clear();
+      if (Next()) continue;
+      read_ = SIZE_MAX;
+      return false;
+    }
+    return true;
   }
 
   std::string name, marks;
   size_t height = 0, width = 0, line = 0;
 
  private:
+  bool Next() {
+    name = std::exchange(next_name_, {});
+    marks.clear();
+    height = 0;
+    for (std::string text; lines_.Next(text);) {
+      if (const std::string row = ArtMarks(text, ink_); !row.empty()) {
+        AddRow(row);
+        continue;
+      }
+      const std::string_view words = Trim(text);
+      const size_t drawn =
+          std::ranges::count_if(words, [&](char c) { return c == ink_ || c == '.'; });
+      const bool like_last_row = height > 0 && drawn > 0 && words.size() == width;
+      if (like_last_row || (drawn > 1 && 2 * drawn >= words.size())) {
+        Reject("{}, line {}: {} is not a row of text art. Use only {}, . and ? for unknown",
+               file_.name(), lines_.number(), Quoted(words), ink_);
+      }
+      (height == 0 ? name : next_name_) = Composed(std::string(words));
+      if (height > 0) break;
+    }
+    return height > 0;
+  }
+
   void AddRow(const std::string& row) {
     if (height++ == 0) {
       line = lines_.number();
@@ -80,66 +114,48 @@ class ArtReader {
       Reject(
           "{}, line {} has {} marks, but line {} has {}. Make the rows one length, with . and not "
           "a space for paper",
-          blob_->name(), lines_.number(), row.size(), line, width);
+          file_.name(), lines_.number(), row.size(), line, width);
     }
-    RequirePatternSize({height, width}, blob_->name());
+    RequirePatternSize({height, width}, file_.name());
     marks += row;
   }
 
-  const Blob* blob_;
+  ByteStore file_;
+  char ink_;
   LineReader lines_;
   std::string next_name_;
-};
-
-class ArtSource : public Source {
- public:
-  ArtSource(Blob blob, const Reading& reading) : blob_(std::move(blob)), reader_(blob_) {
-    info_ = {.name = blob_.name(), .kind = SourceKind::kBits, .named = true};
-    for (ArtReader art(blob_); info_.rows < reading.most_rows && art.Next(); ++info_.rows) {
-      const Shape shape = art.height > 1 ? Shape{art.height, art.width} : Shape{art.width};
-      if (info_.rows == 0) info_.shape = shape;
-      if (shape != info_.shape) {
-        Reject(
-            "{}, line {}: this picture is {}, but the first is {}. Make them one size, with an "
-            "empty line between pictures",
-            info_.name, art.line, ShapeText(shape), ShapeText(info_.shape));
-      }
-      info_.named = info_.named && !art.name.empty();  // A lone line at the top is a title.
-    }
-  }
-
-  void Read(size_t row, std::span<double> values) override {
-    std::ranges::transform(Seek(row).marks, values.begin(), BitOf);
-  }
-  std::string Name(size_t row) override { return info_.named ? Seek(row).name : ""; }
-  std::string Place(size_t row) override {
-    return fmt::format("{}, line {}", info_.name, Seek(row).line);
-  }
-
- private:
-  const ArtReader& Seek(size_t row) {
-    if (read_ > row + 1) {
-      reader_ = ArtReader(blob_);
-      read_ = 0;
-    }
-    for (; read_ <= row; ++read_) {
-      if (!reader_.Next() || reader_.marks.size() != info_.width()) {
-        Reject("{} changed while it was being read. Try again", info_.name);
-      }
-    }
-    return reader_;
-  }
-
-  Blob blob_;
-  ArtReader reader_;
   size_t read_ = 0;
 };
 
 }  // namespace
 
-SourcePointer OpenTextArt(Blob& blob, const Reading& reading) {
-  if (!IsTextArt(blob)) return nullptr;
-  return std::make_unique<ArtSource>(std::move(blob), reading);
+std::optional<Source> OpenTextArt(const ByteStore& file, const ReadOptions& options) {
+  const std::optional<char> ink = options.plain_numbers ? std::nullopt : InkOf(file);
+  if (!ink) return std::nullopt;
+  const auto art = std::make_shared<ArtReader>(file, *ink);
+  Source source{.name = file.name(), .dtype = "str", .bits = true};
+  bool named = true;  // A lone line at the top is a title.
+  for (; source.rows < options.most_rows && art->Seek(source.rows); ++source.rows) {
+    const Shape shape = art->height > 1 ? Shape{art->height, art->width} : Shape{art->width};
+    if (source.rows == 0) source.shape = shape;
+    if (shape != source.shape) {
+      Reject(
+          "{}, line {}: this picture is {}, but the first is {}. Make them one size, with an "
+          "empty line between pictures",
+          source.name, art->line, ShapeText(shape), ShapeText(source.shape));
+    }
+    named = named && !art->name.empty();
+  }
+  const auto at = [art, name = source.name](size_t row) -> const ArtReader& {
+    if (!art->Seek(row)) Reject("{} changed while it was being read. Try again", name);
+    return *art;
+  };
+  source.text = [at](size_t row) { return at(row).marks; };
+  if (named) source.names = [at](size_t row) { return at(row).name; };
+  source.place = [at, name = source.name](size_t row, std::optional<size_t>) {
+    return fmt::format("{}, line {}", name, at(row).line);
+  };
+  return source;
 }
 
-}  // namespace robam::formats
+}  // namespace robam::io

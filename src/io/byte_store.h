@@ -8,15 +8,15 @@
 #include <string>
 #include <string_view>
 
-namespace robam::formats {
+namespace robam::io {
 
 // Bytes that can be read again in any order without being held in memory: a file, or what was
 // appended, which moves to a nameless temporary file once it grows.
-class Blob {
+class ByteStore {
  public:
-  explicit Blob(std::string name, std::string bytes = {});
+  explicit ByteStore(std::string name, std::string bytes = {});
   // A file or pipe, or standard input for "-". Gzip is unpacked.
-  static Blob Open(const std::filesystem::path& path);
+  static ByteStore Open(const std::filesystem::path& path);
 
   const std::string& name() const { return name_; }  // For messages.
   uint64_t size() const { return size_; }
@@ -30,15 +30,12 @@ class Blob {
   void Append(std::string_view bytes);
 
  private:
-  struct Closer {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
   std::string name_, bytes_;
-  std::unique_ptr<std::FILE, Closer> file_;
+  std::shared_ptr<std::FILE> file_;
   uint64_t size_ = 0;
 };
 
 // Throws InputError if `bytes` passes `limit`.
 void RequireUnpackedSize(uint64_t bytes, uint64_t limit, std::string_view name);
 
-}  // namespace robam::formats
+}  // namespace robam::io

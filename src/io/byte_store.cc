@@ -1,4 +1,4 @@
-#include "io/blob.h"
+#include "io/byte_store.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -9,12 +9,12 @@
 #include <cstring>
 #include <system_error>
 
+#include "core/printable.h"
 #include "core/reject.h"
-#include "io/text.h"
 #include "robam/limits.h"
 #include "robam/media/limits.h"
 
-namespace robam::formats {
+namespace robam::io {
 namespace {
 
 constexpr size_t kSpillBytes = size_t{4} << 20;
@@ -33,24 +33,24 @@ std::FILE* NamelessFile() {
 }
 
 // zlib passes data that is not gzip through unchanged, so this also drains a plain pipe.
-Blob Drain(int descriptor, const std::string& name) {
+ByteStore Drain(int descriptor, const std::string& name) {
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> stream(gzdopen(dup(descriptor), "rb"), gzclose);
   if (!stream) Reject("cannot read {}: {}", name, std::strerror(errno));
-  Blob blob(name);
+  ByteStore file(name);
   std::string piece(size_t{1} << 18, '\0');
   for (int got; (got = gzread(stream.get(), piece.data(), piece.size())) > 0;) {
-    RequireUnpackedSize(blob.size() + got,
+    RequireUnpackedSize(file.size() + got,
                         gzdirect(stream.get()) ? kMaxUnpackedBytes : kMaxGunzippedBytes, name);
-    blob.Append({piece.data(), static_cast<size_t>(got)});
+    file.Append({piece.data(), static_cast<size_t>(got)});
   }
   int status = Z_OK;
   gzerror(stream.get(), &status);
   if (status == Z_ERRNO) Reject("cannot read {}: {}", name, std::strerror(errno));
   if (status != Z_OK) {
     Reject("{} is a cut or damaged gzip file: it fails after {} bytes. Copy or download it again",
-           name, blob.size());
+           name, file.size());
   }
-  return blob;
+  return file;
 }
 
 }  // namespace
@@ -61,28 +61,28 @@ void RequireUnpackedSize(uint64_t bytes, uint64_t limit, std::string_view name) 
          limit >> 30);
 }
 
-Blob::Blob(std::string name, std::string bytes)
+ByteStore::ByteStore(std::string name, std::string bytes)
     : name_(std::move(name)), bytes_(std::move(bytes)), size_(bytes_.size()) {}
 
-Blob Blob::Open(const std::filesystem::path& path) {
+ByteStore ByteStore::Open(const std::filesystem::path& path) {
   if (path == "-") return Drain(STDIN_FILENO, "standard input");
-  Blob blob(Printable(path.string()));
-  blob.file_.reset(std::fopen(path.c_str(), "rbe"));
+  ByteStore file(Printable(path.string()));
+  if (std::FILE* opened = std::fopen(path.c_str(), "rbe")) file.file_.reset(opened, std::fclose);
   struct stat status {};
-  if (!blob.file_ || fstat(fileno(blob.file_.get()), &status) != 0) {
-    Reject("cannot read {}: {}. Check the path and its permissions", blob.name_,
+  if (!file.file_ || fstat(fileno(file.file_.get()), &status) != 0) {
+    Reject("cannot read {}: {}. Check the path and its permissions", file.name_,
            std::strerror(errno));
   }
-  const int descriptor = fileno(blob.file_.get());
+  const int descriptor = fileno(file.file_.get());
   if (S_ISCHR(status.st_mode) && !isatty(descriptor)) {
-    Reject("{} is a device. Give a file, a folder or a pipe", blob.name_);
+    Reject("{} is a device. Give a file, a folder or a pipe", file.name_);
   }
-  blob.size_ = status.st_size;
-  if (S_ISREG(status.st_mode) && blob.Slice(0, 2) != "\x1f\x8b") return blob;
-  return Drain(descriptor, blob.name_);
+  file.size_ = status.st_size;
+  if (S_ISREG(status.st_mode) && file.Slice(0, 2) != "\x1f\x8b") return file;
+  return Drain(descriptor, file.name_);
 }
 
-void Blob::Read(uint64_t offset, std::span<char> out) const {
+void ByteStore::Read(uint64_t offset, std::span<char> out) const {
   if (offset > size_ || out.size() > size_ - offset) {
     Reject("{} is cut short: it ends at byte {}. Copy or save it again", name_, size_);
   }
@@ -100,22 +100,22 @@ void Blob::Read(uint64_t offset, std::span<char> out) const {
   }
 }
 
-std::string Blob::Slice(uint64_t offset, size_t most) const {
+std::string ByteStore::Slice(uint64_t offset, size_t most) const {
   std::string bytes(offset < size_ ? std::min<uint64_t>(most, size_ - offset) : 0, '\0');
   if (!bytes.empty()) Read(offset, bytes);
   return bytes;
 }
 
-std::string Blob::All() const {
+std::string ByteStore::All() const {
   if (size_ > kSpillBytes) RequireMemory(size_, "reading " + name_);
   return Slice(0, size_);
 }
 
-void Blob::Append(std::string_view bytes) {
+void ByteStore::Append(std::string_view bytes) {
   size_ += bytes.size();
   bytes_ += bytes;
   if (size_ <= kSpillBytes) return;
-  if (!file_) file_.reset(NamelessFile());
+  if (!file_) file_.reset(NamelessFile(), std::fclose);
   if (std::fwrite(bytes_.data(), 1, bytes_.size(), file_.get()) != bytes_.size() ||
       std::fflush(file_.get()) != 0) {
     FailTemporaryFile();
@@ -123,4 +123,4 @@ void Blob::Append(std::string_view bytes) {
   bytes_.clear();
 }
 
-}  // namespace robam::formats
+}  // namespace robam::io

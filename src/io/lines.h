@@ -1,0 +1,33 @@
+// Lines of text.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "io/byte_store.h"
+
+namespace robam::io {
+
+// Without spaces, tabs and no-break spaces at either end.
+std::string_view Trim(std::string_view text);
+
+// Reads lines that end in LF, CRLF or CR, after any byte order mark.
+class LineReader {
+ public:
+  explicit LineReader(const ByteStore& file);  // `file` must outlive the reader.
+
+  bool Next(std::string& line);
+  uint64_t offset() const { return offset_; }  // Roughly how far it has read.
+  size_t number() const { return number_; }    // Of the last line read, from 1.
+
+ private:
+  bool Fill();
+
+  const ByteStore* file_;
+  std::string buffer_;
+  uint64_t offset_ = 0;
+  size_t at_ = 0, number_ = 0;
+};
+
+}  // namespace robam::io

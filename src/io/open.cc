@@ -1,0 +1,105 @@
+#include "io/open.h"
+
+#include <algorithm>
+
+#include "core/printable.h"
+#include "core/reject.h"
+#include "core/text.h"
+#include "core/unicode.h"
+#include "io/arrays/array.h"
+#include "io/pictures/picture.h"
+#include "robam/media/builtin.h"
+
+namespace robam::io {
+namespace {
+
+// Formats that people bring and robam does not read, by how their files start.
+constexpr struct {
+  std::string_view start, what, remedy;
+} kForeignFormats[] = {
+    {"\xff\xfe", "UTF-16 text", "Save it as UTF-8 (in a spreadsheet, 'CSV UTF-8')"},
+    {"\xfe\xff", "UTF-16 text", "Save it as UTF-8 (in a spreadsheet, 'CSV UTF-8')"},
+    {"MATLAB 5", "a MATLAB .mat file", "Save a CSV from it with writematrix(A, 'A.csv')"},
+    {"MATLAB 7", "a MATLAB .mat file", "Save a CSV from it with writematrix(A, 'A.csv')"},
+    {"\xd0\xcf\x11\xe0", "an Excel .xls file", "In the spreadsheet, save it as 'CSV UTF-8'"},
+    {"\x89HDF", "an HDF5 file", "Save the array with numpy.save"},
+    {"PAR1\x15", "a Parquet file", "Save a CSV from it with pandas' to_csv"},
+};
+
+Source OpenText(ByteStore file, const ReadOptions& options) {
+  const std::string start = file.Slice(0, 4096);
+  for (const auto& [magic, what, remedy] : kForeignFormats) {
+    if (start.starts_with(magic)) Reject("{} is {}. {}", file.name(), what, remedy);
+  }
+  if (std::ranges::any_of(start, [](unsigned char c) { return c < '\t'; })) {
+    Reject(
+        "{} is not in a format that robam reads. Save it as .npy, .npz, IDX, UTF-8 text, or a PNG, "
+        "JPEG, BMP, GIF, TIFF, WebP or PGM picture",
+        file.name());
+  }
+  const size_t first = start.find_first_not_of("\xef\xbb\xbf \t\r\n");
+  const bool list = first != std::string::npos && start[first] == '[';
+  std::optional<Source> source = list ? OpenJson(file.All(), file.name()) : std::nullopt;
+  if (!source && !options.Expects(Coding::Medium::kLabels)) source = OpenTextArt(file, options);
+  return source ? *source : OpenTable(std::move(file), options);
+}
+
+}  // namespace
+
+FileAndKey SplitKey(const std::string& source) {
+  std::error_code absent;
+  if (std::filesystem::exists(source, absent)) return {source};
+  for (size_t at = source.rfind(':'); at != 0 && at != source.npos;
+       at = source.rfind(':', at - 1)) {
+    const std::string path = source.substr(0, at);
+    if (std::filesystem::exists(path, absent)) return {path, source.substr(at + 1)};
+  }
+  return {source};
+}
+
+bool IsPath(const std::string& source) {
+  std::error_code absent;
+  return source == "-" || std::filesystem::exists(SplitKey(source).path, absent);
+}
+
+Source OpenSource(const PatternSource& given, const ReadOptions& options) {
+  const std::string& name = given.name;
+  if (given.values) return *given.values;
+  if (given.contents) return OpenBytes(ByteStore(name, std::string(*given.contents)), options);
+  if (IsPath(name)) {
+    const auto [path, key] = SplitKey(name);
+    if (key) return OpenNpy(ReadNpzMember(ByteStore::Open(path), key));
+    if (name != "-" && std::filesystem::is_directory(name)) return OpenFolder(name, options);
+    Source source = OpenBytes(ByteStore::Open(name), options);
+    if (source.medium == Coding::Medium::kPicture && name != "-") {
+      source.names = [stem = Composed(std::filesystem::path(name).stem())](size_t) { return stem; };
+    }
+    return source;
+  }
+  if (std::optional<Source> builtin = OpenBuiltin(name, options.side)) return *builtin;
+  if (std::optional<Source> typed = OpenTyped(name, options)) return *typed;
+  const auto builtins = ListBuiltinPairs();
+  Reject(
+      "cannot read {}: no such file or folder. Check the path, or give bit strings such as "
+      "1010,0110 or a built-in name ({})",
+      name.empty() ? "''" : Printable(name),
+      JoinNames(std::vector(builtins.begin(), builtins.end())));
+}
+
+Source OpenBytes(ByteStore file, const ReadOptions& options) {
+  if (file.size() == 0) Reject("{} is empty. Save or copy it again", file.name());
+  if (IsNpy(file)) return OpenNpy(std::move(file));
+  if (IsZip(file)) return OpenNpy(ReadNpzMember(file, std::nullopt));
+  if (IsIdx(file)) return OpenIdx(std::move(file));
+  if (IsPicture(file)) return OpenPicture(file, options);
+  return OpenText(std::move(file), options);
+}
+
+}  // namespace robam::io
+
+bool robam::SourceReads(const std::string& source, const std::filesystem::path& file) {
+  std::error_code absent;
+  if (std::filesystem::equivalent(io::SplitKey(source).path, file, absent)) return true;
+  return is_regular_file(file, absent) && std::filesystem::is_directory(source, absent) &&
+         io::FolderReads(source, file);
+}

@@ -1,0 +1,150 @@
+// Encoder::Arrange: puts columns in their order, unpacks the coding, and makes each row a pattern.
+#include <algorithm>
+#include <unordered_map>
+
+#include "core/printable.h"
+#include "core/reject.h"
+#include "core/text.h"
+#include "patterns/codings/codec.h"
+#include "patterns/sources.h"
+
+namespace robam {
+namespace {
+
+void TakeGivenColumns(Source& values, const EncoderOptions& options) {
+  // A table has taken them already, since the others may hold anything.
+  if (options.columns.empty() || values.options_used.contains("columns")) return;
+  if (!values.numbers || values.shape.size() != 1) return;
+  values = SelectColumns(
+      values, ColumnsNamed(options.columns, values.width(), values.columns, values.name));
+  values.options_used.emplace("columns");
+}
+
+void MatchHeadings(Source& values, const std::vector<std::string>& wanted) {
+  if (wanted.empty() || values.columns.empty() || values.columns == wanted) return;
+  std::unordered_multimap<std::string, size_t> left;
+  for (size_t k = 0; k < values.columns.size(); ++k) left.emplace(HeadingKey(values.columns[k]), k);
+  std::vector<size_t> order;
+  std::string faults;
+  for (const std::string& heading : wanted) {
+    const auto [first, end] = left.equal_range(HeadingKey(heading));
+    auto found = std::find_if(first, end,
+                              [&](const auto& at) { return values.columns[at.second] == heading; });
+    if (found == end) found = first;
+    if (found != end) order.push_back(left.extract(found).mapped());
+    if (found == end && faults.empty()) faults = "lacks the model's column " + Quoted(heading);
+  }
+  if (!left.empty()) {
+    const size_t foreign =
+        std::ranges::min_element(left, {}, [](const auto& at) { return at.second; })->second;
+    faults += fmt::format("{}has a column {} that the model does not",
+                          faults.empty() ? "" : ", and ", Quoted(values.columns[foreign]));
+  }
+  if (!faults.empty()) {
+    Reject("{} {}. Use the headings of the training data, or none to count by position",
+           values.name, faults);
+  }
+  values = SelectColumns(values, std::move(order));
+}
+
+// Patterns lie one after another within a row, or a row at a time one below another.
+void CutToSize(Source& values, const EncoderOptions& options) {
+  const Shape& size = options.size;
+  if (size.empty() || values.medium == Coding::Medium::kPicture) return;
+  const Shape shape = size[0] == 1 ? Shape{size[1]} : size, given = Squeezed(values.shape);
+  const size_t width = values.width(), wanted = CappedSize(size);
+  const bool within = width % wanted == 0 && (!values.folder || width == wanted);
+  const bool below = !values.folder && (width == size[1] || width == 1) &&
+                     (values.rows + values.unread) * width % wanted == 0;
+  if (given.size() < 2 ? within || below : given == shape) {
+    values = Reshaped(values, shape);
+    values.options_used.emplace("size");
+  } else if (!options.shared.contains("size")) {
+    Reject("{} holds {} rows of {} values, which --size {} does not divide into patterns. {}",
+           values.name, values.rows, ShapeText(given.empty() ? Shape{1} : given), ShapeText(size),
+           values.rows == wanted ? "It looks transposed: put one pattern in each row"
+           : given.size() > 1    ? "Only pictures are resized"
+                                 : "Put whole patterns, or one of their rows, on each line");
+  }
+}
+
+Shape WithoutSingleAxes(Shape shape) {
+  std::erase(shape, 1);
+  return shape;
+}
+
+// A flat side takes any shape of its size, and flat values fit any side of their size.
+bool FitsSide(const Shape& given, const Shape& side) {
+  const Shape given_axes = WithoutSingleAxes(given), side_axes = WithoutSingleAxes(side);
+  return CappedSize(given) == CappedSize(side) &&
+         (given_axes.size() < 2 || side_axes.size() < 2 || given_axes == side_axes);
+}
+
+std::string SizeText(const Shape& shape) {
+  const size_t bits = CappedSize(shape);
+  if (shape.size() < 2) return fmt::format("{} bit{}", bits, bits == 1 ? "" : "s");
+  return fmt::format("{} ({} bits)", ShapeText(shape), bits);
+}
+
+// Each row is one pattern of the stored side, or all the rows together are.
+void FitToSide(Source& values, const Encoder& encoder) {
+  const Shape& shape = encoder.stored()->shape;
+  if (FitsSide(values.shape, shape)) return;
+  Shape whole = values.shape;
+  whole.insert(whole.begin(), values.rows);
+  // Rows join only in the side's own shape: a flat side must not swallow cues that are too short.
+  const bool loose = values.medium != Coding::Medium::kPicture && !values.folder;
+  const Shape axes = WithoutSingleAxes(whole);
+  if (loose && (axes.size() < 2 ? FitsSide(whole, shape) : axes == WithoutSingleAxes(shape))) {
+    values = Reshaped(values, shape);
+    return;
+  }
+
+  const size_t bits = CappedSize(shape);
+  const Side far = Opposite(encoder.side());
+  const Shape found = values.shape.empty() ? whole : Squeezed(values.shape);
+  const Shape& other = encoder.pairs()->patterns(far).shape;
+  const std::string_view what = encoder.options().cues ? "cues" : "patterns";
+  std::string holds = fmt::format("{} of {}", what, SizeText(found));
+  std::string remedy = fmt::format("Give {} of that size", what);
+  if (loose && values.shape.size() == 1 && values.rows == bits) {
+    holds = fmt::format("{} rows of {} values", values.rows, values.width());
+    remedy = "It looks transposed: put each in a row";
+  } else if (encoder.options().cues && (FitsSide(found, other) || (loose && whole == other))) {
+    remedy = fmt::format("That is the size of side {}: give it as --{}", SideName(far),
+                         Lower(SideName(far)));
+  } else if (CappedSize(found) == bits) {
+    remedy = "Transpose or reshape them";
+  } else if (shape.size() == 2 && (values.medium == Coding::Medium::kPicture ||
+                                   found == Shape{shape[1]} || CappedSize(found) % bits == 0)) {
+    remedy += ", or --size " + ShapeText(shape);
+  } else if (values.dtype.ends_with("int64") ? bits % 64 == 0 && values.width() == bits / 64
+                                             : CappedSize(found) == (bits + 7) / 8) {
+    remedy += ", or --coding packed if they are packed";
+  } else if (values.width() == bits + 1) {
+    remedy += ", or --label-column first or last if one column of a table holds labels";
+  }
+  Reject("{} holds {}, but side {} of the model has {}. {}", values.name, holds,
+         SideName(encoder.side()), SizeText(shape), remedy);
+}
+
+}  // namespace
+
+void Encoder::Arrange(Source& values) const {
+  if (values.arranged) return;
+  TakeGivenColumns(values, options_);
+  if (pairs_) MatchHeadings(values, stored()->coding.columns);
+  const Codec& codec = ChooseCodec(values, *this);
+  values = codec.unpack(values, *this);
+  values.arranged = true;
+  if (!values.numbers) return;  // Labels.
+  if (values.medium == Coding::Medium::kLabels) values.medium = Coding::Medium::kArray;
+  CutToSize(values, options_);
+  if (pairs_) {
+    FitToSide(values, *this);
+  } else if (values.shape.empty()) {
+    values = Reshaped(values, {values.rows});
+  }
+}
+
+}  // namespace robam

@@ -1,0 +1,47 @@
+// The ways in which values stand for bits. To add one, write its file and list it in codecs.cc.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "robam/encoder.h"
+
+namespace robam {
+
+// How far --coding has asked for a codec.
+enum class Asked { kNo, kForEitherSide, kYes };
+
+struct Codec {
+  Coding::Medium medium;
+  std::string_view name;  // In --coding and in the model file.
+  // Whether the values are in this coding. If asked for, it need only be able to read them.
+  bool (*takes)(const Source& values, const Encoder& encoder, Asked asked);
+  // The values as numbers, one for each bit, which levels.h then scales.
+  Source (*unpack)(const Source& values, const Encoder& encoder);
+  Source (*decode)(const Source& states, const Encoder& encoder);
+};
+
+Codec LabelCodec();
+Codec PackedCodec();
+Codec HexCodec();
+Codec BitStringCodec();
+Codec LevelCodec(Coding::Medium medium, std::string_view name);
+
+// The first that takes the values. Throws InputError if none does.
+const Codec& ChooseCodec(Source& values, const Encoder& encoder);
+const Codec& CodecOf(Coding::Medium medium);
+const Codec* CodecNamed(std::string_view name);
+
+// Rows of `shape` whose bits `fill` sets to -1 or +1, or leaves at 0 for unknown.
+Source BitRows(const Source& values, Coding::Medium medium, Shape shape,
+               std::function<void(size_t row, std::span<int8_t> bits)> fill);
+// The bits of a state from `first` on, as a number with the high bit first. Nothing if one is
+// unknown.
+std::optional<unsigned> BitsAsNumber(std::span<const float> state, size_t first, size_t count);
+
+// The text of the first rows, from which a codec is chosen.
+std::vector<std::string> FirstTexts(const Source& values);
+bool IsBitString(std::string_view text);  // Of 0 and 1, - and +, or . and #, with ? for unknown.
+bool IsHex(std::string_view text);        // After any 0x, with ? for unknown.
+
+}  // namespace robam

@@ -1,0 +1,99 @@
+#include <algorithm>
+
+#include "core/printable.h"
+#include "core/reject.h"
+#include "patterns/codings/codec.h"
+#include "patterns/sources.h"
+
+namespace robam {
+namespace {
+
+// Values that two could take go to the earlier.
+const std::vector<Codec>& Codecs() {
+  static const std::vector<Codec> all = {LabelCodec(),
+                                         PackedCodec(),
+                                         HexCodec(),
+                                         BitStringCodec(),
+                                         LevelCodec(Coding::Medium::kArray, "array"),
+                                         LevelCodec(Coding::Medium::kPicture, "picture")};
+  return all;
+}
+
+}  // namespace
+
+const Codec& ChooseCodec(Source& values, const Encoder& encoder) {
+  const EncoderOptions& options = encoder.options();
+  if (options.medium) {
+    const Codec& codec = CodecOf(*options.medium);
+    const bool firm = !options.shared.contains("coding");
+    if (codec.takes(values, encoder, firm ? Asked::kYes : Asked::kForEitherSide)) {
+      values.options_used.emplace("coding");
+      return codec;
+    }
+    if (firm) {
+      Reject("--coding {} does not suit {}. Leave it out for this side", codec.name, values.name);
+    }
+  }
+  for (const Codec& codec : Codecs()) {
+    if (codec.takes(values, encoder, Asked::kNo)) return codec;
+  }
+  Reject("{}: {} is text, not a pattern. Give numbers, bit strings, hex or rows of # and .{}",
+         values.Place(0), Quoted(values.text(0)),
+         encoder.pairs() == nullptr ? "; labels belong on side B" : "");
+}
+
+const Codec& CodecOf(Coding::Medium medium) {
+  return *std::ranges::find_if(Codecs(), [&](const Codec& codec) {
+    return codec.medium == medium && codec.decode != nullptr;
+  });
+}
+
+const Codec* CodecNamed(std::string_view name) {
+  const auto found = std::ranges::find(Codecs(), name, &Codec::name);
+  return name.empty() || found == Codecs().end() ? nullptr : &*found;
+}
+
+Source BitRows(const Source& values, Coding::Medium medium, Shape shape,
+               std::function<void(size_t row, std::span<int8_t> bits)> fill) {
+  RequirePatternSize(shape, values.name);
+  Source rows = values;
+  rows.shape = std::move(shape);
+  rows.medium = medium;
+  rows.dtype = "int8";
+  rows.levels = Levels();
+  rows.bits = true;
+  rows.text = nullptr;
+  rows.place = [values](size_t row, std::optional<size_t> bit) {
+    return bit ? fmt::format("{}, bit {}", values.Place(row), *bit) : values.Place(row);
+  };
+  rows.numbers = [fill = std::move(fill), width = rows.width(),
+                  bits = std::vector<int8_t>()](size_t row) mutable {
+    bits.assign(width, 0);
+    fill(row, bits);
+    return Numbers::In(bits);
+  };
+  return rows;
+}
+
+std::optional<unsigned> BitsAsNumber(std::span<const float> state, size_t first, size_t count) {
+  unsigned number = 0;
+  bool known = true;
+  for (size_t k = first; k < first + count; ++k) {
+    const float bit = k < state.size() ? state[k] : -1;
+    known &= bit != 0;
+    number = number << 1 | (bit > 0);
+  }
+  return known ? std::optional(number) : std::nullopt;
+}
+
+std::vector<std::string> FirstTexts(const Source& values) {
+  std::vector<std::string> texts;
+  for (size_t row = 0, bytes = 0; values.text && row < values.rows && bytes < 1 << 14; ++row) {
+    std::string text = values.text(row);
+    bytes += text.size() + 1;
+    if (!text.empty()) texts.push_back(std::move(text));
+  }
+  return texts;
+}
+
+}  // namespace robam

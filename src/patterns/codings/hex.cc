@@ -1,0 +1,77 @@
+// Hashes and the like as hex digits, high bit first. A ? stands for four unknown bits.
+#include <algorithm>
+
+#include "core/printable.h"
+#include "core/reject.h"
+#include "core/text.h"
+#include "patterns/codings/codec.h"
+
+namespace robam {
+namespace {
+
+std::string_view HexDigits(std::string_view text) {
+  return text.starts_with("0x") || text.starts_with("0X") ? text.substr(2) : text;
+}
+
+bool TakesHex(const Source& values, const Encoder& encoder, Asked asked) {
+  if (!values.text || asked == Asked::kYes) return values.text != nullptr;
+  const std::vector<std::string> texts = FirstTexts(values);
+  if (texts.empty() || !IsHex(texts.front())) return false;
+  const size_t digits = HexDigits(texts.front()).size();
+  if (const Patterns* stored = encoder.stored()) {
+    const bool expected = asked != Asked::kNo || stored->coding.medium == Coding::Medium::kHex;
+    if (expected && 4 * digits == stored->bits.cols()) return true;
+    if (digits == stored->bits.cols() || stored->coding.medium == Coding::Medium::kLabels)
+      return false;
+  }
+  const size_t hex = std::ranges::count_if(texts, IsHex);
+  if (2 * hex <= texts.size()) return false;
+  // Short numbers on side B are labels.
+  if (asked != Asked::kNo) return encoder.options().partners == 0 || digits >= 4;
+  // Digits alone may be a number, and a few letters among strings of bits are slips.
+  const auto lettered = [](const std::string& text) { return !OnlyOf(text, "0123456789?"); };
+  return !values.numbers && std::ranges::any_of(texts, lettered) &&
+         2 * static_cast<size_t>(std::ranges::count_if(texts, IsBitString)) < texts.size();
+}
+
+Source UnpackHex(const Source& values, const Encoder& /*encoder*/) {
+  const std::vector<std::string> texts = FirstTexts(values);
+  const size_t width = texts.empty() ? 0 : 4 * HexDigits(texts.front()).size();
+  Source rows =
+      BitRows(values, Coding::Medium::kHex, {width}, [values](size_t row, std::span<int8_t> bits) {
+        const std::string text = Lower(values.text(row));
+        if (text.empty()) return;
+        const std::string_view digits = HexDigits(text);
+        if (!IsHex(text) || 4 * digits.size() != bits.size()) {
+          Reject("{}: {} is not {} hex digits. Correct it, and keep any leading zeros",
+                 values.Place(row), Quoted(text), bits.size() / 4);
+        }
+        for (size_t k = 0; k < bits.size(); ++k) {
+          const int mark = digits[k / 4], digit = mark <= '9' ? mark - '0' : mark - 'a' + 10;
+          if (mark != '?') bits[k] = digit & (8 >> k % 4) ? 1 : -1;
+        }
+      });
+  rows.dtype = "str";
+  return rows;
+}
+
+Source DecodeHex(const Source& states, const Encoder& /*encoder*/) {
+  return {.rows = states.rows,
+          .dtype = "str",
+          .text = [states, state = std::vector<float>(states.width())](size_t row) mutable {
+            states.numbers(row).CopyAs(ElementType::Of<float>(), state.data());
+            std::string text;
+            for (size_t first = 0; first < state.size(); first += 4) {
+              text += "0123456789abcdef?"[BitsAsNumber(state, first, 4).value_or(16)];
+            }
+            return text;
+          }};
+}
+
+}  // namespace
+
+bool IsHex(std::string_view text) { return OnlyOf(HexDigits(text), "0123456789abcdefABCDEF?"); }
+
+Codec HexCodec() { return {Coding::Medium::kHex, "hex", TakesHex, UnpackHex, DecodeHex}; }
+
+}  // namespace robam

@@ -1,0 +1,195 @@
+#include "robam/encoder.h"
+
+#include <algorithm>
+#include <stdexcept>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "core/printable.h"
+#include "core/reject.h"
+#include "patterns/codings/codec.h"
+#include "patterns/codings/labels.h"
+#include "patterns/codings/levels.h"
+#include "patterns/sources.h"
+
+namespace robam {
+namespace {
+
+// Headings tell columns apart only if each has its own.
+std::vector<std::string> DistinctHeadings(const std::vector<std::string>& headings) {
+  const std::unordered_set<std::string_view> distinct(headings.begin(), headings.end());
+  if (distinct.size() < headings.size() || distinct.contains("")) return {};
+  return headings;
+}
+
+// Cuts rows at the threshold, and notes what that loses.
+class Cutter {
+ public:
+  Cutter(Source& values, Scale scale, bool zero_is_unknown)
+      : values_(values),
+        scaler_(scale, NAN),
+        // A value right on the threshold counts as the higher level.
+        tie_(zero_is_unknown                          ? 0
+             : scale.levels.plus > scale.levels.minus ? 1
+                                                      : -1),
+        hashes_(values.rows) {}
+
+  void Cut(size_t row, std::span<int8_t> bits) {
+    const std::span<const double> units = scaler_(values_.numbers(row));
+    size_t crisp = 0;
+    for (size_t k = 0; k < bits.size(); ++k) {
+      bits[k] = static_cast<int8_t>((units[k] > 0) - (units[k] < 0) + (units[k] == 0) * tie_);
+      crisp += std::abs(units[k]) == 1;
+    }
+    if (crisp == bits.size()) return;  // Its hash stays 0: such rows are equal if their bits are.
+    if (const size_t k = std::ranges::find(bits, 0) - bits.begin(); k < bits.size()) {
+      const bool zero = units[k] == 0 && !values_.bits;
+      Reject("{}: the value is {}, but a pattern to be stored needs every bit. Fill it in{}",
+             values_.Place(row, k), zero ? "0 among -1 and +1" : "unknown",
+             zero ? ", or give --threshold 0.5 to count 0 as -1" : "");
+    }
+    hashes_[row] = std::hash<std::string_view>()(Numbers::In(units).bytes());
+    const auto varies = [](auto all) {
+      return std::ranges::adjacent_find(all, std::not_equal_to()) != all.end();
+    };
+    if (varies(units) && !varies(bits)) blank_.push_back(row);
+  }
+
+  // Warns, and returns the rows that became equal.
+  std::vector<std::pair<size_t, size_t>> Finish(const Matrix<int8_t>& bits) {
+    std::vector<std::pair<size_t, size_t>> merged;
+    if (std::ranges::count(hashes_, 0) == std::ssize(hashes_)) return merged;
+    std::unordered_map<std::string_view, size_t> firsts;
+    for (size_t row = 0; row < bits.rows(); ++row) {
+      const size_t first =
+          firsts.try_emplace(Numbers::In(bits.Row(row)).bytes(), row).first->second;
+      if (hashes_[first] != hashes_[row]) merged.emplace_back(first, row);
+    }
+    const auto warn = [&](size_t count, const std::string& what) {
+      values_.warnings.push_back(
+          fmt::format("thresholding {}{}. Choose another --threshold", what,
+                      count > 1 ? fmt::format(" (and {} more like it)", count - 1) : ""));
+    };
+    if (!blank_.empty())
+      warn(blank_.size(), fmt::format("leaves {} blank", values_.Place(blank_[0])));
+    if (!merged.empty()) {
+      warn(merged.size(), fmt::format("makes {} and {} equal", values_.Place(merged[0].first),
+                                      values_.Place(merged[0].second)));
+    }
+    return merged;
+  }
+
+ private:
+  Source& values_;
+  RowScaler<double> scaler_;
+  int tie_;
+  std::vector<size_t> hashes_, blank_;
+};
+
+}  // namespace
+
+Encoded Encoder::Encode(Source& values, const Progress& progress) const {
+  Arrange(values);
+  if (!values.numbers) return EncodeLabels(values, *this);
+  ValueRange range;
+  const Scale scale = ChooseScale(values, *this, range, progress);
+  Encoded encoded{{.bits = {values.rows, values.width()},
+                   .shape = Squeezed(values.shape),
+                   .coding = {values.medium, scale.levels.minus, scale.levels.plus, scale.threshold,
+                              values.dtype, DistinctHeadings(values.columns), values.packed_shape,
+                              values.medium == Coding::Medium::kPicture && !own_greys()},
+                   .source = values.name}};
+  Cutter cutter(values, scale,
+                values.bits || (range.trits() && scale.levels == kBipolar && !options_.threshold &&
+                                values.medium != Coding::Medium::kPicture));
+  const std::string stage = "reading " + values.name;
+  for (size_t row = 0; row < values.rows; ++row) {
+    if (row % 64 == 0 || values.folder) progress.Step(stage, row, values.rows);
+    cutter.Cut(row, encoded.patterns.bits.Row(row));
+  }
+  encoded.merged = cutter.Finish(encoded.patterns.bits);
+  return encoded;
+}
+
+Source Encoder::Cues(Source& values, const Progress& progress) const {
+  if (!pairs_) throw std::logic_error("cues need an Encoder that was made from pairs");
+  Encoder of_cues = *this;
+  of_cues.options_.cues = true;
+  of_cues.Arrange(values);
+  ValueRange range;
+  const Scale scale = ChooseScale(values, of_cues, range, progress);
+  // In a row of only -1, 0 and +1, 0 is unknown wherever the model's threshold lies.
+  const bool may_be_masked =
+      scale.levels == kBipolar && scale.threshold != 0 && !options_.threshold;
+  Source cues = values;
+  cues.dtype = "float32";
+  cues.numbers = [read = values.numbers, may_be_masked, scaler = RowScaler<float>(scale, 0),
+                  plain = RowScaler<float>({}, 0)](size_t row) mutable {
+    const Numbers numbers = read(row);
+    return Numbers::In((may_be_masked && RangeOfRow(numbers).trits() ? plain : scaler)(numbers));
+  };
+  return cues;
+}
+
+Source Encoder::Decode(const Source& states) const {
+  if (!pairs_ || states.width() != stored()->bits.cols()) {
+    throw std::logic_error("Encoder::Decode needs states as wide as a side of its pairs");
+  }
+  // No other coding can hold real values.
+  const bool crisp = states.dtype == "int8";
+  return CodecOf(crisp ? stored()->coding.medium : Coding::Medium::kArray).decode(states, *this);
+}
+
+bool Encoder::ReadsBack(const Source& decoded) const {
+  Source unstated = decoded;
+  unstated.levels.reset();
+  ValueRange range;
+  try {
+    return ChooseScale(unstated, Encoder(*pairs_, side_, {.cues = true}), range, {}).levels ==
+           decoded.levels;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+bool Encoder::own_greys() const {
+  if (options_.levels || options_.threshold) return false;
+  if (!pairs_) return true;
+  const Coding& coding = stored()->coding;
+  return coding.medium != Coding::Medium::kPicture ||
+         (!coding.fixed_greys && coding.threshold == 0);
+}
+
+bool Encoder::light_ink() const {
+  if (options_.levels) return options_.levels->plus > options_.levels->minus;
+  const bool pictures = pairs_ && stored()->coding.medium == Coding::Medium::kPicture;
+  return options_.light_ink.value_or(pictures && stored()->coding.plus > stored()->coding.minus);
+}
+
+void ParseCoding(std::string_view text, EncoderOptions& options) {
+  const Codec* codec = CodecNamed(text);
+  if (codec != nullptr && codec->medium > Coding::Medium::kPicture) {
+    options.medium = codec->medium;
+  } else if (!(options.levels = ParseLevels(text))) {
+    Reject(
+        "--coding takes bipolar, labels, packed, hex, or the values for -1 and +1 as in 0..255, "
+        "not {}",
+        Quoted(text));
+  }
+}
+
+std::string DescribePatterns(const Patterns& patterns) {
+  const Coding& coding = patterns.coding;
+  const std::string shape = ShapeText(patterns.shape);
+  const std::string size =
+      patterns.shape.size() > 1 ? shape : shape + (shape == "1" ? " bit" : " bits");
+  if (coding.medium == Coding::Medium::kLabels) return "labels, as codes of " + size;
+  if (coding.medium == Coding::Medium::kPicture) {
+    return fmt::format("{} pictures, {} ink", size, coding.plus < coding.minus ? "dark" : "light");
+  }
+  if (coding.medium != Coding::Medium::kArray)
+    return fmt::format("{}, {}", size, CodecOf(coding.medium).name);
+  return fmt::format("{}, coded {:g}/{:g}", size, coding.minus, coding.plus);
+}
+
+}  // namespace robam
