@@ -4,6 +4,7 @@
 #include "console.h"
 #include "core/reject.h"
 #include "core/text.h"
+#include "describe_recall.h"
 #include "report/terminal_text.h"
 #include "robam/evaluate.h"
 #include "robam/media/pattern_files.h"
@@ -101,6 +102,8 @@ Json CertifyJson(const CertifyReport& report) {
                {"stored", certificate.StoredCount()},          {"exact", certificate.exact},
                {"guaranteed_flips", certificate.LeastFlips()}, {"labels", pairs.labels()}};
   if (const auto radius = WellRadius(report.model)) json["well_radius"] = *radius;
+  json["shifts"] = report.model.memory().poses().shifts;
+  json["turns"] = report.model.memory().poses().turns;
   for (const Side side : certificate.sides) {
     Json& from = json["from_" + SideKey(side)];
     from = {{"flips", certificate.from[side].flips},
@@ -130,9 +133,14 @@ Json CertifyJson(const CertifyReport& report) {
   }
   if (report.witness_wanted) json["witness"] = nullptr;
   if (const auto& witness = report.witness) {
-    json["witness"] = {{"index", witness->pair},         {"label", pairs.Label(witness->pair)},
-                       {"from", SideKey(witness->from)}, {"flipped", witness->flipped},
-                       {"cue", TypedCue(*witness)},      {"wrong_bits", witness->wrong_bits}};
+    json["witness"] = {{"index", witness->pair},
+                       {"label", pairs.Label(witness->pair)},
+                       {"from", SideKey(witness->from)},
+                       {"flipped", witness->flipped},
+                       {"cue", TypedCue(*witness)},
+                       {"wrong_bits", witness->wrong_bits},
+                       {"shift", {witness->pose.down, witness->pose.right}},
+                       {"turns", witness->pose.turns}};
   }
   return json;
 }
@@ -154,8 +162,10 @@ void PrintCertificateSummary(const CertifyReport& report) {
   for (const Side side : certificate.sides) {
     const int flips = std::ranges::min(certificate.from[side].flips);
     const Ceiling& ceiling = report.ceilings[side];
-    std::string text = flips < 0 ? "no guarantee for the whole set"
-                                 : Counted(flips, "flipped bit") + " repaired in any cue";
+    std::string text = flips < 0
+                           ? "no guarantee for the whole set"
+                           : Counted(flips, "flipped bit") + " repaired in any cue" +
+                                 PosesText(RangeOnSide(pairs, side, report.model.memory().poses()));
     if (!ceiling.closest.empty()) {
       text += fmt::format("; the ceiling is {}, set by pairs {} and {}", ceiling.flips,
                           PairName(pairs, ceiling.closest[0]), PairName(pairs, ceiling.closest[1]));
@@ -227,6 +237,7 @@ void PrintWitness(const CertifyReport& report, const Invocation& call) {
   table.Add({"witness",
              fmt::format("pair {} from {}, with {}", PairName(report.model.pairs(), witness.pair),
                          SideName(witness.from), Counted(witness.flipped.size(), "flip"))});
+  if (witness.pose != Pose{}) table.Add({"first moved", PoseText(witness.pose)});
   if (!witness.flipped.empty()) table.Add({"flipped bits", BitsText(witness.flipped)});
   table.Add({fmt::format("wrong or tied on {}", SideName(Opposite(witness.from))),
              BitsText(witness.wrong_bits)});

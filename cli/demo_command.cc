@@ -1,12 +1,16 @@
 #include <algorithm>
 
 #include "console.h"
+#include "core/atomic_file.h"
+#include "core/reject.h"
 #include "describe_model.h"
 #include "describe_recall.h"
 #include "report/terminal_text.h"
+#include "robam/edit.h"
 #include "robam/evaluate.h"
 #include "robam/media/builtin.h"
 #include "robam/media/pattern_files.h"
+#include "robam/media/picture_grid.h"
 #include "robam/train.h"
 #include "shared_options.h"
 
@@ -14,9 +18,67 @@ namespace robam::cli {
 namespace {
 
 struct Scene {
-  std::string title;
+  std::string title, caption;  // Scenes with a caption are in the picture.
   Side from;
   std::string attack;
+  bool forgotten = false;  // The cue's pair is removed first.
+};
+
+std::vector<Scene> ScenesFor(const Model& model) {
+  const Pairs& pairs = model.pairs();
+  std::vector<Scene> scenes = {
+      {"The bottom half of A is unknown", "half unknown", Side::kA, "mask:fraction=0.5"},
+      {"A fifth of B's bits are flipped", "", Side::kB, "flip:fraction=0.2"},
+      {"A has as many flips as the certificate covers, placed to do most harm", "worst flips",
+       Side::kA, fmt::format("worst:flips={}", model.certificate().from.a.flips[2 % pairs.size()])},
+      {"A blank page", "", Side::kA, "mask:fraction=1,fill=-1"}};
+  if (!IsRepairable(pairs, Side::kA) || pairs.size() == 1) return scenes;
+  scenes.insert(scenes.end(),
+                {{"A has moved by three pixels", "moved", Side::kA, "shift:pixels=3"},
+                 {"A has moved, and a tenth of its bits are flipped", "and flipped", Side::kA,
+                  "shift:pixels=3,fraction=0.1"},
+                 {"A has lost the ink of its bottom half", "half blank", Side::kA,
+                  "mask:fraction=0.5,fill=-1"},
+                 {"A pattern that was never stored: its pair is left out of the memory",
+                  "never stored", Side::kA, "clean", true}});
+  return scenes;
+}
+
+// The cues, and side B as plain lookup and as the default recall give it.
+class ScenePicture {
+ public:
+  void Add(const Model& model, const Scene& scene, const Matrix<float>& cue,
+           std::span<const int8_t> partner) {
+    if (scene.caption.empty()) return;
+    captions_.push_back(scene.caption);
+    cues_.insert(cues_.end(), cue.values().begin(), cue.values().end());
+    // The right answer to a stranger is that nothing is known.
+    for (const int8_t bit : partner) truths_.push_back(scene.forgotten ? 0 : bit);
+    for (const bool plain : {true, false}) {
+      const Matrix<int8_t> answer = Recall(model, {.a = cue}, {.plain = plain}).states.b;
+      std::ranges::copy(answer.values(), std::back_inserter(plain ? plain_ : repaired_));
+    }
+  }
+
+  std::string Svg(const Pairs& pairs) const {
+    const Matrix<int8_t> truths(captions_.size(), pairs.width(Side::kB), truths_);
+    const auto row = [&](const char* name, Side side, const std::vector<float>& values) {
+      return report::PictureGrid::Row{name,
+                                      pairs.patterns(side).shape,
+                                      {captions_.size(), pairs.width(side), values},
+                                      side == Side::kB ? truths : Matrix<int8_t>()};
+    };
+    return report::PictureGridSvg(
+        {"Damaged cues, and what is recalled",
+         captions_,
+         {row("cue", Side::kA, cues_), row("plain lookup", Side::kB, plain_),
+          row("robam", Side::kB, repaired_)}});
+  }
+
+ private:
+  std::vector<std::string> captions_;
+  std::vector<float> cues_, plain_, repaired_;
+  std::vector<int8_t> truths_;
 };
 
 // The damaged cue of one pair.
@@ -32,6 +94,12 @@ Matrix<float> SceneCue(const Model& model, const Scene& scene, size_t pair, uint
 
 ExitStatus RunDemo(const Invocation& call) {
   const std::string name = call.Find("PAIRS").value_or("letters");
+  std::optional<AtomicFile> file;
+  if (call.options.Has("output")) {
+    const std::string& path = call.options.Text("output");
+    if (!path.ends_with(".svg")) Reject("-o {} must end in .svg, as in -o demo.svg", path);
+    file.emplace(path);
+  }
   const Model model = Train(ReadPairs(name, std::nullopt).pairs, {}, call.progress);
   const Pairs& pairs = model.pairs();
   const Certificate& certificate = model.certificate();
@@ -40,22 +108,18 @@ ExitStatus RunDemo(const Invocation& call) {
     PrintModel(model);
   }
 
-  const Scene scenes[] = {
-      {"The bottom half of A is unknown", Side::kA, "mask:fraction=0.5"},
-      {"A fifth of B's bits are flipped", Side::kB, "flip:fraction=0.2"},
-      {"A has as many flips as the certificate covers, placed to do most harm", Side::kA, ""},
-      {"A blank page", Side::kA, "mask:fraction=1,fill=-1"}};
   Json results = Json::array();
+  ScenePicture picture;
   size_t pair = 0;
-  for (Scene scene : scenes) {
-    if (scene.attack.empty()) {
-      scene.attack = fmt::format("worst:flips={}", certificate.from.a.flips[pair]);
-    }
+  for (const Scene& scene : ScenesFor(model)) {
     const Matrix<float> cue = SceneCue(model, scene, pair, call.options.Integer("seed"));
+    const Model memory = scene.forgotten ? RemovePairs(model, {&pair, 1}) : model;
     Cues cues;
     cues[scene.from] = cue;
-    const Recalled recalled = Recall(model, cues);
-    const CueReport report{model, cues, recalled, 0, scene.attack};
+    const Recalled recalled = Recall(memory, cues);
+    picture.Add(memory, scene, cue, pairs.bits(Side::kB).Row(pair));
+    const CueReport report{memory, cues, recalled, 0,
+                           scene.forgotten ? "never stored" : scene.attack};
     results.push_back(RecallJson(report));
     if (!call.json) {
       TextTable table(RecallHeadings(pairs));
@@ -65,6 +129,10 @@ ExitStatus RunDemo(const Invocation& call) {
     pair = (pair + 1) % pairs.size();
   }
 
+  if (file) {
+    file->Write(picture.Svg(pairs));
+    file->Commit();
+  }
   if (call.json) {
     Json json = ModelJson(model);
     json["results"] = results;
@@ -99,9 +167,11 @@ Command DemoCommand() {
   return {.name = "demo",
           .summary = "Store built-in pairs, damage them, recall them and certify the memory",
           .positionals = {{"PAIRS", "one of those below [letters]", Positional::kOptional}},
-          .options = {SeedOption()},
+          .options = {SeedOption(),
+                      {"output", OptionType::kText,
+                       "an .svg file for a picture of the cues for side A and their answers"}},
           .notes = BuiltinList(),
-          .examples = {"robam demo", "robam demo hanzi"},
+          .examples = {"robam demo", "robam demo hanzi -o demo.svg"},
           .run = RunDemo};
 }
 

@@ -1,6 +1,7 @@
 #include "describe_recall.h"
 
 #include "console.h"
+#include "core/text.h"
 #include "describe_model.h"
 #include "report/terminal_pictures.h"
 #include "report/terminal_text.h"
@@ -17,6 +18,10 @@ bool IsSpelledOut(const Pairs& pairs, Side side, size_t most_bits) {
 
 bool HasStateColumn(const Pairs& pairs, Side side) {
   return IsSpelledOut(pairs, side, 64) && !IsDrawable(pairs.patterns(side).shape);
+}
+
+bool HasPoseColumn(const Pairs& pairs) {
+  return HasRowsAndColumns(pairs, Side::kA) || HasRowsAndColumns(pairs, Side::kB);
 }
 
 std::vector<size_t> MembersAskedFor(const CueReport& report) {
@@ -45,6 +50,23 @@ Json TraceJson(const std::vector<HalfStep>& trace) {
 
 }  // namespace
 
+std::string PoseText(Pose pose) {
+  std::vector<std::string> parts;
+  if (pose.turns != 0) parts.push_back(Counted(pose.turns, "turn"));
+  if (pose.down != 0)
+    parts.push_back(fmt::format("{} {}", std::abs(pose.down), pose.down > 0 ? "down" : "up"));
+  if (pose.right != 0)
+    parts.push_back(fmt::format("{} {}", std::abs(pose.right), pose.right > 0 ? "right" : "left"));
+  return parts.empty() ? "-" : Join(parts);
+}
+
+std::string PosesText(PoseRange poses) {
+  std::vector<std::string> parts;
+  if (poses.turns) parts.emplace_back("any quarter turn");
+  if (poses.shifts > 0) parts.push_back("any shift of up to " + Counted(poses.shifts, "pixel"));
+  return parts.empty() ? "" : ", after " + Join(parts, " and ");
+}
+
 Json RecallJson(const CueReport& report) {
   const Pairs& pairs = report.model.pairs();
   const RecallResult& result = report.result();
@@ -57,12 +79,20 @@ Json RecallJson(const CueReport& report) {
   json["index"] = OrNull(result.index);
   json["label"] = label(result.index);
   json["nearest"] = result.nearest;
+  json["nearest_label"] = label(result.nearest);
   json["distance"] = result.distance;
   json["runner_up"] = OrNull(result.runner_up);
   json["runner_up_label"] = label(result.runner_up);
   json["gap"] = result.runner_up ? Json(result.gap) : Json();
   json["rounds"] = result.rounds;
   json["guaranteed"] = result.guaranteed;
+  json["shift"] = {result.pose.down, result.pose.right};
+  json["turns"] = result.pose.turns;
+  if (report.with_neighbours) json["neighbours"] = Json::array();
+  for (const auto& [index, distance] : result.neighbours) {
+    json["neighbours"].push_back(
+        {{"index", index}, {"label", label(index)}, {"distance", distance}});
+  }
   for (const Side side : kSides) {
     if (!IsSpelledOut(pairs, side, 256)) continue;
     json[SideKey(side)] = BitString(report.recalled.states[side].Row(report.row));
@@ -78,12 +108,14 @@ bool CanShowSide(const Pairs& pairs, Side side) {
          patterns.coding.medium == Coding::Medium::kLabels;
 }
 
-std::vector<std::string> RecallHeadings(const Pairs& pairs) {
+std::vector<std::string> RecallHeadings(const Pairs& pairs, bool with_neighbours) {
   std::vector<std::string> headings = {"cue",       "outcome", "pair",    ">distance",
-                                       "runner-up", ">gap",    ">rounds", "guaranteed"};
+                                       "runner-up", ">gap",    ">rounds", "within certificate"};
+  if (HasPoseColumn(pairs)) headings.emplace_back("moved");
   for (const Side side : kSides) {
     if (HasStateColumn(pairs, side)) headings.emplace_back(SideName(side));
   }
+  if (with_neighbours) headings.emplace_back("neighbours");
   return headings;
 }
 
@@ -93,16 +125,25 @@ std::vector<std::string> RecallCells(const CueReport& report, size_t number) {
   const auto bits = [](double distance) { return NumberText(std::round(10 * distance) / 10); };
   std::vector<std::string> cells = {report.name.empty() ? std::to_string(number) : report.name,
                                     std::string(OutcomeName(result.outcome)),
-                                    result.index ? pairs.Label(*result.index) : "-",
+                                    result.index
+                                        ? pairs.Label(*result.index)
+                                        : fmt::format("(nearest: {})", pairs.Label(result.nearest)),
                                     bits(result.distance),
                                     result.runner_up ? pairs.Label(*result.runner_up) : "-",
                                     result.runner_up ? bits(result.gap) : "-",
                                     std::to_string(result.rounds),
                                     result.guaranteed ? "yes" : "no"};
+  if (HasPoseColumn(pairs)) cells.push_back(PoseText(result.pose));
   for (const Side side : kSides) {
     if (!HasStateColumn(pairs, side)) continue;
     cells.push_back(BitString(report.recalled.states[side].Row(report.row)));
   }
+  if (!report.with_neighbours) return cells;
+  std::vector<std::string> listed;
+  for (const auto& [index, distance] : result.neighbours) {
+    listed.push_back(fmt::format("{} ({})", pairs.Label(index), bits(distance)));
+  }
+  cells.push_back(listed.empty() ? "-" : Join(listed));
   return cells;
 }
 

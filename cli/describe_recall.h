@@ -16,6 +16,7 @@ struct CueReport {
   const Recalled& recalled;
   size_t row;
   std::string name;  // Empty if the cue has none.
+  bool with_neighbours = false;
 
   const RecallResult& result() const { return recalled.results[row]; }
 };
@@ -23,11 +24,16 @@ struct CueReport {
 // The side that was asked for: B, unless it alone was given.
 inline Side AnswerSide(const Cues& cues) { return cues.a.empty() ? Side::kA : Side::kB; }
 
+// "1 turn, 2 down, 1 left"; "-" for none.
+std::string PoseText(Pose pose);
+// ", after any shift of up to 2 pixels"; empty for none.
+std::string PosesText(PoseRange poses);
+
 Json RecallJson(const CueReport& report);
 
 // As bits, as a picture or as a label.
 bool CanShowSide(const Pairs& pairs, Side side);
-std::vector<std::string> RecallHeadings(const Pairs& pairs);
+std::vector<std::string> RecallHeadings(const Pairs& pairs, bool with_neighbours = false);
 std::vector<std::string> RecallCells(const CueReport& report, size_t number);
 
 // The cue, the answer and the stored pattern side by side; empty if none can be drawn.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 
 #include "console.h"
@@ -16,7 +17,9 @@ Json ScoreJson(const Score& score, Json json) {
   for (const auto& [name, statistic] :
        {std::pair<std::string, Statistic>{"input_mse", score.input_mse},
         {"output_mse", score.output_mse},
-        {"recalled", score.recalled}}) {
+        {"recalled", score.recalled},
+        {"accepted", score.accepted},
+        {"misled", score.misled}}) {
     json[name] = statistic.mean;
     json[name + "_spread"] = statistic.spread;
   }
@@ -41,12 +44,14 @@ Json RowsJson(const std::vector<EvaluationRow>& rows) {
 
 // Rounding must not turn a few failures into none.
 std::string ErrorText(const Statistic& error) {
+  if (std::isnan(error.mean)) return "-";
   const bool tiny = error.mean > 0 && error.mean < 0.0005;
   return (tiny ? "<0.001" : fmt::format("{:.3f}", error.mean)) +
          fmt::format(" ±{:.3f}", error.spread);
 }
 
 std::string PercentText(double fraction) {
+  if (fraction > 0 && fraction < 0.0005) return "<0.1%";
   return fmt::format("{:.1f}%", fraction < 1 ? std::min(100 * fraction, 99.9) : 100);
 }
 
@@ -63,13 +68,15 @@ std::vector<std::string> ScoreCells(const std::string& attack, Side from, const 
           ErrorText(score.input_mse),
           ErrorText(score.output_mse),
           fmt::format("{} ±{:4.1f}", PercentText(score.recalled.mean), 100 * score.recalled.spread),
+          PercentText(score.accepted.mean),
+          PercentText(score.misled.mean),
           lookup ? PercentText(lookup->recalled.mean) : "",
           Join(outcomes)};
 }
 
-void PrintRows(const std::vector<EvaluationRow>& rows, size_t pairs, int trials) {
-  TextTable table(
-      {"attack", "from", ">input MSE", ">output MSE", ">recalled", ">lookup", "outcomes"});
+void PrintRows(const std::vector<EvaluationRow>& rows, const std::string& over) {
+  TextTable table({"attack", "from", ">input MSE", ">output MSE", ">recalled", ">accepted",
+                   ">misled", ">lookup", "outcomes"});
   for (const EvaluationRow& row : rows) {
     table.Add(ScoreCells(row.attack, row.from, row.score, row.lookup));
     for (const auto& [attack, score] : row.parts) {
@@ -77,10 +84,10 @@ void PrintRows(const std::vector<EvaluationRow>& rows, size_t pairs, int trials)
     }
   }
   Print(
-      "{}\nMean ± standard deviation over {} of {}. \"recalled\": no wrong bit on the far side.\n"
-      "\"lookup\": the same for nearest-neighbour lookup. A \"stored\" outcome can be the wrong "
-      "pair.\n",
-      table.Take(), Counted(trials, "trial"), Counted(pairs, "pair"));
+      "{}\n{}. \"recalled\": no wrong bit on the far side.\n"
+      "\"accepted\": right, and given as a stored pair. \"misled\": wrong, yet given as one.\n"
+      "\"lookup\": \"recalled\" for plain nearest-neighbour lookup.\n",
+      table.Take(), over);
 }
 
 // "pgd:eps=0.8,steps=20" from A goes to pgd_eps_0.8_steps_20_a.npy.
@@ -118,7 +125,8 @@ ExitStatus RunEvaluate(const Invocation& call) {
                {"sign_first", options.sign_first},
                {"rows", RowsJson(rows)}});
   } else {
-    PrintRows(rows, pairs, options.trials);
+    PrintRows(rows, fmt::format("Mean ± standard deviation over {} of {}",
+                                Counted(options.trials, "trial"), Counted(pairs, "pair")));
   }
   return kDone;
 }

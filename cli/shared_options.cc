@@ -38,6 +38,21 @@ std::vector<OptionSpec> WithRecallOptions(std::vector<OptionSpec> options) {
                      .choices = {"keep", "plus", "minus"}});
   options.push_back({"max-distance", OptionType::kReal,
                      "call a cue no-match if it is more bits than this from its answer", "", 0});
+  options.push_back(
+      {"max-shift", OptionType::kInteger,
+       fmt::format("how many pixels a picture may have moved along each axis; by default {}",
+                   kDefaultMaxShift),
+       "", 0, kMaxShift});
+  options.push_back(
+      {"plain", OptionType::kFlag,
+       "repair nothing, and refuse only what is no more like its answer than chance"});
+  return options;
+}
+
+std::vector<OptionSpec> WithNeighbourOptions(std::vector<OptionSpec> options) {
+  options.push_back({"top", OptionType::kInteger, "also list the N nearest pairs", "", 1});
+  options.push_back(
+      {"within", OptionType::kReal, "also list the pairs within this distance", "", 0});
   return options;
 }
 
@@ -48,6 +63,10 @@ RecallOptions GivenRecallOptions(const Options& options) {
                               : tie == "plus" ? Tie::kPlus
                                               : Tie::kMinus};
   if (options.Has("max-distance")) recall.max_distance = options.Real("max-distance");
+  if (options.Has("max-shift")) recall.max_shift = options.Integer("max-shift");
+  recall.plain = options.Flag("plain");
+  if (options.Has("top")) recall.top = options.Integer("top");
+  if (options.Has("within")) recall.within = options.Real("within");
   return recall;
 }
 

@@ -16,8 +16,10 @@ OptionSpec SeedOption();
 std::vector<Positional> PairArguments();
 Pairs GivenPairs(const Invocation& call, const Settings& settings);
 
-// `options` followed by --rounds, --tie and --max-distance.
+// `options` followed by --rounds, --tie, --max-distance, --max-shift and --plain; by --top and
+// --within.
 std::vector<OptionSpec> WithRecallOptions(std::vector<OptionSpec> options);
+std::vector<OptionSpec> WithNeighbourOptions(std::vector<OptionSpec> options);
 RecallOptions GivenRecallOptions(const Options& options);
 
 // Throws InputError if writing `output` would replace one of `inputs`.

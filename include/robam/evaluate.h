@@ -45,26 +45,37 @@ struct Score {
   // far side. The latter is 4 times the rate of wrong bits, with 1 for each bit left unknown.
   Statistic input_mse, output_mse;
   // The fraction of cues whose far side has no wrong or unknown bit, and is not called inverted.
+  // This is the memory's own result, whether or not recall then refuses it.
   Statistic recalled;
   std::array<size_t, kOutcomeCount> outcomes{};  // Counts over all trials, indexed by Outcome.
+  // The fractions of cues that end as kStored: with the right far side, and with a wrong one.
+  Statistic accepted, misled;
 };
 
 struct EvaluationRow {
   std::string attack;
   Side from = Side::kA;
   Score score;
-  // The yardstick: lookup on the same pairs, with the attack aimed at it. Faults in weights have
-  // none.
+  // The yardstick: plain lookup on the same pairs, with the attack aimed at it. Faults in weights
+  // have none.
   std::optional<Score> lookup;
   // For `worst`: the attacks that it ran, and each one's own score.
   std::vector<std::pair<std::string, Score>> parts;
 };
 
-// One row for each attack and side; where B holds labels, only from A. Results depend on
-// the seed, but not on the threads or on which other attacks are run.
-// Throws InputError for a bad spec before any work is done.
+// One row for each attack and side; where B holds labels, only from A, and an attack on pictures
+// only from a side that has rows and columns. Results depend on the seed, but not on the threads or
+// on which other attacks are run. Throws InputError for a bad spec before any work is done.
 std::vector<EvaluationRow> Evaluate(const Model& model, const EvaluateOptions& options = {},
                                     const Progress& progress = {});
+
+// Scores recall from the caller's own cues on side `from`. Each row of `truths` is the far side
+// that its cue should give, by its signs; a row of zeros says that the cue was never stored. The
+// row is called "given", and its `input_mse` is NaN. Of the options it reads `sign_first`,
+// `with_lookup` and `recall`. Throws InputError if the counts or widths do not fit.
+EvaluationRow EvaluateCues(const Model& model, Side from, MatrixView<const float> cues,
+                           MatrixView<const float> truths, const EvaluateOptions& options = {},
+                           const Progress& progress = {});
 
 // For each pair, the smallest budgets at which an attack was seen to make recall fail: upper bounds
 // to set beside a certificate that is not exact. 0 if the clean cue fails, and -1 if nothing did.

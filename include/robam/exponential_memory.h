@@ -15,6 +15,9 @@ class ExponentialMemory final : public Memory {
  public:
   // Throws InputError unless `beta` is absent, or positive and finite.
   explicit ExponentialMemory(Pairs pairs, std::optional<double> beta = std::nullopt);
+  // Lookup of the nearest pattern in any of the poses. Throws InputError if no side has the shape
+  // for them.
+  ExponentialMemory(Pairs pairs, PoseRange poses);
 
   const Pairs& pairs() const { return pairs_; }
   std::optional<double> beta() const { return beta_; }
@@ -23,7 +26,7 @@ class ExponentialMemory final : public Memory {
   size_t width(Side side) const override { return pairs_.width(side); }
   Matrix<double> Field(Side from, MatrixView<const float> cues) const override;
   // Follows a softmax scaled for each cue so that the best pair leads its best rival by 1, because
-  // the true gradient underflows even at small beta.
+  // the true gradient underflows even at small beta. It knows nothing of poses.
   Matrix<float> Gradient(Side from, MatrixView<const float> cues,
                          const LossSlope& slope) const override;
   // Exact for lookup, unless patterns share a label; a lower bound for a finite beta. A label that
@@ -33,10 +36,12 @@ class ExponentialMemory final : public Memory {
   std::map<std::string, std::string> Attributes() const override;
   const Pairs* kept_pairs() const override { return &pairs_; }
   bool is_lookup() const override { return !beta_; }
+  PoseRange poses() const override { return poses_; }
 
  private:
   Pairs pairs_;
   std::optional<double> beta_;
+  PoseRange poses_;
 };
 
 }  // namespace robam

@@ -10,6 +10,7 @@
 #include "robam/memory_kinds.h"
 #include "robam/memory_tensors.h"
 #include "robam/pairs.h"
+#include "robam/pose.h"
 #include "robam/runtime.h"
 
 namespace robam {
@@ -65,6 +66,8 @@ class Memory {
   virtual const Pairs* kept_pairs() const { return nullptr; }
   // Whether the answer is always that of the nearest kept pattern.
   virtual bool is_lookup() const { return false; }
+  // The poses in which a kept pattern counts as itself. Guarantees then hold for each of them.
+  virtual PoseRange poses() const { return {}; }
 };
 
 // The tensors of one role that the pass from `from` uses, in order from the A side.

@@ -8,9 +8,12 @@
 #include <vector>
 
 #include "robam/model.h"
+#include "robam/pose.h"
 #include "robam/settle.h"
 
 namespace robam {
+
+inline constexpr int kDefaultMaxShift = 3;
 
 struct RecallOptions {
   // A round updates the far side, then the cue's side. At least 1.
@@ -21,12 +24,22 @@ struct RecallOptions {
   bool trace = false;
   // Gives the state that the memory ended in even where the cue is refused, to measure the memory.
   bool keep_refused_states = false;
+  // No repair, and no refusal but by the test against chance and `max_distance`.
+  bool plain = false;
+  // How many pixels a cue on a side with rows and columns may have moved along each axis: 0 to
+  // kMaxShift, and kDefaultMaxShift if absent.
+  std::optional<int> max_shift;
+  // Either asks for `neighbours`: the nearest so many pairs, and those within this distance.
+  std::optional<size_t> top;
+  std::optional<double> within;
+  // Without it nothing is proved, and no cue is guaranteed.
+  bool use_certificate = true;
 };
 
 enum class Outcome {
   kStored,     // Settled on a stored pair.
   kInverted,   // The cue is clearly the negative of a stored pattern, or the result is one.
-  kNoMatch,    // No known bit, too far, or no more like the result than chance would be.
+  kNoMatch,    // The answer does not explain the cue, or is too far from it.
   kAmbiguous,  // Settled with bits still unknown.
   kSpurious,   // Settled on a pair that was never stored.
   kCycle,      // Came back to an earlier state.
@@ -35,13 +48,20 @@ enum class Outcome {
 inline constexpr size_t kOutcomeCount = 7;
 std::string_view OutcomeName(Outcome outcome);
 
+struct Neighbour {
+  size_t index = 0;
+  double distance = 0;
+
+  bool operator==(const Neighbour&) const = default;
+};
+
 struct RecallResult {
   Outcome outcome = Outcome::kNoMatch;
   std::optional<size_t> index;  // The pair, for kStored alone.
   // The pair that `distance` is measured to: `index`, or else the one nearest the cue.
   size_t nearest = 0;
   // sum |cue - pattern| / 2, so a flipped bit costs 1 and an unknown one a half. With both cues,
-  // the sum over both sides.
+  // the sum over both sides. The pattern is taken in its `pose`.
   double distance = 0;
   // The closest rival of `nearest`, if it has one, and how much farther from the cue it lies.
   std::optional<size_t> runner_up;
@@ -50,6 +70,10 @@ struct RecallResult {
   bool guaranteed = false;  // The cue lies within the certificate.
   // On request. With both cues, the order of updates whose result was kept.
   std::vector<HalfStep> trace;
+  // Where lookup found `nearest` in the cue. With both cues, in the first on which it had moved.
+  Pose pose;
+  // On request; nearest first. These are the memory's own distances, which no repair changes.
+  std::vector<Neighbour> neighbours;
 };
 
 struct Recalled {
@@ -59,6 +83,13 @@ struct Recalled {
   PerSide<Matrix<int8_t>> states;
 };
 
+// Whether the side has rows and columns, and over 40 bits.
+bool IsRepairable(const Pairs& pairs, Side side);
+
+// A cue outside the certificate is accepted if its answer explains it: the damage is noise, or of a
+// kind that fits no other pair nearly as well. Lookup also repairs: on a repairable side
+// it answers with the pair that explains the cue, even if another is nearer.
+//
 // A cue's result depends on neither the rest of its batch nor the number of threads. With both
 // cues, both orders of updating run and the result nearer the cues is kept.
 // Throws InputError for a wrong width, an infinite value or a bad option.

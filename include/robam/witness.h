@@ -16,6 +16,7 @@ struct Witness {
   std::vector<size_t> flipped;     // Bits of the cue, in rising order.
   std::vector<float> cue;          // -1 or +1.
   std::vector<size_t> wrong_bits;  // On the far side: a wrong sign, or a field of zero.
+  Pose pose;  // For a lookup with poses: the one that the pattern took before the flips.
 };
 
 // Every witness has been run and seen to fail. For a pair that is not stored it is the pattern

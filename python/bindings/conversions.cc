@@ -76,7 +76,8 @@ Settings SettingsOf(const nb::dict& given) {
 }
 
 RecallOptions RecallOptionsOf(const nb::dict& given) {
-  return cli::GivenRecallOptions({"recall", cli::WithRecallOptions({}), SettingsOf(given)});
+  return cli::GivenRecallOptions(
+      {"recall", cli::WithRecallOptions(cli::WithNeighbourOptions({})), SettingsOf(given)});
 }
 
 WithoutGil::WithoutGil() : state_(ReleaseGil()) {

@@ -19,7 +19,7 @@ nb::list TraceList(const std::vector<HalfStep>& trace) {
 }
 
 // One array for each member of RecallResult.
-nb::dict RecallColumns(Recalled recalled, bool traced) {
+nb::dict RecallColumns(Recalled recalled, const RecallOptions& options) {
   const auto column = [&](auto value_of) {
     std::vector<std::decay_t<std::invoke_result_t<decltype(value_of), const RecallResult&>>> values;
     values.reserve(recalled.results.size());
@@ -37,10 +37,29 @@ nb::dict RecallColumns(Recalled recalled, bool traced) {
   columns["gap"] = column([](auto& r) { return r.runner_up ? r.gap : std::nan(""); });
   columns["rounds"] = column(&RecallResult::rounds);
   columns["guaranteed"] = column([](auto& r) { return static_cast<uint8_t>(r.guaranteed); });
+  Matrix<int> shifts(recalled.results.size(), 2);
+  std::vector<int64_t> indices;
+  std::vector<double> distances;
+  for (size_t row = 0; const RecallResult& result : recalled.results) {
+    shifts(row, 0) = result.pose.down;
+    shifts(row++, 1) = result.pose.right;
+    for (const auto& [index, distance] : result.neighbours) {
+      indices.push_back(index);
+      distances.push_back(distance);
+    }
+  }
+  columns["shift"] = ToArray(std::move(shifts));
+  columns["turns"] = column([](auto& r) { return r.pose.turns; });
+  columns["_neighbours"] = nb::none();
+  if (options.top || options.within) {
+    columns["_neighbours"] =
+        nb::make_tuple(column([](auto& r) { return int64_t(r.neighbours.size()); }),
+                       ToArray(std::move(indices)), ToArray(std::move(distances)));
+  }
   columns["bits_a"] = ToArray(std::move(recalled.states.a));
   columns["bits_b"] = ToArray(std::move(recalled.states.b));
   nb::list traces;
-  if (traced) {
+  if (options.trace) {
     for (const RecallResult& result : recalled.results) traces.append(TraceList(result.trace));
   }
   columns["trace"] = traces;
@@ -58,7 +77,7 @@ nb::dict RecallCues(const Model& model, const std::optional<MatrixArgument<float
   return RecallColumns(
       RunWatched(callback,
                  [&](const Progress& progress) { return Recall(model, cues, options, progress); }),
-      trace);
+      options);
 }
 
 nb::object FieldOfCues(const Model& model, std::string_view from,

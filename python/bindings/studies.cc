@@ -24,7 +24,9 @@ nb::dict EvaluationDict(const std::string& attack, Side from, const Score& score
   for (const auto& [name, statistic] :
        {std::pair<std::string, Statistic>{"input_mse", score.input_mse},
         {"output_mse", score.output_mse},
-        {"recalled", score.recalled}}) {
+        {"recalled", score.recalled},
+        {"accepted", score.accepted},
+        {"misled", score.misled}}) {
     row[name.c_str()] = statistic.mean;
     row[(name + "_spread").c_str()] = statistic.spread;
   }
@@ -55,14 +57,29 @@ nb::list EvaluateModel(const Model& model, const ScoringArgument& given, uint64_
   return rows;
 }
 
+nb::dict EvaluateGivenCues(const Model& model, std::string_view from,
+                           const MatrixArgument<float>& cues, const MatrixArgument<float>& truths,
+                           const ScoringArgument& given, nb::handle callback) {
+  const ScoringOptions scoring = ScoringOf(given);
+  const EvaluationRow row = RunWatched(callback, [&](const Progress& progress) {
+    return EvaluateCues(model, SideCalled(from), ViewOf(cues), ViewOf(truths),
+                        {.sign_first = scoring.sign_first, .recall = scoring.recall}, progress);
+  });
+  return EvaluationDict(row.attack, row.from, row.score, row.lookup);
+}
+
 nb::object DamagedCues(const Model& model, const std::string& spec, std::string_view side,
                        uint64_t seed, const nb::dict& recall, nb::handle callback) {
-  if (ChosenAttack(spec, model).attack->damage_weights != nullptr) {
+  const ChosenAttack chosen(spec, model);
+  if (chosen.attack->damage_weights != nullptr) {
     Reject("attack {} damages the weights and not the cues. Give it to evaluate", spec);
   }
   const Side wanted = SideCalled(side);
-  if (wanted == Side::kB && model.pairs().many_to_one()) {
-    Reject("several patterns share a label, so a label has no one answer. Attack side a");
+  if (std::ranges::count(chosen.Sides(model.pairs()), wanted) == 0) {
+    Reject("attack {} leaves side {} alone, which {}. Attack side {}", spec, side,
+           std::ranges::count(DamagedSides(model.pairs()), wanted) == 0 ? "holds labels"
+                                                                        : "has no rows and columns",
+           SideKey(Opposite(wanted)));
   }
   Matrix<float> damaged;
   const EvaluateOptions options{
@@ -218,6 +235,8 @@ void BindStudies(nb::module_& module) {
     for (const Entrant& entrant : StandardEntrants(pairs)) entrants.append(EntrantTuple(entrant));
     return entrants;
   });
+  module.def("evaluate_cues", EvaluateGivenCues, nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+             nb::arg(), nb::arg().none());
   module.def("plan", PlannedRuns);
   module.def("run", DoPlannedRun);
   module.def("summarise", [](const std::vector<nb::dict>& dicts) {

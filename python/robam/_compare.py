@@ -119,6 +119,8 @@ def compare(
     rounds: int | None = None,
     tie: Literal["keep", "plus", "minus"] | None = None,
     max_distance: float | None = None,
+    max_shift: int | None = None,
+    plain: bool = False,
     n_jobs: int | None = None,
     progress: Progress | None = None,
     **reading: Any,
@@ -163,7 +165,8 @@ def compare(
     entrants = _entrants(methods, given, counts)
     if not entrants:
         raise ValueError("methods is empty. Give at least one, or None for the standard ones")
-    scoring = scoring_of(attacks, trials, sign_first, recall_settings(rounds, tie, max_distance))
+    recall = recall_settings(rounds, tie, max_distance, max_shift, plain)
+    scoring = scoring_of(attacks, trials, sign_first, recall)
     runs = _core.plan(
         given._pairs,
         [entrant.for_library() for entrant in entrants],

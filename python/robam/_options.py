@@ -156,9 +156,14 @@ def seed_of(random_state: RandomState) -> int:
 
 
 def recall_settings(
-    rounds: int | None, tie: str | None, max_distance: float | None
+    rounds: int | None,
+    tie: str | None,
+    max_distance: float | None,
+    max_shift: int | None = None,
+    plain: bool = False,
 ) -> dict[str, Any]:
-    return settings_of({"rounds": rounds, "tie": tie, "max_distance": max_distance})
+    limits = {"rounds": rounds, "max_distance": max_distance, "max_shift": max_shift}
+    return settings_of({**limits, "tie": tie, "plain": bool(plain)})
 
 
 def scoring_of(

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,7 +42,7 @@ class Recall:
     distance: NDArray[np.float64]
     """From the cue to `nearest`: a flipped bit costs 1 and an unknown one a half."""
     guaranteed: NDArray[np.bool_]
-    """Whether the cue lies within the certificate."""
+    """Whether the cue lies within the certificate of its answer, whichever pair was meant."""
     nearest: NDArray[np.int64] = field(repr=False)
     """`index`, or else the pair nearest the cue."""
     runner_up: NDArray[np.int64] = field(repr=False)
@@ -48,6 +50,10 @@ class Recall:
     gap: NDArray[np.float64] = field(repr=False)
     """How much farther from the cue the runner-up lies."""
     rounds: NDArray[np.int32] = field(repr=False)
+    shift: NDArray[np.int32] = field(repr=False)
+    """[down, right] for each cue: how far `nearest` was found to have moved."""
+    turns: NDArray[np.int32] = field(repr=False)
+    """Its quarter turns before that shift, as `numpy.rot90` counts them."""
     bits_a: NDArray[np.int8] = field(repr=False)
     """Where side A ended: -1, +1, or 0 for still unknown."""
     bits_b: NDArray[np.int8] = field(repr=False)
@@ -59,6 +65,8 @@ class Recall:
     trace: list[list[HalfStep]] = field(repr=False)
     """Each cue's updates; empty unless it was asked for."""
     _pairs: Pairs = field(repr=False)
+    _neighbours: tuple[NDArray[Any], NDArray[Any], NDArray[Any]] | None = field(repr=False)
+    """How many each cue has, and then the indices and distances of all."""
 
     @property
     def a(self) -> NDArray[Any]:
@@ -77,6 +85,18 @@ class Recall:
     def label(self) -> list[str | None]:
         """The pair's label, where the outcome is stored; otherwise None."""
         return [self._label(pair) for pair in self.index.tolist()]
+
+    @cached_property
+    def neighbours(self) -> list[Table]:
+        """For each cue, the ``index``, ``label`` and ``distance`` of its nearest pairs."""
+        if self._neighbours is None:
+            raise AttributeError("there are no neighbours. Give recall top or within")
+        counts, indices, distances = self._neighbours
+        rows = (
+            {"index": index, "label": self._label(index), "distance": distance}
+            for index, distance in zip(indices.tolist(), distances.tolist(), strict=True)
+        )
+        return [Table(islice(rows, count)) for count in counts.tolist()]
 
     @property
     def rows(self) -> Table:
@@ -100,11 +120,14 @@ class Recall:
             "outcome": str(self.outcome[cue]),
             "index": None if index < 0 else index,
             "label": self._label(index),
+            "nearest": int(self.nearest[cue]),
             "distance": float(self.distance[cue]),
             "runner_up": None if runner_up < 0 else runner_up,
             "gap": None if runner_up < 0 else float(self.gap[cue]),
             "rounds": int(self.rounds[cue]),
             "guaranteed": bool(self.guaranteed[cue]),
+            "shift": self.shift[cue].tolist(),
+            "turns": int(self.turns[cue]),
         }
 
     def _repr_html_(self) -> str:
@@ -221,7 +244,7 @@ class Witness(NamedTuple):
     """A stored pattern with one flip more than is certified, which one pass gets wrong."""
 
     cue: NDArray[np.float32]
-    """As -1 and +1, in the side's shape."""
+    """As -1 and +1, in the side's shape. With shifts or turns, the pattern has first been moved."""
     flipped: list[int]
     wrong_bits: list[int]
     """On the far side: a wrong sign, or a field of zero."""

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "core/random.h"
@@ -23,10 +24,13 @@ struct CueScore {
   double input_mse = 0, output_mse = 0;
   Outcome outcome = Outcome::kStored;
   bool too_far = false;  // Refused under RecallOptions::max_distance.
+  bool accepted = false,
+       misled = false;  // Ended as kStored: on the right far side, on a wrong one.
 
   bool recalled() const { return output_mse == 0 && outcome != Outcome::kInverted && !too_far; }
   bool WorseThan(const CueScore& other) const {
-    return output_mse > other.output_mse || (other.recalled() && !recalled());
+    return std::tuple(output_mse, !recalled(), misled, !accepted) >
+           std::tuple(other.output_mse, !other.recalled(), other.misled, !other.accepted);
   }
 };
 
@@ -37,6 +41,10 @@ struct Target {
   RecallOptions recall;
   bool sign_first = false;
 };
+
+// Recalls from `cues`, and compares the far side with `truths`. It leaves `input_mse` at 0.
+std::vector<CueScore> ScoreCues(const Target& target, MatrixView<const float> cues,
+                                MatrixView<const int8_t> truths, const Progress& progress = {});
 
 // A batch of cues to damage: those of the pairs from `first_pair` on.
 struct AttackJob {
@@ -71,6 +79,7 @@ struct Attack {
   bool random = false;  // Whether trials differ.
   std::shared_ptr<const Memory> (*damage_weights)(const Memory& memory, const Options& options,
                                                   Random& random) = nullptr;
+  bool needs_picture = false;  // It leaves out a side that has no rows and columns.
 };
 
 const std::vector<Attack>& Attacks();
@@ -87,6 +96,9 @@ struct ChosenAttack {
   // The job for `count` pairs from `first_pair` on.
   AttackJob Job(const Target& target, size_t first_pair, size_t count, uint64_t seed,
                 uint64_t trial) const;
+
+  // The sides that it damages.
+  std::vector<Side> Sides(const Pairs& pairs) const;
 
   std::string spec;
   const Attack* attack;

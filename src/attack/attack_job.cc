@@ -17,26 +17,37 @@ double MeanSquaredDifference(std::span<const T> x, std::span<const U> y) {
 
 }  // namespace
 
-std::vector<CueScore> AttackJob::RecallFrom(const Matrix<float>& cues) const {
+std::vector<CueScore> ScoreCues(const Target& target, MatrixView<const float> cues,
+                                MatrixView<const int8_t> truths, const Progress& progress) {
   Cues given;
   given[target.from] = cues;
   Matrix<float> signs;
   if (target.sign_first) {
-    signs = cues;
+    signs = Matrix<float>::From(cues);
     for (float& value : signs.values()) value = (value > 0) - (value < 0);
     given[target.from] = signs.View();
   }
   RecallOptions recall = target.recall;
   recall.keep_refused_states = true;
-  const Recalled recalled = Recall(target.model, given, recall);
+  const Recalled recalled = Recall(target.model, given, recall, progress);
   std::vector<CueScore> scores(cues.rows());
   for (size_t row = 0; row < cues.rows(); ++row) {
     const RecallResult& result = recalled.results[row];
     scores[row] = {
-        MeanSquaredDifference(cues.Row(row), clean.Row(row)),
-        MeanSquaredDifference(recalled.states[Opposite(target.from)].Row(row), Partner(row)),
+        0, MeanSquaredDifference(recalled.states[Opposite(target.from)].Row(row), truths.Row(row)),
         result.outcome,
         target.recall.max_distance && result.distance > *target.recall.max_distance};
+    scores[row].accepted = result.index && scores[row].output_mse == 0;
+    scores[row].misled = result.index && !scores[row].accepted;
+  }
+  return scores;
+}
+
+std::vector<CueScore> AttackJob::RecallFrom(const Matrix<float>& cues) const {
+  std::vector<CueScore> scores =
+      ScoreCues(target, cues, pairs().bits(Opposite(target.from)).Rows(first_pair, cues.rows()));
+  for (size_t row = 0; row < cues.rows(); ++row) {
+    scores[row].input_mse = MeanSquaredDifference(cues.Row(row), clean.Row(row));
   }
   return scores;
 }

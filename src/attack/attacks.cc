@@ -7,6 +7,9 @@ Attack CleanAttack();
 Attack NoiseAttack();
 Attack MaskAttack();
 Attack FlipAttack();
+Attack ShiftAttack();
+Attack ThinAttack();
+Attack BoldAttack();
 Attack FgsmAttack();
 Attack FfgsmAttack();
 Attack BimAttack();
@@ -24,6 +27,9 @@ const std::vector<Attack>& Attacks() {
       NoiseAttack(),
       MaskAttack(),
       FlipAttack(),
+      ShiftAttack(),
+      ThinAttack(),
+      BoldAttack(),
       FgsmAttack(),
       FfgsmAttack(),
       BimAttack(),

@@ -7,6 +7,7 @@
 #include "core/reject.h"
 #include "kernels/parallel.h"
 #include "patterns/pattern_index.h"
+#include "recall/diagnosis.h"
 #include "robam/exponential_memory.h"
 #include "robam/limits.h"
 
@@ -21,9 +22,14 @@ struct Trial {
   void KeepWorse(const Trial& other) {
     if (scores.empty()) *this = other;
     for (size_t pair = 0; pair < scores.size(); ++pair) {
-      if (!other.scores[pair].WorseThan(scores[pair])) continue;
-      scores[pair] = other.scores[pair];
-      if (!cues.empty()) std::ranges::copy(other.cues.Row(pair), cues.Row(pair).begin());
+      CueScore& kept = scores[pair];
+      // The wrong answer that passes need not be the one with most wrong bits.
+      const bool misled = kept.misled || other.scores[pair].misled;
+      if (other.scores[pair].WorseThan(kept)) {
+        kept = other.scores[pair];
+        if (!cues.empty()) std::ranges::copy(other.cues.Row(pair), cues.Row(pair).begin());
+      }
+      kept.misled = misled;
     }
   }
 };
@@ -40,32 +46,45 @@ Statistic StatisticOf(const std::vector<double>& values) {
 class Tally {
  public:
   void Add(const std::vector<CueScore>& scores) {
-    double input = 0, output = 0, recalled = 0;
-    for (const CueScore& score : scores) {
-      input += score.input_mse;
-      output += score.output_mse;
-      recalled += score.recalled();
-      ++outcomes_[static_cast<size_t>(score.outcome)];
-    }
-    input_.push_back(input / scores.size());
-    output_.push_back(output / scores.size());
-    recalled_.push_back(recalled / scores.size());
+    const auto add = [&](std::vector<double>& means, auto figure) {
+      double sum = 0;
+      for (const CueScore& score : scores) sum += std::invoke(figure, score);
+      means.push_back(sum / scores.size());
+    };
+    add(input_, &CueScore::input_mse);
+    add(output_, &CueScore::output_mse);
+    add(recalled_, &CueScore::recalled);
+    add(accepted_, &CueScore::accepted);
+    add(misled_, &CueScore::misled);
+    for (const CueScore& score : scores) ++outcomes_[static_cast<size_t>(score.outcome)];
   }
 
   Score Total() const {
-    return {StatisticOf(input_), StatisticOf(output_), StatisticOf(recalled_), outcomes_};
+    return {StatisticOf(input_), StatisticOf(output_),   StatisticOf(recalled_),
+            outcomes_,           StatisticOf(accepted_), StatisticOf(misled_)};
   }
 
  private:
-  std::vector<double> input_, output_, recalled_;
+  std::vector<double> input_, output_, recalled_, accepted_, misled_;
   std::array<size_t, kOutcomeCount> outcomes_{};
 };
 
-// A model that claims nothing, so that recall takes nothing on trust.
-Model Uncertified(const Pairs& pairs, std::shared_ptr<const Memory> memory) {
-  const Certificate::Direction nothing{std::vector<int>(pairs.size(), -1)};
-  return {pairs, std::move(memory), {}, Certificate{{nothing, nothing}}};
-}
+// Plain lookup on a model's pairs, under the same options as far as they apply.
+struct Yardstick {
+  Yardstick(const Model& of, const RecallOptions& options)
+      : model(of.memory().is_lookup() && !of.memory().poses().moves()
+                  ? of
+                  : Model(of.pairs(), std::make_shared<ExponentialMemory>(of.pairs()))),
+        recall(options),
+        is_the_model(options.plain && &model.memory() == &of.memory()) {
+    recall.plain = true;
+    recall.max_shift.reset();
+  }
+
+  Model model;
+  RecallOptions recall;
+  bool is_the_model;
+};
 
 class Evaluator {
  public:
@@ -76,26 +95,32 @@ class Evaluator {
         count_(options.pairs.value_or(model.pairs().size())) {}
 
   std::vector<EvaluationRow> Run(const std::vector<ChosenAttack>& attacks) {
-    const auto sides = DamagedSides(model_.pairs());
-    std::optional<Model> lookup;
-    if (options_.with_lookup && !model_.memory().is_lookup()) {
-      lookup.emplace(model_.pairs(), std::make_shared<ExponentialMemory>(model_.pairs()),
-                     Provenance{}, progress_);
+    const Yardstick lookup(model_, options_.recall);
+    const bool run_lookup = options_.with_lookup && !lookup.is_the_model;
+    // Here, where progress can be reported, and not on whichever thread first needs them.
+    if (std::ranges::any_of(attacks,
+                            [](const auto& chosen) { return !chosen.attack->damage_weights; })) {
+      PrepareProofs(model_, false, progress_);
     }
+    if (run_lookup) PrepareProofs(lookup.model, false, progress_);
     for (const ChosenAttack& attack : attacks) {
-      const int models = lookup && !attack.attack->damage_weights ? 2 : 1;
+      const int models = run_lookup && !attack.attack->damage_weights ? 2 : 1;
+      const size_t sides = attack.Sides(model_.pairs()).size();
       for (const ChosenAttack& part : PartsOf(attack)) {
-        total_ +=
-            models * sides.size() * (part.attack->random ? options_.trials : 1) * Effort(part);
+        total_ += models * sides * (part.attack->random ? options_.trials : 1) * Effort(part);
       }
     }
 
     std::vector<EvaluationRow> rows;
     for (const ChosenAttack& attack : attacks) {
-      for (const Side from : sides) {
-        EvaluationRow row = RunRow(model_, attack, from, options_.on_cues != nullptr);
+      for (const Side from : attack.Sides(model_.pairs())) {
+        EvaluationRow row = RunRow({model_, from, options_.recall, options_.sign_first}, attack,
+                                   options_.on_cues != nullptr);
         if (options_.with_lookup && !attack.attack->damage_weights) {
-          row.lookup = lookup ? RunRow(*lookup, attack, from, false).score : row.score;
+          row.lookup = run_lookup ? RunRow({lookup.model, from, lookup.recall, options_.sign_first},
+                                           attack, false)
+                                        .score
+                                  : row.score;
         }
         rows.push_back(std::move(row));
       }
@@ -114,7 +139,7 @@ class Evaluator {
     return part.attack->name == "margin" ? 30 : part.attack->name == "greedy" ? 15 : 3;
   }
 
-  EvaluationRow RunRow(const Model& model, const ChosenAttack& attack, Side from, bool keep_cues) {
+  EvaluationRow RunRow(const Target& target, const ChosenAttack& attack, bool keep_cues) {
     const std::vector<ChosenAttack> parts = PartsOf(attack);
     std::vector<Trial> latest(parts.size());
     std::vector<Tally> part_tallies(parts.size());
@@ -123,32 +148,32 @@ class Evaluator {
       Trial worst;
       for (size_t i = 0; i < parts.size(); ++i) {
         if (trial == 0 || parts[i].attack->random) {
-          latest[i] = RunTrial(model, parts[i], from, trial, keep_cues && trial == 0);
+          latest[i] = RunTrial(target, parts[i], trial, keep_cues && trial == 0);
         }
         part_tallies[i].Add(latest[i].scores);
         worst.KeepWorse(latest[i]);
         latest[i].cues = {};
       }
       tally.Add(worst.scores);
-      if (!worst.cues.empty()) options_.on_cues(attack.spec, from, worst.cues);
+      if (!worst.cues.empty()) options_.on_cues(attack.spec, target.from, worst.cues);
     }
-    EvaluationRow row{attack.spec, from, tally.Total()};
+    EvaluationRow row{attack.spec, target.from, tally.Total()};
     for (size_t i = 0; !attack.attack->damage_cues && i < parts.size(); ++i) {
       row.parts.emplace_back(parts[i].spec, part_tallies[i].Total());
     }
     return row;
   }
 
-  Trial RunTrial(const Model& model, const ChosenAttack& chosen, Side from, uint64_t trial,
-                 bool keep_cues) {
-    std::optional<Model> faulty;
+  Trial RunTrial(const Target& sound, const ChosenAttack& chosen, uint64_t trial, bool keep_cues) {
+    Model model = sound.model;
+    Target target{model, sound.from, sound.recall, sound.sign_first};
     if (chosen.attack->damage_weights) {
       Random random(options_.seed, {trial});
-      faulty = Uncertified(model.pairs(),
-                           chosen.attack->damage_weights(model.memory(), chosen.options, random));
+      model = Model(model.pairs(),
+                    chosen.attack->damage_weights(model.memory(), chosen.options, random));
+      target.recall.use_certificate = false;
     }
-    const Target target{faulty ? *faulty : model, from, options_.recall, options_.sign_first};
-    const size_t width = model.pairs().width(from);
+    const size_t width = model.pairs().width(target.from);
     if (keep_cues) RequireMemory(12.0 * count_ * width, "keeping the damaged cues");
     Trial result{std::vector<CueScore>(count_), {keep_cues ? count_ : 0, width}};
     kernels::ParallelFor(
@@ -206,6 +231,53 @@ std::vector<EvaluationRow> Evaluate(const Model& model, const EvaluateOptions& o
     attacks.emplace_back(spec, model);
   }
   return Evaluator(model, options, progress).Run(attacks);
+}
+
+EvaluationRow EvaluateCues(const Model& model, Side from, MatrixView<const float> cues,
+                           MatrixView<const float> truths, const EvaluateOptions& options,
+                           const Progress& progress) {
+  if (cues.rows() == 0 || cues.rows() != truths.rows()) {
+    Reject("there are {} cues and {} right answers. Give one answer for each cue, and at least one",
+           cues.rows(), truths.rows());
+  }
+  const Side far = Opposite(from);
+  if (truths.cols() != model.pairs().width(far)) {
+    Reject("the right answers have {} bits, but side {} has {}. Give one answer a row",
+           truths.cols(), SideName(far), model.pairs().width(far));
+  }
+  Matrix<int8_t> signs(truths.rows(), truths.cols());
+  std::vector<bool> never_stored;
+  for (size_t row = 0; row < signs.rows(); ++row) {
+    std::ranges::transform(truths.Row(row), &signs(row, 0),
+                           [](float value) { return (value > 0) - (value < 0); });
+    const size_t unknown = std::ranges::count(signs.Row(row), 0);
+    never_stored.push_back(unknown > 0);
+    if (unknown > 0 && unknown < signs.cols()) {
+      Reject(
+          "right answer {} has {} unknown bits. Give every bit, or none for a cue that was "
+          "never stored",
+          row, unknown);
+    }
+  }
+  const auto score = [&](const Model& scored, const RecallOptions& recall) {
+    std::vector<CueScore> scores =
+        ScoreCues({scored, from, recall, options.sign_first}, cues, signs, progress);
+    // Even an answer that stays unknown is not a recall.
+    for (size_t row = 0; row < scores.size(); ++row) {
+      if (never_stored[row]) scores[row].output_mse = 1;
+    }
+    Tally tally;
+    tally.Add(scores);
+    Score total = tally.Total();
+    total.input_mse.mean = std::nan("");
+    return total;
+  };
+  EvaluationRow row{"given", from, score(model, options.recall)};
+  if (options.with_lookup) {
+    const Yardstick lookup(model, options.recall);
+    row.lookup = lookup.is_the_model ? row.score : score(lookup.model, lookup.recall);
+  }
+  return row;
 }
 
 }  // namespace robam

@@ -52,7 +52,7 @@ std::vector<double> BisectLimits(const Target& target, DamageLimit::Unit unit, s
 
 BreakingPoints SmallestBreaks(const Model& model, Side from, const Progress& progress) {
   const size_t count = model.pairs().size();
-  const Target target{model, from};
+  const Target target{model, from, {.plain = true}};
   BreakingPoints breaks{std::vector<int>(count), std::vector<double>(count)};
   // Small batches, because each one is long and progress is reported between them.
   constexpr size_t kLargestBatch = 12;
@@ -75,7 +75,7 @@ BreakingPoints SmallestBreaks(const Model& model, Side from, const std::vector<s
   for (const size_t pair : chosen) {
     if (pair >= model.pairs().size()) Reject("the model has no pair {}", pair);
   }
-  const Target target{model, from};
+  const Target target{model, from, {.plain = true}};
   BreakingPoints breaks{std::vector<int>(chosen.size()), std::vector<double>(chosen.size())};
   kernels::ParallelFor(
       chosen.size(), 1,

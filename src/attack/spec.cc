@@ -67,12 +67,26 @@ ChosenAttack::ChosenAttack(const std::string& text, const Model& model)
              SideName(side), pairs.width(side));
     }
   }
+  if (Sides(pairs).empty()) {
+    Reject(
+        "attack {} needs a side with rows and columns, and the model has none. Train on "
+        "pictures or with --size",
+        spec);
+  }
   if (attack->damage_weights && !model.memory().traits().has_weights) {
     Reject(
         "attack {} damages weights, and an exponential memory has none. Use it on a matrix or "
         "deep model",
         spec);
   }
+}
+
+std::vector<Side> ChosenAttack::Sides(const Pairs& pairs) const {
+  std::vector<Side> sides;
+  for (const Side side : DamagedSides(pairs)) {
+    if (!attack->needs_picture || HasRowsAndColumns(pairs, side)) sides.push_back(side);
+  }
+  return sides;
 }
 
 AttackJob ChosenAttack::Job(const Target& target, size_t first_pair, size_t count, uint64_t seed,

@@ -122,13 +122,14 @@ size_t PatternsPerSpan(size_t words) {
 }
 
 void TableDistances(const uint64_t* table, MatrixView<const uint64_t> cues,
-                    MatrixView<int32_t> out) {
+                    MatrixView<const uint64_t> known, MatrixView<int32_t> out) {
   const std::vector<int32_t> zeros(cues.rows());
   const Comparison<int32_t> job{table, cues.cols(), zeros.data(), 1, out};
   CueGroup group;
   for (size_t begin = 0, span = PatternsPerSpan(cues.cols()); begin < out.cols(); begin += span) {
     for (size_t cue = 0; cue < cues.rows(); cue += kCuesTogether) {
-      group.Load(cues.Rows(cue, std::min(kCuesTogether, cues.rows() - cue)), {});
+      const size_t count = std::min(kCuesTogether, cues.rows() - cue);
+      group.Load(cues.Rows(cue, count), known.empty() ? known : known.Rows(cue, count));
       CompareSpan(job, group, cue, begin, std::min(out.cols(), begin + span), {});
     }
   }
@@ -188,9 +189,10 @@ bool PackTernary(std::span<const float> values, std::span<uint64_t> positive,
 BitTable::BitTable(MatrixView<const uint64_t> patterns)
     : count_(patterns.rows()), words_(HWY_DYNAMIC_DISPATCH(Interleave)(patterns)) {}
 
-Matrix<int32_t> BitTable::Distances(MatrixView<const uint64_t> cues) const {
+Matrix<int32_t> BitTable::Distances(MatrixView<const uint64_t> cues,
+                                    MatrixView<const uint64_t> known) const {
   Matrix<int32_t> distances(cues.rows(), count_);
-  HWY_DYNAMIC_DISPATCH(TableDistances)(words_.data(), cues, distances);
+  HWY_DYNAMIC_DISPATCH(TableDistances)(words_.data(), cues, known, distances);
   return distances;
 }
 

@@ -26,7 +26,9 @@ class BitTable {
   explicit BitTable(MatrixView<const uint64_t> patterns);
 
   // distances(c, p) = the bits where cue c differs from pattern p. Runs on the calling thread.
-  Matrix<int32_t> Distances(MatrixView<const uint64_t> cues) const;
+  // With `known`, which has a row for each cue, only the bits that it marks count.
+  Matrix<int32_t> Distances(MatrixView<const uint64_t> cues,
+                            MatrixView<const uint64_t> known = {}) const;
 
   // Likewise cues x patterns^T, if every value is -1, 0 or +1.
   std::optional<Matrix<float>> Overlaps(MatrixView<const float> cues) const;

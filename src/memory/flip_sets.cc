@@ -2,12 +2,15 @@
 
 #include <algorithm>
 
+#include "patterns/poses.h"
+
 namespace robam {
 
 Matrix<float> FlippedCues(const Pairs& pairs, Side from, std::span<const FlipSet> sets) {
   Matrix<float> cues(sets.size(), pairs.width(from));
   for (size_t row = 0; row < sets.size(); ++row) {
-    std::ranges::copy(pairs.bits(from).Row(sets[row].pair), cues.Row(row).begin());
+    std::ranges::copy(PosedPattern(pairs, from, sets[row].pair, sets[row].pose),
+                      cues.Row(row).begin());
     for (const size_t bit : sets[row].bits) cues(row, bit) = -cues(row, bit);
   }
   return cues;

@@ -12,6 +12,7 @@ namespace robam {
 struct FlipSet {
   size_t pair = 0;
   std::vector<size_t> bits;
+  Pose pose;  // Taken before the flips.
 };
 
 // One cue for each set.

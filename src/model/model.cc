@@ -10,6 +10,16 @@
 
 namespace robam {
 
+namespace {
+
+// Whether the proof itself finds which pairs are stored. A matrix's costs little more than finding
+// them, and a pattern with poses is stored only if no pose of it is a rival's.
+bool IsProvedWhole(const Memory& memory) {
+  return memory.traits().linear || memory.poses().moves();
+}
+
+}  // namespace
+
 // The lock is never held while proving: a callback may wait for a thread that wants it. Threads
 // that need the same proof at once may each make it, and get the same result.
 struct Model::Proofs {
@@ -81,7 +91,7 @@ Model::Model(Pairs pairs, std::shared_ptr<const Memory> memory, Provenance prove
 const std::vector<bool>& Model::stored(const Progress& progress) const {
   if (proofs_->has_stored) return proofs_->stored;
   std::vector<bool> found;
-  if (certified() || memory_->traits().linear) {
+  if (certified() || IsProvedWhole(*memory_)) {
     for (const int flips : certificate(progress).from.a.flips) found.push_back(flips >= 0);
   } else {
     found = StoredPairs(*memory_, pairs_, progress);
@@ -97,8 +107,7 @@ size_t Model::StoredCount() const { return std::ranges::count(stored(), true); }
 bool Model::certified() const { return proofs_->whole; }
 
 void Model::Prove(std::vector<bool> wanted, const Progress& progress) const {
-  // A matrix's whole proof costs little more than finding which pairs are stored.
-  if (memory_->traits().linear) {
+  if (IsProvedWhole(*memory_)) {
     proofs_->Add({std::vector<bool>(pairs_.size(), true), Certify(*memory_, pairs_, progress)});
     return;
   }
@@ -147,7 +156,10 @@ Model Model::WithProvenance(Provenance provenance) const {
 }
 
 Model Model::WithProofsFrom(const Model& earlier, const Progress& progress) const {
-  if (certified() || !memory_->is_lookup() || !earlier.memory_->is_lookup()) return *this;
+  const auto is_plain_lookup = [](const Memory& memory) {
+    return memory.is_lookup() && !memory.poses().moves();
+  };
+  if (certified() || !is_plain_lookup(*memory_) || !is_plain_lookup(*earlier.memory_)) return *this;
   std::unique_lock lock(earlier.proofs_->mutex);
   const PartialCertificate known = earlier.proofs_->known;
   lock.unlock();

@@ -7,6 +7,7 @@
 #include <limits>
 #include <string_view>
 
+#include "kernels/bit_counts.h"
 #include "kernels/parallel.h"
 #include "kernels/row_passes.h"
 
@@ -94,6 +95,32 @@ Matrix<float> PatternIndex::Overlaps(MatrixView<const float> cues) const {
 
 Matrix<int32_t> PatternIndex::Distances(size_t first, size_t count) const {
   return table_.Distances(words_.Rows(first, count));
+}
+
+kernels::BitTable PatternIndex::TableOf(std::span<const size_t> patterns) const {
+  Matrix<uint64_t> words(patterns.size(), words_.cols());
+  for (size_t i = 0; i < patterns.size(); ++i) std::ranges::copy(Packed(patterns[i]), &words(i, 0));
+  return kernels::BitTable(words);
+}
+
+std::span<const int32_t> PatternIndex::inks() const {
+  std::call_once(ink_once_, [&] {
+    const size_t count = words_.rows(), width = patterns_.cols();
+    if (width > kTextbookBits && 3.0 * kernels::CountOnes(words_.values()) > 2.0 * count * width) {
+      paper_ = 1;
+    }
+    inks_.resize(count);
+    for (size_t i = 0; i < count; ++i) {
+      const int64_t ones = kernels::CountOnes(Packed(i));
+      inks_[i] = paper_ > 0 ? width - ones : ones;
+    }
+  });
+  return inks_;
+}
+
+int8_t PatternIndex::paper() const {
+  inks();
+  return paper_;
 }
 
 Matrix<float> PatternIndex::Mix(MatrixView<const float> mixtures) const {

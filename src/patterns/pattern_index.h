@@ -15,6 +15,10 @@
 
 namespace robam {
 
+// Up to here a side is a textbook's: even a perfect match is barely above chance, and the patterns
+// say nothing about their family.
+inline constexpr size_t kTextbookBits = 40;
+
 // Concurrent calls are safe.
 class PatternIndex {
  public:
@@ -37,6 +41,15 @@ class PatternIndex {
   // The Hamming distances from patterns [first, first + count) to every pattern.
   Matrix<int32_t> Distances(size_t first, size_t count) const;
 
+  // For searches on packed bits: one pattern, all of them, and some.
+  std::span<const uint64_t> Packed(size_t pattern) const { return words_.Row(pattern); }
+  const kernels::BitTable& table() const { return table_; }
+  kernels::BitTable TableOf(std::span<const size_t> patterns) const;
+
+  // The value of the background, as robam/pose.h defines it, and each pattern's other bits.
+  int8_t paper() const;
+  std::span<const int32_t> inks() const;
+
   // mixtures x patterns: each row of the result is a weighted sum of the patterns.
   Matrix<float> Mix(MatrixView<const float> mixtures) const;
 
@@ -48,6 +61,9 @@ class PatternIndex {
   Matrix<uint64_t> words_;
   kernels::BitTable table_;
   std::vector<uint32_t> slots_;  // An open-addressed hash table of pattern numbers.
+  mutable std::once_flag ink_once_;
+  mutable std::vector<int32_t> inks_;
+  mutable int8_t paper_ = -1;
   // Only real-valued cues and gradients need these.
   mutable std::once_flag screen_once_, overlap_once_, mix_once_;
   mutable kernels::PackedBytes for_screening_;

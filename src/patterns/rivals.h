@@ -33,7 +33,7 @@ std::vector<std::optional<Rival>> NearestRivals(const Pairs& pairs, Side side,
 
 // A cue stays strictly nearer its own pattern until it is half way to the rival.
 inline int FlipsBeforeTie(const std::optional<Rival>& rival, size_t width) {
-  return rival ? (rival->distance - 1) / 2 : static_cast<int>(width);
+  return rival ? (rival->distance - 1) >> 1 : static_cast<int>(width);
 }
 
 // One flip more than lookup survives, each a step towards the nearest rival. Empty without one.

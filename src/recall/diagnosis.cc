@@ -1,37 +1,20 @@
 #include "recall/diagnosis.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "kernels/row_passes.h"
 #include "patterns/pattern_index.h"
+#include "recall/cue_distances.h"
+#include "recall/damage_structure.h"
+#include "recall/explain.h"
 #include "recall/resemblance.h"
+#include "recall/rounds.h"
 
 namespace robam {
 namespace {
 
 bool HasKnownBit(std::span<const float> cue) {
   return std::ranges::any_of(cue, [](float value) { return value != 0; });
-}
-
-// The outcome that the cue itself forces: kInverted or kNoMatch. `nearest` is the result if that is
-// a stored pair. Any other result is partly an echo of the cue, so likeness to it would show
-// nothing.
-std::optional<Outcome> OutcomeOfCue(const Pairs& pairs, const std::vector<ScreenedCues>& cues,
-                                    size_t row, size_t nearest) {
-  bool any_known = false, all_negative = true, resembles = false;
-  for (const ScreenedCues& side : cues) {
-    const auto cue = side.values.Row(row);
-    if (!HasKnownBit(cue)) continue;
-    const Matrix<int8_t>& patterns = pairs.bits(side.side);
-    any_known = true;
-    all_negative = all_negative && IsClearlyNegative(side.clamped.Row(row), patterns,
-                                                     side.overlaps.values.Row(row));
-    resembles = resembles || Resembles(cue, patterns.Row(nearest), pairs.size()) ||
-                pairs.index(side.side).Find(cue).has_value();
-  }
-  if (any_known && all_negative) return Outcome::kInverted;
-  return resembles ? std::nullopt : std::optional(Outcome::kNoMatch);
 }
 
 // The pair that both sides of a state are equal to.
@@ -46,6 +29,212 @@ std::vector<int8_t> Negative(std::span<const int8_t> bits) {
   std::ranges::transform(bits, negative.begin(), std::negate());
   return negative;
 }
+
+// Proving one pair of a lookup costs one search, and proving all of them as many as it has pairs.
+bool ProvesOnNeed(const Model& model, bool both_sides) {
+  return !model.certified() && model.memory().is_lookup() && !model.pairs().many_to_one() &&
+         !both_sides;
+}
+
+// How a cue stands to a pattern, from worst to best.
+enum class Fit {
+  kChance,       // No more alike than chance would make them.
+  kAlike,        // But the damage has order.
+  kLikelyNoise,  // Another pattern or pose may yet fit better.
+  kNoise,
+};
+
+// Of one cue.
+class Diagnosis {
+ public:
+  Diagnosis(const Model& model, const RecallOptions& options, std::span<ScreenedCues> cues,
+            const Answers& answers, size_t row)
+      : model_(model),
+        pairs_(model.pairs()),
+        options_(options),
+        cues_(cues),
+        answers_(answers),
+        row_(row),
+        result_(answers.results[row]),
+        distances_(pairs_, cues, row) {}
+
+  // `flips` are those of the answer, if the whole certificate is not at hand.
+  void Run(std::optional<int> flips) {
+    Measure(distances_, cues_, row_);
+    result_.guaranteed = options_.use_certificate && IsGuaranteed(flips);
+    // With no rival the radius takes in every cue, so there it says nothing about a match.
+    if (!result_.guaranteed || pairs_.group_count() == 1) {
+      if (IsNegative()) {
+        Refuse(Outcome::kInverted);
+      } else if (!ExplainOrRepair()) {
+        Refuse(Outcome::kNoMatch);
+      }
+    }
+    if (result_.outcome != Outcome::kInverted && options_.max_distance &&
+        result_.distance > *options_.max_distance) {
+      Refuse(Outcome::kNoMatch);
+    }
+    if (options_.top || options_.within) {
+      result_.neighbours = distances_.Neighbours(options_.top, options_.within);
+    }
+  }
+
+ private:
+  // Fills in all that follows from the answer, or from having none.
+  void Measure(CueDistances& distances, std::span<const ScreenedCues> cues, size_t row) {
+    result_.nearest = result_.index ? *result_.index : distances.Nearest();
+    result_.distance = distances.To(result_.nearest);
+    result_.runner_up = distances.NearestRival(result_.nearest);
+    if (result_.runner_up) result_.gap = distances.To(*result_.runner_up) - result_.distance;
+    result_.pose = {};
+    for (const ScreenedCues& side : cues) {
+      if (!side.patterns.moves() || result_.pose != Pose{}) continue;
+      result_.pose = side.patterns.BestFit(side.clamped.Row(row), result_.nearest).pose;
+    }
+  }
+
+  void Refuse(Outcome outcome) {
+    // A state that is itself a stored pair's negative cannot be taken for an answer.
+    if (!options_.keep_refused_states && (result_.index || outcome == Outcome::kNoMatch)) {
+      for (const Side side : kSides) std::ranges::fill(answers_.states[side].Row(row_), 0);
+    }
+    result_.outcome = outcome;
+    result_.guaranteed = false;
+    if (std::exchange(result_.index, std::nullopt)) Measure(distances_, cues_, row_);
+  }
+
+  // A cue within some pair's radius ends on that pair's partner, so only those pairs are tried.
+  bool IsGuaranteed(std::optional<int> flips) const {
+    if (!result_.index) return false;
+    if (!pairs_.many_to_one()) return IsCoveredBy(*result_.index, flips);
+    return std::ranges::any_of(pairs_.Members(*result_.index),
+                               [&](size_t member) { return IsCoveredBy(member, flips); });
+  }
+
+  bool IsCoveredBy(size_t pair, std::optional<int> flips) const {
+    const auto radius = [&](Side side) { return model_.certificate().from[side].flips[pair]; };
+    if (cues_.size() == 1) {
+      if (!distances_.IsWithin(pair, flips ? *flips : radius(cues_.front().side))) return false;
+    } else {
+      if (!distances_.IsWithin(pair, model_.certificate().LeastFlips())) return false;
+      // The least flips leave labels out, so the wrong label could lie within them.
+      for (const ScreenedCues& side : cues_) {
+        const double overlap = side.patterns.BestFit(side.clamped.Row(row_), pair).overlap;
+        if ((side.clamped.cols() - overlap) / 2 > radius(side.side)) return false;
+      }
+    }
+    // A blank page can lie within the radius of a sparse pattern, yet it says nothing.
+    return std::ranges::any_of(cues_, [&](const ScreenedCues& side) {
+      const auto cue = side.values.Row(row_);
+      return HasKnownBit(cue) && !IsBlankBeside(cue, pairs_.bits(side.side).Row(pair));
+    });
+  }
+
+  bool IsNegative() const {
+    bool negative = false;
+    for (const ScreenedCues& side : cues_) {
+      if (!HasKnownBit(side.values.Row(row_))) continue;
+      negative = IsClearlyNegative(side.clamped.Row(row_), pairs_.bits(side.side),
+                                   side.overlaps.values.Row(row_));
+      if (!negative) break;
+    }
+    return negative;
+  }
+
+  // Of the cue to `nearest`. A result that is no stored pair is partly an echo of the cue, so
+  // likeness to that would show nothing.
+  Fit FitOf(const ScreenedCues& side) const {
+    std::span<const float> cue = side.values.Row(row_);
+    if (!HasKnownBit(cue)) return Fit::kChance;
+    if (cue.size() <= kTextbookBits) return Fit::kNoise;
+    const size_t pair = result_.nearest;
+    std::vector<float> unposed;
+    if (side.patterns.moves()) {
+      cue = unposed =
+          Unposed(cue, pairs_.patterns(side.side).shape, side.patterns.BestFit(cue, pair).pose);
+    }
+    const DamageStructure damage =
+        MeasureDamage(pairs_, side.side, PackedCue(cue), pair, result_.runner_up.value_or(pair));
+    const double candidates = 1.0 * pairs_.size() * side.patterns.pose_count();
+    // The signs nearly always settle it; real values say more.
+    if (!BeatsChance(damage.likeness, cue.size(), candidates) &&
+        !Resembles(cue, pairs_.bits(side.side).Row(pair), candidates) &&
+        !side.patterns.index().Find(cue)) {
+      return Fit::kChance;
+    }
+    // A cue halfway between two patterns is explained by the two, and is rightly ambiguous.
+    const bool torn = !result_.index && result_.gap == 0 && damage.only_towards_rival;
+    if (options_.plain || torn || damage.order <= kOrderOfPlainNoise) return Fit::kNoise;
+    return damage.order <= kMostOrderOfNoise ? Fit::kLikelyNoise : Fit::kAlike;
+  }
+
+  // Then a new sample of the label is what the model is for.
+  bool SharesLabel(size_t pair) const {
+    if (!pairs_.many_to_one()) return false;
+    const std::vector<size_t> members = pairs_.Members(pair);
+    return std::ranges::any_of(members, [&](size_t member) {
+      return pairs_.index(Side::kA).FirstEqual(member) != members.front();
+    });
+  }
+
+  // Whether the cue is accepted. One side that its answer explains is enough.
+  bool ExplainOrRepair() {
+    Fit fit = Fit::kChance;
+    for (const ScreenedCues& side : cues_) fit = std::max(fit, FitOf(side));
+    if (fit == Fit::kNoise || options_.plain) return fit == Fit::kNoise;
+    const bool new_sample = fit > Fit::kChance && SharesLabel(result_.nearest);
+
+    PoseRange range = model_.memory().poses();
+    range.shifts = std::max(range.shifts, options_.max_shift.value_or(kDefaultMaxShift));
+    for (const ScreenedCues& side : cues_) {
+      const bool picture = HasRowsAndColumns(pairs_, side.side);
+      const bool repairs = picture && model_.memory().is_lookup();
+      if (side.values.cols() <= kTextbookBits || (new_sample && !repairs)) continue;
+      if (fit == Fit::kChance && !picture) continue;
+      auto [likest, source] = Explain(pairs_, side.side, range, side.values.Row(row_));
+      if (repairs && likest && SharesLabel(likest->pair)) source = likest;
+      if (!source) continue;
+      if (!repairs) {
+        return !result_.index || pairs_.group(*result_.index) == pairs_.group(source->pair);
+      }
+      Repair(side.side, *source);
+      return true;
+    }
+    return fit == Fit::kLikelyNoise || new_sample;
+  }
+
+  void Repair(Side from, Match source) {
+    result_.outcome = Outcome::kStored;
+    result_.index = source.pair;
+    result_.rounds = 1;
+    for (const Side side : kSides)
+      answers_.SetState(side, row_, pairs_.bits(side).Row(source.pair));
+    if (options_.trace) {
+      PerSide<Matrix<float>> start;
+      start[from] = Matrix<float>::From(pairs_.bits(from).Rows(source.pair, 1));
+      start[Opposite(from)] = {1, pairs_.width(Opposite(from))};
+      result_.trace =
+          RunRounds(model_.memory(), std::move(start), from, {.trace = true}).results[0].trace;
+    }
+    std::vector<ScreenedCues> posed;
+    for (const ScreenedCues& side : cues_) {
+      posed.emplace_back(
+          side.side == from ? PosedPatterns(pairs_, from, source.pose) : side.patterns,
+          side.values.Rows(row_, 1), 0);
+    }
+    CueDistances distances(pairs_, posed, 0);
+    Measure(distances, posed, 0);
+  }
+
+  const Model& model_;
+  const Pairs& pairs_;
+  const RecallOptions& options_;
+  std::span<const ScreenedCues> cues_;
+  const Answers& answers_;
+  size_t row_;
+  RecallResult& result_;
+  CueDistances distances_;
+};
 
 }  // namespace
 
@@ -69,122 +258,22 @@ RecallResult NameState(const Pairs& pairs, Settled& settled, size_t row) {
   return result;
 }
 
-// The distances from one cue, on one side or both, to the stored pairs.
-class Diagnoser::Distances {
- public:
-  Distances(const Pairs& pairs, std::vector<ScreenedCues>& cues, size_t row)
-      : pairs_(pairs), cues_(cues), row_(row), overlaps_(cues.front().overlaps.values.Row(row)) {
-    for (const ScreenedCues& side : cues) {
-      error_ += side.overlaps.errors[row];
-      bits_ += side.values.cols();
-      excess_ += side.excess[row];
-    }
-    if (cues.size() == 1) return;
-    both_sides_.resize(pairs.size());
-    std::ranges::transform(overlaps_, cues.back().overlaps.values.Row(row), both_sides_.begin(),
-                           std::plus());
-    overlaps_ = both_sides_;
-    error_ += bits_ * 0x1p-24;  // The sum's own rounding.
-  }
-
-  double To(size_t pair) const { return (bits_ + excess_ - PreciseOverlap(pair)) / 2; }
-
-  // The first of the nearest pairs.
-  std::optional<size_t> Nearest() const {
-    const auto best = Best(overlaps_, error_, [&](size_t pair) { return PreciseOverlap(pair); });
-    return best.empty() ? std::nullopt : std::optional(best.front());
-  }
-
-  // Likewise among the rivals of `pair`. It strikes the others out, so call it last.
-  std::optional<size_t> NearestRival(size_t pair) {
-    for (const size_t member : pairs_.Members(pair)) {
-      overlaps_[member] = -std::numeric_limits<float>::infinity();
-    }
-    return Nearest();
-  }
-
-  // The pairs that may lie within `flips`; none unless the cue lies within -1..+1.
-  std::vector<size_t> MaybeWithin(int flips) const {
-    if (excess_ > 0) return {};
-    return kernels::PlacesAtLeast(overlaps_, bits_ - 2.0 * flips - error_);
-  }
-
- private:
-  double PreciseOverlap(size_t pair) const {
-    if (error_ == 0) return overlaps_[pair];
-    double overlap = 0;
-    for (const ScreenedCues& side : cues_) {
-      overlap += kernels::Overlap(side.clamped.Row(row_), pairs_.bits(side.side).Row(pair));
-    }
-    return overlap;
-  }
-
-  const Pairs& pairs_;
-  const std::vector<ScreenedCues>& cues_;
-  size_t row_;
-  std::vector<float> both_sides_;
-  std::span<float> overlaps_;  // To within error_.
-  double error_ = 0, bits_ = 0, excess_ = 0;
-};
-
-Diagnoser::Diagnoser(const Model& model, const RecallOptions& options)
-    : model_(model),
-      options_(options),
-      least_flips_(model.certificate().LeastFlips()),
-      most_flips_(std::max(std::ranges::max(model.certificate().from.a.flips),
-                           std::ranges::max(model.certificate().from.b.flips))) {}
-
-bool Diagnoser::IsGuaranteed(const std::vector<ScreenedCues>& cues, size_t row,
-                             const Distances& distances) const {
-  const bool both = cues.size() == 2;
-  const std::vector<int>& flips = model_.certificate().from[cues.front().side].flips;
-  for (const size_t pair : distances.MaybeWithin(both ? least_flips_ : most_flips_)) {
-    if (distances.To(pair) > (both ? least_flips_ : flips[pair])) continue;
-    // The least flips leave labels out, so the wrong label could lie within them.
-    const auto outside_own_radius = [&](const ScreenedCues& side) {
-      const auto pattern = model_.pairs().bits(side.side).Row(pair);
-      return (pattern.size() - kernels::Overlap(side.clamped.Row(row), pattern)) / 2 >
-             model_.certificate().from[side.side].flips[pair];
-    };
-    if (both && std::ranges::any_of(cues, outside_own_radius)) continue;
-    // A blank page can lie within the radius of a sparse pattern, yet it says nothing.
-    return std::ranges::any_of(cues, [&](const ScreenedCues& side) {
-      const auto cue = side.values.Row(row);
-      return HasKnownBit(cue) && !IsBlankBeside(cue, model_.pairs().bits(side.side).Row(pair));
-    });
-  }
-  return false;
+void PrepareProofs(const Model& model, bool both_sides, const Progress& progress) {
+  model.stored(progress);
+  if (!ProvesOnNeed(model, both_sides)) model.certificate(progress);
 }
 
-void Diagnoser::Diagnose(std::vector<ScreenedCues>& cues, const Answers& answers) const {
-  const Pairs& pairs = model_.pairs();
+void Diagnose(const Model& model, const RecallOptions& options, std::span<ScreenedCues> cues,
+              const Answers& answers) {
+  std::vector<int> flips;
+  if (options.use_certificate && ProvesOnNeed(model, cues.size() == 2)) {
+    std::vector<size_t> answered;
+    for (const RecallResult& result : answers.results) answered.push_back(result.index.value_or(0));
+    flips = model.ProvedFlips(answered, cues.front().side);
+  }
   for (size_t row = 0; row < answers.results.size(); ++row) {
-    RecallResult& result = answers.results[row];
-    Distances distances(pairs, cues, row);
-    const auto reject = [&](Outcome outcome) {
-      // A state that is itself a stored pair's negative cannot be taken for an answer.
-      if (!options_.keep_refused_states && (result.index || outcome == Outcome::kNoMatch)) {
-        for (const Side side : kSides) std::ranges::fill(answers.states[side].Row(row), 0);
-      }
-      if (result.index) result.nearest = *distances.Nearest();
-      result.outcome = outcome;
-      result.index.reset();
-      result.guaranteed = false;
-    };
-
-    result.nearest = result.index ? *result.index : *distances.Nearest();
-    result.guaranteed = IsGuaranteed(cues, row, distances);
-    // With no rival the radius takes in every cue, so there it says nothing about a match.
-    if (!result.guaranteed || pairs.group_count() == 1) {
-      if (const auto forced = OutcomeOfCue(pairs, cues, row, result.nearest)) reject(*forced);
-    }
-    if (result.outcome != Outcome::kInverted && options_.max_distance &&
-        distances.To(result.nearest) > *options_.max_distance) {
-      reject(Outcome::kNoMatch);
-    }
-    result.distance = distances.To(result.nearest);
-    result.runner_up = distances.NearestRival(result.nearest);
-    if (result.runner_up) result.gap = distances.To(*result.runner_up) - result.distance;
+    Diagnosis(model, options, cues, answers, row)
+        .Run(flips.empty() ? std::nullopt : std::optional(flips[row]));
   }
 }
 

@@ -30,23 +30,12 @@ struct Answers {
 // over the row's `rounds` and `trace`.
 RecallResult NameState(const Pairs& pairs, Settled& settled, size_t row);
 
-class Diagnoser {
- public:
-  Diagnoser(const Model& model, const RecallOptions& options);
+// Completes `answers`, which hold what the memory made of the rows of `cues`. There is an entry of
+// `cues` for each side that was given.
+void Diagnose(const Model& model, const RecallOptions& options, std::span<ScreenedCues> cues,
+              const Answers& answers);
 
-  // Completes `answers`, which hold what the recall loop found for the rows of `cues`. There is an
-  // entry of `cues` for each side that was given.
-  void Diagnose(std::vector<ScreenedCues>& cues, const Answers& answers) const;
-
- private:
-  class Distances;
-
-  bool IsGuaranteed(const std::vector<ScreenedCues>& cues, size_t row,
-                    const Distances& distances) const;
-
-  const Model& model_;
-  const RecallOptions& options_;
-  int least_flips_, most_flips_;
-};
+// Makes the proofs that Diagnose would otherwise make on a thread that cannot report progress.
+void PrepareProofs(const Model& model, bool both_sides, const Progress& progress);
 
 }  // namespace robam

@@ -1,12 +1,12 @@
 #include "robam/recall.h"
 
 #include <algorithm>
+#include <atomic>
 #include <numeric>
 
 #include "core/reject.h"
 #include "kernels/large_matrix.h"
 #include "kernels/parallel.h"
-#include "kernels/row_passes.h"
 #include "memory/lookup/lookup.h"
 #include "patterns/pattern_index.h"
 #include "recall/diagnosis.h"
@@ -16,21 +16,43 @@
 namespace robam {
 namespace {
 
+void CheckRecallOptions(const Pairs& pairs, const RecallOptions& options) {
+  for (const auto& [name, distance] :
+       {std::pair("max-distance", options.max_distance), std::pair("within", options.within)}) {
+    if (distance && !(*distance >= 0)) Reject("{} is {}, but must be at least 0", name, *distance);
+  }
+  if (options.top == 0) Reject("top is 0, but must be at least 1");
+  if (!options.max_shift) return;
+  if (*options.max_shift < 0 || *options.max_shift > kMaxShift) {
+    Reject("max-shift is {}, but must be from 0 to {}", *options.max_shift, kMaxShift);
+  }
+  if (options.plain) Reject("plain recall tries no shifts. Leave out max-shift or plain");
+  if (*options.max_shift > 0 && !IsRepairable(pairs, Side::kA) && !IsRepairable(pairs, Side::kB)) {
+    Reject(
+        "max-shift needs a side with rows and columns and over {} bits, but the sides are {} and "
+        "{}. Leave it out, or train on pictures or with --size",
+        kTextbookBits, ShapeText(pairs.patterns(Side::kA).shape),
+        ShapeText(pairs.patterns(Side::kB).shape));
+  }
+}
+
 // A label that many patterns share cannot choose between them, so side A's own state does. Returns
 // nothing if `b` is equally near two labels.
-std::optional<size_t> NearestMember(const Pairs& pairs, std::span<const float> a,
+std::optional<size_t> NearestMember(const Pairs& pairs, PoseRange poses, std::span<const float> a,
                                     std::span<const float> b) {
   std::optional<size_t> label = pairs.index(Side::kB).Find(b);
   if (!label) {
-    const auto [overlaps, errors] = pairs.index(Side::kB).Screen({b.data(), 1, b.size()});
-    const auto nearest = NearestPairs(pairs, Side::kB, b, overlaps.values(), errors[0]);
+    const PosedPatterns labels(pairs, Side::kB, Pose{});
+    const auto [overlaps, errors] = labels.Screen({b.data(), 1, b.size()});
+    const auto nearest = labels.Nearest(b, overlaps.values(), errors[0]);
     if (!OneGroup(pairs, nearest)) return std::nullopt;
     label = nearest.front();
   }
+  const PosedPatterns patterns(pairs, Side::kA, poses);
   std::optional<size_t> best;
   double best_overlap = 0;
   for (const size_t member : pairs.Members(*label)) {
-    const double overlap = kernels::Overlap(a, pairs.bits(Side::kA).Row(member));
+    const double overlap = patterns.BestFit(a, member).overlap;
     if (best && overlap <= best_overlap) continue;
     best = member;
     best_overlap = overlap;
@@ -45,10 +67,10 @@ Settled SettleModel(const Model& model, PerSide<Matrix<float>> start, Side first
   const auto known_pass = [&](Side from, PerSide<std::span<const float>> state) {
     std::optional<size_t> pair;
     if (from == Side::kB && pairs.many_to_one()) {
-      pair = NearestMember(pairs, state.a, state.b);
-    } else if (!options.trace) {
+      pair = NearestMember(pairs, model.memory().poses(), state.a, state.b);
+    } else if (!options.trace && options.use_certificate) {
       pair = pairs.index(from).Find(state[from]);
-      if (pair && !model.certificate().Stored(*pair)) pair.reset();
+      if (pair && !model.Stored(*pair)) pair.reset();
     }
     return pair ? pairs.bits(Opposite(from)).Row(*pair) : std::span<const int8_t>();
   };
@@ -62,13 +84,13 @@ std::vector<size_t> AnswerByLookup(const Pairs& pairs, const ScreenedCues& cues,
                                    const Answers& answers) {
   // Lookup weighs each value as it is, while `cues` has screened them clamped.
   kernels::RoughProduct unclamped;
-  if (std::ranges::max(cues.excess) > 0) unclamped = pairs.index(cues.side).Screen(cues.values);
+  if (std::ranges::max(cues.excess) > 0) unclamped = cues.patterns.Screen(cues.values);
   const auto& [overlaps, errors] = unclamped.errors.empty() ? cues.overlaps : unclamped;
 
   std::vector<size_t> tied_rows;
   for (size_t row = 0; row < overlaps.rows(); ++row) {
     const auto nearest =
-        NearestPairs(pairs, cues.side, cues.values.Row(row), overlaps.Row(row), errors[row]);
+        cues.patterns.Nearest(cues.values.Row(row), overlaps.Row(row), errors[row]);
     if (!OneGroup(pairs, nearest)) {
       tied_rows.push_back(row);
       continue;
@@ -135,15 +157,18 @@ std::string_view OutcomeName(Outcome outcome) {
   return kNames[static_cast<int>(outcome)];
 }
 
+bool IsRepairable(const Pairs& pairs, Side side) {
+  return HasRowsAndColumns(pairs, side) && pairs.width(side) > kTextbookBits;
+}
+
 Recalled Recall(const Model& model, const Cues& cues, const RecallOptions& options,
                 const Progress& progress) {
   const Pairs& pairs = model.pairs();
   const size_t count = CheckSettling(model.memory(), cues, options.max_rounds);
-  if (options.max_distance && !(*options.max_distance >= 0)) {
-    Reject("max-distance is {}, but must be at least 0", *options.max_distance);
-  }
+  CheckRecallOptions(pairs, options);
   const size_t a_bits = pairs.width(Side::kA), b_bits = pairs.width(Side::kB);
-  RequireMemory(1.0 * count * (a_bits + b_bits + sizeof(RecallResult)),
+  const size_t listed = options.within ? 0 : std::min(options.top.value_or(0), pairs.size());
+  RequireMemory(1.0 * count * (a_bits + b_bits + sizeof(RecallResult) + listed * sizeof(Neighbour)),
                 fmt::format("recalling {} cues at once", count));
   Recalled recalled{std::vector<RecallResult>(count)};
   kernels::ParallelFor(2, count < 1000 ? 2 : 1, [&](size_t begin, size_t end) {
@@ -151,8 +176,8 @@ Recalled Recall(const Model& model, const Cues& cues, const RecallOptions& optio
       recalled.states[side] = kernels::LargeMatrix<int8_t>(count, pairs.width(side));
     }
   });
-  model.certificate(progress);
-  const Diagnoser diagnoser(model, options);
+  if (options.use_certificate) PrepareProofs(model, !cues.a.empty() && !cues.b.empty(), progress);
+  std::atomic<size_t> neighbours = 0;
 
   // Lookup has no weights to share between many cues, and these few stay in the cache.
   constexpr size_t kCuesPerLookup = 36;
@@ -162,8 +187,9 @@ Recalled Recall(const Model& model, const Cues& cues, const RecallOptions& optio
         const size_t rows = end - begin;
         std::vector<ScreenedCues> batch;
         for (const Side side : kSides) {
-          if (!cues[side].empty())
-            batch.emplace_back(pairs, side, cues[side].Rows(begin, rows), begin);
+          if (cues[side].empty()) continue;
+          batch.emplace_back(PosedPatterns(pairs, side, model.memory().poses()),
+                             cues[side].Rows(begin, rows), begin);
         }
         const Answers answers{
             std::span(recalled.results).subspan(begin, rows),
@@ -173,7 +199,12 @@ Recalled Recall(const Model& model, const Cues& cues, const RecallOptions& optio
         } else {
           RecallFromBothSides(model, {batch[0].values, batch[1].values}, options, answers);
         }
-        diagnoser.Diagnose(batch, answers);
+        Diagnose(model, options, batch, answers);
+        if (!options.within) return;
+        // Their number is not known beforehand, so there must always be room for as many again.
+        for (const RecallResult& result : answers.results) neighbours += result.neighbours.size();
+        RequireMemory(1.0 * neighbours * sizeof(Neighbour),
+                      "listing more neighbours within that distance");
       },
       [&](size_t done) { progress.Step("recalling", done, count); });
   return recalled;

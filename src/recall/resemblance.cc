@@ -6,19 +6,20 @@
 
 #include "kernels/lane_sum.h"
 #include "kernels/row_passes.h"
+#include "patterns/pattern_index.h"
 
 namespace robam {
 namespace {
 
-// Up to here even a perfect match is barely above chance, so nothing is refused.
-constexpr size_t kTextbookBits = 40;
 // The share of random cues that pass for a match where there are bits enough.
 constexpr double kLeastFalseMatches = 1e-5;
 
-// Where bits are few, a strict test would refuse damage that recall repairs. The power is the
-// steepest that keeps a cue with 30% of its bits flipped among 8 patterns, from 64 bits up.
+// Where bits are few, a strict test would refuse damage that recall repairs. This is 1 at 40 bits,
+// 1/64 at 64 and 0.0016 at 100, which among 8 patterns lets 30% of the bits be flipped from 64 up.
 double FalseMatchesAllowed(size_t width) {
-  return std::clamp(std::pow(1.0 * kTextbookBits / width, 8), kLeastFalseMatches, 1.0);
+  if (width <= kTextbookBits) return 1;
+  const double root = 8.0 / (8 + width - kTextbookBits);
+  return std::max(root * root * root, kLeastFalseMatches);
 }
 
 // How often the best of `candidates` random patterns lies so many standard deviations above 0.
@@ -48,8 +49,14 @@ double Significance(std::span<const float> cue, std::span<const int8_t> pattern)
 
 }  // namespace
 
-bool Resembles(std::span<const float> cue, std::span<const int8_t> pattern, size_t candidates) {
-  return ChanceOf(Significance(cue, pattern), candidates) <= FalseMatchesAllowed(cue.size());
+bool BeatsChance(double deviations, size_t width, double candidates) {
+  constexpr double kBeyondAnyChance = 9;  // Most cues are, and the rest takes time.
+  return deviations > kBeyondAnyChance ||
+         ChanceOf(deviations, candidates) <= FalseMatchesAllowed(width);
+}
+
+bool Resembles(std::span<const float> cue, std::span<const int8_t> pattern, double candidates) {
+  return BeatsChance(Significance(cue, pattern), cue.size(), candidates);
 }
 
 bool IsBlankBeside(std::span<const float> cue, std::span<const int8_t> pattern) {

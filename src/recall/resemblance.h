@@ -9,9 +9,11 @@
 
 namespace robam {
 
-// Whether the cue is more like `pattern` than chance would make it like one of `candidates`
-// patterns. Too small a pattern to tell always passes.
-bool Resembles(std::span<const float> cue, std::span<const int8_t> pattern, size_t candidates);
+// Whether a correlation of so many standard deviations is more than chance would give the best of
+// `candidates` patterns. The test eases as patterns get narrower, and a textbook's always pass.
+bool BeatsChance(double deviations, size_t width, double candidates);
+// The same for the correlation of a cue with a pattern, over the cue's known bits.
+bool Resembles(std::span<const float> cue, std::span<const int8_t> pattern, double candidates);
 
 // Whether the cue has one value in every known place while `pattern` does not. Never for a pattern
 // too small to tell.

@@ -21,10 +21,14 @@ double CleanCue(Side side, size_t number, std::span<const float> cue, std::span<
       bad - cue.begin(), number, SideName(side), *bad, kMaxCueValue);
 }
 
-ScreenedCues::ScreenedCues(const Pairs& pairs, Side of_side, MatrixView<const float> cues,
+ScreenedCues::ScreenedCues(PosedPatterns compared_with, MatrixView<const float> cues,
                            size_t first_number)
-    : side(of_side), values(cues), clamped(cues), excess(cues.rows()) {
-  if (auto exact = pairs.index(side).TernaryOverlaps(cues)) {
+    : patterns(std::move(compared_with)),
+      side(patterns.side()),
+      values(cues),
+      clamped(cues),
+      excess(cues.rows()) {
+  if (auto exact = patterns.moves() ? std::nullopt : patterns.index().TernaryOverlaps(cues)) {
     overlaps = {std::move(*exact), std::vector<double>(cues.rows())};
     return;
   }
@@ -36,7 +40,7 @@ ScreenedCues::ScreenedCues(const Pairs& pairs, Side of_side, MatrixView<const fl
   }
   values = cleaned_copy_.View();
   clamped = clamped_copy_.View();
-  overlaps = pairs.index(side).Screen(clamped);
+  overlaps = patterns.Screen(clamped);
 }
 
 }  // namespace robam

@@ -4,8 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/byte_product.h"
-#include "robam/pairs.h"
+#include "patterns/poses.h"
 
 namespace robam {
 
@@ -19,9 +18,10 @@ double CleanCue(Side side, size_t number, std::span<const float> cue, std::span<
 class ScreenedCues {
  public:
   // `cues` must outlive this. Messages number them from `first_number`.
-  ScreenedCues(const Pairs& pairs, Side of_side, MatrixView<const float> cues, size_t first_number);
+  ScreenedCues(PosedPatterns compared_with, MatrixView<const float> cues, size_t first_number);
   ScreenedCues(ScreenedCues&&) = default;  // A copy's views would point into the original.
 
+  PosedPatterns patterns;
   Side side;
   MatrixView<const float> values;   // With 0 for NaN.
   MatrixView<const float> clamped;  // To -1..+1.

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "robam/pairs.h"
+#include "robam/media/picture_grid.h"
 
 namespace robam::report {
 
@@ -64,18 +64,5 @@ struct BarChart {
   std::vector<Bar> bars;
 };
 std::string BarChartSvg(const BarChart& chart);
-
-struct PictureGrid {
-  struct Row {
-    std::string name;
-    Shape shape;
-    Matrix<float> values;  // One pattern for each column of the grid, with ink at +1.
-    Matrix<int8_t> truth;  // If not empty, bits that differ from it are marked and counted.
-  };
-  std::string title;
-  std::vector<std::string> labels;  // One for each column.
-  std::vector<Row> rows;
-};
-std::string PictureGridSvg(const PictureGrid& grid);
 
 }  // namespace robam::report

@@ -81,6 +81,11 @@ std::vector<CompareRow> ScoreModel(const Model& model, const std::string& name, 
                              .sign_first = options.sign_first,
                              .with_lookup = false,
                              .recall = options.recall};
+  // Only `recalled` is reported, which refusal does not change.
+  if (!model.memory().is_lookup()) {
+    evaluation.recall.plain = true;
+    evaluation.recall.max_shift.reset();
+  }
   for (const AttackPoint& point : points) evaluation.attacks.push_back(point.spec);
   const std::vector<EvaluationRow> scores = Evaluate(model, evaluation, progress);
 
@@ -95,9 +100,11 @@ std::vector<CompareRow> ScoreModel(const Model& model, const std::string& name, 
                  .seconds = seconds,
                  .weight_bytes = WeightBytes(model.memory())};
   std::vector<CompareRow> rows;
-  const size_t sides = scores.size() / points.size();
-  for (size_t i = 0; i < scores.size(); ++i) {
-    const AttackPoint& point = points[i / sides];
+  for (size_t i = 0, at = 0; i < scores.size(); ++i) {
+    // An attack has a row from A, from B, or from A and then B.
+    if (i > 0 && (scores[i].attack != scores[i - 1].attack || scores[i].from <= scores[i - 1].from))
+      ++at;
+    const AttackPoint& point = points[at];
     row.attack = point.spec;
     row.sweep = point.sweep;
     row.strength = point.strength;

@@ -5,13 +5,15 @@
 // value moves by less than eps, the lead is more than 2 d_n (1 - eps).
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <limits>
 
+#include "kernels/parallel.h"
 #include "memory/flip_sets.h"
 #include "memory/lookup/lookup.h"
 #include "patterns/pattern_index.h"
-#include "patterns/rivals.h"
+#include "patterns/posed_rivals.h"
 #include "robam/exponential_memory.h"
 #include "robam/limits.h"
 
@@ -49,6 +51,29 @@ void ProveLookup(const Pairs& pairs, Side from, size_t first, const Matrix<int32
     guarantee.flips[first + row] = FlipsBeforeTie(rival, pairs.width(from));
     guarantee.eps[first + row] = EpsBeforeTie(rival->distance, pairs.width(from));
   }
+}
+
+// The same argument, with every pose of a pattern as a pattern of its group. It is exact: half way
+// along the shortest path to a rival, no other pose of the pattern can be nearer than the rival.
+void ProvePosedLookup(const ExponentialMemory& memory, Side from, PoseRange poses,
+                      const std::vector<bool>& wanted, const Progress& progress,
+                      Guarantee& guarantee) {
+  const Pairs& pairs = memory.pairs();
+  std::atomic<bool> exact = true;
+  kernels::ParallelFor(
+      pairs.size(), 1,
+      [&](size_t pair, size_t /*end*/) {
+        const auto rival =
+            wanted[pair] ? NearestPosedRival(pairs, from, poses, pair) : std::nullopt;
+        if (!rival) return;
+        guarantee.flips[pair] = FlipsBeforeTie(*rival, pairs.width(from));
+        guarantee.eps[pair] = EpsBeforeTie(std::max(1, rival->distance), pairs.width(from));
+        if (!pairs.many_to_one() || !exact) return;
+        const FlipSet set{pair, FlipsTowardsPosedRival(pairs, from, pair, *rival), rival->own_pose};
+        if (!AllBreak(memory, pairs, from, {&set, 1})) exact = false;
+      },
+      [&](size_t done) { progress.Step("comparing poses", done, pairs.size()); });
+  guarantee.exact = exact;
 }
 
 // With u_n = exp(-2 beta d_n), an output bit keeps its sign under t flips if
@@ -117,7 +142,9 @@ Guarantee ExponentialMemory::Prove(const Pairs& pairs, const std::vector<bool>& 
   Guarantee guarantee{.flips = std::vector<int>(pairs.size(), static_cast<int>(pairs.width(from))),
                       .eps = std::vector<double>(pairs.size(), kMaxCueValue - 1)};
   const bool shared_labels = pairs.many_to_one();
-  if (!beta_) {
+  if (const PoseRange poses = RangeOnSide(pairs, from, poses_); poses.moves()) {
+    ProvePosedLookup(*this, from, poses, stored, progress, guarantee);
+  } else if (!beta_) {
     VisitDistances(pairs, from, stored, progress,
                    [&](size_t first, const Matrix<int32_t>& distances) {
                      ProveLookup(pairs, from, first, distances, guarantee);

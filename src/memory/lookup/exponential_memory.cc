@@ -12,6 +12,7 @@
 #include "kernels/row_passes.h"
 #include "memory/lookup/lookup.h"
 #include "patterns/pattern_index.h"
+#include "patterns/poses.h"
 
 namespace robam {
 namespace {
@@ -27,15 +28,16 @@ void SharedBits(const Matrix<int8_t>& partners, const std::vector<size_t>& neare
   }
 }
 
-void LookupFields(const Pairs& pairs, Side from, MatrixView<const float> cues,
+void LookupFields(const Pairs& pairs, Side from, PoseRange poses, MatrixView<const float> cues,
                   MatrixView<double> fields) {
-  const PatternIndex& index = pairs.index(from);
+  const PosedPatterns patterns(pairs, from, poses);
   const Matrix<int8_t>& partners = pairs.bits(Opposite(from));
   // After its first half-step a cue is a stored pattern, which hashing finds without a search.
+  // With poses it could also be another pattern, moved.
   std::vector<size_t> to_search;
   std::vector<float> values;
   for (size_t cue = 0; cue < cues.rows(); ++cue) {
-    if (const auto pair = index.Find(cues.Row(cue))) {
+    if (const auto pair = patterns.moves() ? std::nullopt : patterns.index().Find(cues.Row(cue))) {
       const bool shared = from == Side::kB && pairs.many_to_one();
       SharedBits(partners, shared ? pairs.Members(*pair) : std::vector{*pair}, fields.Row(cue));
     } else {
@@ -43,10 +45,9 @@ void LookupFields(const Pairs& pairs, Side from, MatrixView<const float> cues,
       values.insert(values.end(), cues.Row(cue).begin(), cues.Row(cue).end());
     }
   }
-  const auto [overlaps, errors] = index.Screen({values.data(), to_search.size(), cues.cols()});
+  const auto [overlaps, errors] = patterns.Screen({values.data(), to_search.size(), cues.cols()});
   for (size_t i = 0; i < to_search.size(); ++i) {
-    const auto nearest =
-        NearestPairs(pairs, from, cues.Row(to_search[i]), overlaps.Row(i), errors[i]);
+    const auto nearest = patterns.Nearest(cues.Row(to_search[i]), overlaps.Row(i), errors[i]);
     SharedBits(partners, nearest, fields.Row(to_search[i]));
   }
 }
@@ -93,11 +94,30 @@ ExponentialMemory::ExponentialMemory(Pairs pairs, std::optional<double> beta)
   }
 }
 
+ExponentialMemory::ExponentialMemory(Pairs pairs, PoseRange poses)
+    : pairs_(std::move(pairs)), poses_(poses) {
+  if (poses.shifts < 0 || poses.shifts > kMaxShift) {
+    Reject("shifts is {}, but must be from 0 to {}", poses.shifts, kMaxShift);
+  }
+  const PoseRange a = RangeOnSide(pairs_, Side::kA, poses),
+                  b = RangeOnSide(pairs_, Side::kB, poses);
+  const bool no_square = poses.turns && !a.turns && !b.turns;
+  if (no_square || std::max(a.shifts, b.shifts) < poses.shifts) {
+    Reject(
+        "{} needs a {}side with rows and columns, but the sides are {} and {}. Leave it out, or "
+        "train on {}pictures or with --size",
+        no_square ? "turns" : "shifts", no_square ? "square " : "",
+        ShapeText(pairs_.patterns(Side::kA).shape), ShapeText(pairs_.patterns(Side::kB).shape),
+        no_square ? "square " : "");
+  }
+}
+
 Matrix<double> ExponentialMemory::Field(Side from, MatrixView<const float> cues) const {
   Matrix<double> fields(cues.rows(), width(Opposite(from)));
   kernels::ParallelFor(cues.rows(), CuesPerBatch(pairs_), [&](size_t begin, size_t end) {
     if (!beta_) {
-      LookupFields(pairs_, from, cues.Rows(begin, end - begin), fields.Rows(begin, end - begin));
+      LookupFields(pairs_, from, poses_, cues.Rows(begin, end - begin),
+                   fields.Rows(begin, end - begin));
       return;
     }
     for (size_t cue = begin; cue < end; ++cue) {
@@ -132,17 +152,27 @@ Matrix<float> ExponentialMemory::Gradient(Side from, MatrixView<const float> cue
 }
 
 std::map<std::string, std::string> ExponentialMemory::Attributes() const {
-  if (!beta_) return {};
-  return {{"beta", nlohmann::json(*beta_).dump()}};
+  std::map<std::string, std::string> attributes;
+  if (beta_) attributes["beta"] = nlohmann::json(*beta_).dump();
+  if (poses_.shifts > 0) attributes["shifts"] = std::to_string(poses_.shifts);
+  if (poses_.turns) attributes["turns"] = "true";
+  return attributes;
 }
 
 std::shared_ptr<const Memory> BuildExponentialMemory(MemoryContents contents) {
   if (!contents.pairs) Reject("an exponential memory is built from its pairs. Give them");
-  std::optional<double> beta;
-  if (contents.attributes.contains("beta")) {
-    beta = ParseShallowJson(contents.attributes.at("beta")).get<double>();
+  const auto attribute = [&](const std::string& name, const std::string& absent) {
+    const auto found = contents.attributes.find(name);
+    return ParseShallowJson(found == contents.attributes.end() ? absent : found->second);
+  };
+  const double shifts = std::clamp(attribute("shifts", "0").get<double>(), -1.0, kMaxShift + 1.0);
+  const PoseRange poses{static_cast<int>(shifts), attribute("turns", "false").get<bool>()};
+  if (!contents.attributes.contains("beta")) {
+    return std::make_shared<ExponentialMemory>(std::move(*contents.pairs), poses);
   }
-  return std::make_shared<ExponentialMemory>(std::move(*contents.pairs), beta);
+  if (poses.moves()) Reject("a memory with a beta has no shifts or turns");
+  return std::make_shared<ExponentialMemory>(std::move(*contents.pairs),
+                                             attribute("beta", "").get<double>());
 }
 
 }  // namespace robam

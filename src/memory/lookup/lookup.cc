@@ -2,16 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/row_passes.h"
-#include "patterns/pattern_index.h"
-
 namespace robam {
-
-std::vector<size_t> NearestPairs(const Pairs& pairs, Side from, std::span<const float> cue,
-                                 std::span<const float> overlaps, double error) {
-  return Best(overlaps, error,
-              [&](size_t pair) { return kernels::Overlap(cue, pairs.bits(from).Row(pair)); });
-}
 
 bool OneGroup(const Pairs& pairs, const std::vector<size_t>& tied) {
   return std::ranges::all_of(

@@ -1,17 +1,11 @@
 // Nearest-neighbour lookup, the limit of the exponential memory.
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "robam/memory.h"
 
 namespace robam {
-
-// The pairs whose patterns have the largest overlap with a cue, in rising order. `overlaps` and
-// `error` are the cue's row of PatternIndex::Screen().
-std::vector<size_t> NearestPairs(const Pairs& pairs, Side from, std::span<const float> cue,
-                                 std::span<const float> overlaps, double error);
 
 // Whether the pairs all have one partner, so that a tie between them decides nothing.
 bool OneGroup(const Pairs& pairs, const std::vector<size_t>& tied);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/multiply.h"
+#include "patterns/poses.h"
 #include "robam/limits.h"
 
 namespace robam {
@@ -19,8 +20,9 @@ size_t DamagedCues::BatchSize(size_t patterns) {
   return (kLeastNoisyBatch + patterns - 1) / patterns * patterns;
 }
 
-DamagedCues::DamagedCues(const Matrix<float>& patterns, Random random)
+DamagedCues::DamagedCues(const Matrix<float>& patterns, CueShifts shifts, Random random)
     : patterns_(patterns),
+      shifts_(std::move(shifts)),
       random_(random),
       normals_(kNoiseWindows + patterns.cols()),
       uniforms_(normals_.size()),
@@ -51,6 +53,11 @@ void DamagedCues::Damage(size_t pattern, double strength, std::span<float> cue) 
   // Light damage teaches little, so the heavier amounts are the likelier.
   const double amount = strength * std::max(random_.Uniform(), random_.Uniform());
   std::copy_n(own, bits, cue.begin());
+  if (shifts_.pixels > 0 && random_.Uniform() < strength) {
+    const auto offset = [&] { return int(random_.Below(2 * shifts_.pixels + 1)) - shifts_.pixels; };
+    std::ranges::copy(Posed<float>(cue, shifts_.shape, {offset(), offset()}, shifts_.paper),
+                      cue.begin());
+  }
   switch (random_.Below(8)) {
     case 0:
     case 1: {
@@ -76,7 +83,7 @@ void DamagedCues::Damage(size_t pattern, double strength, std::span<float> cue) 
     default: {  // Part of the way to a rival, which is where the least damage does harm.
       const size_t rival = random_.Below(2) ? nearest_[pattern] : random_.Below(patterns_.rows());
       const float share = amount * kMostBlend, *other = patterns_.Row(rival).data();
-      for (size_t i = 0; i < bits; ++i) cue[i] += share * (other[i] - own[i]);
+      for (size_t i = 0; i < bits; ++i) cue[i] += share * (other[i] - cue[i]);
     }
   }
 }

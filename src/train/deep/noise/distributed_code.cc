@@ -13,11 +13,12 @@ constexpr double kDistributedRate = 0.002;
 
 class DistributedCode final : public NoiseLearner {
  public:
-  DistributedCode(Layers<float> start, const PerSide<Matrix<float>>& patterns, uint64_t seed)
+  DistributedCode(Layers<float> start, const PerSide<Matrix<float>>& patterns,
+                  const PerSide<CueShifts>& shifts, uint64_t seed)
       : layers_(std::move(start)),
         gradient_(ZerosLike(layers_)),
         patterns_(patterns),
-        cues_{{patterns.a, Random(seed, {1})}, {patterns.b, Random(seed, {2})}},
+        cues_{{patterns.a, shifts.a, Random(seed, {1})}, {patterns.b, shifts.b, Random(seed, {2})}},
         passes_{{layers_, Side::kA, DamagedCues::BatchSize(patterns.a.rows())},
                 {layers_, Side::kB, DamagedCues::BatchSize(patterns.b.rows())}} {
     for (size_t k = 0; k < layers_.size(); ++k) {
@@ -71,8 +72,9 @@ class DistributedCode final : public NoiseLearner {
 
 std::unique_ptr<NoiseLearner> DistributedCodeLearner(Layers<float> start,
                                                      const PerSide<Matrix<float>>& patterns,
+                                                     const PerSide<CueShifts>& shifts,
                                                      uint64_t seed) {
-  return std::make_unique<DistributedCode>(std::move(start), patterns, seed);
+  return std::make_unique<DistributedCode>(std::move(start), patterns, shifts, seed);
 }
 
 }  // namespace robam

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "train/deep/noise/damaged_cues.h"
 #include "train/deep/tied_pass.h"
 
 namespace robam {
@@ -21,11 +22,12 @@ class NoiseLearner {
 // One hidden unit detects each pair. That needs a bias, which the network can take only from what
 // all the patterns of a side have in common. Throws InputError if that is too little.
 std::unique_ptr<NoiseLearner> LocalCodeLearner(const PerSide<Matrix<float>>& patterns,
-                                               uint64_t seed);
+                                               const PerSide<CueShifts>& shifts, uint64_t seed);
 
 // Every hidden unit takes part in every pair; any shape.
 std::unique_ptr<NoiseLearner> DistributedCodeLearner(Layers<float> start,
                                                      const PerSide<Matrix<float>>& patterns,
+                                                     const PerSide<CueShifts>& shifts,
                                                      uint64_t seed);
 
 }  // namespace robam

@@ -34,7 +34,7 @@ std::vector<float> Overlaps(const Matrix<float>& rows, const Matrix<float>& dire
 
 class PairDetectors {
  public:
-  PairDetectors(const Matrix<float>& patterns, Random random)
+  PairDetectors(const Matrix<float>& patterns, const CueShifts& shifts, Random random)
       : patterns_(patterns),
         mean_(MeanPattern(patterns)),
         offset_(mean_),
@@ -43,7 +43,7 @@ class PairDetectors {
         fields_(DamagedCues::BatchSize(patterns.rows()), patterns.rows()),
         shortfalls_(patterns.cols()),
         margin_(kMarginPerBit * patterns.cols()),
-        cues_(patterns, random),
+        cues_(patterns, shifts, random),
         adam_(mean_, patterns.rows(), kernels::kTransposed) {
     // u_i = x_i - m, with m so far along the mean that a typical rival's field is -0.4 (d -
     // |mean|^2) and the pattern's own is 0.6 times that difference.
@@ -138,8 +138,9 @@ class PairDetectors {
 
 class LocalCode final : public NoiseLearner {
  public:
-  LocalCode(const PerSide<Matrix<float>>& patterns, uint64_t seed)
-      : sides_{{patterns.a, Random(seed, {1})}, {patterns.b, Random(seed, {2})}} {}
+  LocalCode(const PerSide<Matrix<float>>& patterns, const PerSide<CueShifts>& shifts, uint64_t seed)
+      : sides_{{patterns.a, shifts.a, Random(seed, {1})},
+               {patterns.b, shifts.b, Random(seed, {2})}} {}
 
   double Step(double damage, double pace) override {
     return sides_.a.Step(damage, pace) + sides_.b.Step(damage, pace);
@@ -155,7 +156,7 @@ class LocalCode final : public NoiseLearner {
 }  // namespace
 
 std::unique_ptr<NoiseLearner> LocalCodeLearner(const PerSide<Matrix<float>>& patterns,
-                                               uint64_t seed) {
+                                               const PerSide<CueShifts>& shifts, uint64_t seed) {
   const size_t count = patterns.a.rows();
   RequireNetworkMemory({patterns.a.cols(), count + 2, patterns.b.cols()}, 8, count);
   for (const Side side : kSides) {
@@ -167,7 +168,7 @@ std::unique_ptr<NoiseLearner> LocalCodeLearner(const PerSide<Matrix<float>>& pat
           SideName(side));
     }
   }
-  return std::make_unique<LocalCode>(patterns, seed);
+  return std::make_unique<LocalCode>(patterns, shifts, seed);
 }
 
 }  // namespace robam

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/reject.h"
+#include "patterns/pattern_index.h"
 #include "train/deep/deep_loss.h"
 #include "train/deep/deep_start.h"
 #include "train/deep/noise/learner.h"
@@ -59,11 +60,29 @@ void TrainOnDamage(NoiseLearner& learner, const TrainingJob& job,
   }
 }
 
+PerSide<CueShifts> ShiftsToLearn(const TrainingJob& job) {
+  PerSide<CueShifts> shifts;
+  const int pixels = job.options.Has("damage-shift") ? job.options.Integer("damage-shift") : 0;
+  if (pixels == 0) return shifts;
+  for (const Side side : kSides) {
+    if (!HasRowsAndColumns(job.pairs, side)) continue;
+    shifts[side] = {pixels, job.pairs.patterns(side).shape, 1.0F * job.pairs.index(side).paper()};
+  }
+  if (shifts.a.pixels + shifts.b.pixels == 0) {
+    Reject(
+        "damage-shift needs a side with rows and columns. Leave it out, or train on pictures or "
+        "with --size");
+  }
+  if (job.options.Real("damage") == 0) Reject("damage 0 turns damage-shift off too. Leave one out");
+  return shifts;
+}
+
 std::unique_ptr<NoiseLearner> ChooseLearner(const TrainingJob& job,
                                             const PerSide<Matrix<float>>& patterns,
                                             Summary& summary) {
+  const PerSide<CueShifts> shifts = ShiftsToLearn(job);
   if (job.options.Text("code") == "distributed") {
-    return DistributedCodeLearner(StartingLayers(job, patterns), patterns, job.seed);
+    return DistributedCodeLearner(StartingLayers(job, patterns), patterns, shifts, job.seed);
   }
   for (const OptionSpec& spec : WithStartOptions({})) {
     if (spec.name != "start-from" && job.options.Has(spec.name)) {
@@ -74,7 +93,7 @@ std::unique_ptr<NoiseLearner> ChooseLearner(const TrainingJob& job,
     summary.notes.emplace_back(
         "A local code is built from the pairs, so the earlier weights were not used.");
   }
-  return LocalCodeLearner(patterns, job.seed);
+  return LocalCodeLearner(patterns, shifts, job.seed);
 }
 
 Trained TrainNoiseTrained(const TrainingJob& job) {
@@ -111,6 +130,9 @@ Method NoiseTrainedMethod() {
             "400", 1, 1e7},
            {"damage", OptionType::kReal, "scales the damage done to the training cues", "1", 0,
             1.5},
+           {"damage-shift", OptionType::kInteger,
+            "also moves the training cues of a picture by up to so many pixels along each axis", "",
+            0, kMaxShift},
            TimeLimitOption()}),
       TrainNoiseTrained};
 }

@@ -1,0 +1,24 @@
+// Patterns side by side, as one SVG picture.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "robam/pairs.h"
+
+namespace robam::report {
+
+struct PictureGrid {
+  struct Row {
+    std::string name;
+    Shape shape;
+    Matrix<float> values;  // One pattern for each column of the grid, with ink at +1.
+    Matrix<int8_t> truth;  // If not empty, bits that differ from it are marked and counted.
+  };
+  std::string title;
+  std::vector<std::string> labels;  // One for each column.
+  std::vector<Row> rows;
+};
+std::string PictureGridSvg(const PictureGrid& grid);
+
+}  // namespace robam::report

@@ -1,0 +1,76 @@
+// What happens to real pictures: they are moved, and their strokes get thinner or bolder.
+#include <algorithm>
+#include <cmath>
+
+#include "attack/attack.h"
+#include "patterns/pattern_index.h"
+#include "patterns/poses.h"
+
+namespace robam {
+namespace {
+
+std::vector<float> PosedCue(const AttackJob& job, std::span<const float> cue, Pose pose) {
+  const Side from = job.target.from;
+  return Posed<float>(cue, job.pairs().patterns(from).shape, pose, job.pairs().index(from).paper());
+}
+
+Matrix<float> ShiftAtRandom(const AttackJob& job) {
+  const int pixels = job.options.Integer("pixels");
+  std::vector<Pose> shifts = PosesIn({pixels});
+  std::erase_if(shifts, [&](Pose shift) {
+    return std::max(std::abs(shift.down), std::abs(shift.right)) < pixels;
+  });
+  Matrix<float> cues = job.clean;
+  const size_t flips = std::lround(job.options.Real("fraction") * cues.cols());
+  for (size_t row = 0; row < cues.rows(); ++row) {
+    Random random = job.RandomFor(row);
+    std::ranges::copy(PosedCue(job, cues.Row(row), shifts[random.Below(shifts.size())]),
+                      &cues(row, 0));
+    for (const size_t k : random.Sample(cues.cols(), flips)) cues(row, k) *= -1;
+  }
+  return cues;
+}
+
+// Spreads one value by a pixel, down and to the right.
+Matrix<float> Spread(const AttackJob& job, float value) {
+  Matrix<float> cues = job.clean;
+  for (size_t row = 0; row < cues.rows(); ++row) {
+    for (const Pose step : {Pose{.down = 1}, Pose{.right = 1}}) {
+      std::ranges::transform(cues.Row(row), PosedCue(job, cues.Row(row), step), &cues(row, 0),
+                             [=](float own, float moved) { return moved == value ? value : own; });
+    }
+  }
+  return cues;
+}
+
+float PaperOf(const AttackJob& job) { return job.pairs().index(job.target.from).paper(); }
+
+}  // namespace
+
+Attack ShiftAttack() {
+  return {.name = "shift",
+          .help = "moves a picture in a random direction",
+          .options = {{"pixels", OptionType::kInteger, "how far, along one axis or both", "2", 0,
+                       kMaxShift},
+                      {"fraction", OptionType::kReal, "the share of the bits to flip as well", "0",
+                       0, 1}},
+          .damage_cues = ShiftAtRandom,
+          .random = true,
+          .needs_picture = true};
+}
+
+Attack ThinAttack() {
+  return {.name = "thin",
+          .help = "makes a picture's strokes one pixel thinner",
+          .damage_cues = [](const AttackJob& job) { return Spread(job, PaperOf(job)); },
+          .needs_picture = true};
+}
+
+Attack BoldAttack() {
+  return {.name = "bold",
+          .help = "makes a picture's strokes one pixel wider",
+          .damage_cues = [](const AttackJob& job) { return Spread(job, -PaperOf(job)); },
+          .needs_picture = true};
+}
+
+}  // namespace robam

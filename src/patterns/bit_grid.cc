@@ -1,0 +1,76 @@
+#include "patterns/bit_grid.h"
+
+#include <algorithm>
+
+#include "patterns/pattern_index.h"
+#include "robam/pose.h"
+
+namespace robam {
+
+BitGrid::BitGrid(const Pairs& pairs, Side side, int reach)
+    : columns_(HasRowsAndColumns(pairs, side) ? pairs.patterns(side).shape[1] : pairs.width(side)),
+      reach_(reach),
+      paper_is_set_(pairs.index(side).paper() > 0),
+      kept_(2 * reach + 1, kernels::WordsFor(pairs.width(side)), ~uint64_t{0}) {
+  const int64_t size = pairs.width(side);
+  for (int right = -reach; right <= reach; ++right) {
+    const auto kept = kept_.Row(reach + right);
+    kept.back() >>= 64 * kept.size() - size;
+    const int64_t count = std::min<int64_t>(std::abs(right), columns_);
+    for (int64_t first = right > 0 ? 0 : columns_ - count; first < size; first += columns_) {
+      for (int64_t bit = first; bit < first + count; ++bit) {
+        kept[bit / 64] &= ~(uint64_t{1} << bit % 64);
+      }
+    }
+  }
+}
+
+void BitGrid::Shift(std::span<const uint64_t> bits, int down, int right,
+                    std::span<uint64_t> out) const {
+  const int64_t offset = down * columns_ + right, whole = offset >> 6, part = offset & 63;
+  const uint64_t* kept = &kept_(reach_ + right, 0);
+  const auto word = [&](int64_t i) { return i >= 0 && i < std::ssize(bits) ? bits.data()[i] : 0; };
+  uint64_t before = word(-whole - 1);
+  for (int64_t i = 0; i < std::ssize(bits); ++i) {
+    const uint64_t here = word(i - whole);
+    out.data()[i] = (here << part | before >> 1 >> (63 - part)) & kept[i];
+    before = here;
+  }
+}
+
+PackedBits BitGrid::Shifted(std::span<const uint64_t> bits, int down, int right) const {
+  PackedBits shifted(bits.size());
+  Shift(bits, down, right, shifted);
+  return shifted;
+}
+
+PackedBits BitGrid::Beside(std::span<const uint64_t> bits) const {
+  PackedBits beside = Shifted(bits, 1, 0), column = Shifted(bits, -1, 0), moved(bits.size());
+  for (size_t i = 0; i < bits.size(); ++i) {
+    beside[i] |= column[i];
+    column[i] = beside[i] | bits[i];
+  }
+  for (const int right : {-1, 1}) {
+    Shift(column, 0, right, moved);
+    for (size_t i = 0; i < bits.size(); ++i) beside[i] |= moved[i];
+  }
+  return beside;
+}
+
+PackedBits BitGrid::Grown(std::span<const uint64_t> bits) const {
+  PackedBits grown = Beside(bits);
+  for (size_t i = 0; i < bits.size(); ++i) grown[i] |= bits[i];
+  return grown;
+}
+
+void BitGrid::SwapInk(std::span<uint64_t> bits) const {
+  for (size_t i = 0; paper_is_set_ && i < bits.size(); ++i) bits[i] ^= all()[i];
+}
+
+PackedBits BitGrid::InkOf(std::span<const uint64_t> positive) const {
+  PackedBits ink(positive.begin(), positive.end());
+  SwapInk(ink);
+  return ink;
+}
+
+}  // namespace robam

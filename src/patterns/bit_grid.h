@@ -1,0 +1,46 @@
+// Pictures packed one bit a pixel, row after row, as kernels/hamming.h packs any pattern.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "robam/pairs.h"
+
+namespace robam {
+
+using PackedBits = std::vector<uint64_t>;
+
+// The geometry of one side. A side without rows and columns is one long row.
+class BitGrid {
+ public:
+  // For shifts of up to `reach` columns.
+  BitGrid(const Pairs& pairs, Side side, int reach);
+
+  size_t words() const { return all().size(); }
+  std::span<const uint64_t> all() const { return kept_.Row(reach_); }
+
+  // Zeros come in at the edges.
+  void Shift(std::span<const uint64_t> bits, int down, int right, std::span<uint64_t> out) const;
+  PackedBits Shifted(std::span<const uint64_t> bits, int down, int right) const;
+  // The pixels that have a set one among their eight neighbours. Needs a reach of 1.
+  PackedBits Beside(std::span<const uint64_t> bits) const;
+  PackedBits Grown(std::span<const uint64_t> bits) const;
+
+  // Turns +1 bits into ink, or back: the same bits unless paper is +1.
+  void SwapInk(std::span<uint64_t> bits) const;
+  PackedBits InkOf(std::span<const uint64_t> positive) const;
+
+ private:
+  int64_t columns_;
+  int reach_;
+  bool paper_is_set_;
+  Matrix<uint64_t> kept_;  // For each shift along a row, the places that it can fill.
+};
+
+inline PackedBits Intersection(PackedBits bits, std::span<const uint64_t> other) {
+  for (size_t i = 0; i < bits.size(); ++i) bits[i] &= other[i];
+  return bits;
+}
+
+}  // namespace robam
