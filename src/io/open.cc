@@ -31,11 +31,13 @@ Source OpenText(ByteStore file, const ReadOptions& options) {
   for (const auto& [magic, what, remedy] : kForeignFormats) {
     if (start.starts_with(magic)) Reject("{} is {}. {}", file.name(), what, remedy);
   }
-  if (std::ranges::any_of(start, [](unsigned char c) { return c < '\t'; })) {
+  const auto control = std::ranges::find_if(start, [](unsigned char c) { return c < '\t'; });
+  if (control != start.end()) {
     Reject(
-        "{} is not in a format that robam reads. Save it as .npy, .npz, IDX, UTF-8 text, or a PNG, "
+        "{} is not in a format that robam reads: byte {} is no text. Save it as .npy, .npz, IDX, "
+        "UTF-8 text, or a PNG, "
         "JPEG, BMP, GIF, TIFF, WebP or PGM picture",
-        file.name());
+        file.name(), control - start.begin());
   }
   const size_t first = start.find_first_not_of("\xef\xbb\xbf \t\r\n");
   const bool list = first != std::string::npos && start[first] == '[';

@@ -68,6 +68,7 @@ TEST_F(TextFiles, AColumnOfLabelsNamesThePairs) {
       {"label,p,q,r,note\n7,1,0,1,ok\n2,0,1,1,ok\n", {"7", "2"}},
       {"id,name,p,q,r\n1,x,1,0,1\n2,y,0,1,1\n", {"x", "y"}},
       {"9,1,0,1\nA,0,1,1\n", {"9", "A"}},
+      {"name,p,q,r\n,-,-,-\nx,1,0,1\ny,0,1,1\n", {"x", "y"}},
       {"1 0 1 #\n0 1 1 (\n", {"#", "("}},
       {"take (1),1,0,1\ntake # 2,0,1,1\n", {"take (1)", "take # 2"}},
       {"T\n#.#\n\nL\n.##\n", {"T", "L"}},
@@ -109,6 +110,10 @@ TEST_F(TextFiles, AFaultIsNamedAndNeverSkippedAsATitle) {
       {"1111 0000\n0000 1111\n", "line 1 holds 2 strings of bits"},
       {"1010 -> 1100\n0110 -> 0011\n", "line 1 holds 2 strings of bits"},
       {"..#\n.#.\n#oo\n", "line 3: '#oo' is not a row of text art"},
+      {"file,hash\na.png,oops\nb.png,00ff\nc.png,f0a0\n", "line 2: 'oops' is not"},
+      {"a.png,oops\nb.png,0011\nc.png,1010\n", "line 1: 'oops' is not"},
+      {"name,p,q\nx,on,off\ny,0,1\nz,1,1\n", "line 2, column 2: 'on' is not a number"},
+      {"-,-,-\n0,1,1\n1,1,0\n", "line 1, column 1: '-' is not a number"},
       {"", "is empty"},
   };
   for (const auto& faulty : cases) {
@@ -194,6 +199,7 @@ TEST_F(TextFiles, SideBMayBeLabels) {
       {"id,label\n1,cat\n2,dog\n3,cat\n", {"cat", "dog", "cat"}},
       {"a.png;4\nb.png;4\nc.png;5\n", {"4", "4", "5"}},
       {",0\n0,7\n1,2\n2,7\n", {"7", "2", "7"}},
+      {"4 by 4 by 2\ncube\nball\n", {"4 by 4 by 2", "cube", "ball"}},
       {"P1\nP2\nP3\n", {"P1", "P2", "P3"}},
       {"one\n2\n3\n", {"one", "2", "3"}},
       {"1\n2\nten\n", {"1", "2", "ten"}},

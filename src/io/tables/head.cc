@@ -44,10 +44,10 @@ class HeadFinder {
     const bool hex = options_.Expects(Coding::Medium::kHex);
     Sample({VotedSeparator(hex), hex});
     const bool takes_labels = options_.side == Side::kB && (labels || options_.values.partners > 0);
-    if (!hex && !takes_labels && !options_.plain_numbers && typical_->values() <= 1) {
+    if (!hex && !takes_labels && !options_.plain_numbers && UsualValues() <= 1) {
       // Without numbers, the patterns may be hex.
       const TableSyntax plain = head_.syntax;
-      const size_t values = typical_->values();
+      const size_t values = UsualValues();
       Sample({VotedSeparator(true), true});
       const auto long_code = [](const Cell& cell) {
         return cell.kind == Cell::kCode && cell.text.size() > 3;
@@ -57,7 +57,7 @@ class HeadFinder {
       };
       if (values > 0 && std::ranges::none_of(sample_, coded)) Sample(plain);
     }
-    const size_t values = typical_->values();
+    const size_t values = UsualValues();
     const auto value = std::ranges::find_if(typical_->cells, &Cell::is_value);
     const bool code = values == 1 && value->text.size() > 1 && (hex || IsBitString(value->text));
     // Cues for labels may also be their codes, which have at least 64 bits.
@@ -80,8 +80,11 @@ class HeadFinder {
       for (size_t k = 0; k < kSeparators.size(); ++k) {
         SplitCells(line.text, {kSeparators[k], hex}, line.cells);
         if ((line.cells.size() < 2 && kSeparators[k] != '\n') || line.values() == 0) continue;
-        for (const Cell& cell : line.cells)
-          votes[k] += cell.is_value() * (line.looks_like_remark() ? 1 : 1024 * cell.text.size());
+        // A title or a remark may hold a number too, so rows count for more.
+        const bool wordy = line.Count(Cell::kText) > line.values();
+        votes[k] += line.looks_like_remark() ? 1
+                    : wordy                  ? 8
+                                             : 16 * std::min<size_t>(line.values(), 3);
         break;
       }
     }
@@ -114,6 +117,19 @@ class HeadFinder {
     head_.typical_line = typical_->number;
   }
 
+  // The values of the typical line, or none if it is only an odd one in a list of words.
+  size_t UsualValues() const {
+    const auto first =
+        std::ranges::find_if(sample_, [](const TableLine& line) { return line.values() > 0; });
+    int lead = 0;
+    for (auto line = first; line != sample_.end(); ++line) {
+      if (!line->empty() && !line->looks_like_remark())
+        lead +=
+            line->values() > 0 || (line->cells.size() == head_.width && head_.width > 1) ? 1 : -1;
+    }
+    return lead < 0 ? 0 : typical_->values();
+  }
+
   TableHead StartAt(size_t index) {
     if (index == sample_.size()) {
       Reject("{} has a header but no rows. Add them, or give --header no", file_.name());
@@ -122,11 +138,14 @@ class HeadFinder {
     return head_;
   }
 
+  // R leaves out the heading over the rows' names.
+  bool LacksCorner(const TableLine& header) const {
+    return header.cells.size() + 1 == head_.width && typical_->cells.back().kind != Cell::kEmpty &&
+           (header.cells[0].quoted || typical_->cells[0].kind == Cell::kText);
+  }
+
   void TakeHeadings(const TableLine& header) {
-    // R leaves out the heading over the rows' names.
-    const bool shifted =
-        header.cells.size() + 1 == head_.width && typical_->cells.back().kind != Cell::kEmpty;
-    head_.headings.assign(shifted, "");
+    head_.headings.assign(LacksCorner(header), "");
     for (const Cell& cell : header.cells) head_.headings.push_back(cell.Text());
     head_.headings.resize(head_.width);
   }
@@ -246,12 +265,24 @@ class HeadFinder {
     return under;
   }
 
-  // A title or a header has words, and few values.
-  bool IsAboveRows(const TableLine& line) const {
+  // A title or a header has words, and few values. Below a header, a line that has a label is a row
+  // however faulty it is, and one that lacks it may hold units.
+  bool IsAboveRows(const TableLine& line, bool below_header) const {
     const std::string& text = line.text;
+    const auto [places, values, texts] = UnderValues(line);
+    bool has_label = false;
+    for (size_t k = 0; k < head_.width && line.cells.size() == head_.width; ++k) {
+      const std::string label = line.cells[k].Text();
+      if (typical_->cells[k].kind != Cell::kText) continue;
+      if (NameKey(label) != label) return false;
+      has_label = has_label || (!label.empty() && label != "-");
+    }
+    if (below_header && line.cells.size() == head_.width && places < head_.width &&
+        !HasKnownHeading(line)) {
+      return !has_label && values == 0 && texts > 0;
+    }
     const bool words = std::ranges::any_of(text, [](char c) { return IsLetter(c) || c & 128; }) ||
                        text.find("--") != text.npos || text.find("==") != text.npos;
-    const auto [places, values, texts] = UnderValues(line);
     if (!words || line.Count(Cell::kText) == 0) return false;
     if (line.cells.size() < head_.width && line.values() == 0) return true;
     return texts > 0 && (2 * values < places || line.cells.size() != head_.width ||
@@ -282,8 +313,10 @@ class HeadFinder {
           cell.kind == Cell::kText ? cell.text.find_last_of("([{") : cell.text.npos;
       if (bracket == cell.text.npos || !line.cells[k + 1].is_value()) continue;
       if (ParseCell(cell.text.substr(bracket + 1)).kind != Cell::kNumber) continue;
-      Reject("{}, line {}: a bracket is joined to a value. Keep only the values", file_.name(),
-             line.number);
+      Reject(
+          "{}, line {}: a bracket is joined to a value. Keep only the values, or save plain JSON "
+          "with null for unknown",
+          file_.name(), line.number);
     }
   }
 
@@ -325,8 +358,10 @@ class HeadFinder {
         if (cell.kind != Cell::kEmpty) words.insert(cell.text);
       }
       const auto [places, values, texts] = UnderValues(line);
-      const bool full = line.cells.size() + 1 >= head_.width &&
-                        (words.size() > 1 || head_.width == 1 || texts > 1);
+      const bool full =
+          (line.cells.size() + (typical_->cells.back().kind == Cell::kEmpty) >= head_.width ||
+           LacksCorner(line)) &&
+          (words.size() > 1 || head_.width == 1 || texts > 1);
       const std::pair rank(HasKnownHeading(line), words.size());
       if (full && 2 * (texts + 1) > places && texts >= values && rank >= best)
         std::tie(header, best) = std::pair(&line, rank);
@@ -339,6 +374,7 @@ class HeadFinder {
         typical_->cells[0].kind == Cell::kText || options_.label_column == LabelColumn::kFirst;
     // A full row is sure to be one. The rows start after the last title or header above it.
     size_t first = 0;
+    bool below_header = false;
     for (size_t k = 0; &sample_[k] != typical_; ++k) {
       const TableLine& line = sample_[k];
       const auto [places, values, texts] = UnderValues(line);
@@ -346,10 +382,11 @@ class HeadFinder {
         if (first == k) ++first;
       } else if (2 * values > places && line.cells.size() == head_.width) {
         break;
-      } else if (options_.header != false && IsAboveRows(line)) {
+      } else if (options_.header != false && IsAboveRows(line, below_header)) {
         if (options_.header != true) RefuseJoinedBracket(line);
         RefuseDoubtfulTitle(line);
         first = k + 1;
+        below_header = below_header || (HasKnownHeading(line) && line.cells.size() == head_.width);
       }
     }
     for (size_t k = first; k < sample_.size(); ++k) RefuseJoinedBracket(sample_[k]);

@@ -13,11 +13,17 @@ std::string_view HexDigits(std::string_view text) {
   return text.starts_with("0x") || text.starts_with("0X") ? text.substr(2) : text;
 }
 
+// Of the first that is hex, or 0.
+size_t DigitsOfFirst(const std::vector<std::string>& texts) {
+  const auto first = std::ranges::find_if(texts, IsHex);
+  return first == texts.end() ? 0 : HexDigits(*first).size();
+}
+
 bool TakesHex(const Source& values, const Encoder& encoder, Asked asked) {
   if (!values.text || asked == Asked::kYes) return values.text != nullptr;
   const std::vector<std::string> texts = FirstTexts(values);
-  if (texts.empty() || !IsHex(texts.front())) return false;
-  const size_t digits = HexDigits(texts.front()).size();
+  const size_t digits = DigitsOfFirst(texts);
+  if (digits == 0) return false;
   if (const Patterns* stored = encoder.stored()) {
     const bool expected = asked != Asked::kNo || stored->coding.medium == Coding::Medium::kHex;
     if (expected && 4 * digits == stored->bits.cols()) return true;
@@ -35,8 +41,8 @@ bool TakesHex(const Source& values, const Encoder& encoder, Asked asked) {
 }
 
 Source UnpackHex(const Source& values, const Encoder& /*encoder*/) {
-  const std::vector<std::string> texts = FirstTexts(values);
-  const size_t width = texts.empty() ? 0 : 4 * HexDigits(texts.front()).size();
+  const size_t width = 4 * DigitsOfFirst(FirstTexts(values));
+  if (width == 0) Reject("{}: {} is not hex. Correct it", values.Place(0), Quoted(values.text(0)));
   Source rows =
       BitRows(values, Coding::Medium::kHex, {width}, [values](size_t row, std::span<int8_t> bits) {
         const std::string text = Lower(values.text(row));
