@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "console.h"
+#include "describe_recall.h"
 #include "report/terminal_pictures.h"
 #include "report/terminal_text.h"
 #include "robam/encoder.h"
@@ -145,7 +146,8 @@ void PrintModel(const Model& model) {
   table.Add({"stored", fmt::format("{} of {}", model.pairs().size() - UnstoredLabels(model).size(),
                                    Counted(model.pairs().size(), "pair"))});
   if (const int flips = GuaranteedFlips(model).value_or(-1); flips >= 0) {
-    table.Add({"guaranteed", Counted(flips, "flipped bit") + " in any cue"});
+    table.Add({"guaranteed",
+               Counted(flips, "flipped bit") + " in any cue" + PosesText(model.memory().poses())});
   }
   if (!summary.pair_weights.empty()) table.Add({"pair weights", NumbersText(summary.pair_weights)});
   for (const auto& [name, fact] : summary.facts) {

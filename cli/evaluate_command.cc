@@ -101,14 +101,51 @@ void SaveDamagedCues(const std::filesystem::path& folder, const Pairs& pairs, st
   WriteCues(folder / fmt::format("{}_{}.npy", attack, SideKey(from)), cues, pairs, from);
 }
 
+void EvaluateGivenCues(const Invocation& call, const Model& model, const EvaluateOptions& options) {
+  const Options& given = call.options;
+  if (!given.Has("a") || !given.Has("b")) {
+    Reject("a test set needs both sides, as in --a cues.npy --b answers.txt");
+  }
+  for (const char* name : {"trials", "seed", "pairs", "save-cues"}) {
+    if (given.Has(name)) Reject("--{} is for attacks, not for a test set. Leave it out", name);
+  }
+  if (!options.attacks.empty()) Reject("a test set is scored as it is. Leave out --attack");
+  auto readers = OpenCues({PatternSource(given.Text("a")), PatternSource(given.Text("b"))},
+                          model.pairs(), call.groups[0], call.progress);
+  PerSide<CueBatch> read;
+  for (const Side side : kSides) {
+    std::ranges::for_each(readers[side]->warnings(), Warn);
+    read[side] = readers[side]->Next(SIZE_MAX);
+  }
+  const Side from = given.Has("from") && given.Text("from") == "b" ? Side::kB : Side::kA;
+  const std::vector<EvaluationRow> rows = {EvaluateCues(
+      model, from, read[from].cues, read[Opposite(from)].cues, options, call.progress)};
+  if (call.json) {
+    PrintJson({{"method", model.provenance().method},
+               {"cues", read.a.cues.rows()},
+               {"sign_first", options.sign_first},
+               {"rows", RowsJson(rows)}});
+  } else {
+    PrintRows(rows, "Over " + Counted(read.a.cues.rows(), "cue"));
+  }
+}
+
 ExitStatus RunEvaluate(const Invocation& call) {
   const Options& given = call.options;
   const Model model = LoadModel(call.At("MODEL"));
   EvaluateOptions options{.attacks = call.lists.at("attack"),
-                          .trials = static_cast<int>(given.Integer("trials")),
-                          .seed = static_cast<uint64_t>(given.Integer("seed")),
                           .sign_first = given.Flag("sign-first"),
                           .recall = GivenRecallOptions(given)};
+  if (given.Has("a") || given.Has("b")) {
+    EvaluateGivenCues(call, model, options);
+    return kDone;
+  }
+  if (given.Has("from") || !call.groups[0].empty()) {
+    Reject("--{} is for a test set. Give one with --a and --b, or leave it out",
+           given.Has("from") ? "from" : call.groups[0].begin()->first);
+  }
+  if (given.Has("trials")) options.trials = given.Integer("trials");
+  if (given.Has("seed")) options.seed = given.Integer("seed");
   if (given.Has("pairs")) options.pairs = given.Integer("pairs");
   if (given.Has("save-cues")) {
     options.on_cues = [&](const std::string& attack, Side from, const Matrix<float>& cues) {
@@ -147,23 +184,34 @@ std::string AttackList() {
 Command EvaluateCommand() {
   return {
       .name = "evaluate",
-      .summary = "Measure recall of a model's own pairs under damage and attack",
+      .summary = "Measure recall under damage and attack, or on a test set",
       .positionals = {ModelArgument()},
       .options = WithRecallOptions(
-          {{"trials", OptionType::kInteger, "how many times to damage each pair",
-            std::to_string(EvaluateOptions().trials), 1, 1e6},
-           SeedOption(),
+          {{"a", OptionType::kText, "a test set of your own in place of attacks: its cues"},
+           {"b", OptionType::kText,
+            "and the right answer to each, with ? for a cue that was never stored"},
+           {.name = "from",
+            .type = OptionType::kText,
+            .help = "which side of the test set holds the cues; by default a",
+            .choices = {"a", "b"}},
+           {"trials", OptionType::kInteger,
+            fmt::format("how many times to damage each pair; by default {}",
+                        EvaluateOptions().trials),
+            "", 1, 1e6},
+           {"seed", OptionType::kInteger, "fixes every random choice; by default 0", "", 0},
            {"pairs", OptionType::kInteger, "attack only the first N pairs", "", 1},
            {"sign-first", OptionType::kFlag, "take each cue's sign before recall"},
            {"save-cues", OptionType::kText, "a folder for each attack's cues of the first trial"}}),
       .repeatable = {{"attack", OptionType::kText,
                       "name:key=value,... from the list below; may be repeated; by default a "
                       "standard battery"}},
+      .groups = {{"Reading a test set", CueReadingOptions()}},
       .notes = AttackList(),
       .examples = {"robam evaluate model.safetensors",
                    "robam evaluate model.safetensors --attack noise:sigma=1.5 --attack "
                    "mask:fraction=0.5,where=random",
-                   "robam evaluate model.safetensors --attack worst:flips=40 --save-cues cues"},
+                   "robam evaluate model.safetensors --attack worst:flips=40 --save-cues cues",
+                   "robam evaluate digits.safetensors --a new-digits.npy --b their-labels.txt"},
       .run = RunEvaluate};
 }
 

@@ -21,7 +21,7 @@ class ResultPrinter {
   ResultPrinter(const Invocation& call, const Pairs& pairs, size_t count)
       : json_(call.json),
         draw_(count <= kMostDrawn || call.options.Flag("draw")),
-        table_(RecallHeadings(pairs)) {}
+        table_(RecallHeadings(pairs, call.options.Has("top") || call.options.Has("within"))) {}
 
   void Add(const CueReport& report) {
     const size_t number = count_++;
@@ -64,9 +64,11 @@ class ResultPrinter {
 };
 
 // Enough cues to keep the threads busy, and few enough to take some tens of megabytes.
-size_t CuesPerRead(const Pairs& pairs, bool trace) {
-  const size_t values = size_t{1} << (trace ? 16 : 23);
-  return std::clamp<size_t>(values / (pairs.width(Side::kA) + pairs.width(Side::kB)), 1, 8192);
+size_t CuesPerRead(const Pairs& pairs, const RecallOptions& recall) {
+  const size_t values = size_t{1} << (recall.trace ? 16 : 23);
+  const size_t listed = std::min(pairs.size(), recall.top.value_or(recall.within ? SIZE_MAX : 0));
+  const size_t per_cue = pairs.width(Side::kA) + pairs.width(Side::kB) + 4 * listed;
+  return std::clamp<size_t>(values / per_cue, 1, 8192);
 }
 
 ExitStatus RunRecall(const Invocation& call) {
@@ -103,7 +105,7 @@ ExitStatus RunRecall(const Invocation& call) {
   for (size_t done = 0; done < count;) {
     PerSide<CueBatch> batch;
     for (const Side side : kSides) {
-      if (readers[side]) batch[side] = readers[side]->Next(CuesPerRead(pairs, recall.trace));
+      if (readers[side]) batch[side] = readers[side]->Next(CuesPerRead(pairs, recall));
     }
     const std::vector<std::string>& names = batch[first].names;
     const Cues cues{batch.a.cues, batch.b.cues};
@@ -116,7 +118,8 @@ ExitStatus RunRecall(const Invocation& call) {
     done += recalled.results.size();
     if (printing_failure) continue;
     for (size_t row = 0; row < recalled.results.size(); ++row) {
-      printer.Add({model, cues, recalled, row, names.empty() ? "" : names[row]});
+      printer.Add({model, cues, recalled, row, names.empty() ? "" : names[row],
+                   recall.top || recall.within});
     }
     try {
       printer.Flush();
@@ -141,17 +144,18 @@ Command RecallCommand() {
   return {.name = "recall",
           .summary = "Recall pairs from cues for either side, or both",
           .positionals = {ModelArgument()},
-          .options = WithRecallOptions(
+          .options = WithRecallOptions(WithNeighbourOptions(
               {{"a", OptionType::kText,
                 "cues for side A: a file, a folder, or bit strings with ? for unknown"},
                {"b", OptionType::kText, "cues for side B"},
                {"output", OptionType::kText,
                 "where to write the far side (B, with both cues), such as out.npy or out.png"},
                {"trace", OptionType::kFlag, "show each half-step's field, state and energy"},
-               {"draw", OptionType::kFlag, "draw every cue, even if there are more than three"}}),
+               {"draw", OptionType::kFlag, "draw every cue, even if there are more than three"}})),
           .groups = {{"Reading the cues", CueReadingOptions()}},
           .examples = {"robam recall small.safetensors --a '1?1000' --trace",
                        "robam recall letters.safetensors --a smudged.png -o answer.png",
+                       "robam recall letters.safetensors --a scans --max-shift 5 --top 3",
                        "robam recall model.safetensors --b cues.npy -o answers.npy --json"},
           .run = RunRecall};
 }

@@ -169,6 +169,10 @@ class BAM(Estimator):
         rounds: int | None = None,
         tie: Literal["keep", "plus", "minus"] | None = None,
         max_distance: float | None = None,
+        max_shift: int | None = None,
+        plain: bool = False,
+        top: int | None = None,
+        within: float | None = None,
         trace: bool = False,
         progress: Progress | None = None,
         **reading: Any,
@@ -186,6 +190,14 @@ class BAM(Estimator):
             What a bit does when its field is zero. By default it keeps its state.
         max_distance : float, optional
             A cue that is more bits than this from its answer is no match.
+        max_shift : int, optional
+            How many pixels a picture may have moved along each axis; by default 3.
+        plain : bool
+            Whether to repair nothing, and refuse only what is no more like its answer than chance.
+        top : int, optional
+            List so many of the nearest pairs as ``neighbours``.
+        within : float, optional
+            List the pairs within this distance as ``neighbours``.
         trace : bool
             Whether to keep every update.
         **reading
@@ -193,7 +205,8 @@ class BAM(Estimator):
             read in two ways are refused without it.
         """
         cues, names = self.pairs_._cues(a, b, reading)
-        settings = recall_settings(rounds, tie, max_distance)
+        settings = recall_settings(rounds, tie, max_distance, max_shift, plain)
+        settings |= settings_of({"top": top, "within": within})
         return self._recall(cues, names, settings, trace, progress)
 
     def predict(self, A: Source, **options: Any) -> NDArray[Any]:
@@ -255,6 +268,9 @@ class BAM(Estimator):
         self,
         attacks: str | Iterable[str] | None = None,
         *,
+        a: Source | None = None,
+        b: Source | None = None,
+        side: Side = "a",
         trials: int = 3,
         random_state: RandomState = 0,
         pairs: int | None = None,
@@ -262,15 +278,21 @@ class BAM(Estimator):
         rounds: int | None = None,
         tie: Literal["keep", "plus", "minus"] | None = None,
         max_distance: float | None = None,
+        max_shift: int | None = None,
+        plain: bool = False,
         progress: Progress | None = None,
+        **reading: Any,
     ) -> Table:
-        """Measure recall of the memory's own pairs under damage and attack.
+        """Measure recall of the memory's own pairs under damage and attack, or on a test set.
 
         Parameters
         ----------
         attacks : str or list of str, optional
             Specs such as ``"pgd:eps=0.8"``; ``"noise:sigma=0.5,1,2"`` sweeps an option. See
             `robam.attacks`. By default a standard battery.
+        a, b : array-like, path or str, optional
+            A test set in place of attacks, read as by `recall`: cues on `side`, and the right
+            answer to each on the other. An answer that is all unknown marks a cue never stored.
         trials : int
             How many times to damage each pair.
         pairs : int, optional
@@ -282,11 +304,22 @@ class BAM(Estimator):
         -------
         Table
             A row for each attack and side: ``recalled`` (the fraction with no wrong bit),
+            ``accepted`` (right, and given as a stored pair), ``misled`` (wrong, yet given as one),
             ``input_mse`` and ``output_mse``, each with its ``_spread`` over the trials;
-            ``lookup_recalled`` for nearest-neighbour lookup; and a count of each outcome.
+            ``lookup_recalled`` for plain nearest-neighbour lookup; and a count of each outcome.
         """
-        recall = recall_settings(rounds, tie, max_distance)
+        recall = recall_settings(rounds, tie, max_distance, max_shift, plain)
         scoring = scoring_of(attacks, trials, sign_first, recall)
+        if a is not None and b is not None:
+            if attacks is not None or pairs is not None or (trials, random_state) != (3, 0):
+                raise ValueError("a test set takes no attacks, trials, random_state or pairs")
+            read, _ = self.pairs_._cues(a, b, reading)
+            cues, truths = (read["b"], read["a"]) if side == "b" else (read["a"], read["b"])
+            return Table([_core.evaluate_cues(self._fitted, side, cues, truths, scoring, progress)])
+        if reading:
+            raise TypeError(f"evaluate takes {next(iter(reading))} only with a test set, a and b")
+        if a is not None or b is not None or side != "a":
+            raise ValueError("a test set needs both sides. Give a and b")
         count = None if pairs is None else whole_number(pairs, "pairs")
         return Table(_core.evaluate(self._fitted, scoring, seed_of(random_state), count, progress))
 

@@ -110,6 +110,9 @@ def objective(
 def evaluate(
     model: Model, scoring: _Scoring, seed: int, pairs: int | None, progress: _Progress, /
 ) -> _Rows: ...
+def evaluate_cues(
+    model: Model, side: str, cues: _Cues, truths: _Cues, scoring: _Scoring, progress: _Progress, /
+) -> dict[str, Any]: ...
 def damaged_cues(
     model: Model, spec: str, side: str, seed: int, recall: _Settings, progress: _Progress, /
 ) -> _Cues: ...

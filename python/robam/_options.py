@@ -159,8 +159,8 @@ def recall_settings(
     rounds: int | None,
     tie: str | None,
     max_distance: float | None,
-    max_shift: int | None = None,
-    plain: bool = False,
+    max_shift: int | None,
+    plain: bool,
 ) -> dict[str, Any]:
     limits = {"rounds": rounds, "max_distance": max_distance, "max_shift": max_shift}
     return settings_of({**limits, "tie": tie, "plain": bool(plain)})
