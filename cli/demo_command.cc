@@ -21,7 +21,7 @@ struct Scene {
   std::string title, caption;  // Scenes with a caption are in the picture.
   Side from;
   std::string attack;
-  bool forgotten = false;  // The cue's pair is removed first.
+  bool forgotten = false;  // The cue is the last pair's, which is removed first.
 };
 
 std::vector<Scene> ScenesFor(const Model& model) {
@@ -112,6 +112,7 @@ ExitStatus RunDemo(const Invocation& call) {
   ScenePicture picture;
   size_t pair = 0;
   for (const Scene& scene : ScenesFor(model)) {
+    if (scene.forgotten) pair = pairs.size() - 1;
     const Matrix<float> cue = SceneCue(model, scene, pair, call.options.Integer("seed"));
     const Model memory = scene.forgotten ? RemovePairs(model, {&pair, 1}) : model;
     Cues cues;

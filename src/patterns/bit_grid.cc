@@ -63,6 +63,14 @@ PackedBits BitGrid::Grown(std::span<const uint64_t> bits) const {
   return grown;
 }
 
+PackedBits BitGrid::Shrunk(std::span<const uint64_t> bits) const {
+  const auto others = [&](PackedBits some) {
+    for (size_t i = 0; i < some.size(); ++i) some[i] ^= all()[i];
+    return some;
+  };
+  return others(Grown(others({bits.begin(), bits.end()})));
+}
+
 void BitGrid::SwapInk(std::span<uint64_t> bits) const {
   for (size_t i = 0; paper_is_set_ && i < bits.size(); ++i) bits[i] ^= all()[i];
 }

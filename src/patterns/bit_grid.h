@@ -25,7 +25,9 @@ class BitGrid {
   PackedBits Shifted(std::span<const uint64_t> bits, int down, int right) const;
   // The pixels that have a set one among their eight neighbours. Needs a reach of 1.
   PackedBits Beside(std::span<const uint64_t> bits) const;
+  // By a pixel all round.
   PackedBits Grown(std::span<const uint64_t> bits) const;
+  PackedBits Shrunk(std::span<const uint64_t> bits) const;
 
   // Turns +1 bits into ink, or back: the same bits unless paper is +1.
   void SwapInk(std::span<uint64_t> bits) const;

@@ -24,20 +24,26 @@ constexpr size_t kShortlist = 16;
 constexpr double kMostOfRivals = 0.43;
 
 // What a kind of damage can account for, among the ink that one picture has and the other lacks.
-enum Excused { kNothing, kNearInk, kEverything };
+enum Excused {
+  kNothing,
+  kNearInk,  // What lies within a pixel of the other picture's.
+  kEdges,    // All but the cores of thick strokes, which outlast any blur.
+  kEverything,
+};
 
 struct DamageKind {
   Excused extra, missing;   // Ink that only the cue has, and that only the pattern has.
   double most_unexplained;  // As a share of the ink that is checked.
+  bool in_place = false;
 };
 
 // A kind that excuses all of one direction fits many strangers, so the other must be nearly clean.
 constexpr DamageKind kDamageKinds[] = {
-    {kNothing, kNothing, 0.3},      // A little of anything.
-    {kNearInk, kNearInk, 0.4},      // Strokes out of place, bolder or ragged.
-    {kNothing, kEverything, 0.02},  // Lost ink.
-    {kNearInk, kEverything, 0.01},  // Both of those, as in a faint scan.
-    {kEverything, kNothing, 0.02},  // A blot.
+    {kNothing, kNothing, 0.3},            // A little of anything.
+    {kNearInk, kNearInk, 0.2},            // Strokes out of place, bolder or ragged.
+    {kNothing, kEverything, 0.02},        // Lost ink.
+    {kNearInk, kEdges, 0.005},            // A faint scan, in which thin strokes break up.
+    {kEverything, kNothing, 0.02, true},  // A blot. Many strangers hold a small pattern somewhere.
 };
 
 struct Candidate {
@@ -45,7 +51,7 @@ struct Candidate {
   PackedCue cue;  // Moved back onto the pattern.
   double likeness = 0;
   // Indexed by Excused.
-  std::array<double, 3> extra{}, missing{};
+  std::array<double, kEverything + 1> extra{}, missing{};
   double cue_ink = 0, pattern_ink = 0;
 
   double Unexplained(const DamageKind& kind) const {
@@ -209,13 +215,17 @@ class Explainer {
     if (!HasRowsAndColumns(pairs_, side_)) return;
     const PackedBits without_specks = Intersection(grid_.Beside(cue), cue);
     candidate.extra[kNearInk] = FarInk(without_specks, pattern);
-    candidate.missing[kNearInk] = FarInk(shown, without_specks);
+    candidate.missing[kEdges] =
+        kernels::CountOutside(Intersection(grid_.Shrunk(pattern), shown), cue);
+    candidate.missing[kNearInk] = FarInk(shown, without_specks) + candidate.missing[kEdges];
   }
 
   std::optional<Match> ByRatio(const std::vector<Candidate>& candidates,
                                const DamageKind& kind) const {
     const Candidate& best = *std::ranges::min_element(
         candidates, {}, [&](const Candidate& candidate) { return candidate.Unexplained(kind); });
+    if (kind.in_place && (best.match.pose.down != 0 || best.match.pose.right != 0))
+      return std::nullopt;
     const double unexplained = best.Unexplained(kind);
     const auto too_close = [&](const Candidate& other) {
       // Among so many shifts one often fits a few pixels by luck, so a cue in place has a start.

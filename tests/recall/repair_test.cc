@@ -87,14 +87,20 @@ TEST(Repair, BearsNoiseLostInkAndUnknownBitsOnTopOfAShift) {
   const Harm sheared = [](std::vector<float>& cue) {
     std::shift_left(cue.begin() + cue.size() / 2, cue.end(), 1);
   };
-  const Harm blot = [](std::vector<float>& cue) { std::fill_n(cue.begin() + 300, 4 * 27, 1); };
-  for (const Harm& harm :
-       {Flips(0.1), gaussian, LowerHalf(-1), LowerHalf(0), thinner, sheared, blot}) {
+  for (const Harm& harm : {Flips(0.1), gaussian, LowerHalf(-1), LowerHalf(0), thinner, sheared}) {
     const Matrix<float> cues = DamagedPictures({-3, 2}, harm);
     const Tallied tally = TallyOf(Recall(model, {.a = cues}));
     EXPECT_GE(tally.right, kPictures - 2);
     EXPECT_EQ(tally.wrong, 0);
   }
+}
+
+TEST(Repair, BearsABlot) {
+  const Matrix<float> cues =
+      DamagedPictures({}, [](std::vector<float>& cue) { std::fill_n(&cue[200], 12 * 27, 1); });
+  const Tallied tally = TallyOf(Recall(Train(PicturePairs()), {.a = cues}));
+  EXPECT_GE(tally.right, kPictures - 2);
+  EXPECT_EQ(tally.wrong, 0);
 }
 
 TEST(Repair, KeepsToMaxShiftAndIsOffWhenPlain) {
