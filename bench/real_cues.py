@@ -1,4 +1,4 @@
-"""Measures recall of real damage: the table of docs/recall.md.
+"""Measures recall of real damage: the table of docs/repair.md.
 
     python bench/real_cues.py build/release/robam DATA [--font FILE]
 

@@ -27,7 +27,7 @@ struct Scene {
 std::vector<Scene> ScenesFor(const Model& model) {
   const Pairs& pairs = model.pairs();
   std::vector<Scene> scenes = {
-      {"The bottom half of A is unknown", "half unknown", Side::kA, "mask:fraction=0.5"},
+      {"The bottom half of A is unknown", "", Side::kA, "mask:fraction=0.5"},
       {"A fifth of B's bits are flipped", "", Side::kB, "flip:fraction=0.2"},
       {"A has as many flips as the certificate covers, placed to do most harm", "worst flips",
        Side::kA, fmt::format("worst:flips={}", model.certificate().from.a.flips[2 % pairs.size()])},
@@ -35,7 +35,7 @@ std::vector<Scene> ScenesFor(const Model& model) {
   if (!IsRepairable(pairs, Side::kA) || pairs.size() == 1) return scenes;
   scenes.insert(scenes.end(),
                 {{"A has moved by three pixels", "moved", Side::kA, "shift:pixels=3"},
-                 {"A has moved, and a tenth of its bits are flipped", "and flipped", Side::kA,
+                 {"A has moved, and a tenth of its bits are flipped", "moved, noisy", Side::kA,
                   "shift:pixels=3,fraction=0.1"},
                  {"A has lost the ink of its bottom half", "half blank", Side::kA,
                   "mask:fraction=0.5,fill=-1"},
@@ -47,38 +47,43 @@ std::vector<Scene> ScenesFor(const Model& model) {
 // The cues, and side B as plain lookup and as the default recall give it.
 class ScenePicture {
  public:
-  void Add(const Model& model, const Scene& scene, const Matrix<float>& cue,
-           std::span<const int8_t> partner) {
+  void Add(const Model& model, const Scene& scene, const Matrix<float>& cue, size_t pair) {
     if (scene.caption.empty()) return;
     captions_.push_back(scene.caption);
-    cues_.insert(cues_.end(), cue.values().begin(), cue.values().end());
-    // The right answer to a stranger is that nothing is known.
-    for (const int8_t bit : partner) truths_.push_back(scene.forgotten ? 0 : bit);
+    std::ranges::copy(cue.values(), std::back_inserter(cues_.values));
     for (const bool plain : {true, false}) {
-      const Matrix<int8_t> answer = Recall(model, {.a = cue}, {.plain = plain}).states.b;
-      std::ranges::copy(answer.values(), std::back_inserter(plain ? plain_ : repaired_));
+      const Recalled recalled = Recall(model, {.a = cue}, {.plain = plain});
+      const std::optional<size_t> index = recalled.results.front().index;
+      Tiles& tiles = plain ? plain_ : repaired_;
+      std::ranges::copy(recalled.states.b.values(), std::back_inserter(tiles.values));
+      tiles.notes.emplace_back(!index                              ? "refused"
+                               : index == pair && !scene.forgotten ? "right"
+                                                                   : "wrong");
     }
   }
 
   std::string Svg(const Pairs& pairs) const {
-    const Matrix<int8_t> truths(captions_.size(), pairs.width(Side::kB), truths_);
-    const auto row = [&](const char* name, Side side, const std::vector<float>& values) {
-      return report::PictureGrid::Row{name,
-                                      pairs.patterns(side).shape,
-                                      {captions_.size(), pairs.width(side), values},
-                                      side == Side::kB ? truths : Matrix<int8_t>()};
+    const auto row = [&](const char* name, Side side, const Tiles& tiles) {
+      return report::PictureGrid::Row{.name = name,
+                                      .shape = pairs.patterns(side).shape,
+                                      .values = {captions_.size(), pairs.width(side), tiles.values},
+                                      .notes = tiles.notes};
     };
     return report::PictureGridSvg(
-        {"Damaged cues, and what is recalled",
+        {"Damaged cues, and the partners that are recalled",
          captions_,
          {row("cue", Side::kA, cues_), row("plain lookup", Side::kB, plain_),
           row("robam", Side::kB, repaired_)}});
   }
 
  private:
+  struct Tiles {
+    std::vector<float> values;
+    std::vector<std::string> notes;
+  };
+
   std::vector<std::string> captions_;
-  std::vector<float> cues_, plain_, repaired_;
-  std::vector<int8_t> truths_;
+  Tiles cues_, plain_, repaired_;
 };
 
 // The damaged cue of one pair.
@@ -118,7 +123,7 @@ ExitStatus RunDemo(const Invocation& call) {
     Cues cues;
     cues[scene.from] = cue;
     const Recalled recalled = Recall(memory, cues);
-    picture.Add(memory, scene, cue, pairs.bits(Side::kB).Row(pair));
+    picture.Add(memory, scene, cue, pair);
     const CueReport report{memory, cues, recalled, 0,
                            scene.forgotten ? "never stored" : scene.attack};
     results.push_back(RecallJson(report));

@@ -147,7 +147,7 @@ bool IsNearItsOwnTurn(const Pairs& pairs, Side side, PoseRange range, size_t pai
       const PackedBits posed = grid.Shifted(turned, shift.down, shift.right);
       const int64_t distance =
           kernels::CountOutside(ink, posed) + kernels::CountOutside(posed, ink);
-      if (2 * distance <= least_colour) return true;
+      if (4 * distance <= least_colour) return true;
     }
   }
   return false;

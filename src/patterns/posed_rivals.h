@@ -22,8 +22,8 @@ std::optional<PosedRival> NearestPosedRival(const Pairs& pairs, Side side, PoseR
 std::vector<size_t> FlipsTowardsPosedRival(const Pairs& pairs, Side side, size_t pair,
                                            const PosedRival& rival);
 
-// Whether some turn of the pattern, at some shift, differs from it in at most half as many pixels
-// as it has ink.
+// Whether some turn of the pattern, at some shift, differs from it in at most a quarter as many
+// pixels as it has ink.
 bool IsNearItsOwnTurn(const Pairs& pairs, Side side, PoseRange range, size_t pair);
 
 }  // namespace robam

@@ -115,6 +115,7 @@ std::string PictureGridSvg(const PictureGrid& grid) {
     const auto [rows, columns] = TilePixels(row);
     const double scale = std::min(kTileWidth / columns, kTallestTile / rows);
     const double width = scale * columns, height = scale * rows;
+    const bool has_notes = !row.truth.empty() || !row.notes.empty();
     svg.Text(left - 6, y + height / 2, row.name, Svg::kEnd);
     for (size_t column = 0; column < grid.labels.size(); ++column) {
       const Tile tile = DrawTile(row, column);
@@ -125,14 +126,20 @@ std::string PictureGridSvg(const PictureGrid& grid) {
           R"(image-rendering="optimizeSpeed" style="image-rendering:pixelated" xlink:href="{}"/>)",
           x, y, width, height, PaletteImageUrl(tile.pixels)));
       svg.Box(x, y, width, height, R"(fill="none" stroke="#bbb" stroke-width="0.6")");
-      if (row.truth.empty()) continue;
+      if (!has_notes) continue;
       svg.Text(centre(column), y + height + 6,
-               tile.wrong_bits == 0 ? "exact" : fmt::format("{} wrong", tile.wrong_bits),
+               row.truth.empty()      ? row.notes[column]
+               : tile.wrong_bits == 0 ? "exact"
+                                      : fmt::format("{} wrong", tile.wrong_bits),
                Svg::kMiddle, R"(font-size="10")");
     }
-    y += std::max(height, Svg::kLineHeight) + kTileGap + (row.truth.empty() ? 0 : 11);
+    y += std::max(height, Svg::kLineHeight) + kTileGap + (has_notes ? 11 : 0);
   }
-  const double right = std::max(DrawMarkKey(svg, y + 6), left + pitch * grid.labels.size());
+  double right = left + pitch * grid.labels.size();
+  if (std::ranges::all_of(grid.rows, [](const auto& row) { return row.truth.empty(); })) {
+    return svg.Finish(grid.title, right + 6, y);
+  }
+  right = std::max(right, DrawMarkKey(svg, y + 6));
   return svg.Finish(grid.title, right + 6, y + 20);
 }
 

@@ -51,6 +51,7 @@ def compact_lookup():
 RECIPES = {
     "matrix": lambda: train("--method", "max-margin", "--weight-bits", "4", "--fit-thresholds"),
     "exponential": lambda: train("--beta", "0.7"),
+    "posed-lookup": lambda: train("--shifts", "1", "--turns"),
     "compact-lookup": compact_lookup,
     "relu": lambda: import_network("relu", both_ways(*shen_cruz(), "relu", 6)),
     "sign": lambda: import_network("sign", both_ways(*shen_cruz(), "sign", 12)),
