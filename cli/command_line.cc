@@ -110,7 +110,8 @@ ExitStatus RunCommand(const CLI::App& app, const Command& command,
 std::string OptionHelp(const OptionSpec& spec) {
   std::string help = spec.help;
   if (!spec.choices.empty()) help += " (" + Join(spec.choices) + ")";
-  if (!spec.fallback.empty() && spec.type != OptionType::kFlag) help += " [" + spec.fallback + "]";
+  if (!spec.default_value.empty() && spec.type != OptionType::kFlag)
+    help += " [" + spec.default_value + "]";
   return help;
 }
 

@@ -34,7 +34,7 @@ std::vector<OptionSpec> WithRecallOptions(std::vector<OptionSpec> options) {
   options.push_back({.name = "tie",
                      .type = OptionType::kText,
                      .help = "what a bit does when its field is zero",
-                     .fallback = "keep",
+                     .default_value = "keep",
                      .choices = {"keep", "plus", "minus"}});
   options.push_back({"max-distance", OptionType::kReal,
                      "call a cue no-match if it is more bits than this from its answer", "", 0});

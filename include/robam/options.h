@@ -8,6 +8,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -28,18 +29,43 @@ enum class OptionType {
   kModel,     // a Model; the command loads it from a file
 };
 
+// What an option means to code that works with any method, such as an edit.
+enum class OptionRole {
+  kNone,
+  kWarmStart,     // A model whose weights the search starts from.
+  kColdStart,     // Chooses the first weights otherwise.
+  kHiddenWidths,  // The units of each hidden layer.
+  kLayerCount,    // The layers of units, counting both ends.
+  kAttempts,      // How many starts to try; all but the first are cold.
+  kPairWeights,   // One number for each pair.
+};
+
 struct OptionSpec {
   std::string name;  // As in the flag, without the dashes: "pair-weights".
   OptionType type = OptionType::kReal;
   std::string help;
-  std::string fallback;  // The default. If empty, `help` says what leaving the option out does.
+  std::string default_value;  // As typed. If empty, `help` says what leaving the option out does.
   double least = -std::numeric_limits<double>::infinity();
   double most = std::numeric_limits<double>::infinity();
   std::vector<std::string> choices;
+  OptionRole role = OptionRole::kNone;
+  std::string cold_choice;  // The choice, if any, under which a warm start is of no use.
+
+  OptionSpec As(OptionRole new_role) && {
+    role = new_role;
+    return std::move(*this);
+  }
+  bool sets_shape() const {
+    return role == OptionRole::kHiddenWidths || role == OptionRole::kLayerCount;
+  }
+  // Whether it says something that a warm start settles.
+  bool sets_cold_start() const { return sets_shape() || role == OptionRole::kColdStart; }
 };
 
-// What the caller gives: {{"hidden", "256,128"}, {"epochs", "40"}}.
-using Setting = std::variant<std::string, Matrix<double>, std::shared_ptr<const Model>>;
+// What the caller gives: {{"hidden", std::vector<int64_t>{256, 128}}, {"epochs", 40}}. Text is read
+// as the command reads it, so {{"hidden", "256,128"}, {"epochs", "40"}} is the same.
+using Setting = std::variant<std::string, bool, int64_t, double, std::vector<int64_t>,
+                             std::vector<double>, Matrix<double>, std::shared_ptr<const Model>>;
 using Settings = std::map<std::string, Setting, std::less<>>;
 
 // Settings that have been checked against their specs, with the defaults filled in.
@@ -51,21 +77,30 @@ class Options {
   // Whether the option was given or has a default. The getters below require it, except Flag.
   bool Has(std::string_view name) const { return values_.contains(name); }
 
-  bool Flag(std::string_view name) const;
-  int64_t Integer(std::string_view name) const;
-  double Real(std::string_view name) const;
-  std::vector<int64_t> Integers(std::string_view name) const;
-  std::vector<double> Reals(std::string_view name) const;
-  const std::string& Text(std::string_view name) const;
-  const Matrix<double>& Table(std::string_view name) const;
-  const Model& GivenModel(std::string_view name) const;
+  bool Flag(std::string_view name) const { return Has(name) && Get<bool>(name); }
+  int64_t Integer(std::string_view name) const { return Integers(name).at(0); }
+  double Real(std::string_view name) const { return Reals(name).at(0); }
+  std::vector<int64_t> Integers(std::string_view name) const {
+    return Get<std::vector<int64_t>>(name);
+  }
+  std::vector<double> Reals(std::string_view name) const;  // Also of whole numbers.
+  const Matrix<double>& Table(std::string_view name) const { return Get<Matrix<double>>(name); }
+  const Model& GivenModel(std::string_view name) const {
+    return *Get<std::shared_ptr<const Model>>(name);
+  }
 
-  // Every value as text, for the record. Tables and models appear as "given".
-  std::map<std::string, std::string> Texts() const;
+  // Any value as text, in one spelling: 2, 2.0 and 2e0 are all "2". Tables and models are "given".
+  const std::string& Text(std::string_view name) const { return texts_.at(std::string(name)); }
+  const std::map<std::string, std::string>& Texts() const { return texts_; }
 
  private:
-  const Setting& At(std::string_view name) const;
-  Settings values_;
+  template <typename T>
+  const T& Get(std::string_view name) const {
+    return std::get<T>(values_.at(std::string(name)));
+  }
+
+  Settings values_;  // Each in its option's type, with a single number as a list of one.
+  std::map<std::string, std::string> texts_;
 };
 
 }  // namespace robam

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -43,6 +44,11 @@ struct Method {
   // Methods that share an option's name give it the same type.
   std::vector<OptionSpec> options;
   Trained (*train)(const TrainingJob& job);
+
+  // The name of its option in that role; empty if it has none.
+  std::string OptionIn(OptionRole role) const;
+  // Whether it can start from a model's weights, given its options as Options::Texts() has them.
+  bool StartsWarm(const std::map<std::string, std::string>& chosen) const;
 };
 
 const std::vector<Method>& Methods();

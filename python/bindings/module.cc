@@ -30,7 +30,7 @@ nb::list SpecList(const std::vector<OptionSpec>& specs) {
   nb::list list;
   for (const OptionSpec& spec : specs) {
     list.append(nb::make_tuple(spec.name, kTypeNames[static_cast<int>(spec.type)], spec.help,
-                               spec.fallback, spec.choices));
+                               spec.default_value, spec.choices));
   }
   return list;
 }

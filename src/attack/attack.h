@@ -86,7 +86,7 @@ const std::vector<Attack>& Attacks();
 
 // `eps` and `flips`, for attacks that take either as their budget.
 std::vector<OptionSpec> LimitOptions();
-OptionSpec EpsOption(std::string fallback);
+OptionSpec EpsOption(std::string default_value);
 
 // An attack with its options, as a spec names it.
 struct ChosenAttack {

@@ -73,7 +73,7 @@ Attack MaskAttack() {
            {.name = "where",
             .type = OptionType::kText,
             .help = "the region",
-            .fallback = "bottom",
+            .default_value = "bottom",
             .choices = {"bottom", "top", "left", "right", "random"}},
            {"fill", OptionType::kReal, "the covered bits' value; 0 is unknown", "0", -1, 1}},
           Mask,

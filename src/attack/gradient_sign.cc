@@ -44,8 +44,8 @@ Matrix<float> SignSteps(const AttackJob& job, bool random_start, double alpha, i
   return cues;
 }
 
-OptionSpec AlphaOption(std::string fallback) {
-  return {"alpha", OptionType::kReal, "the size of a step", std::move(fallback), 0, 1e6};
+OptionSpec AlphaOption(std::string default_value) {
+  return {"alpha", OptionType::kReal, "the size of a step", std::move(default_value), 0, 1e6};
 }
 
 OptionSpec StepsOption() { return {"steps", OptionType::kInteger, "how many steps", "20", 1, 1e4}; }

@@ -40,8 +40,9 @@ bool TakesOption(const Attack& attack, std::string_view name) {
 
 }  // namespace
 
-OptionSpec EpsOption(std::string fallback) {
-  return {"eps", OptionType::kReal, "the largest change to any value", std::move(fallback), 0, 1e6};
+OptionSpec EpsOption(std::string default_value) {
+  return {"eps", OptionType::kReal, "the largest change to any value", std::move(default_value), 0,
+          1e6};
 }
 
 std::vector<OptionSpec> LimitOptions() {

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "core/reject.h"
-#include "core/text.h"
 #include "edit/forgetting.h"
 #include "edit/pair_sets.h"
 #include "kernels/stop_scope.h"
@@ -15,23 +14,6 @@
 
 namespace robam {
 namespace {
-
-constexpr const char* kWarmStartOption = "start-from";
-constexpr const char* kPairWeightsOption = "pair-weights";
-// Options that say how to begin, which a warm start settles.
-constexpr const char* kColdStartOptions[] = {"hidden", "layers", "start", "start-scale"};
-
-bool TakesOption(const Method& method, std::string_view name) {
-  return std::ranges::count(method.options, name, &OptionSpec::name) > 0;
-}
-
-template <typename T>
-std::string ListSetting(const std::vector<T>& values) {
-  std::vector<std::string> texts;
-  texts.reserve(values.size());
-  for (const T value : values) texts.push_back(fmt::format("{}", value));
-  return Join(texts, ",");
-}
 
 const Method& MethodOfEdit(const Model& model, const EditOptions& options) {
   const std::string& own = model.provenance().method;
@@ -51,12 +33,14 @@ class Retraining {
              const Progress& progress)
       : model_(model),
         method_(MethodOfEdit(model, options)),
+        warm_option_(method_.OptionIn(OptionRole::kWarmStart)),
+        weights_option_(method_.OptionIn(OptionRole::kPairWeights)),
         settings_(options.settings),
         seed_(options.seed.value_or(model.provenance().seed)),
-        from_scratch_(options.from_scratch || options.settings.contains(kWarmStartOption)),
+        from_scratch_(options.from_scratch || options.settings.contains(warm_option_)),
         warm_asked_(options.warm_start),
         progress_(progress) {
-    for (const char* name : kColdStartOptions) from_scratch_ |= settings_.contains(name);
+    from_scratch_ |= AnyGiven(&OptionSpec::sets_cold_start);
     from_scratch_ |= !warm_by_default && !warm_asked_;
     if (method_.name == model.provenance().method) InheritOptions();
   }
@@ -65,27 +49,22 @@ class Retraining {
   std::vector<double> InheritedPairWeights() const {
     const Provenance& provenance = model_.provenance();
     const bool chosen =
-        method_.name == provenance.method && provenance.options.contains(kPairWeightsOption);
+        method_.name == provenance.method && provenance.options.contains(weights_option_);
     return chosen ? provenance.summary.pair_weights : std::vector<double>();
   }
   std::vector<double> GivenPairWeights() const {
-    if (!settings_.contains(kPairWeightsOption)) return {};
-    return CheckedOptions().Reals(kPairWeightsOption);
+    if (!settings_.contains(weights_option_)) return {};
+    return CheckedOptions().Reals(weights_option_);
   }
-  void SetPairWeights(const std::vector<double>& weights) {
-    settings_[kPairWeightsOption] = ListSetting(weights);
-  }
+  void SetPairWeights(const std::vector<double>& weights) { settings_[weights_option_] = weights; }
 
   Model Run(const Pairs& pairs, const std::optional<Pairs>& removed) const {
-    const bool searches = TakesOption(method_, kWarmStartOption);
-    if (warm_asked_ && !(searches && CanStartWarm(pairs))) {
+    if (warm_asked_ && !CanStartWarm(pairs)) {
       Reject(
           "warm-start needs a method that searches from this model's weights, and no other option "
           "that sets the start. Leave it out");
     }
-    if (!searches) {
-      return Cold(pairs).WithProofsFrom(model_, progress_);
-    }
+    if (warm_option_.empty()) return Cold(pairs).WithProofsFrom(model_, progress_);
     if (!CanStartWarm(pairs)) return Marked(Cold(pairs), "scratch", removed);
     const Model warm = Warm(pairs, removed);
     if (warm.provenance().summary.interrupted) return Marked(warm, "warm", removed);
@@ -100,14 +79,20 @@ class Retraining {
  private:
   Options CheckedOptions() const { return {"method " + method_.name, method_.options, settings_}; }
 
+  bool AnyGiven(bool (OptionSpec::*of_kind)() const) const {
+    return std::ranges::any_of(method_.options, [&](const OptionSpec& spec) {
+      return (spec.*of_kind)() && settings_.contains(spec.name);
+    });
+  }
+
   void InheritOptions() {
     const auto& recorded = model_.provenance().options;
-    const bool reshaped = settings_.contains("hidden") || settings_.contains("layers");
+    const bool reshaped = AnyGiven(&OptionSpec::sets_shape);
     for (const OptionSpec& spec : method_.options) {
       const auto found = recorded.find(spec.name);
       if (found == recorded.end() || settings_.contains(spec.name)) continue;
-      if (spec.name == kWarmStartOption || spec.name == kPairWeightsOption) continue;
-      if (reshaped && (spec.name == "hidden" || spec.name == "layers")) continue;
+      if (spec.name == warm_option_ || spec.name == weights_option_) continue;
+      if (reshaped && spec.sets_shape()) continue;
       if (spec.type == OptionType::kTable || spec.type == OptionType::kModel) {
         Reject("the model was trained with the option {}, which it does not keep. Give it again",
                spec.name);
@@ -115,23 +100,22 @@ class Retraining {
       settings_[spec.name] = found->second;
     }
     // A network that began as another model has its shape from there.
-    if (!TakesOption(method_, "layers") || !recorded.contains(kWarmStartOption) || reshaped ||
-        settings_.contains(kWarmStartOption)) {
+    const std::string layers = method_.OptionIn(OptionRole::kLayerCount);
+    if (layers.empty() || !recorded.contains(warm_option_) || reshaped ||
+        settings_.contains(warm_option_)) {
       return;
     }
-    std::vector<size_t> hidden;
+    std::vector<int64_t> hidden;
     for (const auto& weights :
          TensorsUsed(model_.memory(), MemoryTensor::Role::kWeights, Side::kA)) {
       if (weights.layer > 0) hidden.push_back(weights.shape().front());
     }
-    settings_["layers"] = std::to_string(hidden.size() + 2);
-    if (!hidden.empty()) settings_["hidden"] = ListSetting(hidden);
+    settings_[layers] = std::ssize(hidden) + 2;
+    if (!hidden.empty()) settings_[method_.OptionIn(OptionRole::kHiddenWidths)] = hidden;
   }
 
   bool CanStartWarm(const Pairs& pairs) const {
-    // noise-trained builds a local code from the pairs alone.
-    const Options options = CheckedOptions();
-    if (options.Has("code") && options.Text("code") == "local") return false;
+    if (!method_.StartsWarm(CheckedOptions().Texts())) return false;
     if (!model_.memory().traits().linear && !IsPlainNetwork(model_.memory())) return false;
     // The codes of labels widen as labels are added.
     return !from_scratch_ && method_.kind == model_.memory().kind() &&
@@ -140,7 +124,7 @@ class Retraining {
 
   Model Cold(const Pairs& pairs) const {
     // A model to start from was trained on the codes that the labels have now.
-    const bool keep_codes = settings_.contains(kWarmStartOption);
+    const bool keep_codes = settings_.contains(warm_option_);
     return Train(keep_codes ? pairs : editing::WithCodesDealtAgain(pairs), method_, settings_,
                  seed_, progress_);
   }
@@ -155,10 +139,12 @@ class Retraining {
     const bool forget = removed && model_.provenance().summary.pair_weights.empty();
     const auto memory = forget ? Forgotten(pairs, *removed) : model_.shared_memory();
     Settings settings = settings_;
-    for (const char* name : kColdStartOptions) settings.erase(name);
-    // Later attempts are fresh starts, which need the options that were just taken out.
-    if (TakesOption(method_, "attempts")) settings["attempts"] = std::string("1");
-    settings[kWarmStartOption] =
+    for (const OptionSpec& spec : method_.options) {
+      if (spec.sets_cold_start()) settings.erase(spec.name);
+      // Later attempts are fresh starts, which need the options that are taken out.
+      if (spec.role == OptionRole::kAttempts) settings[spec.name] = 1;
+    }
+    settings[warm_option_] =
         std::make_shared<const Model>(model_.pairs(), memory, model_.provenance());
     return Train(pairs, method_, std::move(settings), seed_, progress_);
   }
@@ -191,6 +177,7 @@ class Retraining {
 
   const Model& model_;
   const Method& method_;
+  std::string warm_option_, weights_option_;  // Empty if the method has none.
   Settings settings_;
   uint64_t seed_;
   bool from_scratch_, warm_asked_;

@@ -10,7 +10,7 @@
 
 namespace robam {
 
-// The option that a Budget reads.
+// The option that a TimeBudget reads.
 inline OptionSpec TimeLimitOption() {
   return {"time-limit", OptionType::kReal,
           "seconds after which the best weights so far are kept; by default no limit, so that a "
@@ -19,9 +19,9 @@ inline OptionSpec TimeLimitOption() {
 }
 
 // Reports progress, and remembers whether the user or the time limit has called a halt.
-class Budget {
+class TimeBudget {
  public:
-  explicit Budget(const TrainingJob& job) : progress_(job.progress) {
+  explicit TimeBudget(const TrainingJob& job) : progress_(job.progress) {
     if (job.options.Has("time-limit")) seconds_ = job.options.Real("time-limit");
   }
 

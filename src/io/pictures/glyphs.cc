@@ -256,7 +256,7 @@ const std::vector<OptionSpec>& GlyphOptions() {
       {.name = "place",
        .type = OptionType::kText,
        .help = "on a common baseline, centred, or each enlarged to fill the pattern",
-       .fallback = "baseline",
+       .default_value = "baseline",
        .choices = {"baseline", "centre", "fill"}},
       {"em", OptionType::kText,
        "the font's size in pixels, or HxW to distort it; by default a line of text fills the "

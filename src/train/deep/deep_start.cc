@@ -56,12 +56,16 @@ Layers<float> FreshLayers(const TrainingJob& job, const std::string& start,
 std::vector<OptionSpec> WithShapeOptions(std::vector<OptionSpec> others) {
   others.insert(
       others.begin(),
-      {{"hidden", OptionType::kIntegers,
-        "units in each hidden layer, from A to B; by default set from the number of pairs", "", 1,
-        kMaxBits},
-       {"layers", OptionType::kInteger,
-        "layers of units, counting both ends as the paper does; 3 unless hidden says more", "", 2,
-        kMostLayers}});
+      {OptionSpec{
+           "hidden", OptionType::kIntegers,
+           "units in each hidden layer, from A to B; by default set from the number of pairs", "",
+           1, kMaxBits}
+           .As(OptionRole::kHiddenWidths),
+       OptionSpec{
+           "layers", OptionType::kInteger,
+           "layers of units, counting both ends as the paper does; 3 unless hidden says more", "",
+           2, kMostLayers}
+           .As(OptionRole::kLayerCount)});
   return others;
 }
 
@@ -113,7 +117,8 @@ Layers<float> OrthogonalLayers(const std::vector<size_t>& widths, Random& random
 }
 
 OptionSpec StartFromOption() {
-  return {"start-from", OptionType::kModel, "continue from this deep model's weights"};
+  return OptionSpec{"start-from", OptionType::kModel, "continue from this deep model's weights"}.As(
+      OptionRole::kWarmStart);
 }
 
 bool IsPlainNetwork(const Memory& memory) {
@@ -160,11 +165,13 @@ std::vector<OptionSpec> WithStartOptions(std::vector<OptionSpec> others) {
        .type = OptionType::kText,
        .help = "the first weights: random and orthogonal as in the paper, normal, or by default "
                "orthogonal and rotated towards the pairs by two epochs of sra",
-       .choices = {"rotated", "orthogonal", "normal"}});
-  others.push_back(
-      {"start-scale", OptionType::kReal,
-       "multiplies the first weights; by default 2 if rotated, 0.1 if normal, otherwise 1", "",
-       1e-6, 1e6});
+       .choices = {"rotated", "orthogonal", "normal"},
+       .role = OptionRole::kColdStart});
+  others.push_back(OptionSpec{
+      "start-scale", OptionType::kReal,
+      "multiplies the first weights; by default 2 if rotated, 0.1 if normal, otherwise 1", "", 1e-6,
+      1e6}
+                       .As(OptionRole::kColdStart));
   others.push_back(StartFromOption());
   return WithShapeOptions(std::move(others));
 }

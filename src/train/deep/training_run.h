@@ -33,7 +33,7 @@ class TrainingRun {
   [[nodiscard]] bool Continue(std::string_view stage, double done, double total) {
     return !stopped() && budget_.Continue(stage, done, total);
   }
-  // As Budget::Run.
+  // As TimeBudget::Run.
   [[nodiscard]] bool Run(const std::function<void()>& step) { return budget_.Run(step); }
   bool stopped() const { return budget_.spent(); }
 
@@ -48,7 +48,7 @@ class TrainingRun {
   Trained Finish(const PerSide<Matrix<float>>& patterns);
 
  private:
-  Budget budget_;
+  TimeBudget budget_;
   Layers<float> best_;
   std::pair<size_t, double> best_score_{std::numeric_limits<size_t>::max(), 0};
   Summary summary_;

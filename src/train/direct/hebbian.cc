@@ -26,8 +26,9 @@ Trained TrainHebbian(const TrainingJob& job) {
 Method HebbianMethod() {
   return {"hebbian", MemoryKind::kMatrix, "the textbook sum of outer products",
           WithThresholdOptions(
-              {{"pair-weights", OptionType::kReals,
-                "one weight for each pair, such as 14,14,15; by default all 1", "", 0}}),
+              {OptionSpec{"pair-weights", OptionType::kReals,
+                          "one weight for each pair, such as 14,14,15; by default all 1", "", 0}
+                   .As(OptionRole::kPairWeights)}),
           TrainHebbian};
 }
 

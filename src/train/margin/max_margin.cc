@@ -73,8 +73,8 @@ std::vector<size_t> WithoutMostBlamed(const std::vector<size_t>& chosen,
 }
 
 // Why some pairs are not stored, given what the search over all of them found.
-std::string WhyNotAllStored(const margin::Solution& all, const Budget& budget, int64_t weight_bits,
-                            int full_scale, bool whole_weights) {
+std::string WhyNotAllStored(const margin::Solution& all, const TimeBudget& budget,
+                            int64_t weight_bits, int full_scale, bool whole_weights) {
   if (all.bound <= 0 || (whole_weights && all.bound * full_scale < 1)) {
     return fmt::format(
         "No matrix of {}-bit weights can store all of these pairs: the upper bound on "
@@ -141,7 +141,7 @@ Trained TrainMaxMargin(const TrainingJob& job) {
   const margin::SolverOptions solver_options{.max_iterations = options.Integer("iterations"),
                                              .least_useful_margin = 1.0 / full_scale,
                                              .start = StartingWeights(options, pairs)};
-  Budget budget(job);
+  TimeBudget budget(job);
 
   // When the pairs cannot all be stored, the largest least margin is that of zero weights, which
   // store nothing. So pairs are left out until the rest can be.
@@ -209,8 +209,9 @@ Method MaxMarginMethod() {
        {"faults", OptionType::kTable,
         "a chip's stuck cells: a table the size of the weights, holding NaN or nothing for a "
         "healthy cell and the stuck value (-1..1 of full scale) otherwise; by default none"},
-       {"start-from", OptionType::kModel,
-        "a matrix model whose weights the search starts from; by default zeros"},
+       OptionSpec{"start-from", OptionType::kModel,
+                  "a matrix model whose weights the search starts from; by default zeros"}
+           .As(OptionRole::kWarmStart),
        {"iterations", OptionType::kInteger,
         "the most steps of the solver, which stops sooner when progress stalls", "2000", 1, 1e9},
        TimeLimitOption()},

@@ -67,7 +67,7 @@ void SweepAllBlocks(const kernels::SoftMinimumSweep& sweep) {
 }  // namespace
 
 Matrix<float> RoundWeights(const Problem& problem, Matrix<float> weights, int full_scale,
-                           Budget& budget) {
+                           TimeBudget& budget) {
   const auto scale = static_cast<float>(full_scale);
   for (size_t j = 0; j < weights.rows(); ++j) {
     for (size_t k = 0; k < weights.cols(); ++k) {

@@ -9,6 +9,6 @@ namespace robam::margin {
 // Whole weights within -full_scale..+full_scale, from `weights` within -1..+1. A stuck cell gets
 // its own value on that scale. Even with no budget left, one sweep is made.
 Matrix<float> RoundWeights(const Problem& problem, Matrix<float> weights, int full_scale,
-                           Budget& budget);
+                           TimeBudget& budget);
 
 }  // namespace robam::margin

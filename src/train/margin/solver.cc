@@ -263,7 +263,7 @@ double ExpectedIterations(const Solution& solution, const SolverOptions& options
 
 }  // namespace
 
-Solution Solve(const Problem& problem, const SolverOptions& options, Budget& budget) {
+Solution Solve(const Problem& problem, const SolverOptions& options, TimeBudget& budget) {
   std::optional<Splitting> prepared;
   if (!budget.Run([&] { prepared.emplace(problem, options.start); })) throw Interrupted();
   Splitting& splitting = *prepared;

@@ -26,6 +26,6 @@ struct Solution {
   std::vector<double> margin_history, bound_history;
 };
 
-Solution Solve(const Problem& problem, const SolverOptions& options, Budget& budget);
+Solution Solve(const Problem& problem, const SolverOptions& options, TimeBudget& budget);
 
 }  // namespace robam::margin

@@ -122,7 +122,7 @@ struct RankByRadius {
 template <typename Ranking>
 std::vector<double> Evolve(const TrainingJob& job, const Ranking& ranking, WeightSearch& search,
                            Summary& summary) {
-  Budget& budget = search.budget();
+  TimeBudget& budget = search.budget();
   const size_t bits = job.options.Integer("weight-bits"), length = bits * job.pairs.size();
   const int64_t generations = job.options.Integer("generations");
   const tolerance::EvolutionOptions options{

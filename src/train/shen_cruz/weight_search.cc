@@ -75,8 +75,9 @@ std::vector<OptionSpec> WithSearchOptions(std::vector<OptionSpec> options) {
   options.push_back({"max-rounds", OptionType::kInteger,
                      "the most linear programmes to solve while searching", "500", 1, 1e9});
   options.push_back(TimeLimitOption());
-  options.push_back({"start-from", OptionType::kModel,
-                     "a model whose pair weights to start from; by default equal weights"});
+  options.push_back(OptionSpec{"start-from", OptionType::kModel,
+                               "a model whose pair weights to start from; by default equal weights"}
+                        .As(OptionRole::kWarmStart));
   return WithThresholdOptions(std::move(options));
 }
 

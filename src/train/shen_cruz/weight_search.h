@@ -46,7 +46,7 @@ class WeightSearch {
   const std::vector<double>& inherited() const { return inherited_; }
   const WeightJudge& judge() const { return judge_; }
   const PerSide<std::vector<double>>& thresholds() const { return thresholds_; }
-  Budget& budget() { return budget_; }
+  TimeBudget& budget() { return budget_; }
 
  private:
   // Adds the cuts that `last` breaks and solves again. Nothing if no more can be done.
@@ -60,7 +60,7 @@ class WeightSearch {
   PerSide<std::vector<double>> thresholds_;
   double largest_threshold_ = 0;
   WeightJudge judge_;
-  Budget budget_;
+  TimeBudget budget_;
   Programme programme_;
   int64_t rounds_ = 0, max_rounds_;
 

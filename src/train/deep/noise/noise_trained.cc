@@ -122,8 +122,9 @@ Method NoiseTrainedMethod() {
             .type = OptionType::kText,
             .help = "distributed shares the hidden units among the pairs; local gives each pair "
                     "its own, which is faster and proves more flips, but bears less heavy damage",
-            .fallback = "distributed",
-            .choices = {"distributed", "local"}},
+            .default_value = "distributed",
+            .choices = {"distributed", "local"},
+            .cold_choice = "local"},
            {"epochs", OptionType::kInteger,
             "epochs on fully damaged cues; more follow, with fading damage, if bits are still "
             "wrong",

@@ -85,8 +85,9 @@ Method SraMethod() {
           "rotates orthogonal matrices into place, with no gradient; fast, for some tens of pairs",
           WithShapeOptions(
               {{"epochs", OptionType::kInteger, "the most epochs in an attempt", "100", 1, 1e7},
-               {"attempts", OptionType::kInteger,
-                "the most fresh starts, each wider unless hidden is given", "8", 1, 1000},
+               OptionSpec{"attempts", OptionType::kInteger,
+                          "the most fresh starts, each wider unless hidden is given", "8", 1, 1000}
+                   .As(OptionRole::kAttempts),
                StartFromOption(),
                TimeLimitOption()}),
           TrainSra};
