@@ -17,9 +17,6 @@ using Json = nlohmann::ordered_json;
 
 enum ExitStatus { kDone = 0, kFailed = 1, kBadInput = 2, kNotStored = 3 };
 
-// A side as flags and JSON name it.
-inline std::string SideKey(Side side) { return side == Side::kA ? "a" : "b"; }
-
 // An option's help, with its choices and default.
 std::string OptionHelp(const OptionSpec& spec);
 

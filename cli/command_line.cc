@@ -15,21 +15,6 @@ namespace {
 
 constexpr size_t kHelpWidth = 100, kHelpIndent = 28;
 
-std::string Wrapped(std::string_view text, size_t width) {
-  std::string result;
-  for (const std::string_view paragraph : SplitTrimmed(text, '\n')) {
-    size_t column = 0;
-    if (!result.empty()) result += '\n';
-    for (const std::string_view word : SplitTrimmed(paragraph, ' ')) {
-      const bool fits = column + 1 + word.size() <= width;
-      if (column > 0) result += fits ? ' ' : '\n';
-      column = (column > 0 && fits ? column + 1 : 0) + word.size();
-      result += word;
-    }
-  }
-  return result;
-}
-
 CLI::Option* AddFlag(CLI::App& app, const OptionSpec& spec) {
   constexpr const char* kValueNames[] = {"", "N", "X", "N,...", "X,...", "TEXT", "FILE", "MODEL"};
   const std::string names = (spec.name == "output" ? "-o,--" : "--") + spec.name;

@@ -1,6 +1,5 @@
 #include "console.h"
 #include "core/reject.h"
-#include "io/byte_store.h"
 #include "report/terminal_text.h"
 #include "robam/media/glyphs.h"
 #include "robam/media/pattern_files.h"
@@ -18,8 +17,7 @@ ExitStatus RunGlyphs(const Invocation& call) {
   const std::string& path = given.Text("output");
   const std::string text_file = given.Has("text-file") ? given.Text("text-file") : "";
   RefuseToOverwrite(path, {call.At("FONT"), text_file});
-  const std::string text =
-      given.Has("text") ? given.Text("text") : io::ByteStore::Open(text_file).All();
+  const std::string text = given.Has("text") ? given.Text("text") : ReadCharacters(text_file);
 
   const auto [patterns, characters] =
       RenderGlyphs(call.At("FONT"), text, call.groups[0], call.progress);

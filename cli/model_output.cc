@@ -4,11 +4,11 @@
 #include <filesystem>
 
 #include "console.h"
-#include "core/atomic_file.h"
 #include "core/reject.h"
 #include "describe_model.h"
 #include "kernels/stop_scope.h"
 #include "report/terminal_text.h"
+#include "robam/atomic_file.h"
 #include "robam/model_lock.h"
 #include "shared_options.h"
 

@@ -10,7 +10,6 @@
 
 #include "command.h"
 #include "console.h"
-#include "kernels/stop_scope.h"
 #include "report/terminal_text.h"
 
 namespace robam::cli {
@@ -54,8 +53,9 @@ ExitStatus Fail(std::string_view message, ExitStatus status) {
 ExitStatus RunAndReport(int argc, char** argv) {
   try {
     const Progress progress{ShowProgress, [] { return interrupt_received != 0; }};
-    const kernels::StopScope stoppable(progress.stop_requested);
-    return RunCommandLine(argc, argv, progress);
+    ExitStatus status = kFailed;
+    RunStoppable(progress.stop_requested, [&] { status = RunCommandLine(argc, argv, progress); });
+    return status;
   } catch (const InputError& error) {
     return Fail(error.what(), kBadInput);
   } catch (const std::bad_alloc&) {

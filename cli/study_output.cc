@@ -7,9 +7,9 @@
 #include <system_error>
 
 #include "console.h"
-#include "core/atomic_file.h"
 #include "core/printable.h"
 #include "core/reject.h"
+#include "robam/atomic_file.h"
 #include "robam/media/pattern_files.h"
 
 namespace robam::cli {

@@ -70,8 +70,6 @@ struct Run {
 // Throws InputError for a bad method, option, attack, count or model, and trains nothing.
 std::vector<Run> ExpandPlan(const Pairs& pairs, const ComparePlan& plan);
 
-Pairs FirstPairs(const Pairs& pairs, size_t count);
-
 // One run under one attack from one side.
 struct CompareRow {
   std::string name, method;

@@ -86,6 +86,8 @@ class Model {
   // The same model, with those proofs of `earlier` that still hold or are cheap to update. For a
   // lookup to which a few pairs were added, or from which a few were removed, that is nearly all.
   Model WithProofsFrom(const Model& earlier, const Progress& progress = {}) const;
+  // The same model, without any proof that rests on a given certificate, such as a file's.
+  Model WithOwnProofs() const;
 
  private:
   struct Proofs;

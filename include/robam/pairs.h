@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,9 @@ enum class Side { kA, kB };
 inline constexpr Side kSides[] = {Side::kA, Side::kB};
 constexpr Side Opposite(Side side) { return side == Side::kA ? Side::kB : Side::kA; }
 constexpr std::string_view SideName(Side side) { return side == Side::kA ? "A" : "B"; }
+// As flags, records and Python name a side: "a" or "b". SideCalled throws InputError for any other.
+inline std::string SideKey(Side side) { return side == Side::kA ? "a" : "b"; }
+Side SideCalled(std::string_view key);
 
 // One value for each side.
 template <typename T>
@@ -86,5 +90,9 @@ class Pairs {
   struct Data;
   std::shared_ptr<const Data> data_;
 };
+
+// Both throw InputError for a pair that is not there.
+Pairs SelectPairs(const Pairs& pairs, std::span<const size_t> indices);
+Pairs FirstPairs(const Pairs& pairs, size_t count);
 
 }  // namespace robam

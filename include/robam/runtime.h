@@ -32,4 +32,8 @@ struct Progress {
   }
 };
 
+// Lets `stop_requested` also reach into the products and factorisations of `work`, which then throw
+// Interrupted. An empty one shields `work` from that of an outer call.
+void RunStoppable(const std::function<bool()>& stop_requested, const std::function<void()>& work);
+
 }  // namespace robam

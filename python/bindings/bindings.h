@@ -19,7 +19,6 @@
 #include <memory>
 #include <optional>
 
-#include "kernels/stop_scope.h"
 #include "robam/options.h"
 #include "robam/recall.h"
 
@@ -67,10 +66,6 @@ nb::object Borrow(const Values& values, nb::handle owner) {
   return nb::cast(
       nb::ndarray<nb::numpy, const T>(values.data(), {values.rows(), values.cols()}, owner));
 }
-
-// Python calls the sides "a" and "b".
-Side SideCalled(std::string_view name);
-inline const char* SideKey(Side side) { return side == Side::kA ? "a" : "b"; }
 
 // The values are strings, float64 matrices and models.
 Settings SettingsOf(const nb::dict& given);
@@ -122,8 +117,7 @@ auto RunWatched(nb::handle callback, const Work& work) {
   try {
     const WithoutGil released;
     const Progress progress = watcher.progress();
-    const kernels::StopScope stoppable(progress.stop_requested);
-    result.emplace(work(progress));
+    RunStoppable(progress.stop_requested, [&] { result.emplace(work(progress)); });
   } catch (...) {
     watcher.Finish();
     throw;

@@ -55,11 +55,6 @@ PyThreadState* ReleaseGil() {
 
 }  // namespace
 
-Side SideCalled(std::string_view name) {
-  if (name != "a" && name != "b") Reject("side is '{}', but must be 'a' or 'b'", name);
-  return name == "a" ? Side::kA : Side::kB;
-}
-
 Settings SettingsOf(const nb::dict& given) {
   Settings settings;
   for (const auto& [name, value] : given) {

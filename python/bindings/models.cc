@@ -1,10 +1,10 @@
 // Making, keeping and looking into models.
 #include "bindings.h"
-#include "model/model_file.h"
 #include "robam/edit.h"
 #include "robam/import.h"
 #include "robam/media/export.h"
 #include "robam/media/weight_files.h"
+#include "robam/model_contents.h"
 
 namespace robam::python {
 namespace {

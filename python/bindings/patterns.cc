@@ -1,8 +1,6 @@
 // Pairs, and the readers and writers of patterns.
 #include "bindings.h"
 #include "core/reject.h"
-#include "edit/pair_sets.h"
-#include "io/pictures/picture.h"
 #include "robam/media/glyphs.h"
 #include "robam/media/limits.h"
 #include "robam/media/pattern_files.h"
@@ -105,7 +103,7 @@ nb::dict ReadGivenCues(const Pairs& pairs, const std::optional<SourceArgument>& 
   nb::dict read;
   for (const Side side : kSides) {
     if (!readers[side]) continue;
-    read[SideKey(side)] =
+    read[SideKey(side).c_str()] =
         nb::make_tuple(ToArray(std::move(batches[side].cues)), batches[side].names,
                        WarningsOf(readers[side]->warnings()));
   }
@@ -180,10 +178,8 @@ void BindPatterns(nb::module_& module) {
            })
       .def("label", &Pairs::Label)
       .def("with_labels", WithGivenLabels)
-      .def("select",
-           [](const Pairs& self, const std::vector<size_t>& indices) {
-             return editing::SelectPairs(self, indices);
-           })
+      .def("select", [](const Pairs& self,
+                        const std::vector<size_t>& indices) { return SelectPairs(self, indices); })
       .def("read_cues", ReadGivenCues, nb::arg().none(), nb::arg().none(), nb::arg())
       .def("decode", DecodeStates)
       .def("read_partners", ReadPartners)
@@ -197,7 +193,7 @@ void BindPatterns(nb::module_& module) {
              [](const std::filesystem::path& path) { return ToArray(ReadTable(path)); });
   module.def("glyphs", DrawnGlyphs);
   module.def("encode_png", [](const MatrixArgument<uint8_t>& grey) {
-    const std::string png = io::EncodePng(ViewOf(grey));
+    const std::string png = EncodePng(ViewOf(grey));
     return nb::bytes(png.data(), png.size());
   });
 }

@@ -1,4 +1,4 @@
-#include "core/atomic_file.h"
+#include "robam/atomic_file.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -4,10 +4,9 @@
 #include <string>
 #include <string_view>
 
-namespace robam {
+#include "robam/text.h"
 
-// `text` with control characters and broken UTF-8 written as \xNN, so that it stays text.
-std::string Printable(std::string_view text);
+namespace robam {
 
 // Printable, shortened and in quotes.
 std::string Quoted(std::string_view text);

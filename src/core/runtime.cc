@@ -2,6 +2,7 @@
 
 #include "core/reject.h"
 #include "kernels/parallel.h"
+#include "kernels/stop_scope.h"
 
 namespace robam {
 
@@ -16,5 +17,10 @@ void SetThreads(int count) {
 }
 
 int Threads() { return kernels::ThreadCount(); }
+
+void RunStoppable(const std::function<bool()>& stop_requested, const std::function<void()>& work) {
+  const kernels::StopScope scope(stop_requested);
+  work();
+}
 
 }  // namespace robam

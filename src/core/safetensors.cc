@@ -6,10 +6,10 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "core/atomic_file.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
+#include "robam/atomic_file.h"
 #include "robam/elements.h"
 #include "robam/limits.h"
 

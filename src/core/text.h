@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "robam/text.h"
+
 namespace robam {
 
 // False for no text.
@@ -43,21 +45,6 @@ inline std::vector<std::string_view> SplitTrimmed(std::string_view text, char se
     begin = end + 1;
   }
   return parts;
-}
-
-inline std::string Join(const std::vector<std::string>& parts, std::string_view between = ", ") {
-  std::string text;
-  for (size_t i = 0; i < parts.size(); ++i) text.append(i == 0 ? "" : between).append(parts[i]);
-  return text;
-}
-
-// The `name` of each entry of a table.
-template <typename Entry>
-std::string JoinNames(const std::vector<Entry>& entries) {
-  std::vector<std::string> names;
-  names.reserve(entries.size());
-  for (const Entry& entry : entries) names.emplace_back(entry.name);
-  return Join(names);
 }
 
 }  // namespace robam

@@ -234,7 +234,7 @@ Model RemovePairs(const Model& model, std::span<const size_t> indices, const Edi
     for (const size_t pair : kept) weights.push_back(old[pair]);
     retraining.SetPairWeights(weights);
   }
-  return retraining.Run(editing::SelectPairs(pairs, kept), editing::SelectPairs(pairs, removed));
+  return retraining.Run(SelectPairs(pairs, kept), SelectPairs(pairs, removed));
 }
 
 std::vector<size_t> PairsCalled(const Pairs& pairs, const std::vector<std::string>& labels) {

@@ -11,10 +11,6 @@ namespace {
 
 bool IsLabelSide(const Patterns& side) { return side.coding.medium == Coding::Medium::kLabels; }
 
-Patterns WithBits(const Patterns& like, Matrix<int8_t> bits) {
-  return {std::move(bits), like.shape, like.coding, like.source};
-}
-
 Patterns JoinSide(const Patterns& known, const Patterns& more, Side side) {
   // Flat patterns fit any shape of their size, but a transposed picture does not.
   const bool shaped = known.shape.size() > 1 && more.shape.size() > 1;
@@ -41,21 +37,6 @@ std::vector<std::string> JoinLabels(const Pairs& known, const Pairs& more) {
 }
 
 }  // namespace
-
-Pairs SelectPairs(const Pairs& pairs, std::span<const size_t> indices) {
-  PerSide<Patterns> selected;
-  for (const Side side : kSides) {
-    selected[side] = WithBits(pairs.patterns(side), {indices.size(), pairs.width(side)});
-    for (size_t row = 0; row < indices.size(); ++row) {
-      std::ranges::copy(pairs.bits(side).Row(indices[row]), selected[side].bits.Row(row).begin());
-    }
-  }
-  std::vector<std::string> labels;
-  if (!pairs.labels().empty()) {
-    for (const size_t pair : indices) labels.push_back(pairs.Label(pair));
-  }
-  return {std::move(selected.a), std::move(selected.b), std::move(labels)};
-}
 
 Pairs WithCodesDealtAgain(const Pairs& pairs) {
   const Patterns& b = pairs.patterns(Side::kB);

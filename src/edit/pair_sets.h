@@ -1,14 +1,9 @@
 // Makes sets of pairs from others.
 #pragma once
 
-#include <span>
-
 #include "robam/pairs.h"
 
 namespace robam::editing {
-
-// In the order of `indices`.
-Pairs SelectPairs(const Pairs& pairs, std::span<const size_t> indices);
 
 // With the codes that reading these pairs would give their labels, if side B holds labels.
 Pairs WithCodesDealtAgain(const Pairs& pairs);

@@ -52,6 +52,7 @@ struct Model::Proofs {
   std::vector<bool> stored;
   // Once these are set, `known` and `stored` no longer change, and are read without the lock.
   std::atomic<bool> whole = false, has_stored = false;
+  bool taken_on_trust = false;  // Set before it is shared.
 };
 
 Model::Model(Pairs pairs, std::shared_ptr<const Memory> memory, Provenance provenance)
@@ -86,6 +87,7 @@ Model::Model(Pairs pairs, std::shared_ptr<const Memory> memory, Provenance prove
     }
   }
   proofs_->Add({std::vector<bool>(pairs_.size(), true), std::move(certificate)});
+  proofs_->taken_on_trust = true;
 }
 
 const std::vector<bool>& Model::stored(const Progress& progress) const {
@@ -167,7 +169,12 @@ Model Model::WithProofsFrom(const Model& earlier, const Progress& progress) cons
   Model model(pairs_, memory_, provenance_);
   const PartialCertificate updated = UpdateLookupProofs(earlier.pairs_, known, pairs_, progress);
   if (!updated.proved.empty()) model.proofs_->Add(updated);
+  model.proofs_->taken_on_trust = earlier.proofs_->taken_on_trust;
   return model;
+}
+
+Model Model::WithOwnProofs() const {
+  return proofs_->taken_on_trust ? Model(pairs_, memory_, provenance_) : *this;
 }
 
 }  // namespace robam

@@ -1,6 +1,7 @@
 #include "robam/pairs.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/reject.h"
 #include "patterns/pattern_index.h"
@@ -113,6 +114,37 @@ std::vector<size_t> Pairs::Members(size_t pair) const {
   std::vector<size_t> members = {group(pair)};
   while (const size_t next = data_->next_member[members.back()]) members.push_back(next);
   return members;
+}
+
+Side SideCalled(std::string_view key) {
+  if (key != "a" && key != "b") Reject("side is '{}', but must be 'a' or 'b'", key);
+  return key == "a" ? Side::kA : Side::kB;
+}
+
+Pairs SelectPairs(const Pairs& pairs, std::span<const size_t> indices) {
+  std::vector<std::string> labels;
+  for (const size_t pair : indices) {
+    if (pair >= pairs.size()) Reject("there is no pair {} among the {} given", pair, pairs.size());
+    if (!pairs.labels().empty()) labels.push_back(pairs.Label(pair));
+  }
+  const auto select = [&](const Patterns& all) {
+    Matrix<int8_t> bits(indices.size(), all.bits.cols());
+    for (size_t row = 0; row < indices.size(); ++row) {
+      std::ranges::copy(all.bits.Row(indices[row]), bits.Row(row).begin());
+    }
+    return Patterns{std::move(bits), all.shape, all.coding, all.source};
+  };
+  return {select(pairs.patterns(Side::kA)), select(pairs.patterns(Side::kB)), std::move(labels)};
+}
+
+Pairs FirstPairs(const Pairs& pairs, size_t count) {
+  if (count < 1 || count > pairs.size()) {
+    Reject("pairs is {}, but must be from 1 to the {} given", count, pairs.size());
+  }
+  if (count == pairs.size()) return pairs;
+  std::vector<size_t> indices(count);
+  std::iota(indices.begin(), indices.end(), 0);
+  return SelectPairs(pairs, indices);
 }
 
 }  // namespace robam

@@ -11,14 +11,7 @@ namespace {
 
 std::string FilledLines(std::string_view text) {
   constexpr size_t kLineColumns = 100;
-  std::string lines, line;
-  for (const std::string_view word : SplitTrimmed(text, ' ')) {
-    if (!line.empty() && DisplayWidth(line) + 1 + DisplayWidth(word) > kLineColumns) {
-      lines += std::exchange(line, "") + '\n';
-    }
-    line += (line.empty() ? "" : " ") + Printable(word);
-  }
-  return line.empty() ? lines : lines + line + '\n';
+  return text.empty() ? "" : Wrapped(text, kLineColumns) + '\n';
 }
 
 struct PlainBlock {

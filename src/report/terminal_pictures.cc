@@ -55,7 +55,9 @@ std::string DrawPanels(const std::vector<Panel>& panels, size_t columns) {
     const size_t width = std::max(DisplayWidth(lines.front()), panel.shape.back());
     if (band_width + width > columns) finish_band();
     band.resize(std::max(band.size(), lines.size()));
-    for (size_t i = 0; i < lines.size(); ++i) band[i] = Padded(band[i], band_width) + lines[i];
+    for (size_t i = 0; i < lines.size(); ++i) {
+      band[i] += std::string(band_width - DisplayWidth(band[i]), ' ') + lines[i];
+    }
     band_width += width + kGap;
   }
   finish_band();

@@ -165,19 +165,6 @@ std::vector<AttackPoint> ExpandAttacks(const std::vector<std::string>& specs) {
   return points;
 }
 
-Pairs FirstPairs(const Pairs& pairs, size_t count) {
-  RequirePairCount(pairs, count);
-  if (count == pairs.size()) return pairs;
-  const auto first = [&](Side side) {
-    const Patterns& all = pairs.patterns(side);
-    return Patterns{Matrix<int8_t>::From(all.bits.Rows(0, count)), all.shape, all.coding,
-                    all.source};
-  };
-  std::vector<std::string> labels = pairs.labels();
-  if (!labels.empty()) labels.resize(count);
-  return {first(Side::kA), first(Side::kB), std::move(labels)};
-}
-
 std::vector<Run> ExpandPlan(const Pairs& pairs, const ComparePlan& plan) {
   std::vector<size_t> counts = plan.pair_counts;
   if (counts.empty()) counts = {pairs.size()};

@@ -52,6 +52,12 @@ TEST(Options, ParseCheckAndFillDefaults) {
   EXPECT_EQ(options.Real("rate"), 0.5);
   EXPECT_EQ(Options("x", specs, {{"hidden", "256,128"}, {"rate", "5.0e-1"}}).Texts(),
             options.Texts());
+  EXPECT_EQ(
+      Options("x", specs, {{"hidden", std::vector<int64_t>{256, 128}}, {"rate", 0.5}}).Texts(),
+      options.Texts());
+  EXPECT_EQ(Options("x", specs, {{"rate", 1}}).Real("rate"), 1);
+  EXPECT_TRUE(Rejects([&] { Options("x", specs, {{"hidden", 1.5}}); }, "whole numbers"));
+  EXPECT_TRUE(Rejects([&] { Options("x", specs, {{"rate", true}}); }, "from 0 to 1"));
   for (const char* bad : {"", "0", "1,,2", "1.5", "12x", "99999999999999999999"}) {
     EXPECT_TRUE(Rejects([&] { Options("x", specs, {{"hidden", bad}}); }, "of at least 1")) << bad;
   }

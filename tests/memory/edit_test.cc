@@ -14,7 +14,7 @@ namespace robam {
 namespace {
 
 Pairs PairsAt(const Pairs& pairs, const std::vector<size_t>& indices) {
-  return editing::SelectPairs(pairs, indices);
+  return SelectPairs(pairs, indices);
 }
 
 Model Without(const Model& model, const std::vector<size_t>& indices,

@@ -25,4 +25,7 @@ struct Glyphs {
 Glyphs RenderGlyphs(const std::filesystem::path& path, std::string_view text,
                     const Settings& settings, const Progress& progress = {});
 
+// The whole of a file of characters, or of standard input for "-".
+std::string ReadCharacters(const std::string& source);
+
 }  // namespace robam

@@ -107,4 +107,7 @@ class PatternWriter {
 void WriteCues(const std::filesystem::path& path, MatrixView<const float> cues, const Pairs& pairs,
                Side side);
 
+// The bytes of a PNG file.
+std::string EncodePng(MatrixView<const uint8_t> grey);
+
 }  // namespace robam

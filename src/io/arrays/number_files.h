@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "core/atomic_file.h"
+#include "robam/atomic_file.h"
 #include "robam/source.h"
 
 namespace robam::io {

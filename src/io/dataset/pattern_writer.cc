@@ -113,7 +113,7 @@ struct PatternWriter::State {
                            [light = encoder.light_ink()](int8_t bit) -> uint8_t {
                              return bit == 0 ? io::kUnknownGrey : (bit > 0) == light ? 255 : 0;
                            });
-    if (kind == OutputFormat::kPng) return io::EncodePng(grey);
+    if (kind == OutputFormat::kPng) return EncodePng(grey);
     if (kind == OutputFormat::kPgm) return io::EncodePgm(grey);
     if (std::ranges::count(state, 0) > 0) {
       Reject("{} cannot show the bits that are still unknown. Write .png or .pgm instead",

@@ -306,4 +306,6 @@ Glyphs RenderGlyphs(const std::filesystem::path& path, std::string_view text,
   return glyphs;
 }
 
+std::string ReadCharacters(const std::string& source) { return io::ByteStore::Open(source).All(); }
+
 }  // namespace robam

@@ -38,7 +38,6 @@ bool HasPictureExtension(const std::filesystem::path& name);
 // One row: the picture upright, on opaque paper, and resized if `options` ask.
 Source OpenPicture(const ByteStore& file, const ReadOptions& options);
 
-std::string EncodePng(MatrixView<const uint8_t> grey);
 std::string EncodePgm(MatrixView<const uint8_t> grey);
 std::string EncodePbm(MatrixView<const uint8_t> grey);  // Any grey but 0 is white.
 

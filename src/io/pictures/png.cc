@@ -6,6 +6,7 @@
 #include "core/printable.h"
 #include "core/reject.h"
 #include "io/pictures/picture.h"
+#include "robam/media/pattern_files.h"
 
 namespace robam::io {
 namespace {
@@ -93,7 +94,9 @@ Picture DecodePng(const ByteStore& file) {
   return picture;
 }
 
-std::string EncodePng(MatrixView<const uint8_t> grey) {
+}  // namespace robam::io
+
+std::string robam::EncodePng(MatrixView<const uint8_t> grey) {
   png_image image{.version = PNG_IMAGE_VERSION,
                   .width = static_cast<png_uint_32>(grey.cols()),
                   .height = static_cast<png_uint_32>(grey.rows()),
@@ -106,7 +109,5 @@ std::string EncodePng(MatrixView<const uint8_t> grey) {
            image.message);
   }
   bytes.resize(size);
-  return bytes.insert(kPngHeaderBytes, kPngResultMark);
+  return bytes.insert(io::kPngHeaderBytes, io::kPngResultMark);
 }
-
-}  // namespace robam::io

@@ -1,22 +1,23 @@
-#include "report/terminal_text.h"
+#include "core/text.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "core/text.h"
+#include "core/printable.h"
 
 namespace robam {
-std::string Padded(std::string_view text, size_t width, bool right_aligned) {
-  const std::string spaces(width - std::min(width, DisplayWidth(text)), ' ');
-  return right_aligned ? spaces + std::string(text) : std::string(text) + spaces;
+
+std::string Join(const std::vector<std::string>& parts, std::string_view between) {
+  std::string text;
+  for (size_t i = 0; i < parts.size(); ++i) text.append(i == 0 ? "" : between).append(parts[i]);
+  return text;
 }
 
 std::string NumberText(double value) {
-  // Adding zero turns -0 into 0.
-  return value == std::trunc(value) && std::abs(value) < 1e18 ? fmt::format("{:.0f}", value + 0.0)
-                                                              : fmt::format("{:.6g}", value);
+  const bool whole = value == std::trunc(value) && std::abs(value) < 1e18;
+  return whole ? std::to_string(static_cast<int64_t>(value)) : fmt::format("{:.6g}", value);
 }
 
 std::string Counted(size_t count, std::string_view noun) {
@@ -27,6 +28,20 @@ std::string Abridged(const std::vector<std::string>& items, size_t most) {
   if (items.size() <= most) return Join(items);
   return fmt::format("{} and {} more", Join({items.begin(), items.begin() + most}),
                      items.size() - most);
+}
+
+std::string Wrapped(std::string_view text, size_t columns) {
+  std::vector<std::string> lines;
+  for (const std::string_view paragraph : SplitTrimmed(text, '\n')) {
+    lines.emplace_back();
+    for (const std::string_view raw : SplitTrimmed(paragraph, ' ')) {
+      const std::string word = Printable(raw);
+      const size_t used = DisplayWidth(lines.back());
+      if (used > 0 && used + 1 + DisplayWidth(word) > columns) lines.emplace_back();
+      lines.back() += (lines.back().empty() ? "" : " ") + word;
+    }
+  }
+  return Join(lines, "\n");
 }
 
 TextTable::TextTable(const std::vector<std::string>& headings) : widths_(headings.size()) {
@@ -49,10 +64,12 @@ void TextTable::Add(const std::vector<std::string>& cells) {
 std::string TextTable::Take() {
   std::string text;
   for (const std::vector<std::string>& row : rows_) {
-    std::string line;
-    for (size_t i = 0; i < row.size(); ++i)
-      line += Padded(row[i], widths_[i], right_aligned_[i]) + "  ";
-    text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+    for (size_t i = 0; i < row.size(); ++i) {
+      const size_t spaces = widths_[i] - DisplayWidth(row[i]),
+                   before = right_aligned_[i] ? spaces : 0;
+      text.append(before, ' ').append(row[i]).append(spaces - before + 2, ' ');
+    }
+    text.erase(text.find_last_not_of(' ') + 1) += '\n';
   }
   rows_.clear();
   return text;
