@@ -7,7 +7,7 @@
 
 #include "console.h"
 #include "describe_recall.h"
-#include "report/terminal_pictures.h"
+#include "report/results/terminal_pictures.h"
 #include "report/terminal_text.h"
 #include "robam/encoder.h"
 #include "study_output.h"

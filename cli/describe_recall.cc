@@ -3,7 +3,7 @@
 #include "console.h"
 #include "core/text.h"
 #include "describe_model.h"
-#include "report/terminal_pictures.h"
+#include "report/results/terminal_pictures.h"
 #include "report/terminal_text.h"
 
 namespace robam::cli {

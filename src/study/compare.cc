@@ -12,7 +12,7 @@
 #include "core/reject.h"
 #include "core/text.h"
 #include "robam/train.h"
-#include "study/compare_support.h"
+#include "study/runs.h"
 
 namespace robam {
 namespace {

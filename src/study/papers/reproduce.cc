@@ -7,8 +7,8 @@
 
 #include "core/reject.h"
 #include "core/text.h"
-#include "study/compare_support.h"
 #include "study/papers/studies.h"
+#include "study/runs.h"
 
 namespace robam {
 namespace {

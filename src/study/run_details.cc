@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <type_traits>
 
-#include "study/compare_support.h"
+#include "study/runs.h"
 
 namespace robam {
 

@@ -1,4 +1,4 @@
-#include "report/svg.h"
+#include "report/svg/svg.h"
 
 #include <fmt/core.h>
 

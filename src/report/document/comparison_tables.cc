@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/text.h"
-#include "report/findings_views.h"
+#include "report/document/comparison_views.h"
 #include "report/terminal_text.h"
 
 namespace robam::report {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "report/svg.h"
+#include "report/svg/svg.h"
 
 namespace robam::report {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
-#include "report/findings_views.h"
-#include "report/svg.h"
+#include "report/document/comparison_views.h"
+#include "report/svg/svg.h"
 #include "report/terminal_text.h"
 
 namespace robam::report {

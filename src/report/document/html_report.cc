@@ -1,8 +1,8 @@
 // A report as one page.
 #include <fmt/core.h>
 
-#include "report/findings_views.h"
-#include "report/svg.h"
+#include "report/document/comparison_views.h"
+#include "report/svg/svg.h"
 
 namespace robam {
 namespace report {

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "core/text.h"
-#include "report/findings_views.h"
+#include "report/document/comparison_views.h"
 #include "report/terminal_text.h"
 
 namespace robam {

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "report/svg.h"
+#include "report/svg/svg.h"
 
 namespace robam::report {
 namespace {

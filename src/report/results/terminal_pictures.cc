@@ -1,4 +1,4 @@
-#include "report/terminal_pictures.h"
+#include "report/results/terminal_pictures.h"
 
 #include <algorithm>
 #include <cmath>
