@@ -57,7 +57,7 @@ list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
 add_library(robam_commands OBJECT ${sources})
 # The command only parses and prints, and CLI11 is slow to optimise.
 target_compile_options(robam_commands PRIVATE -O1)
-target_include_directories(robam_commands PUBLIC cli src)
+target_include_directories(robam_commands PRIVATE cli)
 target_link_libraries(robam_commands PUBLIC
   robam::robam robam::media CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 add_executable(robam_cli cli/main.cc)

@@ -2,20 +2,24 @@
 // into flags and help.
 #pragma once
 
+#include <fmt/core.h>
+
 #include <map>
-#include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "robam/options.h"
-#include "robam/pairs.h"
 #include "robam/runtime.h"
 
 namespace robam::cli {
 
-using Json = nlohmann::ordered_json;
-
 enum ExitStatus { kDone = 0, kFailed = 1, kBadInput = 2, kNotStored = 3 };
+
+template <typename... Args>
+[[noreturn]] void Refuse(fmt::format_string<Args...> format, Args&&... args) {
+  throw InputError(fmt::format(format, std::forward<Args>(args)...));
+}
 
 // An option's help, with its choices and default.
 std::string OptionHelp(const OptionSpec& spec);
@@ -47,6 +51,8 @@ struct Invocation {
     return values.empty() ? std::nullopt : std::optional(values.front());
   }
   const std::string& At(const std::string& name) const { return lists.at(name).front(); }
+  // The arguments, quoted for a shell.
+  std::string Typed() const;
 };
 
 struct Command {
@@ -62,8 +68,9 @@ struct Command {
 
 std::vector<Command> Commands();
 
-// The whole program: handles signals, runs the command line and reports any error.
-ExitStatus Main(int argc, char** argv);
+// The whole program: handles signals, runs the command line and reports any error. A wheel's
+// `robam` finds it by this name in the extension.
+extern "C" [[gnu::visibility("default")]] int RobamMain(int argc, char** argv);
 
 // Parses the arguments and runs the command that they name, or prints help.
 // Throws InputError for bad usage.

@@ -4,10 +4,6 @@
 
 #include "command.h"
 #include "console.h"
-#include "core/reject.h"
-#include "core/text.h"
-#include "robam/media/pattern_files.h"
-#include "robam/model.h"
 #include "shared_options.h"
 
 namespace robam::cli {
@@ -54,18 +50,11 @@ Settings GivenSettings(const CLI::App& app, const std::vector<OptionSpec>& specs
     const CLI::Option& option = *app.get_option("--" + spec.name);
     if (option.count() == 0) continue;
     const std::string& text = option.results().back();
-    if (spec.type == OptionType::kFlag) {
-      settings[spec.name] = "true";
-    } else if (spec.type == OptionType::kTable) {
-      if (const CLI::Option* output = app.get_option_no_throw("--output"); output && *output) {
-        RefuseToOverwrite(output->results().back(), {text});
-      }
-      settings[spec.name] = ReadTable(text);
-    } else if (spec.type == OptionType::kModel) {
-      settings[spec.name] = std::make_shared<const Model>(LoadModel(text));
-    } else {
-      settings[spec.name] = text;
+    const CLI::Option* output = app.get_option_no_throw("--output");
+    if (spec.type == OptionType::kTable && output != nullptr && *output) {
+      RefuseToOverwrite(output->results().back(), {text});
     }
+    settings[spec.name] = spec.type == OptionType::kFlag ? true : SettingNamedBy(text, spec.type);
   }
   return settings;
 }
@@ -92,6 +81,22 @@ ExitStatus RunCommand(const CLI::App& app, const Command& command,
 
 }  // namespace
 
+std::string Invocation::Typed() const {
+  constexpr std::string_view kNeedNoQuotes =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_.,:=/+@%";
+  std::string command = "robam";
+  for (const std::string& argument : arguments) {
+    if (!argument.empty() && argument.find_first_not_of(kNeedNoQuotes) == argument.npos) {
+      command += ' ' + argument;
+      continue;
+    }
+    command += " '";
+    for (const char c : argument) command += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
+    command += '\'';
+  }
+  return command;
+}
+
 std::string OptionHelp(const OptionSpec& spec) {
   std::string help = spec.help;
   if (!spec.choices.empty()) help += " (" + Join(spec.choices) + ")";
@@ -111,7 +116,7 @@ ExitStatus RunCommandLine(int argc, char** argv, const Progress& progress) {
   for (const Command& command : commands) AddCommand(app, command);
 
   if (argc > 1 && argv[1][0] != '-' && std::ranges::count(commands, argv[1], &Command::name) == 0) {
-    Reject("there is no command '{}'. The commands are {}", argv[1], JoinNames(commands));
+    Refuse("there is no command '{}'. The commands are {}", argv[1], JoinNames(commands));
   }
   try {
     app.parse(argc, argv);
@@ -120,7 +125,7 @@ ExitStatus RunCommandLine(int argc, char** argv, const Progress& progress) {
     return kDone;
   } catch (const CLI::ParseError& error) {
     const auto named = app.get_subcommands();
-    Reject("{}. See `robam {}--help`", error.what(),
+    Refuse("{}. See `robam {}--help`", error.what(),
            named.empty() ? "" : named.front()->get_name() + " ");
   }
   for (const Command& command : commands) {

@@ -3,11 +3,12 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdio>
 #include <system_error>
-
-#include "report/terminal_text.h"
+#include <utility>
 
 namespace robam::cli {
 namespace {
@@ -74,11 +75,9 @@ void PrintError(std::string_view text) {
   std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
-std::string JsonLine(const Json& value) {
-  return value.dump(-1, ' ', true, Json::error_handler_t::replace);
+void Warn(std::string_view message) {
+  if (!message.empty()) PrintError("warning: " + Printable(message) + "\n");
 }
-
-void Warn(std::string_view message) { PrintError("warning: " + Printable(message) + "\n"); }
 
 void ShowProgress(std::string_view stage, double done, double total) {
   progress_line.Show(stage, done, total);

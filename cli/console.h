@@ -7,6 +7,8 @@
 #include <string_view>
 
 #include "command.h"
+#include "robam/record.h"
+#include "robam/text.h"
 
 namespace robam::cli {
 
@@ -19,11 +21,9 @@ void Print(fmt::format_string<Args...> format, Args&&... args) {
   PrintText(fmt::format(format, std::forward<Args>(args)...));
 }
 
-// In ASCII, on one line.
-std::string JsonLine(const Json& value);
-inline void PrintJson(const Json& object) { PrintText(JsonLine(object) + '\n'); }
+inline void PrintJson(Record record) { PrintText(JsonText(std::move(record)) + '\n'); }
 
-// One line; the message may hold anything.
+// One line, unless the message is empty. It may hold anything.
 void Warn(std::string_view message);
 
 // Shows a progress line with the time left, once work has run for a second.

@@ -23,5 +23,5 @@ void KeepToOneCore(int /*argc*/, char** /*argv*/, char** /*environment*/) {
 
 int main(int argc, char** argv) {
   if (kept_to_one_core) sched_setaffinity(0, sizeof usable_cores, &usable_cores);
-  return robam::cli::Main(argc, argv);
+  return robam::cli::RobamMain(argc, argv);
 }

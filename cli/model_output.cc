@@ -1,15 +1,14 @@
 #include "model_output.h"
 
+#include <algorithm>
 #include <chrono>
 #include <filesystem>
+#include <utility>
 
 #include "console.h"
-#include "core/reject.h"
-#include "describe_model.h"
-#include "kernels/stop_scope.h"
-#include "report/terminal_text.h"
-#include "robam/atomic_file.h"
+#include "robam/media/results.h"
 #include "robam/model_lock.h"
+#include "robam/train.h"
 #include "shared_options.h"
 
 namespace robam::cli {
@@ -25,34 +24,59 @@ std::string UnusedPartialName(const std::filesystem::path& path) {
   }
 }
 
-}  // namespace
-
-std::string CheckedModelPath(const Invocation& call, const std::vector<std::string>& inputs) {
-  if (!call.options.Has("output")) Reject("name the file to write, as in -o model.safetensors");
-  const std::string& path = call.options.Text("output");
-  RefuseToOverwrite(path, inputs);
-  // Opening and closing a pipe would end it for its reader.
-  if (std::error_code absent; !std::filesystem::is_fifo(path, absent)) const AtomicFile trial(path);
-  RequireReplaceableByModel(path);
-  return path;
+// The typed command, starting from `path` in place of whatever chose the first weights.
+std::string ContinuingCommand(Invocation call, const Method& method, const std::string& path) {
+  const std::vector<std::string> typed = std::exchange(call.arguments, {});
+  for (size_t i = 0; i < typed.size(); ++i) {
+    const std::string flag = typed[i].substr(0, typed[i].find('='));
+    const auto sets_start = [&](const OptionSpec& spec) {
+      return flag == "--" + spec.name &&
+             (spec.sets_cold_start() || spec.role == OptionRole::kWarmStart);
+    };
+    if (std::ranges::none_of(method.options, sets_start)) {
+      call.arguments.push_back(typed[i]);
+    } else if (flag == typed[i]) {
+      ++i;  // Its value.
+    }
+  }
+  call.arguments.insert(std::ranges::find(call.arguments, "--"),
+                        {"--" + method.OptionIn(OptionRole::kWarmStart), path});
+  return call.Typed();
 }
 
-Progress WhileLocking(const Invocation& call) {
-  return {[shown = false](std::string_view stage, double, double) mutable {
-            if (!std::exchange(shown, true)) PrintError(Printable(stage) + '\n');
-          },
-          call.progress.stop_requested};
+std::string HowToFinish(const Invocation& call, const Model& model, const std::string& path) {
+  const Method& method = FindMethod(model.provenance().method);
+  const bool is_edit = call.lists.contains("MODEL");  // It begins from its own model.
+  if (is_edit || model.memory().traits().linear || !method.StartsWarm(model.provenance().options)) {
+    return "Run the same command again for a finished one";
+  }
+  return "To continue: " + ContinuingCommand(call, method, path);
 }
 
-ExitStatus WriteNewModel(const Invocation& call, const std::string& path,
-                         const std::function<Model()>& make) {
+// The status is a failure if the model is partial.
+ExitStatus ReportNewModel(const Invocation& call, const Model& model, const std::string& path,
+                          double seconds) {
+  if (call.json) {
+    Record record = ModelRecord(model);
+    record.Set("seconds", seconds);
+    PrintJson(record);
+  } else {
+    Print("{}Wrote {} after {:.2f} s.\n", ModelText(model), Printable(path), seconds);
+  }
+  const std::string unstored = StorageWarning(model, path);
+  Warn(unstored);
+  if (!model.provenance().summary.interrupted) return unstored.empty() ? kDone : kNotStored;
+  Warn(fmt::format("interrupted, so {} was not written. {} holds the best model so far. {}",
+                   call.options.Text("output"), path, HowToFinish(call, model, path)));
+  return kFailed;
+}
+
+ExitStatus MakeAndWrite(const Invocation& call, const std::string& path,
+                        const std::function<Model()>& make) {
   const auto start = std::chrono::steady_clock::now();
   const auto seconds = [&] {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
-  // What a search has found must outlive a request to stop. Methods and proofs have scopes of their
-  // own.
-  const kernels::StopScope unstoppable({});
   const Model model = make();
   try {
     if (call.progress.stop_requested()) throw Interrupted();
@@ -75,6 +99,33 @@ ExitStatus WriteNewModel(const Invocation& call, const std::string& path,
   const std::string beside = UnusedPartialName(path);
   SaveModel(partial, beside);
   return ReportNewModel(call, partial, beside, seconds());
+}
+
+}  // namespace
+
+std::string CheckedModelPath(const Invocation& call, const std::vector<std::string>& inputs) {
+  if (!call.options.Has("output")) Refuse("name the file to write, as in -o model.safetensors");
+  const std::string& path = call.options.Text("output");
+  RefuseToOverwrite(path, inputs);
+  RequireWritable(path);
+  RequireReplaceableByModel(path);
+  return path;
+}
+
+Progress WhileLocking(const Invocation& call) {
+  return {[shown = false](std::string_view stage, double, double) mutable {
+            if (!std::exchange(shown, true)) PrintError(Printable(stage) + '\n');
+          },
+          call.progress.stop_requested};
+}
+
+ExitStatus WriteNewModel(const Invocation& call, const std::string& path,
+                         const std::function<Model()>& make) {
+  // What a search has found must outlive a request to stop. Methods and proofs answer it
+  // themselves.
+  ExitStatus status = kFailed;
+  RunStoppable({}, [&] { status = MakeAndWrite(call, path, make); });
+  return status;
 }
 
 }  // namespace robam::cli

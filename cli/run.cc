@@ -10,7 +10,6 @@
 
 #include "command.h"
 #include "console.h"
-#include "report/terminal_text.h"
 
 namespace robam::cli {
 namespace {
@@ -71,7 +70,7 @@ ExitStatus RunAndReport(int argc, char** argv) {
 
 }  // namespace
 
-ExitStatus Main(int argc, char** argv) {
+int RobamMain(int argc, char** argv) {
   HandleSignals();
   FillClosedStreams();
   KeepBatchMemory();

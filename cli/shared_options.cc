@@ -1,10 +1,12 @@
 #include "shared_options.h"
 
+#include <algorithm>
+#include <filesystem>
+
 #include "console.h"
-#include "core/reject.h"
-#include "core/text.h"
+#include "robam/atomic_file.h"
 #include "robam/media/builtin.h"
-#include "robam/media/pattern_files.h"
+#include "robam/model.h"
 
 namespace robam::cli {
 
@@ -13,11 +15,10 @@ OptionSpec SeedOption() {
 }
 
 std::vector<Positional> PairArguments() {
-  const auto builtin = ListBuiltinPairs();
   return {{"A",
            "one side's patterns: a file, a folder of pictures, or bit strings such as "
            "101010,111000; or built-in pairs: " +
-               JoinNames(std::vector(builtin.begin(), builtin.end()))},
+               JoinNames(ListBuiltinPairs())},
           {"B", "their partners, or their labels; without it each pattern is its own partner",
            Positional::kOptional}};
 }
@@ -28,52 +29,34 @@ Pairs GivenPairs(const Invocation& call, const Settings& settings) {
   return pairs;
 }
 
-std::vector<OptionSpec> WithRecallOptions(std::vector<OptionSpec> options) {
-  options.push_back({"rounds", OptionType::kInteger, "the most rounds of updating both sides",
-                     std::to_string(RecallOptions().max_rounds), 1, 1e6});
-  options.push_back({.name = "tie",
-                     .type = OptionType::kText,
-                     .help = "what a bit does when its field is zero",
-                     .default_value = "keep",
-                     .choices = {"keep", "plus", "minus"}});
-  options.push_back({"max-distance", OptionType::kReal,
-                     "call a cue no-match if it is more bits than this from its answer", "", 0});
-  options.push_back(
-      {"max-shift", OptionType::kInteger,
-       fmt::format("how many pixels a picture may have moved along each axis; by default {}",
-                   kDefaultMaxShift),
-       "", 0, kMaxShift});
-  options.push_back(
-      {"plain", OptionType::kFlag,
-       "repair nothing, and refuse only what is no more like its answer than chance"});
-  return options;
+Setting SettingNamedBy(const std::string& text, OptionType type) {
+  if (type == OptionType::kTable) return ReadTable(text);
+  if (type == OptionType::kModel) return std::make_shared<const Model>(LoadModel(text));
+  return text;
 }
 
-std::vector<OptionSpec> WithNeighbourOptions(std::vector<OptionSpec> options) {
-  options.push_back({"top", OptionType::kInteger, "also list the N nearest pairs", "", 1});
-  options.push_back(
-      {"within", OptionType::kReal, "also list the pairs within this distance", "", 0});
-  return options;
+PerSide<std::optional<CueReader>> GivenCues(const Invocation& call, const Pairs& pairs,
+                                            const Settings& settings) {
+  PerSide<std::optional<PatternSource>> sources;
+  for (const Side side : kSides) {
+    if (call.options.Has(SideKey(side))) sources[side] = call.options.Text(SideKey(side));
+  }
+  auto readers = OpenCues(sources, pairs, settings, call.progress);
+  for (const Side side : kSides) {
+    if (readers[side]) std::ranges::for_each(readers[side]->warnings(), Warn);
+  }
+  return readers;
 }
 
-RecallOptions GivenRecallOptions(const Options& options) {
-  const std::string& tie = options.Text("tie");
-  RecallOptions recall{.max_rounds = static_cast<int>(options.Integer("rounds")),
-                       .tie = tie == "keep"   ? Tie::kKeep
-                              : tie == "plus" ? Tie::kPlus
-                                              : Tie::kMinus};
-  if (options.Has("max-distance")) recall.max_distance = options.Real("max-distance");
-  if (options.Has("max-shift")) recall.max_shift = options.Integer("max-shift");
-  recall.plain = options.Flag("plain");
-  if (options.Has("top")) recall.top = options.Integer("top");
-  if (options.Has("within")) recall.within = options.Real("within");
-  return recall;
+void RequireWritable(const std::string& path) {
+  // Opening and closing a pipe would end it for its reader.
+  if (std::error_code absent; !std::filesystem::is_fifo(path, absent)) const AtomicFile trial(path);
 }
 
 void RefuseToOverwrite(const std::string& output, const std::vector<std::string>& inputs) {
   for (const std::string& input : inputs) {
     if (SourceReads(input, output)) {
-      Reject("-o {} would overwrite the input {}. Choose another name", output, input);
+      Refuse("-o {} would overwrite the input {}. Choose another name", output, input);
     }
   }
 }

@@ -1,11 +1,12 @@
 // Arguments that several commands take.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "command.h"
-#include "robam/recall.h"
+#include "robam/media/pattern_files.h"
 
 namespace robam::cli {
 
@@ -16,12 +17,15 @@ OptionSpec SeedOption();
 std::vector<Positional> PairArguments();
 Pairs GivenPairs(const Invocation& call, const Settings& settings);
 
-// `options` followed by --rounds, --tie, --max-distance, --max-shift and --plain; by --top and
-// --within.
-std::vector<OptionSpec> WithRecallOptions(std::vector<OptionSpec> options);
-std::vector<OptionSpec> WithNeighbourOptions(std::vector<OptionSpec> options);
-RecallOptions GivenRecallOptions(const Options& options);
+// The table or model in the file `text`, for an option of such a type; otherwise the text itself.
+Setting SettingNamedBy(const std::string& text, OptionType type);
 
+// The cues that --a and --b name, read as `settings` say. Prints the readers' warnings.
+PerSide<std::optional<CueReader>> GivenCues(const Invocation& call, const Pairs& pairs,
+                                            const Settings& settings);
+
+// Throws InputError unless a file can be written there. Changes nothing.
+void RequireWritable(const std::string& path);
 // Throws InputError if writing `output` would replace one of `inputs`.
 void RefuseToOverwrite(const std::string& output, const std::vector<std::string>& inputs);
 

@@ -7,10 +7,10 @@
 #include <system_error>
 
 #include "console.h"
-#include "core/printable.h"
-#include "core/reject.h"
 #include "robam/atomic_file.h"
 #include "robam/media/pattern_files.h"
+#include "robam/media/results.h"
+#include "shared_options.h"
 
 namespace robam::cli {
 namespace {
@@ -28,7 +28,7 @@ void RequireFigureFolder(const fs::path& folder) {
   fs::path nearest = fs::absolute(folder, absent);
   while (!exists(nearest, absent) && nearest.has_relative_path()) nearest = nearest.parent_path();
   if (!is_directory(nearest, absent) || access(nearest.c_str(), W_OK | X_OK) != 0) {
-    Reject("--figures '{}' is not a folder that can be written. Choose another", folder.string());
+    Refuse("--figures '{}' is not a folder that can be written. Choose another", folder.string());
   }
 }
 
@@ -38,28 +38,6 @@ bool SamePlace(const std::string& output, const std::string& other) {
   return !other.empty() &&
          (SourceReads(other, output) || fs::weakly_canonical(fs::absolute(output), absent) ==
                                             fs::weakly_canonical(fs::absolute(other), absent));
-}
-
-// CompareRow and CompareSummary name their fields alike.
-template <typename Row, typename ToJson>
-Json RowJson(const Row& row, const char* seed_key, uint64_t seed, const ToJson& number) {
-  return {{"name", row.name},
-          {"method", row.method},
-          {"pairs", row.pairs},
-          {seed_key, seed},
-          {"stored", number(row.stored)},
-          {"flips", number(row.flips)},
-          {"exact", row.exact},
-          {"ceiling", row.ceiling},
-          {"seconds", row.seconds ? number(*row.seconds) : Json()},
-          {"weight_bytes", number(row.weight_bytes)},
-          {"attack", row.attack},
-          {"sweep", row.sweep.empty() ? Json() : Json(row.sweep)},
-          {"strength", row.sweep.empty() ? Json() : Json(row.strength)},
-          {"from", SideKey(row.from)},
-          {"input_mse", number(row.input_mse)},
-          {"output_mse", number(row.output_mse)},
-          {"recalled", number(row.recalled)}};
 }
 
 }  // namespace
@@ -81,22 +59,6 @@ std::vector<uint64_t> GivenSeeds(const Options& options, size_t by_default) {
   return seeds;
 }
 
-std::string TypedCommand(const Invocation& call) {
-  constexpr std::string_view kNeedNoQuotes =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_.,:=/+@%";
-  std::string command = "robam";
-  for (const std::string& argument : call.arguments) {
-    if (OnlyOf(argument, kNeedNoQuotes)) {
-      command += ' ' + argument;
-      continue;
-    }
-    command += " '";
-    for (const char c : argument) command += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
-    command += '\'';
-  }
-  return command;
-}
-
 StudyFiles::StudyFiles(const Options& options, const std::vector<std::string>& inputs)
     : options_(options) {
   std::vector<std::string> taken = inputs;
@@ -107,12 +69,11 @@ StudyFiles::StudyFiles(const Options& options, const std::vector<std::string>& i
   for (const char* name : {"csv", "report"}) {
     if (!options.Has(name)) continue;
     const std::string& path = options.Text(name);
-    // Opening and closing a pipe would end it for its reader.
-    if (std::error_code absent; !fs::is_fifo(path, absent)) const AtomicFile trial(path);
+    RequireWritable(path);
     for (const std::string& other : taken) {
       // A source may name a part of a file, as in pairs.npz:a.
       if (SamePlace(path, other) || SamePlace(path, other.substr(0, other.rfind(':')))) {
-        Reject("--{} {} would overwrite {}. Choose another name", name, path, other);
+        Refuse("--{} {} would overwrite {}. Choose another name", name, path, other);
       }
     }
     taken.push_back(path);
@@ -121,12 +82,18 @@ StudyFiles::StudyFiles(const Options& options, const std::vector<std::string>& i
 
 void StudyFiles::AddRows(const std::vector<CompareRow>& rows,
                          const std::optional<std::string>& study) {
-  if (!options_.Has("csv")) return;
-  if (!csv_.is_open()) {
-    csv_.open(options_.Text("csv"));
-    csv_ << CsvHeader(study.has_value());
+  if (!options_.Has("csv") || rows.empty()) return;
+  for (const CompareRow& row : rows) {
+    Record line;
+    if (study) line.Set("study", *study);
+    line.SetAll(RowRecord(row));
+    if (!csv_.is_open()) {
+      csv_.open(options_.Text("csv"));
+      csv_ << CsvHeader(line);
+    }
+    csv_ << CsvLine(line);
   }
-  if (!(csv_ << CsvLines(rows, study) << std::flush)) {
+  if (!csv_.flush()) {
     throw std::system_error(errno, std::generic_category(), "cannot write " + options_.Text("csv"));
   }
 }
@@ -148,30 +115,6 @@ void StudyFiles::Write(const Report& report) const {
   create_directories(folder);
   for (const Report::Figure& figure : ReportFigures(report)) {
     WriteWholeFile(folder / (figure.name + ".svg"), figure.svg);
-  }
-}
-
-Json OverSeedsJson(const OverSeeds& value) {
-  return {
-      {"mean", value.mean}, {"spread", value.spread}, {"least", value.least}, {"most", value.most}};
-}
-
-void AddFindingsJson(const Findings& findings, Json& json) {
-  for (const char* key : {"rows", "summary", "runs"}) json[key] = Json::array();
-  for (const CompareRow& row : findings.rows) {
-    json["rows"].push_back(RowJson(row, "seed", row.seed, [](auto value) { return Json(value); }));
-  }
-  for (const CompareSummary& summary : Summarise(findings.rows)) {
-    json["summary"].push_back(RowJson(summary, "seeds", summary.seeds, OverSeedsJson));
-  }
-  for (const RunRecord& run : findings.runs) {
-    json["runs"].push_back({{"name", run.name},
-                            {"pairs", run.pairs},
-                            {"seed", run.seed},
-                            {"options", run.provenance.options},
-                            {"stop_reason", run.provenance.summary.stop_reason},
-                            {"notes", run.provenance.summary.notes},
-                            {"measures", run.measures}});
   }
 }
 

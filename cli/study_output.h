@@ -1,4 +1,4 @@
-// The files and JSON that `compare` and `reproduce` share.
+// The options and files that `compare` and `reproduce` share.
 #pragma once
 
 #include <fstream>
@@ -14,15 +14,11 @@ namespace robam::cli {
 std::vector<OptionSpec> WithStudyOptions(std::vector<OptionSpec> options, std::string seeds_help);
 std::vector<uint64_t> GivenSeeds(const Options& options, size_t by_default);
 
-// The arguments of this process, quoted for a shell.
-std::string TypedCommand(const Invocation& call);
-
 class StudyFiles {
  public:
   // Throws InputError if a file cannot be written or is one of `inputs`. Changes nothing yet.
   StudyFiles(const Options& options, const std::vector<std::string>& inputs);
 
-  bool wants_figures() const { return options_.Has("report") || options_.Has("figures"); }
   // The rows reach the CSV file at once, so that they outlive a process that is killed.
   void AddRows(const std::vector<CompareRow>& rows, const std::optional<std::string>& study = {});
   // Prints `text` and writes the report. If one fails, the other is still tried.
@@ -34,9 +30,5 @@ class StudyFiles {
   const Options& options_;
   std::ofstream csv_;
 };
-
-// Adds "rows", "summary" and "runs".
-void AddFindingsJson(const Findings& findings, Json& json);
-Json OverSeedsJson(const OverSeeds& value);
 
 }  // namespace robam::cli

@@ -15,7 +15,7 @@ endforeach()
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/builtin_data.inc CONTENT "${embedded}" @ONLY)
 
 robam_sources(sources src/io src/exchange/export src/report)
-add_library(robam_media STATIC ${sources} src/study/papers/study_data.cc)
+add_library(robam_media STATIC ${sources} src/exchange/weight_files.cc src/study/papers/study_data.cc)
 add_library(robam::media ALIAS robam_media)
 target_include_directories(robam_media PRIVATE src ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(robam_media PUBLIC robam::robam PRIVATE

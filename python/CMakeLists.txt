@@ -12,7 +12,7 @@ nanobind_add_module(robam_python NB_SUPPRESS_WARNINGS ${sources} $<TARGET_OBJECT
 set_target_properties(robam_python PROPERTIES
   OUTPUT_NAME _core UNITY_BUILD ON INSTALL_RPATH_USE_LINK_PATH ON)
 target_compile_options(nanobind-static PRIVATE -w)
-target_include_directories(robam_python PRIVATE ../include ../src ../cli)
+target_include_directories(robam_python PRIVATE ../include)
 
 # In a Python process another package may have loaded a BLAS first. It would capture our calls and
 # change our rounding, and we would set its threads to one. So the extension has a private copy, and

@@ -1,16 +1,13 @@
 #include <algorithm>
 
 #include "console.h"
-#include "core/atomic_file.h"
-#include "core/reject.h"
-#include "describe_model.h"
-#include "describe_recall.h"
-#include "report/terminal_text.h"
+#include "robam/atomic_file.h"
 #include "robam/edit.h"
 #include "robam/evaluate.h"
 #include "robam/media/builtin.h"
 #include "robam/media/pattern_files.h"
 #include "robam/media/picture_grid.h"
+#include "robam/media/results.h"
 #include "robam/train.h"
 #include "shared_options.h"
 
@@ -86,23 +83,12 @@ class ScenePicture {
   Tiles cues_, plain_, repaired_;
 };
 
-// The damaged cue of one pair.
-Matrix<float> SceneCue(const Model& model, const Scene& scene, size_t pair, uint64_t seed) {
-  Matrix<float> cue;
-  EvaluateOptions options{.attacks = {scene.attack}, .trials = 1, .seed = seed, .pairs = pair + 1};
-  options.on_cues = [&](const std::string& /*attack*/, Side from, const Matrix<float>& cues) {
-    if (from == scene.from) cue = Matrix<float>::From(cues.Rows(pair, 1));
-  };
-  Evaluate(model, options);
-  return cue;
-}
-
 ExitStatus RunDemo(const Invocation& call) {
   const std::string name = call.Find("PAIRS").value_or("letters");
   std::optional<AtomicFile> file;
   if (call.options.Has("output")) {
     const std::string& path = call.options.Text("output");
-    if (!path.ends_with(".svg")) Reject("-o {} must end in .svg, as in -o demo.svg", path);
+    if (!path.ends_with(".svg")) Refuse("-o {} must end in .svg, as in -o demo.svg", path);
     file.emplace(path);
   }
   const Model model = Train(ReadPairs(name, std::nullopt).pairs, {}, call.progress);
@@ -110,27 +96,28 @@ ExitStatus RunDemo(const Invocation& call) {
   const Certificate& certificate = model.certificate();
   if (!call.json) {
     Print("Storing the pairs of `{}`.\n\n", Printable(name));
-    PrintModel(model);
+    PrintText(ModelText(model));
   }
 
-  Json results = Json::array();
+  List results;
   ScenePicture picture;
   size_t pair = 0;
   for (const Scene& scene : ScenesFor(model)) {
     if (scene.forgotten) pair = pairs.size() - 1;
-    const Matrix<float> cue = SceneCue(model, scene, pair, call.options.Integer("seed"));
+    const Matrix<float> cue = Matrix<float>::From(
+        AttackedCues(model, scene.attack, scene.from, call.options.Integer("seed")).Rows(pair, 1));
     const Model memory = scene.forgotten ? RemovePairs(model, {&pair, 1}) : model;
     Cues cues;
     cues[scene.from] = cue;
-    const Recalled recalled = Recall(memory, cues);
+    const RecalledBatch recalled =
+        RecallBatch(memory, cues, {}, {scene.forgotten ? "never stored" : scene.attack});
     picture.Add(memory, scene, cue, pair);
-    const CueReport report{memory, cues, recalled, 0,
-                           scene.forgotten ? "never stored" : scene.attack};
-    results.push_back(RecallJson(report));
+    results.emplace_back(recalled.RecordOf(0));
     if (!call.json) {
-      TextTable table(RecallHeadings(pairs));
-      table.Add(RecallCells(report, 0));
-      Print("\n{}.\n\n{}{}", scene.title, RecallPictures(report), table.Take());
+      RecallTable table(pairs);
+      table.Add(results.back().record());
+      Print("\n{}.\n\n{}{}", scene.title, recalled.Pictures(cues, 0, TerminalColumns()),
+            table.Take());
     }
     pair = (pair + 1) % pairs.size();
   }
@@ -140,9 +127,9 @@ ExitStatus RunDemo(const Invocation& call) {
     file->Commit();
   }
   if (call.json) {
-    Json json = ModelJson(model);
-    json["results"] = results;
-    PrintJson(json);
+    Record record = ModelRecord(model);
+    record.Set("results", results);
+    PrintJson(record);
     return kDone;
   }
   PrintText("\nThe certificate proves that recall repairs, depending on the pair,\n");

@@ -1,11 +1,13 @@
+#include <nlohmann/json.hpp>
+
 #include "console.h"
-#include "core/reject.h"
-#include "report/terminal_text.h"
 #include "robam/media/export.h"
 #include "shared_options.h"
 
 namespace robam::cli {
 namespace {
+
+using Json = nlohmann::ordered_json;
 
 void PrintExport(const Json& manifest, const std::string& folder) {
   Print("Wrote {} files to {}; manifest.json lists them.\n", manifest["files"].size() + 1,
@@ -30,7 +32,7 @@ void PrintExport(const Json& manifest, const std::string& folder) {
 }
 
 ExitStatus RunExport(const Invocation& call) {
-  if (!call.options.Has("output")) Reject("name the folder to write with -o");
+  if (!call.options.Has("output")) Refuse("name the folder to write with -o");
   const std::string& folder = call.options.Text("output");
   const Json manifest =
       Json::parse(Export(LoadModel(call.At("MODEL")), folder, call.progress, call.groups[0]));
@@ -39,7 +41,7 @@ ExitStatus RunExport(const Invocation& call) {
                      manifest["stored"].get<size_t>(), manifest["pairs"].get<size_t>()));
   }
   if (call.json) {
-    PrintJson(manifest);
+    PrintText(manifest.dump(-1, ' ', true) + '\n');
   } else {
     PrintExport(manifest, folder);
   }

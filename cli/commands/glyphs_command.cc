@@ -1,6 +1,4 @@
 #include "console.h"
-#include "core/reject.h"
-#include "report/terminal_text.h"
 #include "robam/media/glyphs.h"
 #include "robam/media/pattern_files.h"
 #include "shared_options.h"
@@ -11,9 +9,9 @@ namespace {
 ExitStatus RunGlyphs(const Invocation& call) {
   const Options& given = call.options;
   if (given.Has("text") == given.Has("text-file")) {
-    Reject("give the characters with either --text or --text-file");
+    Refuse("give the characters with either --text or --text-file");
   }
-  if (!given.Has("output")) Reject("name the file or folder to write, as in -o glyphs.npy");
+  if (!given.Has("output")) Refuse("name the file or folder to write, as in -o glyphs.npy");
   const std::string& path = given.Text("output");
   const std::string text_file = given.Has("text-file") ? given.Text("text-file") : "";
   RefuseToOverwrite(path, {call.At("FONT"), text_file});

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "core/reject.h"
 #include "model_output.h"
 #include "robam/media/builtin.h"
 #include "robam/media/pattern_files.h"
@@ -27,7 +26,7 @@ ExitStatus RunImport(const Invocation& typed) {
     sources.erase(sources.begin());
   }
   if (sources.empty())
-    Reject("give both sides and then the weights, as in a.npy b.npy weights.npy");
+    Refuse("give both sides and then the weights, as in a.npy b.npy weights.npy");
   const std::string path = CheckedModelPath(call, inputs);
   const Pairs pairs = GivenPairs(call, call.groups[0]);
   return WriteNewModel(call, path, [&] {

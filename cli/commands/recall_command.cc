@@ -1,15 +1,11 @@
 #include <algorithm>
 #include <array>
 #include <exception>
-#include <memory>
 #include <system_error>
 
 #include "console.h"
-#include "core/reject.h"
-#include "core/text.h"
-#include "describe_recall.h"
-#include "report/terminal_text.h"
 #include "robam/media/pattern_files.h"
+#include "robam/media/results.h"
 #include "shared_options.h"
 
 namespace robam::cli {
@@ -18,38 +14,32 @@ namespace {
 // Prints results as they come, so that any number of cues takes bounded memory.
 class ResultPrinter {
  public:
-  ResultPrinter(const Invocation& call, const Pairs& pairs, size_t count)
+  ResultPrinter(const Invocation& call, const Pairs& pairs, const RecallOptions& options,
+                size_t count)
       : json_(call.json),
         draw_(count <= kMostDrawn || call.options.Flag("draw")),
-        table_(RecallHeadings(pairs, call.options.Has("top") || call.options.Has("within"))) {}
+        table_(pairs, options.top || options.within) {}
 
-  void Add(const CueReport& report) {
-    const size_t number = count_++;
-    ++outcomes_[static_cast<size_t>(report.result().outcome)];
-    if (json_) {
-      text_ += number == 0 ? "{\"results\":[\n" : ",\n";
-      text_ += JsonLine(RecallJson(report));
-      return;
+  void Add(const RecalledBatch& batch, const Cues& cues) {
+    std::string json;
+    for (size_t cue = 0; cue < batch.size(); ++cue, ++count_) {
+      ++outcomes_[static_cast<size_t>(batch.recalled.results[cue].outcome)];
+      if (json_) {
+        json.append(count_ == 0 ? "{\"results\":[\n" : ",\n").append(JsonText(batch.RecordOf(cue)));
+      } else {
+        table_.Add(batch.RecordOf(cue), draw_ ? batch.Pictures(cues, cue, TerminalColumns()) : "");
+      }
     }
-    const std::vector<std::string> cells = RecallCells(report, number);
-    table_.Add(cells);
-    const std::string details =
-        TraceText(report.result()) + (draw_ ? RecallPictures(report) : "") + MembersText(report);
-    if (!details.empty()) text_ += fmt::format("cue {}\n{}\n", Printable(cells.front()), details);
+    PrintText(json_ ? json : table_.Take());
   }
 
-  void Flush() { PrintText(std::exchange(text_, "") + (json_ ? "" : table_.Take())); }
-
-  void Finish() const {
-    std::vector<std::string> counts;
-    for (size_t outcome = 0; outcome < kOutcomeCount; ++outcome) {
-      if (outcomes_[outcome] == 0) continue;
-      counts.push_back(fmt::format("{} {}", outcomes_[outcome], OutcomeName(Outcome(outcome))));
-    }
-    if (json_) {
-      PrintText("\n]}\n");
-    } else if (count_ > kMostDrawn) {
-      Print("{}: {}\n", Counted(count_, "cue"), Join(counts));
+  // `unsaved` is the far side, unless it went to a file.
+  void Finish(std::optional<Side> unsaved) const {
+    if (json_) return PrintText("\n]}\n");
+    if (count_ > kMostDrawn) Print("{}: {}\n", Counted(count_, "cue"), OutcomesText(outcomes_));
+    if (unsaved && !table_.Shows(*unsaved)) {
+      Print("Side {} has too many bits to show. Give -o FILE to save what was recalled.\n",
+            SideName(*unsaved));
     }
   }
 
@@ -57,8 +47,7 @@ class ResultPrinter {
   static constexpr size_t kMostDrawn = 3;
 
   bool json_, draw_;
-  TextTable table_;
-  std::string text_;
+  RecallTable table_;
   size_t count_ = 0;
   std::array<size_t, kOutcomeCount> outcomes_{};
 };
@@ -74,32 +63,24 @@ size_t CuesPerRead(const Pairs& pairs, const RecallOptions& recall) {
 ExitStatus RunRecall(const Invocation& call) {
   const Options& options = call.options;
   if (!options.Has("a") && !options.Has("b")) {
-    Reject("give cues with --a, --b or both, as in --a cue.png or --a '01?000'");
+    Refuse("give cues with --a, --b or both, as in --a cue.png or --a '01?000'");
   }
   const Model model = LoadModel(call.At("MODEL"));
   const Pairs& pairs = model.pairs();
-  RecallOptions recall = GivenRecallOptions(options);
-  recall.trace = options.Flag("trace");
-
-  PerSide<std::optional<PatternSource>> sources;
-  std::vector<std::string> inputs = {call.At("MODEL")};
-  for (const Side side : kSides) {
-    if (options.Has(SideKey(side)))
-      sources[side] = inputs.emplace_back(options.Text(SideKey(side)));
-  }
-  auto readers = OpenCues(sources, pairs, call.groups[0], call.progress);
-  for (const Side side : kSides) {
-    if (readers[side]) std::ranges::for_each(readers[side]->warnings(), Warn);
-  }
+  const RecallOptions recall = RecallOptionsOf(call.groups[0]);
+  auto readers = GivenCues(call, pairs, call.groups[1]);
   const Side first = readers.a ? Side::kA : Side::kB;
   const size_t count = readers[first]->count();
   std::optional<PatternWriter> writer;
   if (options.Has("output")) {
-    RefuseToOverwrite(options.Text("output"), inputs);
+    const auto source = [&](const char* side) {
+      return options.Has(side) ? options.Text(side) : "";
+    };
+    RefuseToOverwrite(options.Text("output"), {call.At("MODEL"), source("a"), source("b")});
     writer.emplace(options.Text("output"), pairs, Opposite(first), count);
   }
 
-  ResultPrinter printer(call, pairs, count);
+  ResultPrinter printer(call, pairs, recall, count);
   // The file is still wanted when a reader such as `head` has seen enough.
   std::exception_ptr printing_failure;
   for (size_t done = 0; done < count;) {
@@ -107,22 +88,17 @@ ExitStatus RunRecall(const Invocation& call) {
     for (const Side side : kSides) {
       if (readers[side]) batch[side] = readers[side]->Next(CuesPerRead(pairs, recall));
     }
-    const std::vector<std::string>& names = batch[first].names;
     const Cues cues{batch.a.cues, batch.b.cues};
     const Progress progress{[&](std::string_view stage, double step, double /*total*/) {
                               ShowProgress(stage, done + step, count);
                             },
                             call.progress.stop_requested};
-    const Recalled recalled = Recall(model, cues, recall, progress);
-    if (writer) writer->Append(recalled.states[Opposite(first)], names);
-    done += recalled.results.size();
-    if (printing_failure) continue;
-    for (size_t row = 0; row < recalled.results.size(); ++row) {
-      printer.Add({model, cues, recalled, row, names.empty() ? "" : names[row],
-                   recall.top || recall.within});
-    }
+    const RecalledBatch results =
+        RecallBatch(model, cues, recall, std::move(batch[first].names), progress);
+    if (writer) writer->Append(results.recalled.states[results.answer], results.names);
+    done += results.size();
     try {
-      printer.Flush();
+      if (!printing_failure) printer.Add(results, cues);
     } catch (const std::system_error&) {
       if (!writer) throw;
       printing_failure = std::current_exception();
@@ -130,34 +106,29 @@ ExitStatus RunRecall(const Invocation& call) {
   }
   if (writer) writer->Commit();
   if (printing_failure) std::rethrow_exception(printing_failure);
-  printer.Finish();
-  if (!call.json && !writer && !CanShowSide(pairs, Opposite(first))) {
-    Print("Side {} has too many bits to show. Give -o FILE to save what was recalled.\n",
-          SideName(Opposite(first)));
-  }
+  printer.Finish(writer ? std::nullopt : std::optional(Opposite(first)));
   return kDone;
 }
 
 }  // namespace
 
 Command RecallCommand() {
-  return {.name = "recall",
-          .summary = "Recall pairs from cues for either side, or both",
-          .positionals = {ModelArgument()},
-          .options = WithRecallOptions(WithNeighbourOptions(
-              {{"a", OptionType::kText,
-                "cues for side A: a file, a folder, or bit strings with ? for unknown"},
-               {"b", OptionType::kText, "cues for side B"},
-               {"output", OptionType::kText,
-                "where to write the far side (B, with both cues), such as out.npy or out.png"},
-               {"trace", OptionType::kFlag, "show each half-step's field, state and energy"},
-               {"draw", OptionType::kFlag, "draw every cue, even if there are more than three"}})),
-          .groups = {{"Reading the cues", CueReadingOptions()}},
-          .examples = {"robam recall small.safetensors --a '1?1000' --trace",
-                       "robam recall letters.safetensors --a smudged.png -o answer.png",
-                       "robam recall letters.safetensors --a scans --max-shift 5 --top 3",
-                       "robam recall model.safetensors --b cues.npy -o answers.npy --json"},
-          .run = RunRecall};
+  return {
+      .name = "recall",
+      .summary = "Recall pairs from cues for either side, or both",
+      .positionals = {ModelArgument()},
+      .options = {{"a", OptionType::kText,
+                   "cues for side A: a file, a folder, or bit strings with ? for unknown"},
+                  {"b", OptionType::kText, "cues for side B"},
+                  {"output", OptionType::kText,
+                   "where to write the far side (B, with both cues), such as out.npy or out.png"},
+                  {"draw", OptionType::kFlag, "draw every cue, even if there are more than three"}},
+      .groups = {{"Recall", RecallOptionSpecs()}, {"Reading the cues", CueReadingOptions()}},
+      .examples = {"robam recall small.safetensors --a '1?1000' --trace",
+                   "robam recall letters.safetensors --a smudged.png -o answer.png",
+                   "robam recall letters.safetensors --a scans --max-shift 5 --top 3",
+                   "robam recall model.safetensors --b cues.npy -o answers.npy --json"},
+      .run = RunRecall};
 }
 
 }  // namespace robam::cli

@@ -1,4 +1,3 @@
-#include "core/reject.h"
 #include "edit_options.h"
 #include "model_output.h"
 #include "robam/model_lock.h"
@@ -15,7 +14,7 @@ ExitStatus RunRemove(const Invocation& call) {
   if (call.options.Has("index")) {
     for (const int64_t index : call.options.Integers("index")) indices.push_back(index);
   }
-  if (indices.empty()) Reject("name the pairs to remove, as in --pair Q or --index 3,7");
+  if (indices.empty()) Refuse("name the pairs to remove, as in --pair Q or --index 3,7");
   return FinishEdit(call, path, [&](EditOptions options) {
     options.warm_start = call.options.Flag("warm-start");
     return RemovePairs(model, indices, options, call.progress);

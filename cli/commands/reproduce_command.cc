@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "console.h"
-#include "report/terminal_text.h"
+#include "robam/media/results.h"
 #include "robam/media/study_data.h"
 #include "study_output.h"
 
@@ -14,7 +14,7 @@ std::string RoughTime(double seconds) {
 
 ExitStatus PrintStudies(const Invocation& call) {
   TextTable table({"study", ">time", ""});
-  Json list = Json::array();
+  std::vector<Record> list;
   for (const StudyInfo& study : ListStudies()) {
     table.Add({study.name, RoughTime(study.seconds), study.summary});
     list.push_back({{"name", study.name}, {"summary", study.summary}, {"seconds", study.seconds}});
@@ -27,52 +27,6 @@ ExitStatus PrintStudies(const Invocation& call) {
           table.Take(), Counted(ReproduceOptions().seeds.size(), "seed"));
   }
   return kDone;
-}
-
-Json PaperTableJson(const PaperTable& table) {
-  Json lines = Json::array();
-  for (const PaperTable::Line& line : table.lines) {
-    for (size_t i = 0; i < line.cells.size(); ++i) {
-      const auto& [paper, ours] = line.cells[i];
-      lines.push_back({{"attack", line.attack.empty() ? Json() : Json(line.attack)},
-                       {"name", line.name},
-                       {"pairs", line.pairs},
-                       {"column", table.columns[i]},
-                       {"paper", paper},
-                       {"ours", ours ? OverSeedsJson(*ours) : Json()}});
-    }
-  }
-  return {{"title", table.title}, {"note", table.note}, {"cells", lines}};
-}
-
-Json ClaimJson(const JudgedClaim& claim) {
-  const auto text_or_null = [](const std::string& text) {
-    return text.empty() ? Json() : Json(text);
-  };
-  Json checks = Json::array();
-  for (const JudgedClaim::Case& tried : claim.cases) {
-    for (const JudgedClaim::Check& check : tried.checks) {
-      checks.push_back({{"condition", text_or_null(tried.condition)},
-                        {"rule", check.rule},
-                        {"value", check.value ? Json(*check.value) : Json()},
-                        {"other", check.other ? Json(*check.other) : Json()},
-                        {"passed", check.passed}});
-    }
-  }
-  return {{"source", claim.source},
-          {"statement", claim.statement},
-          {"verdict", VerdictName(claim.verdict)},
-          {"condition", text_or_null(claim.condition)},
-          {"checks", checks}};
-}
-
-Json StudyJson(const StudyResult& result) {
-  Json json = {{"name", result.study.name},   {"data", result.data},     {"notes", result.notes},
-               {"complete", result.complete}, {"tables", Json::array()}, {"claims", Json::array()}};
-  for (const PaperTable& table : result.tables) json["tables"].push_back(PaperTableJson(table));
-  for (const JudgedClaim& claim : result.claims) json["claims"].push_back(ClaimJson(claim));
-  AddFindingsJson(result.findings, json);
-  return json;
 }
 
 ExitStatus RunReproduce(const Invocation& call) {
@@ -95,17 +49,17 @@ ExitStatus RunReproduce(const Invocation& call) {
   };
   const std::vector<StudyResult> results = Reproduce(data, options, call.progress);
   if (std::ranges::all_of(
-          results, [](const auto& r) { return r.findings.rows.empty() && r.failure.empty(); })) {
+          results, [](const auto& r) { return r.comparison.rows.empty() && r.failure.empty(); })) {
     throw Interrupted();
   }
 
   const bool complete = std::ranges::all_of(results, &StudyResult::complete);
-  const Report report = StudiesReport(results, TypedCommand(call));
-  Json json = {{"version", Version()},   {"command", TypedCommand(call)},
-               {"seeds", options.seeds}, {"quick", options.quick},
-               {"complete", complete},   {"studies", Json::array()}};
-  for (const StudyResult& result : results) json["studies"].push_back(StudyJson(result));
-  files.Finish(report, call.json ? JsonLine(json) + '\n' : ReportText(report));
+  const Report report = StudiesReport(results, call.Typed());
+  List records;
+  for (const StudyResult& result : results) records.emplace_back(StudyRecord(result));
+  const Record record{{"version", Version()},   {"command", call.Typed()}, {"seeds", options.seeds},
+                      {"quick", options.quick}, {"complete", complete},    {"studies", records}};
+  files.Finish(report, call.json ? JsonText(record) + '\n' : ReportText(report));
   for (const StudyResult& result : results) {
     if (!result.failure.empty()) throw InputError(result.failure);
   }

@@ -1,9 +1,8 @@
 #include <algorithm>
 
-#include "core/text.h"
 #include "model_output.h"
-#include "report/terminal_text.h"
 #include "robam/media/pattern_files.h"
+#include "robam/text.h"
 #include "robam/train.h"
 #include "shared_options.h"
 

@@ -1,10 +1,10 @@
-// Compares methods on the same pairs. A plan expands into independent runs, each run gives flat
-// rows, and the rows are summarised over seeds. Runs may be spread over threads or processes: their
-// rows, joined in the runs' order, are those of Compare() in everything but `seconds`.
+// Compares methods on the same pairs. Each run, of one method, number of pairs and seed, gives flat
+// rows, and the rows are summarised over seeds.
 #pragma once
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,7 +16,7 @@
 namespace robam {
 
 // A method with its settings, or a model that is already trained.
-struct Entrant {
+struct ComparedMethod {
   std::string name;  // What the rows call it; unique in a plan. By default, `method`.
   std::string method;
   Settings settings;
@@ -26,49 +26,42 @@ struct Entrant {
 
 // Reads "name:key=value,...", as in "sra:hidden=256,128,epochs=40". The spec becomes the name.
 // A flag needs no value. Tables and models are left as the names of their files.
-Entrant ParseMethod(std::string_view spec);
+ComparedMethod ParseMethod(std::string_view spec);
 
 // The methods compared when none is named. So that this takes minutes and not hours, the iterative
 // ones are left out past so many pairs, and all but `exponential` past so large a matrix.
 inline constexpr size_t kMostStandardPairs = 200;
 inline constexpr size_t kMostStandardWeights = size_t{1} << 24;
-std::vector<Entrant> StandardEntrants(const Pairs& pairs);
+std::vector<ComparedMethod> StandardMethods(const Pairs& pairs);
+// Says so if any are left out for their size; otherwise empty.
+std::string StandardMethodsWarning(const Pairs& pairs);
 
 struct ScoringOptions {
-  // Specs; by default StandardAttacks(). One option of a spec may list several values, as in
-  // "noise:sigma=0.5,1,2", which sweeps it. Faults in weights pass over memories that have none.
+  // As in EvaluateOptions. Faults in weights pass over memories that have none.
   std::vector<std::string> attacks;
   int trials = 1;  // For each seed.
   bool sign_first = false;
   RecallOptions recall;
 };
 
-// One attack of a sweep, or an attack that stands alone.
-struct AttackPoint {
-  std::string spec;   // "noise:sigma=0.5"
-  std::string sweep;  // "noise:sigma", followed by any fixed options; empty if it stands alone.
-  double strength = 0;
-};
-std::vector<AttackPoint> ExpandAttacks(const std::vector<std::string>& specs);
+// Those of `robam compare`, and what they come to. Throws InputError for a bad one.
+const std::vector<OptionSpec>& ScoringOptionSpecs();
+ScoringOptions ScoringOptionsOf(std::vector<std::string> attacks, const Settings& settings);
 
 struct ComparePlan {
-  std::vector<Entrant> entrants;    // By default StandardEntrants().
-  std::vector<size_t> pair_counts;  // Each takes the first so many pairs; by default all.
+  std::vector<ComparedMethod> methods;  // By default StandardMethods().
+  std::vector<size_t> pair_counts;      // Each takes the first so many pairs; by default all.
   // A seed fixes both the training and the damage.
   std::vector<uint64_t> seeds = {0, 1, 2};
   ScoringOptions scoring;
+  bool with_examples = false;  // For the first seed and the most pairs.
 };
 
-struct Run {
-  Entrant entrant;
-  size_t pairs = 0;
-  uint64_t seed = 0;
-};
-
-// Seed by seed, so that a study which is cut short has a whole table from fewer seeds. A ready
-// model runs at its own number of pairs only.
+// A plan for each run. They may be spread over threads or processes: their rows, joined in order,
+// are those of the whole plan in everything but `seconds`. They go seed by seed, so that a
+// comparison which is cut short has a whole table. A ready model runs at its own number of pairs.
 // Throws InputError for a bad method, option, attack, count or model, and trains nothing.
-std::vector<Run> ExpandPlan(const Pairs& pairs, const ComparePlan& plan);
+std::vector<ComparePlan> SplitPlan(const Pairs& pairs, const ComparePlan& plan);
 
 // One run under one attack from one side.
 struct CompareRow {
@@ -84,7 +77,7 @@ struct CompareRow {
   std::optional<double> seconds;  // To train and certify; none for a ready model.
   size_t weight_bytes = 0;
 
-  std::string attack, sweep;  // As in AttackPoint.
+  std::string attack, sweep;  // As in EvaluationRow.
   double strength = 0;
   Side from = Side::kA;
   double input_mse = 0, output_mse = 0, recalled = 0;  // As in Score; means over the trials.
@@ -96,37 +89,38 @@ struct CompareRow {
 // them all, and an exponential memory counts one bit for each bit of its patterns.
 size_t WeightBytes(const Memory& memory);
 
-// Attacks a model on its own pairs, with the damage that `seed` gives.
-std::vector<CompareRow> ScoreModel(const Model& model, const std::string& name, uint64_t seed,
-                                   std::optional<double> seconds, const ScoringOptions& options,
-                                   const Progress& progress = {});
-
-struct RunModel {
-  std::shared_ptr<const Model> model;
-  std::optional<double> seconds;
+// What is kept of a run once its model is gone.
+struct RunRecord {
+  std::string name;
+  size_t pairs = 0;
+  uint64_t seed = 0;
+  Provenance provenance;
+  // The numbers among the training's facts, "stored", and whatever else a study measured.
+  std::map<std::string, double> measures;
 };
-// Throws Interrupted if training is stopped, since half a training says nothing of a method.
-RunModel TrainRun(const Pairs& pairs, const Run& run, const Progress& progress = {});
 
-// TrainRun() and then ScoreModel(). `pairs` are all those given to ExpandPlan().
-std::vector<CompareRow> DoRun(const Pairs& pairs, const Run& run, const ScoringOptions& options,
-                              const Progress& progress = {});
+// The first few pairs' damaged cues, and the far sides recalled from them.
+struct Example {
+  std::string name;
+  size_t pairs = 0;
+  std::string attack;
+  Side from = Side::kA;
+  Matrix<float> cues;
+  Matrix<int8_t> recalled;
+};
 
-// Does every run of a plan. `on_run` receives each as it ends, so the caller keeps what was
-// finished if a later one throws.
-using RunObserver =
-    std::function<void(const Run& run, const Model& model, const std::vector<CompareRow>& rows)>;
+struct Comparison {
+  Pairs pairs;
+  std::vector<CompareRow> rows;
+  std::vector<RunRecord> runs;
+  std::vector<Example> examples;  // Of the first seed.
+};
+
+// Does every run of a plan. `on_run` receives each by itself as it ends, so the caller keeps what
+// was finished if a later one throws.
 std::vector<CompareRow> Compare(const Pairs& pairs, const ComparePlan& plan,
-                                const Progress& progress = {}, const RunObserver& on_run = {});
-
-struct OverSeeds {
-  double mean = 0;
-  double spread = 0;  // The sample standard deviation; 0 for a single seed.
-  double least = 0, most = 0;
-
-  bool operator==(const OverSeeds&) const = default;
-};
-OverSeeds SummariseValues(const std::vector<double>& values);
+                                const Progress& progress = {},
+                                const std::function<void(Comparison run)>& on_run = {});
 
 // The rows of one name, number of pairs, attack and side.
 struct CompareSummary {
@@ -134,17 +128,17 @@ struct CompareSummary {
   size_t pairs = 0;
   size_t seeds = 0;
 
-  OverSeeds stored;
-  OverSeeds flips;  // A seed that lost a pair counts -1, so quote `least`.
+  Statistic stored;
+  Statistic flips;  // A seed that lost a pair counts -1, so quote `least`.
   bool exact = false;
   int ceiling = 0;
-  std::optional<OverSeeds> seconds;
-  OverSeeds weight_bytes;
+  std::optional<Statistic> seconds;
+  Statistic weight_bytes;
 
   std::string attack, sweep;
   double strength = 0;
   Side from = Side::kA;
-  OverSeeds input_mse, output_mse, recalled;
+  Statistic input_mse, output_mse, recalled;
 
   bool operator==(const CompareSummary&) const = default;
 };

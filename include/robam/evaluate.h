@@ -10,6 +10,7 @@
 
 #include "robam/options.h"
 #include "robam/recall.h"
+#include "robam/statistic.h"
 
 namespace robam {
 
@@ -24,8 +25,10 @@ std::vector<AttackInfo> ListAttacks();
 std::vector<std::string> StandardAttacks(const Pairs& pairs);
 
 struct EvaluateOptions {
-  std::vector<std::string> attacks;  // Specs.
-  int trials = 3;                    // Each damages every pair once.
+  // Specs. One option of a spec may list several values, as in "noise:sigma=0.5,1,2", which sweeps
+  // it.
+  std::vector<std::string> attacks;
+  int trials = 3;  // Each damages every pair once.
   uint64_t seed = 0;
   std::optional<size_t> pairs;  // Attack only the first so many.
   bool sign_first = false;      // Take each damaged cue's sign before recall.
@@ -35,11 +38,13 @@ struct EvaluateOptions {
   std::function<void(const std::string& attack, Side from, const Matrix<float>& cues)> on_cues;
 };
 
-struct Statistic {
-  double mean = 0;
-  double spread = 0;  // The sample standard deviation over trials; 0 for a single one.
-};
+// The options of `robam evaluate`, and what they come to. Throws InputError for a bad one, or with
+// `test_set` for any that EvaluateCues would not read.
+const std::vector<OptionSpec>& EvaluateOptionSpecs();
+EvaluateOptions EvaluateOptionsOf(std::vector<std::string> attacks, const Settings& settings,
+                                  bool test_set = false);
 
+// Each Statistic is over the trials.
 struct Score {
   // Mean squared errors against the stored -1/+1 patterns: of the damaged cue, and of the recalled
   // far side. The latter is 4 times the rate of wrong bits, with 1 for each bit left unknown.
@@ -61,6 +66,9 @@ struct EvaluationRow {
   std::optional<Score> lookup;
   // For `worst`: the attacks that it ran, and each one's own score.
   std::vector<std::pair<std::string, Score>> parts;
+  // In a sweep: "noise:sigma" followed by any fixed options, and this row's value. Otherwise empty.
+  std::string sweep;
+  double strength = 0;
 };
 
 // One row for each attack and side; where B holds labels, only from A, and an attack on pictures
@@ -76,6 +84,11 @@ std::vector<EvaluationRow> Evaluate(const Model& model, const EvaluateOptions& o
 EvaluationRow EvaluateCues(const Model& model, Side from, MatrixView<const float> cues,
                            MatrixView<const float> truths, const EvaluateOptions& options = {},
                            const Progress& progress = {});
+
+// Every pattern of one side, damaged as in Evaluate's first trial. Throws InputError for a sweep,
+// and for an attack that damages the weights or leaves that side alone.
+Matrix<float> AttackedCues(const Model& model, const std::string& attack, Side from,
+                           uint64_t seed = 0, const Progress& progress = {});
 
 // For each pair, the smallest budgets at which an attack was seen to make recall fail: upper bounds
 // to set beside a certificate that is not exact. 0 if the clean cue fails, and -1 if nothing did.

@@ -83,10 +83,8 @@ class Pairs {
   // Whether different A patterns share a label.
   bool many_to_one() const;
 
-  // For the library's own searches.
-  const PatternIndex& index(Side side) const;
-
  private:
+  friend const PatternIndex& IndexOf(const Pairs& pairs, Side side);
   struct Data;
   std::shared_ptr<const Data> data_;
 };

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "robam/model.h"
+#include "robam/options.h"
 #include "robam/pose.h"
 #include "robam/settle.h"
 
@@ -35,6 +36,10 @@ struct RecallOptions {
   // Without it nothing is proved, and no cue is guaranteed.
   bool use_certificate = true;
 };
+
+// The options of `robam recall`, and what they come to. Throws InputError for a bad one.
+const std::vector<OptionSpec>& RecallOptionSpecs();
+RecallOptions RecallOptionsOf(const Settings& settings);
 
 enum class Outcome {
   kStored,     // Settled on a stored pair.

@@ -2,9 +2,9 @@
 // they cannot disagree. robam/media/results.h makes the record of each result.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstdint>
+#include <initializer_list>
 #include <map>
 #include <optional>
 #include <string>
@@ -44,6 +44,13 @@ class Value {
       std::variant<std::monostate, bool, int64_t, uint64_t, double, std::string, List, Record>;
 
   Value() = default;
+  // Out of line: inlined, they make much code, and GCC 12 sees unset members in it.
+  Value(const Value& other);
+  Value(Value&& other) noexcept;
+  Value& operator=(const Value& other);
+  Value& operator=(Value&& other) noexcept;
+  ~Value();
+
   template <std::integral T>
   Value(T number) {
     if constexpr (std::same_as<T, bool>) {
@@ -54,7 +61,7 @@ class Value {
       held_ = static_cast<uint64_t>(number);
     }
   }
-  Value(double number) : held_(std::isnan(number) ? Variant() : number) {}
+  Value(double number);
   Value(std::string text) : held_(std::move(text)) {}
   Value(std::string_view text) : held_(std::string(text)) {}
   Value(const char* text) : held_(std::string(text)) {}

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "robam/findings.h"
+#include "robam/compare.h"
 
 namespace robam {
 
@@ -42,7 +42,7 @@ using StudyData = std::map<std::string, StudyPairs>;
 struct PaperTable {
   struct Cell {
     double paper = 0;
-    std::optional<OverSeeds> ours;  // None if the run did not get that far.
+    std::optional<Statistic> ours;  // None if the run did not get that far.
   };
   struct Line {
     std::string attack;  // Empty in a table of the models' own figures.
@@ -81,7 +81,7 @@ struct StudyResult {
   StudyInfo study;
   std::string data;                // Describes the pairs.
   std::vector<std::string> notes;  // Where the study departs from the paper, and why.
-  Findings findings;
+  Comparison comparison;
   // For each pictured attack, the paper's figure that it repeats.
   std::map<std::string, std::string> captions;
   std::vector<PaperTable> tables;

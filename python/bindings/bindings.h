@@ -21,6 +21,7 @@
 
 #include "robam/options.h"
 #include "robam/recall.h"
+#include "robam/record.h"
 
 namespace robam::python {
 
@@ -69,8 +70,8 @@ nb::object Borrow(const Values& values, nb::handle owner) {
 
 // The values are strings, float64 matrices and models.
 Settings SettingsOf(const nb::dict& given);
-// From the settings `rounds`, `tie` and `max-distance`.
-RecallOptions RecallOptionsOf(const nb::dict& given);
+// Records become dicts.
+nb::object ToPython(const Value& value);
 
 // Releases the GIL for its lifetime. Use it in place of nanobind's guard, which aborts the process
 // if Python exits while a daemon thread holds one.

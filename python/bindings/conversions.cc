@@ -5,8 +5,6 @@
 #include <thread>
 
 #include "bindings.h"
-#include "core/reject.h"
-#include "shared_options.h"
 
 namespace robam::python {
 namespace {
@@ -70,9 +68,24 @@ Settings SettingsOf(const nb::dict& given) {
   return settings;
 }
 
-RecallOptions RecallOptionsOf(const nb::dict& given) {
-  return cli::GivenRecallOptions(
-      {"recall", cli::WithRecallOptions(cli::WithNeighbourOptions({})), SettingsOf(given)});
+nb::object ToPython(const Value& value) {
+  return std::visit(
+      []<typename T>(const T& held) -> nb::object {
+        if constexpr (std::is_same_v<T, Record>) {
+          nb::dict fields;
+          for (const auto& [key, field] : held.fields()) fields[ToPython(key)] = ToPython(field);
+          return fields;
+        } else if constexpr (std::is_same_v<T, List>) {
+          nb::list items;
+          for (const Value& item : held) items.append(ToPython(item));
+          return items;
+        } else if constexpr (std::is_same_v<T, std::string>) {  // It may come from a file's name.
+          return nb::steal(PyUnicode_DecodeUTF8(held.data(), std::ssize(held), "replace"));
+        } else {
+          return nb::cast(held);
+        }
+      },
+      value.held());
 }
 
 WithoutGil::WithoutGil() : state_(ReleaseGil()) {

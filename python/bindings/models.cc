@@ -3,6 +3,7 @@
 #include "robam/edit.h"
 #include "robam/import.h"
 #include "robam/media/export.h"
+#include "robam/media/results.h"
 #include "robam/media/weight_files.h"
 #include "robam/model_contents.h"
 
@@ -58,18 +59,6 @@ nb::object StoredOf(const Model& model) {
   return ToArray(std::vector<uint8_t>(stored.begin(), stored.end()));
 }
 
-nb::dict SummaryOf(const Model& model) {
-  const Summary& summary = model.provenance().summary;
-  nb::dict result, history;
-  for (const auto& [name, fact] : summary.facts) result[name.c_str()] = fact;
-  for (const auto& [name, curve] : summary.history) history[name.c_str()] = ToArray(curve);
-  if (!summary.stop_reason.empty()) result["stop_reason"] = summary.stop_reason;
-  if (!summary.pair_weights.empty()) result["pair_weights"] = ToArray(summary.pair_weights);
-  result["notes"] = summary.notes;
-  result["history"] = history;
-  return result;
-}
-
 Model TrainModel(const Pairs& pairs, const std::string& method, const nb::dict& options,
                  uint64_t seed, nb::handle callback) {
   const TrainOptions training{method, SettingsOf(options), seed};
@@ -109,7 +98,15 @@ void BindModels(nb::module_& module) {
       .def_prop_ro("attributes", [](const Model& self) { return self.memory().Attributes(); })
       .def("stored", StoredOf)
       .def("tensors", TensorsOf)
-      .def("summary", SummaryOf)
+      .def("summary",
+           [](const Model& self) { return ToPython(TrainingRecord(self.provenance().summary)); })
+      .def("storage_warning",
+           [](const Model& self) {
+             return RunWatched(nb::none(), [&](const Progress& progress) {
+               self.stored(progress);
+               return StorageWarning(self);
+             });
+           })
       .def("weights", WeightsFrom)
       .def("thresholds",
            [](const Model& self, std::string_view side) {

@@ -1,9 +1,8 @@
-// The module itself: errors, the tables of methods and attacks, and the command.
+// The module itself: errors, and the tables of methods, attacks and options.
 #include <system_error>
 
 #include "bindings.h"
-#include "command.h"
-#include "robam/evaluate.h"
+#include "robam/compare.h"
 #include "robam/media/builtin.h"
 #include "robam/train.h"
 
@@ -58,16 +57,6 @@ nb::dict BuiltinTable() {
   return table;
 }
 
-int RunMain(const std::vector<nb::bytes>& arguments) {
-  std::vector<std::string> words = {"robam"};
-  for (const nb::bytes& argument : arguments) words.emplace_back(argument.c_str(), argument.size());
-  std::vector<char*> argv;
-  argv.reserve(words.size() + 1);
-  for (std::string& word : words) argv.push_back(word.data());
-  argv.push_back(nullptr);
-  return cli::Main(static_cast<int>(words.size()), argv.data());
-}
-
 }  // namespace
 }  // namespace robam::python
 
@@ -83,7 +72,9 @@ NB_MODULE(_core, module) {
   module.def("methods", MethodTable);
   module.def("attacks", AttackTable);
   module.def("builtin_pairs", BuiltinTable);
-  module.def("main", RunMain);
+  module.def("options_of_recall", [] { return SpecList(robam::RecallOptionSpecs()); });
+  module.def("options_of_evaluate", [] { return SpecList(robam::EvaluateOptionSpecs()); });
+  module.def("options_of_compare", [] { return SpecList(robam::ScoringOptionSpecs()); });
   BindPatterns(module);
   BindModels(module);
   BindEdits(module);

@@ -1,6 +1,7 @@
 // Pairs, and the readers and writers of patterns.
+#include <fmt/core.h>
+
 #include "bindings.h"
-#include "core/reject.h"
 #include "robam/media/glyphs.h"
 #include "robam/media/limits.h"
 #include "robam/media/pattern_files.h"
@@ -18,7 +19,8 @@ PatternSource PatternSourceOf(const SourceArgument& given) {
   if (!given.second) return name;
   const auto& [array, code, columns] = *given.second;
   const std::optional<ElementType> type = ElementType::FromCode(code);
-  if (!type) Reject("{} holds values of type {}. Give numbers or labels", name, code);
+  if (!type)
+    throw InputError(fmt::format("{} holds values of type {}. Give numbers or labels", name, code));
   Py_buffer buffer;
   if (PyObject_GetBuffer(array.ptr(), &buffer, PyBUF_STRIDES) != 0) throw nb::python_error();
   const ArrayView view{buffer.buf,
@@ -68,7 +70,8 @@ Pairs WithGivenLabels(const Pairs& pairs, const std::vector<nb::bytes>& given) {
   labels.reserve(given.size());
   for (const nb::bytes& label : given) {
     if (label.size() > kMaxLabelBytes) {
-      Reject("label {} passes the limit of {} bytes. Shorten it", labels.size(), kMaxLabelBytes);
+      throw InputError(fmt::format("label {} passes the limit of {} bytes. Shorten it",
+                                   labels.size(), kMaxLabelBytes));
     }
     labels.emplace_back(label.c_str(), label.size());
   }

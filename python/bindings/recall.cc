@@ -1,30 +1,23 @@
 // Recall and certificates.
+#include <algorithm>
 #include <cmath>
 #include <functional>
 
 #include "bindings.h"
-#include "robam/evaluate.h"
+#include "robam/media/results.h"
 #include "robam/objective.h"
 #include "robam/witness.h"
 
 namespace robam::python {
 namespace {
 
-nb::list TraceList(const std::vector<HalfStep>& trace) {
-  nb::list steps;
-  for (const auto& [round, updated, field, state, energy] : trace) {
-    steps.append(nb::make_tuple(round, SideKey(updated), ToArray(field), ToArray(state), energy));
-  }
-  return steps;
-}
-
-// One array for each member of RecallResult.
-nb::dict RecallColumns(Recalled recalled, const RecallOptions& options) {
-  const auto column = [&](auto value_of) {
-    std::vector<std::decay_t<std::invoke_result_t<decltype(value_of), const RecallResult&>>> values;
-    values.reserve(recalled.results.size());
-    for (const RecallResult& result : recalled.results)
-      values.push_back(std::invoke(value_of, result));
+// An array for each member of RecallResult, which is far quicker than a record for each cue.
+nb::dict RecallColumns(nb::pointer_and_handle<RecalledBatch> self) {
+  auto& [results, states] = self.p->recalled;
+  const auto column = [&results = results](auto value_of) {
+    std::vector<std::decay_t<std::invoke_result_t<decltype(value_of), const RecallResult&>>> values(
+        results.size());
+    std::ranges::transform(results, values.begin(), std::identity(), value_of);
     return ToArray(std::move(values));
   };
   const auto pair_or_none = [](std::optional<size_t> pair) { return pair ? int64_t(*pair) : -1; };
@@ -37,47 +30,31 @@ nb::dict RecallColumns(Recalled recalled, const RecallOptions& options) {
   columns["gap"] = column([](auto& r) { return r.runner_up ? r.gap : std::nan(""); });
   columns["rounds"] = column(&RecallResult::rounds);
   columns["guaranteed"] = column([](auto& r) { return static_cast<uint8_t>(r.guaranteed); });
-  Matrix<int> shifts(recalled.results.size(), 2);
-  std::vector<int64_t> indices;
-  std::vector<double> distances;
-  for (size_t row = 0; const RecallResult& result : recalled.results) {
+  columns["turns"] = column([](auto& r) { return r.pose.turns; });
+  Matrix<int> shifts(results.size(), 2);
+  for (size_t row = 0; const RecallResult& result : results) {
     shifts(row, 0) = result.pose.down;
     shifts(row++, 1) = result.pose.right;
-    for (const auto& [index, distance] : result.neighbours) {
-      indices.push_back(index);
-      distances.push_back(distance);
-    }
   }
   columns["shift"] = ToArray(std::move(shifts));
-  columns["turns"] = column([](auto& r) { return r.pose.turns; });
-  columns["_neighbours"] = nb::none();
-  if (options.top || options.within) {
-    columns["_neighbours"] =
-        nb::make_tuple(column([](auto& r) { return int64_t(r.neighbours.size()); }),
-                       ToArray(std::move(indices)), ToArray(std::move(distances)));
+  for (const Side side : kSides) {
+    Matrix<int8_t>& bits = states[side];
+    columns[("bits_" + SideKey(side)).c_str()] =
+        nb::ndarray<nb::numpy, int8_t>(bits.data(), {bits.rows(), bits.cols()}, self.h);
   }
-  columns["bits_a"] = ToArray(std::move(recalled.states.a));
-  columns["bits_b"] = ToArray(std::move(recalled.states.b));
-  nb::list traces;
-  if (options.trace) {
-    for (const RecallResult& result : recalled.results) traces.append(TraceList(result.trace));
-  }
-  columns["trace"] = traces;
   return columns;
 }
 
-nb::dict RecallCues(const Model& model, const std::optional<MatrixArgument<float>>& a,
-                    const std::optional<MatrixArgument<float>>& b, const nb::dict& settings,
-                    bool trace, nb::handle callback) {
-  RecallOptions options = RecallOptionsOf(settings);
-  options.trace = trace;
+RecalledBatch RecallCues(const Model& model, const std::optional<MatrixArgument<float>>& a,
+                         const std::optional<MatrixArgument<float>>& b, const nb::dict& settings,
+                         std::vector<std::string> names, nb::handle callback) {
+  const RecallOptions options = RecallOptionsOf(SettingsOf(settings));
   Cues cues;
   if (a) cues.a = ViewOf(*a);
   if (b) cues.b = ViewOf(*b);
-  return RecallColumns(
-      RunWatched(callback,
-                 [&](const Progress& progress) { return Recall(model, cues, options, progress); }),
-      options);
+  return RunWatched(callback, [&](const Progress& progress) {
+    return RecallBatch(model, cues, options, std::move(names), progress);
+  });
 }
 
 nb::object FieldOfCues(const Model& model, std::string_view from,
@@ -87,40 +64,11 @@ nb::object FieldOfCues(const Model& model, std::string_view from,
   }));
 }
 
-nb::dict CertifySide(const Model& model, Side from, bool attack, nb::handle callback) {
-  const auto& [flips, eps] = model.certificate().from[from];
-  const Ceiling ceiling = RunWatched(callback, [&](const Progress& progress) {
-    return FindCeiling(model.pairs(), from, progress);
-  });
-  nb::dict side;
-  side["flips"] = ToArray(flips);
-  side["eps"] = eps.empty() ? nb::none() : ToArray(eps);
-  side["lookup_flips"] = ToArray(ceiling.lookup_flips);
-  side["ceiling"] = ceiling.flips;
-  side["closest_pairs"] = ceiling.closest;
-  if (attack) {
-    const BreakingPoints breaks = RunWatched(
-        callback, [&](const Progress& progress) { return SmallestBreaks(model, from, progress); });
-    side["broken_at_flips"] = ToArray(breaks.flips);
-    side["broken_at_eps"] = ToArray(breaks.eps);
-  }
-  return side;
-}
-
-nb::dict CertifyModel(const Model& model, bool attack, nb::handle callback) {
-  const Certificate& certificate =
-      *RunWatched(callback, [&](const Progress& progress) { return &model.certificate(progress); });
-  nb::dict result;
-  result["exact"] = certificate.exact;
-  result["guaranteed_flips"] = certificate.LeastFlips();
-  result["well_radius"] = IsTiedMatrix(model.memory()) && certificate.sides.size() == 2
-                              ? std::optional(certificate.LeastFlips() + 1)
-                              : std::nullopt;
-  result["from_b"] = nb::none();
-  for (const Side side : certificate.sides) {
-    result[side == Side::kA ? "from_a" : "from_b"] = CertifySide(model, side, attack, callback);
-  }
-  return result;
+nb::object CertifyModel(const Model& model, const nb::dict& options, nb::handle callback) {
+  const Settings settings = SettingsOf(options);
+  return ToPython(RunWatched(callback, [&](const Progress& progress) {
+    return CertificateRecord(model, settings, progress);
+  }));
 }
 
 nb::object WitnessOf(const Model& model, size_t pair, std::string_view from) {
@@ -148,6 +96,11 @@ void BindRecall(nb::module_& module) {
     }
     return names;
   });
+  nb::class_<RecalledBatch>(module, "RecalledBatch")
+      .def("__len__", &RecalledBatch::size)
+      .def("__getitem__",
+           [](const RecalledBatch& self, size_t cue) { return ToPython(self.RecordOf(cue)); })
+      .def("columns", RecallColumns);
   module.def("recall", RecallCues, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(),
              nb::arg(), nb::arg().none());
   module.def("field", FieldOfCues);

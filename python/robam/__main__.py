@@ -1,5 +1,6 @@
-"""The ``robam`` command, which is compiled into the extension."""
+"""The ``robam`` command, which is compiled into the extension's file."""
 
+import ctypes
 import os
 import sys
 
@@ -7,7 +8,9 @@ from robam import _core
 
 
 def main() -> int:
-    return _core.main([os.fsencode(argument) for argument in sys.argv[1:]])
+    words = [b"robam", *map(os.fsencode, sys.argv[1:])]
+    argv = (ctypes.c_char_p * (len(words) + 1))(*words)
+    return int(ctypes.CDLL(_core.__file__).RobamMain(len(words), argv))
 
 
 if __name__ == "__main__":

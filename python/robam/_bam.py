@@ -12,15 +12,19 @@ from numpy.typing import ArrayLike, NDArray
 
 from robam import _core, _html
 from robam._arrays import Path, Source
-from robam._editing import Edit, FileVersion, locked_file, split_options, turn_to_change
+from robam._editing import Edit, FileVersion, locked_file, turn_to_change
 from robam._estimator import Estimator, NotFittedError, Rule, describe_methods
 from robam._options import (
+    EVALUATE_OPTIONS,
+    METHOD_OPTION_TYPES,
+    RECALL_OPTIONS,
     Progress,
     RandomState,
-    recall_settings,
-    scoring_of,
     seed_of,
     settings_of,
+    specs_of,
+    split_options,
+    takes,
     whole_number,
 )
 from robam._pairs import Pairs, given_pairs
@@ -123,7 +127,7 @@ class BAM(Estimator):
         the method's `options` are by default those that the memory was trained with. Other
         `options` are for reading, as in `read_pairs`.
         """
-        options, reading = split_options(options)
+        options, reading = split_options(options, METHOD_OPTION_TYPES)
         with turn_to_change(self):
             more = given_pairs(A, B, labels, reading, joining=self.pairs_, progress=progress)._pairs
             edit, old = Edit(method, random_state, from_scratch, options), self._fitted
@@ -161,21 +165,14 @@ class BAM(Estimator):
             edit.record(self._hold(new), new)
         return self
 
+    @takes(RECALL_OPTIONS)
     def recall(
         self,
         a: Source | None = None,
         b: Source | None = None,
         *,
-        rounds: int | None = None,
-        tie: Literal["keep", "plus", "minus"] | None = None,
-        max_distance: float | None = None,
-        max_shift: int | None = None,
-        plain: bool = False,
-        top: int | None = None,
-        within: float | None = None,
-        trace: bool = False,
         progress: Progress | None = None,
-        **reading: Any,
+        **options: Any,
     ) -> Recall:
         """Recall pairs from cues for one side, or for both.
 
@@ -184,30 +181,13 @@ class BAM(Estimator):
         a, b : array-like, path or str
             One cue, or one a row, in the coding of the training data or as -1 and +1. They are
             not thresholded. NaN, None or a masked value is unknown, as is 0 among -1 and +1.
-        rounds : int, optional
-            The most rounds of updating both sides.
-        tie : {"keep", "plus", "minus"}, optional
-            What a bit does when its field is zero. By default it keeps its state.
-        max_distance : float, optional
-            A cue that is more bits than this from its answer is no match.
-        max_shift : int, optional
-            How many pixels a picture may have moved along each axis; by default 3.
-        plain : bool
-            Whether to repair nothing, and refuse only what is no more like its answer than chance.
-        top : int, optional
-            List so many of the nearest pairs as ``neighbours``.
-        within : float, optional
-            List the pairs within this distance as ``neighbours``.
-        trace : bool
-            Whether to keep every update.
-        **reading
-            The command's options for reading cues, such as ``coding="bipolar"``. Cues that can be
-            read in two ways are refused without it.
+        **options
+            Those below, and the command's for reading cues, such as ``coding="bipolar"``. Cues
+            that can be read in two ways are refused without it.
         """
+        options, reading = split_options(options, RECALL_OPTIONS)
         cues, names = self.pairs_._cues(a, b, reading)
-        settings = recall_settings(rounds, tie, max_distance, max_shift, plain)
-        settings |= settings_of({"top": top, "within": within})
-        return self._recall(cues, names, settings, trace, progress)
+        return recall_result(self._fitted, cues, names, settings_of(options), progress)
 
     def predict(self, A: Source, **options: Any) -> NDArray[Any]:
         """Side B for each cue, in the terms of the training data: ``recall(a=A, **options).b``.
@@ -246,10 +226,12 @@ class BAM(Estimator):
         """How many flipped bits are proved to be repaired, beside the most that any memory can.
 
         With `attack`, also search for the smallest damage that makes each pair fail, which is an
-        upper bound to set beside a certificate that is not exact.
+        upper bound to set beside a certificate that is not exact. Proofs that came from a file
+        are made afresh.
         """
         model = self._fitted
-        return certificate_result(_core.certify(model, bool(attack), progress), Pairs(model.pairs))
+        options = {"weakest": len(model.pairs) if attack else 0, "attack": bool(attack)}
+        return certificate_result(_core.certify(model, settings_of(options), progress))
 
     def witness(self, index: int, side: Side = "a") -> Witness | None:
         """A cue that shows a pair's certificate cannot be raised, or None if none is found."""
@@ -264,6 +246,7 @@ class BAM(Estimator):
         """Count Shen and Cruz's f for one tied matrix, in at most `count_budget` steps."""
         return objective_result(*_core.objective(self._fitted, count_budget, progress))
 
+    @takes(EVALUATE_OPTIONS)
     def evaluate(
         self,
         attacks: str | Iterable[str] | None = None,
@@ -271,17 +254,9 @@ class BAM(Estimator):
         a: Source | None = None,
         b: Source | None = None,
         side: Side = "a",
-        trials: int = 3,
         random_state: RandomState = 0,
-        pairs: int | None = None,
-        sign_first: bool = False,
-        rounds: int | None = None,
-        tie: Literal["keep", "plus", "minus"] | None = None,
-        max_distance: float | None = None,
-        max_shift: int | None = None,
-        plain: bool = False,
         progress: Progress | None = None,
-        **reading: Any,
+        **options: Any,
     ) -> Table:
         """Measure recall of the memory's own pairs under damage and attack, or on a test set.
 
@@ -293,12 +268,8 @@ class BAM(Estimator):
         a, b : array-like, path or str, optional
             A test set in place of attacks, read as by `recall`: cues on `side`, and the right
             answer to each on the other. An answer that is all unknown marks a cue never stored.
-        trials : int
-            How many times to damage each pair.
-        pairs : int, optional
-            Attack only the first so many.
-        sign_first : bool
-            Whether to take each damaged cue's sign before recall.
+        **options
+            Those below; for a test set, also those for reading cues.
 
         Returns
         -------
@@ -307,21 +278,22 @@ class BAM(Estimator):
             ``accepted`` (right, and given as a stored pair), ``misled`` (wrong, yet given as one),
             ``input_mse`` and ``output_mse``, each with its ``_spread`` over the trials;
             ``lookup_recalled`` for plain nearest-neighbour lookup; and a count of each outcome.
+            They are the ``rows`` of ``robam evaluate --json``.
         """
-        recall = recall_settings(rounds, tie, max_distance, max_shift, plain)
-        scoring = scoring_of(attacks, trials, sign_first, recall)
+        options, reading = split_options(options, EVALUATE_OPTIONS)
+        model, specs, settings = self._fitted, specs_of(attacks), settings_of(options)
         if a is not None and b is not None:
-            if attacks is not None or pairs is not None or (trials, random_state) != (3, 0):
-                raise ValueError("a test set takes no attacks, trials, random_state or pairs")
+            if random_state != 0:
+                raise ValueError("random_state is for attacks, not for a test set. Leave it out")
             read, _ = self.pairs_._cues(a, b, reading)
-            cues, truths = (read["b"], read["a"]) if side == "b" else (read["a"], read["b"])
-            return Table([_core.evaluate_cues(self._fitted, side, cues, truths, scoring, progress)])
+            return Table(
+                _core.evaluate_cues(model, specs, settings, side, read["a"], read["b"], progress)
+            )
         if reading:
             raise TypeError(f"evaluate takes {next(iter(reading))} only with a test set, a and b")
         if a is not None or b is not None or side != "a":
             raise ValueError("a test set needs both sides. Give a and b")
-        count = None if pairs is None else whole_number(pairs, "pairs")
-        return Table(_core.evaluate(self._fitted, scoring, seed_of(random_state), count, progress))
+        return Table(_core.evaluate(model, specs, settings, seed_of(random_state), progress))
 
     def attack(
         self,
@@ -335,8 +307,9 @@ class BAM(Estimator):
 
         The damaged cues are the result's ``cues_a`` or ``cues_b``, on the scale of -1..+1.
         """
-        cues = _core.damaged_cues(self._fitted, spec, side, seed_of(random_state), {}, progress)
-        return self._recall({side: cues}, self.pairs_.labels, {}, False, progress)
+        model = self._fitted  # Once, since another thread may edit the memory.
+        cues = _core.damaged_cues(model, spec, side, seed_of(random_state), progress)
+        return recall_result(model, {side: cues}, Pairs(model.pairs).labels, {}, progress)
 
     def save(self, path: Path) -> None:
         """Write one safetensors file, which `robam.load` and the command read.
@@ -401,7 +374,11 @@ class BAM(Estimator):
     @property
     def summary_(self) -> dict[str, Any]:
         """What training found out: the method's own facts, its ``notes`` and its ``history``."""
-        return self._fitted.summary()
+        summary = self._fitted.summary()
+        summary["history"] = {name: np.array(curve) for name, curve in summary["history"].items()}
+        if "pair_weights" in summary:
+            summary["pair_weights"] = np.array(summary["pair_weights"], np.float64)
+        return summary
 
     @property
     def seed_(self) -> int:
@@ -430,35 +407,11 @@ class BAM(Estimator):
         return self._model
 
     def _hold(self, model: _core.Model) -> Self:
-        lost, pairs = np.flatnonzero(model.stored() == 0).tolist(), model.pairs
-        if lost:
-            names = ", ".join(repr(pairs.label(pair)) for pair in lost[:20])
-            remedy = (
-                "Raise beta, or leave it out"
-                if model.kind == "exponential"
-                else "Method exponential stores any distinct pairs"
-            )
-            advice = " ".join([*model.summary()["notes"], remedy])
-            warnings.warn(
-                f"{model.method} does not store {len(lost)} of {len(pairs)} pairs: {names}"
-                f"{', ...' if len(lost) > 20 else ''}. {advice}",
-                NotStoredWarning,
-                stacklevel=3,
-            )
+        if warning := model.storage_warning():
+            message = " ".join([f"{warning}.", *model.summary()["notes"]])
+            warnings.warn(message, NotStoredWarning, stacklevel=3)
         self._model = model  # Only now, since a warning may be an error.
         return self
-
-    def _recall(
-        self,
-        cues: dict[str, NDArray[np.float32]],
-        names: list[str],
-        settings: dict[str, Any],
-        trace: bool,
-        progress: Progress | None,
-    ) -> Recall:
-        model = self._fitted  # Once, since another thread may edit the memory.
-        columns = _core.recall(model, cues.get("a"), cues.get("b"), settings, bool(trace), progress)
-        return recall_result(columns, Pairs(model.pairs), cues, names)
 
 
 BAM.__doc__ = "\n    ".join(

@@ -1,21 +1,40 @@
 """Comparisons of methods, with the runs spread by joblib."""
 
 import time
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 from robam import _core, _html
 from robam._arrays import Source
 from robam._bam import BAM
 from robam._estimator import Rule
-from robam._options import Progress, recall_settings, scoring_of, settings_of, whole_number
+from robam._options import (
+    COMPARE_OPTIONS,
+    Progress,
+    settings_of,
+    specs_of,
+    split_options,
+    takes,
+    whole_number,
+)
 from robam._pairs import Pairs, given_pairs
 from robam._results import Table
 from robam._weights import apply_rule, refuse_options, rule_name
 
 Competitor: TypeAlias = str | BAM | Rule
-_Scoring: TypeAlias = tuple[list[str], int, bool, dict[str, Any]]
+_Scoring: TypeAlias = tuple[list[str], dict[str, Any]]  # The attacks, and the settings.
+
+
+def _flat(summary: dict[str, Any]) -> dict[str, Any]:
+    """A column for each part of each figure."""
+    row = dict(summary)
+    for key, figure in summary.items():
+        if isinstance(figure, dict) or key == "seconds":  # A ready model has none.
+            for part in ("mean", "spread", "least", "most"):
+                row[f"{key}_{part}".removesuffix("_mean")] = figure and figure[part]
+    return row
 
 
 class Comparison(Table):
@@ -29,7 +48,7 @@ class Comparison(Table):
         A figure becomes its mean, with ``_spread`` (the standard deviation), ``_least`` and
         ``_most`` beside it. Quote ``flips_least``, since a seed that lost a pair counts -1.
         """
-        return Table(_core.summarise(list(self)))
+        return Table(map(_flat, _core.summarise(self._pairs._pairs, list(self))))
 
     def report(self) -> str:
         """A page of HTML with the tables and plots of ``robam compare --report``."""
@@ -46,7 +65,7 @@ class Comparison(Table):
 
 
 @dataclass(frozen=True)
-class _Entrant:
+class _Compared:
     name: str
     # The library plans a rule's runs as it would those of this method, which suits any pairs.
     method: str = "exponential"
@@ -58,54 +77,57 @@ class _Entrant:
         return self.name, self.method, self.settings, self.model
 
 
-def _entrant(given: Competitor, name: str | None) -> _Entrant:
+def _compared(given: Competitor, name: str | None) -> _Compared:
     if isinstance(given, str):
-        spec, method, options = _core.parse_method(given)
-        return _Entrant(name or spec, method, settings_of(options))
+        method, options = _core.parse_method(given)
+        return _Compared(name or given, method, settings_of(options))
     if isinstance(given, BAM):
         if given.__sklearn_is_fitted__():
-            return _Entrant(name or f"{given._fitted.method} (fitted)", model=given._fitted)
+            return _Compared(name or f"{given._fitted.method} (fitted)", model=given._fitted)
         for option in settings_of(given._reading_options()):
             raise ValueError(f"every method gets the same pairs, so give {option} to compare")
         settings = settings_of(given._method_options())
         if callable(given.method):
             refuse_options(settings)
-            return _entrant(given.method, name)
+            return _compared(given.method, name)
         texts = (f"{k}={v if isinstance(v, str) else 'given'}" for k, v in settings.items())
         spec = f"{given.method}:{','.join(texts)}".removesuffix(":")
-        return _Entrant(name or spec, given.method, settings)
+        return _Compared(name or spec, given.method, settings)
     if callable(given):
-        return _Entrant(name or rule_name(given), rule=given)
+        return _Compared(name or rule_name(given), rule=given)
     raise ValueError(f"{given!r} is not a method. Give a name, a BAM or a function")
 
 
-def _entrants(
+def _all_compared(
     methods: Competitor | Iterable[Competitor] | Mapping[str, Competitor] | None,
     pairs: Pairs,
     counts: list[int],
-) -> list[_Entrant]:
+) -> list[_Compared]:
     if methods is None:
         used = pairs[: max(counts)] if counts else pairs
-        return [_Entrant(*entrant) for entrant in _core.standard_entrants(used._pairs)]
+        methods, warning = _core.standard_methods(used._pairs)
+        if warning:
+            warnings.warn(warning, stacklevel=3)
     if isinstance(methods, Mapping):
-        return [_entrant(given, str(name)) for name, given in methods.items()]
+        return [_compared(given, str(name)) for name, given in methods.items()]
     if isinstance(methods, str) or not isinstance(methods, Iterable):
-        return [_entrant(methods, None)]
-    return [_entrant(given, None) for given in methods]
+        return [_compared(methods, None)]
+    return [_compared(given, None) for given in methods]
 
 
 def _run(
-    pairs: Pairs, entrant: _Entrant, count: int, seed: int, scoring: _Scoring
+    pairs: Pairs, compared: _Compared, count: int, seed: int, scoring: _Scoring
 ) -> list[dict[str, Any]]:
-    if entrant.rule is None:
-        return _core.run(pairs._pairs, entrant.for_library(), count, seed, scoring)
+    if compared.rule is None:
+        return _core.compare(pairs._pairs, ([compared.for_library()], [count], [seed], *scoring))
     first = pairs[:count]
     start = time.perf_counter()
-    trained = _Entrant(entrant.name, model=apply_rule(entrant.rule, first, seed))
+    trained = _Compared(compared.name, model=apply_rule(compared.rule, first, seed))
     seconds = time.perf_counter() - start
     return [row | {"seconds": seconds} for row in _run(first, trained, count, seed, scoring)]
 
 
+@takes(COMPARE_OPTIONS)
 def compare(
     A: Source | Pairs,
     B: Source | None = None,
@@ -114,29 +136,22 @@ def compare(
     attacks: str | Iterable[str] | None = None,
     pairs: int | Iterable[int] | None = None,
     seeds: int | Iterable[int] = 3,
-    trials: int = 1,
-    sign_first: bool = False,
-    rounds: int | None = None,
-    tie: Literal["keep", "plus", "minus"] | None = None,
-    max_distance: float | None = None,
-    max_shift: int | None = None,
-    plain: bool = False,
     n_jobs: int | None = None,
     progress: Progress | None = None,
-    **reading: Any,
+    **options: Any,
 ) -> Comparison:
     """Train several methods on the same pairs, and attack each in the same way.
 
     Parameters
     ----------
-    A, B, **reading
+    A, B
         The pairs, as for `read_pairs`.
     methods : list or mapping, optional
         Each is a spec such as ``"sra:hidden=256"``; a `BAM`, which is trained with each seed, or
         used as it is if it is fitted; or a rule of your own, as `BAM` describes. A mapping names
         them. By default, the methods that suit the pairs.
     attacks : str or list of str, optional
-        As for `BAM.evaluate`, like `trials`, `sign_first` and the options of recall.
+        As for `BAM.evaluate`.
     pairs : int or list of int, optional
         Train on the first so many pairs, for each number given. By default on all.
     seeds : int or list of int, default 3
@@ -146,6 +161,8 @@ def compare(
         Only the column ``seconds`` depends on where they run.
     progress : callable, optional
         Called after each run with ``"comparing"``, the runs done and their number.
+    **options
+        Those below, and those of `read_pairs`.
 
     Examples
     --------
@@ -161,21 +178,17 @@ def compare(
     counts = [whole_number(count, "pairs", least=1) for count in counts]
     if not isinstance(seeds, Iterable):
         seeds = range(whole_number(seeds, "seeds", least=1, bits=20))
+    options, reading = split_options(options, COMPARE_OPTIONS)
     given = given_pairs(A, B, None, reading)
-    entrants = _entrants(methods, given, counts)
-    if not entrants:
+    listed = _all_compared(methods, given, counts)
+    if not listed:
         raise ValueError("methods is empty. Give at least one, or None for the standard ones")
-    recall = recall_settings(rounds, tie, max_distance, max_shift, plain)
-    scoring = scoring_of(attacks, trials, sign_first, recall)
-    runs = _core.plan(
-        given._pairs,
-        [entrant.for_library() for entrant in entrants],
-        counts,
-        [whole_number(seed, "a seed", bits=64) for seed in seeds],
-        scoring,
-    )
+    scoring = specs_of(attacks), settings_of(options)
+    seeds = [whole_number(seed, "a seed", bits=64) for seed in seeds]
+    planned = [compared.for_library() for compared in listed]
+    runs = _core.plan(given._pairs, (planned, counts, seeds, *scoring))
 
-    by_name = {entrant.name: entrant for entrant in entrants}
+    by_name = {compared.name: compared for compared in listed}
     parallel = joblib.Parallel(n_jobs, return_as="list" if progress is None else "generator")
     results = parallel(
         joblib.delayed(_run)(given, by_name[name], count, seed, scoring)

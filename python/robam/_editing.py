@@ -3,7 +3,7 @@
 import os
 import threading
 import weakref
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -98,9 +98,3 @@ class Edit:
         if callable(self.method):
             owner.set_params(method=self.method, **dict.fromkeys(METHOD_OPTION_TYPES))
         owner._take_parameters(model, self.options)
-
-
-def split_options(given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Those of the methods, and the rest."""
-    of_methods = {name: value for name, value in given.items() if name in METHOD_OPTION_TYPES}
-    return of_methods, {name: value for name, value in given.items() if name not in of_methods}

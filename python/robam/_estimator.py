@@ -2,14 +2,13 @@
 
 import copy
 import inspect
-import textwrap
 from collections.abc import Callable
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 
 from robam import _core
-from robam._options import METHOD_OPTION_TYPES, RandomState, keyword, methods, value_of
+from robam._options import METHOD_OPTION_TYPES, RandomState, describe, keyword, methods, value_of
 
 # From the two sides, as float64 matrices of -1 and +1 with one pair a row, to weights.
 Rule: TypeAlias = Callable[..., Any]
@@ -115,15 +114,7 @@ def describe_methods() -> str:
     """The part of BAM's docstring that comes from the library's table."""
     lines = []
     for name, method in methods().items():
-        lines.append(f"{name}: {method.help}")
-        for key, option in method.options.items():
-            default = "" if option.default is None else f" [{option.default}]"
-            lines += textwrap.wrap(
-                f"{key}: {option.help}{default}",
-                92,
-                initial_indent=4 * " ",
-                subsequent_indent=8 * " ",
-            )
+        lines += [f"{name}: {method.help}", *describe(method.options)]
     return "\n".join(lines)
 
 

@@ -63,7 +63,11 @@ def _cell(value: Any) -> str:
 def table(rows: Iterable[Mapping[str, Any]], total: int, caption: str = "") -> str:
     """`rows` are the first of `total`."""
     shown = list(rows)
-    columns = list(dict.fromkeys(key for row in shown for key in row))
+    columns = [
+        key
+        for key in dict.fromkeys(key for row in shown for key in row)
+        if key not in ("outcomes", "lookup", "parts", "trace")  # Each would be a table of its own.
+    ]
     head = "".join(f"<th>{_cell(column)}</th>" for column in columns)
     body = "".join(
         "<tr>" + "".join(f"<td>{_cell(row.get(column))}</td>" for column in columns) + "</tr>"

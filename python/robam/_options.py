@@ -1,11 +1,13 @@
 """The library's tables of methods and attacks, and options on their way to and from it."""
 
 import enum
+import inspect
 import os
-from collections.abc import Callable, Iterable, Mapping
+import textwrap
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from robam._arrays import as_array, as_matrix
 # Called now and then with the stage, the steps done and the most steps that the stage can take.
 Progress: TypeAlias = Callable[[str, float, float], object]
 RandomState: TypeAlias = int | np.integer[Any] | np.random.RandomState | np.random.Generator | None
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -73,10 +76,14 @@ def _option(kind: str, help_text: str, default: str, choices: list[str]) -> Opti
     return Option(kind, help_text, value_of(default, kind) if default else None, tuple(choices))
 
 
+def _by_keyword(specs: list[tuple[str, str, str, str, list[str]]]) -> dict[str, Option]:
+    return {keyword(spec[0]): _option(*spec[1:]) for spec in specs}
+
+
 def methods() -> dict[str, Method]:
     """The training methods, by name."""
     return {
-        name: Method(kind, help_text, {keyword(spec[0]): _option(*spec[1:]) for spec in specs})
+        name: Method(kind, help_text, _by_keyword(specs))
         for name, kind, help_text, specs in _core.methods()
     }
 
@@ -89,6 +96,9 @@ def attacks() -> dict[str, Attack]:
     }
 
 
+RECALL_OPTIONS = _by_keyword(_core.options_of_recall())
+EVALUATE_OPTIONS = _by_keyword(_core.options_of_evaluate())
+COMPARE_OPTIONS = _by_keyword(_core.options_of_compare())
 # Methods that share an option's name give it the same type.
 METHOD_OPTION_TYPES = {
     name: option.type for method in methods().values() for name, option in method.options.items()
@@ -155,19 +165,40 @@ def seed_of(random_state: RandomState) -> int:
     return whole_number(random_state, "random_state", bits=64)
 
 
-def recall_settings(
-    rounds: int | None,
-    tie: str | None,
-    max_distance: float | None,
-    max_shift: int | None,
-    plain: bool,
-) -> dict[str, Any]:
-    limits = {"rounds": rounds, "max_distance": max_distance, "max_shift": max_shift}
-    return settings_of({**limits, "tie": tie, "plain": bool(plain)})
+def specs_of(attacks: str | Iterable[str] | None) -> list[str]:
+    return (
+        [attacks]
+        if isinstance(attacks, str)
+        else []
+        if attacks is None
+        else list(map(str, attacks))
+    )
 
 
-def scoring_of(
-    specs: str | Iterable[str] | None, trials: int, sign_first: bool, recall: dict[str, Any]
-) -> tuple[list[str], int, bool, dict[str, Any]]:
-    listed = [specs] if isinstance(specs, str) else [] if specs is None else list(map(str, specs))
-    return listed, whole_number(trials, "trials", least=1, bits=31), bool(sign_first), recall
+def split_options(
+    given: Mapping[str, Any], known: Container[str]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Those that are `known`, and the rest."""
+    own = {name: value for name, value in given.items() if name in known}
+    return own, {name: value for name, value in given.items() if name not in own}
+
+
+def describe(options: Mapping[str, Option]) -> list[str]:
+    """Indented lines for a docstring."""
+    lines = []
+    for key, option in options.items():
+        default = "" if option.default is None else f" [{option.default}]"
+        text = f"{key}: {option.help}{default}"
+        lines += textwrap.wrap(text, 92, initial_indent=4 * " ", subsequent_indent=8 * " ")
+    return lines
+
+
+def takes(options: Mapping[str, Option]) -> Callable[[_Function], _Function]:
+    """Lists `options` in the docstring of a function that takes them as keywords."""
+
+    def document(function: _Function) -> _Function:
+        heading = ["", "Notes", "-----", "The options, with their defaults::", ""]
+        function.__doc__ = "\n".join([inspect.getdoc(function) or "", *heading, *describe(options)])
+        return function
+
+    return document

@@ -1,9 +1,8 @@
 """What a memory answers. Each result draws itself in a notebook."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from decimal import Decimal
 from functools import cached_property
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,11 +10,12 @@ from numpy.typing import NDArray
 
 from robam import _core, _html
 from robam._arrays import Path
+from robam._options import Progress
 from robam._pairs import Pairs
 
 
 class Table(list[dict[str, Any]]):
-    """A list of flat rows, which ``pandas.DataFrame`` takes as it is."""
+    """A list of rows, which ``pandas.DataFrame`` takes as it is."""
 
     def _repr_html_(self) -> str:
         return _html.table(self[: _html.MOST_ROWS], len(self))
@@ -29,6 +29,11 @@ class HalfStep(NamedTuple):
     field: NDArray[np.float64]
     state: NDArray[np.float32]
     energy: float | None
+
+
+def _half_step(step: dict[str, Any]) -> HalfStep:
+    values, state = np.array(step["field"], np.float64), np.array(step["state"], np.float32)
+    return HalfStep(step["round"], step["updated"], values, state, step["energy"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,11 +67,10 @@ class Recall:
     cues_b: NDArray[np.float32] | None = field(repr=False)
     names: list[str] = field(repr=False)
     """The cues' own names, such as those of their files; empty if they have none."""
-    trace: list[list[HalfStep]] = field(repr=False)
-    """Each cue's updates; empty unless it was asked for."""
     _pairs: Pairs = field(repr=False)
-    _neighbours: tuple[NDArray[Any], NDArray[Any], NDArray[Any]] | None = field(repr=False)
-    """How many each cue has, and then the indices and distances of all."""
+    _traced: bool = field(repr=False)
+    _records: _core.RecalledBatch | Table = field(repr=False)
+    """The library makes each on request."""
 
     @property
     def a(self) -> NDArray[Any]:
@@ -84,24 +88,28 @@ class Recall:
     @property
     def label(self) -> list[str | None]:
         """The pair's label, where the outcome is stored; otherwise None."""
-        return [self._label(pair) for pair in self.index.tolist()]
+        label = self._pairs._pairs.label
+        return [None if pair < 0 else label(pair) for pair in self.index.tolist()]
 
     @cached_property
     def neighbours(self) -> list[Table]:
         """For each cue, the ``index``, ``label`` and ``distance`` of its nearest pairs."""
-        if self._neighbours is None:
+        if "neighbours" not in self._records[0]:
             raise AttributeError("there are no neighbours. Give recall top or within")
-        counts, indices, distances = self._neighbours
-        rows = (
-            {"index": index, "label": self._label(index), "distance": distance}
-            for index, distance in zip(indices.tolist(), distances.tolist(), strict=True)
-        )
-        return [Table(islice(rows, count)) for count in counts.tolist()]
+        return [Table(row["neighbours"]) for row in self.rows]
+
+    @cached_property
+    def trace(self) -> list[list[HalfStep]]:
+        """Each cue's updates; empty unless it was asked for."""
+        return [
+            list(map(_half_step, row.get("trace", ())))
+            for row in (self.rows if self._traced else ())
+        ]
 
     @property
     def rows(self) -> Table:
-        """One row for each cue, without the patterns."""
-        return Table(map(self._row, range(len(self))))
+        """One row for each cue: the ``results`` of ``robam recall --json``."""
+        return Table(self._records[cue] for cue in range(len(self)))
 
     def save(self, path: Path) -> None:
         """Write the far side, as ``robam recall -o`` does. The name picks the format."""
@@ -111,24 +119,8 @@ class Recall:
     def __len__(self) -> int:
         return len(self.outcome)
 
-    def _label(self, pair: int) -> str | None:
-        return None if pair < 0 else self._pairs._pairs.label(pair)
-
-    def _row(self, cue: int) -> dict[str, Any]:
-        index, runner_up = int(self.index[cue]), int(self.runner_up[cue])
-        return ({"cue": self.names[cue]} if self.names else {}) | {
-            "outcome": str(self.outcome[cue]),
-            "index": None if index < 0 else index,
-            "label": self._label(index),
-            "nearest": int(self.nearest[cue]),
-            "distance": float(self.distance[cue]),
-            "runner_up": None if runner_up < 0 else runner_up,
-            "gap": None if runner_up < 0 else float(self.gap[cue]),
-            "rounds": int(self.rounds[cue]),
-            "guaranteed": bool(self.guaranteed[cue]),
-            "shift": self.shift[cue].tolist(),
-            "turns": int(self.turns[cue]),
-        }
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_records": self.rows}
 
     def _repr_html_(self) -> str:
         drawn = {"cue A": self.cues_a, "cue B": self.cues_b, "A": self.bits_a, "B": self.bits_b}
@@ -136,26 +128,32 @@ class Recall:
             del drawn["cue B"], drawn["B"]
         rows = (
             {name: _html.picture(side[cue]) for name, side in drawn.items() if side is not None}
-            | self._row(cue)
+            | {key: value for key, value in self._records[cue].items() if key not in ("a", "b")}
             for cue in range(min(len(self), _html.MOST_PICTURES))
         )
         return _html.table(rows, len(self))
 
 
+_OUTCOMES = np.array(_core.outcomes())
+
+
 def recall_result(
-    columns: dict[str, Any],
-    pairs: Pairs,
+    model: _core.Model,
     cues: dict[str, NDArray[np.float32]],
     names: list[str],
+    settings: dict[str, Any],
+    progress: Progress | None,
 ) -> Recall:
-    """`columns` are as the extension gives them."""
-    columns["outcome"] = np.array(_core.outcomes())[columns["outcome"]]
+    """Recalls from each side's flat cues."""
+    batch = _core.recall(model, cues.get("a"), cues.get("b"), settings, names, progress)
+    pairs, columns = Pairs(model.pairs), batch.columns()
+    columns["outcome"] = _OUTCOMES[columns["outcome"]]
     columns["guaranteed"] = columns["guaranteed"].astype(bool)
-    columns["trace"] = [[HalfStep(*step) for step in steps] for steps in columns["trace"]]
     for side in "ab":
         columns[f"bits_{side}"] = pairs._shaped(side, columns[f"bits_{side}"])
         columns[f"cues_{side}"] = pairs._shaped(side, cues[side]) if side in cues else None
-    return Recall(**columns, names=names, _pairs=pairs)
+    columns["_traced"] = settings.get("trace") == "true"
+    return Recall(**columns, names=names, _pairs=pairs, _records=batch)
 
 
 @dataclass(frozen=True, eq=False)
@@ -191,6 +189,10 @@ class Certificate:
     from_b: Guarantee | None = field(repr=False)
     """None where side B holds labels, which are given whole."""
     labels: list[str] = field(repr=False)
+    shifts: int = field(repr=False)
+    """The flips are repaired after any shift of up to so many pixels."""
+    turns: bool = field(repr=False)
+    """And after any quarter turn."""
 
     @property
     def _sides(self) -> dict[str, Guarantee]:
@@ -234,10 +236,25 @@ class Certificate:
         return _html.table(rows, len(sides) * len(self.labels), caption)
 
 
-def certificate_result(found: dict[str, Any], pairs: Pairs) -> Certificate:
-    """`found` is as the extension gives it."""
-    found |= {key: Guarantee(**found[key]) for key in ("from_a", "from_b") if found[key]}
-    return Certificate(**found, labels=pairs.labels)
+def _guarantee(record: dict[str, Any], side: str) -> Guarantee | None:
+    if side not in record:
+        return None
+    found: dict[str, Any] = {"eps": None} | record[side]
+    for entry in sorted(record["weakest"], key=lambda entry: entry["index"]):  # All, or none.
+        for key in ("broken_at_flips", "broken_at_eps"):
+            found.setdefault(key, []).append(entry[side][key])
+    for key, values in found.items():
+        if values is not None and key.endswith(("flips", "eps")):
+            found[key] = np.array(values, np.int32 if key.endswith("flips") else np.float64)
+    return Guarantee(**found)
+
+
+def certificate_result(record: dict[str, Any]) -> Certificate:
+    """`record` is that of ``robam certify --json``."""
+    found: dict[str, Any] = {entry.name: record.get(entry.name) for entry in fields(Certificate)}
+    found |= {side: _guarantee(record, side) for side in ("from_a", "from_b")}
+    found["labels"] = record["labels"] or list(map(str, range(record["pairs"])))
+    return Certificate(**found)
 
 
 class Witness(NamedTuple):

@@ -53,9 +53,9 @@ void TowardsRival(const AttackJob& job, const Matrix<float>& scores, MatrixView<
 Matrix<float> AscendMargin(const AttackJob& job) {
   const Side from = job.target.from;
   const Matrix<float> rivals = RivalPatterns(job);
-  const Matrix<float> nearness = job.pairs().index(from).Overlaps(job.clean);
+  const Matrix<float> nearness = IndexOf(job.pairs(), from).Overlaps(job.clean);
   const auto leading = [&](MatrixView<float> fields) {
-    TowardsRival(job, job.pairs().index(Opposite(from)).Overlaps(fields), fields);
+    TowardsRival(job, IndexOf(job.pairs(), Opposite(from)).Overlaps(fields), fields);
   };
   const auto nearest = [&](MatrixView<float> fields) { TowardsRival(job, nearness, fields); };
   return job.WorstOf({Ascend(job, leading, rivals), Ascend(job, nearest, rivals)});

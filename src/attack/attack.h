@@ -66,7 +66,7 @@ struct AttackJob {
   }
   // Recalls from one damaged cue for each row of `clean`.
   std::vector<CueScore> RecallFrom(const Matrix<float>& cues) const;
-  // For each row, the candidate that does most score.
+  // For each row, the candidate that does most harm.
   Matrix<float> WorstOf(std::vector<Matrix<float>> candidates) const;
 };
 
@@ -87,6 +87,16 @@ const std::vector<Attack>& Attacks();
 // `eps` and `flips`, for attacks that take either as their budget.
 std::vector<OptionSpec> LimitOptions();
 OptionSpec EpsOption(std::string default_value);
+
+// One attack of a sweep, or an attack that stands alone. The members are as in EvaluationRow.
+struct AttackPoint {
+  std::string spec, sweep;
+  double strength = 0;
+};
+// Throws InputError for a spec that sweeps two options, or that is given twice.
+std::vector<AttackPoint> ExpandAttacks(const std::vector<std::string>& specs);
+// Throws InputError, listing the attacks, if there is none of that name.
+const Attack& AttackNamedIn(std::string_view spec);
 
 // An attack with its options, as a spec names it.
 struct ChosenAttack {

@@ -34,15 +34,6 @@ struct Trial {
   }
 };
 
-Statistic StatisticOf(const std::vector<double>& values) {
-  // Measured from the first value, so that equal values give it back exactly, with no spread.
-  double offset = 0, squares = 0;
-  for (const double value : values) offset += (value - values.front()) / values.size();
-  const double mean = values.front() + offset;
-  for (const double value : values) squares += (value - mean) * (value - mean);
-  return {mean, values.size() > 1 ? std::sqrt(squares / (values.size() - 1)) : 0};
-}
-
 class Tally {
  public:
   void Add(const std::vector<CueScore>& scores) {
@@ -94,7 +85,10 @@ class Evaluator {
         progress_(progress),
         count_(options.pairs.value_or(model.pairs().size())) {}
 
-  std::vector<EvaluationRow> Run(const std::vector<ChosenAttack>& attacks) {
+  std::vector<EvaluationRow> Run(const std::vector<AttackPoint>& points) {
+    std::vector<ChosenAttack> attacks;
+    attacks.reserve(points.size());
+    for (const AttackPoint& point : points) attacks.emplace_back(point.spec, model_);
     const Yardstick lookup(model_, options_.recall);
     const bool run_lookup = options_.with_lookup && !lookup.is_the_model;
     // Here, where progress can be reported, and not on whichever thread first needs them.
@@ -112,7 +106,8 @@ class Evaluator {
     }
 
     std::vector<EvaluationRow> rows;
-    for (const ChosenAttack& attack : attacks) {
+    for (size_t at = 0; at < attacks.size(); ++at) {
+      const ChosenAttack& attack = attacks[at];
       for (const Side from : attack.Sides(model_.pairs())) {
         EvaluationRow row = RunRow({model_, from, options_.recall, options_.sign_first}, attack,
                                    options_.on_cues != nullptr);
@@ -122,6 +117,8 @@ class Evaluator {
                                         .score
                                   : row.score;
         }
+        row.sweep = points[at].sweep;
+        row.strength = points[at].strength;
         rows.push_back(std::move(row));
       }
     }
@@ -225,12 +222,29 @@ std::vector<EvaluationRow> Evaluate(const Model& model, const EvaluateOptions& o
     Reject("pairs is {}, but must be from 1 to the model's {}", *options.pairs,
            model.pairs().size());
   }
-  std::vector<ChosenAttack> attacks;
-  for (const std::string& spec :
-       options.attacks.empty() ? StandardAttacks(model.pairs()) : options.attacks) {
-    attacks.emplace_back(spec, model);
+  return Evaluator(model, options, progress)
+      .Run(ExpandAttacks(options.attacks.empty() ? StandardAttacks(model.pairs())
+                                                 : options.attacks));
+}
+
+Matrix<float> AttackedCues(const Model& model, const std::string& attack, Side from, uint64_t seed,
+                           const Progress& progress) {
+  const ChosenAttack chosen(attack, model);
+  if (chosen.attack->damage_weights != nullptr) {
+    Reject("attack {} damages the weights and not the cues. Give it to evaluate", attack);
   }
-  return Evaluator(model, options, progress).Run(attacks);
+  if (std::ranges::count(chosen.Sides(model.pairs()), from) == 0) {
+    const bool labels = std::ranges::count(DamagedSides(model.pairs()), from) == 0;
+    Reject("attack {} leaves side {} alone, which {}. Attack side {}", attack, SideKey(from),
+           labels ? "holds labels" : "has no rows and columns", SideKey(Opposite(from)));
+  }
+  Matrix<float> damaged;
+  EvaluateOptions options{.attacks = {attack}, .trials = 1, .seed = seed, .with_lookup = false};
+  options.on_cues = [&](const std::string& /*attack*/, Side side, const Matrix<float>& cues) {
+    if (side == from) damaged = cues;
+  };
+  Evaluate(model, options, progress);
+  return damaged;
 }
 
 EvaluationRow EvaluateCues(const Model& model, Side from, MatrixView<const float> cues,

@@ -30,7 +30,7 @@ std::optional<size_t> BestRival(const Pairs& pairs, size_t pair, std::span<const
 Matrix<float> RivalPatterns(const AttackJob& job) {
   const Pairs& pairs = job.pairs();
   const Side from = job.target.from;
-  const Matrix<float> overlaps = pairs.index(from).Overlaps(job.clean);
+  const Matrix<float> overlaps = IndexOf(pairs, from).Overlaps(job.clean);
   Matrix<float> rivals = job.clean;
   for (size_t row = 0; row < rivals.rows(); ++row) {
     const auto nearest = BestRival(pairs, job.first_pair + row, overlaps.Row(row));

@@ -1,15 +1,42 @@
-// Reads "name:key=value,...".
+// From specs to attacks.
 #include <algorithm>
+#include <set>
 
 #include "attack/attack.h"
 #include "core/reject.h"
+#include "core/spec.h"
 #include "core/text.h"
 
 namespace robam {
 namespace {
 
+void AddSweep(std::string_view spec, const SpecOptions& options, size_t swept,
+              std::vector<AttackPoint>& points) {
+  const auto& [key, list] = options[swept];
+  const std::vector<double> strengths =
+      Options(fmt::format("attack {}", spec), {{key, OptionType::kReals}}, {{key, list}})
+          .Reals(key);
+  std::vector<std::string> settings;
+  std::string sweep = fmt::format("{}:{}", NameInSpec(spec), key);
+  for (const auto& [name, value] : options) {
+    settings.push_back(fmt::format("{}={}", name, value));
+    if (name != key) sweep += ',' + settings.back();
+  }
+  for (size_t step = 0; const std::string_view value : SplitTrimmed(list, ',')) {
+    settings[swept] = fmt::format("{}={}", key, value);
+    points.push_back(
+        {fmt::format("{}:{}", NameInSpec(spec), Join(settings, ",")), sweep, strengths[step++]});
+  }
+}
+
+bool TakesOption(const Attack& attack, std::string_view name) {
+  return std::ranges::count(attack.options, name, &OptionSpec::name) > 0;
+}
+
+}  // namespace
+
 const Attack& AttackNamedIn(std::string_view spec) {
-  const std::string_view name = SplitTrimmed(spec, ':').front();
+  const std::string_view name = NameInSpec(spec);
   const auto attack = std::ranges::find(Attacks(), name, &Attack::name);
   if (attack == Attacks().end()) {
     Reject("there is no attack '{}'. The attacks are {}; write one as in noise:sigma=1.5", name,
@@ -18,27 +45,29 @@ const Attack& AttackNamedIn(std::string_view spec) {
   return *attack;
 }
 
-Settings SettingsInSpec(std::string_view spec) {
-  Settings settings;
-  const size_t colon = spec.find(':');
-  if (colon == spec.npos) return settings;
-  for (const std::string_view part : SplitTrimmed(spec.substr(colon + 1), ',')) {
-    const auto halves = SplitTrimmed(part, '=');
-    if (halves.size() != 2) {
-      Reject("attack {}: '{}' is not key=value. Write it as in pgd:eps=0.8,steps=20", spec, part);
-    }
-    if (!settings.emplace(halves[0], std::string(halves[1])).second) {
-      Reject("attack {}: {} is given twice. Give it once", spec, halves[0]);
+std::vector<AttackPoint> ExpandAttacks(const std::vector<std::string>& specs) {
+  std::vector<AttackPoint> points;
+  for (const std::string& spec : specs) {
+    const SpecOptions options = OptionsInSpec(spec, AttackNamedIn(spec).options);
+    const auto is_list = [](const auto& option) {
+      return option.second.find(',') != std::string::npos;
+    };
+    const auto lists = std::ranges::count_if(options, is_list);
+    if (lists > 1) Reject("attack {} sweeps {} options. Sweep one at a time", spec, lists);
+    if (lists == 0) {
+      points.push_back({spec});
+    } else {
+      AddSweep(spec, options, std::ranges::find_if(options, is_list) - options.begin(), points);
     }
   }
-  return settings;
+  std::set<std::pair<std::string, std::string>> seen;
+  for (const AttackPoint& point : points) {
+    if (!seen.emplace(point.spec, point.sweep).second) {
+      Reject("attack {} is given twice. Give it once", point.spec);
+    }
+  }
+  return points;
 }
-
-bool TakesOption(const Attack& attack, std::string_view name) {
-  return std::ranges::count(attack.options, name, &OptionSpec::name) > 0;
-}
-
-}  // namespace
 
 OptionSpec EpsOption(std::string default_value) {
   return {"eps", OptionType::kReal, "the largest change to any value", std::move(default_value), 0,
@@ -52,7 +81,7 @@ std::vector<OptionSpec> LimitOptions() {
 ChosenAttack::ChosenAttack(const std::string& text, const Model& model)
     : spec(text),
       attack(&AttackNamedIn(text)),
-      options("attack " + attack->name, attack->options, SettingsInSpec(text)) {
+      options("attack " + attack->name, attack->options, SettingsInSpec(text, attack->options)) {
   // Where an attack offers both of these, they are two ways to give its strength.
   for (const auto& [one, other] : {std::pair("eps", "flips"), std::pair("fraction", "count")}) {
     if (TakesOption(*attack, one) && TakesOption(*attack, other) &&

@@ -11,7 +11,8 @@ namespace {
 
 std::vector<float> PosedCue(const AttackJob& job, std::span<const float> cue, Pose pose) {
   const Side from = job.target.from;
-  return Posed<float>(cue, job.pairs().patterns(from).shape, pose, job.pairs().index(from).paper());
+  return Posed<float>(cue, job.pairs().patterns(from).shape, pose,
+                      IndexOf(job.pairs(), from).paper());
 }
 
 Matrix<float> ShiftAtRandom(const AttackJob& job) {
@@ -43,7 +44,7 @@ Matrix<float> Spread(const AttackJob& job, float value) {
   return cues;
 }
 
-float PaperOf(const AttackJob& job) { return job.pairs().index(job.target.from).paper(); }
+float PaperOf(const AttackJob& job) { return IndexOf(job.pairs(), job.target.from).paper(); }
 
 }  // namespace
 

@@ -1,6 +1,7 @@
 #include "robam/record.h"
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "robam/text.h"
@@ -67,6 +68,16 @@ void Record::Set(std::string_view key, Value value) {
 
 void Record::SetAll(Record other) {
   for (auto& [key, value] : other.fields_) Set(key, std::move(value));
+}
+
+Value::Value(const Value& other) = default;
+Value::Value(Value&& other) noexcept = default;
+Value& Value::operator=(const Value& other) = default;
+Value& Value::operator=(Value&& other) noexcept = default;
+Value::~Value() = default;
+
+Value::Value(double number) {
+  if (!std::isnan(number)) held_ = number;
 }
 
 double Value::number() const {

@@ -16,7 +16,7 @@ std::vector<std::optional<size_t>> EqualPairsIn(const Pairs& others, const Pairs
   std::vector<float> pattern(pairs.width(Side::kA));
   for (size_t pair = 0; pair < pairs.size(); ++pair) {
     std::ranges::copy(pairs.bits(Side::kA).Row(pair), pattern.begin());
-    const auto found = others.index(Side::kA).Find(pattern);
+    const auto found = IndexOf(others, Side::kA).Find(pattern);
     if (found &&
         std::ranges::equal(others.bits(Side::kB).Row(*found), pairs.bits(Side::kB).Row(pair))) {
       equal[pair] = found;
@@ -33,8 +33,8 @@ std::vector<int32_t> DistancesToUnmatched(const Pairs& pairs, Side side,
   for (size_t pair = 0; pair < pairs.size(); ++pair) {
     if (equal[pair]) continue;
     progress.Step("comparing patterns", pair, pairs.size());
-    std::ranges::transform(nearest, pairs.index(side).Distances(pair, 1).values(), nearest.begin(),
-                           std::ranges::min);
+    std::ranges::transform(nearest, IndexOf(pairs, side).Distances(pair, 1).values(),
+                           nearest.begin(), std::ranges::min);
   }
   return nearest;
 }

@@ -10,7 +10,7 @@ namespace robam {
 BitGrid::BitGrid(const Pairs& pairs, Side side, int reach)
     : columns_(HasRowsAndColumns(pairs, side) ? pairs.patterns(side).shape[1] : pairs.width(side)),
       reach_(reach),
-      paper_is_set_(pairs.index(side).paper() > 0),
+      paper_is_set_(IndexOf(pairs, side).paper() > 0),
       kept_(2 * reach + 1, kernels::WordsFor(pairs.width(side)), ~uint64_t{0}) {
   const int64_t size = pairs.width(side);
   for (int right = -reach; right <= reach; ++right) {

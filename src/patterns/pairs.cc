@@ -104,7 +104,7 @@ const std::vector<std::string>& Pairs::labels() const { return data_->labels; }
 size_t Pairs::group(size_t pair) const { return data_->groups[pair]; }
 size_t Pairs::group_count() const { return data_->group_count; }
 bool Pairs::many_to_one() const { return data_->many_to_one; }
-const PatternIndex& Pairs::index(Side side) const { return data_->index[side]; }
+const PatternIndex& IndexOf(const Pairs& pairs, Side side) { return pairs.data_->index[side]; }
 
 std::string Pairs::Label(size_t pair) const {
   return data_->labels.empty() ? std::to_string(pair) : data_->labels[pair];

@@ -82,4 +82,6 @@ size_t EvenBatch(const Pairs& pairs, size_t count, size_t most = SIZE_MAX);
 std::vector<size_t> Best(std::span<const float> rough, double error,
                          const std::function<double(size_t)>& precise);
 
+const PatternIndex& IndexOf(const Pairs& pairs, Side side);
+
 }  // namespace robam

@@ -47,7 +47,7 @@ class PosedRivalSearch {
         grid_.Shift(inner_, -difference.down, -difference.right, known.Row(i));
       }
       const Matrix<int32_t> bounds =
-          pairs_.index(side_).table().Distances(cues.Rows(0, count), known.Rows(0, count));
+          IndexOf(pairs_, side_).table().Distances(cues.Rows(0, count), known.Rows(0, count));
       for (size_t i = 0; i < count; ++i) {
         const std::vector<size_t> close = RivalsBelowBest(bounds.Row(i));
         if (!close.empty()) Measure(ink, turns, differences_[first + i], close);
@@ -75,7 +75,7 @@ class PosedRivalSearch {
   void Measure(const PackedBits& ink, int turns, Pose difference,
                const std::vector<size_t>& close) {
     const size_t together = std::min<size_t>(16, CuesPerBatch(pairs_));
-    const kernels::BitTable table = pairs_.index(side_).TableOf(close);
+    const kernels::BitTable table = IndexOf(pairs_, side_).TableOf(close);
     std::vector<PosedRival> tried;  // With the ink outside as their distance.
     Matrix<uint64_t> cues(together, grid_.words()), known(together, grid_.words());
     const auto compare = [&] {

@@ -83,7 +83,7 @@ template std::vector<float> Posed(std::span<const float>, const Shape&, Pose, fl
 std::vector<int8_t> PosedPattern(const Pairs& pairs, Side side, size_t pair, Pose pose) {
   const auto pattern = pairs.bits(side).Row(pair);
   if (pose == Pose{}) return {pattern.begin(), pattern.end()};
-  return Posed(pattern, pairs.patterns(side).shape, pose, pairs.index(side).paper());
+  return Posed(pattern, pairs.patterns(side).shape, pose, IndexOf(pairs, side).paper());
 }
 
 std::vector<float> Unposed(std::span<const float> cue, const Shape& shape, Pose pose) {

@@ -35,7 +35,7 @@ class PosedPatterns {
   PosedPatterns(const Pairs& pairs, Side side, Pose only);
 
   Side side() const { return side_; }
-  const PatternIndex& index() const { return pairs_.index(side_); }
+  const PatternIndex& index() const { return IndexOf(pairs_, side_); }
   bool moves() const { return !poses_.empty(); }
   size_t pose_count() const { return moves() ? poses_.size() : 1; }
 

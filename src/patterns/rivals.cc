@@ -35,7 +35,7 @@ void VisitDistances(const Pairs& pairs, Side side, const std::vector<bool>& want
       [&](size_t begin, size_t end) {
         for (size_t first = begin, last = begin; first < end; first = ++last) {
           while (last < end && wanted[last]) ++last;
-          if (last > first) visit(first, pairs.index(side).Distances(first, last - first));
+          if (last > first) visit(first, IndexOf(pairs, side).Distances(first, last - first));
         }
       },
       [&](size_t done) { progress.Step("comparing patterns", done, pairs.size()); });
@@ -55,7 +55,7 @@ std::vector<std::optional<Rival>> NearestRivals(const Pairs& pairs, Side side,
 
 std::vector<size_t> FlipsTowardsRival(const Pairs& pairs, Side from, size_t pair) {
   std::vector<size_t> flips;
-  const auto rival = NearestRival(pairs, pair, pairs.index(from).Distances(pair, 1).values());
+  const auto rival = NearestRival(pairs, pair, IndexOf(pairs, from).Distances(pair, 1).values());
   if (!rival) return flips;
   const Matrix<int8_t>& bits = pairs.bits(from);
   for (size_t bit = 0; std::ssize(flips) <= FlipsBeforeTie(rival, bits.cols()); ++bit) {

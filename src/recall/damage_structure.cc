@@ -47,7 +47,7 @@ PackedCue::PackedCue(std::span<const float> cue)
 
 DamageStructure MeasureDamage(const Pairs& pairs, Side side, const PackedCue& cue, size_t pair,
                               size_t rival) {
-  const PatternIndex& index = pairs.index(side);
+  const PatternIndex& index = IndexOf(pairs, side);
   const auto pattern = index.Packed(pair);
   const size_t row_bits = HasRowsAndColumns(pairs, side) ? pairs.patterns(side).shape[1] : 0;
   const auto tallies =

@@ -20,8 +20,8 @@ bool HasKnownBit(std::span<const float> cue) {
 // The pair that both sides of a state are equal to.
 std::optional<size_t> FindPair(const Pairs& pairs, std::span<const int8_t> a,
                                std::span<const int8_t> b) {
-  const auto pair = pairs.index(Side::kA).Find(a);
-  return pair && pairs.index(Side::kB).Find(b) == pairs.group(*pair) ? pair : std::nullopt;
+  const auto pair = IndexOf(pairs, Side::kA).Find(a);
+  return pair && IndexOf(pairs, Side::kB).Find(b) == pairs.group(*pair) ? pair : std::nullopt;
 }
 
 std::vector<int8_t> Negative(std::span<const int8_t> bits) {
@@ -173,7 +173,7 @@ class Diagnosis {
     if (!pairs_.many_to_one()) return false;
     const std::vector<size_t> members = pairs_.Members(pair);
     return std::ranges::any_of(members, [&](size_t member) {
-      return pairs_.index(Side::kA).FirstEqual(member) != members.front();
+      return IndexOf(pairs_, Side::kA).FirstEqual(member) != members.front();
     });
   }
 

@@ -67,7 +67,7 @@ class Explainer {
   Explainer(const Pairs& pairs, Side side, PoseRange range, std::span<const float> cue)
       : pairs_(pairs),
         side_(side),
-        index_(pairs.index(side)),
+        index_(IndexOf(pairs, side)),
         grid_(pairs, side, std::max(1, range.shifts)),
         poses_(PosesIn(range)) {
     for (int turns = 0; turns <= poses_.back().turns; ++turns) {

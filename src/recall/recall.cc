@@ -40,7 +40,7 @@ void CheckRecallOptions(const Pairs& pairs, const RecallOptions& options) {
 // nothing if `b` is equally near two labels.
 std::optional<size_t> NearestMember(const Pairs& pairs, PoseRange poses, std::span<const float> a,
                                     std::span<const float> b) {
-  std::optional<size_t> label = pairs.index(Side::kB).Find(b);
+  std::optional<size_t> label = IndexOf(pairs, Side::kB).Find(b);
   if (!label) {
     const PosedPatterns labels(pairs, Side::kB, Pose{});
     const auto [overlaps, errors] = labels.Screen({b.data(), 1, b.size()});
@@ -69,7 +69,7 @@ Settled SettleModel(const Model& model, PerSide<Matrix<float>> start, Side first
     if (from == Side::kB && pairs.many_to_one()) {
       pair = NearestMember(pairs, model.memory().poses(), state.a, state.b);
     } else if (!options.trace && options.use_certificate) {
-      pair = pairs.index(from).Find(state[from]);
+      pair = IndexOf(pairs, from).Find(state[from]);
       if (pair && !model.Stored(*pair)) pair.reset();
     }
     return pair ? pairs.bits(Opposite(from)).Row(*pair) : std::span<const int8_t>();

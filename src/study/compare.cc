@@ -8,9 +8,7 @@
 #include <map>
 #include <tuple>
 
-#include "attack/attack.h"
 #include "core/reject.h"
-#include "core/text.h"
 #include "robam/train.h"
 #include "study/runs.h"
 
@@ -33,11 +31,6 @@ size_t BitsPerWeight(const std::vector<MemoryTensor>& tensors) {
 }
 
 }  // namespace
-
-bool DamagesWeights(std::string_view spec) {
-  const auto attack = std::ranges::find(Attacks(), SplitTrimmed(spec, ':').front(), &Attack::name);
-  return attack != Attacks().end() && attack->damage_weights != nullptr;
-}
 
 Progress WithinRun(const Progress& progress, std::string_view stage, double done, double total) {
   progress.Step(stage, done, total);
@@ -64,109 +57,92 @@ size_t WeightBytes(const Memory& memory) {
   return (bits + 7) / 8;
 }
 
-std::vector<CompareRow> ScoreModel(const Model& model, const std::string& name, uint64_t seed,
-                                   std::optional<double> seconds, const ScoringOptions& options,
-                                   const Progress& progress) {
+EvaluateOptions EvaluationOfRun(const Run& run, const Model& model, const ScoringOptions& options) {
+  return {.attacks = options.attacks.empty() ? StandardAttacks(model.pairs()) : options.attacks,
+          .trials = options.trials,
+          .seed = run.seed,
+          .sign_first = options.sign_first,
+          .with_lookup = false,
+          .recall = options.recall};
+}
+
+std::vector<CompareRow> ScoreRun(const Run& run, const RunModel& trained,
+                                 const ScoringOptions& options, const Progress& progress) {
+  const Model& model = *trained.model;
   const Pairs& pairs = model.pairs();
   model.certificate(progress);
-  std::vector<AttackPoint> points =
-      ExpandAttacks(options.attacks.empty() ? StandardAttacks(pairs) : options.attacks);
+  EvaluateOptions evaluation = EvaluationOfRun(run, model, options);
   if (!model.memory().traits().has_weights) {
-    std::erase_if(points, [](const AttackPoint& point) { return DamagesWeights(point.spec); });
+    std::erase_if(evaluation.attacks, DamagesWeights);
     // The model's own figures still need a row to stand in.
-    if (points.empty()) points = {{"clean"}};
+    if (evaluation.attacks.empty()) evaluation.attacks = {"clean"};
   }
-  EvaluateOptions evaluation{.trials = options.trials,
-                             .seed = seed,
-                             .sign_first = options.sign_first,
-                             .with_lookup = false,
-                             .recall = options.recall};
   // Only `recalled` is reported, which refusal does not change.
   if (!model.memory().is_lookup()) {
     evaluation.recall.plain = true;
     evaluation.recall.max_shift.reset();
   }
-  for (const AttackPoint& point : points) evaluation.attacks.push_back(point.spec);
-  const std::vector<EvaluationRow> scores = Evaluate(model, evaluation, progress);
-
-  CompareRow row{.name = name,
+  CompareRow row{.name = run.compared.name,
                  .method = model.provenance().method,
                  .pairs = pairs.size(),
-                 .seed = seed,
+                 .seed = run.seed,
                  .stored = model.certificate().StoredCount(),
                  .flips = model.certificate().LeastFlips(),
                  .exact = model.certificate().exact,
                  .ceiling = LeastCeiling(pairs, progress),
-                 .seconds = seconds,
+                 .seconds = trained.seconds,
                  .weight_bytes = WeightBytes(model.memory())};
   std::vector<CompareRow> rows;
-  for (size_t i = 0, at = 0; i < scores.size(); ++i) {
-    // An attack has a row from A, from B, or from A and then B.
-    if (i > 0 && (scores[i].attack != scores[i - 1].attack || scores[i].from <= scores[i - 1].from))
-      ++at;
-    const AttackPoint& point = points[at];
-    row.attack = point.spec;
-    row.sweep = point.sweep;
-    row.strength = point.strength;
-    row.from = scores[i].from;
-    row.input_mse = scores[i].score.input_mse.mean;
-    row.output_mse = scores[i].score.output_mse.mean;
-    row.recalled = scores[i].score.recalled.mean;
+  for (const EvaluationRow& scored : Evaluate(model, evaluation, progress)) {
+    row.attack = scored.attack;
+    row.sweep = scored.sweep;
+    row.strength = scored.strength;
+    row.from = scored.from;
+    row.input_mse = scored.score.input_mse.mean;
+    row.output_mse = scored.score.output_mse.mean;
+    row.recalled = scored.score.recalled.mean;
     rows.push_back(row);
   }
   return rows;
 }
 
 RunModel TrainRun(const Pairs& pairs, const Run& run, const Progress& progress) {
-  if (run.entrant.model) return {run.entrant.model};
+  if (run.compared.model) return {run.compared.model};
   const Pairs first = FirstPairs(pairs, run.pairs);
   const auto start = std::chrono::steady_clock::now();
   std::shared_ptr<const Model> model;
   try {
     model = std::make_shared<const Model>(
-        Train(first, {run.entrant.method, run.entrant.settings, run.seed}, progress));
+        Train(first, {run.compared.method, run.compared.settings, run.seed}, progress));
   } catch (const InputError& error) {
-    Reject("{} on {} pairs with seed {}: {}", run.entrant.name, run.pairs, run.seed, error.what());
+    Reject("{} on {} pairs with seed {}: {}", run.compared.name, run.pairs, run.seed, error.what());
   }
   if (model->provenance().summary.interrupted) throw Interrupted();
   model->certificate(progress);
   return {model, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
 }
 
-std::vector<CompareRow> DoRun(const Pairs& pairs, const Run& run, const ScoringOptions& options,
-                              const Progress& progress) {
-  const auto [model, seconds] = TrainRun(pairs, run, progress);
-  return ScoreModel(*model, run.entrant.name, run.seed, seconds, options, progress);
-}
-
 std::vector<CompareRow> Compare(const Pairs& pairs, const ComparePlan& plan,
-                                const Progress& progress, const RunObserver& on_run) {
+                                const Progress& progress,
+                                const std::function<void(Comparison run)>& on_run) {
   const std::vector<Run> runs = ExpandPlan(pairs, plan);
+  const size_t most_pairs =
+      plan.pair_counts.empty() ? pairs.size() : std::ranges::max(plan.pair_counts);
   std::vector<CompareRow> rows;
   for (size_t done = 0; done < runs.size(); ++done) {
     const Run& run = runs[done];
     const Progress within = WithinRun(progress, "comparing", done, runs.size());
-    const auto [model, seconds] = TrainRun(pairs, run, within);
-    const std::vector<CompareRow> scored =
-        ScoreModel(*model, run.entrant.name, run.seed, seconds, plan.scoring, within);
-    rows.insert(rows.end(), scored.begin(), scored.end());
-    if (on_run) on_run(run, *model, scored);
+    const RunModel trained = TrainRun(pairs, run, within);
+    Comparison one{
+        pairs, ScoreRun(run, trained, plan.scoring, within), {RecordRun(run, *trained.model)}};
+    if (plan.with_examples && run.seed == plan.seeds.front() &&
+        (run.pairs == most_pairs || run.compared.model)) {
+      one.examples = RecallExamples(run, *trained.model, plan.scoring, within);
+    }
+    rows.insert(rows.end(), one.rows.begin(), one.rows.end());
+    if (on_run) on_run(std::move(one));
   }
   return rows;
-}
-
-OverSeeds SummariseValues(const std::vector<double>& values) {
-  if (values.empty()) return {};
-  // Sorted, so that the order of the runs cannot change the rounding; and measured from the least,
-  // so that equal values give it back exactly.
-  std::vector<double> sorted = values;
-  std::ranges::sort(sorted);
-  double excess = 0, squares = 0;
-  for (const double value : sorted) excess += value - sorted.front();
-  const double mean = sorted.front() + excess / sorted.size();
-  for (const double value : sorted) squares += (value - mean) * (value - mean);
-  return {mean, sorted.size() > 1 ? std::sqrt(squares / (sorted.size() - 1)) : 0, sorted.front(),
-          sorted.back()};
 }
 
 std::vector<CompareSummary> Summarise(const std::vector<CompareRow>& rows) {
@@ -185,7 +161,7 @@ std::vector<CompareSummary> Summarise(const std::vector<CompareRow>& rows) {
       std::vector<double> values;
       values.reserve(group.size());
       for (const CompareRow* row : group) values.push_back(row->*member);
-      return SummariseValues(values);
+      return StatisticOf(values);
     };
     std::vector<double> seconds;
     for (const CompareRow* row : group) {
@@ -201,7 +177,7 @@ std::vector<CompareSummary> Summarise(const std::vector<CompareRow>& rows) {
          .flips = over_seeds(&CompareRow::flips),
          .exact = std::ranges::all_of(group, [](const CompareRow* row) { return row->exact; }),
          .ceiling = first.ceiling,
-         .seconds = seconds.empty() ? std::nullopt : std::optional(SummariseValues(seconds)),
+         .seconds = seconds.empty() ? std::nullopt : std::optional(StatisticOf(seconds)),
          .weight_bytes = over_seeds(&CompareRow::weight_bytes),
          .attack = first.attack,
          .sweep = first.sweep,

@@ -1,5 +1,4 @@
-#include "robam/findings.h"
-
+// What is kept of a run beside its rows.
 #include <algorithm>
 #include <type_traits>
 
@@ -8,7 +7,7 @@
 namespace robam {
 
 RunRecord RecordRun(const Run& run, const Model& model) {
-  RunRecord record{run.entrant.name, run.pairs, run.seed, model.provenance()};
+  RunRecord record{run.compared.name, run.pairs, run.seed, model.provenance()};
   record.measures["stored"] = model.certificate().StoredCount();
   for (const auto& fact : model.provenance().summary.facts) {
     std::visit(
@@ -24,18 +23,12 @@ std::vector<Example> RecallExamples(const Run& run, const Model& model,
                                     const ScoringOptions& options, const Progress& progress) {
   const Pairs& pairs = model.pairs();
   if (std::max(pairs.width(Side::kA), pairs.width(Side::kB)) > kMaxExampleBits) return {};
-  EvaluateOptions evaluation{.trials = 1,
-                             .seed = run.seed,
-                             .pairs = std::min(kExamplePairs, pairs.size()),
-                             .sign_first = options.sign_first,
-                             .with_lookup = false,
-                             .recall = options.recall};
-  for (const AttackPoint& point :
-       ExpandAttacks(options.attacks.empty() ? StandardAttacks(pairs) : options.attacks)) {
-    if (point.sweep.empty() && !DamagesWeights(point.spec)) {
-      evaluation.attacks.push_back(point.spec);
-    }
-  }
+  EvaluateOptions evaluation = EvaluationOfRun(run, model, options);
+  evaluation.trials = 1;
+  evaluation.pairs = std::min(kExamplePairs, pairs.size());
+  std::erase_if(evaluation.attacks, [](const std::string& spec) {
+    return DamagesWeights(spec) || ExpandAttacks({spec}).size() > 1;
+  });
   if (evaluation.attacks.empty()) return {};
 
   std::vector<Example> examples;
@@ -49,7 +42,7 @@ std::vector<Example> RecallExamples(const Run& run, const Model& model,
     recall.keep_refused_states = true;
     Matrix<int8_t> recalled = Recall(model, cues, recall, progress).states[Opposite(from)];
     examples.push_back(
-        {run.entrant.name, run.pairs, attack, from, std::move(damaged), std::move(recalled)});
+        {run.compared.name, run.pairs, attack, from, std::move(damaged), std::move(recalled)});
   };
   Evaluate(model, evaluation, progress);
   return examples;

@@ -204,3 +204,10 @@ def test_recall_shows_the_answer_or_says_how_to_get_it(robam):
     robam("train", f"{'10' * 40},{'1100' * 20}", "10,01", "-o", "m")
     assert "Side A has too many bits to show" in robam("recall", "m", "--b", "01").stdout
     assert "too many" not in robam("recall", "m", "--b", "01", "-o", "a.npy").stdout
+
+
+def test_hex_and_packed_sides_are_shown_as_hex(robam):
+    np.save("a.npy", np.uint8([[0xDE, 0xAD, 0xBE, 0xEF] * 3, [0x01, 0x23, 0xAB, 0xCD] * 3]))
+    robam("train", "a.npy", "ff0a,1234", "--coding", "packed,hex", "-o", "m")
+    row = robam("recall", "m", "--b", "ff?a").stdout.splitlines()[1]
+    assert row.split()[-2:] == ["deadbeef" * 3, "ff0a"]

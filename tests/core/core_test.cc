@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "core/printable.h"
 #include "core/random.h"
-#include "report/terminal_text.h"
 #include "robam/limits.h"
 #include "robam/options.h"
 #include "support/pairs.h"

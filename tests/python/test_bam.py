@@ -141,7 +141,7 @@ def test_attack_gives_the_cues_that_evaluate_scores(ab):
 
 
 def test_warns_of_unstored_pairs():
-    with pytest.warns(robam.NotStoredWarning, match="26 of 26 pairs: 'A', 'B'") as caught:
+    with pytest.warns(robam.NotStoredWarning, match="26 of 26 pairs: A, B") as caught:
         bam = robam.BAM("hebbian").fit("letters")
     assert caught[0].filename == __file__
     assert not bam.stored_.any()

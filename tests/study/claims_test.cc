@@ -12,24 +12,24 @@ namespace robam::studies {
 namespace {
 
 // Two seeds of methods x and y, whose errors have means 0.25 and 0.5.
-Findings TwoMethods() {
-  Findings findings{test::WangPairs()};
+Comparison TwoMethods() {
+  Comparison comparison{test::WangPairs()};
   for (const uint64_t seed : {0, 1}) {
     for (const Side from : kSides) {
       const double error = (seed == 1 && from == Side::kB) ? 1 : 0;
       for (const auto& [name, factor] : {std::pair("x", 1), std::pair("y", 2)}) {
-        findings.rows.push_back({.name = name,
-                                 .pairs = 3,
-                                 .seed = seed,
-                                 .attack = "noise",
-                                 .from = from,
-                                 .output_mse = factor * error});
+        comparison.rows.push_back({.name = name,
+                                   .pairs = 3,
+                                   .seed = seed,
+                                   .attack = "noise",
+                                   .from = from,
+                                   .output_mse = factor * error});
       }
     }
-    findings.runs.push_back({"x", 3, seed, {}, {{"steady", 2}, {"varying", 1 + 2.0 * seed}}});
+    comparison.runs.push_back({"x", 3, seed, {}, {{"steady", 2}, {"varying", 1 + 2.0 * seed}}});
   }
-  findings.runs.back().measures["rare"] = 2;
-  return findings;
+  comparison.runs.back().measures["rare"] = 2;
+  return comparison;
 }
 
 TEST(Claims, AVerdictFollowsFromItsChecks) {
@@ -59,9 +59,9 @@ TEST(Claims, AVerdictFollowsFromItsChecks) {
             Verdict::kDoesNotHold);
 }
 
-// Findings that hold the figures of a paper's own tables, with every clean cue recalled.
-Findings AsPrinted(const Study& study) {
-  Findings findings{test::WangPairs()};
+// Comparison that hold the figures of a paper's own tables, with every clean cue recalled.
+Comparison AsPrinted(const Study& study) {
+  Comparison comparison{test::WangPairs()};
   for (const PrintedTable& table : study.tables) {
     for (const PrintedTable::Line& line : table.lines) {
       RunRecord record{line.name, line.pairs};
@@ -73,15 +73,15 @@ Findings AsPrinted(const Study& study) {
                        .pairs = line.pairs,
                        .attack = "clean",
                        .from = column.from.value_or(Side::kA)};
-        findings.rows.push_back(row);
+        comparison.rows.push_back(row);
         row.attack = line.attack;
         row.output_mse = line.values[i];
-        findings.rows.push_back(row);
+        comparison.rows.push_back(row);
       }
-      if (line.attack.empty()) findings.runs.push_back(record);
+      if (line.attack.empty()) comparison.runs.push_back(record);
     }
   }
-  return findings;
+  return comparison;
 }
 
 // The rules are fair to the paper if its own numbers pass them.
@@ -111,7 +111,7 @@ TEST(Claims, AStoppedStudyJudgesNothingAndStandInsAreNamed) {
   const std::vector<StudyResult> results = Reproduce(ReadStudyData(ListStudies(), std::nullopt),
                                                      options, {{}, [&] { return finished == 2; }});
   ASSERT_EQ(results.size(), 8);
-  EXPECT_EQ(results.front().findings.runs.size(), 2);
+  EXPECT_EQ(results.front().comparison.runs.size(), 2);
   for (const StudyResult& result : results) {
     EXPECT_FALSE(result.complete);
     EXPECT_TRUE(result.claims.empty());
@@ -132,7 +132,7 @@ TEST(Claims, ARunThatFailsIsNamedAndTheOthersGoOn) {
                           }};
   const StudyResult result = Reproduce(data, options, progress).front();
   EXPECT_EQ(result.failure, "genetic on 3 pairs with seed 0: out of memory");
-  EXPECT_EQ(result.findings.runs.size(), 3);
+  EXPECT_EQ(result.comparison.runs.size(), 3);
   EXPECT_TRUE(result.claims.empty());
 }
 

@@ -4,9 +4,9 @@
 
 #include "robam/deep_memory.h"
 #include "robam/exponential_memory.h"
-#include "robam/findings.h"
 #include "robam/matrix_memory.h"
 #include "robam/train.h"
+#include "study/runs.h"
 #include "support/pairs.h"
 
 namespace robam {
@@ -16,11 +16,11 @@ using test::RandomPairs;
 using test::Rejects;
 
 ComparePlan SmallPlan() {
-  return {.entrants = {ParseMethod("hebbian"), ParseMethod("sra:hidden=16"),
-                       ParseMethod("exponential")},
-          .pair_counts = {3, 6},
-          .seeds = {4, 9},
-          .scoring = {.attacks = {"clean", "noise:sigma=1,2"}, .trials = 2}};
+  return {
+      .methods = {ParseMethod("hebbian"), ParseMethod("sra:hidden=16"), ParseMethod("exponential")},
+      .pair_counts = {3, 6},
+      .seeds = {4, 9},
+      .scoring = {.attacks = {"clean", "noise:sigma=1,2"}, .trials = 2}};
 }
 
 std::vector<CompareRow> Untimed(std::vector<CompareRow> rows) {
@@ -31,11 +31,11 @@ std::vector<CompareRow> Untimed(std::vector<CompareRow> rows) {
 TEST(Compare, RunsInAnyOrderGiveTheSerialRows) {
   const Pairs pairs = RandomPairs(7, 30, 22, 1);
   const ComparePlan plan = SmallPlan();
-  const std::vector<robam::Run> runs = ExpandPlan(pairs, plan);
+  const std::vector<ComparePlan> runs = SplitPlan(pairs, plan);
   ASSERT_EQ(runs.size(), 3 * 2 * 2);
   std::vector<CompareRow> joined;
   for (size_t i = runs.size(); i-- > 0;) {
-    const std::vector<CompareRow> rows = DoRun(pairs, runs[i], plan.scoring);
+    const std::vector<CompareRow> rows = Compare(pairs, runs[i]);
     joined.insert(joined.begin(), rows.begin(), rows.end());
   }
   EXPECT_EQ(joined.size(), runs.size() * 3 * 2);
@@ -65,14 +65,12 @@ TEST(Compare, ARowIsWhatTrainingAndEvaluatingWithItsSeedGive) {
 TEST(Compare, AStoppedTrainingIsNeverScored) {
   const Pairs pairs = RandomPairs(6, 30, 22, 3);
   ComparePlan plan = SmallPlan();
-  plan.entrants[1] = ParseMethod("bp:hidden=16");
+  plan.methods[1] = ParseMethod("bp:hidden=16");
   std::vector<std::string> finished;
   int steps_since = 0;
   const Progress progress{{}, [&] { return !finished.empty() && ++steps_since > 5; }};
   EXPECT_THROW(Compare(pairs, plan, progress,
-                       [&](const robam::Run& run, const Model&, const std::vector<CompareRow>&) {
-                         finished.push_back(run.entrant.name);
-                       }),
+                       [&](const Comparison& run) { finished.push_back(run.runs.at(0).name); }),
                Interrupted);
   EXPECT_EQ(finished, std::vector<std::string>{"hebbian"});
 }
@@ -92,12 +90,12 @@ TEST(Compare, MistakesShowBeforeAnyTraining) {
         [&] {
           ComparePlan plan = SmallPlan();
           spoil(plan);
-          ExpandPlan(pairs, plan);
+          SplitPlan(pairs, plan);
         },
         message);
   };
   const auto method = [](const char* spec) {
-    return [=](ComparePlan& plan) { plan.entrants.push_back(ParseMethod(spec)); };
+    return [=](ComparePlan& plan) { plan.methods.push_back(ParseMethod(spec)); };
   };
   const auto attack = [](const char* spec) {
     return [=](ComparePlan& plan) { plan.scoring.attacks.emplace_back(spec); };
@@ -114,7 +112,7 @@ TEST(Compare, MistakesShowBeforeAnyTraining) {
   EXPECT_TRUE(refuses([](ComparePlan& plan) { plan.seeds = {1, 1}; }, "given twice"));
   EXPECT_TRUE(refuses(
       [](ComparePlan& plan) {
-        plan.entrants = {{.model = std::make_shared<Model>(Train(RandomPairs(6, 30, 22, 6)))}};
+        plan.methods = {{.model = std::make_shared<Model>(Train(RandomPairs(6, 30, 22, 6)))}};
       },
       "not the first"));
 }
@@ -150,7 +148,7 @@ TEST(Compare, ExamplesAreTheScoredCues) {
   const Pairs pairs = RandomPairs(kExamplePairs, 30, 22, 7);
   const robam::Run run{ParseMethod("hebbian"), pairs.size(), 3};
   const ScoringOptions scoring{.attacks = {"noise:sigma=2"}};
-  const std::vector<CompareRow> rows = DoRun(pairs, run, scoring);
+  const std::vector<CompareRow> rows = ScoreRun(run, TrainRun(pairs, run), scoring);
   const std::vector<Example> examples = RecallExamples(run, *TrainRun(pairs, run).model, scoring);
   ASSERT_EQ(examples.size(), 2);
   for (size_t i = 0; i < 2; ++i) {

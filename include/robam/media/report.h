@@ -1,8 +1,7 @@
-// Presents a comparison or the papers' studies, for a terminal, a browser or a spreadsheet.
+// Presents a comparison or the papers' studies, for a terminal or a browser.
 // Users' text stays text in every form.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -49,7 +48,7 @@ struct Report {
 };
 
 // `command` is recorded as the way to repeat the work.
-Report ComparisonReport(const Findings& findings, const std::string& command);
+Report ComparisonReport(const Comparison& comparison, const std::string& command);
 Report StudiesReport(const std::vector<StudyResult>& results, const std::string& command);
 
 std::vector<Report::Figure> ReportFigures(const Report& report);
@@ -57,10 +56,5 @@ std::vector<Report::Figure> ReportFigures(const Report& report);
 std::string ReportText(const Report& report);
 // One page that fetches nothing.
 std::string ReportHtml(const Report& report);
-
-// Tidy CSV, one line for each row. A `study` adds a first column of that name.
-std::string CsvHeader(bool with_study = false);
-std::string CsvLines(const std::vector<CompareRow>& rows,
-                     const std::optional<std::string>& study = std::nullopt);
 
 }  // namespace robam

@@ -100,7 +100,7 @@ void ProveSoftmax(const Pairs& pairs, Side from, double beta, size_t first,
       }
     }
   }
-  const Matrix<float> votes = pairs.index(Opposite(from)).Mix(shares);
+  const Matrix<float> votes = IndexOf(pairs, Opposite(from)).Mix(shares);
 
   // Generous for the votes, summed in single precision, and for the field itself, in double.
   const double vote_error = 2 * (pairs.size() + 2.0) * std::numeric_limits<float>::epsilon();

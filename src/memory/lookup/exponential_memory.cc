@@ -131,8 +131,8 @@ Matrix<double> ExponentialMemory::Field(Side from, MatrixView<const float> cues)
 // beta * (p * (u - p . u)) X.
 Matrix<float> ExponentialMemory::Gradient(Side from, MatrixView<const float> cues,
                                           const LossSlope& slope) const {
-  const PatternIndex& near = pairs_.index(from);
-  const PatternIndex& far = pairs_.index(Opposite(from));
+  const PatternIndex& near = IndexOf(pairs_, from);
+  const PatternIndex& far = IndexOf(pairs_, Opposite(from));
   Matrix<float> shares = near.Overlaps(cues);
   std::vector<double> betas(cues.rows());
   for (size_t cue = 0; cue < cues.rows(); ++cue) {

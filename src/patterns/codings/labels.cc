@@ -113,7 +113,7 @@ Source DecodeLabels(const Source& states, const Encoder& encoder) {
   const auto label_at = [states, pairs = *encoder.pairs(), side = encoder.side(),
                          state = std::vector<float>(states.width())](size_t row) mutable {
     states.numbers(row).CopyAs(ElementType::Of<float>(), state.data());
-    const std::optional<size_t> pair = pairs.index(side).Find(state);
+    const std::optional<size_t> pair = IndexOf(pairs, side).Find(state);
     return pair ? pairs.Label(*pair) : "?";
   };
   Source labels{.rows = states.rows,

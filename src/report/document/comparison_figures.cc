@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <tuple>
 
+#include "core/printable.h"
 #include "report/document/comparison_views.h"
 #include "report/svg/svg.h"
-#include "report/terminal_text.h"
 
 namespace robam::report {
 namespace {
@@ -13,16 +13,16 @@ namespace {
 constexpr size_t kMostCurvePoints = 150;
 constexpr const char* kBandNote = "Lines are means, and bands the range over the seeds.";
 
-Chart::Point ChartPoint(double x, const OverSeeds& value, double scale = 1) {
+Chart::Point ChartPoint(double x, const Statistic& value, double scale = 1) {
   const auto [low, high] = std::minmax({scale * value.least, scale * value.most});
   return {x, scale * value.mean, low, high};
 }
 
 class FigureMaker {
  public:
-  explicit FigureMaker(const Findings& findings)
-      : findings_(findings),
-        summaries_(Summarise(findings.rows)),
+  explicit FigureMaker(const Comparison& comparison)
+      : findings_(comparison),
+        summaries_(Summarise(comparison.rows)),
         names_(Distinct(summaries_, &CompareSummary::name)),
         counts_(Distinct(summaries_, &CompareSummary::pairs)) {
     std::ranges::sort(counts_);
@@ -194,7 +194,7 @@ class FigureMaker {
       for (const std::vector<double>* curve : seeds) {
         values.push_back((*curve)[std::min(step, curve->size() - 1)]);
       }
-      points.push_back(ChartPoint(step + 1, SummariseValues(values), sign));
+      points.push_back(ChartPoint(step + 1, StatisticOf(values), sign));
     }
     return points;
   }
@@ -225,7 +225,7 @@ class FigureMaker {
          PictureGridSvg(grid)});
   }
 
-  const Findings& findings_;
+  const Comparison& findings_;
   std::vector<CompareSummary> summaries_;
   std::vector<CompareSummary> models_;  // One for each name and number of pairs.
   std::vector<std::string> names_;
@@ -235,9 +235,9 @@ class FigureMaker {
 
 }  // namespace
 
-std::vector<Report::Block> FindingsFigures(const Findings& findings,
-                                           const std::map<std::string, std::string>& captions) {
-  return FigureMaker(findings).All(captions);
+std::vector<Report::Block> ComparisonFigures(const Comparison& comparison,
+                                             const std::map<std::string, std::string>& captions) {
+  return FigureMaker(comparison).All(captions);
 }
 
 }  // namespace robam::report

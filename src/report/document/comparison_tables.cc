@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/printable.h"
 #include "core/text.h"
 #include "report/document/comparison_views.h"
-#include "report/terminal_text.h"
 
 namespace robam::report {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 constexpr size_t kMostMethodColumns = 8;
 
 std::string StoredText(const CompareSummary& summary) {
-  const OverSeeds& stored = summary.stored;
+  const Statistic& stored = summary.stored;
   return stored.least == stored.most ? NumberText(stored.least)
                                      : fmt::format("{}-{}", stored.least, stored.most);
 }
@@ -31,11 +31,8 @@ std::string WeightsText(const CompareSummary& summary) {
                        : fmt::format("{:.1f} MB", bytes / 1e6);
 }
 
-// Rounding must not turn a few failures into none.
 std::string RecalledText(const CompareSummary& summary) {
-  const auto [mean, spread, least, most] = summary.recalled;
-  return fmt::format("{:.1f}%", mean < 1 ? std::min(100 * mean, 99.9) : 100) +
-         (summary.seeds > 1 ? fmt::format(" ±{:4.1f}", 100 * spread) : "");
+  return PercentSpreadText(summary.recalled, summary.seeds);
 }
 
 std::string OutputErrorText(const CompareSummary& summary) {
@@ -105,19 +102,8 @@ class MethodColumns {
 
 }  // namespace
 
-std::string DecimalText(double value) {
-  if (value > 0 && value < 0.0005) return "<0.001";
-  return std::abs(value) >= 100 ? fmt::format("{:.0f}", value) : fmt::format("{:.3f}", value);
-}
-
-std::string SpreadText(const OverSeeds& value, size_t seeds) {
-  const int decimals = std::abs(value.mean) >= 100 ? 0 : 3;
-  return DecimalText(value.mean) +
-         (seeds > 1 ? fmt::format(" ±{:.{}f}", value.spread, decimals) : "");
-}
-
-size_t SeedCount(const Findings& findings) {
-  return Distinct(findings.rows, &CompareRow::seed).size();
+size_t SeedCount(const Comparison& comparison) {
+  return Distinct(comparison.rows, &CompareRow::seed).size();
 }
 
 std::string FlipsText(const CompareSummary& summary) {
@@ -125,8 +111,8 @@ std::string FlipsText(const CompareSummary& summary) {
                                  : (summary.exact ? "" : "≥") + NumberText(summary.flips.least);
 }
 
-std::vector<Report::Table> ResultTables(const Findings& findings) {
-  const std::vector<CompareSummary> summaries = Summarise(findings.rows);
+std::vector<Report::Table> ResultTables(const Comparison& comparison) {
+  const std::vector<CompareSummary> summaries = Summarise(comparison.rows);
   if (summaries.empty()) return {};
   const std::vector<std::string> names = Distinct(summaries, &CompareSummary::name);
   const size_t parts = (names.size() + kMostMethodColumns - 1) / kMostMethodColumns;
@@ -157,12 +143,12 @@ std::vector<Report::Table> ResultTables(const Findings& findings) {
   return tables;
 }
 
-Report::Table SettingsTable(const Findings& findings) {
+Report::Table SettingsTable(const Comparison& comparison) {
   Report::Table table{.title = "Settings, with the defaults filled in",
                       .headings = {"name", ">pairs", "method", "options", "in the first seed"},
                       .detail = true};
   std::set<std::pair<std::string, size_t>> listed;
-  for (const RunRecord& run : findings.runs) {
+  for (const RunRecord& run : comparison.runs) {
     if (!listed.emplace(run.name, run.pairs).second) continue;
     const Summary& summary = run.provenance.summary;
     std::vector<std::string> options, outcome;

@@ -1,4 +1,4 @@
-// The tables and figures that any set of findings has.
+// The tables and figures that any comparison has.
 #pragma once
 
 #include <functional>
@@ -7,14 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "report/results/figures_text.h"
 #include "robam/media/report.h"
 
 namespace robam::report {
 
-// Three decimals, unless that would turn a few failures into none.
-std::string DecimalText(double value);
-std::string SpreadText(const OverSeeds& value, size_t seeds);
-size_t SeedCount(const Findings& findings);
+size_t SeedCount(const Comparison& comparison);
 // "31", "≥4" for a lower bound, or "-" if some seed lost a pair.
 std::string FlipsText(const CompareSummary& summary);
 
@@ -34,11 +32,11 @@ auto Distinct(const std::vector<Item>& items, Key key) {
 }
 
 // Methods side by side: what they store, guarantee and cost, and then how they recall.
-std::vector<Report::Table> ResultTables(const Findings& findings);
-Report::Table SettingsTable(const Findings& findings);
+std::vector<Report::Table> ResultTables(const Comparison& comparison);
+Report::Table SettingsTable(const Comparison& comparison);
 
 // Curves, pictures and training histories, under headings. `captions` are by attack.
-std::vector<Report::Block> FindingsFigures(const Findings& findings,
-                                           const std::map<std::string, std::string>& captions);
+std::vector<Report::Block> ComparisonFigures(const Comparison& comparison,
+                                             const std::map<std::string, std::string>& captions);
 
 }  // namespace robam::report

@@ -5,9 +5,9 @@
 #include <cctype>
 #include <cmath>
 
+#include "core/printable.h"
 #include "core/text.h"
 #include "report/document/comparison_views.h"
-#include "report/terminal_text.h"
 
 namespace robam {
 namespace report {
@@ -36,22 +36,22 @@ class FigureNames {
 };
 
 // What matters most comes first: the results, the claims, the figures, and then the details.
-void AppendFindings(const Findings& findings, const std::vector<JudgedClaim>& claims,
-                    const std::map<std::string, std::string>& captions, const std::string& prefix,
-                    std::vector<Report::Block>& blocks) {
-  std::vector<Report::Table> tables = ResultTables(findings);
+void AppendComparison(const Comparison& comparison, const std::vector<JudgedClaim>& claims,
+                      const std::map<std::string, std::string>& captions, const std::string& prefix,
+                      std::vector<Report::Block>& blocks) {
+  std::vector<Report::Table> tables = ResultTables(comparison);
   const auto details = std::ranges::find_if(tables, &Report::Table::detail);
   blocks.insert(blocks.end(), tables.begin(), details);
   blocks.insert(blocks.end(), claims.begin(), claims.end());
   FigureNames names;
-  for (Report::Block& block : FindingsFigures(findings, captions)) {
+  for (Report::Block& block : ComparisonFigures(comparison, captions)) {
     if (auto* figure = std::get_if<Report::Figure>(&block)) {
       figure->name = names.Take(prefix + figure->name);
     }
     blocks.push_back(std::move(block));
   }
   blocks.insert(blocks.end(), details, tables.end());
-  blocks.emplace_back(SettingsTable(findings));
+  blocks.emplace_back(SettingsTable(comparison));
 }
 
 Report BareReport(std::string title, const std::string& command,
@@ -120,18 +120,18 @@ std::string FoundText(const JudgedClaim::Check& check) {
 
 }  // namespace report
 
-Report ComparisonReport(const Findings& findings, const std::string& command) {
+Report ComparisonReport(const Comparison& comparison, const std::string& command) {
   Report page = report::BareReport("Comparison of methods", command,
-                                   report::Distinct(findings.rows, &CompareRow::seed));
-  page.facts.emplace_back("pairs", report::SidesText(findings.pairs));
-  report::AppendFindings(findings, {}, {}, "", page.sections.emplace_back().blocks);
+                                   report::Distinct(comparison.rows, &CompareRow::seed));
+  page.facts.emplace_back("pairs", report::SidesText(comparison.pairs));
+  report::AppendComparison(comparison, {}, {}, "", page.sections.emplace_back().blocks);
   return page;
 }
 
 Report StudiesReport(const std::vector<StudyResult>& results, const std::string& command) {
   std::vector<uint64_t> seeds;
   for (const StudyResult& result : results) {
-    for (const RunRecord& run : result.findings.runs) seeds.push_back(run.seed);
+    for (const RunRecord& run : result.comparison.runs) seeds.push_back(run.seed);
   }
   Report page = report::BareReport("The papers' experiments, repeated", command,
                                    report::Distinct(seeds, std::identity()));
@@ -139,10 +139,10 @@ Report StudiesReport(const std::vector<StudyResult>& results, const std::string&
                           "Shen and Cruz (2003) for the study shen-cruz; Lin, Yeap, Kiringa and "
                           "Zhang (2025, arXiv 2511.11902) for the others");
   for (const StudyResult& result : results) {
-    const Findings& findings = result.findings;
+    const Comparison& comparison = result.comparison;
     Report::Section section{result.study.name + ": " + result.study.summary};
     section.blocks.emplace_back(Report::Paragraph{
-        fmt::format("Data: {}; {}.", result.data, report::SidesText(findings.pairs))});
+        fmt::format("Data: {}; {}.", result.data, report::SidesText(comparison.pairs))});
     for (const std::string& note : result.notes) {
       section.blocks.emplace_back(Report::Paragraph{note});
     }
@@ -151,10 +151,10 @@ Report StudiesReport(const std::vector<StudyResult>& results, const std::string&
           "This study is incomplete, so its claims are not judged. " + result.failure});
     }
     for (const PaperTable& table : result.tables) {
-      section.blocks.emplace_back(report::SideBySide(table, report::SeedCount(findings)));
+      section.blocks.emplace_back(report::SideBySide(table, report::SeedCount(comparison)));
     }
-    report::AppendFindings(findings, result.claims, result.captions, result.study.name + ' ',
-                           section.blocks);
+    report::AppendComparison(comparison, result.claims, result.captions, result.study.name + ' ',
+                             section.blocks);
     page.sections.push_back(std::move(section));
   }
   if (results.size() > 1) page.sections.push_back({"Verdicts", {report::VerdictTable(results)}});

@@ -1,9 +1,9 @@
 // A report for a terminal.
 #include <fmt/core.h>
 
+#include "core/printable.h"
 #include "core/text.h"
 #include "report/document/comparison_views.h"
-#include "report/terminal_text.h"
 
 namespace robam {
 namespace report {

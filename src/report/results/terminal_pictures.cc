@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "report/terminal_text.h"
+#include "core/printable.h"
 
 namespace robam {
 namespace {

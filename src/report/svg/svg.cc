@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "report/terminal_text.h"
+#include "core/printable.h"
 
 namespace robam::report {
 

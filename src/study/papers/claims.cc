@@ -11,13 +11,13 @@
 namespace robam::studies {
 namespace {
 
-std::vector<double> AttackValues(const Findings& findings, const Figure& figure) {
+std::vector<double> AttackValues(const Comparison& comparison, const Figure& figure) {
   const auto member = figure.quantity == "input_mse"    ? &CompareRow::input_mse
                       : figure.quantity == "output_mse" ? &CompareRow::output_mse
                                                         : &CompareRow::recalled;
   // By attack and side, since an attack may be scored both alone and in a sweep.
   std::map<uint64_t, std::map<std::pair<std::string, Side>, double>> seeds;
-  for (const CompareRow& row : findings.rows) {
+  for (const CompareRow& row : comparison.rows) {
     if (row.name == figure.name && row.pairs == figure.pairs &&
         figure.from.value_or(row.from) == row.from &&
         std::ranges::count(figure.attacks, row.attack) > 0) {
@@ -47,11 +47,11 @@ std::string RuleText(const Check& check) {
   return text + fmt::format(" {} {}", check.bound < 0 ? "less" : "plus", std::abs(check.bound));
 }
 
-JudgedClaim::Check JudgeCheck(const Check& check, const Findings& findings) {
+JudgedClaim::Check JudgeCheck(const Check& check, const Comparison& comparison) {
   JudgedClaim::Check result{RuleText(check)};
-  const std::optional<OverSeeds> figure = Measure(findings, check.figure);
-  const std::optional<OverSeeds> other =
-      check.other ? Measure(findings, *check.other) : OverSeeds{};
+  const std::optional<Statistic> figure = Measure(comparison, check.figure);
+  const std::optional<Statistic> other =
+      check.other ? Measure(comparison, *check.other) : Statistic{};
   if (!figure || !other) return result;
   result.value = figure->mean;
   if (check.other) result.other = other->mean;
@@ -78,26 +78,26 @@ JudgedClaim::Check JudgeCheck(const Check& check, const Findings& findings) {
 
 }  // namespace
 
-std::optional<OverSeeds> Measure(const Findings& findings, const Figure& figure) {
+std::optional<Statistic> Measure(const Comparison& comparison, const Figure& figure) {
   std::vector<double> values;
   if (figure.attacks.empty()) {
-    for (const RunRecord& run : findings.runs) {
+    for (const RunRecord& run : comparison.runs) {
       if (run.name != figure.name || run.pairs != figure.pairs) continue;
       // Leaving out the seeds that lack a figure could flatter the rest.
       if (!run.measures.contains(figure.quantity)) return std::nullopt;
       values.push_back(run.measures.at(figure.quantity));
     }
   } else {
-    values = AttackValues(findings, figure);
+    values = AttackValues(comparison, figure);
   }
-  return values.empty() ? std::nullopt : std::optional(SummariseValues(values));
+  return values.empty() ? std::nullopt : std::optional(StatisticOf(values));
 }
 
-JudgedClaim JudgeClaim(const Claim& claim, const Findings& findings) {
+JudgedClaim JudgeClaim(const Claim& claim, const Comparison& comparison) {
   JudgedClaim judged{claim.source, claim.statement};
   for (const auto& [condition, checks] : claim.cases) {
     JudgedClaim::Case& result = judged.cases.emplace_back(JudgedClaim::Case{condition});
-    for (const Check& check : checks) result.checks.push_back(JudgeCheck(check, findings));
+    for (const Check& check : checks) result.checks.push_back(JudgeCheck(check, comparison));
     if (judged.verdict == Verdict::kDoesNotHold &&
         std::ranges::all_of(result.checks, &JudgedClaim::Check::passed)) {
       judged.verdict = condition.empty() ? Verdict::kHolds : Verdict::kHoldsOnlyIf;
@@ -107,7 +107,7 @@ JudgedClaim JudgeClaim(const Claim& claim, const Findings& findings) {
   return judged;
 }
 
-PaperTable SetBeside(const PrintedTable& table, const Findings& findings) {
+PaperTable SetBeside(const PrintedTable& table, const Comparison& comparison) {
   PaperTable result{table.title, table.note};
   for (const PrintedTable::Column& column : table.columns) result.columns.push_back(column.heading);
   for (const PrintedTable::Line& line : table.lines) {
@@ -115,7 +115,7 @@ PaperTable SetBeside(const PrintedTable& table, const Findings& findings) {
     for (size_t i = 0; i < table.columns.size(); ++i) {
       Figure figure{line.name, line.pairs, table.columns[i].quantity, {}, table.columns[i].from};
       if (!line.attack.empty()) figure.attacks = {line.attack};
-      beside.cells.push_back({line.values.at(i), Measure(findings, figure)});
+      beside.cells.push_back({line.values.at(i), Measure(comparison, figure)});
     }
     result.lines.push_back(std::move(beside));
   }

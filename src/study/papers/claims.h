@@ -1,4 +1,4 @@
-// A paper's claims and tables as data, and their judgement by the findings of a run.
+// A paper's claims and tables as data, and their judgement by the comparison of a run.
 #pragma once
 
 #include <optional>
@@ -21,7 +21,7 @@ struct Figure {
 };
 
 // Nothing unless some seed has the whole figure.
-std::optional<OverSeeds> Measure(const Findings& findings, const Figure& figure);
+std::optional<Statistic> Measure(const Comparison& comparison, const Figure& figure);
 
 // The first four compare means over the seeds. kAlways needs equality in every seed.
 enum class Relation { kAtMost, kBelow, kAtLeast, kAbove, kAlways };
@@ -43,7 +43,7 @@ struct Claim {
   std::vector<Case> cases;  // As in JudgedClaim.
 };
 
-JudgedClaim JudgeClaim(const Claim& claim, const Findings& findings);
+JudgedClaim JudgeClaim(const Claim& claim, const Comparison& comparison);
 
 // Figures that a paper printed.
 struct PrintedTable {
@@ -61,6 +61,6 @@ struct PrintedTable {
   std::vector<Line> lines;
 };
 
-PaperTable SetBeside(const PrintedTable& table, const Findings& findings);
+PaperTable SetBeside(const PrintedTable& table, const Comparison& comparison);
 
 }  // namespace robam::studies

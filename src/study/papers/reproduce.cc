@@ -58,9 +58,9 @@ std::vector<SharedRun> SharedRuns(const std::vector<Study>& chosen, const StudyD
     for (const Study::Part& part : chosen[study].parts) {
       const RunUse use{study, ExpandAttacks(part.attacks)};
       for (const auto& [name, spec] : part.methods) {
-        Entrant entrant = ParseMethod(spec);
-        entrant.name = name;
-        for (Run& run : ExpandPlan(pairs, {{entrant}, {part.pairs}, seeds, {part.attacks}})) {
+        ComparedMethod compared = ParseMethod(spec);
+        compared.name = name;
+        for (Run& run : ExpandPlan(pairs, {{compared}, {part.pairs}, seeds, {part.attacks}})) {
           const auto [place, is_new] =
               places.try_emplace({info.data, name, spec, run.pairs, run.seed}, runs.size());
           if (is_new) runs.push_back({&pairs, std::move(run)});
@@ -96,31 +96,33 @@ void DoSharedRun(const SharedRun& shared, const std::vector<Study>& chosen,
   for (const RunUse& use : shared.uses) {
     for (const AttackPoint& point : use.points) attacks.insert(point.spec);
   }
-  const auto [model, seconds] = TrainRun(*shared.pairs, run, progress);
-  const std::vector<CompareRow> scored = ScoreModel(*model, run.entrant.name, run.seed, seconds,
-                                                    {{attacks.begin(), attacks.end()}}, progress);
+  const RunModel trained = TrainRun(*shared.pairs, run, progress);
+  const Model& model = *trained.model;
+  const std::vector<CompareRow> scored =
+      ScoreRun(run, trained, {{attacks.begin(), attacks.end()}}, progress);
   for (const RunUse& use : shared.uses) {
     const Study& study = chosen[use.study];
-    RunRecord record = RecordRun(run, *model);
-    if (study.probe) study.probe(*model, record, progress);
-    Findings& findings = results[use.study].findings;
+    RunRecord record = RecordRun(run, model);
+    if (study.probe) study.probe(model, record, progress);
+    Comparison& comparison = results[use.study].comparison;
     if (run.seed == options.seeds.front()) {
       ScoringOptions pictured;
       for (const AttackPoint& point : use.points) {
         if (study.captions.contains(point.spec)) pictured.attacks.push_back(point.spec);
       }
-      std::ranges::move(RecallExamples(run, *model, pictured, progress),
-                        std::back_inserter(findings.examples));
+      std::ranges::move(RecallExamples(run, model, pictured, progress),
+                        std::back_inserter(comparison.examples));
     }
     const std::vector<CompareRow> rows = RowsOfUse(scored, use);
-    findings.rows.insert(findings.rows.end(), rows.begin(), rows.end());
-    findings.runs.push_back(std::move(record));
+    comparison.rows.insert(comparison.rows.end(), rows.begin(), rows.end());
+    comparison.runs.push_back(std::move(record));
     if (options.on_rows) options.on_rows(study.info.name, rows);
   }
 }
 
 // Shared runs come in the order of the first study to need them. This restores a study's own.
-void SortFindings(const Study& study, const std::vector<uint64_t>& seeds, Findings& findings) {
+void SortComparison(const Study& study, const std::vector<uint64_t>& seeds,
+                    Comparison& comparison) {
   std::map<std::pair<std::string, size_t>, size_t> ranks;
   for (const Study::Part& part : study.parts) {
     for (const auto& [name, spec] : part.methods)
@@ -130,15 +132,15 @@ void SortFindings(const Study& study, const std::vector<uint64_t>& seeds, Findin
   const auto seed_then_rank = [&](const auto& item) {
     return std::pair(std::ranges::find(seeds, item.seed) - seeds.begin(), rank(item));
   };
-  std::ranges::stable_sort(findings.rows, {}, seed_then_rank);
-  std::ranges::stable_sort(findings.runs, {}, seed_then_rank);
-  std::ranges::stable_sort(findings.examples, {}, rank);
+  std::ranges::stable_sort(comparison.rows, {}, seed_then_rank);
+  std::ranges::stable_sort(comparison.runs, {}, seed_then_rank);
+  std::ranges::stable_sort(comparison.examples, {}, rank);
 }
 
 // A method may have changed course, as by lowering its lambdas, which bears on the verdicts.
 void AddTrainingNotes(StudyResult& result) {
   std::map<std::pair<std::string, size_t>, std::vector<const RunRecord*>> noted;
-  for (const RunRecord& run : result.findings.runs) {
+  for (const RunRecord& run : result.comparison.runs) {
     if (!run.provenance.summary.notes.empty()) noted[{run.name, run.pairs}].push_back(&run);
   }
   for (const auto& [model, runs] : noted) {
@@ -150,17 +152,17 @@ void AddTrainingNotes(StudyResult& result) {
 }
 
 void Conclude(const Study& study, const std::vector<uint64_t>& seeds, StudyResult& result) {
-  SortFindings(study, seeds, result.findings);
+  SortComparison(study, seeds, result.comparison);
   AddTrainingNotes(result);
   for (const studies::PrintedTable& table : study.tables) {
-    result.tables.push_back(SetBeside(table, result.findings));
+    result.tables.push_back(SetBeside(table, result.comparison));
   }
   size_t planned = 0;
   for (const Study::Part& part : study.parts) planned += part.methods.size() * seeds.size();
-  result.complete = result.findings.runs.size() == planned;
+  result.complete = result.comparison.runs.size() == planned;
   if (!result.complete) return;
   for (const studies::Claim& claim : study.claims) {
-    result.claims.push_back(JudgeClaim(claim, result.findings));
+    result.claims.push_back(JudgeClaim(claim, result.comparison));
   }
 }
 
@@ -168,7 +170,7 @@ StudyResult EmptyResult(const Study& study, const StudyPairs& data, bool quick) 
   StudyResult result{.study = study.info,
                      .data = data.description,
                      .notes = study.notes,
-                     .findings = {data.pairs},
+                     .comparison = {data.pairs},
                      .captions = study.captions};
   if (data.stand_in) {
     result.notes.insert(result.notes.begin(),

@@ -193,7 +193,7 @@ Cut WeightJudge::MakeCut(Side from, size_t pair, size_t output,
   const Direction& direction = directions_[from];
   const Matrix<int8_t>& bits = pairs_.bits(from);
   const auto targets = direction.targets.Row(output);
-  const Matrix<int32_t> distances = pairs_.index(from).Distances(pair, 1);
+  const Matrix<int32_t> distances = IndexOf(pairs_, from).Distances(pair, 1);
   Cut cut{.pair = pair,
           .flips = static_cast<int>(flipped.size()),
           .offset = -targets[pair] * direction.thresholds[output]};

@@ -49,7 +49,7 @@ std::vector<double> InheritedWeights(const TrainingJob& job) {
   for (size_t pair = 0; pair < job.pairs.size(); ++pair) {
     const auto bits = job.pairs.bits(Side::kA).Row(pair);
     const auto same =
-        model.pairs().index(Side::kA).Find(std::vector<float>(bits.begin(), bits.end()));
+        IndexOf(model.pairs(), Side::kA).Find(std::vector<float>(bits.begin(), bits.end()));
     weights.push_back(std::max(same ? known[*same] : mean, 0.0));
   }
   return weights;

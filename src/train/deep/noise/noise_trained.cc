@@ -66,7 +66,8 @@ PerSide<CueShifts> ShiftsToLearn(const TrainingJob& job) {
   if (pixels == 0) return shifts;
   for (const Side side : kSides) {
     if (!HasRowsAndColumns(job.pairs, side)) continue;
-    shifts[side] = {pixels, job.pairs.patterns(side).shape, 1.0F * job.pairs.index(side).paper()};
+    shifts[side] = {pixels, job.pairs.patterns(side).shape,
+                    1.0F * IndexOf(job.pairs, side).paper()};
   }
   if (shifts.a.pixels + shifts.b.pixels == 0) {
     Reject(

@@ -1,0 +1,34 @@
+#include "core/reject.h"
+#include "recall/recall_options.h"
+#include "robam/evaluate.h"
+
+namespace robam {
+
+const std::vector<OptionSpec>& EvaluateOptionSpecs() {
+  static const std::vector<OptionSpec> specs =
+      WithAnswerOptions({{"trials", OptionType::kInteger, "how many times to damage each pair",
+                          std::to_string(EvaluateOptions().trials), 1, 1e6},
+                         {"seed", OptionType::kInteger, "fixes every random choice", "0", 0},
+                         {"pairs", OptionType::kInteger, "attack only the first N pairs", "", 1},
+                         {"sign-first", OptionType::kFlag, "take each cue's sign before recall"}});
+  return specs;
+}
+
+EvaluateOptions EvaluateOptionsOf(std::vector<std::string> attacks, const Settings& settings,
+                                  bool test_set) {
+  const Options given("evaluate", EvaluateOptionSpecs(), settings);
+  for (const char* name : {"trials", "seed", "pairs"}) {
+    if (test_set && settings.contains(name))
+      Reject("--{} is for attacks, not for a test set. Leave it out", name);
+  }
+  if (test_set && !attacks.empty()) Reject("a test set is scored as it is. Leave out --attack");
+  EvaluateOptions options{.attacks = std::move(attacks),
+                          .trials = static_cast<int>(given.Integer("trials")),
+                          .seed = static_cast<uint64_t>(given.Integer("seed")),
+                          .sign_first = given.Flag("sign-first"),
+                          .recall = RecallOptionsIn(given)};
+  if (given.Has("pairs")) options.pairs = given.Integer("pairs");
+  return options;
+}
+
+}  // namespace robam

@@ -1,0 +1,55 @@
+#include "recall/recall_options.h"
+
+#include <fmt/core.h>
+
+namespace robam {
+
+std::vector<OptionSpec> WithAnswerOptions(std::vector<OptionSpec> others) {
+  others.insert(
+      others.end(),
+      {{"rounds", OptionType::kInteger, "the most rounds of updating both sides",
+        std::to_string(RecallOptions().max_rounds), 1, 1e6},
+       {.name = "tie",
+        .type = OptionType::kText,
+        .help = "what a bit does when its field is zero",
+        .default_value = "keep",
+        .choices = {"keep", "plus", "minus"}},
+       {"max-distance", OptionType::kReal,
+        "call a cue no-match if it is more bits than this from its answer", "", 0},
+       {"max-shift", OptionType::kInteger,
+        fmt::format("how many pixels a picture may have moved along each axis; by default {}",
+                    kDefaultMaxShift),
+        "", 0, kMaxShift},
+       {"plain", OptionType::kFlag,
+        "repair nothing, and refuse only what is no more like its answer than chance"}});
+  return others;
+}
+
+const std::vector<OptionSpec>& RecallOptionSpecs() {
+  static const std::vector<OptionSpec> specs = WithAnswerOptions(
+      {{"top", OptionType::kInteger, "also list the N nearest pairs", "", 1},
+       {"within", OptionType::kReal, "also list the pairs within this distance", "", 0},
+       {"trace", OptionType::kFlag, "also give each half-step's field, state and energy"}});
+  return specs;
+}
+
+RecallOptions RecallOptionsIn(const Options& given) {
+  const std::string& tie = given.Text("tie");
+  RecallOptions options{.max_rounds = static_cast<int>(given.Integer("rounds")),
+                        .tie = tie == "keep"   ? Tie::kKeep
+                               : tie == "plus" ? Tie::kPlus
+                                               : Tie::kMinus,
+                        .trace = given.Flag("trace"),
+                        .plain = given.Flag("plain")};
+  if (given.Has("max-distance")) options.max_distance = given.Real("max-distance");
+  if (given.Has("max-shift")) options.max_shift = given.Integer("max-shift");
+  if (given.Has("top")) options.top = given.Integer("top");
+  if (given.Has("within")) options.within = given.Real("within");
+  return options;
+}
+
+RecallOptions RecallOptionsOf(const Settings& settings) {
+  return RecallOptionsIn({"recall", RecallOptionSpecs(), settings});
+}
+
+}  // namespace robam

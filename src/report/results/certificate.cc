@@ -1,0 +1,140 @@
+// What `certify` works out.
+#include <algorithm>
+#include <tuple>
+
+#include "core/reject.h"
+#include "report/results/terminal_pictures.h"
+#include "robam/media/results.h"
+#include "robam/objective.h"
+#include "robam/witness.h"
+
+namespace robam {
+namespace {
+
+// The pairs that the option `pair` names, or else all.
+std::vector<size_t> NamedPairs(const Pairs& pairs, const Options& given) {
+  std::vector<size_t> named;
+  for (size_t pair = 0; pair < pairs.size(); ++pair) {
+    if (!given.Has("pair") || given.Text("pair") == pairs.Label(pair) ||
+        given.Text("pair") == fmt::format("#{}", pair)) {
+      named.push_back(pair);
+    }
+  }
+  if (named.empty()) {
+    Reject("--pair is '{}', but the model's pairs are called {}", given.Text("pair"),
+           pairs.labels().empty() ? fmt::format("0 to {}", pairs.size() - 1)
+                                  : Abridged(pairs.labels()));
+  }
+  return named;
+}
+
+// The witness with the fewest flips, among the pairs and sides that were asked for.
+Value WeakestWitness(const Model& model, const Options& given, const Progress& progress) {
+  std::vector<Side> sides = model.certificate().sides;
+  if (given.Has("from")) sides = {SideCalled(given.Text("from"))};
+  std::vector<std::tuple<int, size_t, Side>> candidates;
+  for (const size_t pair : NamedPairs(model.pairs(), given)) {
+    for (const Side side : sides) {
+      candidates.emplace_back(model.certificate().from[side].flips[pair], pair, side);
+    }
+  }
+  std::ranges::sort(candidates);
+  for (size_t tried = 0; tried < candidates.size(); ++tried) {
+    progress.Step("seeking a witness", tried, candidates.size());
+    const auto& [flips, pair, side] = candidates[tried];
+    const std::optional<Witness> witness = FindWitness(model, pair, side);
+    if (!witness) continue;
+    return Record{{"index", pair},
+                  {"label", model.pairs().Label(pair)},
+                  {"from", SideKey(side)},
+                  {"flipped", witness->flipped},
+                  {"cue", BitString(std::span(witness->cue))},
+                  {"wrong_bits", witness->wrong_bits},
+                  {"shift", List{witness->pose.down, witness->pose.right}},
+                  {"turns", witness->pose.turns}};
+  }
+  return {};
+}
+
+std::vector<Record> WeakestRecords(const Model& model, const Options& given,
+                                   const Progress& progress) {
+  const Certificate& certificate = model.certificate();
+  const std::vector<size_t> weakest = WeakestPairs(certificate, given.Integer("weakest"));
+  std::vector<Record> records;
+  records.reserve(weakest.size());
+  for (const size_t pair : weakest)
+    records.push_back({{"index", pair}, {"label", model.pairs().Label(pair)}});
+  const bool attack = !weakest.empty() && (!certificate.exact || given.Flag("attack"));
+  for (const Side side : certificate.sides) {
+    const BreakingPoints broken =
+        attack ? SmallestBreaks(model, side, weakest, progress) : BreakingPoints();
+    for (size_t rank = 0; rank < weakest.size(); ++rank) {
+      Record from{{"flips", certificate.from[side].flips[weakest[rank]]}};
+      if (attack)
+        from.SetAll({{"broken_at_flips", broken.flips[rank]}, {"broken_at_eps", broken.eps[rank]}});
+      records[rank].Set("from_" + SideKey(side), std::move(from));
+    }
+  }
+  return records;
+}
+
+}  // namespace
+
+const std::vector<OptionSpec>& CertifyOptionSpecs() {
+  static const std::vector<OptionSpec> specs = {
+      {"weakest", OptionType::kInteger,
+       "how many of the weakest pairs to list, and to attack if the certificate is not exact", "10",
+       0},
+      {"attack", OptionType::kFlag, "attack them even if it is exact"},
+      {"witness", OptionType::kFlag, "show a cue with one more flip that one pass gets wrong"},
+      {"pair", OptionType::kText,
+       "the witness's pair, by label or as #INDEX; by default the weakest"},
+      {.name = "from",
+       .type = OptionType::kText,
+       .help = "the side of the witness; by default the weaker",
+       .choices = {"a", "b"}},
+      {"objective", OptionType::kFlag,
+       "count Shen and Cruz's objective f, and the violations at each distance"},
+      {"count-budget", OptionType::kReal, "the most steps to spend on the objective",
+       fmt::format("{:g}", kDefaultCountBudget), 0}};
+  return specs;
+}
+
+Record CertificateRecord(const Model& model, const Settings& settings, const Progress& progress) {
+  const Options given("certify", CertifyOptionSpecs(), settings);
+  const Model proved = model.WithOwnProofs();
+  const Pairs& pairs = proved.pairs();
+  const Certificate& certificate = proved.certificate(progress);
+  Record record{
+      {"method", proved.provenance().method},         {"pairs", pairs.size()},
+      {"stored", certificate.StoredCount()},          {"exact", certificate.exact},
+      {"guaranteed_flips", certificate.LeastFlips()}, {"labels", pairs.labels()},
+      {"shifts", proved.memory().poses().shifts},     {"turns", proved.memory().poses().turns}};
+  // F spans both sides' bits.
+  if (IsTiedMatrix(proved.memory()) && certificate.sides.size() == 2) {
+    record.Set("well_radius", certificate.LeastFlips() + 1);
+  }
+  // These two can be refused, so they come before the slow attacks.
+  if (given.Flag("witness") || given.Has("pair") || given.Has("from")) {
+    record.Set("witness", WeakestWitness(proved, given, progress));
+  }
+  if (given.Flag("objective")) {
+    const auto [value, violations, penalties] =
+        CountObjective(proved.memory(), pairs, given.Real("count-budget"), progress);
+    record.SetAll({{"objective", value}, {"violations", violations}, {"penalties", penalties}});
+  }
+  for (const Side side : certificate.sides) {
+    const auto& [flips, eps] = certificate.from[side];
+    const Ceiling ceiling = FindCeiling(pairs, side, progress);
+    Record from{{"flips", flips},
+                {"lookup_flips", ceiling.lookup_flips},
+                {"ceiling", ceiling.flips},
+                {"closest_pairs", ceiling.closest}};
+    if (!eps.empty()) from.Set("eps", eps);
+    record.Set("from_" + SideKey(side), std::move(from));
+  }
+  record.Set("weakest", WeakestRecords(proved, given, progress));
+  return record;
+}
+
+}  // namespace robam

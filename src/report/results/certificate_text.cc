@@ -1,0 +1,131 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "report/results/figures_text.h"
+#include "robam/media/results.h"
+
+namespace robam {
+namespace {
+
+// A label that several patterns share does not say which is meant.
+std::string PairName(const Pairs& pairs, const Value& index) {
+  const size_t pair = index.integer();
+  return pairs.many_to_one() ? fmt::format("{} (#{})", pairs.Label(pair), pair) : pairs.Label(pair);
+}
+
+std::string GuaranteesText(const Record& certificate, const Pairs& pairs) {
+  const bool exact = certificate["exact"].flag();
+  const PoseRange poses{static_cast<int>(certificate["shifts"].integer()),
+                        certificate["turns"].flag()};
+  TextTable table({"", ""});
+  table.Add({"stored", fmt::format("{} of {}", certificate["stored"].integer(),
+                                   Counted(pairs.size(), "pair"))});
+  table.Add({"certificate", exact ? "exact" : "a lower bound"});
+  if (certificate.Has("well_radius")) {
+    table.Add({"well radius",
+               fmt::format("F {} {}", exact ? "=" : ">=", certificate["well_radius"].integer())});
+  }
+  for (const Side side : DamagedSides(pairs)) {
+    const Value& from = certificate["from_" + SideKey(side)];
+    const int64_t flips =
+        std::ranges::min_element(from["flips"].items(), {}, &Value::integer)->integer();
+    std::string text = flips < 0 ? "no guarantee for the whole set"
+                                 : Counted(flips, "flipped bit") + " repaired in any cue" +
+                                       report::PosesText(RangeOnSide(pairs, side, poses));
+    if (const List& closest = from["closest_pairs"].items(); !closest.empty()) {
+      text += fmt::format("; the ceiling is {}, set by pairs {} and {}", from["ceiling"].integer(),
+                          PairName(pairs, closest[0]), PairName(pairs, closest[1]));
+    }
+    table.Add({fmt::format("from {}", SideName(side)), text});
+  }
+  return table.Take();
+}
+
+// A guarantee is rounded down and an attack's budget up, so that neither claims too much.
+std::string ProvedEpsText(double eps) { return fmt::format("{:.3f}", std::floor(eps * 1e3) / 1e3); }
+std::string BrokenEpsText(double eps) { return fmt::format("{:.3f}", std::ceil(eps * 1e3) / 1e3); }
+
+std::string WeakestPairsText(const Record& certificate, const Pairs& pairs) {
+  const List& weakest = certificate["weakest"].items();
+  if (weakest.empty()) return "";
+  const bool attacked = !weakest.front()["from_a"]["broken_at_flips"].null();
+  std::vector<std::string> headings = {"pair", "from", ">flips", ">lookup", ">eps"};
+  if (attacked) headings.insert(headings.end(), {">broken at flips", ">at eps"});
+  TextTable table(headings);
+  for (const Value& entry : weakest) {
+    const size_t pair = entry["index"].integer();
+    for (const Side side : DamagedSides(pairs)) {
+      const Value &all = certificate["from_" + SideKey(side)],
+                  &own = entry["from_" + SideKey(side)];
+      const bool stored = own["flips"].integer() >= 0;
+      std::vector<std::string> cells = {
+          side == Side::kA ? PairName(pairs, entry["index"]) : "", std::string(SideName(side)),
+          stored ? ValueText(own["flips"]) : "not stored",
+          ValueText(all["lookup_flips"].items()[pair]),
+          stored && !all["eps"].null() ? ProvedEpsText(all["eps"].items()[pair].number()) : "-"};
+      if (attacked) {
+        const double flips = own["broken_at_flips"].number(), eps = own["broken_at_eps"].number();
+        cells.insert(cells.end(),
+                     {flips < 0 ? "-" : NumberText(flips), eps < 0 ? "-" : BrokenEpsText(eps)});
+      }
+      table.Add(cells);
+    }
+  }
+  return fmt::format(
+      "\n{}, weakest first:\n{}\n"
+      "flips: one pass is proved to repair any this many. lookup: the same for nearest-neighbour\n"
+      "lookup. eps: one pass is also proved right if every value moves by less than this.\n{}",
+      weakest.size() == pairs.size() ? "Every pair"
+                                     : fmt::format("{} of {} pairs", weakest.size(), pairs.size()),
+      table.Take(), attacked ? "broken at: the smallest attack seen to make recall fail.\n" : "");
+}
+
+std::string ObjectiveText(const Record& certificate) {
+  if (!certificate.Has("objective")) return "";
+  const List &violations = certificate["violations"].items(),
+             &penalties = certificate["penalties"].items();
+  TextTable table({">distance", ">violations", ">penalty H"});
+  for (size_t at = 0; at < violations.size(); ++at) {
+    table.Add({std::to_string(at + 1), violations[at].text(), penalties[at].text()});
+  }
+  return fmt::format("\nobjective f = {}\n{}", certificate["objective"].text(), table.Take());
+}
+
+std::string WitnessText(const Record& certificate, const Pairs& pairs, const std::string& advice) {
+  if (!certificate.Has("witness")) return "";
+  const Value& witness = certificate["witness"];
+  if (witness.null()) return fmt::format("\nNo witness: {}.\n", WhyNoWitness(certificate));
+  const Side from = SideCalled(witness["from"].text());
+  const size_t flips = witness["flipped"].items().size();
+  TextTable table({"", ""});
+  const auto add = [&](const std::string& name, const std::string& text) {
+    if (!text.empty()) table.Add({name, text});
+  };
+  add("witness", fmt::format("pair {} from {}, with {}", PairName(pairs, witness["index"]),
+                             SideName(from), Counted(flips, "flip")));
+  add("first moved", report::PoseText(witness.record()));
+  add("flipped bits", ValueText(witness["flipped"], 12));
+  add(fmt::format("wrong or tied on {}", SideName(Opposite(from))),
+      ValueText(witness["wrong_bits"], 12));
+  add("to see it", advice);
+  return '\n' + table.Take();
+}
+
+}  // namespace
+
+std::string WhyNoWitness(const Record& certificate) {
+  return certificate["exact"].flag()
+             ? "no cue with one more flip fails from there"
+             : "this certificate is a lower bound, and no cue with just one more flip was found to "
+               "fail. robam evaluate --save-cues writes the cues of attacks";
+}
+
+std::string CertificateText(const Record& certificate, const Pairs& pairs,
+                            const std::string& witness_advice) {
+  return GuaranteesText(certificate, pairs) + WeakestPairsText(certificate, pairs) +
+         ObjectiveText(certificate) + WitnessText(certificate, pairs, witness_advice);
+}
+
+}  // namespace robam

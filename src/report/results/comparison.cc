@@ -1,0 +1,164 @@
+// The rows of `compare` and `reproduce`.
+#include "core/reject.h"
+#include "io/tables/cells.h"
+#include "robam/media/results.h"
+
+namespace robam {
+namespace {
+
+// Calls visit(key, member) for each column of a CompareRow or a CompareSummary.
+template <typename Row, typename Visit>
+void ForEachColumn(Row& row, const Visit& visit) {
+  visit("name", row.name);
+  visit("method", row.method);
+  visit("pairs", row.pairs);
+  if constexpr (requires { row.seed; }) {
+    visit("seed", row.seed);
+  } else {
+    visit("seeds", row.seeds);
+  }
+  visit("stored", row.stored);
+  visit("flips", row.flips);
+  visit("exact", row.exact);
+  visit("ceiling", row.ceiling);
+  visit("seconds", row.seconds);
+  visit("weight_bytes", row.weight_bytes);
+  visit("attack", row.attack);
+  visit("sweep", row.sweep);
+  visit("strength", row.strength);
+  visit("from", row.from);
+  visit("input_mse", row.input_mse);
+  visit("output_mse", row.output_mse);
+  visit("recalled", row.recalled);
+}
+
+Value ColumnValue(const auto& value) { return value; }
+Value ColumnValue(Side side) { return SideKey(side); }
+Value ColumnValue(const Statistic& value) {
+  return Record{
+      {"mean", value.mean}, {"spread", value.spread}, {"least", value.least}, {"most", value.most}};
+}
+Value ColumnValue(const std::optional<Statistic>& value) {
+  return value ? ColumnValue(*value) : Value();
+}
+
+Record ColumnsRecord(const auto& row) {
+  Record record;
+  ForEachColumn(row,
+                [&](const char* key, const auto& member) { record.Set(key, ColumnValue(member)); });
+  if (row.sweep.empty()) record.SetAll({{"sweep"}, {"strength"}});
+  return record;
+}
+
+Value TextOrNull(const std::string& text) { return text.empty() ? Value() : text; }
+
+Record PaperTableRecord(const PaperTable& table) {
+  std::vector<Record> cells;
+  for (const PaperTable::Line& line : table.lines) {
+    for (size_t i = 0; i < line.cells.size(); ++i) {
+      cells.push_back({{"attack", TextOrNull(line.attack)},
+                       {"name", line.name},
+                       {"pairs", line.pairs},
+                       {"column", table.columns[i]},
+                       {"paper", line.cells[i].paper},
+                       {"ours", ColumnValue(line.cells[i].ours)}});
+    }
+  }
+  return {{"title", table.title}, {"note", table.note}, {"cells", cells}};
+}
+
+Record ClaimRecord(const JudgedClaim& claim) {
+  std::vector<Record> checks;
+  for (const JudgedClaim::Case& tried : claim.cases) {
+    for (const JudgedClaim::Check& check : tried.checks) {
+      checks.push_back({{"condition", TextOrNull(tried.condition)},
+                        {"rule", check.rule},
+                        {"value", check.value},
+                        {"other", check.other},
+                        {"passed", check.passed}});
+    }
+  }
+  return {{"source", claim.source},
+          {"statement", claim.statement},
+          {"verdict", VerdictName(claim.verdict)},
+          {"condition", TextOrNull(claim.condition)},
+          {"checks", checks}};
+}
+
+Record TrainedRunRecord(const RunRecord& run) {
+  return {{"name", run.name},
+          {"pairs", run.pairs},
+          {"seed", run.seed},
+          {"options", run.provenance.options},
+          {"stop_reason", run.provenance.summary.stop_reason},
+          {"notes", run.provenance.summary.notes},
+          {"measures", run.measures}};
+}
+
+template <typename Item>
+List RecordOfEach(const std::vector<Item>& items, Record (*record_of)(const Item&)) {
+  List records;
+  for (const Item& item : items) records.emplace_back(record_of(item));
+  return records;
+}
+
+}  // namespace
+
+Record RowRecord(const CompareRow& row) { return ColumnsRecord(row); }
+
+CompareRow RowOfRecord(const Record& record) {
+  CompareRow row;
+  ForEachColumn(row, [&]<typename T>(const char* key, T& member) {
+    if (!record.Has(key))
+      Reject("a row has no column '{}'. Give the rows as compare made them", key);
+    const Value& value = record[key];
+    if (value.null()) return;
+    if constexpr (std::is_same_v<T, Side>) {
+      member = SideCalled(value.text());
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      member = value.text();
+    } else if constexpr (std::is_same_v<T, bool>) {
+      member = value.flag();
+    } else if constexpr (std::is_integral_v<T>) {
+      const auto* large = std::get_if<uint64_t>(&value.held());
+      member = large != nullptr ? *large : value.integer();
+    } else {
+      member = value.number();
+    }
+  });
+  return row;
+}
+
+Record ComparisonRecord(const Comparison& comparison) {
+  return {{"rows", RecordOfEach(comparison.rows, RowRecord)},
+          {"summary", RecordOfEach(Summarise(comparison.rows), ColumnsRecord<CompareSummary>)},
+          {"runs", RecordOfEach(comparison.runs, TrainedRunRecord)}};
+}
+
+Record StudyRecord(const StudyResult& result) {
+  Record record{{"name", result.study.name},
+                {"data", result.data},
+                {"notes", result.notes},
+                {"complete", result.complete},
+                {"tables", RecordOfEach(result.tables, PaperTableRecord)},
+                {"claims", RecordOfEach(result.claims, ClaimRecord)}};
+  record.SetAll(ComparisonRecord(result.comparison));
+  return record;
+}
+
+std::string CsvHeader(const Record& row) {
+  std::vector<std::string> keys;
+  for (const Record::Field& field : row.fields()) keys.push_back(field.key);
+  return Join(keys, ",") + '\n';
+}
+
+std::string CsvLine(const Record& row) {
+  std::vector<std::string> cells;
+  for (const auto& [key, value] : row.fields()) {
+    const auto* text = std::get_if<std::string>(&value.held());
+    cells.push_back(text != nullptr ? io::TextCell(*text) : value.null() ? "" : JsonText(value));
+  }
+  return Join(cells, ",") + '\n';
+}
+
+}  // namespace robam

@@ -1,0 +1,183 @@
+// What is said of a model after `train`, `add`, `remove` and `import`, and by `info`.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "report/results/figures_text.h"
+#include "report/results/terminal_pictures.h"
+#include "robam/encoder.h"
+#include "robam/media/results.h"
+
+namespace robam {
+namespace {
+
+// A partial model is reported without waiting for its proofs.
+bool GivesGuarantee(const Model& model) {
+  return !model.provenance().summary.interrupted || model.certified();
+}
+
+std::vector<std::string> UnstoredLabels(const Model& model) {
+  const std::vector<bool> stored =
+      GivesGuarantee(model) ? model.stored() : StoredPairs(model.memory(), model.pairs());
+  std::vector<std::string> labels;
+  for (size_t pair = 0; pair < stored.size(); ++pair) {
+    if (!stored[pair]) labels.push_back(model.pairs().Label(pair));
+  }
+  return labels;
+}
+
+std::string RemedyFor(const Model& model, const std::string& model_file) {
+  const Provenance& provenance = model.provenance();
+  if (provenance.summary.interrupted) return "It had not finished";
+  if (!model.memory().traits().has_weights) return "Raise --beta, or leave it out";
+  if (provenance.summary.stop_cause == StopCause::kTimeLimit) {
+    return "Raise --time-limit, or leave it out";
+  }
+  if (provenance.method == "imported") {
+    return "Check that the weights are for these pairs, and that they act on -1/+1 patterns";
+  }
+  std::string lookup = "Use --method exponential, which stores any distinct pairs";
+  if (provenance.method == "max-margin") return lookup;
+  if (provenance.method == "sra") {
+    return lookup + ", or go on training with --method same --start-from " + model_file;
+  }
+  return lookup + ", or --method max-margin if you need one matrix";
+}
+
+std::string Spaced(std::string name) {
+  std::ranges::replace(name, '_', ' ');
+  return name;
+}
+
+// With its values, unless there are too many to show.
+Record TensorRecord(const MemoryTensor& tensor) {
+  constexpr size_t kLargestShown = 32;
+  const Shape shape = std::visit(
+      [](auto view) {
+        return Shape{view.rows(), view.cols()};
+      },
+      tensor.values);
+  if (std::ranges::max(shape) > kLargestShown) return {{"shape", shape}};
+  const Matrix<double> values = tensor.Copy();
+  List rows;
+  for (size_t row = 0; row < values.rows(); ++row)
+    rows.emplace_back(report::NumberList(values.Row(row)));
+  return {{"shape", shape}, {"values", rows}};
+}
+
+std::string TensorText(const std::string& name, const Value& tensor) {
+  const List& shape = tensor["shape"].items();
+  std::string text = fmt::format("{}: {}x{}\n", name, shape[0].integer(), shape[1].integer());
+  if (tensor["values"].null()) return text;
+  TextTable table(std::vector<std::string>(shape[1].integer() + 1, ">"));
+  for (const Value& row : tensor["values"].items()) {
+    std::vector<std::string> cells = {""};
+    for (const Value& value : row.items()) cells.push_back(ValueText(value));
+    table.Add(cells);
+  }
+  return text + table.Take();
+}
+
+}  // namespace
+
+Record TrainingRecord(const Summary& summary) {
+  Record record{{"interrupted", summary.interrupted}, {"notes", summary.notes}};
+  if (!summary.stop_reason.empty()) record.Set("stop_reason", summary.stop_reason);
+  if (!summary.pair_weights.empty())
+    record.Set("pair_weights", report::NumberList(summary.pair_weights));
+  for (const auto& [name, fact] : summary.facts) {
+    if (!record.Has(name)) record.Set(name, fact);
+  }
+  record.Set("history", summary.history);
+  return record;
+}
+
+Record ModelRecord(const Model& model) {
+  const auto& [method, options, seed, summary] = model.provenance();
+  const Pairs& pairs = model.pairs();
+  const Value flips = GivesGuarantee(model) ? model.certificate().LeastFlips() : Value();
+  const std::vector<std::string> unstored = UnstoredLabels(model);
+  Record record{{"method", method},
+                {"kind", KindName(model.memory().kind())},
+                {"pairs", pairs.size()},
+                {"stored", pairs.size() - unstored.size()},
+                {"unstored", unstored},
+                {"guaranteed_flips", flips},
+                {"shape_a", pairs.patterns(Side::kA).shape},
+                {"shape_b", pairs.patterns(Side::kB).shape},
+                {"options", options},
+                {"seed", seed}};
+  // A fact from a file cannot stand in for what was worked out here.
+  const Record training = TrainingRecord(summary);
+  for (const auto& [key, value] : training.fields()) {
+    if (!record.Has(key)) record.Set(key, value);
+  }
+  return record;
+}
+
+std::string ModelText(const Model& model) {
+  const Record record = ModelRecord(model);
+  const Summary& summary = model.provenance().summary;
+  TextTable table({"", ""});
+  table.Add({"method", record["method"].text()});
+  for (const Side side : kSides) {
+    table.Add(
+        {fmt::format("side {}", SideName(side)), DescribePatterns(model.pairs().patterns(side))});
+  }
+  table.Add({"stored", fmt::format("{} of {}", record["stored"].integer(),
+                                   Counted(model.pairs().size(), "pair"))});
+  if (const Value& flips = record["guaranteed_flips"]; !flips.null() && flips.integer() >= 0) {
+    table.Add({"guaranteed", Counted(flips.integer(), "flipped bit") + " in any cue" +
+                                 report::PosesText(model.memory().poses())});
+  }
+  if (record.Has("pair_weights")) table.Add({"pair weights", ValueText(record["pair_weights"])});
+  for (const auto& [name, fact] : summary.facts) table.Add({Spaced(name), ValueText(fact)});
+  for (const auto& [name, curve] : summary.history) {
+    if (curve.empty()) continue;
+    table.Add({Spaced(name) + " history",
+               fmt::format("{} {} to {} in {}", Sparkline(curve), NumberText(curve.front()),
+                           NumberText(curve.back()), Counted(curve.size(), "step"))});
+  }
+  if (!summary.stop_reason.empty()) table.Add({"stopped", summary.stop_reason});
+  std::string text = table.Take();
+  for (const std::string& note : summary.notes) text += Printable(note) + '\n';
+  return text;
+}
+
+Record InfoRecord(const Model& model) {
+  Record record = ModelRecord(model), arrays;
+  for (const MemoryTensor& tensor : model.memory().Tensors())
+    arrays.Set(tensor.name(), TensorRecord(tensor));
+  record.SetAll({{"labels", model.pairs().labels()},
+                 {"attributes", model.memory().Attributes()},
+                 {"arrays", arrays}});
+  return record;
+}
+
+std::string InfoText(const Model& model) {
+  const Record record = InfoRecord(model);
+  std::string text = ModelText(model) + "\noptions: ";
+  for (const auto& [name, value] : record["options"].record().fields()) {
+    text += Printable(fmt::format("{}={} ", name, value.text()));
+  }
+  text += fmt::format("seed={}\n", model.provenance().seed);
+  const auto add = [&](std::string_view name, const std::string& value) {
+    if (!value.empty()) text += fmt::format("{}: {}\n", name, Printable(value));
+  };
+  add("labels", ValueText(record["labels"]));
+  add("not stored", ValueText(record["unstored"], 50));
+  for (const auto& [name, value] : record["attributes"].record().fields()) add(name, value.text());
+  for (const auto& [name, tensor] : record["arrays"].record().fields())
+    text += TensorText(name, tensor);
+  return text;
+}
+
+std::string StorageWarning(const Model& model, const std::string& model_file) {
+  const std::vector<std::string> unstored = UnstoredLabels(model);
+  if (unstored.empty()) return "";
+  return Printable(fmt::format("{} does not store {} of {}: {}. {}", model.provenance().method,
+                               unstored.size(), Counted(model.pairs().size(), "pair"),
+                               Abridged(unstored, 50), RemedyFor(model, model_file)));
+}
+
+}  // namespace robam

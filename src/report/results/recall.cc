@@ -1,0 +1,216 @@
+// What is said of each cue.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "report/results/figures_text.h"
+#include "report/results/terminal_pictures.h"
+#include "robam/media/results.h"
+
+namespace robam {
+namespace {
+
+// A label's code means nothing to a user.
+bool IsSpelledOut(const Patterns& side) {
+  return side.bits.cols() <= 256 && side.coding.medium != Coding::Medium::kLabels;
+}
+
+bool IsShownAsHex(const Patterns& side) {
+  return side.coding.medium == Coding::Medium::kHex ||
+         side.coding.medium == Coding::Medium::kPacked;
+}
+
+bool HasStateColumn(const Patterns& side) {
+  return IsSpelledOut(side) && !IsDrawable(side.shape) &&
+         (side.bits.cols() <= 64 || IsShownAsHex(side));
+}
+
+bool HasPoseColumn(const Pairs& pairs) {
+  return HasRowsAndColumns(pairs, Side::kA) || HasRowsAndColumns(pairs, Side::kB);
+}
+
+// High bit first, with ? for a digit that has an unknown bit.
+std::string HexOfBits(std::string bits) {
+  bits.resize((bits.size() + 3) / 4 * 4, '0');
+  std::string hex;
+  for (size_t first = 0; first < bits.size(); first += 4) {
+    const std::string four = bits.substr(first, 4);
+    hex += four.find('?') != four.npos ? '?' : "0123456789abcdef"[std::stoi(four, nullptr, 2)];
+  }
+  return hex;
+}
+
+std::vector<std::string> RecallHeadings(const Pairs& pairs, bool with_neighbours) {
+  std::vector<std::string> headings = {"cue",       "outcome", "pair",    ">distance",
+                                       "runner-up", ">gap",    ">rounds", "within certificate"};
+  if (HasPoseColumn(pairs)) headings.emplace_back("moved");
+  for (const Side side : kSides) {
+    if (HasStateColumn(pairs.patterns(side))) headings.emplace_back(SideName(side));
+  }
+  if (with_neighbours) headings.emplace_back("neighbours");
+  return headings;
+}
+
+std::string DistanceText(const Value& bits) {
+  return bits.null() ? "-" : NumberText(std::round(10 * bits.number()) / 10);
+}
+
+List TraceRecords(const std::vector<HalfStep>& trace) {
+  List steps;
+  for (const auto& [round, updated, field, state, energy] : trace) {
+    steps.emplace_back(
+        Record{{"round", round},
+               {"updated", SideKey(updated)},
+               {"field", report::NumberList(field)},
+               {"state", report::NumberList(std::vector<double>(state.begin(), state.end()))},
+               {"energy", energy}});
+  }
+  return steps;
+}
+
+std::string HalfStepText(const Value& step) {
+  constexpr size_t kBitsPerLine = 25;
+  const List &field = step["field"].items(), &state = step["state"].items();
+  TextTable table(std::vector<std::string>(2 + std::min(kBitsPerLine, field.size()), ">"));
+  for (size_t first = 0; first < field.size(); first += kBitsPerLine) {
+    std::vector<std::string> fields = {"", "field"}, states = {"", "state"};
+    for (size_t k = first; k < std::min(field.size(), first + kBitsPerLine); ++k) {
+      fields.push_back(ValueText(field[k]));
+      states.push_back(state[k].number() == 0 ? "?" : fmt::format("{:+.3g}", state[k].number()));
+    }
+    table.Add(fields);
+    table.Add(states);
+  }
+  return fmt::format("round {}, {}{}\n{}", step["round"].integer(),
+                     step["updated"].text() == "a" ? "A from B" : "B from A",
+                     step["energy"].null() ? "" : ", energy " + ValueText(step["energy"]),
+                     table.Take());
+}
+
+}  // namespace
+
+RecalledBatch RecallBatch(const Model& model, const Cues& cues, const RecallOptions& options,
+                          std::vector<std::string> names, const Progress& progress) {
+  return {model.pairs(), Recall(model, cues, options, progress),
+          cues.a.empty() ? Side::kA : Side::kB, options.top || options.within, std::move(names)};
+}
+
+Record RecalledBatch::RecordOf(size_t cue) const {
+  const RecallResult& result = recalled.results.at(cue);
+  const auto label = [&](std::optional<size_t> pair) {
+    return pair ? pairs.Label(*pair) : Value();
+  };
+  Record record{{"outcome", OutcomeName(result.outcome)},
+                {"index", result.index},
+                {"label", label(result.index)},
+                {"nearest", result.nearest},
+                {"nearest_label", label(result.nearest)},
+                {"distance", result.distance},
+                {"runner_up", result.runner_up},
+                {"runner_up_label", label(result.runner_up)},
+                {"gap", result.runner_up ? result.gap : Value()},
+                {"rounds", result.rounds},
+                {"guaranteed", result.guaranteed},
+                {"shift", List{result.pose.down, result.pose.right}},
+                {"turns", result.pose.turns}};
+  if (!names.empty() && !names.at(cue).empty()) record.Set("cue", names[cue]);
+  if (with_neighbours) {
+    List listed;
+    for (const auto& [index, distance] : result.neighbours) {
+      listed.emplace_back(
+          Record{{"index", index}, {"label", label(index)}, {"distance", distance}});
+    }
+    record.Set("neighbours", std::move(listed));
+  }
+  for (const Side side : kSides) {
+    if (IsSpelledOut(pairs.patterns(side)))
+      record.Set(SideKey(side), BitString(recalled.states[side].Row(cue)));
+  }
+  if (result.index && answer == Side::kA && pairs.many_to_one())
+    record.Set("members", pairs.Members(*result.index));
+  if (!result.trace.empty()) record.Set("trace", TraceRecords(result.trace));
+  return record;
+}
+
+std::string RecalledBatch::Pictures(const Cues& cues, size_t cue, size_t columns) const {
+  std::vector<Panel> panels;
+  const auto add = [&](const std::string& title, Side side, auto values) {
+    const Shape& shape = pairs.patterns(side).shape;
+    if (IsDrawable(shape)) panels.emplace_back(title, values, shape);
+  };
+  for (const Side side : kSides) {
+    if (!cues[side].empty()) add(fmt::format("cue {}", SideName(side)), side, cues[side].Row(cue));
+  }
+  // Where the answer is a label, the repaired cue is the picture worth seeing.
+  const Side side = IsDrawable(pairs.patterns(answer).shape) ? answer : Opposite(answer);
+  const RecallResult& result = recalled.results.at(cue);
+  add(fmt::format("recalled {}", SideName(side)), side, recalled.states[side].Row(cue));
+  add(fmt::format("{}: {}", result.index ? "stored" : "nearest stored",
+                  pairs.Label(result.nearest)),
+      side, pairs.bits(side).Row(result.nearest));
+  return DrawPanels(panels, columns);
+}
+
+RecallTable::RecallTable(const Pairs& pairs, bool with_neighbours)
+    : pairs_(pairs),
+      with_neighbours_(with_neighbours),
+      table_(RecallHeadings(pairs, with_neighbours)) {}
+
+bool RecallTable::Shows(Side side) const {
+  const Patterns& patterns = pairs_.patterns(side);
+  return HasStateColumn(patterns) || IsDrawable(patterns.shape) ||
+         patterns.coding.medium == Coding::Medium::kLabels;
+}
+
+void RecallTable::Add(const Record& cue, const std::string& pictures) {
+  const Value& label = cue["label"];
+  std::vector<std::string> cells = {
+      cue.Has("cue") ? cue["cue"].text() : std::to_string(count_),
+      cue["outcome"].text(),
+      label.null() ? fmt::format("(nearest: {})", cue["nearest_label"].text()) : label.text(),
+      DistanceText(cue["distance"]),
+      ValueText(cue["runner_up_label"]),
+      DistanceText(cue["gap"]),
+      ValueText(cue["rounds"]),
+      ValueText(cue["guaranteed"])};
+  const auto add_or_dash = [&](const std::string& cell) {
+    cells.push_back(cell.empty() ? "-" : cell);
+  };
+  if (HasPoseColumn(pairs_)) add_or_dash(report::PoseText(cue));
+  for (const Side side : kSides) {
+    if (!HasStateColumn(pairs_.patterns(side))) continue;
+    const std::string& bits = cue[SideKey(side)].text();
+    cells.push_back(IsShownAsHex(pairs_.patterns(side)) ? HexOfBits(bits) : bits);
+  }
+  if (with_neighbours_) {
+    std::vector<std::string> listed;
+    for (const Value& near : cue["neighbours"].items()) {
+      listed.push_back(
+          fmt::format("{} ({})", near["label"].text(), DistanceText(near["distance"])));
+    }
+    add_or_dash(Join(listed));
+  }
+  table_.Add(cells);
+  ++count_;
+
+  std::string details;
+  for (const Value& step : cue["trace"].items()) details += HalfStepText(step);
+  details += pictures;
+  if (const Value& members = cue["members"]; !members.null()) {
+    details += fmt::format("{} has {}: {}\n", Printable(label.text()),
+                           Counted(members.items().size(), "member"), ValueText(members));
+  }
+  if (!details.empty()) details_ += fmt::format("cue {}\n{}\n", Printable(cells.front()), details);
+}
+
+std::string OutcomesText(const std::array<size_t, kOutcomeCount>& counts) {
+  std::vector<std::string> parts;
+  for (size_t outcome = 0; outcome < kOutcomeCount; ++outcome) {
+    if (counts[outcome] > 0)
+      parts.push_back(fmt::format("{} {}", counts[outcome], OutcomeName(Outcome(outcome))));
+  }
+  return Join(parts);
+}
+
+}  // namespace robam
