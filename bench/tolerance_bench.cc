@@ -5,7 +5,6 @@
 #include <functional>
 
 #include "core/random.h"
-#include "robam/matrix_memory.h"
 #include "robam/objective.h"
 #include "robam/train.h"
 
@@ -61,9 +60,8 @@ BENCHMARK_CAPTURE(CertifyScriptSized, lookup, "exponential")
 // The yardstick for the matrix above: the closed form as it is written, for one pair.
 void CertifyBySortingEveryBit(benchmark::State& state) {
   const Model model = ScriptSizedModel("pseudo-inverse");
-  const auto& memory = dynamic_cast<const MatrixMemory&>(model.memory());
-  const PerSide<Matrix<double>> fan_in = {memory.weights(Side::kA).Transposed(),
-                                          memory.weights(Side::kB)};
+  const Matrix<double> weights = model.memory().Tensors().front().Copy();  // Tied.
+  const PerSide<Matrix<double>> fan_in = {weights.Transposed(), weights};
   for ([[maybe_unused]] auto _ : state) {
     for (const Side from : kSides) {
       const auto pattern = model.pairs().bits(from).Row(0);

@@ -10,8 +10,6 @@
 #include "attack/attack.h"
 #include "kernels/parallel.h"
 #include "patterns/pattern_index.h"
-#include "robam/deep_memory.h"
-#include "robam/matrix_memory.h"
 #include "robam/train.h"
 
 namespace robam {
@@ -85,10 +83,12 @@ class Worker {
 
   // From the bare weights, since a memory keeps what it has measured and packed.
   double CertifyAll() {
-    MatrixMemory::Parts parts = dynamic_cast<const MatrixMemory&>(model_->memory()).parts();
+    MemoryContents contents;
+    for (const auto& tensor : model_->memory().Tensors())
+      contents.arrays[tensor.name()] = tensor.Copy();
     const double start = Now();
-    const MatrixMemory memory(std::move(parts));
-    const Certificate certificate = Certify(memory, model_->pairs());
+    const auto memory = model_->memory().traits().build(std::move(contents));
+    const Certificate certificate = Certify(*memory, model_->pairs());
     const double seconds = Now() - start;
     for (const Side side : kSides) Answer(certificate.from[side].flips);
     return seconds;
@@ -139,8 +139,8 @@ class Worker {
     const Trained trained = chosen.train(
         {model_->pairs(), Options(method, chosen.options, std::move(settings)), 0, progress});
     if (method == "sra") {
-      for (const auto& layer : dynamic_cast<const DeepMemory&>(*trained.memory).layers()) {
-        Answer(layer.values());
+      for (const MemoryTensor& layer : trained.memory->Tensors()) {
+        Answer(Matrix<float>::From(layer.Copy()).values());
       }
     } else {
       Answer(trained.summary.history.at("loss"));
