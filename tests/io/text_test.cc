@@ -50,6 +50,7 @@ TEST_F(TextFiles, ATableGivesTheSameBitsHoweverItWasSaved) {
            "name,p,q,r\nx,1,0,1\ny,0,1,1\nTotal,1,1,2\n",
            "101\n011\n",
            "bits\n\"101\"\n\n011\n",
+           "Exported;today\nbits;\n101;\n011;\n",
            "+-+\n-++\n",
            "x,101\ny,011\n",
            "#.#\n\n.##\n",

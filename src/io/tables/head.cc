@@ -354,14 +354,15 @@ class HeadFinder {
       if (saved) line.cells[0].text.remove_prefix(2);
       if (line.looks_like_remark() && !saved) continue;
       std::set<std::string_view> words;
-      for (const Cell& cell : line.cells) {
-        if (cell.kind != Cell::kEmpty) words.insert(cell.text);
+      for (size_t column = 0; column < std::min(line.cells.size(), head_.width); ++column) {
+        const bool used = typical_->cells[column].kind != Cell::kEmpty || options_.values.cues;
+        if (used && line.cells[column].kind != Cell::kEmpty) words.insert(line.cells[column].text);
       }
       const auto [places, values, texts] = UnderValues(line);
       const bool full =
           (line.cells.size() + (typical_->cells.back().kind == Cell::kEmpty) >= head_.width ||
            LacksCorner(line)) &&
-          (words.size() > 1 || head_.width == 1 || texts > 1);
+          (words.size() > 1 || typical_->Count(Cell::kEmpty) + 1 == head_.width || texts > 1);
       const std::pair rank(HasKnownHeading(line), words.size());
       if (full && 2 * (texts + 1) > places && texts >= values && rank >= best)
         std::tie(header, best) = std::pair(&line, rank);
