@@ -67,9 +67,9 @@ std::vector<FolderFile> PatternFiles(const fs::path& folder, std::vector<FolderF
     return order != 0 ? order < 0 : left.path < right.path;
   });
   const auto keep = [&](auto wanted) {
-    const auto rest = std::ranges::stable_partition(files, wanted);
-    left_out.insert(left_out.end(), rest.begin(), rest.end());
-    files.erase(rest.begin(), rest.end());
+    const auto rest = std::stable_partition(files.begin(), files.end(), wanted);
+    left_out.insert(left_out.end(), rest, files.end());
+    files.erase(rest, files.end());
   };
   // One subfolder beside the patterns may well hold results. Several that outweigh them are a set.
   const auto own = [](const FolderFile& file) { return file.depth == 0; };
