@@ -23,28 +23,30 @@ void FloatSignWords(std::span<const float> values, uint64_t* positive, uint64_t*
       std::copy_n(from, values.size() - first, last);
       from = last;
     }
-    uint64_t above = 0, below = 0;
+    uint64_t *above = &positive[first / 64], *either = &known[first / 64];
+    *above = *either = 0;
 #pragma GCC unroll 4
     for (size_t bit = 0; bit < 64; bit += hn::Lanes(d)) {
       const auto v = hn::LoadU(d, from + bit);
-      above |= MaskBits(d, hn::Gt(v, hn::Zero(d))) << bit;
-      below |= MaskBits(d, hn::Lt(v, hn::Zero(d))) << bit;
+      PutMaskBits(d, hn::Gt(v, hn::Zero(d)), bit, above);
+      PutMaskBits(d, hn::Ne(v, hn::Zero(d)), bit, either);
     }
-    positive[first / 64] = above;
-    known[first / 64] = above | below;
   }
 }
 
-// `allowed` may be null.
-int64_t CountWordsOutside(std::span<const uint64_t> bits, const uint64_t* allowed) {
+int64_t CountWordOnes(std::span<const uint64_t> bits) {
   int64_t count = 0;
-  for (size_t i = 0; i < bits.size(); ++i) {
-    count += hwy::PopCount(allowed != nullptr ? bits[i] & ~allowed[i] : bits[i]);
-  }
+  for (const uint64_t word : bits) count += hwy::PopCount(word);
   return count;
 }
 
-// The three operands are followed by zeros. Each lane holds two counts of 32 bits.
+int64_t CountWordsOutside(std::span<const uint64_t> bits, const uint64_t* allowed) {
+  int64_t count = 0;
+  for (size_t i = 0; i < bits.size(); ++i) count += hwy::PopCount(bits[i] & ~allowed[i]);
+  return count;
+}
+
+// The operands are followed by zeros. Each lane holds two counts of 32 bits.
 template <typename OtherPlace>
 HWY_INLINE BitTally TallyWords(const uint64_t* cue, const uint64_t* places, size_t words,
                                const OtherPlace& other_place) {
@@ -110,6 +112,7 @@ HWY_AFTER_NAMESPACE();
 namespace robam::kernels {
 
 HWY_EXPORT(FloatSignWords);
+HWY_EXPORT(CountWordOnes);
 HWY_EXPORT(CountWordsOutside);
 HWY_EXPORT(TallyCueWords);
 
@@ -119,7 +122,7 @@ void PackFloatSigns(std::span<const float> values, std::span<uint64_t> positive,
 }
 
 int64_t CountOnes(std::span<const uint64_t> bits) {
-  return HWY_DYNAMIC_DISPATCH(CountWordsOutside)(bits, nullptr);
+  return HWY_DYNAMIC_DISPATCH(CountWordOnes)(bits);
 }
 
 int64_t CountOutside(std::span<const uint64_t> bits, std::span<const uint64_t> allowed) {

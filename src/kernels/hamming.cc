@@ -25,7 +25,10 @@ void PackSignWords(std::span<const int8_t> values, uint64_t* positive) {
   for (; i + hn::Lanes(d) <= values.size(); i += hn::Lanes(d)) {
     positive[i / 64] |= MaskBits(d, hn::Gt(hn::LoadU(d, &values[i]), hn::Zero(d))) << (i % 64);
   }
-  for (; i < values.size(); ++i) positive[i / 64] |= uint64_t{values[i] > 0} << (i % 64);
+  if (i == values.size()) return;
+  int8_t last[64] = {};
+  std::copy(values.begin() + i, values.end(), last);
+  positive[i / 64] |= MaskBits(d, hn::Gt(hn::LoadU(d, last), hn::Zero(d))) << (i % 64);
 }
 
 bool PackTernaryWords(const float* values, size_t count, uint64_t* positive, uint64_t* known) {
@@ -39,18 +42,16 @@ bool PackTernaryWords(const float* values, size_t count, uint64_t* positive, uin
       std::copy(from, values + count, last);
       from = last;
     }
-    uint64_t positive_bits = 0, known_bits = 0;
+    positive[word] = known[word] = 0;
 #pragma GCC unroll 4
     for (size_t bit = 0; bit < 64; bit += hn::Lanes(d)) {
       const auto v = hn::LoadU(d, from + bit);
       const auto sure = hn::Eq(hn::Abs(v), one);
       ternary = hn::And(ternary, hn::Or(sure, hn::Eq(v, zero)));
-      positive_bits |= MaskBits(d, hn::Gt(v, zero)) << bit;
-      known_bits |= MaskBits(d, sure) << bit;
+      PutMaskBits(d, hn::Gt(v, zero), bit, &positive[word]);
+      PutMaskBits(d, sure, bit, &known[word]);
     }
     if (!hn::AllTrue(d, ternary)) return false;
-    positive[word] = positive_bits;
-    known[word] = known_bits;
   }
   return true;
 }

@@ -23,6 +23,19 @@ HWY_INLINE uint64_t MaskBits(D d, Mask mask) {
   return bits;
 }
 
+// The same, from bit `first` of a word that is zero there. A store is cheaper than a shift and an
+// or.
+template <typename D, typename Mask>
+HWY_INLINE void PutMaskBits(D d, Mask mask, size_t first, uint64_t* word) {
+  constexpr size_t kLanes = hwy::HWY_NAMESPACE::MaxLanes(D());
+  const uint64_t bits = MaskBits(d, mask);
+  if constexpr (kLanes % 8 == 0) {
+    std::memcpy(reinterpret_cast<uint8_t*>(word) + first / 8, &bits, kLanes / 8);
+  } else {
+    *word |= bits << first;
+  }
+}
+
 }  // namespace robam::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
