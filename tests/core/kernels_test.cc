@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "kernels/adam.h"
+#include "kernels/bit_counts.h"
 #include "kernels/byte_product.h"
 #include "kernels/decompositions.h"
 #include "kernels/multiply.h"
@@ -62,6 +63,51 @@ double LargestDifference(const Matrix<T>& x, const Matrix<double>& y) {
     if (!(difference <= largest)) largest = difference;
   }
   return largest;
+}
+
+TEST(BitCounts, AgreeWithScalarLoops) {
+  std::mt19937_64 random(11);
+  for (const auto& [size, row_bits] : std::vector<std::pair<size_t, size_t>>{
+           {45, 0}, {64, 8}, {700, 28}, {1280, 64}, {1300, 130}}) {
+    const Matrix<int8_t> patterns = test::RandomBits(2, size, random);
+    std::vector<float> cue(size);
+    for (float& value : cue) value = 0.3f * (static_cast<int>(random() % 5) - 2);
+    const size_t bits = size, offsets[] = {0, 1, row_bits};
+    OnEveryTarget([&] {
+      Matrix<uint64_t> words(4, WordsFor(bits), ~uint64_t{0});
+      PackFloatSigns(cue, words.Row(0), words.Row(1));
+      for (const size_t p : {0, 1}) PackSigns(patterns.Row(p), words.Row(2 + p));
+      EXPECT_EQ(CountOnes(words.Row(0)), std::ranges::count_if(cue, [](float x) { return x > 0; }));
+      int outside = 0, differing = 0;
+      for (size_t k = 0; k < bits; ++k) {
+        outside += cue[k] > 0 && patterns(0, k) < 0;
+        differing += cue[k] * patterns(0, k) < 0;
+      }
+      EXPECT_EQ(CountOutside(words.Row(0), words.Row(2)), outside);
+      EXPECT_EQ(BitTable(words.Rows(2, 2)).Distances(words.Rows(0, 1), words.Rows(1, 1))(0, 0),
+                differing);
+
+      const auto tallies =
+          TallyCue(words.Row(0), words.Row(1), words.Row(2), words.Row(3), offsets[2]);
+      for (const int value : {-1, 1}) {
+        const auto counts = [&](size_t k) {
+          return k < bits && cue[k] != 0 && patterns(0, k) == value;
+        };
+        const CueTallies& found = tallies[value > 0];
+        for (size_t table = 0; table < (offsets[2] > 0 ? 3 : 2); ++table) {
+          std::array<double, 4> expected{};
+          for (size_t k = 0; k < bits; ++k) {
+            if (!counts(k) || !counts(k + offsets[table])) continue;
+            const bool x = cue[k] > 0,
+                       y = table == 0 ? patterns(1, k) > 0 : cue[k + offsets[table]] > 0;
+            expected = {expected[0] + 1, expected[1] + x, expected[2] + y, expected[3] + (x && y)};
+          }
+          const BitTally tally = std::array{found.rival, found.next, found.below}[table];
+          EXPECT_EQ((std::array{tally.places, tally.x, tally.y, tally.both}), expected) << bits;
+        }
+      }
+    });
+  }
 }
 
 TEST(RowProduct, MatchesAScalarLoopAtEveryEdge) {
