@@ -71,8 +71,7 @@ StudyFiles::StudyFiles(const Options& options, const std::vector<std::string>& i
     const std::string& path = options.Text(name);
     RequireWritable(path);
     for (const std::string& other : taken) {
-      // A source may name a part of a file, as in pairs.npz:a.
-      if (SamePlace(path, other) || SamePlace(path, other.substr(0, other.rfind(':')))) {
+      if (SamePlace(path, other)) {
         Refuse("--{} {} would overwrite {}. Choose another name", name, path, other);
       }
     }

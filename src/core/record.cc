@@ -48,10 +48,13 @@ void AppendJson(const Value& value, std::string& json) {
 
 }  // namespace
 
-Record::Record(std::initializer_list<Field> fields) : fields_(fields) {}
+Record::Record(std::initializer_list<Field> fields) {
+  fields_.reserve(fields.size() + 4);  // Most gain a few more.
+  fields_.assign(fields);
+}
 
 bool Record::Has(std::string_view key) const {
-  return std::ranges::count(fields_, key, &Field::key) > 0;
+  return std::ranges::find(fields_, key, &Field::key) != fields_.end();
 }
 
 const Value& Record::operator[](std::string_view key) const {

@@ -147,33 +147,49 @@ def test_sra_admits_what_it_cannot_store(robam, data):
     assert result["stored"] == np.sum(forward & backward) < 200
 
 
-@slow
-def test_same_stores_100_script_pairs_and_aligns(robam, data):
-    result = robam.json("train", *script_pairs(data, 100), "--method", "same", "-o", "m")
+def sizes(small, *full):
+    """A few built-in pairs, which always run, and the full numbers of the real script pairs."""
+    slow_sizes = (pytest.param(count, marks=slow) for count in full)
+    return pytest.mark.parametrize("count", [small, *slow_sizes])
+
+
+def sized_pairs(data, count):
+    return ("hanzi", "--pairs", count) if count < 50 else script_pairs(data, count)
+
+
+@sizes(12, 100)
+def test_same_stores_script_pairs_and_aligns(robam, data, count):
+    result = robam.json("train", *sized_pairs(data, count), "--method", "same", "-o", "m")
     assert min(result["gpa_a"], result["gpa_b"]) > 0.7
     rows = evaluate(robam, "mask:fraction=0.5", "noise:sigma=1.2", "fgsm:eps=1.1")
     assert max(row["output_mse"] for row in rows if row["from"] == "a") <= 0.05
 
 
-@slow
-def test_five_layers_store_200_script_pairs(robam, data):
-    robam("train", *script_pairs(data, 200), "--method", "same", "--layers", 5, "-o", "m")
+@sizes(12, 200)
+def test_five_layers_store_script_pairs(robam, data, count):
+    robam("train", *sized_pairs(data, count), "--method", "same", "--layers", 5, "-o", "m")
+    layers, a, b = read_network("m")
+    assert len(layers) == 4
+    assert np.array_equal(np.sign(signals(layers, a)[-1]), b)
 
 
-@slow
+@sizes(16, 50)
 @pytest.mark.parametrize("method", ["bp", "orth", "align", "same"])
-def test_from_a_large_start_only_orthogonality_helps(robam, data, method):
-    options = ["--start", "normal", "--hidden", 256, "--epochs", 1500, "--rate", 1e-3]
+def test_from_a_large_start_only_orthogonality_helps(robam, data, method, count):
+    hidden, epochs, rate = (256, 1500, 1e-3) if count == 50 else (128, 600, 3e-3)
+    options = ["--start", "normal", "--hidden", hidden, "--epochs", epochs, "--rate", rate]
     options += ["--lambda-orth", 1e-4] if method in ("orth", "same") else []
     options += ["--lambda-align", 0.1] if method in ("align", "same") else []
-    robam("train", *script_pairs(data, 50), "--method", method, *options, "-o", "m", status=None)
+    robam("train", *sized_pairs(data, count), "--method", method, *options, "-o", "m", status=None)
     errors = [row["output_mse"] for row in evaluate(robam, "mask:fraction=0.5", "noise:sigma=1.2")]
-    assert max(errors) < 0.2 if method in ("orth", "same") else min(errors) > 1
+    if method in ("orth", "same"):
+        assert max(errors) < 0.2
+    else:  # With few pairs, only some kinds of damage show it.
+        assert min(errors) > 1 if count == 50 else max(errors) > 0.2
 
 
-@slow
-@pytest.mark.parametrize(("count", "limit"), [(50, 0.005), (100, 0.02), (200, 0.02)])
-def test_noise_trained_recalls_damaged_script_pairs(robam, data, count, limit):
-    robam("train", *script_pairs(data, count), "--method", "noise-trained", "-o", "m")
+@sizes(8, 50, 100, 200)
+def test_noise_trained_recalls_damaged_script_pairs(robam, data, count):
+    robam("train", *sized_pairs(data, count), "--method", "noise-trained", "-o", "m")
     rows = evaluate(robam, "mask:fraction=0.5", "flip:fraction=0.2", "noise:sigma=1.5")
-    assert max(row["output_mse"] for row in rows) <= limit
+    assert max(row["output_mse"] for row in rows) <= (0.005 if count <= 50 else 0.02)

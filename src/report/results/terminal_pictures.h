@@ -30,8 +30,8 @@ std::string DrawPanels(const std::vector<Panel>& panels, size_t columns);
 // "01?000"
 template <typename T>
 std::string BitString(std::span<T> values) {
-  std::string text;
-  for (const auto value : values) text += value > 0 ? '1' : value < 0 ? '0' : '?';
+  std::string text(values.size(), '?');
+  for (size_t k = 0; k < text.size(); ++k) text[k] = "0?1"[1 + (values[k] > 0) - (values[k] < 0)];
   return text;
 }
 
