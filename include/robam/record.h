@@ -23,8 +23,14 @@ class Record {
  public:
   struct Field;
 
-  Record() = default;
   Record(std::initializer_list<Field> fields);
+  // Out of line, where Field is complete.
+  Record();
+  Record(const Record& other);
+  Record(Record&& other) noexcept;
+  Record& operator=(const Record& other);
+  Record& operator=(Record&& other) noexcept;
+  ~Record();
 
   bool Has(std::string_view key) const;
   const Value& operator[](std::string_view key) const;  // Null if there is no such key.

@@ -48,6 +48,13 @@ void AppendJson(const Value& value, std::string& json) {
 
 }  // namespace
 
+Record::Record() = default;
+Record::Record(const Record& other) = default;
+Record::Record(Record&& other) noexcept = default;
+Record& Record::operator=(const Record& other) = default;
+Record& Record::operator=(Record&& other) noexcept = default;
+Record::~Record() = default;
+
 Record::Record(std::initializer_list<Field> fields) {
   fields_.reserve(fields.size() + 4);  // Most gain a few more.
   fields_.assign(fields);
@@ -70,7 +77,7 @@ void Record::Set(std::string_view key, Value value) {
 }
 
 void Record::SetAll(Record other) {
-  for (auto& [key, value] : other.fields_) Set(key, std::move(value));
+  for (Field& field : other.fields_) Set(field.key, std::move(field.value));
 }
 
 Value::Value(const Value& other) = default;
