@@ -18,11 +18,13 @@ namespace hn = hwy::HWY_NAMESPACE;
 //   mass cosh(x) - pull sinh(x),     mass = sum |term|,     pull = sum |term| a_j b_k,
 //
 // which is symmetric about its least point, atanh(pull / mass). We aim at pull / mass, which never
-// overshoots it and keeps a step within one temperature.
+// overshoots it and keeps a step within one temperature. Between two signs there is no small step
+// to take, so there we aim at the point itself.
 void DescendSoftMinimumBlock(const SoftMinimumSweep& sweep, IndexRange rows, IndexRange cols) {
   const hn::CappedTag<float, SoftMinimumSide::Padded(1)> d;
   const size_t pairs = sweep.a.signs.cols(), lanes = hn::Lanes(d);
   const float temperature = sweep.temperature, full_scale = sweep.full_scale;
+  const float lead_of_sign = std::tanh(1 / temperature);
   for (size_t j = rows.begin; j < rows.end; ++j) {
     const float* a_signs = sweep.a.signs.Row(j).data();
     float* a_terms = sweep.a.terms.Row(j).data();
@@ -42,8 +44,15 @@ void DescendSoftMinimumBlock(const SoftMinimumSweep& sweep, IndexRange rows, Ind
       }
       const float mass = hn::GetLane(hn::SumOfLanes(d, masses));
       const float pull = hn::GetLane(hn::SumOfLanes(d, hn::Add(a_pulls, b_pulls)));
-      const float aim = weights[k] + (mass > 0 ? temperature * pull / mass : 0);
-      const float whole = std::nearbyint(std::min(std::max(aim, -full_scale), full_scale));
+      float whole = 0;
+      if (sweep.signs_only) {
+        const float lead = std::abs(weights[k]) == 1 ? weights[k] * lead_of_sign
+                                                     : std::tanh(weights[k] / temperature);
+        whole = pull + mass * lead >= 0 ? 1 : -1;
+      } else {
+        const float aim = weights[k] + (mass > 0 ? temperature * pull / mass : 0);
+        whole = std::nearbyint(std::min(std::max(aim, -full_scale), full_scale));
+      }
       if (whole == weights[k]) continue;
 
       const float growth = std::exp((whole - weights[k]) / temperature);

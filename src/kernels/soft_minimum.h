@@ -20,6 +20,7 @@ struct SoftMinimumSweep {
   SoftMinimumSide &a, &b;
   float temperature;
   float full_scale;
+  bool signs_only;  // The only levels are -1 and +1.
 };
 
 struct IndexRange {

@@ -143,6 +143,15 @@ TEST(MaxMargin, ReachesTheCeilingOnShenAndCruzsExample) {
   }
 }
 
+TEST(MaxMargin, OneBitGivesSignsThatKeepMostOfTheFlips) {
+  const Pairs pairs = RandomPairs(32, 256, 256, 1);
+  const Model model = MaxMargin(pairs, {{"weight-bits", "1"}});
+  for (const double weight : PartsOf(model).weights.values()) ASSERT_EQ(std::abs(weight), 1);
+  // Two bits prove 11, and the signs of those weights about 3.
+  EXPECT_GE(model.certificate().LeastFlips(), 9);
+  EXPECT_EQ(LeastMarginOf(pairs, PartsOf(model)), FactOf(model, "margin"));
+}
+
 TEST(MaxMargin, EveryWidthGivesWholeWeightsWithinThreeLevelsOfTheBound) {
   const Pairs pairs = RandomPairs(20, 120, 90, 1, 0.2);
   const Model finest = MaxMargin(pairs);

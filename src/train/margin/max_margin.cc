@@ -7,10 +7,10 @@
 #include <numeric>
 
 #include "core/reject.h"
+#include "memory/matrix/fault_map.h"
 #include "robam/limits.h"
 #include "robam/matrix_memory.h"
 #include "robam/train.h"
-#include "train/margin/fault_map.h"
 #include "train/margin/rounding.h"
 #include "train/margin/solver.h"
 
@@ -33,7 +33,7 @@ RoundedMemory BuildRoundedMemory(const Pairs& pairs, const margin::Problem& prob
   MatrixMemory::Parts parts{.weights = Matrix<double>::From(levels)};
   for (size_t n = 0; n < problem.stuck().size(); ++n) {
     const double stuck = problem.stuck().data()[n];
-    if (!std::isnan(stuck)) parts.weights.data()[n] = margin::StuckLevel(stuck, full_scale);
+    if (!std::isnan(stuck)) parts.weights.data()[n] = StuckLevel(stuck, full_scale);
   }
   if (problem.fit_thresholds()) {
     const margin::PerConstraint fields = problem.Fields(levels);
@@ -87,7 +87,7 @@ std::string WhyNotAllStored(const margin::Solution& all, const TimeBudget& budge
   if (all.margin_history.back() > 0) {
     return fmt::format(
         "Real weights store every pair, with a margin of {:.3g}, but no rounding to "
-        "{} bits was found that does.",
+        "{}-bit weights was found that does.",
         all.margin_history.back(), weight_bits);
   }
   return fmt::format(
@@ -100,7 +100,7 @@ std::string WhySolverStopped(const margin::Solution& all, double rounded_margin,
                              int64_t weight_bits) {
   const double real_margin = all.margin_history.back();
   if (real_margin <= 0 || rounded_margin >= 0.99 * real_margin) return all.stop_reason;
-  return fmt::format("{} at a margin of {:.3g}, which rounding to {} bits lowered to {:.3g}",
+  return fmt::format("{} at a margin of {:.3g}, which rounding to {}-bit weights lowered to {:.3g}",
                      all.stop_reason, real_margin, weight_bits, rounded_margin);
 }
 
@@ -134,10 +134,12 @@ Trained TrainMaxMargin(const TrainingJob& job) {
   const Options& options = job.options;
   RequireMemoryForMaxMargin(pairs);
   const int64_t weight_bits = options.Integer("weight-bits");
-  const int full_scale = (1 << (weight_bits - 1)) - 1;
-  const Matrix<double> stuck =
-      options.Has("faults") ? margin::CheckFaultMap(options.Table("faults"), pairs, full_scale)
-                            : Matrix<double>();
+  const int full_scale = margin::FullScale(weight_bits);
+  Matrix<double> stuck = options.Has("faults")
+                             ? CheckFaultMap(options.Table("faults"), pairs.width(Side::kA),
+                                             pairs.width(Side::kB), full_scale)
+                             : Matrix<double>();
+  for (double& value : stuck.values()) value = StuckLevel(value, full_scale) / full_scale;
   const margin::SolverOptions solver_options{.max_iterations = options.Integer("iterations"),
                                              .least_useful_margin = 1.0 / full_scale,
                                              .start = StartingWeights(options, pairs)};
@@ -156,7 +158,7 @@ Trained TrainMaxMargin(const TrainingJob& job) {
     if (attempt == 0) all = solution;
     if (solution.bound >= solver_options.least_useful_margin || budget.spent() ||
         chosen.size() == 1) {
-      const Matrix<float> levels = RoundWeights(problem, std::move(weights), full_scale, budget);
+      const Matrix<float> levels = RoundWeights(problem, std::move(weights), weight_bits, budget);
       const RoundedMemory rounded = BuildRoundedMemory(pairs, problem, levels, full_scale);
       if (!best.memory || rounded.StoredCount() >= best.StoredCount()) best = rounded;
       if (budget.spent() || chosen.size() == 1) break;
@@ -202,7 +204,9 @@ Method MaxMarginMethod() {
       MemoryKind::kMatrix,
       "the integer matrix with the largest worst-case margin in both directions",
       {{"weight-bits", OptionType::kInteger,
-        "bits in a weight, sign included: 2 gives -1, 0, +1 and 8 gives -127..127", "8", 2, 8},
+        "bits in a weight, sign included: 1 gives -1 and +1, 2 gives 0 as well, and 8 gives "
+        "-127..127",
+        "8", 1, 8},
        {"fit-thresholds", OptionType::kFlag,
         "give each bit a threshold: can widen the margin, but suits only cues with every bit known",
         "false"},

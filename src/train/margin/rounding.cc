@@ -8,7 +8,7 @@
 
 #include "kernels/parallel.h"
 #include "kernels/soft_minimum.h"
-#include "train/margin/fault_map.h"
+#include "memory/matrix/fault_map.h"
 
 namespace robam::margin {
 namespace {
@@ -66,8 +66,11 @@ void SweepAllBlocks(const kernels::SoftMinimumSweep& sweep) {
 
 }  // namespace
 
-Matrix<float> RoundWeights(const Problem& problem, Matrix<float> weights, int full_scale,
+Matrix<float> RoundWeights(const Problem& problem, Matrix<float> weights, int weight_bits,
                            TimeBudget& budget) {
+  const int full_scale = FullScale(weight_bits);
+  const bool signs_only = weight_bits == 1;
+  const double level_spacing = signs_only ? 2 : 1;
   const auto scale = static_cast<float>(full_scale);
   for (size_t j = 0; j < weights.rows(); ++j) {
     for (size_t k = 0; k < weights.cols(); ++k) {
@@ -82,14 +85,14 @@ Matrix<float> RoundWeights(const Problem& problem, Matrix<float> weights, int fu
   Matrix<float> best;
   float best_margin = 0;
   for (int done = 0; done < kRoundingSweeps; ++done) {
-    const auto temperature =
-        static_cast<float>(kFirstTemperature * std::pow(kLastTemperature / kFirstTemperature,
-                                                        done / (kRoundingSweeps - 1.0)));
+    const auto temperature = static_cast<float>(
+        level_spacing * kFirstTemperature *
+        std::pow(kLastTemperature / kFirstTemperature, done / (kRoundingSweeps - 1.0)));
     const float least = Least(margins);
     for (const Side from : kSides) {
       SetSweepTerms(margins[from], least, temperature, bits[Opposite(from)]);
     }
-    SweepAllBlocks({weights, problem.stuck(), bits.a, bits.b, temperature, scale});
+    SweepAllBlocks({weights, problem.stuck(), bits.a, bits.b, temperature, scale, signs_only});
     margins = problem.Margins(weights, full_scale);
     if (const float margin = Least(margins); best.empty() || margin >= best_margin) {
       best = weights;

@@ -6,9 +6,14 @@
 
 namespace robam::margin {
 
-// Whole weights within -full_scale..+full_scale, from `weights` within -1..+1. A stuck cell gets
-// its own value on that scale. Even with no budget left, one sweep is made.
-Matrix<float> RoundWeights(const Problem& problem, Matrix<float> weights, int full_scale,
+// The largest weight of that many bits. One bit holds -1 or +1, and two hold 0 as well.
+inline int FullScale(int weight_bits) {
+  return weight_bits == 1 ? 1 : (1 << (weight_bits - 1)) - 1;
+}
+
+// Whole weights of `weight_bits`, from `weights` within -1..+1. A stuck cell gets its own value on
+// that scale. Even with no budget left, one sweep is made.
+Matrix<float> RoundWeights(const Problem& problem, Matrix<float> weights, int weight_bits,
                            TimeBudget& budget);
 
 }  // namespace robam::margin

@@ -1,21 +1,21 @@
-#include "train/margin/fault_map.h"
+#include "memory/matrix/fault_map.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include "core/reject.h"
 
-namespace robam::margin {
+namespace robam {
 
-double StuckLevel(double fraction, int full_scale) {
+double StuckLevel(double fraction, double full_scale) {
   // Three decimals of 1/3 or 1/7, or four of 1/127, come this near their level.
   constexpr double kTypingError = 0.007;
   const double level = fraction * full_scale;
   return std::abs(level - std::round(level)) <= kTypingError ? std::round(level) : level;
 }
 
-Matrix<double> CheckFaultMap(const Matrix<double>& table, const Pairs& pairs, int full_scale) {
-  const size_t rows = pairs.width(Side::kA), cols = pairs.width(Side::kB);
+Matrix<double> CheckFaultMap(const Matrix<double>& table, size_t rows, size_t cols,
+                             double full_scale) {
   const bool upright = table.rows() == rows && table.cols() == cols;
   if (!upright && !(table.rows() == cols && table.cols() == rows)) {
     Reject(
@@ -39,9 +39,7 @@ Matrix<double> CheckFaultMap(const Matrix<double>& table, const Pairs& pairs, in
         "faults leaves no cell healthy, because 0 means stuck at zero. Mark healthy cells with NaN "
         "or leave them empty, as in numpy.where(is_stuck, stuck_value, numpy.nan)");
   }
-  Matrix<double> map = upright ? table : table.Transposed();
-  for (double& value : map.values()) value = StuckLevel(value, full_scale) / full_scale;
-  return map;
+  return upright ? table : table.Transposed();
 }
 
-}  // namespace robam::margin
+}  // namespace robam
