@@ -3,15 +3,22 @@
 //
 // A cue within -1..+1 at distance t is a mixture of cues with at most t flips, and the field is
 // linear, so the same number covers unknown and real-valued bits.
+//
+// If each weight may be off by the share X of its size, the worst weights take X times that size
+// from every vote, flipped or not. So a tolerance only lowers each margin by X times the sum of the
+// sizes, and the worst flips stay the same.
+#include "memory/matrix/matrix_certificate.h"
 
 #include <algorithm>
 #include <atomic>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "core/reject.h"
 #include "kernels/parallel.h"
 #include "memory/flip_sets.h"
+#include "memory/matrix/matrix_layers.h"
 #include "memory/matrix/ranked_weights.h"
 #include "robam/limits.h"
 #include "robam/matrix_memory.h"
@@ -23,41 +30,37 @@ constexpr size_t kPairsPerProof = 256;
 constexpr size_t kPairsPerProofTask = 8;
 constexpr size_t kOutputsPerProofTask = 128;
 
-// The output bit that gives way first.
-struct WeakestBit {
-  int flips = 0;         // That it is proved to survive; -1 if the clean cue fails.
-  bool settled = false;  // One more flip breaks it beyond any doubt from rounding.
-  size_t bit = 0;
-
-  // Only a bit that fails to survive this many flips can take this one's place.
-  int FlipsToOutlast() const { return settled ? flips : flips + 1; }
-  bool WeakerThan(const WeakestBit& other) const {
-    return FlipsToOutlast() + flips < other.FlipsToOutlast() + other.flips;
-  }
-};
-
 class MatrixProver {
  public:
   MatrixProver(const MatrixMemory& memory, const Pairs& pairs, Side from)
+      : MatrixProver(memory, from, pairs.bits(from), pairs.bits(Opposite(from)), 0) {}
+  MatrixProver(const MatrixMemory& memory, Side from, const Matrix<int8_t>& patterns,
+               const Matrix<int8_t>& partners, double tolerance)
       : memory_(memory),
-        pairs_(pairs),
         from_(from),
-        patterns_(pairs.bits(from)),
-        partners_(pairs.bits(Opposite(from))) {
+        patterns_(patterns),
+        partners_(partners),
+        tolerance_(tolerance) {
     outputs_.reserve(partners_.cols());
     for (size_t bit = 0; bit < partners_.cols(); ++bit) outputs_.push_back(Describe(bit));
   }
 
   // One row for each of `chosen`: how far each output bit's field lies on its right side.
   Matrix<double> Margins(std::span<const size_t> chosen) const {
-    std::vector<FlipSet> clean;
-    for (const size_t pair : chosen) clean.push_back({.pair = pair});
-    const Matrix<float> cues = FlippedCues(pairs_, from_, clean);
+    Matrix<float> cues(chosen.size(), patterns_.cols());
+    kernels::ForEachRow(chosen.size(), [&](size_t row) {
+      std::ranges::copy(patterns_.Row(chosen[row]), cues.Row(row).begin());
+    });
     Matrix<double> margins = memory_.Field(from_, cues);
     kernels::ForEachRow(chosen.size(), [&](size_t row) {
       const int8_t* partner = partners_.Row(chosen[row]).data();
       double* margin = margins.Row(row).data();
       for (size_t bit = 0, bits = outputs_.size(); bit < bits; ++bit) margin[bit] *= partner[bit];
+      for (size_t bit = 0; tolerance_ > 0 && bit < outputs_.size(); ++bit) {
+        margin[bit] -= tolerance_ * outputs_[bit].total;
+        // No run has shown that the worst weights leave such a margin above zero.
+        if (margin[bit] <= outputs_[bit].slack) margin[bit] = std::min(margin[bit], 0.0);
+      }
     });
     return margins;
   }
@@ -70,11 +73,14 @@ class MatrixProver {
     kernels::ParallelFor(chosen.size(), kPairsPerProofTask, [&](size_t begin, size_t end) {
       RankedWeights ranked;
       for (size_t row = begin; row < end; ++row) {
-        const std::optional<size_t> bit = LikelyWeakest(margins.Row(row));
-        weakest[row] = {.flips = -1, .settled = true};
-        if (!bit) continue;
-        Load(*bit, ranked);
-        weakest[row] = Try(ranked, chosen[row], *bit, margins(row, *bit), patterns_.cols());
+        const size_t bit = LikelyWeakest(margins.Row(row));
+        const double margin = margins(row, bit);
+        if (!(margin > 0)) {
+          weakest[row] = {-1, tolerance_ == 0 || margin <= outputs_[bit].broken, bit};
+          continue;
+        }
+        Load(bit, ranked);
+        weakest[row] = Try(ranked, chosen[row], bit, margin, patterns_.cols());
         MarkSuspects(margins.Row(row), weakest[row].FlipsToOutlast(), suspects);
       }
     });
@@ -133,33 +139,33 @@ class MatrixProver {
     const double threshold = thresholds.empty() ? 0 : thresholds[bit];
     // A sum of n terms is off by at most about n * 2^-53 times the sum of their sizes. The slack is
     // eight times that: it covers the clean field, our subtractions, the damaged cue's own field
-    // and its measured distance. With real weights, Field takes as much again for a tie. The last
-    // term covers underflow.
-    const double reach = fan_in.total[bit] + std::abs(threshold);
+    // and its measured distance. With real weights, Field takes as much again for a tie, and a
+    // tolerance adds roundings of its own. The last term covers underflow.
+    const double reach = (1 + tolerance_) * fan_in.total[bit] + std::abs(threshold);
+    const bool whole_weights = memory_.whole_weights() && tolerance_ == 0;
     const double terms = patterns_.cols() + 2.0;
-    const double slack =
-        (memory_.whole_weights() ? 4 : 8) * terms * std::numeric_limits<double>::epsilon() * reach +
-        terms * std::numeric_limits<double>::min();
-    const bool whole =
-        memory_.whole_weights() && threshold == std::trunc(threshold) && reach < 0x1p53;
+    const double slack = (whole_weights     ? 4
+                          : tolerance_ == 0 ? 8
+                                            : 16) *
+                             terms * std::numeric_limits<double>::epsilon() * reach +
+                         terms * std::numeric_limits<double>::min();
+    const bool whole = whole_weights && threshold == std::trunc(threshold) && reach < 0x1p53;
     return {fan_in.largest[bit], fan_in.total[bit], slack, whole ? 0 : -slack};
   }
 
   void Load(size_t bit, RankedWeights& ranked) const {
-    const MatrixView<const double> weights = memory_.weights(from_);
-    ranked.LoadColumn(from_ == Side::kA ? weights.Columns(bit, 1)
-                                        : MatrixView(&weights(bit, 0), weights.cols(), 1),
+    ranked.LoadColumn(WeightsInto(memory_.weights(from_).View(), from_, bit),
                       outputs_[bit].largest);
   }
 
-  // The bit with the least margin for the size of its largest weight, unless some bit is wrong.
-  std::optional<size_t> LikelyWeakest(std::span<const double> margins) const {
+  // The bit with the least margin for the size of its largest weight, or the first wrong one.
+  size_t LikelyWeakest(std::span<const double> margins) const {
     size_t best = 0;
     double least = std::numeric_limits<double>::max();
     for (size_t bit = 0; bit < margins.size(); ++bit) {
       if (margins[bit] > least * outputs_[bit].largest) [[likely]]
         continue;
-      if (!(margins[bit] > 0)) return std::nullopt;
+      if (!(margins[bit] > 0)) return bit;
       best = bit;
       least = margins[bit] / outputs_[bit].largest;
     }
@@ -193,7 +199,7 @@ class MatrixProver {
     bool loaded = false;
     for (size_t row = 0; row < chosen.size(); ++row) {
       const int flips = weakest[row].FlipsToOutlast();
-      if (flips < 0 || output.SurelyOutlasts(margins(row, bit), flips)) continue;
+      if (weakest[row].flips < 0 || output.SurelyOutlasts(margins(row, bit), flips)) continue;
       if (!std::exchange(loaded, true)) Load(bit, ranked);
       if (margins(row, bit) - 2 * output.slack > ranked.LossBound(flips)) continue;
       const WeakestBit tried = Try(ranked, chosen[row], bit, margins(row, bit), flips);
@@ -202,14 +208,30 @@ class MatrixProver {
   }
 
   const MatrixMemory& memory_;
-  const Pairs& pairs_;
   Side from_;
   const Matrix<int8_t>& patterns_;
   const Matrix<int8_t>& partners_;
+  double tolerance_;
   std::vector<Output> outputs_;
 };
 
 }  // namespace
+
+std::vector<WeakestBit> FindWeakestBits(const MatrixMemory& memory, Side from,
+                                        const Matrix<int8_t>& patterns,
+                                        const Matrix<int8_t>& targets, double tolerance,
+                                        const Progress& progress) {
+  const MatrixProver prover(memory, from, patterns, targets, tolerance);
+  std::vector<WeakestBit> weakest;
+  for (size_t first = 0; first < patterns.rows(); first += kPairsPerProof) {
+    progress.Step("certifying", first, patterns.rows());
+    std::vector<size_t> chosen(std::min(kPairsPerProof, patterns.rows() - first));
+    std::iota(chosen.begin(), chosen.end(), first);
+    std::ranges::copy(prover.WeakestBits(chosen, prover.Margins(chosen)),
+                      std::back_inserter(weakest));
+  }
+  return weakest;
+}
 
 Guarantee MatrixMemory::Prove(const Pairs& pairs, const std::vector<bool>& stored, Side from,
                               const Progress& progress) const {
