@@ -1,11 +1,13 @@
 # robam::media: pattern files, pictures and reports. It is a library of its own so that a program
 # linking only robam::robam needs no picture, zip or font library.
 
-# Compiles the built-in data in: each file becomes one {name, bytes} initializer.
+# Compiles the built-in data and the Verilog in: each file becomes one {name, bytes} initializer.
 set(embedded "")
-foreach(name letters-a.png letters-b.png letters.txt hanzi-a.png hanzi-b.png hanzi.txt
-    shen-cruz-a.txt shen-cruz-b.txt)
-  set(path ${CMAKE_CURRENT_LIST_DIR}/../data/${name})
+foreach(file data/letters-a.png data/letters-b.png data/letters.txt data/hanzi-a.png
+    data/hanzi-b.png data/hanzi.txt data/shen-cruz-a.txt data/shen-cruz-b.txt
+    src/exchange/export/verilog/robam.v src/exchange/export/verilog/robam_tb.v)
+  cmake_path(GET file FILENAME name)
+  set(path ${CMAKE_CURRENT_LIST_DIR}/../${file})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
   file(SIZE ${path} size)
   file(READ ${path} bytes HEX)

@@ -6,15 +6,17 @@
 #include "core/reject.h"
 #include "core/text.h"
 #include "exchange/export/export_format.h"
+#include "model/model_file.h"
 
 namespace robam {
 
 ExportFormat ArraysFormat();
+ExportFormat VerilogFormat();
 
 namespace {
 
 const std::vector<ExportFormat>& ExportFormats() {
-  static const std::vector<ExportFormat> formats = {ArraysFormat()};
+  static const std::vector<ExportFormat> formats = {ArraysFormat(), VerilogFormat()};
   return formats;
 }
 
@@ -40,7 +42,7 @@ std::string Export(const Model& model, const std::filesystem::path& folder,
   if (!model.memory().traits().has_weights) {
     Reject(
         "a model made by method {} looks its pairs up and has no weights to export. Train one with "
-        "method max-margin",
+        "method max-margin or detector",
         model.provenance().method);
   }
   std::vector<std::string> extensions;
@@ -51,6 +53,7 @@ std::string Export(const Model& model, const std::filesystem::path& folder,
   const Certificate& certificate = model.certificate(progress);
   Manifest manifest = {{"robam_export", 1},
                        {"format", format->name},
+                       {"model_checksum", EncodeModel(model).metadata.at("checksum")},
                        {"method", model.provenance().method},
                        {"kind", model.memory().traits().name},
                        {"pairs", model.pairs().size()},

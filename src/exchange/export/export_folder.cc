@@ -50,6 +50,11 @@ std::filesystem::path ExportFolder::Add(const std::string& name) {
   return staged_.PathOf(name);
 }
 
+void ExportFolder::Add(const std::string& name, std::string_view bytes) {
+  Add(name);
+  staged_.Add(name, bytes);
+}
+
 void ExportFolder::Commit(const std::string& manifest) {
   staged_.Add(kExportManifestName, manifest);
   staged_.Commit();

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "io/staged_folder.h"
@@ -19,6 +20,7 @@ class ExportFolder {
   // Where to write the file of that name. Throws InputError if it would replace a file that no
   // export wrote.
   std::filesystem::path Add(const std::string& name);
+  void Add(const std::string& name, std::string_view bytes);
   const std::vector<std::string>& files() const { return files_; }
 
   // `manifest` is a JSON object with a key "robam_export", and files() under "files".

@@ -39,7 +39,25 @@ std::set<size_t> BitsOfLargestField(const Matrix<double>& into,
   return {before, after};
 }
 
+// The weights into each bit across from `from`, as a row.
+Matrix<double> WeightsIntoEachBit(const Memory& matrix, Side from) {
+  const Matrix<double> weights = TensorsUsed(matrix, MemoryTensor::Role::kWeights, from)[0].Copy();
+  return from == Side::kA ? weights.Transposed() : weights;
+}
+
 }  // namespace
+
+Matrix<float> CuesOfLargestField(const Memory& matrix, Side from) {
+  const Matrix<double> into = WeightsIntoEachBit(matrix, from);
+  const std::set<size_t> bits = BitsOfLargestField(into, ThresholdsOn(matrix, Opposite(from)));
+  std::vector<float> values;
+  for (const size_t bit : bits) {
+    for (const float sign : {1.0F, -1.0F}) {
+      for (const double weight : into.Row(bit)) values.push_back(weight < 0 ? -sign : sign);
+    }
+  }
+  return {2 * bits.size(), into.cols(), std::move(values)};
+}
 
 TestCues MakeTestCues(const Model& model, Side from) {
   const Pairs& pairs = model.pairs();
@@ -56,8 +74,7 @@ TestCues MakeTestCues(const Model& model, Side from) {
   for (size_t pair = 0; pair < count; ++pair) add_pattern(pair, 0);
 
   if (const Memory& memory = model.memory(); memory.traits().linear) {
-    Matrix<double> into = TensorsUsed(memory, MemoryTensor::Role::kWeights, from)[0].Copy();
-    if (from == Side::kA) into = into.Transposed();
+    const Matrix<double> into = WeightsIntoEachBit(memory, from);
     for (size_t pair = 0; pair < count; ++pair) {
       const int flips =
           std::min(model.certificate().from[from].flips[pair], static_cast<int>(width));
@@ -65,13 +82,10 @@ TestCues MakeTestCues(const Model& model, Side from) {
       FlipAgainstWeakestBit(memory, from, into, pairs.bits(Opposite(from)).Row(pair), flips,
                             add_pattern(pair, flips));
     }
-    for (const size_t bit : BitsOfLargestField(into, ThresholdsOn(memory, Opposite(from)))) {
-      for (const float sign : {1.0F, -1.0F}) {
-        for (const double weight : into.Row(bit)) values.push_back(weight < 0 ? -sign : sign);
-        tests.pairs.push_back(-1);
-        tests.flips.push_back(-1);
-      }
-    }
+    const Matrix<float> extremes = CuesOfLargestField(memory, from);
+    values.insert(values.end(), extremes.values().begin(), extremes.values().end());
+    tests.pairs.resize(tests.pairs.size() + extremes.rows(), -1);
+    tests.flips.resize(tests.pairs.size(), -1);
   }
   tests.cues = Matrix<float>(tests.pairs.size(), width, std::move(values));
   return tests;

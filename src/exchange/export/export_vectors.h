@@ -15,8 +15,11 @@ struct TestCues {
 };
 
 // The stored patterns on side `from`. For a matrix there follow each pattern with its guaranteed
-// flips aimed at its weakest bit, which tests precision, and the cues that give the largest
-// field of either sign, before and after the threshold, which test for overflow.
+// flips aimed at its weakest bit, which tests precision, and CuesOfLargestField().
 TestCues MakeTestCues(const Model& model, Side from);
+
+// The cues that give a matrix its largest field of either sign, before and after the threshold.
+// They test for overflow.
+Matrix<float> CuesOfLargestField(const Memory& matrix, Side from);
 
 }  // namespace robam

@@ -1,6 +1,7 @@
 #include "robam/media/builtin.h"
 
 #include "core/reject.h"
+#include "io/embedded_files.h"
 #include "io/lines.h"
 #include "io/pictures/picture.h"
 
@@ -18,16 +19,9 @@ std::span<const BuiltinPairs> ListBuiltinPairs() {
 namespace io {
 namespace {
 
-constexpr std::pair<std::string_view, std::string_view> kEmbeddedFiles[] = {
-#include "builtin_data.inc"
-};
-
 // No bytes if there is no such file.
 ByteStore EmbeddedFile(const std::string& file, std::string_view name) {
-  for (const auto& [embedded, bytes] : kEmbeddedFiles) {
-    if (embedded == file) return ByteStore(std::string(name), std::string(bytes));
-  }
-  return ByteStore("");
+  return ByteStore(std::string(name), std::string(EmbeddedBytes(file)));
 }
 
 }  // namespace
