@@ -25,6 +25,7 @@ OTHER_HEADERS = {
     "source.h": "patterns",
     "memory_kinds.h": "memory",
     "model_contents.h": "core",
+    "chips.h": "attack",
     "media/pattern_files.h": "io",
     "media/picture_grid.h": "report",
     "media/report.h": "report",

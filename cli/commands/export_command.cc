@@ -12,6 +12,13 @@ using Json = nlohmann::ordered_json;
 void PrintExport(const Json& manifest, const std::string& folder) {
   Print("Wrote {} files to {}; manifest.json lists them.\n", manifest["files"].size() + 1,
         Printable(folder));
+  if (manifest.contains("cycles_per_round")) {
+    const auto number = [&](const char* key) { return manifest[key].get<size_t>(); };
+    Print("{} of {}, {}-bit fields; a round takes {} cycles on {}\n",
+          Counted(number("cells"), "weight"), Counted(number("weight_bits"), "bit"),
+          number("field_bits"), number("cycles_per_round"), Counted(number("lanes"), "lane"));
+    Print("To test it, run there: iverilog -g2012 -o sim robam.v robam_tb.v && vvp sim\n");
+  }
   for (const Json& matrix : manifest.value("matrices", Json::array())) {
     Print("{}: {}, largest magnitude {}\n", matrix["name"].get<std::string>(),
           ShapeText(matrix["shape"].get<Shape>()),
@@ -52,15 +59,16 @@ ExitStatus RunExport(const Invocation& call) {
 
 Command ExportCommand() {
   return {.name = "export",
-          .summary = "Write a model's weights, thresholds and test vectors for hardware",
+          .summary = "Write a model for hardware, as arrays or as a Verilog core",
           .positionals = {ModelArgument()},
           .options = {{"output", OptionType::kText, "the folder to write"}},
           .groups = {{"What to write", ExportOptions()}},
           .notes =
-              "Every array is written as .npy and as CSV, with its rows on the A side. The\n"
-              "weights also come split into positive and negative parts, and the thresholds\n"
-              "in a second form for inputs of 0 and 1.\n",
-          .examples = {"robam export model.safetensors -o chip/"},
+              "Arrays have their rows on the A side. The weights also come split into positive\n"
+              "and negative parts, and the thresholds in a second form for inputs of 0 and 1.\n"
+              "Verilog needs a matrix of whole weights, as from max-margin, or a detector.\n",
+          .examples = {"robam export model.safetensors -o chip/",
+                       "robam export model.safetensors -o chip/ --format verilog"},
           .run = RunExport};
 }
 

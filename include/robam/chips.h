@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "robam/options.h"
 #include "robam/witness.h"
 
 namespace robam {
@@ -36,6 +37,9 @@ class Faults {
   std::vector<Cell> cells_;
 };
 
+// The option `faults` of certify and evaluate, which gives that map.
+OptionSpec FaultsOption();
+
 // The flips that are repaired whatever the weights, so long as each is off by at most the share
 // `tolerance` of its own size. It has no eps. It is exact for a matrix, except that a margin within
 // rounding error of zero is counted as lost. Throws InputError unless `tolerance` is from 0 to 1
@@ -53,6 +57,8 @@ struct ToleranceWitness {
 // As FindWitness, for the certificate of CertifyWithin.
 std::optional<ToleranceWitness> FindWitnessWithin(const Model& model, double tolerance, size_t pair,
                                                   Side from);
+
+inline constexpr size_t kMaxChips = 10'000'000;
 
 struct ChipOptions {
   // The standard deviation of each healthy cell's Gaussian error, as a share of full scale.

@@ -18,7 +18,16 @@ from robam._estimator import NotFittedError
 from robam._loading import edit, from_weights, load
 from robam._options import Attack, Method, Option, attacks, methods
 from robam._pairs import Pairs, ReadingWarning, builtin_pairs, glyphs, read_pairs
-from robam._results import Certificate, Guarantee, HalfStep, Objective, Recall, Table, Witness
+from robam._results import (
+    Certificate,
+    ChipWitness,
+    Guarantee,
+    HalfStep,
+    Objective,
+    Recall,
+    Table,
+    Witness,
+)
 from robam._runtime import get_threads, set_threads
 
 __version__ = _core.version()
@@ -27,6 +36,7 @@ __all__ = [
     "BAM",
     "Attack",
     "Certificate",
+    "ChipWitness",
     "Comparison",
     "Guarantee",
     "HalfStep",

@@ -5,7 +5,7 @@ import json
 import os
 import warnings
 from collections.abc import Iterable
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -30,11 +30,13 @@ from robam._options import (
 from robam._pairs import Pairs, given_pairs
 from robam._results import (
     Certificate,
+    ChipWitness,
     Objective,
     Recall,
     Table,
     Witness,
     certificate_result,
+    chip_witness_result,
     objective_result,
     recall_result,
 )
@@ -222,20 +224,75 @@ class BAM(Estimator):
         far_side = "b" if side == "a" else "a"
         return self.pairs_._shaped(far_side, _core.field(self._fitted, side, values))
 
-    def certify(self, *, attack: bool = False, progress: Progress | None = None) -> Certificate:
+    def certify(
+        self,
+        *,
+        attack: bool = False,
+        tolerance: float | None = None,
+        variation: float | None = None,
+        chips: int | None = None,
+        faults: ArrayLike | Path | None = None,
+        random_state: RandomState = 0,
+        progress: Progress | None = None,
+    ) -> Certificate:
         """How many flipped bits are proved to be repaired, beside the most that any memory can.
 
         With `attack`, also search for the smallest damage that makes each pair fail, which is an
         upper bound to set beside a certificate that is not exact. Proofs that came from a file
         are made afresh.
+
+        Parameters
+        ----------
+        tolerance : float, optional
+            Hold for all weights that are each off by up to this share of their own size.
+        variation : float, optional
+            Also draw `chips` chips (by default 1000) whose cells have Gaussian errors of this
+            share of full scale, and certify each: see ``chip_flips`` and ``yield_``.
+        faults : array-like or path, optional
+            A measured chip, the size of the weights: NaN for a healthy cell, and otherwise the
+            stuck value, from -1 to 1 of full scale.
         """
         model = self._fitted
-        options = {"weakest": len(model.pairs) if attack else 0, "attack": bool(attack)}
+        options = {
+            "weakest": len(model.pairs) if attack else 0,
+            "attack": bool(attack),
+            "tolerance": tolerance,
+            "variation": variation,
+            "chips": chips,
+            "faults": faults,
+            "seed": None if random_state == 0 else seed_of(random_state),
+        }
         return certificate_result(_core.certify(model, settings_of(options), progress))
 
-    def witness(self, index: int, side: Side = "a") -> Witness | None:
-        """A cue that shows a pair's certificate cannot be raised, or None if none is found."""
-        found = _core.witness(self._fitted, whole_number(index, "index"), side)
+    @overload
+    def witness(self, index: int, side: Side = "a") -> Witness | None: ...
+    @overload
+    def witness(
+        self,
+        index: int,
+        side: Side = "a",
+        *,
+        tolerance: float | None = None,
+        faults: ArrayLike | Path | None = None,
+    ) -> Witness | ChipWitness | None: ...
+    def witness(
+        self,
+        index: int,
+        side: Side = "a",
+        *,
+        tolerance: float | None = None,
+        faults: ArrayLike | Path | None = None,
+    ) -> Witness | ChipWitness | None:
+        """A cue that shows a pair's certificate cannot be raised, or None if none is found.
+
+        `tolerance` and `faults` are as in `certify`. With a tolerance it is a `ChipWitness`.
+        """
+        index = whole_number(index, "index")
+        if tolerance is not None or faults is not None:
+            options = {"pair": f"#{index}", "from": side, "tolerance": tolerance, "faults": faults}
+            record = _core.certify(self._fitted, settings_of(options | {"weakest": 0}), None)
+            return chip_witness_result(record["witness"], self._fitted.pairs.shape(side))
+        found = _core.witness(self._fitted, index, side)
         if found is None:
             return None
         return Witness(found[0].reshape(self._fitted.pairs.shape(side)), *found[1:])
@@ -326,7 +383,7 @@ class BAM(Estimator):
                 self._read_from = saved
 
     def export(self, folder: Path, *, format: str | None = None) -> dict[str, Any]:
-        """Write weights and test vectors for hardware, as the command does. Returns their list."""
+        """Write "arrays" (the default) or a "verilog" core for hardware. Returns the manifest."""
         settings = settings_of({"format": format})
         manifest: dict[str, Any] = json.loads(_core.export(self._fitted, folder, settings))
         return manifest

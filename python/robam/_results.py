@@ -1,5 +1,6 @@
 """What a memory answers. Each result draws itself in a notebook."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from decimal import Decimal
 from functools import cached_property
@@ -193,6 +194,16 @@ class Certificate:
     """The flips are repaired after any shift of up to so many pixels."""
     turns: bool = field(repr=False)
     """And after any quarter turn."""
+    tolerance: float | None = field(repr=False)
+    """The flips hold with every weight off by up to this share of its size."""
+    stuck_cells: int | None = field(repr=False)
+    chip_flips: NDArray[np.int32] | None = field(repr=False)
+    """With `variation`, each chip's `guaranteed_flips`."""
+    chips_exact: bool | None = field(repr=False)
+    """Otherwise some of those are lower bounds."""
+    yield_: Table | None = field(repr=False)
+    """For each number of ``flips``: the ``chips`` that repair so many, their share as ``yield``,
+    and its ``lower_bound`` at 95% confidence."""
 
     @property
     def _sides(self) -> dict[str, Guarantee]:
@@ -233,7 +244,8 @@ class Certificate:
             f"{self.stored.sum()} of {len(self.labels)} pairs are stored. {promise}; the ceiling is"
             f" {min(side.ceiling for side in sides.values())}. Weakest first:"
         )
-        return _html.table(rows, len(sides) * len(self.labels), caption)
+        table = _html.table(rows, len(sides) * len(self.labels), caption)
+        return table + (self.yield_._repr_html_() if self.yield_ else "")
 
 
 def _guarantee(record: dict[str, Any], side: str) -> Guarantee | None:
@@ -254,6 +266,9 @@ def certificate_result(record: dict[str, Any]) -> Certificate:
     found: dict[str, Any] = {entry.name: record.get(entry.name) for entry in fields(Certificate)}
     found |= {side: _guarantee(record, side) for side in ("from_a", "from_b")}
     found["labels"] = record["labels"] or list(map(str, range(record["pairs"])))
+    if "yield" in record:
+        found["chip_flips"] = np.array(record["chip_flips"], np.int32)
+        found["yield_"] = Table(record["yield"])
     return Certificate(**found)
 
 
@@ -265,6 +280,30 @@ class Witness(NamedTuple):
     flipped: list[int]
     wrong_bits: list[int]
     """On the far side: a wrong sign, or a field of zero."""
+
+
+class ChipWitness(NamedTuple):
+    """A `Witness`, and weights within the tolerance on which one pass gets it wrong."""
+
+    cue: NDArray[np.float32]
+    flipped: list[int]
+    wrong_bits: list[int]
+    unit: int
+    """The one unit whose weights are off: a bit on the far side, or a hidden unit."""
+    weights: NDArray[np.float64]
+    """Those weights, one for each bit of the cue."""
+
+
+def chip_witness_result(
+    record: dict[str, Any] | None, shape: Sequence[int]
+) -> Witness | ChipWitness | None:
+    if record is None:
+        return None
+    cue = np.array([1 if bit == "1" else -1 for bit in record["cue"]], np.float32).reshape(shape)
+    witness = Witness(cue, record["flipped"], record["wrong_bits"])
+    if "unit" not in record:
+        return witness
+    return ChipWitness(*witness, record["unit"], np.array(record["weights"], np.float64))
 
 
 class Objective(NamedTuple):

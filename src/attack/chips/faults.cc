@@ -34,6 +34,12 @@ double FullScaleOf(const Model& model, const Matrix<double>& weights) {
   return full_scale;
 }
 
+OptionSpec FaultsOption() {
+  return {"faults", OptionType::kTable,
+          "a measured chip: a table the size of the weights, holding NaN or nothing for a healthy "
+          "cell and the stuck value (-1..1 of full scale) otherwise"};
+}
+
 Faults::Faults(const Model& model, const Matrix<double>& map) {
   RequireWeights(model, "faults");
   const Memory& memory = model.memory();

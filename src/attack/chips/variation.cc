@@ -13,7 +13,6 @@
 namespace robam {
 namespace {
 
-constexpr size_t kMaxChips = 10'000'000;
 // Chips up to this size are certified side by side. Larger ones share the threads, one at a time.
 constexpr double kMostCellsOfSmallChip = 1 << 22;
 

@@ -6,7 +6,7 @@
 #include "core/reject.h"
 #include "core/text.h"
 #include "exchange/export/export_format.h"
-#include "model/model_file.h"
+#include "robam/model_contents.h"
 
 namespace robam {
 

@@ -4,6 +4,7 @@
 
 #include "core/reject.h"
 #include "report/results/terminal_pictures.h"
+#include "robam/chips.h"
 #include "robam/media/results.h"
 #include "robam/objective.h"
 #include "robam/witness.h"
@@ -28,37 +29,46 @@ std::vector<size_t> NamedPairs(const Pairs& pairs, const Options& given) {
   return named;
 }
 
+Record WitnessRecord(const Witness& witness, const Pairs& pairs) {
+  return {{"index", witness.pair},
+          {"label", pairs.Label(witness.pair)},
+          {"from", SideKey(witness.from)},
+          {"flipped", witness.flipped},
+          {"cue", BitString(std::span(witness.cue))},
+          {"wrong_bits", witness.wrong_bits},
+          {"shift", List{witness.pose.down, witness.pose.right}},
+          {"turns", witness.pose.turns}};
+}
+
 // The witness with the fewest flips, among the pairs and sides that were asked for.
-Value WeakestWitness(const Model& model, const Options& given, const Progress& progress) {
-  std::vector<Side> sides = model.certificate().sides;
+Value WeakestWitness(const Model& model, const Certificate& certificate, const Options& given,
+                     const Progress& progress) {
+  std::vector<Side> sides = certificate.sides;
   if (given.Has("from")) sides = {SideCalled(given.Text("from"))};
   std::vector<std::tuple<int, size_t, Side>> candidates;
   for (const size_t pair : NamedPairs(model.pairs(), given)) {
     for (const Side side : sides) {
-      candidates.emplace_back(model.certificate().from[side].flips[pair], pair, side);
+      candidates.emplace_back(certificate.from[side].flips[pair], pair, side);
     }
   }
   std::ranges::sort(candidates);
   for (size_t tried = 0; tried < candidates.size(); ++tried) {
     progress.Step("seeking a witness", tried, candidates.size());
     const auto& [flips, pair, side] = candidates[tried];
-    const std::optional<Witness> witness = FindWitness(model, pair, side);
-    if (!witness) continue;
-    return Record{{"index", pair},
-                  {"label", model.pairs().Label(pair)},
-                  {"from", SideKey(side)},
-                  {"flipped", witness->flipped},
-                  {"cue", BitString(std::span(witness->cue))},
-                  {"wrong_bits", witness->wrong_bits},
-                  {"shift", List{witness->pose.down, witness->pose.right}},
-                  {"turns", witness->pose.turns}};
+    if (!given.Has("tolerance")) {
+      if (const auto witness = FindWitness(model, pair, side))
+        return WitnessRecord(*witness, model.pairs());
+    } else if (const auto found = FindWitnessWithin(model, given.Real("tolerance"), pair, side)) {
+      Record record = WitnessRecord(found->witness, model.pairs());
+      record.SetAll({{"unit", found->unit}, {"weights", found->weights}});
+      return record;
+    }
   }
   return {};
 }
 
-std::vector<Record> WeakestRecords(const Model& model, const Options& given,
-                                   const Progress& progress) {
-  const Certificate& certificate = model.certificate();
+std::vector<Record> WeakestRecords(const Model& model, const Certificate& certificate,
+                                   const Options& given, const Progress& progress) {
   const std::vector<size_t> weakest = WeakestPairs(certificate, given.Integer("weakest"));
   std::vector<Record> records;
   records.reserve(weakest.size());
@@ -76,6 +86,27 @@ std::vector<Record> WeakestRecords(const Model& model, const Options& given,
     }
   }
   return records;
+}
+
+Record ChipsRecord(const Model& model, const Faults& faults, const Options& given,
+                   const Progress& progress) {
+  const ChipOptions options{.variation = given.Real("variation"),
+                            .chips = static_cast<size_t>(given.Integer("chips")),
+                            .seed = static_cast<uint64_t>(given.Integer("seed")),
+                            .tolerance = given.Has("tolerance") ? given.Real("tolerance") : 0,
+                            .faults = faults};
+  const ChipYield result = CertifyChips(model, options, progress);
+  List rows;
+  for (const auto& [flips, chips, yield, lower_bound] : result.rows) {
+    rows.emplace_back(
+        Record{{"flips", flips}, {"chips", chips}, {"yield", yield}, {"lower_bound", lower_bound}});
+  }
+  return {{"variation", options.variation},
+          {"chips", options.chips},
+          {"seed", options.seed},
+          {"chips_exact", result.exact},
+          {"chip_flips", result.chip_flips},
+          {"yield", std::move(rows)}};
 }
 
 }  // namespace
@@ -96,27 +127,53 @@ const std::vector<OptionSpec>& CertifyOptionSpecs() {
       {"objective", OptionType::kFlag,
        "count Shen and Cruz's objective f, and the violations at each distance"},
       {"count-budget", OptionType::kReal, "the most steps to spend on the objective",
-       fmt::format("{:g}", kDefaultCountBudget), 0}};
+       fmt::format("{:g}", kDefaultCountBudget), 0},
+      {"tolerance", OptionType::kReal,
+       "hold for all weights that are each off by up to this share of their own size", "", 0, 1},
+      {"variation", OptionType::kReal,
+       "also draw chips whose cells have Gaussian errors of this share of full scale, certify "
+       "each, and give the yield",
+       "", 0, 1},
+      {"chips", OptionType::kInteger, "how many chips to draw", std::to_string(ChipOptions().chips),
+       1, kMaxChips},
+      {"seed", OptionType::kInteger, "fixes the chips that are drawn", "0", 0},
+      FaultsOption()};
   return specs;
 }
 
 Record CertificateRecord(const Model& model, const Settings& settings, const Progress& progress) {
   const Options given("certify", CertifyOptionSpecs(), settings);
-  const Model proved = model.WithOwnProofs();
+  for (const char* name : {"chips", "seed"}) {
+    if (settings.contains(name) && !given.Has("variation"))
+      Reject("--{} is for drawing chips. Give their --variation too, such as 0.05", name);
+  }
+  if (given.Has("tolerance") && given.Flag("objective")) {
+    Reject("the objective is counted for exact weights. Leave out --objective or --tolerance");
+  }
+  const Faults faults = given.Has("faults") ? Faults(model, given.Table("faults")) : Faults();
+  const Model proved = faults.AppliedTo(model.WithOwnProofs());
+  // First, so that a memory without cells is refused before it is proved.
+  const Record chips =
+      given.Has("variation") ? ChipsRecord(model, faults, given, progress) : Record();
   const Pairs& pairs = proved.pairs();
-  const Certificate& certificate = proved.certificate(progress);
+  const Certificate certificate = given.Has("tolerance")
+                                      ? CertifyWithin(proved, given.Real("tolerance"), progress)
+                                      : proved.certificate(progress);
   Record record{
       {"method", proved.provenance().method},         {"pairs", pairs.size()},
       {"stored", certificate.StoredCount()},          {"exact", certificate.exact},
       {"guaranteed_flips", certificate.LeastFlips()}, {"labels", pairs.labels()},
       {"shifts", proved.memory().poses().shifts},     {"turns", proved.memory().poses().turns}};
+  if (given.Has("faults")) record.Set("stuck_cells", faults.count());
+  if (given.Has("tolerance")) record.Set("tolerance", given.Real("tolerance"));
+  record.SetAll(chips);
   // F spans both sides' bits.
   if (IsTiedMatrix(proved.memory()) && certificate.sides.size() == 2) {
     record.Set("well_radius", certificate.LeastFlips() + 1);
   }
   // These two can be refused, so they come before the slow attacks.
   if (given.Flag("witness") || given.Has("pair") || given.Has("from")) {
-    record.Set("witness", WeakestWitness(proved, given, progress));
+    record.Set("witness", WeakestWitness(proved, certificate, given, progress));
   }
   if (given.Flag("objective")) {
     const auto [value, violations, penalties] =
@@ -133,7 +190,7 @@ Record CertificateRecord(const Model& model, const Settings& settings, const Pro
     if (!eps.empty()) from.Set("eps", eps);
     record.Set("from_" + SideKey(side), std::move(from));
   }
-  record.Set("weakest", WeakestRecords(proved, given, progress));
+  record.Set("weakest", WeakestRecords(proved, certificate, given, progress));
   return record;
 }
 

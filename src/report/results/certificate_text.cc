@@ -20,6 +20,12 @@ std::string GuaranteesText(const Record& certificate, const Pairs& pairs) {
   const PoseRange poses{static_cast<int>(certificate["shifts"].integer()),
                         certificate["turns"].flag()};
   TextTable table({"", ""});
+  if (certificate.Has("stuck_cells"))
+    table.Add({"stuck cells", ValueText(certificate["stuck_cells"])});
+  if (certificate.Has("tolerance")) {
+    table.Add({"tolerance", fmt::format("every weight may be off by {} of its size",
+                                        ValueText(certificate["tolerance"]))});
+  }
   table.Add({"stored", fmt::format("{} of {}", certificate["stored"].integer(),
                                    Counted(pairs.size(), "pair"))});
   table.Add({"certificate", exact ? "exact" : "a lower bound"});
@@ -46,6 +52,29 @@ std::string GuaranteesText(const Record& certificate, const Pairs& pairs) {
 // A guarantee is rounded down and an attack's budget up, so that neither claims too much.
 std::string ProvedEpsText(double eps) { return fmt::format("{:.3f}", std::floor(eps * 1e3) / 1e3); }
 std::string BrokenEpsText(double eps) { return fmt::format("{:.3f}", std::ceil(eps * 1e3) / 1e3); }
+
+std::string YieldText(const Record& certificate) {
+  if (!certificate.Has("yield")) return "";
+  const auto percent = [](const Value& share) {  // Rounded down, past any error in the last digit.
+    return fmt::format("{:.1f}%", std::floor(share.number() * 1e3 + 1e-9) / 10);
+  };
+  const List& rows = certificate["yield"].items();
+  const int64_t chips = certificate["chips"].integer();
+  TextTable table({">flips", ">chips", ">yield", ">at least"});
+  for (size_t at = 0; at < rows.size(); ++at) {
+    if (at + 1 < rows.size() && rows[at + 1]["chips"].integer() == chips) continue;
+    table.Add({ValueText(rows[at]["flips"]), ValueText(rows[at]["chips"]),
+               percent(rows[at]["yield"]), percent(rows[at]["lower_bound"])});
+  }
+  return fmt::format(
+      "\n{} with variation {}, {}:\n{}\n"
+      "chips: those that repair this many flips for every pair. at least: the yield's lower "
+      "bound,\n"
+      "at 95% confidence. The other figures are for weights without variation.\n",
+      Counted(chips, "chip"), ValueText(certificate["variation"]),
+      certificate["chips_exact"].flag() ? "each certified exactly" : "some with only a lower bound",
+      table.Take());
+}
 
 std::string WeakestPairsText(const Record& certificate, const Pairs& pairs) {
   const List& weakest = certificate["weakest"].items();
@@ -107,6 +136,10 @@ std::string WitnessText(const Record& certificate, const Pairs& pairs, const std
                              SideName(from), Counted(flips, "flip")));
   add("first moved", report::PoseText(witness.record()));
   add("flipped bits", ValueText(witness["flipped"], 12));
+  if (!witness["unit"].null()) {
+    add(fmt::format("weights into unit {}", witness["unit"].integer()),
+        ValueText(witness["weights"], 8));
+  }
   add(fmt::format("wrong or tied on {}", SideName(Opposite(from))),
       ValueText(witness["wrong_bits"], 12));
   add("to see it", advice);
@@ -124,8 +157,9 @@ std::string WhyNoWitness(const Record& certificate) {
 
 std::string CertificateText(const Record& certificate, const Pairs& pairs,
                             const std::string& witness_advice) {
-  return GuaranteesText(certificate, pairs) + WeakestPairsText(certificate, pairs) +
-         ObjectiveText(certificate) + WitnessText(certificate, pairs, witness_advice);
+  return GuaranteesText(certificate, pairs) + YieldText(certificate) +
+         WeakestPairsText(certificate, pairs) + ObjectiveText(certificate) +
+         WitnessText(certificate, pairs, witness_advice);
 }
 
 }  // namespace robam
