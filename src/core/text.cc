@@ -55,6 +55,7 @@ TextTable::TextTable(const std::vector<std::string>& headings) : widths_(heading
 
 void TextTable::Add(const std::vector<std::string>& cells) {
   std::vector<std::string>& row = rows_.emplace_back();
+  row.reserve(cells.size());
   for (size_t i = 0; i < cells.size(); ++i) {
     row.push_back(Printable(cells[i]));
     widths_.at(i) = std::max(widths_.at(i), DisplayWidth(row.back()));
@@ -65,9 +66,9 @@ std::string TextTable::Take() {
   std::string text;
   for (const std::vector<std::string>& row : rows_) {
     for (size_t i = 0; i < row.size(); ++i) {
-      const size_t spaces = widths_[i] - DisplayWidth(row[i]),
-                   before = right_aligned_[i] ? spaces : 0;
-      text.append(before, ' ').append(row[i]).append(spaces - before + 2, ' ');
+      const size_t spaces = widths_[i] - DisplayWidth(row[i]), start = text.size();
+      text.resize(start + row[i].size() + spaces + 2, ' ');
+      row[i].copy(&text[start + (right_aligned_[i] ? spaces : 0)], row[i].size());
     }
     text.erase(text.find_last_not_of(' ') + 1) += '\n';
   }
