@@ -34,6 +34,8 @@ dependencies:
   # For the tests.
   - gtest
   - gmock
+  - iverilog
+  - yosys
   - fonttools
   - pytest
   - pillow

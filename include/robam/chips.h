@@ -23,8 +23,7 @@ class Faults {
   Faults(const Model& model, const Matrix<double>& map);
 
   size_t count() const { return cells_.size(); }
-  // With the stuck cells at their weights. The memory is shaped like the model's.
-  std::shared_ptr<const Memory> AppliedTo(const Memory& memory) const;
+  // With the stuck cells at their weights. The model is shaped like the one that was measured.
   Model AppliedTo(const Model& model) const;
   // Likewise for the matrix of one layer.
   void Apply(size_t layer, Matrix<double>& weights) const;

@@ -36,6 +36,8 @@ struct EvaluateOptions {
   RecallOptions recall;
   // If set, receives the damaged cues of each row's first trial, one for each pair.
   std::function<void(const std::string& attack, Side from, const Matrix<float>& cues)> on_cues;
+  // A measured chip to run on, as the map that Faults in robam/chips.h takes.
+  std::optional<Matrix<double>> faults;
 };
 
 // The options of `robam evaluate`, and what they come to. Throws InputError for a bad one, or with
@@ -80,7 +82,7 @@ std::vector<EvaluationRow> Evaluate(const Model& model, const EvaluateOptions& o
 // Scores recall from the caller's own cues on side `from`. Each row of `truths` is the far side
 // that its cue should give, by its signs; a row of zeros says that the cue was never stored. The
 // row is called "given", and its `input_mse` is NaN. Of the options it reads `sign_first`,
-// `with_lookup` and `recall`. Throws InputError if the counts or widths do not fit.
+// `with_lookup`, `recall` and `faults`. Throws InputError if the counts or widths do not fit.
 EvaluationRow EvaluateCues(const Model& model, Side from, MatrixView<const float> cues,
                            MatrixView<const float> truths, const EvaluateOptions& options = {},
                            const Progress& progress = {});

@@ -8,6 +8,7 @@
 #include "kernels/parallel.h"
 #include "patterns/pattern_index.h"
 #include "recall/diagnosis.h"
+#include "robam/chips.h"
 #include "robam/exponential_memory.h"
 #include "robam/limits.h"
 
@@ -77,10 +78,15 @@ struct Yardstick {
   bool is_the_model;
 };
 
+Faults FaultsOf(const Model& model, const EvaluateOptions& options) {
+  return options.faults ? Faults(model, *options.faults) : Faults();
+}
+
 class Evaluator {
  public:
   Evaluator(const Model& model, const EvaluateOptions& options, const Progress& progress)
-      : model_(model),
+      : faults_(FaultsOf(model, options)),
+        model_(faults_.AppliedTo(model)),
         options_(options),
         progress_(progress),
         count_(options.pairs.value_or(model.pairs().size())) {}
@@ -166,8 +172,8 @@ class Evaluator {
     Target target{model, sound.from, sound.recall, sound.sign_first};
     if (chosen.attack->damage_weights) {
       Random random(options_.seed, {trial});
-      model = Model(model.pairs(),
-                    chosen.attack->damage_weights(model.memory(), chosen.options, random));
+      model = faults_.AppliedTo(Model(
+          model.pairs(), chosen.attack->damage_weights(model.memory(), chosen.options, random)));
       target.recall.use_certificate = false;
     }
     const size_t width = model.pairs().width(target.from);
@@ -188,7 +194,8 @@ class Evaluator {
     return result;
   }
 
-  const Model& model_;
+  Faults faults_;
+  Model model_;
   const EvaluateOptions& options_;
   const Progress& progress_;
   size_t count_;
@@ -286,7 +293,8 @@ EvaluationRow EvaluateCues(const Model& model, Side from, MatrixView<const float
     total.input_mse.mean = std::nan("");
     return total;
   };
-  EvaluationRow row{"given", from, score(model, options.recall)};
+  EvaluationRow row{"given", from,
+                    score(FaultsOf(model, options).AppliedTo(model), options.recall)};
   if (options.with_lookup) {
     const Yardstick lookup(model, options.recall);
     row.lookup = lookup.is_the_model ? row.score : score(lookup.model, lookup.recall);

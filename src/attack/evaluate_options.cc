@@ -1,5 +1,6 @@
 #include "core/reject.h"
 #include "recall/recall_options.h"
+#include "robam/chips.h"
 #include "robam/evaluate.h"
 
 namespace robam {
@@ -10,7 +11,8 @@ const std::vector<OptionSpec>& EvaluateOptionSpecs() {
                           std::to_string(EvaluateOptions().trials), 1, 1e6},
                          {"seed", OptionType::kInteger, "fixes every random choice", "0", 0},
                          {"pairs", OptionType::kInteger, "attack only the first N pairs", "", 1},
-                         {"sign-first", OptionType::kFlag, "take each cue's sign before recall"}});
+                         {"sign-first", OptionType::kFlag, "take each cue's sign before recall"},
+                         FaultsOption()});
   return specs;
 }
 
@@ -28,6 +30,7 @@ EvaluateOptions EvaluateOptionsOf(std::vector<std::string> attacks, const Settin
                           .sign_first = given.Flag("sign-first"),
                           .recall = RecallOptionsIn(given)};
   if (given.Has("pairs")) options.pairs = given.Integer("pairs");
+  if (given.Has("faults")) options.faults = given.Table("faults");
   return options;
 }
 

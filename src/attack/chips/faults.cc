@@ -80,15 +80,12 @@ void Faults::Apply(size_t layer, Matrix<double>& weights) const {
   }
 }
 
-std::shared_ptr<const Memory> Faults::AppliedTo(const Memory& memory) const {
-  return Rebuild(memory, [&](const MemoryTensor& tensor, Matrix<double>& values) {
-    if (tensor.role == MemoryTensor::Role::kWeights) Apply(tensor.layer, values);
-  });
-}
-
 Model Faults::AppliedTo(const Model& model) const {
   if (cells_.empty()) return model;
-  return {model.pairs(), AppliedTo(model.memory()), model.provenance()};
+  const auto apply = [&](const MemoryTensor& tensor, Matrix<double>& values) {
+    if (tensor.role == MemoryTensor::Role::kWeights) Apply(tensor.layer, values);
+  };
+  return {model.pairs(), Rebuild(model.memory(), apply), model.provenance()};
 }
 
 }  // namespace robam
