@@ -129,7 +129,7 @@ class Worker {
     } else {
       settings.emplace("start-from", model_);
     }
-    if (method == "sra") settings.emplace("attempts", "1");
+    if (method == "sra") settings.insert({{"attempts", "1"}, {"lean", "0"}});
     std::vector<double> reports;
     const Progress progress{[&](std::string_view stage, double /*done*/, double /*total*/) {
       if (stage == "training" || stage == "rotating") reports.push_back(Now());

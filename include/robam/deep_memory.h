@@ -42,6 +42,9 @@ class DeepMemory final : public Memory {
     return from == Side::kA ? step : layers_.size() - 1 - step;
   }
   const Activation& activation() const { return activation_; }
+  // Whether the first layer from `from` is summed in double, and then rounded. It is if it has a
+  // bias and more than 2304 inputs, where a float's rounding could cost a threshold a whole flip.
+  bool SumsCuesInDouble(Side from) const;
 
   MemoryKind kind() const override { return MemoryKind::kDeep; }
   size_t width(Side side) const override;
@@ -49,7 +52,8 @@ class DeepMemory final : public Memory {
   // Through sign and step units it follows a smooth surrogate.
   Matrix<float> Gradient(Side from, MatrixView<const float> cues,
                          const LossSlope& slope) const override;
-  // Lower bounds, by relaxation of the activation, that allow for the rounding of Field.
+  // Lower bounds, by relaxation of the activation, that allow for the rounding of Field. For the
+  // network of method detector they are exact.
   Guarantee Prove(const Pairs& pairs, const std::vector<bool>& stored, Side from,
                   const Progress& progress) const override;
   // The paper's eq. 3. It need not fall during recall. An untied or biased memory has none.

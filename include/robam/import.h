@@ -18,7 +18,7 @@ struct NamedWeights {
   std::string activation;  // If its file records one.
 };
 
-// `layout` and `matrices`, which settle what the shapes leave open, and `activation`.
+// `layout` and `matrices`, which settle what the shapes leave open, `activation` and `guard`.
 const std::vector<OptionSpec>& ImportOptions();
 
 // The weights act on -1/+1 patterns. One matrix makes a MatrixMemory, and a chain of them from A to

@@ -48,6 +48,7 @@ def from_weights(
     activation: str | None = None,
     layout: str | None = None,
     matrices: Literal["layers", "directions"] | None = None,
+    guard: bool = False,
     **reading: Any,
 ) -> BAM:
     """Make a memory of weights trained elsewhere, to certify, attack and compare.
@@ -67,6 +68,9 @@ def from_weights(
         How the matrices lie. By default, in the one way that fits or clearly stores the pairs.
     matrices : {"layers", "directions"}, optional
         Whether several matrices are one network, or a set from A and then a set from B.
+    guard : bool, default False
+        Add a detector for each pair beside a network's hidden units. That is lookup written as
+        weights, and proves as many flips.
 
     Examples
     --------
@@ -76,7 +80,6 @@ def from_weights(
     [1, 1]
     """
     pairs = given_pairs(A, B, labels, reading)
-    model = import_weights(
-        weights, pairs, {"activation": activation, "layout": layout, "matrices": matrices}
-    )
+    options = {"activation": activation, "layout": layout, "matrices": matrices}
+    model = import_weights(weights, pairs, {**options, "guard": guard or None})
     return BAM(model.method)._hold(model)

@@ -17,6 +17,7 @@ Method AlignMethod();
 Method SameMethod();
 Method DiffMethod();
 Method NoiseTrainedMethod();
+Method DetectorMethod();
 
 const std::vector<Method>& Methods() {
   static const std::vector<Method> methods = {
@@ -24,7 +25,7 @@ const std::vector<Method>& Methods() {
       GeneticMethod(),       MaxToleranceMethod(), MaxMarginMethod(),
       PseudoInverseMethod(), SraMethod(),          BpMethod(),
       OrthMethod(),          AlignMethod(),        SameMethod(),
-      DiffMethod(),          NoiseTrainedMethod(),
+      DiffMethod(),          NoiseTrainedMethod(), DetectorMethod(),
   };
   return methods;
 }

@@ -56,7 +56,9 @@ RECIPES = {
     "relu": lambda: import_network("relu", both_ways(*shen_cruz(), "relu", 6)),
     "sign": lambda: import_network("sign", both_ways(*shen_cruz(), "sign", 12)),
     "step": lambda: import_network("step", detectors(*shen_cruz(), 2)),
-    "tanh": lambda: train("--method", "sra", "--hidden", "6"),
+    "tanh": lambda: train("--method", "sra", "--hidden", "6", "--lean", "0"),
+    "guarded": lambda: train("--method", "sra", "--hidden", "6,5,6", "--guard"),
+    "detector": lambda: train("--method", "detector"),
 }
 RUNS = [
     ("info",),

@@ -5,6 +5,7 @@ import os
 import shlex
 import signal
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -129,8 +130,9 @@ def test_a_run_cut_short_blames_its_time_limit(robam):
     assert "Raise --time-limit" in result.stderr
 
 
-def test_sra_stores_50_script_pairs_robustly(robam, data):
-    robam("train", *script_pairs(data, 50), "--method", "sra", "-o", "m")
+@pytest.mark.parametrize(("count", "lean"), [(50, 0), (100, 1)])
+def test_sra_stores_script_pairs_robustly(robam, data, count, lean):
+    robam("train", *script_pairs(data, count), "--method", "sra", "--lean", lean, "-o", "m")
     layers, a, b = read_network("m")
     assert all(np.abs(gram_defect(layer)).max() < 1e-3 for layer in layers)
     assert np.array_equal(np.sign(signals(layers, a)[-1]), b)
@@ -139,8 +141,16 @@ def test_sra_stores_50_script_pairs_robustly(robam, data):
     assert min(row["recalled"] for row in rows) >= 0.95
 
 
+def test_sra_without_leaning_gives_the_weights_of_the_first_release(robam):
+    frozen = Path(__file__).parent / "models/format-2/tanh.safetensors"
+    robam("train", "shen-cruz", "--method", "sra", "--hidden", 6, "--lean", 0, "-o", "m")
+    for ours, theirs in zip(read_network("m")[0], read_network(frozen)[0], strict=True):
+        assert np.allclose(ours, theirs, atol=1e-4)  # The last bits depend on the processor.
+
+
 def test_sra_admits_what_it_cannot_store(robam, data):
-    result = robam.json("train", *script_pairs(data, 200), "--method", "sra", "-o", "m", status=3)
+    printed = ["--method", "sra", "--lean", 0]
+    result = robam.json("train", *script_pairs(data, 200), *printed, "-o", "m", status=3)
     layers, a, b = read_network("m")
     forward = np.all(signals(layers, a)[-1] * b > 0, axis=1)
     backward = np.all(signals(mirrored(layers), b)[-1] * a > 0, axis=1)

@@ -283,9 +283,7 @@ TEST_P(EveryActivation, ProvesADetectorToItsRadius) {
     const DeepMemory memory({detector, {Matrix<float>(1, 1, 1), {}, {{-0.01}, {}}}},
                             GetParam().name);
     const int flips = OwnAnswer(memory, Side::kA, pattern).Prove().flips[0];
-    EXPECT_LE(flips, radius);
-    // The allowance for rounding grows with the damage, and passes the detector's margin of 1.
-    EXPECT_GE(flips, radius > 499 ? radius - 1 : radius);
+    EXPECT_EQ(flips, radius);
   }
 }
 
@@ -298,6 +296,26 @@ TEST(DeepCertificate, AllowsForRoundingOfLargeHiddenOutputs) {
   const OwnAnswer pair(memory, Side::kA, Matrix<int8_t>(1, 9, 1));
   ASSERT_EQ(pair.TrueFlips(), 2);  // In exact arithmetic it would be 4.
   EXPECT_LE(pair.Prove().flips[0], 2);
+}
+
+// A certificate travels to machines that round a product before they add it. Here two units near
+// 2^26, and their products, all round against the answer, and then cancel.
+TEST(DeepCertificate, AllowsForRoundingOfLargeProducts) {
+  constexpr float kLarge = 0x1.001p26F, kUp = 0x1.001p0F - 0x1p-23F, kDown = -0x1.001p0F - 0x1p-23F;
+  Matrix<float> first(9, 2);
+  for (size_t bit = 0; bit < 9; ++bit) first(bit, 1) = 2;
+  const DeepMemory memory(
+      {{first, {}, {{1, 12}, {}}},
+       {Matrix<float>(2, 3, {3.9, -3.9, 0, 0, 0, 1}), {}, {{kLarge, kLarge, 0}, {}}},
+       {Matrix<float>(3, 1, {kUp, kDown, 1})}},
+      "relu");
+  const auto unfused_field = [&](int flips) {
+    const volatile float up = (3.9F + kLarge) * kUp, down = (-3.9F + kLarge) * kDown;
+    return up + down + (2 * (9 - 2 * flips) + 12);
+  };
+  ASSERT_GT(unfused_field(1), 0);
+  ASSERT_LT(unfused_field(2), 0);  // In exact arithmetic it would be so from 6.
+  EXPECT_LE(OwnAnswer(memory, Side::kA, Matrix<int8_t>(1, 9, 1)).Prove().flips[0], 1);
 }
 
 // The output is 1e10 - 1e-30 h. One flip takes h from 2e38 to 4e38, which is infinite in a float.

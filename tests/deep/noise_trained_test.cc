@@ -43,33 +43,20 @@ TEST(NoiseTrained, StoresTinyPatternsAtAnyDepth) {
   }
 }
 
-// The units that carry the bias must keep their signs for any number of pairs.
-TEST(NoiseTrained, LocalCodeStoresAndProvesFlips) {
-  for (const size_t count : {1, 2, 5, 10, 30}) {
-    const Model model = Train(test::RandomPairs(count, 300, 250, count, 0.2),
-                              {"noise-trained", {{"code", "local"}, {"epochs", "100"}}});
-    EXPECT_GE(model.certificate().LeastFlips(), 5) << count << " pairs";
+TEST(NoiseTrained, LocalCodeProvesTheCeilingWithOrWithoutABackground) {
+  for (const size_t count : {1, 2, 30}) {
+    for (const double ink : {0.2, 0.5}) {
+      const Pairs pairs = test::RandomPairs(count, 300, 250, count, ink);
+      const Model model = Train(pairs, {"noise-trained", {{"code", "local"}, {"epochs", "50"}}});
+      EXPECT_EQ(model.certificate().LeastFlips(), LeastCeiling(pairs)) << count << " pairs";
+    }
   }
 }
 
-TEST(NoiseTrained, LocalCodeTakesAPairGivenTwice) {
+TEST(NoiseTrained, TakesAPairGivenTwice) {
   const Pairs pairs = test::TypedPairs({"##..........", "....##......", "##.........."},
                                        {"......##..", "........##", "......##.."});
-  EXPECT_EQ(Train(pairs, {"noise-trained", {{"code", "local"}}}).certificate().StoredCount(), 3);
-}
-
-TEST(NoiseTrained, LocalCodeRefusesWhatItCannotUse) {
-  const Pairs balanced = test::RandomPairs(40, 100, 100, 2);
-  EXPECT_TRUE(test::Rejects(
-      [&] {
-        Train(balanced, {"noise-trained", {{"code", "local"}}});
-      },
-      "share a background"));
-  EXPECT_TRUE(test::Rejects(
-      [&] {
-        Train(balanced, {"noise-trained", {{"code", "local"}, {"hidden", "9"}}});
-      },
-      "leave out hidden"));
+  EXPECT_EQ(Train(pairs, {"noise-trained"}).certificate().StoredCount(), 3);
 }
 
 TEST(NoiseTrained, StopsOnRequestAndWhenItStalls) {

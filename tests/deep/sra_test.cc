@@ -79,6 +79,19 @@ TEST(Sra, StoresWithOrthogonalMatricesAtAnyDepth) {
   }
 }
 
+// Sparse patterns share most of their bits, as pictures do.
+TEST(Sra, LeaningStoresWhatThePrintedAlgorithmCannot) {
+  const Pairs pairs = test::RandomPairs(60, 200, 160, 5, 0.15);
+  EXPECT_LT(Train(pairs, {"sra", {{"lean", "0"}}}).StoredCount(), 60);
+  for (const std::string lean : {"0.5", "1", "3"}) {
+    const Model model = Train(pairs, {"sra", {{"lean", lean}}});
+    EXPECT_EQ(model.StoredCount(), 60) << "lean " << lean;
+    for (const MemoryTensor& weights : model.memory().Tensors()) {
+      EXPECT_LT(WorstGramEntry(weights.Copy()), 1e-4);
+    }
+  }
+}
+
 TEST(Sra, GivesUpWhereItCannotStore) {
   const Model model = Train(test::RandomPairs(30, 40, 40, 4), FindMethod("sra"), {{"hidden", "3"}});
   EXPECT_EQ(model.certificate().StoredCount(), 0);

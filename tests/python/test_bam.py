@@ -31,6 +31,7 @@ may_lose_pairs = pytest.mark.filterwarnings("ignore::robam.NotStoredWarning")
             {"weight_bits": 3, "fit_thresholds": True},
             "--weight-bits 3 --fit-thresholds",
         ),
+        ("sra", {"lean": 0, "guard": True}, "--lean 0 --guard"),
         ("orth", {"hidden": (24, 16), "lambda_orth": 2e-5}, "--hidden 24,16 --lambda-orth 2e-5"),
     ],
 )
@@ -47,7 +48,9 @@ def test_same_bytes_as_the_command(ab, command, model_bytes, method, options, fl
 @may_lose_pairs
 @pytest.mark.parametrize(
     ("method", "options"),
-    [(name, {}) for name in WEIGHTED] + [("max-margin", {"fit_thresholds": True})],
+    # A detector gives these cues no answer.
+    [(name, {}) for name in WEIGHTED if name != "detector"]
+    + [("max-margin", {"fit_thresholds": True})],
 )
 def test_numpy_forward_pass_gives_the_bits_of_recall(ab, root, method, options):
     field_on_b = runpy.run_path(root / "examples/forward_pass.py")["field_on_b"]
@@ -70,6 +73,14 @@ def test_numpy_forward_pass_gives_the_bits_of_recall(ab, root, method, options):
     for k, layer in enumerate(reversed(bam.backward_weights_)):
         back = (np.tanh(back) if k else back) @ layer.T
     assert np.allclose(bam.field(b=ab[1]), back - bam.thresholds_[0], atol=1e-4 * abs(back).max())
+
+
+def test_imported_weights_take_a_guard(ab):
+    layers = robam.BAM("sra").fit(*ab).weights_
+    guarded = robam.from_weights(layers, *ab, guard=True)
+    assert np.array_equal(guarded.weights_[0][:, : layers[0].shape[1]], layers[0])
+    lookup = robam.BAM().fit(*ab).certify()
+    assert np.all(guarded.certify().from_a.flips >= lookup.from_a.flips)
 
 
 def test_weights_outlive_their_memory_and_cannot_be_changed(ab):

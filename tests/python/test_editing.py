@@ -17,7 +17,12 @@ def gives_partner(bam, a, b):
 
 
 def test_every_method_is_a_formula_or_can_start_warm():
-    assert set(robam.methods()) - set(SEARCHES) == {"exponential", "hebbian", "pseudo-inverse"}
+    assert set(robam.methods()) - set(SEARCHES) == {
+        "exponential",
+        "hebbian",
+        "pseudo-inverse",
+        "detector",
+    }
 
 
 @pytest.mark.parametrize("method", ["exponential", "hebbian", "pseudo-inverse"])

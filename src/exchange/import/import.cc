@@ -7,6 +7,7 @@
 #include "exchange/import/wired_memory.h"
 #include "memory/deep/activations/activation.h"
 #include "robam/limits.h"
+#include "train/deep/guard.h"
 
 namespace robam {
 namespace {
@@ -137,7 +138,8 @@ const std::vector<OptionSpec>& ImportOptions() {
          .type = OptionType::kText,
          .help = "whether several matrices are the layers of one network, or a set from A and then "
                  "a set from B; by default worked out",
-         .choices = {"layers", "directions"}}};
+         .choices = {"layers", "directions"}},
+        GuardOption()};
   }();
   return options;
 }
@@ -169,6 +171,7 @@ Model Import(const Pairs& pairs, std::vector<NamedWeights> arrays, Settings sett
   summary.facts.emplace_back("weights", PlacedNames(wiring.forward));
   if (!wiring.backward.empty())
     summary.facts.emplace_back("backward", PlacedNames(wiring.backward));
+  if (options.Flag("guard")) RequireGuardable(wiring.forward.size());
   const bool deep = wiring.forward.size() > 1;
   std::vector<std::string> offsets;
   offsets.reserve(roles.offsets.size());
@@ -188,9 +191,11 @@ Model Import(const Pairs& pairs, std::vector<NamedWeights> arrays, Settings sett
         "Only the way from A was given, so the way from B uses the same matrices with no biases. "
         "A pair counts as stored only if both ways recall it.");
   }
+  Trained result{memory, std::move(summary)};
+  if (options.Flag("guard")) result = WithGuard(std::move(result), pairs);
   return {pairs,
-          memory,
-          {.method = "imported", .options = options.Texts(), .summary = std::move(summary)}};
+          result.memory,
+          {.method = "imported", .options = options.Texts(), .summary = std::move(result.summary)}};
 }
 
 }  // namespace robam

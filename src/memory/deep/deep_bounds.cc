@@ -75,7 +75,7 @@ BoundedNetwork::Stage BoundedStage(Matrix<float> weights, bool first, bool last)
 }  // namespace
 
 BoundedNetwork::BoundedNetwork(const DeepMemory& memory, Side from)
-    : activation(memory.activation()) {
+    : activation(memory.activation()), first_in_double(memory.SumsCuesInDouble(from)) {
   for (size_t step = 0, last = memory.layers().size() - 1; step <= last; ++step) {
     const size_t layer = memory.LayerAt(from, step);
     const Matrix<float>& weights = memory.layers(from)[layer];
@@ -84,6 +84,9 @@ BoundedNetwork::BoundedNetwork(const DeepMemory& memory, Side from)
     stages.back().bias = memory.bias(from, layer);
   }
   const Matrix<float>& weights = stages[0].weights;
+  // Only Field rounds here, since FirstSpread works in double.
+  const double roundings = first_in_double ? 2 : weights.rows() + 8;
+  first_slack = kHeadroom * std::expm1(roundings * kFloatRoundoff);
   heaviest = {weights.cols(), weights.rows()};
   for (size_t input = 0; input < weights.rows(); ++input) {
     const std::vector<double> row(weights.Row(input).begin(), weights.Row(input).end());
@@ -101,12 +104,12 @@ void PatternBounds::Interval::Intersect(const Interval& other) {
   high = std::min(high, other.high);
 }
 
-PatternBounds::Interval PatternBounds::Response::Range(const CueBudget& budget) const {
+PatternBounds::Interval PatternBounds::Response::Range(const DamageLimit& budget) const {
   if (!budget.flips) return {-budget.amount * l1, budget.amount * l1};
   return {-std::min(budget.amount * fall, 2 * l1), std::min(budget.amount * rise, 2 * l1)};
 }
 
-double PatternBounds::Response::Reach(const CueBudget& budget) const {
+double PatternBounds::Response::Reach(const DamageLimit& budget) const {
   return budget.amount * (budget.flips ? std::max(rise, fall) : l1);
 }
 
@@ -154,6 +157,14 @@ void PatternBounds::Centre(size_t stage) {
   const std::vector<float>& bias = network_.stages[stage].bias;
   for (size_t unit = 0; unit < bias.size(); ++unit)
     sizes[unit] += std::abs(sums[unit] += bias[unit]);
+  if (stage == 0 && network_.first_in_double) {
+    // Only the result is rounded to a float. Doubles round 2^29 times less, in Field and here.
+    for (size_t unit = 0; unit < units; ++unit) {
+      const double size = std::abs(sums[unit]) + 0x1p-27 * sizes[unit];
+      sizes[unit] = kHeadroom * kFloatRoundoff * size + kUnderflowAllowance;
+    }
+    return;
+  }
   const double roundoff = kHeadroom * kFloatRoundoff * (1 + network_.stages[stage].slack);
   for (double& size : layer.rounding) size = roundoff * size + kUnderflowAllowance;
 }
@@ -211,7 +222,7 @@ Matrix<float> PatternBounds::Differentiate(size_t stage, std::span<const size_t>
 }
 
 // The first fields are linear in the cue, so their ranges are exact but for rounding.
-PatternBounds::Spread PatternBounds::FirstSpread(std::span<const CueBudget> budgets) const {
+PatternBounds::Spread PatternBounds::FirstSpread(std::span<const DamageLimit> budgets) const {
   const BoundedNetwork::Stage& stage = network_.stages[0];
   const size_t units = stage.weights.cols(), count = budgets.size();
   Spread spread{{count, units}, {count, units}, {}, count};
@@ -237,7 +248,8 @@ PatternBounds::Spread PatternBounds::FirstSpread(std::span<const CueBudget> budg
       Interval& range = spread.range(row, unit);
       const double whole = budgets[row].amount * stage.l1[unit];
       if (!budgets[row].flips) range = {-whole, whole};
-      const double error = layers_[0].rounding[unit] + stage.slack * (range.high - range.low);
+      const double error =
+          layers_[0].rounding[unit] + network_.first_slack * (range.high - range.low);
       range = {range.low - error, range.high + error};
       spread.remainder(row, unit) = {-error, error};
     }
@@ -254,7 +266,7 @@ PatternBounds::Spread PatternBounds::FirstSpread(std::span<const CueBudget> budg
 
 // Carries the fields of the layer before `index` through the activation and that stage's weights.
 PatternBounds::Spread PatternBounds::NextSpread(size_t index, const Spread& before,
-                                                std::span<const CueBudget> budgets) const {
+                                                std::span<const DamageLimit> budgets) const {
   const BoundedNetwork::Stage& stage = network_.stages[index];
   const Signal &hidden = layers_[index - 1], &layer = layers_[index];
   const size_t inputs = stage.weights.rows(), units = stage.weights.cols(), count = budgets.size();
@@ -324,7 +336,7 @@ PatternBounds::Spread PatternBounds::NextSpread(size_t index, const Spread& befo
   return spread;
 }
 
-void PatternBounds::ApplyTangent(size_t stage, size_t unit, const CueBudget& budget,
+void PatternBounds::ApplyTangent(size_t stage, size_t unit, const DamageLimit& budget,
                                  const Interval& remainder, Interval& range) const {
   const std::optional<Response>& response = layers_[stage].responses[unit];
   if (!response) return;
@@ -334,7 +346,7 @@ void PatternBounds::ApplyTangent(size_t stage, size_t unit, const CueBudget& bud
 
 // A field's linear part is costly, so it is found only if the field is still in doubt, with the
 // weakest first, and only while the budget may yet be proved.
-bool PatternBounds::KeepsSigns(const CueBudget& budget, std::span<Interval> range,
+bool PatternBounds::KeepsSigns(const DamageLimit& budget, std::span<Interval> range,
                                std::span<const Interval> remainder) {
   constexpr size_t kFirstBatch = 16, kLargestBatch = 256;
   const size_t last = layers_.size() - 1;
@@ -369,7 +381,7 @@ bool PatternBounds::KeepsSigns(const CueBudget& budget, std::span<Interval> rang
   return true;
 }
 
-size_t PatternBounds::CountProved(std::span<const CueBudget> budgets) {
+size_t PatternBounds::CountProved(std::span<const DamageLimit> budgets) {
   Spread spread = FirstSpread(budgets);
   for (size_t stage = 1; stage < layers_.size(); ++stage) {
     spread = NextSpread(stage, spread, budgets);

@@ -19,7 +19,7 @@
 namespace robam {
 
 // The cues within -1..+1 and `amount` flips of a pattern, or those within `amount` in every value.
-struct CueBudget {
+struct DamageLimit {
   bool flips;
   double amount;
 };
@@ -42,6 +42,9 @@ struct BoundedNetwork {
   std::vector<Stage> stages;  // In the order that a cue meets them.
   // For each unit of the first stage, its (weight, input) pairs with the heaviest first.
   Matrix<std::pair<float, uint32_t>> heaviest;
+  bool first_in_double;  // As DeepMemory::SumsCuesInDouble.
+  // The rounding that damage adds to a first field, relative to the width of that field's range.
+  double first_slack = 0;
   double longest_row = 0;  // The Euclidean norm of one input's weights in the first stage.
 };
 
@@ -53,7 +56,7 @@ class PatternBounds {
 
   // Of budgets of one kind in rising order, how many, from the first on, are proved to leave the
   // partner's strict sign on every field.
-  size_t CountProved(std::span<const CueBudget> budgets);
+  size_t CountProved(std::span<const DamageLimit> budgets);
 
  private:
   struct Interval {
@@ -65,8 +68,8 @@ class PatternBounds {
   struct Response {
     double rise, fall;  // The most that one flip adds to it, and takes from it.
     double l1;          // |J|_1
-    Interval Range(const CueBudget& budget) const;
-    double Reach(const CueBudget& budget) const;  // A bound on sum |J| |cue - pattern|.
+    Interval Range(const DamageLimit& budget) const;
+    double Reach(const DamageLimit& budget) const;  // A bound on sum |J| |cue - pattern|.
   };
   struct Signal {
     std::vector<double> centre;    // The exact field at the pattern.
@@ -87,11 +90,11 @@ class PatternBounds {
   void Centre(size_t stage);
   void Linearise(size_t stage, size_t most_units);
   Matrix<float> Differentiate(size_t stage, std::span<const size_t> units);
-  Spread FirstSpread(std::span<const CueBudget> budgets) const;
-  Spread NextSpread(size_t index, const Spread& before, std::span<const CueBudget> budgets) const;
-  void ApplyTangent(size_t stage, size_t unit, const CueBudget& budget, const Interval& remainder,
+  Spread FirstSpread(std::span<const DamageLimit> budgets) const;
+  Spread NextSpread(size_t index, const Spread& before, std::span<const DamageLimit> budgets) const;
+  void ApplyTangent(size_t stage, size_t unit, const DamageLimit& budget, const Interval& remainder,
                     Interval& range) const;
-  bool KeepsSigns(const CueBudget& budget, std::span<Interval> range,
+  bool KeepsSigns(const DamageLimit& budget, std::span<Interval> range,
                   std::span<const Interval> remainder);
 
   const BoundedNetwork& network_;

@@ -4,6 +4,7 @@
 
 #include "kernels/parallel.h"
 #include "memory/deep/deep_bounds.h"
+#include "memory/deep/detectors.h"
 #include "robam/deep_memory.h"
 #include "robam/limits.h"
 
@@ -20,11 +21,12 @@ constexpr double kTangentWorkPerPattern = 6e8, kTangentWorkPerSide = 4e10;
 
 // The highest level in (proved, limit) whose budget is proved, or else `proved`. The bounds need
 // not be monotone: whichever level is returned has a proof of its own.
-int HighestProvedLevel(PatternBounds& bounds, int proved, int limit, CueBudget (*budget_at)(int)) {
+int HighestProvedLevel(PatternBounds& bounds, int proved, int limit,
+                       DamageLimit (*budget_at)(int)) {
   while (limit - proved > 1) {
     const int probes = std::min(kProbesPerRound, limit - proved - 1);
     const auto level = [=](int probe) { return proved + (limit - proved) * probe / (probes + 1); };
-    std::vector<CueBudget> budgets;
+    std::vector<DamageLimit> budgets;
     for (int probe = 1; probe <= probes; ++probe) budgets.push_back(budget_at(level(probe)));
     const int count = bounds.CountProved(budgets);
     proved = level(count);
@@ -35,7 +37,7 @@ int HighestProvedLevel(PatternBounds& bounds, int proved, int limit, CueBudget (
 
 // No flips at all need no bound: the pair is stored.
 int ProvedFlips(PatternBounds& bounds, size_t bits) {
-  const auto budget_at = [](int level) { return CueBudget{true, static_cast<double>(level)}; };
+  const auto budget_at = [](int level) { return DamageLimit{true, static_cast<double>(level)}; };
   // Small counts are the usual answer, and the cheapest to try. Half the bits can blank a cue,
   // which only a network with biases can survive.
   const int half = (bits + 1) / 2, end = bits + 1;
@@ -49,7 +51,7 @@ int ProvedFlips(PatternBounds& bounds, size_t bits) {
 
 double ProvedEps(PatternBounds& bounds) {
   const auto budget_at = [](int level) {
-    return CueBudget{false, std::exp2((level - kEpsLevels) / 20.0)};
+    return DamageLimit{false, std::exp2((level - kEpsLevels) / 20.0)};
   };
   const int level = HighestProvedLevel(bounds, 0, kEpsLevels, budget_at);
   return level == 0 ? 0 : budget_at(level).amount;
@@ -59,6 +61,7 @@ double ProvedEps(PatternBounds& bounds) {
 
 Guarantee DeepMemory::Prove(const Pairs& pairs, const std::vector<bool>& stored, Side from,
                             const Progress& progress) const {
+  if (auto direct = ProveDetectors(*this, pairs, stored, from, progress)) return *direct;
   Guarantee guarantee{std::vector<int>(pairs.size()), std::vector<double>(pairs.size())};
   size_t count = std::ranges::count(stored, true);
   if (count == 0) return guarantee;

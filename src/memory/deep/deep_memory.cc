@@ -47,6 +47,15 @@ std::vector<Layer> UnbiasedLayers(std::vector<Matrix<float>> forward,
   return layers;
 }
 
+// After the sum, which is where the bounds on rounding take it to be.
+template <typename T>
+Matrix<T> WithBias(Matrix<T> sums, const std::vector<float>& bias) {
+  for (size_t row = 0; !bias.empty() && row < sums.rows(); ++row) {
+    std::ranges::transform(sums.Row(row), bias, sums.Row(row).begin(), std::plus());
+  }
+  return sums;
+}
+
 }  // namespace
 
 struct DeepMemory::Packed {
@@ -61,7 +70,20 @@ struct DeepMemory::Packed {
     return set[k][from].Get(memory.layers(owner)[k], from == Side::kB);
   }
 
+  Matrix<float> Fields(const DeepMemory& memory, Side from, size_t step,
+                       MatrixView<const float> inputs) {
+    const size_t k = memory.LayerAt(from, step);
+    const std::vector<float>& bias = memory.bias(from, k);
+    if (step > 0 || !memory.SumsCuesInDouble(from)) {
+      return WithBias(kernels::RowProduct(inputs, At(memory, from, from, step)), bias);
+    }
+    const auto& weights = first_in_double[from].Get(memory.layers(from)[k], from == Side::kB);
+    return Matrix<float>::From(
+        WithBias(kernels::RowProduct(Matrix<double>::From(inputs), weights), bias));
+  }
+
   std::vector<PerSide<LazyPacked<float>>> layers, backward;
+  PerSide<LazyPacked<double>> first_in_double;
 };
 
 DeepMemory::DeepMemory(std::vector<Layer> layers, std::string_view activation)
@@ -93,18 +115,19 @@ size_t DeepMemory::width(Side side) const {
   return side == Side::kA ? layers_.front().rows() : layers_.back().cols();
 }
 
+// In floats, the bound on a sum over d bits is up to 2.5 d^2 2^-24 times a weight. Up to this width
+// that stays under 0.8, and a threshold can lie a whole weight from the sums on either side of it.
+bool DeepMemory::SumsCuesInDouble(Side from) const {
+  constexpr size_t kWidestFloatSum = 2304;
+  return width(from) > kWidestFloatSum && !bias(from, LayerAt(from, 0)).empty();
+}
+
 std::vector<Matrix<float>> DeepMemory::Outputs(Side from, MatrixView<const float> cues,
                                                std::vector<Matrix<float>>* hidden_fields) const {
   std::vector<Matrix<float>> outputs;
   outputs.reserve(layers_.size());
   for (size_t step = 0; step < layers_.size(); ++step) {
-    Matrix<float> fields = kernels::RowProduct(step == 0 ? cues : outputs.back(),
-                                               packed_->At(*this, from, from, step));
-    // After the sum, which is where the bounds on rounding take it to be.
-    const std::vector<float>& added = bias(from, LayerAt(from, step));
-    for (size_t row = 0; !added.empty() && row < fields.rows(); ++row) {
-      std::ranges::transform(fields.Row(row), added, fields.Row(row).begin(), std::plus());
-    }
+    Matrix<float> fields = packed_->Fields(*this, from, step, step == 0 ? cues : outputs.back());
     if (step + 1 < layers_.size()) {
       if (hidden_fields != nullptr) hidden_fields->push_back(fields);
       activation_.apply(fields.values());

@@ -22,6 +22,8 @@ constexpr const char* kUnitNoise = "noise:sigma=1";
 constexpr const char* kMildFgsm = "fgsm:eps=0.2";
 constexpr const char* kFigure8Fgsm = "fgsm:eps=0.9";
 
+// The paper's claims about B-SRA are judged on the algorithm as printed, which is the row "sra".
+constexpr const char* kLeaningSra = "sra, leaning";
 constexpr const char* kLargeSuffix = ", large start";
 constexpr const char* kIfLargeStart = "if training starts from large random weights";
 
@@ -35,13 +37,18 @@ std::string LargeStartSpec(const std::string& method, size_t divisor) {
 }
 
 // Names and specs. The paper speaks of one start, the orthogonal one.
-std::vector<std::pair<std::string, std::string>> Strategies(const Texts& names, size_t divisor,
+std::vector<std::pair<std::string, std::string>> Strategies(Texts names, size_t divisor,
                                                             const std::string& shape = "") {
   std::vector<std::pair<std::string, std::string>> methods;
+  if (const auto sra = std::ranges::find(names, "sra"); sra != names.end()) {
+    names.insert(sra + 1, kLeaningSra);
+  }
   for (const std::string& name : names) {
     std::string spec = name;
     if (name.ends_with(kLargeSuffix)) {
       spec = LargeStartSpec(name.substr(0, name.find(',')), divisor);
+    } else if (name == "sra" || name == kLeaningSra) {
+      spec = name == "sra" ? "sra:lean=0" : "sra:lean=1";
     } else if (name == "bp" || name == "orth" || name == "align" || name == "same" ||
                name == "diff") {
       spec += ":start=orthogonal";
@@ -140,7 +147,9 @@ PrintedTable Scaled(PrintedTable table, size_t divisor) {
 constexpr const char* kSettingsNote =
     "The paper gives no widths, lambdas or epochs, so they are robam's defaults, and so is the "
     "learning rate, which is higher than the paper's 0.0001. Backpropagation starts from "
-    "orthogonal weights, the only start that the paper mentions.";
+    "orthogonal weights, the only start that the paper mentions. The row \"sra\" is B-SRA as "
+    "printed "
+    "(lean 0), on which the claims are judged. The leaning one beside it is robam's own.";
 constexpr const char* kLargeStartNote =
     "A \"large start\" draws 256 hidden units' weights from N(0, 0.1^2), and trains for 1500 "
     "epochs "
@@ -370,9 +379,11 @@ Study Honest(size_t divisor) {
                 "At eps 1 a cue can be moved to the midpoint of two stored patterns, so no memory "
                 "is safe there, and past it the cue can simply be inverted. energy_rises is the "
                 "share of cues, with noise of sigma 3.5, during "
-                "whose recall the energy rises."},
+                "whose recall the energy rises.",
+                "The guard and detector are lookup written as weights, so their guarantees are "
+                "lookup's, and owe nothing to training."},
       .parts = {{Strategies({"sra", "orth", "same", "bp", "hebbian", "max-margin", "noise-trained",
-                             "exponential"},
+                             "noise-trained:guard", "detector", "exponential"},
                             divisor),
                  is.pairs,
                  {"clean", kHalfMask, kTable2Noise, kTableFgsm, kFigure10Pgd,

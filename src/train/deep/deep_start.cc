@@ -5,6 +5,7 @@
 #include "core/reject.h"
 #include "kernels/decompositions.h"
 #include "robam/limits.h"
+#include "train/deep/guard.h"
 #include "train/deep/rotation/subspace_rotation.h"
 
 namespace robam {
@@ -21,23 +22,16 @@ Matrix<double> GaussianMatrix(size_t rows, size_t cols, Random& random) {
 // The weights, their gradient, Adam's two means, the best so far, and the Gram matrices.
 constexpr size_t kCopiesInDescent = 6;
 
-// A hidden layer about as wide as the patterns stays linear, and passes damage on unrepaired.
-size_t DescentHiddenWidth(const Pairs& pairs) {
-  const size_t bits = std::min(pairs.width(Side::kA), pairs.width(Side::kB));
-  const size_t width = 2 * pairs.size() + std::clamp<size_t>(bits / 6, 4, 256);
-  return width < 128 ? width : (width + 31) / 32 * 32;
-}
-
 Layers<float> FreshLayers(const TrainingJob& job, const std::string& start,
-                          const PerSide<Matrix<float>>& patterns) {
+                          const PerSide<Matrix<float>>& patterns, size_t hidden) {
   const size_t count = job.pairs.size();
-  const std::vector<size_t> widths = LayerWidths(job, DescentHiddenWidth(job.pairs));
+  const std::vector<size_t> widths = LayerWidths(job, hidden);
   RequireNetworkMemory(widths, kCopiesInDescent, count);
   Random random(job.seed);
   if (start == "orthogonal") return OrthogonalLayers(widths, random, job.progress);
   if (start == "rotated") {
     RequireRotationMemory(widths, count);
-    SubspaceRotation rotation(OrthogonalLayers(widths, random, job.progress), patterns);
+    SubspaceRotation rotation(OrthogonalLayers(widths, random, job.progress), patterns, 0);
     for (int epoch = 0; epoch < 2 && job.progress.Continue("rotating the start", epoch, 2);
          ++epoch) {
       rotation.Epoch();
@@ -54,6 +48,7 @@ Layers<float> FreshLayers(const TrainingJob& job, const std::string& start,
 }  // namespace
 
 std::vector<OptionSpec> WithShapeOptions(std::vector<OptionSpec> others) {
+  others.push_back(GuardOption());
   others.insert(
       others.begin(),
       {OptionSpec{
@@ -88,6 +83,7 @@ std::vector<size_t> LayerWidths(const TrainingJob& job, size_t hidden) {
   }
   widths.insert(widths.begin(), job.pairs.width(Side::kA));
   widths.push_back(job.pairs.width(Side::kB));
+  if (options.Flag("guard")) RequireGuardable(widths.size() - 1);
   return widths;
 }
 
@@ -133,7 +129,7 @@ Layers<float> LayersOfGivenModel(const TrainingJob& job) {
       Reject("start-from fixes the network's shape and weights, so leave out {}", name);
     }
   }
-  const Model& model = job.options.GivenModel("start-from");
+  const Model model = WithoutGuard(job.options.GivenModel("start-from"));
   const Memory& memory = model.memory();
   if (!memory.Attributes().contains("activation")) {
     Reject("start-from needs a deep model, such as sra or bp makes, but this one is from method {}",
@@ -155,6 +151,7 @@ Layers<float> LayersOfGivenModel(const TrainingJob& job) {
   for (const MemoryTensor& weights : memory.Tensors()) {
     layers.push_back(Matrix<float>::From(weights.Copy()));
   }
+  if (job.options.Flag("guard")) RequireGuardable(layers.size());
   RequireNetworkMemory(WidthsOf(layers), kCopiesInDescent, job.pairs.size());
   return layers;
 }
@@ -176,11 +173,19 @@ std::vector<OptionSpec> WithStartOptions(std::vector<OptionSpec> others) {
   return WithShapeOptions(std::move(others));
 }
 
-Layers<float> StartingLayers(const TrainingJob& job, const PerSide<Matrix<float>>& patterns) {
+// A hidden layer about as wide as the patterns stays linear, and passes damage on unrepaired.
+size_t DescentHiddenWidth(const Pairs& pairs) {
+  const size_t bits = std::min(pairs.width(Side::kA), pairs.width(Side::kB));
+  const size_t width = 2 * pairs.size() + std::clamp<size_t>(bits / 6, 4, 256);
+  return width < 128 ? width : (width + 31) / 32 * 32;
+}
+
+Layers<float> StartingLayers(const TrainingJob& job, const PerSide<Matrix<float>>& patterns,
+                             size_t hidden) {
   const Options& options = job.options;
   const std::string start = options.Has("start") ? options.Text("start") : "rotated";
-  Layers<float> layers =
-      options.Has("start-from") ? LayersOfGivenModel(job) : FreshLayers(job, start, patterns);
+  Layers<float> layers = options.Has("start-from") ? LayersOfGivenModel(job)
+                                                   : FreshLayers(job, start, patterns, hidden);
   // Orthogonal matrices give fields well short of -1 and +1, so the default start is enlarged.
   double scale =
       start == "normal" ? 0.1 : (start == "rotated" && !options.Has("start-from") ? 2 : 1);

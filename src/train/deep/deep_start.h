@@ -7,7 +7,7 @@
 
 namespace robam {
 
-// `hidden` and `layers`, followed by `others`.
+// `hidden` and `layers`, followed by `others` and `guard`.
 std::vector<OptionSpec> WithShapeOptions(std::vector<OptionSpec> others);
 
 // The units in each layer from A to B, with `hidden` of them wherever the options do not say.
@@ -32,8 +32,12 @@ Layers<float> LayersOfGivenModel(const TrainingJob& job);
 // The shape options, those that choose a start for descent, and `others`.
 std::vector<OptionSpec> WithStartOptions(std::vector<OptionSpec> others);
 
-// The weights that those options ask for, once there is room to train them.
+// The usual width of a hidden layer that is trained by descent.
+size_t DescentHiddenWidth(const Pairs& pairs);
+
+// The weights that those options ask for, `hidden` wide by default, once there is room to train.
 // Throws InputError if the options disagree, or the model to start from does not fit the pairs.
-Layers<float> StartingLayers(const TrainingJob& job, const PerSide<Matrix<float>>& patterns);
+Layers<float> StartingLayers(const TrainingJob& job, const PerSide<Matrix<float>>& patterns,
+                             size_t hidden);
 
 }  // namespace robam

@@ -3,6 +3,7 @@
 #include "kernels/parallel.h"
 #include "robam/deep_memory.h"
 #include "train/deep/deep_loss.h"
+#include "train/deep/guard.h"
 
 namespace robam {
 
@@ -23,7 +24,8 @@ Trained TrainingRun::Finish(const PerSide<Matrix<float>>& patterns) {
   if (best_.empty()) throw Interrupted();
   budget_.Explain(summary_);
   DescribeNetwork(best_, patterns, summary_);
-  return {std::make_shared<DeepMemory>(std::move(best_)), std::move(summary_)};
+  Trained trained{std::make_shared<DeepMemory>(std::move(best_)), std::move(summary_)};
+  return job_.options.Flag("guard") ? WithGuard(std::move(trained), job_.pairs) : trained;
 }
 
 }  // namespace robam

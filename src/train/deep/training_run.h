@@ -26,7 +26,7 @@ class WrongBitTrend {
 
 class TrainingRun {
  public:
-  explicit TrainingRun(const TrainingJob& job) : budget_(job) {}
+  explicit TrainingRun(const TrainingJob& job) : job_(job), budget_(job) {}
 
   // Reports progress. False once the caller or the time limit has ended the run, which the
   // summary then says.
@@ -43,11 +43,12 @@ class TrainingRun {
   size_t fewest_wrong_bits() const { return best_score_.first; }
 
   Summary& summary() { return summary_; }
-  // The weights kept, with their description added to the summary. Throws Interrupted if the run
-  // was cut short before any were kept.
+  // The weights kept, under any guard that was asked for, with their description added to the
+  // summary. Throws Interrupted if the run was cut short before any were kept.
   Trained Finish(const PerSide<Matrix<float>>& patterns);
 
  private:
+  const TrainingJob& job_;
   TimeBudget budget_;
   Layers<float> best_;
   std::pair<size_t, double> best_score_{std::numeric_limits<size_t>::max(), 0};

@@ -113,7 +113,8 @@ Trained TrainByBackprop(const TrainingJob& job) {
   Summary& summary = run.summary();
   const PerSide<Matrix<float>> patterns = FloatPatterns(job.pairs);
   Layers<float> layers;
-  if (!run.Run([&] { layers = StartingLayers(job, patterns); })) throw Interrupted();
+  const size_t hidden = DescentHiddenWidth(job.pairs);
+  if (!run.Run([&] { layers = StartingLayers(job, patterns, hidden); })) throw Interrupted();
   Layers<float> gradient = ZerosLike(layers);
   BackpropLoss loss = QuickestLoss(layers, patterns, lambdas);
   std::vector<kernels::Adam> optimisers;

@@ -1,33 +1,32 @@
-// The two ways in which `noise-trained` lays out its hidden units.
+// Backpropagation of a squared hinge loss from damaged cues, through any tied network.
 #pragma once
 
-#include <memory>
+#include <cstdint>
+#include <vector>
 
 #include "train/deep/noise/damaged_cues.h"
+#include "train/deep/noise/mean_damped_adam.h"
 #include "train/deep/tied_pass.h"
 
 namespace robam {
 
 class NoiseLearner {
  public:
-  virtual ~NoiseLearner() = default;
+  // Takes distinct patterns, which must outlive it.
+  NoiseLearner(Layers<float> start, const PerSide<Matrix<float>>& patterns,
+               const PerSide<CueShifts>& shifts, uint64_t seed);
+  NoiseLearner(const NoiseLearner&) = delete;
 
   // One step on a fresh batch from each side, at `pace` times the usual rate. Returns its loss.
-  virtual double Step(double damage, double pace) = 0;
-  virtual Layers<float> Network() const = 0;
+  double Step(double damage, double pace);
+  const Layers<float>& layers() const { return layers_; }
+
+ private:
+  Layers<float> layers_, gradient_;
+  const PerSide<Matrix<float>>& patterns_;
+  PerSide<DamagedCues> cues_;
+  PerSide<TiedPass<float>> passes_;
+  std::vector<MeanDampedAdam> optimisers_;
 };
-
-// Both take distinct patterns, which must outlive the learner.
-
-// One hidden unit detects each pair. That needs a bias, which the network can take only from what
-// all the patterns of a side have in common. Throws InputError if that is too little.
-std::unique_ptr<NoiseLearner> LocalCodeLearner(const PerSide<Matrix<float>>& patterns,
-                                               const PerSide<CueShifts>& shifts, uint64_t seed);
-
-// Every hidden unit takes part in every pair; any shape.
-std::unique_ptr<NoiseLearner> DistributedCodeLearner(Layers<float> start,
-                                                     const PerSide<Matrix<float>>& patterns,
-                                                     const PerSide<CueShifts>& shifts,
-                                                     uint64_t seed);
 
 }  // namespace robam

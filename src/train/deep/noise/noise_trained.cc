@@ -6,6 +6,7 @@
 #include "patterns/pattern_index.h"
 #include "train/deep/deep_loss.h"
 #include "train/deep/deep_start.h"
+#include "train/deep/guard.h"
 #include "train/deep/noise/learner.h"
 #include "train/deep/training_run.h"
 
@@ -16,7 +17,7 @@ constexpr int64_t kEpochsPerStorageCheck = 25;
 // Past the planned epochs, training ends after this many checks without progress.
 constexpr int64_t kNoisePatience = 8;
 
-// A pair that is given twice is trained once, and gets one unit in a local code.
+// A pair that is given twice is trained once.
 PerSide<Matrix<float>> DistinctPatterns(const Pairs& pairs) {
   PerSide<Matrix<float>> patterns;
   for (const Side side : kSides) {
@@ -49,7 +50,7 @@ void TrainOnDamage(NoiseLearner& learner, const TrainingJob& job,
         run.Continue("training on damaged cues", epoch,
                      epoch < planned ? planned : epoch + checks_left * kEpochsPerStorageCheck);
     if (go_on && (planned - epoch) % kEpochsPerStorageCheck != 0) continue;
-    const Layers<float> layers = learner.Network();
+    const Layers<float>& layers = learner.layers();
     const size_t wrong_bits = BidirectionalLoss(layers, patterns).Evaluate({}, nullptr).wrong_bits;
     // A batch's loss is noisy, so of equally good weights the later are the better.
     run.Offer(layers, wrong_bits, -epoch);
@@ -78,38 +79,27 @@ PerSide<CueShifts> ShiftsToLearn(const TrainingJob& job) {
   return shifts;
 }
 
-std::unique_ptr<NoiseLearner> ChooseLearner(const TrainingJob& job,
-                                            const PerSide<Matrix<float>>& patterns,
-                                            Summary& summary) {
-  const PerSide<CueShifts> shifts = ShiftsToLearn(job);
-  if (job.options.Text("code") == "distributed") {
-    return DistributedCodeLearner(StartingLayers(job, patterns), patterns, shifts, job.seed);
-  }
-  for (const OptionSpec& spec : WithStartOptions({})) {
-    if (spec.name != "start-from" && job.options.Has(spec.name)) {
-      Reject("code local sets its own shape and start, so leave out {}", spec.name);
-    }
-  }
-  if (job.options.Has("start-from")) {
-    summary.notes.emplace_back(
-        "A local code is built from the pairs, so the earlier weights were not used.");
-  }
-  return LocalCodeLearner(patterns, shifts, job.seed);
-}
-
+// A local code is the guard, beside a narrow network that answers beyond the guard's radii.
 Trained TrainNoiseTrained(const TrainingJob& job) {
+  const bool local = job.options.Text("code") == "local";
   TrainingRun run(job);
   const PerSide<Matrix<float>> patterns = DistinctPatterns(job.pairs);
+  const PerSide<CueShifts> shifts = ShiftsToLearn(job);
+  const size_t hidden = local ? 5 * job.pairs.size() / 4 + 11 : DescentHiddenWidth(job.pairs);
   // The best weights so far are kept apart, so training may be cut short anywhere.
-  std::ignore = run.Run(
-      [&] { TrainOnDamage(*ChooseLearner(job, patterns, run.summary()), job, patterns, run); });
+  std::ignore = run.Run([&] {
+    NoiseLearner learner(StartingLayers(job, patterns, hidden), patterns, shifts, job.seed);
+    if (local) RequireGuardable(learner.layers().size());
+    TrainOnDamage(learner, job, patterns, run);
+  });
   Summary& summary = run.summary();
   if (!run.stopped()) {
     summary.stop_reason =
         run.fewest_wrong_bits() == 0 ? "every pair is stored" : "progress stalled";
   }
   summary.facts = {{"epochs", static_cast<int64_t>(summary.history["loss"].size())}};
-  return run.Finish(FloatPatterns(job.pairs));
+  const Trained trained = run.Finish(FloatPatterns(job.pairs));
+  return local && !job.options.Flag("guard") ? WithGuard(trained, job.pairs) : trained;
 }
 
 }  // namespace
@@ -121,11 +111,9 @@ Method NoiseTrainedMethod() {
       WithStartOptions(
           {{.name = "code",
             .type = OptionType::kText,
-            .help = "distributed shares the hidden units among the pairs; local gives each pair "
-                    "its own, which is faster and proves more flips, but bears less heavy damage",
+            .help = "local is the guard beside a narrower network than that of distributed",
             .default_value = "distributed",
-            .choices = {"distributed", "local"},
-            .cold_choice = "local"},
+            .choices = {"distributed", "local"}},
            {"epochs", OptionType::kInteger,
             "epochs on fully damaged cues; more follow, with fading damage, if bits are still "
             "wrong",

@@ -25,9 +25,12 @@ void RequireRotationMemory(const std::vector<size_t>& widths, size_t pairs) {
   RequireMemory(8.0 * sizeof(double) * 2 * pairs * std::ranges::max(widths), "rotating the pairs");
 }
 
-SubspaceRotation::SubspaceRotation(Layers<float> layers, const PerSide<Matrix<float>>& patterns)
+SubspaceRotation::SubspaceRotation(Layers<float> layers, const PerSide<Matrix<float>>& patterns,
+                                   double lean)
     : layers_(std::move(layers)),
       patterns_(patterns),
+      targets_(patterns),
+      leaning_(lean),
       passes_{{layers_, Side::kA, patterns.a.rows()}, {layers_, Side::kB, patterns.b.rows()}} {
   for (const Side side : kSides) passes_[side].Forward(patterns_[side]);
 }
@@ -52,6 +55,7 @@ LossTerms SubspaceRotation::Epoch() {
     const auto fields = CopyInto<float>(signal_room_, passes_[side].signal(depth));
     terms.mse[side] = ToResiduals(fields, patterns_[Opposite(side)], terms.wrong_bits);
   }
+  leaning_.Observe(terms.wrong_bits);
   return terms;
 }
 
@@ -61,10 +65,13 @@ void SubspaceRotation::Rotate(Side near, size_t step) {
   using kernels::kPlain, kernels::kTransposed, kernels::Multiply, kernels::Product;
   const auto arriving =
       CopyInto<float>(signal_room_, passes_[Opposite(near)].signal(layers_.size() - step));
-  if (step == 0) {  // A pass leaves the ends linear.
+  if (step == 0) {
+    leaning_.Update(arriving, targets_[near]);
+    // A pass leaves the ends linear.
     kernels::ForEachRow(arriving.rows(), [&](size_t row) { kernels::Tanh(arriving.Row(row)); });
   }
-  const ThinRotation rotation = finder_.Best(passes_[near].signal(step), arriving);
+  const ThinRotation rotation =
+      finder_.Best(step == 0 ? targets_[near] : passes_[near].signal(step), arriving);
   const auto basis = CopyInto(signal_room_, rotation.basis);
   const auto turn = Matrix<float>::From(rotation.turn);
   Matrix<float>& layer = layers_[passes_[near].Index(step)];

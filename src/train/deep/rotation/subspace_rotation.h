@@ -2,6 +2,7 @@
 #pragma once
 
 #include "train/deep/deep_loss.h"
+#include "train/deep/rotation/leaning.h"
 #include "train/deep/rotation/procrustes.h"
 
 namespace robam {
@@ -12,7 +13,8 @@ void RequireRotationMemory(const std::vector<size_t>& widths, size_t pairs);
 // `patterns` must outlive it.
 class SubspaceRotation {
  public:
-  SubspaceRotation(Layers<float> layers, const PerSide<Matrix<float>>& patterns);
+  // With a `lean` of 0 it is the algorithm as printed.
+  SubspaceRotation(Layers<float> layers, const PerSide<Matrix<float>>& patterns, double lean);
   SubspaceRotation(const SubspaceRotation&) = delete;
 
   const Layers<float>& layers() const { return layers_; }
@@ -25,6 +27,8 @@ class SubspaceRotation {
 
   Layers<float> layers_;
   const PerSide<Matrix<float>>& patterns_;
+  PerSide<Matrix<float>> targets_;  // What the ends are turned towards: at first the patterns.
+  Leaning leaning_;
   PerSide<TiedPass<float>> passes_;
   RotationFinder finder_;
   kernels::MatrixRoom<float> signal_room_;
