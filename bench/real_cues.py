@@ -13,11 +13,12 @@ import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Pictures = NDArray[np.float64]  # count x rows x columns, with ink 1 and paper 0.
+Pictures = NDArray[np.floating[Any]]  # count x rows x columns, with ink 1 and paper 0.
 RANDOM = np.random.default_rng(1)
 
 
@@ -123,7 +124,9 @@ def column(robam: Robam, ink: Pictures, count: int, options: list[str]) -> list[
     robam.train(ink[:count])
     truth = np.arange(max(count, 1000)) % count
     cells = [scores(robam.labels(harm(ink[truth]), *options), truth) for harm in DAMAGE.values()]
-    return [*cells, f"- / {100 * np.mean(robam.labels(ink[count:], *options) >= 0):.1f}"]
+    for strangers in (ink[count:], flipped(ink[count:], 0.25)):
+        cells.append(f"- / {100 * np.mean(robam.labels(strangers, *options) >= 0):.1f}")
+    return cells
 
 
 def print_small_patterns(robam: Robam) -> None:
@@ -175,7 +178,7 @@ def main() -> None:
             column(robam, (np.load(path) > 0) * 1.0, n, options) for path, n in sets.values()
         ]
         print("Right / wrong, and accepted, in percent.\n")
-        rows = zip([*DAMAGE, "never stored"], *columns, strict=True)
+        rows = zip([*DAMAGE, "never stored", "the same, 25% flipped"], *columns, strict=True)
         for row in [["Cue", *sets], ["---"] * (1 + len(sets)), *rows]:
             print("|", " | ".join(row), "|")
         print()

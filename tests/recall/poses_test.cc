@@ -104,7 +104,7 @@ TEST(Poses, TheCertificateAndItsWitnessesAgreeWithCopies) {
     for (size_t pair = 0; pair < pairs.size(); ++pair) {
       const auto to_rivals = [&](std::span<const float> cue) {
         double least = INFINITY;
-        for (size_t other = 0; other < pairs.size(); ++other) {
+        for (size_t other = 0; other < copies.size(); ++other) {
           if (other != pair) least = std::min(least, DistanceToCopies(cue, copies[other]));
         }
         return least;
