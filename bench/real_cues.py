@@ -34,7 +34,7 @@ def shifted(ink: Pictures) -> Pictures:
 
 def flipped(ink: Pictures, share: float) -> Pictures:
     ranks = RANDOM.random((len(ink), ink[0].size)).argsort(axis=1).reshape(ink.shape)
-    return np.abs(ink - (ranks < round(share * ink[0].size)))
+    return np.where(ranks < round(share * ink[0].size), 1 - ink, ink)
 
 
 def resampled(
