@@ -7,6 +7,7 @@
 #include "core/random.h"
 #include "core/reject.h"
 #include "kernels/parallel.h"
+#include "kernels/stop_scope.h"
 #include "memory/matrix/matrix_layers.h"
 #include "robam/limits.h"
 
@@ -75,6 +76,7 @@ ChipYield CertifyChips(const Model& model, const ChipOptions& options, const Pro
   // The weights, and their packed copies.
   RequireMemory(32 * cells * (side_by_side ? Threads() : 1), "certifying chips");
 
+  const kernels::StopScope stoppable(progress.stop_requested);  // One network can take long.
   ChipYield result{.chip_flips = std::vector<int>(options.chips)};
   std::atomic<bool> exact = true;
   const auto certify = [&](size_t chip, size_t /*end*/) {
