@@ -15,12 +15,13 @@ namespace robam {
 
 // What the user has said about one side's values. The rest is worked out, or else refused.
 struct EncoderOptions {
-  std::optional<Coding::Medium> medium;  // Labels, packed or hex.
+  std::optional<Coding::Medium> medium;  // Labels, packed, hex or text.
   std::optional<Levels> levels;
   std::optional<double> threshold;  // On the data's own scale.
   std::optional<bool> light_ink;
-  Shape size;           // Flat values are cut into patterns of this height and width.
-  std::string columns;  // As in "2-5+8".
+  std::optional<int> grey_levels;  // How many to keep, from 2 to kMaxGreyLevels.
+  Shape size;                      // Flat values are cut into patterns of this height and width.
+  std::string columns;             // As in "2-5+8".
 
   // The options that were given once for both sides, and so pass over a side that they do not suit.
   std::set<std::string, std::less<>> shared;
@@ -31,8 +32,8 @@ struct EncoderOptions {
 
 struct Encoded {
   Patterns patterns;
-  std::vector<std::string> labels;                // If the side is labels.
-  std::vector<std::pair<size_t, size_t>> merged;  // Different rows that the threshold made equal.
+  std::vector<std::string> labels;                // If the side is labels, or short text.
+  std::vector<std::pair<size_t, size_t>> merged;  // Different rows that were made equal.
 };
 
 // Every function throws InputError, naming the option that settles it, if values can be read in two
@@ -48,10 +49,10 @@ class Encoder {
   // Makes each row one pattern or label, so that the rows can be counted, paired and selected. The
   // next two call it if the caller has not.
   void Arrange(Source& values) const;
-  // Patterns to store: cut at the threshold, with no bit unknown.
+  // Patterns to store: cut at the threshold or rounded to grey levels, with no bit unknown.
   Encoded Encode(Source& values, const Progress& progress = {}) const;
-  // Rows of floats on the scale of -1..+1, with 0 for unknown. How a row is read never depends on
-  // the others: rows that disagree about their coding are refused.
+  // Rows of floats on the scale of -1..+1, one for each bit, with 0 for unknown. How a row is read
+  // never depends on the others: rows that disagree about their coding are refused.
   Source Cues(Source& values, const Progress& progress = {}) const;
   // Rows on that scale in the terms of the training data. An unknown bit is 0 among -1 and +1, and
   // otherwise NaN, which makes the rows floats; in text it is '?'.

@@ -33,9 +33,12 @@ struct PerSide {
 using Shape = std::vector<size_t>;
 std::string ShapeText(const Shape& shape);  // "53x40"
 
+inline constexpr int kMaxGreyLevels = 256;
+inline constexpr size_t kMaxAlphabet = 65535;
+
 // How the training data wrote -1 and +1. Cues are read, and results written, in the same terms.
 struct Coding {
-  enum class Medium { kArray, kPicture, kLabels, kPacked, kHex };
+  enum class Medium { kArray, kPicture, kLabels, kPacked, kHex, kText };
   Medium medium = Medium::kArray;
   // The values that stand for -1 and +1. Dark ink in a picture has minus = 255 and plus = 0.
   double minus = -1, plus = 1;
@@ -46,13 +49,17 @@ struct Coding {
   Shape packed_shape;                // The axes of the words that one packed pattern came in.
   // For pictures: `minus` and `plus` are greys, and not each picture's own paper and ink.
   bool fixed_greys = false;
+  // The levels that are kept from `minus` to `plus`, and the characters of text. See cells.h.
+  int grey_levels = 2;
+  std::u32string alphabet;
+  bool greys_cut = false;  // The training data had levels in between, which were not kept.
 
   bool operator==(const Coding&) const = default;
 };
 
 struct Patterns {
   Matrix<int8_t> bits;  // -1 or +1; one row per pattern.
-  Shape shape;          // Empty means flat.
+  Shape shape;          // Of its cells. Empty means flat.
   Coding coding;
   std::string source;  // The file's name, for messages; never saved.
 };
@@ -63,14 +70,17 @@ class PatternIndex;
 class Pairs {
  public:
   // Row i of `a` goes with row i of `b`. Without `labels` a pair is called by its index from 0.
-  // Throws InputError if the counts differ or a pattern has two different partners. A pair may be
-  // given twice, and where side B is coded as labels many patterns may share one.
+  // Throws InputError if the counts differ or patterns have two different partners, naming them
+  // all. A pair may be given twice, and where side B is coded as labels many patterns may share
+  // one.
   Pairs(Patterns a, Patterns b, std::vector<std::string> labels = {});
 
   size_t size() const { return bits(Side::kA).rows(); }
   size_t width(Side side) const { return bits(side).cols(); }
   const Patterns& patterns(Side side) const;
   const Matrix<int8_t>& bits(Side side) const { return patterns(side).bits; }
+  // The level or character of each cell, as in cells.h. Empty where the cells are bits.
+  const Matrix<uint16_t>& symbols(Side side) const;
 
   const std::vector<std::string>& labels() const;  // Empty if none were given.
   std::string Label(size_t pair) const;
@@ -88,6 +98,9 @@ class Pairs {
   struct Data;
   std::shared_ptr<const Data> data_;
 };
+
+// Each set of pairs that have the same pattern on that side.
+std::vector<std::vector<size_t>> Duplicates(const Pairs& pairs, Side side);
 
 // Both throw InputError for a pair that is not there.
 Pairs SelectPairs(const Pairs& pairs, std::span<const size_t> indices);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/random.h"
+#include "robam/cells.h"
 #include "robam/options.h"
 #include "robam/recall.h"
 
@@ -56,6 +57,8 @@ struct AttackJob {
   uint64_t seed, trial;
 
   const Pairs& pairs() const { return target.model.pairs(); }
+  Cells cells() const { return {pairs(), target.from}; }
+  size_t cell_count() const { return clean.cols() / cells().bits(); }
   const Memory& memory() const { return target.model.memory(); }
   std::span<const int8_t> Partner(size_t row) const {
     return pairs().bits(Opposite(target.from)).Row(first_pair + row);

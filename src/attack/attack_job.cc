@@ -6,8 +6,17 @@
 namespace robam {
 namespace {
 
+// A grey pixel is the mean of its bits, on the scale of -1..+1.
 template <typename T, typename U>
-double MeanSquaredDifference(std::span<const T> x, std::span<const U> y) {
+double MeanSquaredDifference(const Cells& cells, std::span<const T> x, std::span<const U> y) {
+  if (const size_t bits = cells.bits(); cells.grey()) {
+    const auto pixel_square = [&](size_t pixel) {
+      const auto difference = [&](size_t k) { return x[pixel * bits + k] - y[pixel * bits + k]; };
+      const double mean = kernels::LaneSum(bits, difference) / bits;
+      return mean * mean;
+    };
+    return kernels::LaneSum(x.size() / bits, pixel_square) * bits / x.size();
+  }
   const auto square = [&](size_t k) {
     const double difference = static_cast<double>(x[k]) - y[k];
     return difference * difference;
@@ -34,7 +43,9 @@ std::vector<CueScore> ScoreCues(const Target& target, MatrixView<const float> cu
   for (size_t row = 0; row < cues.rows(); ++row) {
     const RecallResult& result = recalled.results[row];
     scores[row] = {
-        0, MeanSquaredDifference(recalled.states[Opposite(target.from)].Row(row), truths.Row(row)),
+        0,
+        MeanSquaredDifference({target.model.pairs(), Opposite(target.from)},
+                              recalled.states[Opposite(target.from)].Row(row), truths.Row(row)),
         result.outcome,
         target.recall.max_distance && result.distance > *target.recall.max_distance};
     scores[row].accepted = result.index && scores[row].output_mse == 0;
@@ -47,7 +58,7 @@ std::vector<CueScore> AttackJob::RecallFrom(const Matrix<float>& cues) const {
   std::vector<CueScore> scores =
       ScoreCues(target, cues, pairs().bits(Opposite(target.from)).Rows(first_pair, cues.rows()));
   for (size_t row = 0; row < cues.rows(); ++row) {
-    scores[row].input_mse = MeanSquaredDifference(cues.Row(row), clean.Row(row));
+    scores[row].input_mse = MeanSquaredDifference(cells(), cues.Row(row), clean.Row(row));
   }
   return scores;
 }

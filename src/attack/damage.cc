@@ -1,4 +1,5 @@
 // Damage that knows nothing of the memory: noise, masks and random flips.
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -7,23 +8,32 @@
 namespace robam {
 namespace {
 
-size_t BitsIn(const AttackJob& job) {
-  return std::lround(job.options.Real("fraction") * job.clean.cols());
+size_t CellsIn(const AttackJob& job) {
+  return std::lround(job.options.Real("fraction") * job.cell_count());
 }
 
 Matrix<float> AddNoise(const AttackJob& job) {
   const double sigma = job.options.Real("sigma");
+  const Cells cells = job.cells();
   Matrix<float> cues = job.clean;
   for (size_t row = 0; row < cues.rows(); ++row) {
     Random random = job.RandomFor(row);
-    for (float& value : cues.Row(row)) value += sigma * random.Normal();
+    if (!cells.grey()) {
+      for (float& value : cues.Row(row)) value += sigma * random.Normal();
+      continue;
+    }
+    // The levels span -1..+1, as a bit's values do.
+    for (size_t k = 0; const double level : cells.Read(job.clean.Row(row))) {
+      cells.Spell(level + sigma * random.Normal() * cells.bits() / 2,
+                  cues.Row(row).subspan(k++ * cells.bits(), cells.bits()));
+    }
   }
   return cues;
 }
 
-// The `count` bits nearest one edge, line by line. A flat pattern begins at the top and the left.
-std::vector<size_t> BitsAtEdge(const Shape& shape, size_t size, const std::string& edge,
-                               size_t count) {
+// The `count` cells nearest one edge, line by line. A flat pattern begins at the top and the left.
+std::vector<size_t> CellsAtEdge(const Shape& shape, size_t size, const std::string& edge,
+                                size_t count) {
   const size_t rows = shape.front(), columns = size / rows;
   std::vector<size_t> bits(count);
   std::iota(bits.begin(), bits.end(), edge == "top" || edge == "left" ? 0 : size - count);
@@ -37,19 +47,28 @@ Matrix<float> Mask(const AttackJob& job) {
   const std::string& where = job.options.Text("where");
   const auto fill = static_cast<float>(job.options.Real("fill"));
   const Shape& shape = job.pairs().patterns(job.target.from).shape;
-  const size_t size = job.clean.cols(), count = BitsIn(job);
+  const size_t size = job.cell_count(), count = CellsIn(job);
+  const Cells cells = job.cells();
+  std::vector<float> cover(cells.bits(), fill);
+  if (cells.grey() && fill != 0) cells.Spell<float>((fill + 1.0) / 2 * cells.bits(), cover);
   Matrix<float> cues = job.clean;
   for (size_t row = 0; row < cues.rows(); ++row) {
     for (const size_t k : where == "random" ? job.RandomFor(row).Sample(size, count)
-                                            : BitsAtEdge(shape, size, where, count)) {
-      cues(row, k) = fill;
+                                            : CellsAtEdge(shape, size, where, count)) {
+      std::ranges::copy(cover, &cues(row, k * cover.size()));
     }
   }
   return cues;
 }
 
 Matrix<float> FlipSome(const AttackJob& job) {
-  return FlipAtRandom(job, job.options.Has("count") ? job.options.Integer("count") : BitsIn(job));
+  if (job.options.Has("count")) return FlipAtRandom(job, job.options.Integer("count"));
+  Matrix<float> cues = job.clean;
+  for (size_t row = 0; row < cues.rows(); ++row) {
+    Random random = job.RandomFor(row);
+    FlipCells(job.cells(), CellsIn(job), random, cues.Row(row));
+  }
+  return cues;
 }
 
 }  // namespace

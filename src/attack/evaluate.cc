@@ -212,7 +212,10 @@ std::vector<AttackInfo> ListAttacks() {
 
 std::vector<std::string> StandardAttacks(const Pairs& pairs) {
   size_t bits = SIZE_MAX;
-  for (const Side side : DamagedSides(pairs)) bits = std::min(bits, pairs.width(side));
+  for (const Side side : DamagedSides(pairs)) {
+    const size_t width = pairs.width(side);
+    bits = std::min<size_t>(bits, Cells(pairs, side).UnitsWithin(static_cast<int>(width), width));
+  }
   return {"clean",
           "mask:fraction=0.5",
           "noise:sigma=1.2",

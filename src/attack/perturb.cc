@@ -16,6 +16,21 @@ float RoundTowards(double centre, double bound) {
   return outside ? std::nextafter(rounded, static_cast<float>(centre)) : rounded;
 }
 
+// Each of `count` random bits of the code moves its pixel a level. A pixel moves one way only, so
+// that its steps add up: at random if both ways have room, or else the way that has more.
+void StepAtRandom(const Cells& cells, size_t count, Random& random, std::span<float> cue) {
+  std::vector<double> steps(cue.size() / cells.bits());
+  for (const size_t bit : random.Sample(cue.size(), std::min(count, cue.size())))
+    ++steps[bit / cells.bits()];
+  const std::vector<double> levels = cells.Read<float>(cue);
+  for (size_t k = 0; k < steps.size(); ++k) {
+    const double below = levels[k], above = cells.bits() - below;
+    const bool up = steps[k] <= std::min(below, above) ? random.Below(2) == 0 : above > below;
+    cells.Spell(levels[k] + (up ? steps[k] : -steps[k]),
+                cue.subspan(k * cells.bits(), cells.bits()));
+  }
+}
+
 }  // namespace
 
 std::optional<size_t> BestRival(const Pairs& pairs, size_t pair, std::span<const float> scores) {
@@ -103,12 +118,26 @@ Matrix<float> AscentDirections(const AttackJob& job, const Matrix<float>& cues,
   return gradient;
 }
 
+void FlipCells(const Cells& cells, size_t count, Random& random, std::span<float> cue) {
+  const size_t size = cue.size() / cells.bits(), letters = cells.symbols() - 1;
+  for (const size_t k : random.Sample(size, std::min(count, size))) {
+    const std::span<float> cell = cue.subspan(k * cells.bits(), cells.bits());
+    if (cells.ordered()) {
+      std::ranges::reverse(cell);
+      for (float& bit : cell) bit *= -1;
+    } else {
+      const auto own = static_cast<size_t>(cells.Read<float>(cell).front());
+      const size_t others = letters - (own > 0), drawn = others > 0 ? 1 + random.Below(others) : 0;
+      cells.Spell(drawn + (own > 0 && drawn >= own), cell);
+    }
+  }
+}
+
 Matrix<float> FlipAtRandom(const AttackJob& job, size_t count) {
   Matrix<float> cues = job.clean;
   for (size_t row = 0; row < cues.rows(); ++row) {
-    for (const size_t k : job.RandomFor(row).Sample(cues.cols(), std::min(count, cues.cols()))) {
-      cues(row, k) *= -1;
-    }
+    Random random = job.RandomFor(row);
+    (job.cells().grey() ? StepAtRandom : FlipCells)(job.cells(), count, random, cues.Row(row));
   }
   return cues;
 }

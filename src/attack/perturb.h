@@ -32,7 +32,9 @@ Matrix<float> MoveAlong(const AttackJob& job, const Matrix<float>& directions);
 Matrix<float> AscentDirections(const AttackJob& job, const Matrix<float>& cues,
                                const Memory::LossSlope& slope, const Matrix<float>& rivals);
 
-// Flips `count` bits of each cue, or all if there are fewer, chosen at random.
+// Gives each of `count` random cells of a cue its opposite level, or another character.
+void FlipCells(const Cells& cells, size_t count, Random& random, std::span<float> cue);
+// Makes `count` random flips, steps or changes of a character in each cue, or as many as it allows.
 Matrix<float> FlipAtRandom(const AttackJob& job, size_t count);
 
 }  // namespace robam

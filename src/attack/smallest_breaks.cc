@@ -44,7 +44,8 @@ std::vector<double> BisectLimits(const Target& target, DamageLimit::Unit unit, s
     for (size_t row = 0; row < count; ++row)
       (failed[row] ? broke : held)[row] = job.limit.sizes[row];
   }
-  std::ranges::replace(broke, top + resolution, -1);
+  const double per_unit = job.cells().flips_per_unit();
+  for (double& size : broke) size = size > top ? -1 : flips ? std::ceil(size / per_unit) : size;
   return broke;
 }
 

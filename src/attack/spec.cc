@@ -92,9 +92,11 @@ ChosenAttack::ChosenAttack(const std::string& text, const Model& model)
   }
   const Pairs& pairs = model.pairs();
   for (const Side side : DamagedSides(pairs)) {
-    if (options.Has("count") && options.Integer("count") > int64_t(pairs.width(side))) {
-      Reject("attack {}: side {} has only {} bits. Flip fewer, or give a fraction", spec,
-             SideName(side), pairs.width(side));
+    const Cells cells(pairs, side);
+    const int most = cells.UnitsWithin(static_cast<int>(pairs.width(side)), pairs.width(side));
+    if (options.Has("count") && options.Integer("count") > most) {
+      Reject("attack {}: side {} has only {} {}s. Flip fewer, or give a fraction", spec,
+             SideName(side), most, cells.plain() ? cells.name() : cells.unit());
     }
   }
   if (Sides(pairs).empty()) {
@@ -124,7 +126,9 @@ AttackJob ChosenAttack::Job(const Target& target, size_t first_pair, size_t coun
   DamageLimit limit;
   if (options.Has("eps")) limit = {DamageLimit::kEps, std::vector(count, options.Real("eps"))};
   if (options.Has("flips"))
-    limit = {DamageLimit::kFlips, std::vector(count, options.Real("flips"))};
+    limit = {DamageLimit::kFlips,
+             std::vector(count, options.Real("flips") *
+                                    Cells(target.model.pairs(), target.from).flips_per_unit())};
   const auto patterns = target.model.pairs().bits(target.from).Rows(first_pair, count);
   return {target, first_pair, Matrix<float>::From(patterns), options, limit, seed, trial};
 }

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "attack/attack.h"
+#include "attack/perturb.h"
 #include "patterns/pattern_index.h"
 #include "patterns/poses.h"
 
@@ -22,12 +22,12 @@ Matrix<float> ShiftAtRandom(const AttackJob& job) {
     return std::max(std::abs(shift.down), std::abs(shift.right)) < pixels;
   });
   Matrix<float> cues = job.clean;
-  const size_t flips = std::lround(job.options.Real("fraction") * cues.cols());
+  const size_t flips = std::lround(job.options.Real("fraction") * job.cell_count());
   for (size_t row = 0; row < cues.rows(); ++row) {
     Random random = job.RandomFor(row);
     std::ranges::copy(PosedCue(job, cues.Row(row), shifts[random.Below(shifts.size())]),
                       &cues(row, 0));
-    for (const size_t k : random.Sample(cues.cols(), flips)) cues(row, k) *= -1;
+    FlipCells(job.cells(), flips, random, cues.Row(row));
   }
   return cues;
 }

@@ -117,8 +117,9 @@ class Retraining {
   bool CanStartWarm(const Pairs& pairs) const {
     if (!method_.StartsWarm(CheckedOptions().Texts())) return false;
     if (!model_.memory().traits().linear && !IsPlainNetwork(model_.memory())) return false;
-    // The codes of labels widen as labels are added.
+    // The codes of labels and of text widen as more are added.
     return !from_scratch_ && method_.kind == model_.memory().kind() &&
+           pairs.width(Side::kA) == model_.pairs().width(Side::kA) &&
            pairs.width(Side::kB) == model_.pairs().width(Side::kB);
   }
 

@@ -5,6 +5,8 @@
 
 #include "core/reject.h"
 #include "patterns/codings/labels.h"
+#include "patterns/codings/text.h"
+#include "robam/cells.h"
 
 namespace robam::editing {
 namespace {
@@ -12,6 +14,16 @@ namespace {
 bool IsLabelSide(const Patterns& side) { return side.coding.medium == Coding::Medium::kLabels; }
 
 Patterns JoinSide(const Patterns& known, const Patterns& more, Side side) {
+  const Cells known_cells(known.coding), more_cells(more.coding);
+  const bool text = !known_cells.ordered();
+  if (text == more_cells.ordered() || known.coding.grey_levels != more.coding.grey_levels ||
+      !more.coding.alphabet.starts_with(known.coding.alphabet)) {
+    Reject("{} is not coded as side {} of the model is. Read it as more pairs for that model",
+           more.source, SideName(side));
+  }
+  if (text && known.shape <= more.shape &&
+      (known.shape != more.shape || known.coding != more.coding))
+    return JoinSide(RespelledLike(known, more), more, side);
   // Flat patterns fit any shape of their size, but a transposed picture does not.
   const bool shaped = known.shape.size() > 1 && more.shape.size() > 1;
   if (known.bits.cols() != more.bits.cols() || (shaped && known.shape != more.shape)) {

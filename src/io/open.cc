@@ -42,7 +42,9 @@ Source OpenText(ByteStore file, const ReadOptions& options) {
   const size_t first = start.find_first_not_of("\xef\xbb\xbf \t\r\n");
   const bool list = first != std::string::npos && start[first] == '[';
   std::optional<Source> source = list ? OpenJson(file.All(), file.name()) : std::nullopt;
-  if (!source && !options.Expects(Coding::Medium::kLabels)) source = OpenTextArt(file, options);
+  const bool words =
+      options.Expects(Coding::Medium::kLabels) || options.Requires(Coding::Medium::kText);
+  if (!source && !words) source = OpenTextArt(file, options);
   return source ? *source : OpenTable(std::move(file), options);
 }
 

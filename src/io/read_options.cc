@@ -30,6 +30,13 @@ void TakeThreshold(const std::string& value, ReadOptions& options) {
   Reject("--threshold takes a number on the data's own scale, not {}", Quoted(value));
 }
 
+void TakeGreyLevels(const std::string& value, ReadOptions& options) {
+  const int levels = ParseNumber<int>(value).value_or(0);
+  if (levels < 2 || levels > kMaxGreyLevels)
+    Reject("--levels takes a whole number from 2 to {}, not {}", kMaxGreyLevels, Quoted(value));
+  options.values.grey_levels = levels;
+}
+
 void TakeSize(const std::string& value, ReadOptions& options) {
   Shape& size = options.values.size;
   for (const auto part : SplitTrimmed(value, 'x'))
@@ -42,11 +49,13 @@ void TakeSize(const std::string& value, ReadOptions& options) {
 constexpr SideOption kSideOptions[] = {
     {"coding",
      "The values that stand for -1 and +1: bipolar, 0..1, 0..255 or any other range; or packed, "
-     "hex or labels. Like the options below, it takes one value or one per side (A,B)",
+     "hex, labels or text. Like the options below, it takes one value or one per side (A,B)",
      "values that can be read in that coding", "",
      [](const std::string& value, ReadOptions& to) { ParseCoding(value, to.values); }},
+    {"levels", "Keep so many grey levels, from 2 to 256, and not only ink and paper",
+     "new patterns with more than two levels", "", TakeGreyLevels},
     {"threshold", "Cut grey levels here, on the data's own scale, and not in the middle",
-     "grey levels on either side of it", "", TakeThreshold},
+     "grey levels on either side of it, without --levels", "", TakeThreshold},
     {"ink", "Which pixels of a picture are +1: dark or light", "pictures without a --coding",
      "dark|light",
      [](const std::string& value, ReadOptions& to) { to.values.light_ink = value == "light"; }},
@@ -74,6 +83,11 @@ constexpr SideOption kSideOptions[] = {
 bool ReadOptions::Expects(Coding::Medium medium) const {
   if (medium == Coding::Medium::kLabels && side == Side::kA) return false;
   return values.medium == medium || (model && stored()->coding.medium == medium);
+}
+
+bool ReadOptions::Requires(Coding::Medium medium) const {
+  if (model) return stored()->coding.medium == medium;
+  return values.medium == medium && !values.shared.contains("coding");
 }
 
 ReadOptions ReadOptionsOf(const Options& options, Side side) {
@@ -133,9 +147,10 @@ namespace robam {
 
 const std::vector<OptionSpec>& CueReadingOptions() {
   static const std::vector<OptionSpec> specs = [] {
-    std::vector<OptionSpec> all;
-    for (const auto& option : io::kSideOptions)
-      all.push_back({option.name, OptionType::kText, option.help});
+    std::vector<OptionSpec> all = PairReadingOptions();
+    std::erase_if(all, [](const OptionSpec& spec) {
+      return spec.name == "pairs" || spec.name == "pair-by" || spec.name == "levels";
+    });
     return all;
   }();
   return specs;
@@ -143,7 +158,9 @@ const std::vector<OptionSpec>& CueReadingOptions() {
 
 const std::vector<OptionSpec>& PairReadingOptions() {
   static const std::vector<OptionSpec> specs = [] {
-    std::vector<OptionSpec> all = CueReadingOptions();
+    std::vector<OptionSpec> all;
+    for (const auto& option : io::kSideOptions)
+      all.push_back({option.name, OptionType::kText, option.help});
     all.insert(all.begin(), {.name = "pairs",
                              .type = OptionType::kInteger,
                              .help = "Take only the first N pairs",

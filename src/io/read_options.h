@@ -32,6 +32,8 @@ struct ReadOptions {
   const Patterns* stored() const { return model ? &model->patterns(side) : nullptr; }
   // Whether --coding, or else the model, says that the side is in this medium.
   bool Expects(Coding::Medium medium) const;
+  // The same, but not by a --coding that may be meant for the other side.
+  bool Requires(Coding::Medium medium) const;
 };
 
 // `options` follow PairReadingOptions() or CueReadingOptions().

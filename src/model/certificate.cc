@@ -9,6 +9,7 @@
 #include "kernels/stop_scope.h"
 #include "model/proofs.h"
 #include "patterns/rivals.h"
+#include "robam/cells.h"
 
 namespace robam {
 
@@ -21,6 +22,10 @@ Certificate CertifyChosen(const Memory& memory, const Pairs& pairs, const std::v
   Certificate certificate{.exact = true, .sides = {damaged.begin(), damaged.end()}};
   for (const Side side : kSides) {
     Guarantee guarantee = memory.Prove(pairs, chosen, side, progress);
+    const Cells cells(pairs, side);
+    for (int& flips : guarantee.flips) flips = cells.UnitsWithin(flips, pairs.width(side));
+    // The flips that break a memory of weights need not spell levels or characters.
+    guarantee.exact &= cells.plain() || !memory.traits().has_weights;
     certificate.from[side] = {std::move(guarantee.flips), std::move(guarantee.eps)};
     if (std::ranges::count(damaged, side) > 0) certificate.exact &= guarantee.exact;
   }
@@ -73,10 +78,12 @@ Certificate Certify(const Memory& memory, const Pairs& pairs, const Progress& pr
 
 Ceiling FindCeiling(const Pairs& pairs, Side from, const Progress& progress) {
   const auto rivals = NearestRivals(pairs, from, progress);
+  const Cells cells(pairs, from);
+  const size_t width = pairs.width(from);
   Ceiling ceiling;
   size_t closest = 0;
   for (size_t pair = 0; pair < pairs.size(); ++pair) {
-    ceiling.lookup_flips.push_back(FlipsBeforeTie(rivals[pair], pairs.width(from)));
+    ceiling.lookup_flips.push_back(cells.UnitsWithin(FlipsBeforeTie(rivals[pair], width), width));
     if (rivals[pair] && rivals[pair]->distance < rivals[closest]->distance) closest = pair;
   }
   ceiling.flips = ceiling.lookup_flips[closest];

@@ -6,6 +6,7 @@
 #include "model/proofs.h"
 #include "patterns/pattern_index.h"
 #include "patterns/rivals.h"
+#include "robam/cells.h"
 
 namespace robam {
 namespace {
@@ -46,7 +47,8 @@ PartialCertificate UpdateLookupProofs(const Pairs& earlier, const PartialCertifi
   // With shared labels, whether a pair's bound is exact depends on more than its nearest rival.
   if (earlier.many_to_one() || pairs.many_to_one() || !known.certificate.exact) return {};
   for (const Side side : kSides) {
-    if (earlier.width(side) != pairs.width(side) || known.certificate.from[side].eps.empty()) {
+    if (earlier.width(side) != pairs.width(side) || known.certificate.from[side].eps.empty() ||
+        !Cells(pairs, side).ordered()) {
       return {};
     }
   }

@@ -51,9 +51,11 @@ void EncodePairs(const Model& model, Safetensors& file) {
   const Pairs& pairs = model.pairs();
   for (const Side side : kSides) {
     const auto& [bits, shape, coding, source] = pairs.patterns(side);
-    if (bits.size() <= kMostUnpackedBits) {
-      std::vector<size_t> axes = shape;
-      axes.insert(axes.begin(), pairs.size());
+    std::vector<size_t> axes = shape;
+    axes.insert(axes.begin(), pairs.size());
+    if (const Cells cells(coding); !cells.plain()) {
+      file.tensors[kSideKeys[side] + "_cells"] = CellsTensor(pairs.symbols(side), axes, cells);
+    } else if (bits.size() <= kMostUnpackedBits) {
       file.tensors[kSideKeys[side]] = RawTensor("I8", axes, bits.View());
     } else {
       file.metadata["shape_" + kSideKeys[side]] = JsonText(shape);
@@ -116,7 +118,8 @@ void EncodeCertificate(const Certificate& certificate, Safetensors& file) {
 // Reading. Its errors say what is wrong, and DecodeModel adds the file's name.
 
 bool BelongsToMemory(std::string_view key) {
-  constexpr std::string_view kOthers[] = {"a", "b", "a_packed", "b_packed", "pair_weights"};
+  constexpr std::string_view kOthers[] = {"a",       "b",       "a_packed",    "b_packed",
+                                          "a_cells", "b_cells", "pair_weights"};
   return std::ranges::count(kOthers, key) == 0 && !key.starts_with(kHistoryPrefix) &&
          !key.starts_with("certificate.");
 }
@@ -167,7 +170,11 @@ class ModelDecoder {
     constexpr size_t kMostAxes = 65;
     const std::string &key = kSideKeys[side], packed = key + "_packed";
     Patterns patterns{.coding = CodingFromJson(TextAt("coding_" + key))};
-    if (file_.tensors.contains(packed)) {
+    if (const Cells cells(patterns.coding); !cells.plain()) {
+      const Tensor& tensor = TensorAt(key + "_cells", 2, kMostAxes);
+      patterns.bits = SpellCellsTensor(tensor, cells, key + "_cells");
+      patterns.shape.assign(tensor.shape.begin() + 1, tensor.shape.end());
+    } else if (file_.tensors.contains(packed)) {
       double width = 1;
       for (const Json& axis : JsonAt("shape_" + key)) {
         width *= patterns.shape.emplace_back(axis.is_number_unsigned() ? axis.get<size_t>() : 0);

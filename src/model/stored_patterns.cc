@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "core/reject.h"
+#include "patterns/codings/codec.h"
 #include "robam/limits.h"
 
 namespace robam {
@@ -48,6 +49,24 @@ Matrix<int8_t> UnpackPatterns(const Tensor& packed, size_t width, const std::str
     }
     if (width % 8 > 0) std::memcpy(to, unpacked[static_cast<size_t>(*from++)].data(), width % 8);
   }
+  return bits;
+}
+
+Tensor CellsTensor(const Matrix<uint16_t>& symbols, Shape axes, const Cells& cells) {
+  return Tensor::Of(cells.symbols() <= 256 ? "U8" : "U16", std::move(axes),
+                    std::vector<double>(symbols.values().begin(), symbols.values().end()));
+}
+
+Matrix<int8_t> SpellCellsTensor(const Tensor& tensor, const Cells& cells, const std::string& name) {
+  if ((tensor.dtype != "U8" && tensor.dtype != "U16") || tensor.bytes.empty())
+    Reject("tensor {} holds no U8 or U16 symbols", name);
+  const std::vector<double> symbols = tensor.Values();
+  if (std::ranges::max(symbols) >= cells.symbols())
+    Reject("tensor {} holds a symbol that its coding lacks", name);
+  Matrix<int8_t> bits =
+      RoomForCells(tensor.shape[0], symbols.size() / tensor.shape[0], cells, "tensor " + name);
+  for (size_t k = 0; k < symbols.size(); ++k)
+    cells.Spell(symbols[k], bits.values().subspan(k * cells.bits(), cells.bits()));
   return bits;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/safetensors.h"
+#include "robam/cells.h"
 #include "robam/pairs.h"
 
 namespace robam {
@@ -15,5 +16,10 @@ inline constexpr size_t kMostUnpackedBits = size_t{1} << 24;
 Tensor PackPatterns(const Matrix<int8_t>& bits);
 // Throws InputError, naming the tensor, unless it holds packed rows of that width.
 Matrix<int8_t> UnpackPatterns(const Tensor& packed, size_t width, const std::string& name);
+
+// Grey levels and characters are kept as their symbols, and not as bits: U8 if that holds them all,
+// or else U16.
+Tensor CellsTensor(const Matrix<uint16_t>& symbols, Shape axes, const Cells& cells);
+Matrix<int8_t> SpellCellsTensor(const Tensor& tensor, const Cells& cells, const std::string& name);
 
 }  // namespace robam

@@ -80,10 +80,11 @@ bool FitsSide(const Shape& given, const Shape& side) {
          (given_axes.size() < 2 || side_axes.size() < 2 || given_axes == side_axes);
 }
 
-std::string SizeText(const Shape& shape) {
-  const size_t bits = CappedSize(shape);
-  if (shape.size() < 2) return fmt::format("{} bit{}", bits, bits == 1 ? "" : "s");
-  return fmt::format("{} ({} bits)", ShapeText(shape), bits);
+std::string SizeText(const Shape& shape, const Encoder& encoder) {
+  const size_t size = CappedSize(shape);
+  const std::string_view cell = Cells(encoder.stored()->coding).name();
+  if (shape.size() < 2) return fmt::format("{} {}{}", size, cell, size == 1 ? "" : "s");
+  return fmt::format("{} ({} {}s)", ShapeText(shape), size, cell);
 }
 
 // Each row is one pattern of the stored side, or all the rows together are.
@@ -105,7 +106,7 @@ void FitToSide(Source& values, const Encoder& encoder) {
   const Shape found = values.shape.empty() ? whole : Squeezed(values.shape);
   const Shape& other = encoder.pairs()->patterns(far).shape;
   const std::string_view what = encoder.options().cues ? "cues" : "patterns";
-  std::string holds = fmt::format("{} of {}", what, SizeText(found));
+  std::string holds = fmt::format("{} of {}", what, SizeText(found, encoder));
   std::string remedy = fmt::format("Give {} of that size", what);
   if (loose && values.shape.size() == 1 && values.rows == bits) {
     holds = fmt::format("{} rows of {} values", values.rows, values.width());
@@ -125,7 +126,7 @@ void FitToSide(Source& values, const Encoder& encoder) {
     remedy += ", or --label-column first or last if one column of a table holds labels";
   }
   Reject("{} holds {}, but side {} of the model has {}. {}", values.name, holds,
-         SideName(encoder.side()), SizeText(shape), remedy);
+         SideName(encoder.side()), SizeText(shape, encoder), remedy);
 }
 
 }  // namespace
@@ -137,7 +138,7 @@ void Encoder::Arrange(Source& values) const {
   const Codec& codec = ChooseCodec(values, *this);
   values = codec.unpack(values, *this);
   values.arranged = true;
-  if (!values.numbers) return;  // Labels.
+  if (!values.numbers || values.medium == Coding::Medium::kText) return;
   if (values.medium == Coding::Medium::kLabels) values.medium = Coding::Medium::kArray;
   CutToSize(values, options_);
   if (pairs_) {

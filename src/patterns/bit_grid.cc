@@ -3,12 +3,15 @@
 #include <algorithm>
 
 #include "patterns/pattern_index.h"
+#include "robam/cells.h"
 #include "robam/pose.h"
 
 namespace robam {
 
 BitGrid::BitGrid(const Pairs& pairs, Side side, int reach)
-    : columns_(HasRowsAndColumns(pairs, side) ? pairs.patterns(side).shape[1] : pairs.width(side)),
+    : depth_(Cells(pairs, side).bits()),
+      columns_(HasRowsAndColumns(pairs, side) ? pairs.patterns(side).shape[1] * depth_
+                                              : pairs.width(side)),
       reach_(reach),
       paper_is_set_(IndexOf(pairs, side).paper() > 0),
       kept_(2 * reach + 1, kernels::WordsFor(pairs.width(side)), ~uint64_t{0}) {
@@ -16,7 +19,7 @@ BitGrid::BitGrid(const Pairs& pairs, Side side, int reach)
   for (int right = -reach; right <= reach; ++right) {
     const auto kept = kept_.Row(reach + right);
     kept.back() >>= 64 * kept.size() - size;
-    const int64_t count = std::min<int64_t>(std::abs(right), columns_);
+    const int64_t count = std::min<int64_t>(std::abs(right) * depth_, columns_);
     for (int64_t first = right > 0 ? 0 : columns_ - count; first < size; first += columns_) {
       for (int64_t bit = first; bit < first + count; ++bit) {
         kept[bit / 64] &= ~(uint64_t{1} << bit % 64);
@@ -27,7 +30,7 @@ BitGrid::BitGrid(const Pairs& pairs, Side side, int reach)
 
 void BitGrid::Shift(std::span<const uint64_t> bits, int down, int right,
                     std::span<uint64_t> out) const {
-  const int64_t offset = down * columns_ + right, whole = offset >> 6, part = offset & 63;
+  const int64_t offset = down * columns_ + right * depth_, whole = offset >> 6, part = offset & 63;
   const uint64_t* kept = &kept_(reach_ + right, 0);
   const auto word = [&](int64_t i) { return i >= 0 && i < std::ssize(bits) ? bits.data()[i] : 0; };
   uint64_t before = word(-whole - 1);

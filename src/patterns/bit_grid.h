@@ -1,4 +1,4 @@
-// Pictures packed one bit a pixel, row after row, as kernels/hamming.h packs any pattern.
+// Pictures packed pixel by pixel, row after row, as kernels/hamming.h packs any pattern.
 #pragma once
 
 #include <cstdint>
@@ -34,7 +34,7 @@ class BitGrid {
   PackedBits InkOf(std::span<const uint64_t> positive) const;
 
  private:
-  int64_t columns_;
+  int64_t depth_, columns_;  // The bits of a pixel, and of a row.
   int reach_;
   bool paper_is_set_;
   Matrix<uint64_t> kept_;  // For each shift along a row, the places that it can fill.

@@ -1,9 +1,11 @@
 #include "robam/encoder.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "core/reject.h"
 #include "core/safetensors.h"
+#include "core/unicode.h"
 #include "patterns/codings/codec.h"
 
 namespace robam {
@@ -17,6 +19,9 @@ std::string CodingToJson(const Coding& coding) {
   if (!coding.columns.empty()) json["columns"] = coding.columns;
   if (!coding.packed_shape.empty()) json["packed_shape"] = coding.packed_shape;
   if (coding.fixed_greys) json["fixed_greys"] = true;
+  if (coding.grey_levels > 2) json["levels"] = coding.grey_levels;
+  if (!coding.alphabet.empty()) json["alphabet"] = Utf8(coding.alphabet).value_or("");
+  if (coding.greys_cut) json["greys_cut"] = true;
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
@@ -26,14 +31,20 @@ Coding CodingFromJson(std::string_view text) {
   if (codec == nullptr || json.at("minus") == json.at("plus")) {
     Reject("the coding of a side is not valid");
   }
-  return {codec->medium,
-          json.at("minus"),
-          json.at("plus"),
-          json.at("threshold"),
-          json.at("dtype"),
-          json.value("columns", std::vector<std::string>()),
-          json.value("packed_shape", Shape()),
-          json.value("fixed_greys", false)};
+  const double levels = json.value("levels", 2.0);
+  Coding coding{codec->medium,
+                json.at("minus"),
+                json.at("plus"),
+                json.at("threshold"),
+                json.at("dtype"),
+                json.value("columns", std::vector<std::string>()),
+                json.value("packed_shape", Shape()),
+                json.value("fixed_greys", false),
+                static_cast<int>(std::clamp(levels, 0.0, kMaxGreyLevels + 1.0)),
+                CodePoints(json.value("alphabet", "")).value_or(U""),
+                json.value("greys_cut", false)};
+  RequireValid(coding);
+  return coding;
 }
 
 }  // namespace robam

@@ -8,7 +8,7 @@
 #include "core/printable.h"
 #include "core/reject.h"
 #include "patterns/codings/codec.h"
-#include "patterns/codings/labels.h"
+#include "patterns/codings/greys.h"
 #include "patterns/codings/levels.h"
 #include "patterns/sources.h"
 
@@ -55,10 +55,12 @@ class Cutter {
     if (varies(units) && !varies(bits)) blank_.push_back(row);
   }
 
+  bool cut_any() const { return std::ranges::count(hashes_, 0) < std::ssize(hashes_); }
+
   // Warns, and returns the rows that became equal.
   std::vector<std::pair<size_t, size_t>> Finish(const Matrix<int8_t>& bits) {
     std::vector<std::pair<size_t, size_t>> merged;
-    if (std::ranges::count(hashes_, 0) == std::ssize(hashes_)) return merged;
+    if (!cut_any()) return merged;
     std::unordered_map<std::string_view, size_t> firsts;
     for (size_t row = 0; row < bits.rows(); ++row) {
       const size_t first =
@@ -88,16 +90,23 @@ class Cutter {
 
 }  // namespace
 
+Coding CodingOf(const Source& values, const Encoder& encoder, Scale scale) {
+  return {values.medium,       scale.levels.minus,
+          scale.levels.plus,   scale.threshold,
+          values.dtype,        DistinctHeadings(values.columns),
+          values.packed_shape, values.medium == Coding::Medium::kPicture && !encoder.own_greys()};
+}
+
 Encoded Encoder::Encode(Source& values, const Progress& progress) const {
   Arrange(values);
-  if (!values.numbers) return EncodeLabels(values, *this);
+  if (!values.numbers) return CodecOf(values.medium).encode(values, *this);
+  if (const int levels = GreyLevelsFor(values, *this); levels > 2)
+    return EncodeGreys(values, *this, levels, progress);
   ValueRange range;
   const Scale scale = ChooseScale(values, *this, range, progress);
   Encoded encoded{{.bits = {values.rows, values.width()},
                    .shape = Squeezed(values.shape),
-                   .coding = {values.medium, scale.levels.minus, scale.levels.plus, scale.threshold,
-                              values.dtype, DistinctHeadings(values.columns), values.packed_shape,
-                              values.medium == Coding::Medium::kPicture && !own_greys()},
+                   .coding = CodingOf(values, *this, scale),
                    .source = values.name}};
   Cutter cutter(values, scale,
                 values.bits || (range.trits() && scale.levels == kBipolar && !options_.threshold &&
@@ -107,6 +116,7 @@ Encoded Encoder::Encode(Source& values, const Progress& progress) const {
     if (row % 64 == 0 || values.folder) progress.Step(stage, row, values.rows);
     cutter.Cut(row, encoded.patterns.bits.Row(row));
   }
+  encoded.patterns.coding.greys_cut = cutter.cut_any() && !options_.grey_levels;
   encoded.merged = cutter.Finish(encoded.patterns.bits);
   return encoded;
 }
@@ -116,6 +126,7 @@ Source Encoder::Cues(Source& values, const Progress& progress) const {
   Encoder of_cues = *this;
   of_cues.options_.cues = true;
   of_cues.Arrange(values);
+  if (Cells(stored()->coding).grey()) return GreyCues(values, of_cues, progress);
   ValueRange range;
   const Scale scale = ChooseScale(values, of_cues, range, progress);
   // In a row of only -1, 0 and +1, 0 is unknown wherever the model's threshold lies.
@@ -135,9 +146,11 @@ Source Encoder::Decode(const Source& states) const {
   if (!pairs_ || states.width() != stored()->bits.cols()) {
     throw std::logic_error("Encoder::Decode needs states as wide as a side of its pairs");
   }
-  // No other coding can hold real values.
-  const bool crisp = states.dtype == "int8";
-  return CodecOf(crisp ? stored()->coding.medium : Coding::Medium::kArray).decode(states, *this);
+  const Cells cells(stored()->coding);
+  if (cells.grey()) return DecodeGreys(states, *this);
+  // No other coding of bits can hold real values.
+  const bool own = states.dtype == "int8" || !cells.plain();
+  return CodecOf(own ? stored()->coding.medium : Coding::Medium::kArray).decode(states, *this);
 }
 
 bool Encoder::ReadsBack(const Source& decoded) const {
@@ -145,6 +158,10 @@ bool Encoder::ReadsBack(const Source& decoded) const {
   unstated.levels.reset();
   ValueRange range;
   try {
+    if (Cells(stored()->coding).grey()) {
+      Cues(unstated);
+      return true;
+    }
     return ChooseScale(unstated, Encoder(*pairs_, side_, {.cues = true}), range, {}).levels ==
            decoded.levels;
   } catch (const InputError&) {
@@ -154,16 +171,16 @@ bool Encoder::ReadsBack(const Source& decoded) const {
 
 bool Encoder::own_greys() const {
   if (options_.levels || options_.threshold) return false;
-  if (!pairs_) return true;
+  if (!pairs_) return options_.grey_levels.value_or(2) == 2;
   const Coding& coding = stored()->coding;
+  if (coding.grey_levels > 2) return false;
   return coding.medium != Coding::Medium::kPicture ||
          (!coding.fixed_greys && coding.threshold == 0);
 }
 
 bool Encoder::light_ink() const {
   if (options_.levels) return options_.levels->plus > options_.levels->minus;
-  const bool pictures = pairs_ && stored()->coding.medium == Coding::Medium::kPicture;
-  return options_.light_ink.value_or(pictures && stored()->coding.plus > stored()->coding.minus);
+  return options_.light_ink.value_or(pairs_ && HasLightInk(stored()->coding));
 }
 
 void ParseCoding(std::string_view text, EncoderOptions& options) {
@@ -172,7 +189,8 @@ void ParseCoding(std::string_view text, EncoderOptions& options) {
     options.medium = codec->medium;
   } else if (!(options.levels = ParseLevels(text))) {
     Reject(
-        "--coding takes bipolar, labels, packed, hex, or the values for -1 and +1 as in 0..255, "
+        "--coding takes bipolar, labels, text, packed, hex, or the values for -1 and +1 as in "
+        "0..255, "
         "not {}",
         Quoted(text));
   }
@@ -181,14 +199,24 @@ void ParseCoding(std::string_view text, EncoderOptions& options) {
 std::string DescribePatterns(const Patterns& patterns) {
   const Coding& coding = patterns.coding;
   const std::string shape = ShapeText(patterns.shape);
-  const std::string size =
-      patterns.shape.size() > 1 ? shape : shape + (shape == "1" ? " bit" : " bits");
+  const Cells cells(coding);
+  const std::string size = patterns.shape.size() > 1 ? shape
+                                                     : fmt::format("{} {}{}", shape, cells.name(),
+                                                                   shape == "1" ? "" : "s");
+  if (!cells.ordered()) {
+    return fmt::format("text of up to {}, from an alphabet of {}", size, coding.alphabet.size());
+  }
+  const std::string levels =
+      cells.grey() ? fmt::format(", {} grey levels", coding.grey_levels) : "";
   if (coding.medium == Coding::Medium::kLabels) return "labels, as codes of " + size;
   if (coding.medium == Coding::Medium::kPicture) {
-    return fmt::format("{} pictures, {} ink", size, coding.plus < coding.minus ? "dark" : "light");
+    return fmt::format("{} pictures, {} ink{}", size, coding.plus < coding.minus ? "dark" : "light",
+                       levels);
   }
   if (coding.medium != Coding::Medium::kArray)
     return fmt::format("{}, {}", size, CodecOf(coding.medium).name);
+  if (cells.grey())
+    return fmt::format("{}{} from {:g} to {:g}", size, levels, coding.minus, coding.plus);
   return fmt::format("{}, coded {:g}/{:g}", size, coding.minus, coding.plus);
 }
 

@@ -1,16 +1,35 @@
 #include "robam/pairs.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
+#include "core/printable.h"
 #include "core/reject.h"
+#include "core/text.h"
 #include "patterns/pattern_index.h"
+#include "robam/cells.h"
 #include "robam/limits.h"
 
 namespace robam {
 namespace {
 
-void CheckPatterns(Patterns& patterns, Side side) {
+Matrix<uint16_t> SymbolsOfCells(const Patterns& patterns, const Cells& cells) {
+  Matrix<uint16_t> symbols(patterns.bits.rows(), patterns.bits.cols() / cells.bits());
+  for (size_t k = 0; k < symbols.size(); ++k) {
+    const int symbol =
+        cells.SymbolOf(patterns.bits.values().subspan(k * cells.bits(), cells.bits()));
+    if (symbol < 0) {
+      Reject("{}: the bits of {} {} of pattern {} are not a code. Make them with an Encoder",
+             patterns.source, cells.name(), k % symbols.cols(), k / symbols.cols());
+    }
+    symbols.data()[k] = symbol;
+  }
+  return symbols;
+}
+
+// Returns what Pairs::symbols() does.
+Matrix<uint16_t> CheckPatterns(Patterns& patterns, Side side) {
   if (patterns.source.empty()) patterns.source = fmt::format("side {}", SideName(side));
   const Matrix<int8_t>& bits = patterns.bits;
   if (bits.empty()) Reject("{} holds no patterns. Give at least one", patterns.source);
@@ -18,13 +37,16 @@ void CheckPatterns(Patterns& patterns, Side side) {
     Reject("{} holds {} patterns of {} bits, but the limits are {} patterns and {} bits",
            patterns.source, bits.rows(), bits.cols(), kMaxPairs, kMaxBits);
   }
-  if (patterns.shape.empty()) patterns.shape = {bits.cols()};
-  double size = 1;
+  RequireValid(patterns.coding);
+  const Cells cells(patterns.coding);
+  if (patterns.shape.empty()) patterns.shape = {bits.cols() / cells.bits()};
+  double size = cells.bits();
   for (const size_t axis : patterns.shape) size *= axis;
-  if (size != bits.cols()) {
+  if (size != bits.cols() || (!cells.ordered() && patterns.shape.size() > 1)) {
     Reject("{} has {} bits a pattern, which do not make the shape {}", patterns.source, bits.cols(),
            ShapeText(patterns.shape));
   }
+  if (!cells.plain()) return SymbolsOfCells(patterns, cells);
   const auto values = bits.values();
   const auto bad = std::ranges::find_if(values, [](int bit) { return bit * bit != 1; });
   if (bad != values.end()) {
@@ -32,6 +54,33 @@ void CheckPatterns(Patterns& patterns, Side side) {
     Reject("{}: bit {} of pattern {} is {}, but stored bits must be -1 or +1", patterns.source,
            at % bits.cols(), at / bits.cols(), *bad);
   }
+  return {};
+}
+
+[[noreturn]] void RejectTwoPartners(const Pairs& pairs, Side side) {
+  constexpr size_t kMostNamed = 2000;
+  const PatternIndex& far = IndexOf(pairs, Opposite(side));
+  std::vector<std::string> sets;
+  size_t seen = 0;
+  for (const std::vector<size_t>& equal : Duplicates(pairs, side)) {
+    const auto other_partner = [&](size_t pair) {
+      return far.FirstEqual(pair) != far.FirstEqual(equal.front());
+    };
+    if (std::ranges::none_of(equal, other_partner)) continue;
+    std::vector<std::string> names;
+    for (const size_t pair : equal) {
+      if (++seen > kMostNamed) continue;
+      names.push_back(std::to_string(pair));
+      if (!pairs.labels().empty()) names.back() += " (" + Printable(pairs.Label(pair)) + ")";
+    }
+    if (!names.empty()) sets.push_back(Join(names, " and "));
+  }
+  if (seen > kMostNamed) sets.push_back(fmt::format("and {} more", seen - kMostNamed));
+  Reject(
+      "{}: patterns {}, counting from 0, are the same but have different partners in {}. A pattern "
+      "can recall only one partner: remove or change all but one{}",
+      pairs.patterns(side).source, Join(sets, "; "), pairs.patterns(Opposite(side)).source,
+      sets.size() > 1 ? " of each set" : "");
 }
 
 }  // namespace
@@ -45,6 +94,7 @@ std::string ShapeText(const Shape& shape) {
 struct Pairs::Data {
   PerSide<Patterns> patterns;
   std::vector<std::string> labels;
+  PerSide<Matrix<uint16_t>> symbols;
   PerSide<PatternIndex> index{PatternIndex(patterns.a.bits), PatternIndex(patterns.b.bits)};
   std::vector<uint32_t> groups;
   std::vector<uint32_t> next_member;  // Links each group in rising order; 0 ends the list.
@@ -53,8 +103,7 @@ struct Pairs::Data {
 };
 
 Pairs::Pairs(Patterns a, Patterns b, std::vector<std::string> labels) {
-  CheckPatterns(a, Side::kA);
-  CheckPatterns(b, Side::kB);
+  PerSide<Matrix<uint16_t>> symbols{CheckPatterns(a, Side::kA), CheckPatterns(b, Side::kB)};
   const size_t count = a.bits.rows();
   if (b.bits.rows() != count) {
     Reject(
@@ -66,19 +115,9 @@ Pairs::Pairs(Patterns a, Patterns b, std::vector<std::string> labels) {
     Reject("there are {} labels for {} pairs. Give one each, or none", labels.size(), count);
   }
   // The indexes point into the patterns, so the data is built in place and never moves.
-  const std::shared_ptr<Data> data(new Data{{std::move(a), std::move(b)}, std::move(labels)});
+  const std::shared_ptr<Data> data(
+      new Data{{std::move(a), std::move(b)}, std::move(labels), std::move(symbols)});
   data_ = data;
-
-  const auto reject_two_partners = [&](Side side, size_t first, size_t second) {
-    const auto name = [&](size_t pair) {
-      return data->labels.empty() ? std::to_string(pair)
-                                  : fmt::format("{} ({})", pair, data->labels[pair]);
-    };
-    Reject(
-        "{}: patterns {} and {}, counting from 0, are the same but have different partners in "
-        "{}. A pattern can recall only one partner: remove or change one of the two pairs",
-        patterns(side).source, name(first), name(second), patterns(Opposite(side)).source);
-  };
 
   data->groups.resize(count);
   data->next_member.resize(count);
@@ -86,10 +125,10 @@ Pairs::Pairs(Patterns a, Patterns b, std::vector<std::string> labels) {
   for (size_t pair = 0; pair < count; ++pair) {
     const size_t same_a = data->index.a.FirstEqual(pair), same_b = data->index.b.FirstEqual(pair);
     data->groups[pair] = same_b;
-    if (data->groups[same_a] != same_b) reject_two_partners(Side::kA, same_a, pair);
+    if (data->groups[same_a] != same_b) RejectTwoPartners(*this, Side::kA);
     if (same_a != same_b) {
       if (data->patterns.b.coding.medium != Coding::Medium::kLabels) {
-        reject_two_partners(Side::kB, same_b, pair);
+        RejectTwoPartners(*this, Side::kB);
       }
       data->many_to_one = true;
     }
@@ -100,6 +139,7 @@ Pairs::Pairs(Patterns a, Patterns b, std::vector<std::string> labels) {
 }
 
 const Patterns& Pairs::patterns(Side side) const { return data_->patterns[side]; }
+const Matrix<uint16_t>& Pairs::symbols(Side side) const { return data_->symbols[side]; }
 const std::vector<std::string>& Pairs::labels() const { return data_->labels; }
 size_t Pairs::group(size_t pair) const { return data_->groups[pair]; }
 size_t Pairs::group_count() const { return data_->group_count; }
@@ -114,6 +154,18 @@ std::vector<size_t> Pairs::Members(size_t pair) const {
   std::vector<size_t> members = {group(pair)};
   while (const size_t next = data_->next_member[members.back()]) members.push_back(next);
   return members;
+}
+
+std::vector<std::vector<size_t>> Duplicates(const Pairs& pairs, Side side) {
+  std::map<size_t, std::vector<size_t>> by_first;
+  for (size_t pair = 0; pair < pairs.size(); ++pair) {
+    const size_t first = IndexOf(pairs, side).FirstEqual(pair);
+    if (first != pair) by_first.try_emplace(first, 1, first).first->second.push_back(pair);
+  }
+  std::vector<std::vector<size_t>> sets;
+  sets.reserve(by_first.size());
+  for (auto& [first, equal] : by_first) sets.push_back(std::move(equal));
+  return sets;
 }
 
 Side SideCalled(std::string_view key) {

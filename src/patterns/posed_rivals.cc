@@ -10,6 +10,7 @@
 #include "patterns/bit_grid.h"
 #include "patterns/pattern_index.h"
 #include "patterns/poses.h"
+#include "robam/cells.h"
 
 namespace robam {
 namespace {
@@ -129,11 +130,7 @@ std::vector<size_t> FlipsTowardsPosedRival(const Pairs& pairs, Side side, size_t
                                            const PosedRival& rival) {
   const std::vector<int8_t> own = PosedPattern(pairs, side, pair, rival.own_pose);
   const std::vector<int8_t> other = PosedPattern(pairs, side, rival.pair, rival.pose);
-  std::vector<size_t> flips;
-  for (size_t bit = 0; 2 * std::ssize(flips) < rival.distance; ++bit) {
-    if (own[bit] != other[bit]) flips.push_back(bit);
-  }
-  return flips;
+  return Cells(pairs, side).FlipsTowards(own, other, (rival.distance + 1) / 2);
 }
 
 bool IsNearItsOwnTurn(const Pairs& pairs, Side side, PoseRange range, size_t pair) {

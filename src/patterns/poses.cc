@@ -7,13 +7,18 @@
 #include "kernels/lane_sum.h"
 #include "kernels/row_passes.h"
 #include "patterns/pattern_index.h"
+#include "patterns/sources.h"
 
 namespace robam {
 namespace {
 
+int64_t ValuesPerPixel(size_t values, const Shape& shape) { return values / CappedSize(shape); }
+
 template <typename T>
-void ShiftPicture(std::span<const T> picture, int64_t columns, int down, int right, T fill,
+void ShiftPicture(std::span<const T> picture, const Shape& shape, int down, int right, T fill,
                   std::span<T> out) {
+  const int64_t depth = ValuesPerPixel(picture.size(), shape), columns = shape.back() * depth;
+  right *= static_cast<int>(depth);
   std::ranges::fill(out, fill);
   const int64_t rows = std::ssize(picture) / columns, kept = columns - std::abs(right);
   for (int64_t row = std::max(0, down); kept > 0 && row < rows + std::min(0, down); ++row) {
@@ -23,7 +28,8 @@ void ShiftPicture(std::span<const T> picture, int64_t columns, int down, int rig
 }
 
 template <typename T>
-std::vector<T> TurnedPicture(std::span<const T> picture, int64_t size, int turns) {
+std::vector<T> TurnedPicture(std::span<const T> picture, const Shape& shape, int turns) {
+  const int64_t size = shape.back(), depth = ValuesPerPixel(picture.size(), shape);
   std::vector<T> turned(picture.begin(), picture.end());
   // For each number of turns: where the top left comes from, and the steps down and to the right.
   const int64_t walks[4][3] = {{0, size, 1},
@@ -32,8 +38,11 @@ std::vector<T> TurnedPicture(std::span<const T> picture, int64_t size, int turns
                                {size * (size - 1), 1, -size}};
   const auto [corner, down, right] = walks[turns % 4];
   for (int64_t row = 0; turns % 4 != 0 && row < size; ++row) {
-    for (int64_t column = 0; column < size; ++column) {
-      turned[row * size + column] = picture[corner + row * down + column * right];
+    for (int64_t k = 0; k < depth; ++k) {
+      for (int64_t column = 0; column < size; ++column) {
+        turned[(row * size + column) * depth + k] =
+            picture[(corner + row * down + column * right) * depth + k];
+      }
     }
   }
   return turned;
@@ -74,8 +83,8 @@ std::vector<Pose> PosesIn(PoseRange range) {
 template <typename T>
 std::vector<T> Posed(std::span<const T> picture, const Shape& shape, Pose pose, T fill) {
   std::vector<T> posed(picture.size());
-  ShiftPicture<T>(TurnedPicture(picture, shape.back(), pose.turns), shape.back(), pose.down,
-                  pose.right, fill, posed);
+  ShiftPicture<T>(TurnedPicture(picture, shape, pose.turns), shape, pose.down, pose.right, fill,
+                  posed);
   return posed;
 }
 template std::vector<float> Posed(std::span<const float>, const Shape&, Pose, float);
@@ -88,8 +97,8 @@ std::vector<int8_t> PosedPattern(const Pairs& pairs, Side side, size_t pair, Pos
 
 std::vector<float> Unposed(std::span<const float> cue, const Shape& shape, Pose pose) {
   std::vector<float> back(cue.size());
-  ShiftPicture<float>(cue, shape.back(), -pose.down, -pose.right, 0, back);
-  return pose.turns == 0 ? back : TurnedPicture<float>(back, shape.back(), 4 - pose.turns);
+  ShiftPicture<float>(cue, shape, -pose.down, -pose.right, 0, back);
+  return pose.turns == 0 ? back : TurnedPicture<float>(back, shape, 4 - pose.turns);
 }
 
 PosedPatterns::PosedPatterns(const Pairs& pairs, Side side, PoseRange range)
@@ -140,14 +149,14 @@ kernels::RoughProduct PosedPatterns::Screen(MatrixView<const float> cues) const 
 PosedPatterns::Fit PosedPatterns::BestFit(std::span<const float> cue, size_t pair) const {
   const auto pattern = pairs_.bits(side_).Row(pair);
   if (!moves()) return {kernels::Overlap(cue, pattern)};
-  const int64_t columns = pairs_.patterns(side_).shape.back();
+  const Shape& shape = pairs_.patterns(side_).shape;
   std::vector<int8_t> turned, posed(pattern.size());
   Fit best{-std::numeric_limits<double>::infinity()};
   for (int turns = -1; const Pose pose : poses_) {
     if (std::exchange(turns, pose.turns) != pose.turns) {
-      turned = TurnedPicture(pattern, columns, turns);
+      turned = TurnedPicture(pattern, shape, turns);
     }
-    ShiftPicture<int8_t>(turned, columns, pose.down, pose.right, index().paper(), posed);
+    ShiftPicture<int8_t>(turned, shape, pose.down, pose.right, index().paper(), posed);
     const double overlap = kernels::Overlap(cue, posed);
     if (overlap > best.overlap) best = {overlap, pose};
   }

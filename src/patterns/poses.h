@@ -13,7 +13,8 @@ namespace robam {
 // By turns, and within each turn the shortest shifts first.
 std::vector<Pose> PosesIn(PoseRange range);
 
-// A picture in a pose, with `fill` coming in at the edges. Turns need a square shape.
+// A picture in a pose, with `fill` coming in at the edges. Turns need a square shape. A pixel may
+// be several values.
 template <typename T>
 std::vector<T> Posed(std::span<const T> picture, const Shape& shape, Pose pose, T fill);
 // A stored pattern in a pose, on its paper.
@@ -34,6 +35,7 @@ class PosedPatterns {
   PosedPatterns(const Pairs& pairs, Side side, PoseRange range);
   PosedPatterns(const Pairs& pairs, Side side, Pose only);
 
+  const Pairs& pairs() const { return pairs_; }
   Side side() const { return side_; }
   const PatternIndex& index() const { return IndexOf(pairs_, side_); }
   bool moves() const { return !poses_.empty(); }

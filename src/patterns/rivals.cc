@@ -4,6 +4,7 @@
 
 #include "kernels/parallel.h"
 #include "patterns/pattern_index.h"
+#include "robam/cells.h"
 
 namespace robam {
 
@@ -54,14 +55,20 @@ std::vector<std::optional<Rival>> NearestRivals(const Pairs& pairs, Side side,
 }
 
 std::vector<size_t> FlipsTowardsRival(const Pairs& pairs, Side from, size_t pair) {
-  std::vector<size_t> flips;
   const auto rival = NearestRival(pairs, pair, IndexOf(pairs, from).Distances(pair, 1).values());
-  if (!rival) return flips;
+  if (!rival) return {};
   const Matrix<int8_t>& bits = pairs.bits(from);
-  for (size_t bit = 0; std::ssize(flips) <= FlipsBeforeTie(rival, bits.cols()); ++bit) {
-    if (bits(pair, bit) != bits(rival->pair, bit)) flips.push_back(bit);
-  }
-  return flips;
+  const Cells cells(pairs, from);
+  return cells.FlipsTowards(bits.Row(pair), bits.Row(rival->pair),
+                            cells.UnitsWithin(FlipsBeforeTie(rival, bits.cols()), bits.cols()) + 1);
+}
+
+Pairs WithTextAsBits(const Pairs& pairs) {
+  if (Cells(pairs, Side::kA).ordered() && Cells(pairs, Side::kB).ordered()) return pairs;
+  const auto as_bits = [&](Side side) {
+    return Cells(pairs, side).ordered() ? pairs.patterns(side) : Patterns{pairs.bits(side)};
+  };
+  return {as_bits(Side::kA), as_bits(Side::kB), pairs.labels()};
 }
 
 }  // namespace robam

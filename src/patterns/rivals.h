@@ -36,7 +36,10 @@ inline int FlipsBeforeTie(const std::optional<Rival>& rival, size_t width) {
   return rival ? (rival->distance - 1) >> 1 : static_cast<int>(width);
 }
 
-// One flip more than lookup survives, each a step towards the nearest rival. Empty without one.
+// The flips of one unit more than lookup survives, towards the nearest rival. Empty without one.
 std::vector<size_t> FlipsTowardsRival(const Pairs& pairs, Side from, size_t pair);
+
+// For a search that counts flips, which the certificate and ceiling of text do not.
+Pairs WithTextAsBits(const Pairs& pairs);
 
 }  // namespace robam

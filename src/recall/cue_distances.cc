@@ -11,23 +11,27 @@ namespace robam {
 CueDistances::CueDistances(const Pairs& pairs, std::span<ScreenedCues> cues, size_t row)
     : pairs_(pairs), cues_(cues), row_(row), overlaps_(cues.front().overlaps.values.Row(row)) {
   for (const ScreenedCues& side : cues) {
-    error_ += side.overlaps.errors[row];
-    bits_ += side.values.cols();
-    excess_ += side.excess[row];
+    error_ += side.overlaps.errors[row] * side.worth;
+    bits_ += side.values.cols() * side.worth;
+    excess_ += side.excess[row] * side.worth;
   }
-  if (cues.size() == 1) return;
-  both_sides_.resize(pairs.size());
-  std::ranges::transform(overlaps_, cues.back().overlaps.values.Row(row), both_sides_.begin(),
-                         std::plus());
-  overlaps_ = both_sides_;
-  error_ += bits_ * 0x1p-24;  // The sum's own rounding.
+  if (cues.size() == 1 && cues.front().worth == 1) return;
+  summed_.resize(pairs.size());
+  for (const ScreenedCues& side : cues) {
+    std::ranges::transform(side.overlaps.values.Row(row), summed_, summed_.begin(),
+                           [worth = static_cast<float>(side.worth)](float overlap, float sum) {
+                             return sum + overlap * worth;
+                           });
+  }
+  overlaps_ = summed_;
+  if (cues.size() > 1) error_ += bits_ * 0x1p-24;  // The sum's own rounding.
 }
 
 double CueDistances::PreciseOverlap(size_t pair) const {
   if (error_ == 0) return overlaps_[pair];
   double overlap = 0;
   for (const ScreenedCues& side : cues_) {
-    overlap += side.patterns.BestFit(side.clamped.Row(row_), pair).overlap;
+    overlap += side.patterns.BestFit(side.clamped.Row(row_), pair).overlap * side.worth;
   }
   return overlap;
 }

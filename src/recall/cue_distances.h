@@ -1,4 +1,4 @@
-// The distances from one cue, on one side or both, to the stored pairs.
+// The distances from one cue, on one side or both, to the stored pairs, in the sides' own units.
 #pragma once
 
 #include <optional>
@@ -33,7 +33,7 @@ class CueDistances {
   const Pairs& pairs_;
   std::span<const ScreenedCues> cues_;
   size_t row_;
-  std::vector<float> both_sides_;
+  std::vector<float> summed_;
   std::span<float> overlaps_;  // To within error_.
   double error_ = 0, bits_ = 0, excess_ = 0;
 };

@@ -4,11 +4,13 @@
 
 #include "kernels/row_passes.h"
 #include "patterns/pattern_index.h"
+#include "recall/cell_cues.h"
 #include "recall/cue_distances.h"
 #include "recall/damage_structure.h"
 #include "recall/explain.h"
 #include "recall/resemblance.h"
 #include "recall/rounds.h"
+#include "robam/cells.h"
 
 namespace robam {
 namespace {
@@ -120,7 +122,8 @@ class Diagnosis {
       // The least flips leave labels out, so the wrong label could lie within them.
       for (const ScreenedCues& side : cues_) {
         const double overlap = side.patterns.BestFit(side.clamped.Row(row_), pair).overlap;
-        if ((side.clamped.cols() - overlap) / 2 > radius(side.side)) return false;
+        const double flips_allowed = radius(side.side) * Cells(pairs_, side.side).flips_per_unit();
+        if ((side.clamped.cols() - overlap) / 2 > flips_allowed) return false;
       }
     }
     // A blank page can lie within the radius of a sparse pattern, yet it says nothing.
@@ -135,7 +138,7 @@ class Diagnosis {
     for (const ScreenedCues& side : cues_) {
       if (!HasKnownBit(side.values.Row(row_))) continue;
       negative = IsClearlyNegative(side.clamped.Row(row_), pairs_.bits(side.side),
-                                   side.overlaps.values.Row(row_));
+                                   side.overlaps.values.Row(row_), Cells(pairs_, side.side).bits());
       if (!negative) break;
     }
     return negative;
@@ -146,19 +149,24 @@ class Diagnosis {
   Fit FitOf(const ScreenedCues& side) const {
     std::span<const float> cue = side.values.Row(row_);
     if (!HasKnownBit(cue)) return Fit::kChance;
-    if (cue.size() <= kTextbookBits) return Fit::kNoise;
-    const size_t pair = result_.nearest;
+    const Cells cells(pairs_, side.side);
+    const size_t pair = result_.nearest, rival = result_.runner_up.value_or(pair);
+    if (!cells.ordered())
+      return ResemblesText(pairs_, side.side, cue, pair) ? Fit::kNoise : Fit::kChance;
+    const size_t size = cue.size() / cells.bits();
+    if (size <= kTextbookBits) return Fit::kNoise;
     std::vector<float> unposed;
     if (side.patterns.moves()) {
       cue = unposed =
           Unposed(cue, pairs_.patterns(side.side).shape, side.patterns.BestFit(cue, pair).pose);
     }
     const DamageStructure damage =
-        MeasureDamage(pairs_, side.side, PackedCue(cue), pair, result_.runner_up.value_or(pair));
+        cells.plain() ? MeasureDamage(pairs_, side.side, PackedCue(cue), pair, rival)
+                      : MeasureGreyDamage(pairs_, side.side, cue, pair, rival);
     const double candidates = 1.0 * pairs_.size() * side.patterns.pose_count();
     // The signs nearly always settle it; real values say more.
-    if (!BeatsChance(damage.likeness, cue.size(), candidates) &&
-        !Resembles(cue, pairs_.bits(side.side).Row(pair), candidates) &&
+    if (!BeatsChance(damage.likeness, size, candidates) &&
+        !(cells.plain() && Resembles(cue, pairs_.bits(side.side).Row(pair), candidates)) &&
         !side.patterns.index().Find(cue)) {
       return Fit::kChance;
     }
@@ -187,11 +195,13 @@ class Diagnosis {
     PoseRange range = model_.memory().poses();
     range.shifts = std::max(range.shifts, options_.max_shift.value_or(kDefaultMaxShift));
     for (const ScreenedCues& side : cues_) {
-      const bool picture = HasRowsAndColumns(pairs_, side.side);
+      const Cells cells(pairs_, side.side);
+      const bool picture = cells.grey() || HasRowsAndColumns(pairs_, side.side);
       const bool repairs = picture && model_.memory().is_lookup();
-      if (side.values.cols() <= kTextbookBits || (new_sample && !repairs)) continue;
+      if (side.values.cols() / cells.bits() <= kTextbookBits || (new_sample && !repairs)) continue;
       if (fit == Fit::kChance && !picture) continue;
-      auto [likest, source] = Explain(pairs_, side.side, range, side.values.Row(row_));
+      auto [likest, source] =
+          (cells.plain() ? Explain : ExplainGreys)(pairs_, side.side, range, side.values.Row(row_));
       if (repairs && likest && SharesLabel(likest->pair)) source = likest;
       if (!source) continue;
       if (!repairs) {

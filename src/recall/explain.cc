@@ -18,10 +18,6 @@ namespace robam {
 namespace {
 
 constexpr size_t kShortlist = 16;
-// The source leaves at most this share of what any rival leaves unexplained. It and the shares
-// below were set on Chinese characters, where strangers often have parts in common with stored
-// ones.
-constexpr double kMostOfRivals = 0.43;
 
 // What a kind of damage can account for, among the ink that one picture has and the other lacks.
 enum Excused {

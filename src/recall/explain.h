@@ -9,6 +9,11 @@
 
 namespace robam {
 
+// The source leaves at most this share of what any rival leaves unexplained. It and the shares
+// in explain.cc were set on Chinese characters, where strangers often have parts in common with
+// stored ones.
+inline constexpr double kMostOfRivals = 0.43;
+
 struct Match {
   size_t pair = 0;
   Pose pose;

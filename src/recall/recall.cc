@@ -11,6 +11,7 @@
 #include "patterns/pattern_index.h"
 #include "recall/diagnosis.h"
 #include "recall/rounds.h"
+#include "robam/cells.h"
 #include "robam/limits.h"
 
 namespace robam {
@@ -158,7 +159,8 @@ std::string_view OutcomeName(Outcome outcome) {
 }
 
 bool IsRepairable(const Pairs& pairs, Side side) {
-  return HasRowsAndColumns(pairs, side) && pairs.width(side) > kTextbookBits;
+  return HasRowsAndColumns(pairs, side) &&
+         pairs.width(side) / Cells(pairs, side).bits() > kTextbookBits;
 }
 
 Recalled Recall(const Model& model, const Cues& cues, const RecallOptions& options,

@@ -65,12 +65,12 @@ bool IsBlankBeside(std::span<const float> cue, std::span<const int8_t> pattern) 
 }
 
 bool IsClearlyNegative(std::span<const float> cue, const Matrix<int8_t>& patterns,
-                       std::span<const float> overlaps) {
+                       std::span<const float> overlaps, size_t cell_bits) {
   const kernels::Range range = kernels::RangeOf(overlaps);
   if (-range.lowest <= range.highest) return false;
   const auto farthest = patterns.Row(std::ranges::find(overlaps, range.lowest) - overlaps.begin());
   const auto nearest = patterns.Row(std::ranges::find(overlaps, range.highest) - overlaps.begin());
-  if (cue.size() <= kTextbookBits) {
+  if (cue.size() / cell_bits <= kTextbookBits) {
     // Most bits are known, and the negative is over four times nearer than any pattern.
     const size_t unknown = std::count(cue.begin(), cue.end(), 0.0f);
     const double norm = kernels::LaneSum(cue.size(), [&](size_t k) { return std::abs(cue[k]); });
@@ -81,7 +81,8 @@ bool IsClearlyNegative(std::span<const float> cue, const Matrix<int8_t>& pattern
   constexpr double kLead = 1.25;
   const double negative = -Significance(cue, farthest);
   const double positive = Significance(cue, nearest);
-  return ChanceOf(negative, patterns.rows()) <= kLeastFalseMatches && negative > kLead * positive;
+  return ChanceOf(negative / std::sqrt(cell_bits), patterns.rows()) <= kLeastFalseMatches &&
+         negative > kLead * positive;
 }
 
 }  // namespace robam

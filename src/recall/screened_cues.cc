@@ -6,6 +6,7 @@
 #include "core/reject.h"
 #include "kernels/row_passes.h"
 #include "patterns/pattern_index.h"
+#include "robam/cells.h"
 #include "robam/limits.h"
 
 namespace robam {
@@ -25,6 +26,7 @@ ScreenedCues::ScreenedCues(PosedPatterns compared_with, MatrixView<const float> 
                            size_t first_number)
     : patterns(std::move(compared_with)),
       side(patterns.side()),
+      worth(1.0 / Cells(patterns.pairs(), side).flips_per_unit()),
       values(cues),
       clamped(cues),
       excess(cues.rows()) {

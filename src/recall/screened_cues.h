@@ -23,6 +23,7 @@ class ScreenedCues {
 
   PosedPatterns patterns;
   Side side;
+  double worth;                     // Of one flip, in the side's unit of distance. A power of two.
   MatrixView<const float> values;   // With 0 for NaN.
   MatrixView<const float> clamped;  // To -1..+1.
   std::vector<double> excess;       // For each cue, sum |value - clamped|.

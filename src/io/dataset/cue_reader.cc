@@ -8,11 +8,21 @@
 namespace robam {
 namespace {
 
+bool IsStoredText(const std::string& text, const io::ReadOptions& options) {
+  if (!options.Requires(Coding::Medium::kText)) return false;
+  const Source stored = options.encoder().Decode(SourceOf(options.stored()->bits.View()));
+  for (size_t pair = 0; pair < stored.rows; ++pair) {
+    if (stored.text(pair) == text) return true;
+  }
+  return false;
+}
+
 Source OpenCueValues(const PatternSource& given, const io::ReadOptions& options) {
-  // A label may look like a list, or like the name of a file.
+  // A label or a text may look like a list, or like the name of a file.
   const bool typed = !given.contents && !given.values;
-  if (typed && options.Expects(Coding::Medium::kLabels) &&
-      LabelFinder(*options.model)(given.name)) {
+  if (typed && (options.Expects(Coding::Medium::kLabels)
+                    ? LabelFinder(*options.model)(given.name).has_value()
+                    : IsStoredText(given.name, options))) {
     return SourceOf(std::vector{given.name}, given.name);
   }
   return io::OpenSource(given, options);

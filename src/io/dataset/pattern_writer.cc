@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 
 #include "core/printable.h"
@@ -10,6 +11,8 @@
 #include "io/pictures/picture.h"
 #include "io/pictures/result_folder.h"
 #include "io/staged_folder.h"
+#include "patterns/codings/greys.h"
+#include "robam/cells.h"
 
 namespace robam {
 namespace io {
@@ -50,17 +53,17 @@ void PutDecoded(BufferedFile& file, OutputFormat format, const Encoder& encoder,
   PutTable(file, values, format == OutputFormat::kTsv ? '\t' : ',');
 }
 
-size_t PictureWidth(const Source& states) { return states.shape.back(); }
-
 std::span<const int8_t> StateAt(const Source& states, size_t row) {
   const Numbers state = states.numbers(row);
   return {static_cast<const int8_t*>(state.data), state.size};
 }
 
-// Labels and hex as they are, and other patterns as bit strings or text art.
+// Labels, text and hex as they are, grey levels as numbers, and bits as bit strings or text art.
 void PutText(BufferedFile& file, const Encoder& encoder, const Source& states) {
+  if (Cells(encoder.stored()->coding).grey())
+    return PutDecoded(file, OutputFormat::kTsv, encoder, states);
   const Source values = encoder.Decode(states);
-  const size_t width = PictureWidth(states);
+  const size_t width = encoder.stored()->shape.back();
   // One bit a line would read back as a number, in which 0 may mean unknown.
   const bool art = width < states.width() || width == 1;
   for (size_t row = 0; row < states.rows; ++row) {
@@ -78,6 +81,23 @@ void PutText(BufferedFile& file, const Encoder& encoder, const Source& states) {
   }
 }
 
+// An attack that is aimed at the bits can leave cells that no value stands for.
+void RequireWholeCells(const fs::path& path, MatrixView<const float> cues, const Cells& cells) {
+  std::vector<float> spelled(cells.bits());
+  const auto alike = [](float x, float y) { return std::abs(x - y) < 1e-3; };
+  for (size_t row = 0; !cells.plain() && row < cues.rows(); ++row) {
+    for (size_t k = 0; const double symbol : cells.Read(cues.Row(row))) {
+      cells.Spell<float>(symbol, spelled);
+      if (std::ranges::equal(cues.Row(row).subspan(k++ * cells.bits(), cells.bits()), spelled,
+                             alike))
+        continue;
+      Reject(
+          "{} cannot hold these cues: their bits spell no {}s. Save those of mask, flip or shift",
+          Printable(path.string()), cells.name());
+    }
+  }
+}
+
 }  // namespace
 }  // namespace io
 
@@ -91,10 +111,14 @@ struct PatternWriter::State {
         count(total),
         format(io::OutputFormatOf(path)) {
     const std::string name = Printable(path.string());
+    const Cells cells(pairs, side);
     if (format >= OutputFormat::kPng &&
-        encoder.stored()->coding.medium == Coding::Medium::kLabels) {
-      Reject("{} would hold pictures, but the results are labels. Write .txt, .csv or .npy", name);
+        (encoder.stored()->coding.medium == Coding::Medium::kLabels || !cells.ordered())) {
+      Reject("{} would hold pictures, but the results are {}. Write .txt, .csv or .npy", name,
+             cells.ordered() ? "labels" : "text");
     }
+    if (format == OutputFormat::kPbm && cells.grey())
+      Reject("{} cannot show grey levels. Write .png or .pgm instead", name);
     if (format == OutputFormat::kFolder) {
       io::RequireWritableFolder(path);
       return;
@@ -108,11 +132,20 @@ struct PatternWriter::State {
 
   std::string Drawn(const Source& states, size_t row, OutputFormat kind) const {
     const std::span<const int8_t> state = io::StateAt(states, row);
-    Matrix<uint8_t> grey(state.size() / io::PictureWidth(states), io::PictureWidth(states));
-    std::ranges::transform(state, grey.data(),
-                           [light = encoder.light_ink()](int8_t bit) -> uint8_t {
-                             return bit == 0 ? io::kUnknownGrey : (bit > 0) == light ? 255 : 0;
-                           });
+    const Patterns& side = *encoder.stored();
+    const Cells cells(side.coding);
+    Matrix<uint8_t> grey(state.size() / cells.bits() / side.shape.back(), side.shape.back());
+    if (cells.plain()) {
+      std::ranges::transform(state, grey.data(),
+                             [light = encoder.light_ink()](int8_t bit) -> uint8_t {
+                               return bit == 0 ? io::kUnknownGrey : (bit > 0) == light ? 255 : 0;
+                             });
+    } else {
+      std::ranges::transform(cells.Read(state), grey.data(), [&](double level) -> uint8_t {
+        if (level != std::floor(level)) return io::kUnknownGrey;
+        return std::clamp(std::round(GreyOfLevel(side.coding, level)), 0.0, 255.0);
+      });
+    }
     if (kind == OutputFormat::kPng) return EncodePng(grey);
     if (kind == OutputFormat::kPgm) return io::EncodePgm(grey);
     if (std::ranges::count(state, 0) > 0) {
@@ -178,9 +211,8 @@ void PatternWriter::Commit() {
   if (state.bits.size() != state.count * side.bits.cols()) {
     throw std::logic_error("PatternWriter::Commit came before the promised number of patterns");
   }
-  Shape axes = side.shape;
-  axes.insert(axes.begin(), state.count);
-  const Source states = io::OpenArray(state.bits, 0, ElementType::Of<int8_t>(), axes);
+  const Source states =
+      io::OpenArray(state.bits, 0, ElementType::Of<int8_t>(), {state.count, side.bits.cols()});
   if (!state.file) return state.PutFolder(states);
   if (state.format >= OutputFormat::kPng) {
     state.file->buffer() += state.Drawn(states, 0, state.format);
@@ -203,6 +235,7 @@ void WriteCues(const std::filesystem::path& path, MatrixView<const float> cues, 
     Reject("the cues have {} values, but side {} has {} bits", cues.cols(), SideName(side),
            pairs.width(side));
   }
+  io::RequireWholeCells(path, cues, Cells(pairs, side));
   io::BufferedFile file(path);
   io::PutDecoded(file, format, Encoder(pairs, side), SourceOf(cues));
   file.Commit();

@@ -8,6 +8,7 @@
 #include "io/dataset/pairing.h"
 #include "io/open.h"
 #include "patterns/sources.h"
+#include "robam/limits.h"
 #include "robam/media/builtin.h"
 
 namespace robam {
@@ -42,6 +43,7 @@ class PairsReader {
     }
     const bool alone = !b || IsWord(*b, "names");
     if (alone) options_.a.values.shared.erase("size");
+    if (!b) options_.a.values.shared.erase("levels");
     if (alone && by_name_) Reject("--pair-by needs a side B of its own. Leave it out");
     // The rows of a table may be only parts of patterns.
     if (!options_.a.values.size.empty() || options_.a.model)
@@ -53,9 +55,13 @@ class PairsReader {
     sources_.a = FirstRows(sources_.a, wanted_);
     std::vector<std::string> names = ReadNames(sources_.a);
     if (b) return WithOwnNames(std::move(names));
-    const Patterns patterns = options_.a.encoder().Encode(sources_.a, progress_).patterns;
+    Encoded side = options_.a.encoder().Encode(sources_.a, progress_);
     RequireOptionsUsed(options_, {&sources_.a, nullptr});
-    return {Pairs(patterns, patterns, std::move(names)), sources_.a.warnings};
+    RequireMemory(1.3 * side.patterns.bits.size(), "the patterns of side B");
+    Patterns copy = side.patterns;
+    return {Pairs(std::move(side.patterns), std::move(copy),
+                  std::move(names.empty() ? side.labels : names)),
+            sources_.a.warnings};
   }
 
  private:
@@ -74,7 +80,12 @@ class PairsReader {
     sources_.b = SourceOf(std::move(names), sources_.a.name);
     sources_.b.medium = Coding::Medium::kLabels;
     options_.b.values.partners = rows.size();
-    if (options_.b.values.medium != Coding::Medium::kLabels) options_.b.values.medium.reset();
+    // One --coding text is for the names only if it is not for side A.
+    const bool text =
+        options_.b.Requires(Coding::Medium::kText) ||
+        (options_.b.Expects(Coding::Medium::kText) && sources_.a.medium != Coding::Medium::kText);
+    if (options_.b.values.medium != Coding::Medium::kLabels && !text)
+      options_.b.values.medium.reset();
     options_.b.encoder().Arrange(sources_.b);
     return Encode(rows);
   }
@@ -123,8 +134,8 @@ class PairsReader {
     std::ranges::sort(rising);
     Source& b = sources_.b;
     b = SelectRows(FirstRows(b, rising.back() + 1), rising);
-    const bool labels = !b.numbers;
-    if (labels) {  // Their codes are dealt in the order of the pairs.
+    const bool labels = !b.numbers && b.medium == Coding::Medium::kLabels;
+    if (!b.numbers) {  // Their codes are dealt in the order of the pairs.
       std::vector<std::string> texts(rows.size());
       std::vector<size_t> place_of(rows.size());
       for (size_t k = 0; k < rows.size(); ++k) {
@@ -142,6 +153,8 @@ class PairsReader {
     PerSide<Encoded> sides{options_.a.encoder().Encode(sources_.a, progress_),
                            options_.b.encoder().Encode(b, progress_)};
     RequireOptionsUsed(options_, {&sources_.a, &b});
+    if (names.empty())
+      names = std::move(sides[labels || sides.a.labels.empty() ? Side::kB : Side::kA].labels);
     if (!std::ranges::is_sorted(pair_at)) {
       const Matrix<int8_t> read = sides.b.patterns.bits;
       for (size_t k = 0; k < rows.size(); ++k)
@@ -157,16 +170,15 @@ class PairsReader {
       for (const auto& [first, second] : sides[side].merged) {
         if (std::ranges::equal(partner(first), partner(second))) continue;
         const std::string place = sources_[side].Place(first);
-        Reject(
-            "thresholding makes {} and {} equal, but their partners differ. Choose another "
-            "--threshold, or remove one",
-            place, sources_[side].Place(second));
+        const bool grey = sides[side].patterns.coding.grey_levels > 2;
+        Reject("{} makes {} and {} equal, but their partners differ. Choose {}, or remove one",
+               grey ? "rounding to levels" : "thresholding", place, sources_[side].Place(second),
+               grey ? "more --levels" : "another --threshold, keep the grey with --levels");
       }
       warnings.insert(warnings.end(), sources_[side].warnings.begin(),
                       sources_[side].warnings.end());
     }
-    return {Pairs(std::move(sides.a.patterns), std::move(sides.b.patterns),
-                  std::move(labels ? sides.b.labels : names)),
+    return {Pairs(std::move(sides.a.patterns), std::move(sides.b.patterns), std::move(names)),
             warnings};
   }
 

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <tuple>
 
 #include "core/reject.h"
 #include "core/text.h"
+#include "patterns/codings/greys.h"
 #include "patterns/sources.h"
 #include "robam/limits.h"
 #include "robam/media/limits.h"
@@ -37,6 +39,18 @@ bool IsMasked(std::span<const float> greys) {
   return std::ranges::all_of(greys, [](float v) {
     return v == 0 || v == 255 || v == kUnknownGrey || v == kUnknownGrey - 1;
   });
+}
+
+// Undoes the rounding in robam's own picture of grey levels. The middle grey is unknown if it
+// stands for no level, or if there is no other.
+void RestoreLevels(const Coding& coding, bool cue, std::span<double> greys) {
+  std::map<double, double> exact;
+  for (int level = 0; level < coding.grey_levels; ++level)
+    exact[std::round(GreyOfLevel(coding, level))] = GreyOfLevel(coding, level);
+  const bool blank = std::ranges::count(greys, kUnknownGrey) == std::ssize(greys);
+  if (cue && (blank || !exact.contains(kUnknownGrey))) exact[kUnknownGrey] = NAN;
+  if (!std::ranges::all_of(greys, [&](double grey) { return exact.contains(grey); })) return;
+  for (double& grey : greys) grey = exact[grey];
 }
 
 // Makes the picture's own ink and paper black and white. Otsu's threshold parts the dark pixels
@@ -179,7 +193,8 @@ Source OpenPicture(const ByteStore& file, const ReadOptions& options) {
   const auto [darkest, lightest] = std::ranges::minmax(grey.values());
   const bool full_range =
       IsOwnResult(start) || (darkest == 0 && lightest == 255) || darkest == lightest;
-  const bool masked = full_range && IsMasked(grey.values());
+  const bool grey_side = options.model && options.stored()->coding.grey_levels > 2;
+  const bool masked = !grey_side && full_range && IsMasked(grey.values());
   if (encoder.own_greys() && !masked) StretchToOwnGreys(grey.values());
   const Shape& size = options.values.size;
   if (!size.empty()) grey = Resized(grey, size[0], size[1]);
@@ -188,6 +203,8 @@ Source OpenPicture(const ByteStore& file, const ReadOptions& options) {
     std::ranges::replace_if(
         values, [](double v) { return v != 0 && v != 255; }, NAN);
   }
+  if (grey_side && IsOwnResult(start))
+    RestoreLevels(options.stored()->coding, options.values.cues, values);
   Source source = HeldNumbers(std::move(values), {1, grey.rows(), grey.cols()}, file.name());
   source.dtype = "uint8";
   source.medium = Coding::Medium::kPicture;

@@ -376,7 +376,8 @@ class ColumnFinder {
 }  // namespace
 
 TableLayout FindTableLayout(const ByteStore& file, const ReadOptions& options) {
-  return ColumnFinder(file, options).Find();
+  std::optional<TableLayout> text = FindTextLayout(file, options);
+  return text ? std::move(*text) : ColumnFinder(file, options).Find();
 }
 
 }  // namespace robam::io

@@ -64,6 +64,8 @@ struct TableLayout {
   std::vector<std::string> warnings;
 };
 
+// For a side of text. Nothing if the side, or the file, is not of that kind.
+std::optional<TableLayout> FindTextLayout(const ByteStore& file, const ReadOptions& options);
 // Reads the whole table once. Throws InputError if it is ragged or can be read in two ways.
 TableLayout FindTableLayout(const ByteStore& file, const ReadOptions& options);
 

@@ -146,8 +146,9 @@ Source OpenTable(ByteStore file, const ReadOptions& options) {
   };
   source.warnings = layout.warnings;
   source.options_used = {"header", "decimal"};
-  if (!layout.head.syntax.words) source.options_used.emplace("columns");
-  if (layout.name_column ? !layout.head.syntax.words : options.label_column == LabelColumn::kNone) {
+  const bool list = layout.head.syntax.words && !options.Expects(Coding::Medium::kText);
+  if (!list) source.options_used.emplace("columns");
+  if (layout.name_column ? !list : options.label_column == LabelColumn::kNone) {
     source.options_used.emplace("label-column");
   }
   return source;

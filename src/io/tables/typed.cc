@@ -1,5 +1,5 @@
 // Patterns typed in place of a file: "1010,01?0", "1 -1 0.5; -1 1 1", "[[1,0],[0,1]]", hex, or the
-// labels "cat,dog".
+// labels or texts "cat,dog".
 #include <algorithm>
 
 #include "core/printable.h"
@@ -53,6 +53,17 @@ Source TypedLabels(std::string_view text) {
   return source;
 }
 
+// A mistyped path must not pass for text, nor the other side's rows of numbers.
+bool IsTypedText(std::string_view text, const ReadOptions& options) {
+  if (!options.Expects(Coding::Medium::kText)) return false;
+  if (!options.Requires(Coding::Medium::kText) && text.find(';') != text.npos) return false;
+  const std::u32string alphabet = options.model ? options.stored()->coding.alphabet : U"";
+  const auto strange = [&](char mark) {
+    return text.find(mark) != text.npos && alphabet.find(mark) == alphabet.npos;
+  };
+  return text.find(',') != text.npos || !(strange('.') || strange('/'));
+}
+
 }  // namespace
 
 std::optional<Source> OpenTyped(std::string_view text, const ReadOptions& options) {
@@ -66,6 +77,7 @@ std::optional<Source> OpenTyped(std::string_view text, const ReadOptions& option
   if (options.Expects(Coding::Medium::kLabels) &&
       (wordy || (listed && text.find('/') == text.npos)))
     return TypedLabels(text);
+  if (IsTypedText(text, options)) return TypedLabels(text);
   if (options.plain_numbers) return TypedNumbers(text);
   const bool hex = std::ranges::all_of(words, IsHex);
   if (hex && options.Expects(Coding::Medium::kHex)) return SourceOf(std::move(words), Quoted(text));

@@ -230,6 +230,8 @@ Levels LevelsForModel(const Source& values, const Encoder& encoder, ValueRange& 
   return *levels;
 }
 
+}  // namespace
+
 Levels ChooseLevels(Source& values, const Encoder& encoder, ValueRange& range,
                     const Progress& progress) {
   const EncoderOptions& options = encoder.options();
@@ -263,8 +265,6 @@ Levels ChooseLevels(Source& values, const Encoder& encoder, ValueRange& range,
   return values.levels ? *values.levels
                        : LevelsOfNewPatterns(values, range, options.threshold.has_value());
 }
-
-}  // namespace
 
 Scale ChooseScale(Source& values, const Encoder& encoder, ValueRange& range,
                   const Progress& progress) {

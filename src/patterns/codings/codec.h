@@ -4,6 +4,7 @@
 #include <span>
 #include <string_view>
 
+#include "robam/cells.h"
 #include "robam/encoder.h"
 
 namespace robam {
@@ -16,11 +17,14 @@ struct Codec {
   std::string_view name;  // In --coding and in the model file.
   // Whether the values are in this coding. If asked for, it need only be able to read them.
   bool (*takes)(const Source& values, const Encoder& encoder, Asked asked);
-  // The values as numbers, one for each bit, which levels.h then scales.
+  // The values as numbers, one for each cell, which levels.h then scales. Or else as text.
   Source (*unpack)(const Source& values, const Encoder& encoder);
   Source (*decode)(const Source& states, const Encoder& encoder);
+  // For patterns that `unpack` leaves as text. It makes cues into bits by itself.
+  Encoded (*encode)(const Source& values, const Encoder& encoder) = nullptr;
 };
 
+Codec TextCodec();
 Codec LabelCodec();
 Codec PackedCodec();
 Codec HexCodec();
@@ -38,6 +42,11 @@ Source BitRows(const Source& values, Coding::Medium medium, Shape shape,
 // The bits of a state from `first` on, as a number with the high bit first. Nothing if one is
 // unknown.
 std::optional<unsigned> BitsAsNumber(std::span<const float> state, size_t first, size_t count);
+
+// Throws InputError if `rows` patterns of `count` cells pass a limit.
+Matrix<int8_t> RoomForCells(size_t rows, size_t count, const Cells& cells, std::string_view name);
+// Cells::Read for a row of any type.
+std::vector<double> ReadCells(const Cells& cells, const Numbers& bits);
 
 // The text of the first rows, from which a codec is chosen.
 std::vector<std::string> FirstTexts(const Source& values);

@@ -4,13 +4,15 @@
 #include "core/reject.h"
 #include "patterns/codings/codec.h"
 #include "patterns/sources.h"
+#include "robam/limits.h"
 
 namespace robam {
 namespace {
 
 // Values that two could take go to the earlier.
 const std::vector<Codec>& Codecs() {
-  static const std::vector<Codec> all = {LabelCodec(),
+  static const std::vector<Codec> all = {TextCodec(),
+                                         LabelCodec(),
                                          PackedCodec(),
                                          HexCodec(),
                                          BitStringCodec(),
@@ -39,7 +41,7 @@ const Codec& ChooseCodec(Source& values, const Encoder& encoder) {
   }
   Reject("{}: {} is text, not a pattern. Give numbers, bit strings, hex or rows of # and .{}",
          values.Place(0), Quoted(values.text(0)),
-         encoder.pairs() == nullptr ? "; labels belong on side B" : "");
+         encoder.pairs() == nullptr ? ", or --coding text; labels belong on side B" : "");
 }
 
 const Codec& CodecOf(Coding::Medium medium) {
@@ -84,6 +86,25 @@ std::optional<unsigned> BitsAsNumber(std::span<const float> state, size_t first,
     number = number << 1 | (bit > 0);
   }
   return known ? std::optional(number) : std::nullopt;
+}
+
+Matrix<int8_t> RoomForCells(size_t rows, size_t count, const Cells& cells, std::string_view name) {
+  if (count * cells.bits() > kMaxBits) {
+    Reject("{} holds patterns of {} {}s, at {} bits each, over the limit of {} bits. Give fewer{}",
+           name, count, cells.name(), cells.bits(), kMaxBits,
+           cells.ordered() ? " --levels, or a smaller --size" : "");
+  }
+  RequireMemory(1.3 * rows * count * cells.bits(),
+                fmt::format("coding {} patterns of {} {}s", rows, count, cells.name()));
+  return {rows, count * cells.bits()};
+}
+
+std::vector<double> ReadCells(const Cells& cells, const Numbers& bits) {
+  if (bits.type == ElementType::Of<int8_t>())
+    return cells.Read(std::span(static_cast<const int8_t*>(bits.data), bits.size));
+  std::vector<float> reals(bits.size);
+  bits.CopyAs(ElementType::Of<float>(), reals.data());
+  return cells.Read<float>(reals);
 }
 
 std::vector<std::string> FirstTexts(const Source& values) {

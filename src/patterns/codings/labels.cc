@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
+#include <utility>
 
 #include "core/printable.h"
 #include "core/random.h"
@@ -90,17 +92,20 @@ Source UnpackLabels(const Source& values, const Encoder& encoder) {
   if (!encoder.options().cues) return labels;
 
   const Pairs& pairs = *encoder.pairs();
-  Source codes = BitRows(labels, Coding::Medium::kArray, {pairs.width(Side::kB)},
-                         [labels, pairs, find = std::make_shared<LabelFinder>(pairs)](
-                             size_t row, std::span<int8_t> bits) {
-                           const std::string label = labels.text(row);
-                           if (const std::optional<size_t> pair = (*find)(label)) {
-                             std::ranges::copy(pairs.bits(Side::kB).Row(*pair), bits.begin());
-                           } else if (!label.empty() && label != "?") {
-                             Reject("{}: the model has no label {}. Give one such as {}",
-                                    labels.Place(row), Quoted(label), Quoted(pairs.Label(0)));
-                           }
-                         });
+  Source codes =
+      BitRows(labels, Coding::Medium::kArray, {pairs.width(Side::kB)},
+              [labels, pairs, find = std::make_shared<LabelFinder>(pairs)](size_t row,
+                                                                           std::span<int8_t> bits) {
+                const std::string label = labels.text(row);
+                if (const std::optional<size_t> pair = (*find)(label)) {
+                  std::ranges::copy(pairs.bits(Side::kB).Row(*pair), bits.begin());
+                } else if (!label.empty() && label != "?") {
+                  Reject(
+                      "{}: the model has no label {}. The nearest is {}. To recall from misspelt "
+                      "names, train with --coding text",
+                      labels.Place(row), Quoted(label), Quoted(NearestLabel(pairs, label)));
+                }
+              });
   codes.names = [text = labels.text](size_t row) {
     const std::string label = text(row);
     return label.empty() ? "?" : label;
@@ -130,6 +135,45 @@ Source DecodeLabels(const Source& states, const Encoder& encoder) {
     if (!type.Holds(labels.numbers(row)[0])) labels.dtype = "float64";
   }
   return labels;
+}
+
+Encoded EncodeLabels(const Source& labels, const Encoder& encoder) {
+  std::vector<std::string> texts(labels.rows);
+  for (size_t row = 0; row < labels.rows; ++row) {
+    RequireLabel(texts[row] = labels.text(row), labels, row);
+    if (texts[row].empty()) Reject("{}: the label is missing. Fill it in", labels.Place(row));
+  }
+  const Patterns* stored = encoder.stored();
+  Coding coding{.medium = Coding::Medium::kLabels, .dtype = labels.dtype};
+  if ((stored != nullptr ? stored->coding : coding).dtype != "str") Respell(texts);
+  if (stored != nullptr) {
+    const LabelFinder find(*encoder.pairs());
+    for (std::string& text : texts) {
+      const std::optional<size_t> pair = find(text);
+      const std::string known = pair ? encoder.pairs()->Label(*pair) : text;
+      if (Composed(known) == Composed(text)) text = known;
+    }
+  } else if (!std::ranges::all_of(texts, [](const std::string& text) {
+               return std::to_string(ParseNumber<int64_t>(text).value_or(0)) == text;
+             })) {
+    coding.dtype = "str";  // As numbers, 007 and 1.0 would not come back as they were written.
+  }
+  Matrix<int8_t> codes = LabelCodes(texts);
+  return {{.bits = std::move(codes), .coding = coding, .source = labels.name}, std::move(texts)};
+}
+
+// Levenshtein's distance.
+size_t EditsBetween(std::u32string_view from, std::u32string_view to) {
+  std::vector<size_t> edits(to.size() + 1);
+  std::iota(edits.begin(), edits.end(), 0);
+  for (const char32_t character : from) {
+    size_t diagonal = edits[0]++;
+    for (size_t k = 1; k < edits.size(); ++k) {
+      const size_t replaced = diagonal + (character != to[k - 1]);
+      diagonal = std::exchange(edits[k], std::min({replaced, edits[k] + 1, edits[k - 1] + 1}));
+    }
+  }
+  return edits.back();
 }
 
 }  // namespace
@@ -198,33 +242,20 @@ std::optional<size_t> LabelFinder::operator()(const std::string& label) const {
   return found == pairs_.end() ? std::nullopt : std::optional(found->second);
 }
 
-Encoded EncodeLabels(const Source& labels, const Encoder& encoder) {
-  std::vector<std::string> texts(labels.rows);
-  for (size_t row = 0; row < labels.rows; ++row) {
-    RequireLabel(texts[row] = labels.text(row), labels, row);
-    if (texts[row].empty()) Reject("{}: the label is missing. Fill it in", labels.Place(row));
-  }
-  const Patterns* stored = encoder.stored();
-  Coding coding{.medium = Coding::Medium::kLabels, .dtype = labels.dtype};
-  if ((stored != nullptr ? stored->coding : coding).dtype != "str") Respell(texts);
-  if (stored != nullptr) {
-    const LabelFinder find(*encoder.pairs());
-    for (std::string& text : texts) {
-      const std::optional<size_t> pair = find(text);
-      const std::string known = pair ? encoder.pairs()->Label(*pair) : text;
-      if (Composed(known) == Composed(text)) text = known;
-    }
-  } else if (!std::ranges::all_of(texts, [](const std::string& text) {
-               return std::to_string(ParseNumber<int64_t>(text).value_or(0)) == text;
-             })) {
-    coding.dtype = "str";  // As numbers, 007 and 1.0 would not come back as they were written.
-  }
-  Matrix<int8_t> codes = LabelCodes(texts);
-  return {{.bits = std::move(codes), .coding = coding, .source = labels.name}, std::move(texts)};
+std::string NearestLabel(const Pairs& pairs, const std::string& mistyped) {
+  const auto folded = [](const std::string& text) {
+    constexpr size_t kCompared = 64;
+    return CodePoints(Lower(LabelKey(text))).value_or(U"").substr(0, kCompared);
+  };
+  const std::u32string given = folded(mistyped);
+  std::pair<size_t, size_t> best(SIZE_MAX, 0);
+  for (size_t pair = 0; pair < pairs.size(); ++pair)
+    best = std::min(best, {EditsBetween(given, folded(pairs.Label(pair))), pair});
+  return pairs.Label(best.second);
 }
 
 Codec LabelCodec() {
-  return {Coding::Medium::kLabels, "labels", TakesLabels, UnpackLabels, DecodeLabels};
+  return {Coding::Medium::kLabels, "labels", TakesLabels, UnpackLabels, DecodeLabels, EncodeLabels};
 }
 
 }  // namespace robam

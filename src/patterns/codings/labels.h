@@ -31,7 +31,7 @@ class LabelFinder {
   std::unordered_map<std::string, size_t> pairs_;
 };
 
-// `labels` has been arranged as labels.
-Encoded EncodeLabels(const Source& labels, const Encoder& encoder);
+// The first of the pairs' labels that the fewest edits make of `mistyped`.
+std::string NearestLabel(const Pairs& pairs, const std::string& mistyped);
 
 }  // namespace robam

@@ -54,6 +54,12 @@ ValueRange RangeOf(const Source& values, const Progress& progress,
                    const std::function<void(const ValueRange&)>& visit = {});
 bool HasUnknownBit(const Source& states);
 
+// What a side records of values that were read on this scale.
+Coding CodingOf(const Source& values, const Encoder& encoder, Scale scale);
+
+// ChooseScale without the threshold.
+Levels ChooseLevels(Source& values, const Encoder& encoder, ValueRange& range,
+                    const Progress& progress);
 // The scale on which `values` are written, for patterns to store or for cues. Throws InputError,
 // asking for --coding, where that is in doubt. `range` is left empty if it was not needed.
 Scale ChooseScale(Source& values, const Encoder& encoder, ValueRange& range,

@@ -11,6 +11,7 @@
 #include "core/reject.h"
 #include "core/text.h"
 #include "patterns/pattern_index.h"
+#include "patterns/rivals.h"
 #include "robam/matrix_memory.h"
 #include "train/direct/correlation.h"
 #include "train/shen_cruz/refutation.h"
@@ -113,8 +114,8 @@ std::optional<Programme::Solution> WeightSearch::Tighten(Programme& programme,
 }
 
 void WeightSearch::Raise(int goal) {
-  const PerSide<Ceiling> ceilings = {FindCeiling(job_.pairs, Side::kA),
-                                     FindCeiling(job_.pairs, Side::kB)};
+  const Pairs bits = WithTextAsBits(job_.pairs);
+  const PerSide<Ceiling> ceilings = {FindCeiling(bits, Side::kA), FindCeiling(bits, Side::kB)};
   const Side tighter = std::ranges::min(DamagedSides(job_.pairs), {},
                                         [&](Side side) { return ceilings[side].flips; });
   const Ceiling& ceiling = ceilings[tighter];
@@ -235,7 +236,7 @@ Trained WeightSearch::Finish(std::vector<double> weights, Aim aim) {
   Summary& summary = trained.summary;
   if (!ruled_out_ || budget_.interrupted()) budget_.Explain(summary);
   // The radius comes from the certificate, so the search's own arithmetic is not taken on trust.
-  const int64_t radius = Certify(*trained.memory, job_.pairs).LeastFlips() + 1;
+  const int64_t radius = Certify(*trained.memory, WithTextAsBits(job_.pairs)).LeastFlips() + 1;
   summary.facts.emplace_back("well_radius", radius);
 
   if (ruled_out_ == 0) {

@@ -1,0 +1,65 @@
+// A pattern is made of cells: bits, grey pixels or characters. The bits of one cell lie side by
+// side, and a side's shape, distances and certificate are in terms of its cells.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "robam/pairs.h"
+
+namespace robam {
+
+// How one cell's symbol, a number from 0, is spelled in bits.
+//
+// A grey level v has a thermometer code: bit k is 2 (v - k) - 1, kept within -1..+1. The distance
+// to a whole level is then the difference of the two, even if v is not whole. A bit is the case of
+// two levels.
+//
+// Character s has row s of Sylvester's Hadamard matrix, negated. Any two rows differ in half their
+// bits, and an unknown character is that far from each. Symbol 0 fills up a short line.
+class Cells {
+ public:
+  explicit Cells(const Coding& coding);
+  Cells(const Pairs& pairs, Side side) : Cells(pairs.patterns(side).coding) {}
+
+  size_t symbols() const { return symbols_; }
+  size_t bits() const { return bits_; }
+  bool plain() const { return bits_ == 1; }  // The cells are the bits.
+  bool ordered() const { return ordered_; }  // Symbols are levels, and not characters.
+  bool grey() const { return ordered_ && !plain(); }
+
+  std::string_view name() const;  // "bit", "pixel" or "character".
+  std::string_view unit() const;  // Of distance: "flip", "step" or "character".
+  int flips_per_unit() const { return ordered_ ? 1 : static_cast<int>(bits_ / 2); }
+  // The whole units within so many flips of a pattern of `width` bits. -1 stays -1.
+  int UnitsWithin(int flips, size_t width) const;
+
+  // NaN is unknown, and gives zeros. For int8_t and float.
+  template <typename T>
+  void Spell(double symbol, std::span<T> cell) const;
+  // The symbol of each cell of a cue or state. It is NaN for a pixel with several unknown bits, and
+  // where no one character is the nearest.
+  template <typename T>
+  std::vector<double> Read(std::span<const T> bits) const;
+  // The symbol that has exactly these bits, or else -1.
+  int SymbolOf(std::span<const int8_t> cell) const;
+
+  // The bits to flip so that `own` comes `units` nearer to `other`, or reaches it, and still spells
+  // symbols. A cell's flips come together.
+  std::vector<size_t> FlipsTowards(std::span<const int8_t> own, std::span<const int8_t> other,
+                                   size_t units) const;
+
+ private:
+  bool ordered_;
+  size_t symbols_, bits_;
+};
+
+// Throws InputError unless the coding's levels and alphabet make cells.
+void RequireValid(const Coding& coding);
+
+// Whether a picture of this side shows +1 as white. Grey levels are drawn as the greys they are.
+bool HasLightInk(const Coding& coding);
+
+}  // namespace robam

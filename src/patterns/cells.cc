@@ -1,0 +1,141 @@
+#include "robam/cells.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+#include "core/reject.h"
+#include "kernels/lane_sum.h"
+
+namespace robam {
+namespace {
+
+int CharacterBit(size_t symbol, size_t bit) { return std::popcount(symbol & bit) % 2 * 2 - 1; }
+
+template <typename T>
+double LevelOfCell(std::span<const T> cell) {
+  const size_t unknown = std::count(cell.begin(), cell.end(), 0);
+  if (unknown >= std::min<size_t>(2, cell.size())) return NAN;
+  return (kernels::LaneSum(cell.size(), [&](size_t k) { return cell.data()[k]; }) + cell.size()) /
+         2;
+}
+
+// The Walsh-Hadamard transform gives the cell's overlap with every code.
+template <typename T>
+double CharacterOfCell(std::span<const T> cell, size_t symbols, std::vector<double>& overlaps) {
+  overlaps.resize(cell.size());
+  std::ranges::transform(cell, overlaps.begin(), std::negate());
+  for (size_t half = 1; half < cell.size(); half *= 2) {
+    for (size_t k = 0; k < cell.size(); k = (k + half + 1) & ~half) {
+      const double low = overlaps[k], high = overlaps[k + half];
+      overlaps[k] = low + high;
+      overlaps[k + half] = low - high;
+    }
+  }
+  overlaps.resize(symbols);
+  const auto best = std::ranges::max_element(overlaps);
+  if (std::ranges::count(overlaps, *best) > 1) return NAN;
+  return static_cast<double>(best - overlaps.begin());
+}
+
+}  // namespace
+
+Cells::Cells(const Coding& coding)
+    : ordered_(coding.medium != Coding::Medium::kText),
+      symbols_(ordered_ ? coding.grey_levels : coding.alphabet.size() + 1),
+      bits_(ordered_ ? symbols_ - 1 : std::bit_ceil(std::max<size_t>(symbols_, 4))) {}
+
+std::string_view Cells::name() const { return plain() ? "bit" : ordered_ ? "pixel" : "character"; }
+std::string_view Cells::unit() const { return plain() ? "flip" : ordered_ ? "step" : "character"; }
+
+int Cells::UnitsWithin(int flips, size_t width) const {
+  if (ordered_ || flips < 0) return flips;
+  return std::min(flips / flips_per_unit(), static_cast<int>(width / bits_));
+}
+
+template <typename T>
+void Cells::Spell(double symbol, std::span<T> cell) const {
+  if (std::isnan(symbol)) {
+    std::fill_n(cell.data(), bits_, 0);
+  } else if (ordered_) {
+    const double level = std::clamp<double>(symbol, 0, bits_);
+    const size_t whole = std::min(static_cast<size_t>(level), bits_ - 1);
+    std::fill_n(cell.data(), whole, 1);
+    std::fill_n(cell.data() + whole, bits_ - whole, -1);
+    cell[whole] = static_cast<T>(2 * (level - whole) - 1);
+  } else {
+    for (size_t k = 0; k < bits_; ++k) cell[k] = CharacterBit(static_cast<size_t>(symbol), k);
+  }
+}
+template void Cells::Spell(double, std::span<int8_t>) const;
+template void Cells::Spell(double, std::span<float>) const;
+
+template <typename T>
+std::vector<double> Cells::Read(std::span<const T> bits) const {
+  std::vector<double> symbols(bits.size() / bits_), overlaps;
+  for (size_t k = 0; k < symbols.size(); ++k) {
+    const std::span<const T> cell = bits.subspan(k * bits_, bits_);
+    int exact = -1;
+    if constexpr (sizeof(T) == 1) exact = SymbolOf(cell);
+    symbols[k] = exact >= 0 ? exact
+                 : ordered_ ? LevelOfCell(cell)
+                            : CharacterOfCell(cell, symbols_, overlaps);
+  }
+  return symbols;
+}
+template std::vector<double> Cells::Read(std::span<const int8_t>) const;
+template std::vector<double> Cells::Read(std::span<const float>) const;
+
+int Cells::SymbolOf(std::span<const int8_t> cell) const {
+  if (ordered_) {
+    // Every thermometer code is a window on this.
+    static const std::vector<int8_t> edge = [] {
+      std::vector<int8_t> bits(2 * kMaxGreyLevels, -1);
+      std::fill_n(bits.begin(), kMaxGreyLevels, 1);
+      return bits;
+    }();
+    const auto* off = static_cast<const int8_t*>(std::memchr(cell.data(), -1, bits_));
+    const int level = static_cast<int>(off != nullptr ? off - cell.data() : bits_);
+    return std::memcmp(cell.data(), &edge[kMaxGreyLevels - level], bits_) == 0 ? level : -1;
+  }
+  size_t symbol = 0;
+  for (size_t k = 1; k < bits_; k *= 2) symbol |= cell[k] > 0 ? k : 0;
+  for (size_t k = 0; k < bits_; ++k) {
+    if (cell[k] != CharacterBit(symbol, k)) return -1;
+  }
+  return symbol < symbols_ ? static_cast<int>(symbol) : -1;
+}
+
+std::vector<size_t> Cells::FlipsTowards(std::span<const int8_t> own, std::span<const int8_t> other,
+                                        size_t units) const {
+  std::vector<size_t> flips;
+  const size_t wanted = units * flips_per_unit();
+  for (size_t first = 0; first < own.size() && flips.size() < wanted; first += bits_) {
+    const auto before = std::ssize(flips);
+    for (size_t bit = first; bit < first + bits_; ++bit) {
+      if (own[bit] != other[bit]) flips.push_back(bit);
+    }
+    // A level falls from its top.
+    if (std::ssize(flips) > before && own[flips.back()] > 0)
+      std::reverse(flips.begin() + before, flips.end());
+  }
+  flips.resize(std::min(flips.size(), wanted));
+  return flips;
+}
+
+void RequireValid(const Coding& coding) {
+  const bool text = coding.medium == Coding::Medium::kText;
+  const int most_levels = coding.medium <= Coding::Medium::kPicture ? kMaxGreyLevels : 2;
+  if (coding.grey_levels < 2 || coding.grey_levels > most_levels ||
+      text == coding.alphabet.empty() || coding.alphabet.size() > kMaxAlphabet) {
+    Reject("the coding of a side is not valid");
+  }
+}
+
+bool HasLightInk(const Coding& coding) {
+  const bool greys = coding.medium == Coding::Medium::kPicture || coding.grey_levels > 2;
+  return greys && coding.plus > coding.minus;
+}
+
+}  // namespace robam

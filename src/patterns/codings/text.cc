@@ -1,0 +1,154 @@
+#include "patterns/codings/text.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <unordered_map>
+
+#include "core/printable.h"
+#include "core/reject.h"
+#include "core/unicode.h"
+#include "patterns/codings/codec.h"
+#include "robam/cells.h"
+#include "robam/limits.h"
+
+namespace robam {
+namespace {
+
+std::u32string CharactersAt(const Source& lines, size_t row) {
+  const std::string text = lines.text(row);
+  std::optional<std::u32string> characters = CodePoints(Composed(text));
+  if (!characters) Reject("{}: {} is not UTF-8. Save it so", lines.Place(row), Quoted(text));
+  return std::move(*characters);
+}
+
+class LineSpeller {
+ public:
+  explicit LineSpeller(const Coding& coding) : cells_(coding) {
+    for (const char32_t character : coding.alphabet)
+      symbols_.emplace(character, symbols_.size() + 1);
+  }
+
+  void operator()(std::u32string_view line, std::span<int8_t> bits) const {
+    for (size_t k = 0; k * cells_.bits() < bits.size(); ++k) {
+      cells_.Spell(k < line.size() ? SymbolOf(line[k]) : 0,
+                   bits.subspan(k * cells_.bits(), cells_.bits()));
+    }
+  }
+
+ private:
+  double SymbolOf(char32_t character) const {
+    const auto found = symbols_.find(character);
+    return found == symbols_.end() ? NAN : found->second;
+  }
+
+  Cells cells_;
+  std::unordered_map<char32_t, double> symbols_;
+};
+
+bool TakesText(const Source& values, const Encoder& encoder, Asked asked) {
+  const Patterns* stored = encoder.stored();
+  if (stored != nullptr && stored->coding.medium == Coding::Medium::kText) {
+    if (values.text) return true;
+    Reject("{} holds {}, but side {} of the model is text. Give strings", values.name,
+           values.medium == Coding::Medium::kPicture ? "pictures" : "numbers",
+           SideName(encoder.side()));
+  }
+  const bool drawn = values.bits && !values.shape.empty();
+  return stored == nullptr && asked != Asked::kNo && values.text && !drawn;
+}
+
+Source UnpackText(const Source& values, const Encoder& encoder) {
+  Source lines = values;
+  lines.medium = Coding::Medium::kText;
+  lines.dtype = "str";
+  lines.shape = {};
+  lines.numbers = nullptr;
+  if (!encoder.options().cues) return lines;
+
+  const Patterns& stored = *encoder.stored();
+  Source cues = BitRows(
+      lines, Coding::Medium::kText, {stored.bits.cols()},
+      [lines, length = stored.shape[0], spell = std::make_shared<LineSpeller>(stored.coding)](
+          size_t row, std::span<int8_t> bits) {
+        const std::u32string line = CharactersAt(lines, row);
+        if (line.size() > length) {
+          Reject(
+              "{}: {} has {} characters, but the longest stored text has {}. Insertions are not "
+              "modelled: cut it to that length",
+              lines.Place(row), Quoted(lines.text(row)), line.size(), length);
+        }
+        if (!line.empty()) (*spell)(line, bits);
+      });
+  if (!cues.names && stored.shape[0] <= kMaxLabelBytes / 4) cues.names = lines.text;
+  return cues;
+}
+
+// New pairs for a model keep its symbols, and may bring more characters and longer lines.
+Encoded EncodeText(const Source& lines, const Encoder& encoder) {
+  const Patterns* stored = encoder.stored();
+  Coding coding =
+      stored != nullptr ? stored->coding : Coding{.medium = Coding::Medium::kText, .dtype = "str"};
+  size_t length = stored != nullptr ? stored->shape[0] : 0;
+  std::set<char32_t> fresh;
+  for (size_t row = 0; row < lines.rows; ++row) {
+    const std::u32string line = CharactersAt(lines, row);
+    if (line.empty()) Reject("{}: the text is missing. Fill it in", lines.Place(row));
+    if (line.find(U'?') != line.npos) {
+      Reject("{}: {} has a ?, which means unknown, but text to be stored needs every character",
+             lines.Place(row), Quoted(lines.text(row)));
+    }
+    fresh.insert(line.begin(), line.end());
+    length = std::max(length, line.size());
+  }
+  for (const char32_t known : coding.alphabet) fresh.erase(known);
+  coding.alphabet.append(fresh.begin(), fresh.end());
+  if (coding.alphabet.size() > kMaxAlphabet) {
+    Reject("{} has {} different characters, over the limit of {}", lines.name,
+           coding.alphabet.size(), kMaxAlphabet);
+  }
+
+  Encoded encoded{
+      {RoomForCells(lines.rows, length, Cells(coding), lines.name), {length}, coding, lines.name}};
+  const LineSpeller spell(coding);
+  constexpr size_t kLongestName = 64;
+  for (size_t row = 0; row < lines.rows; ++row) {
+    const std::u32string line = CharactersAt(lines, row);
+    spell(line, encoded.patterns.bits.Row(row));
+    if (length <= kLongestName) encoded.labels.push_back(Utf8(line).value_or(""));
+  }
+  return encoded;
+}
+
+Source DecodeText(const Source& states, const Encoder& encoder) {
+  const auto text_at = [states, coding = encoder.stored()->coding](size_t row) {
+    std::vector<double> symbols = ReadCells(Cells(coding), states.numbers(row));
+    while (symbols.size() > 1 && symbols.back() == 0) symbols.pop_back();
+    std::u32string line;
+    for (const double symbol : symbols)
+      line += symbol > 0 ? coding.alphabet[static_cast<size_t>(symbol) - 1] : U'?';
+    return Utf8(line).value_or("");
+  };
+  return {.rows = states.rows, .dtype = "str", .text = text_at, .medium = Coding::Medium::kText};
+}
+
+}  // namespace
+
+Patterns RespelledLike(const Patterns& text, const Patterns& wider) {
+  const Cells from(text.coding), to(wider.coding);
+  Patterns respelled{RoomForCells(text.bits.rows(), wider.shape[0], to, text.source), wider.shape,
+                     wider.coding, text.source};
+  for (size_t row = 0; row < text.bits.rows(); ++row) {
+    std::vector<double> symbols = from.Read(text.bits.Row(row));
+    symbols.resize(wider.shape[0]);
+    for (size_t k = 0; k < symbols.size(); ++k)
+      to.Spell(symbols[k], respelled.bits.Row(row).subspan(k * to.bits(), to.bits()));
+  }
+  return respelled;
+}
+
+Codec TextCodec() {
+  return {Coding::Medium::kText, "text", TakesText, UnpackText, DecodeText, EncodeText};
+}
+
+}  // namespace robam
