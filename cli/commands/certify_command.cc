@@ -1,4 +1,5 @@
 #include "console.h"
+#include "robam/cells.h"
 #include "robam/chips.h"
 #include "robam/media/results.h"
 #include "shared_options.h"
@@ -31,7 +32,7 @@ bool ChangesWeights(const Invocation& call) {
   return call.groups[0].contains("tolerance") || call.groups[0].contains("faults");
 }
 
-std::string HowToSee(const Value& witness, const Invocation& call) {
+std::string HowToSee(const Value& witness, const Pairs& pairs, const Invocation& call) {
   constexpr size_t kLongestTypedCue = 128;
   if (witness.null()) return "";
   const bool own_model = call.options.Has("witness-model");
@@ -39,7 +40,8 @@ std::string HowToSee(const Value& witness, const Invocation& call) {
     return "add --witness-model FILE, and give that model to robam recall";
   const bool saved = call.options.Has("output");
   const std::string& cue = saved ? call.options.Text("output") : witness["cue"].text();
-  if (!saved && cue.size() > kLongestTypedCue)
+  const bool bits = Cells(pairs, SideCalled(witness["from"].text())).plain();
+  if (!saved && (cue.size() > kLongestTypedCue || !bits))
     return "add -o FILE, and give that file to robam recall";
   return fmt::format("robam recall {} --{} {} --trace",
                      own_model ? call.options.Text("witness-model") : call.At("MODEL"),
@@ -73,7 +75,8 @@ ExitStatus RunCertify(const Invocation& call) {
   if (call.json) {
     PrintJson(certificate);
   } else {
-    PrintText(CertificateText(certificate, model.pairs(), HowToSee(certificate["witness"], call)));
+    PrintText(CertificateText(certificate, model.pairs(),
+                              HowToSee(certificate["witness"], model.pairs(), call)));
   }
   return kDone;
 }

@@ -37,6 +37,7 @@ class ResultPrinter {
   void Finish(std::optional<Side> unsaved) const {
     if (json_) return PrintText("\n]}\n");
     if (count_ > kMostDrawn) Print("{}: {}\n", Counted(count_, "cue"), OutcomesText(outcomes_));
+    PrintText(table_.Footnote());
     if (unsaved && !table_.Shows(*unsaved)) {
       Print("Side {} has too many bits to show. Give -o FILE to save what was recalled.\n",
             SideName(*unsaved));
@@ -51,14 +52,6 @@ class ResultPrinter {
   size_t count_ = 0;
   std::array<size_t, kOutcomeCount> outcomes_{};
 };
-
-// Enough cues to keep the threads busy, and few enough to take some tens of megabytes.
-size_t CuesPerRead(const Pairs& pairs, const RecallOptions& recall) {
-  const size_t values = size_t{1} << (recall.trace ? 16 : 23);
-  const size_t listed = std::min(pairs.size(), recall.top.value_or(recall.within ? SIZE_MAX : 0));
-  const size_t per_cue = pairs.width(Side::kA) + pairs.width(Side::kB) + 4 * listed;
-  return std::clamp<size_t>(values / per_cue, 1, 8192);
-}
 
 ExitStatus RunRecall(const Invocation& call) {
   const Options& options = call.options;
@@ -86,7 +79,7 @@ ExitStatus RunRecall(const Invocation& call) {
   for (size_t done = 0; done < count;) {
     PerSide<CueBatch> batch;
     for (const Side side : kSides) {
-      if (readers[side]) batch[side] = readers[side]->Next(CuesPerRead(pairs, recall));
+      if (readers[side]) batch[side] = readers[side]->Next(CuesAtOnce(pairs, recall));
     }
     const Cues cues{batch.a.cues, batch.b.cues};
     const Progress progress{[&](std::string_view stage, double step, double /*total*/) {

@@ -43,6 +43,11 @@ class Cells {
   // where no one character is the nearest.
   template <typename T>
   std::vector<double> Read(std::span<const T> bits) const;
+  // Both of those for whole rows. A cue that an Encoder made comes back as it was.
+  template <typename T>
+  Matrix<float> ReadRows(MatrixView<const T> bits) const;
+  template <typename T>
+  Matrix<T> SpellRows(MatrixView<const float> symbols) const;
   // The symbol that has exactly these bits, or else -1.
   int SymbolOf(std::span<const int8_t> cell) const;
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "robam/memory.h"
+#include "robam/pose.h"
 
 namespace robam {
 
@@ -47,9 +48,12 @@ struct Ceiling {
   // The least of those. A memory can beat lookup on one pair, but not on both of the closest two.
   int flips = 0;
   std::vector<size_t> closest;  // Those two pairs; empty if no pair has a rival.
+  int distance = 0;             // Between them.
 };
 
 Ceiling FindCeiling(const Pairs& pairs, Side from, const Progress& progress = {});
+// The same where each pattern may take any of these poses.
+Ceiling FindCeiling(const Pairs& pairs, Side from, PoseRange poses, const Progress& progress = {});
 // The most flips that any memory can guarantee for the whole set: the least of DamagedSides().
 int LeastCeiling(const Pairs& pairs, const Progress& progress = {});
 

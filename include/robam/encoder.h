@@ -82,6 +82,8 @@ std::string LevelsText(Levels levels);  // As --coding takes it: "0..255".
 // A coding as the text that a model file keeps. Reading throws if it is not valid.
 std::string CodingToJson(const Coding& coding);
 Coding CodingFromJson(std::string_view text);
+// One state of a side of text, as its line.
+std::string TextOfState(const Pairs& pairs, Side side, Numbers state);
 // One side in words: "28x28 pictures, dark ink".
 std::string DescribePatterns(const Patterns& patterns);
 

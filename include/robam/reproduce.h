@@ -1,7 +1,8 @@
-// Repeats the experiments of two papers, and judges their claims by the results:
+// Repeats the experiments of three papers, and judges their claims by the results:
 //   D. Shen and J. B. Cruz, "Encoding strategy for maximum noise tolerance bidirectional
 //   associative memory" (2003);
-//   Lin, Yeap, Kiringa and Zhang, arXiv 2511.11902 (2025).
+//   Lin, Yeap, Kiringa and Zhang, arXiv 2511.11902 (2025);
+//   Millidge, Salvatori, Song, Lukasiewicz and Bogacz, "Universal Hopfield Networks" (2022).
 #pragma once
 
 #include <functional>
@@ -17,15 +18,15 @@ namespace robam {
 
 struct StudyInfo {
   std::string name, summary;
-  std::string data;    // The set of pairs that it runs on: shen-cruz, letters, mnist or script.
-  size_t pairs = 0;    // How many of them it needs.
+  std::string data;  // The set of pairs that it runs on: shen-cruz, letters, mnist, script or grey.
+  size_t pairs = 0;  // How many of them it needs.
   double seconds = 0;  // Roughly, for a full run of it alone on two cores.
 };
 
 // Less than the sum, because studies share their models.
-inline constexpr double kAllStudiesSeconds = 1450;
+inline constexpr double kAllStudiesSeconds = 1480;
 
-// A quick study has a fifth of the script pairs.
+// A quick study has a fifth of the script pairs and grey images.
 std::vector<StudyInfo> ListStudies(bool quick = false);
 // The study of that name, or every one for "all". Throws InputError for any other name.
 std::vector<StudyInfo> FindStudies(std::string_view name, bool quick = false);
@@ -34,7 +35,9 @@ struct StudyPairs {
   Pairs pairs;
   std::string description;
   bool stand_in = false;  // Not of the kind that the paper used.
+  Matrix<float> images;   // For the set grey: on 0..1, before they were rounded to levels.
 };
+inline constexpr int kStudyGreyLevels = 16;
 // By StudyInfo::data. robam/media/study_data.h reads it.
 using StudyData = std::map<std::string, StudyPairs>;
 

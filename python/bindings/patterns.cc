@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "bindings.h"
+#include "robam/cells.h"
 #include "robam/media/glyphs.h"
 #include "robam/media/limits.h"
 #include "robam/media/pattern_files.h"
@@ -99,7 +100,7 @@ nb::dict ReadGivenCues(const Pairs& pairs, const std::optional<SourceArgument>& 
   const auto readers = RunWatched(nb::none(), [&](const Progress& progress) {
     auto opened = OpenCues(sources, pairs, settings, progress);
     for (const Side side : kSides) {
-      if (opened[side]) batches[side] = opened[side]->Next(SIZE_MAX);
+      if (opened[side]) batches[side] = opened[side]->Rest(progress);
     }
     return opened;
   });
@@ -113,10 +114,27 @@ nb::dict ReadGivenCues(const Pairs& pairs, const std::optional<SourceArgument>& 
   return read;
 }
 
+// Bits, or for grey levels and text their symbols.
+using StatesArgument = std::variant<MatrixArgument<int8_t>, MatrixArgument<float>>;
+
+Source StatesOf(const Pairs& pairs, Side side, const StatesArgument& given) {
+  if (given.index() == 0) return SourceOf(ViewOf(std::get<0>(given)));
+  const MatrixView<const float> symbols = ViewOf(std::get<1>(given));
+  return {.rows = symbols.rows(),
+          .shape = {pairs.width(side)},
+          .dtype = "int8",
+          .numbers = [symbols, cells = Cells(pairs, side),
+                      bits = Matrix<int8_t>()](size_t row) mutable {
+            bits = cells.SpellRows<int8_t>(symbols.Rows(row, 1));
+            return Numbers::In(bits.values());
+          }};
+}
+
 // States in the terms of the training data: an array of numbers, or else a list of strings.
-nb::object DecodeStates(const Pairs& pairs, std::string_view side,
-                        const MatrixArgument<int8_t>& states, bool as_text) {
-  const Source values = Encoder(pairs, SideCalled(side)).Decode(SourceOf(ViewOf(states)));
+nb::object DecodeStates(const Pairs& pairs, std::string_view key, const StatesArgument& states,
+                        bool as_text) {
+  const Side side = SideCalled(key);
+  const Source values = Encoder(pairs, side).Decode(StatesOf(pairs, side, states));
   if (as_text || !values.numbers) {
     nb::list texts;
     for (size_t row = 0; row < values.rows; ++row) texts.append(values.text(row));
@@ -143,10 +161,14 @@ nb::object ReadPartners(const Pairs& pairs, const SourceArgument& given) {
 }
 
 void WriteRecalled(const Pairs& pairs, std::string_view side, const std::filesystem::path& path,
-                   const MatrixArgument<int8_t>& bits, const std::vector<std::string>& names) {
+                   const StatesArgument& given, const std::vector<std::string>& names) {
   const WithoutGil released;
-  PatternWriter writer(path, pairs, SideCalled(side), bits.shape(0));
-  writer.Append(ViewOf(bits), names);
+  const Source states = StatesOf(pairs, SideCalled(side), given);
+  PatternWriter writer(path, pairs, SideCalled(side), states.rows);
+  for (size_t row = 0; row < states.rows; ++row) {
+    writer.Append({static_cast<const int8_t*>(states.numbers(row).data), 1, states.width()},
+                  names.empty() ? names : std::vector{names.at(row)});
+  }
   writer.Commit();
 }
 
@@ -178,6 +200,19 @@ void BindPatterns(nb::module_& module) {
       .def("holds_labels",
            [](const Pairs& self, std::string_view side) {
              return self.patterns(SideCalled(side)).coding.medium == Coding::Medium::kLabels;
+           })
+      .def("cells",
+           [](const Pairs& self, std::string_view key) {
+             const Coding& coding = self.patterns(SideCalled(key)).coding;
+             return nb::make_tuple(Cells(coding).name(), Cells(coding).bits(), HasLightInk(coding));
+           })
+      .def("symbols",
+           [](const Pairs& self, std::string_view side, const MatrixArgument<float>& bits) {
+             return ToArray(Cells(self, SideCalled(side)).ReadRows(ViewOf(bits)));
+           })
+      .def("spell",
+           [](const Pairs& self, std::string_view side, const MatrixArgument<float>& symbols) {
+             return ToArray(Cells(self, SideCalled(side)).SpellRows<float>(ViewOf(symbols)));
            })
       .def("label", &Pairs::Label)
       .def("with_labels", WithGivenLabels)

@@ -38,9 +38,11 @@ nb::dict RecallColumns(nb::pointer_and_handle<RecalledBatch> self) {
   }
   columns["shift"] = ToArray(std::move(shifts));
   for (const Side side : kSides) {
-    Matrix<int8_t>& bits = states[side];
-    columns[("bits_" + SideKey(side)).c_str()] =
-        nb::ndarray<nb::numpy, int8_t>(bits.data(), {bits.rows(), bits.cols()}, self.h);
+    const auto give = [&]<typename T>(Matrix<T>& rows) {
+      columns[("bits_" + SideKey(side)).c_str()] =
+          nb::ndarray<nb::numpy, T>(rows.data(), {rows.rows(), rows.cols()}, self.h);
+    };
+    self.p->symbols[side].empty() ? give(states[side]) : give(self.p->symbols[side]);
   }
   return columns;
 }
@@ -53,7 +55,7 @@ RecalledBatch RecallCues(const Model& model, const std::optional<MatrixArgument<
   if (a) cues.a = ViewOf(*a);
   if (b) cues.b = ViewOf(*b);
   return RunWatched(callback, [&](const Progress& progress) {
-    return RecallBatch(model, cues, options, std::move(names), progress);
+    return RecallCompactly(model, cues, options, std::move(names), progress);
   });
 }
 

@@ -63,6 +63,9 @@ class BAM(Estimator):
         The same seed gives the same model as the command's ``--seed``.
     coding : str or pair, optional
         The values that stand for -1 and +1, such as ``"0..16"``. By default they are worked out.
+        ``"text"`` makes each string a pattern of characters.
+    levels : int or pair, optional
+        How many grey levels to keep, from 2 to 256. By default they are cut to two.
     threshold : float or pair, optional
         Where to cut grey levels, on the data's own scale. By default in the middle.
     **options
@@ -207,8 +210,8 @@ class BAM(Estimator):
         if isinstance(A, Pairs):
             if B is not None:
                 raise ValueError("A is pairs that have been read already, so leave out B")
-            options["coding"] = "bipolar"
-            recalled = self.recall(a=A.a, **options)
+            cues, reading = A._as_cues("a")
+            recalled = self.recall(a=cues, **options | reading)
         else:
             recalled = self.recall(a=A, **options)
         return float(right_answers(self.pairs_, recalled.bits_b, A if B is None else B).mean())
@@ -222,7 +225,8 @@ class BAM(Estimator):
             raise ValueError("a field comes from one side. Give a or b, not both")
         side, values = cues.popitem()
         far_side = "b" if side == "a" else "a"
-        return self.pairs_._shaped(far_side, _core.field(self._fitted, side, values))
+        fields = _core.field(self._fitted, side, self.pairs_._bits(side, values))
+        return self.pairs_._shaped(far_side, fields)
 
     def certify(
         self,
@@ -295,7 +299,10 @@ class BAM(Estimator):
         found = _core.witness(self._fitted, index, side)
         if found is None:
             return None
-        return Witness(found[0].reshape(self._fitted.pairs.shape(side)), *found[1:])
+        pairs, cue = self.pairs_, found[0][np.newaxis]
+        if pairs._has_cells(side):
+            return Witness(pairs._decoded(side, cue.astype(np.int8))[0], *found[1:])
+        return Witness(pairs._shaped(side, cue)[0], *found[1:])
 
     def objective(
         self, count_budget: float | None = None, *, progress: Progress | None = None
@@ -342,7 +349,8 @@ class BAM(Estimator):
         if a is not None and b is not None:
             if random_state != 0:
                 raise ValueError("random_state is for attacks, not for a test set. Leave it out")
-            read, _ = self.pairs_._cues(a, b, reading)
+            given, _ = self.pairs_._cues(a, b, reading)
+            read = {key: self.pairs_._bits(key, cues) for key, cues in given.items()}
             return Table(
                 _core.evaluate_cues(model, specs, settings, side, read["a"], read["b"], progress)
             )
@@ -444,8 +452,8 @@ class BAM(Estimator):
 
     @property
     def n_features_in_(self) -> int:
-        """The bits of side A."""
-        return int(self._fitted.pairs.bits("a").shape[1])
+        """The bits, pixels or characters of side A."""
+        return int(np.prod(self._fitted.pairs.shape("a")))
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_model" in vars(self)

@@ -13,7 +13,7 @@ from robam._options import METHOD_OPTION_TYPES, RandomState, describe, keyword, 
 # From the two sides, as float64 matrices of -1 and +1 with one pair a row, to weights.
 Rule: TypeAlias = Callable[..., Any]
 
-READING_PARAMETERS = ("coding", "threshold")
+READING_PARAMETERS = ("coding", "threshold", "levels")
 _DEFAULTS: dict[str, Any] = {"method": "exponential", "random_state": 0} | dict.fromkeys(
     (*READING_PARAMETERS, *METHOD_OPTION_TYPES)
 )
@@ -33,12 +33,14 @@ class Estimator:
         random_state: RandomState = 0,
         coding: str | tuple[str | None, str | None] | None = None,
         threshold: float | tuple[float | None, float | None] | None = None,
+        levels: int | tuple[int | None, int | None] | None = None,
         **options: Any,
     ) -> None:
         self.method = method
         self.random_state = random_state
         self.coding = coding
         self.threshold = threshold
+        self.levels = levels
         for name in options.keys() - METHOD_OPTION_TYPES.keys():
             raise TypeError(_unknown_parameter(name))
         for name in METHOD_OPTION_TYPES:

@@ -16,8 +16,8 @@ from robam._weights import import_weights
 def load(path: Path) -> BAM:
     """Open a model file. The result is fitted, with its method, options and seed as parameters.
 
-    It reads cues and new pairs in the model's coding. `coding` and `threshold` are left as None,
-    so set them before another `fit`.
+    It reads cues and new pairs in the model's coding. `coding`, `threshold` and `levels` are left
+    as None, so set them before another `fit`.
     """
     version = FileVersion.of(path)
     model = _core.load(os.fspath(path))

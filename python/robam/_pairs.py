@@ -1,5 +1,6 @@
 """Pairs of patterns, read from arrays or files."""
 
+import math
 import warnings
 from collections.abc import Iterable, Mapping, Set
 from typing import Any, NoReturn
@@ -28,7 +29,10 @@ class Pairs:
 
     @property
     def a(self) -> NDArray[np.int8]:
-        """Side A as -1 and +1, one pair a row. Cast it before multiplying: int8 overflows."""
+        """Side A as -1 and +1, one pair a row. Cast it before multiplying: int8 overflows.
+
+        Grey levels and text have a last axis for the bits of each pixel or character.
+        """
         return self._shaped("a", self._pairs.bits("a"))
 
     @property
@@ -51,13 +55,16 @@ class Pairs:
         raise TypeError("pairs have two sides. Take .a or .b")
 
     def __repr__(self) -> str:
-        a, b = ("x".join(map(str, self._pairs.shape(side))) + " bits" for side in "ab")
+        a, b = (
+            f"{'x'.join(map(str, self._pairs.shape(side)))} {self._pairs.cells(side)[0]}s"
+            for side in "ab"
+        )
         return f"<{len(self)} pairs of {a} and {'labels' if self._pairs.holds_labels('b') else b}>"
 
     def _repr_html_(self) -> str:
         shown = range(min(len(self), _html.MOST_PICTURES))
         rows = [
-            {"": side.upper()} | {str(pair): _html.picture(bits[pair]) for pair in shown}
+            {"": side.upper()} | {str(pair): self._drawn(side, bits[pair]) for pair in shown}
             for side, bits in (("a", self.a), ("b", self.b))
             if not self._pairs.holds_labels(side)
         ]
@@ -79,12 +86,39 @@ class Pairs:
         return _core.pairs_called(self._pairs, texts)
 
     def _shaped(self, side: str, rows: NDArray[Any]) -> NDArray[Any]:
-        return rows.reshape(len(rows), *self._pairs.shape(side))
+        bits = rows[0].size // math.prod(shape := self._pairs.shape(side))
+        return rows.reshape(len(rows), *shape, *([bits] if bits > 1 else []))
+
+    def _has_cells(self, side: str) -> bool:
+        """Whether the side is grey levels or text, whose cues and states are kept as symbols."""
+        return self._pairs.cells(side)[1] > 1
+
+    def _bits(self, side: str, cues: NDArray[np.float32]) -> NDArray[np.float32]:
+        return self._pairs.spell(side, cues) if self._has_cells(side) else cues
+
+    def _drawn(self, side: str, state: NDArray[Any]) -> str:
+        """One pattern, cue or state for a notebook, from its bits or its symbols."""
+        cell, bits, light_ink = self._pairs.cells(side)
+        if bits == 1:
+            return _html.picture(state)
+        if state.shape != tuple(self._pairs.shape(side)):
+            flat = self._pairs.symbols(side, state.reshape(1, -1).astype(np.float32))
+            state = flat.reshape(state.shape[:-1])
+        if cell == "character":
+            return str(self._decoded(side, state[np.newaxis])[0])
+        shades = np.nan_to_num(2 * state / bits - 1)
+        return _html.picture(-shades if light_ink else shades)
+
+    def _as_cues(self, side: str) -> tuple[NDArray[Any], dict[str, str]]:
+        """The side's own patterns, and how to read them."""
+        if self._has_cells(side):
+            return self._decoded(side, self._pairs.bits(side)), {}
+        return self._shaped(side, self._pairs.bits(side)), {"coding": "bipolar"}
 
     def _cues(
         self, a: Source | None, b: Source | None, reading: Mapping[str, Any]
     ) -> tuple[dict[str, NDArray[np.float32]], list[str]]:
-        """Each side's flat cues on the scale of -1..+1, and their names if they have any."""
+        """Each side's flat cues, as symbols or on the scale of -1..+1, and any names."""
         if a is None and b is None:
             raise ValueError("there are no cues. Give a, b or both")
         read = self._pairs.read_cues(
@@ -98,7 +132,7 @@ class Pairs:
             _warn(notes)
         return {side: cues for side, (cues, _, _) in read.items()}, names
 
-    def _decoded(self, side: str, bits: NDArray[np.int8]) -> NDArray[Any]:
+    def _decoded(self, side: str, bits: NDArray[Any]) -> NDArray[Any]:
         """Recalled states in the terms of the training data."""
         values = np.asarray(self._pairs.decode(side, bits.reshape(len(bits), -1), False))
         if self._pairs.dtype(side) != "bytes":
@@ -135,8 +169,8 @@ def read_pairs(
         Called with the stage, the steps done and the most steps there can be.
     **reading
         The command's options for reading, such as ``pairs=50``, ``coding="0..16"``,
-        ``coding="packed"``, ``threshold=100``, ``size="28x28"``, ``ink="light"`` and
-        ``columns=("1-25", "26-28")``. A tuple gives one for each side.
+        ``coding="packed"``, ``coding="text"``, ``levels=16``, ``threshold=100``, ``size="28x28"``,
+        ``ink="light"`` and ``columns=("1-25", "26-28")``. A tuple gives one for each side.
 
     Examples
     --------

@@ -46,7 +46,10 @@ class Recall:
     index: NDArray[np.int64]
     """The pair, where the outcome is stored; otherwise -1."""
     distance: NDArray[np.float64]
-    """From the cue to `nearest`: a flipped bit costs 1 and an unknown one a half."""
+    """From the cue to `nearest`: a flipped bit costs 1 and an unknown one a half.
+
+    Grey levels count steps of one level, and text the characters that are wrong or unknown.
+    """
     guaranteed: NDArray[np.bool_]
     """Whether the cue lies within the certificate of its answer, whichever pair was meant."""
     nearest: NDArray[np.int64] = field(repr=False)
@@ -60,9 +63,13 @@ class Recall:
     """[down, right] for each cue: how far `nearest` was found to have moved."""
     turns: NDArray[np.int32] = field(repr=False)
     """Its quarter turns before that shift, as `numpy.rot90` counts them."""
-    bits_a: NDArray[np.int8] = field(repr=False)
-    """Where side A ended: -1, +1, or 0 for still unknown."""
-    bits_b: NDArray[np.int8] = field(repr=False)
+    bits_a: NDArray[Any] = field(repr=False)
+    """Where side A ended: -1, +1, or 0 for still unknown.
+
+    Here and in the cues, a pixel is its level from 0, a character its place in the alphabet from 1,
+    and either is NaN if unknown.
+    """
+    bits_b: NDArray[Any] = field(repr=False)
     cues_a: NDArray[np.float32] | None = field(repr=False)
     """The cues as they were read, on the scale of -1..+1; None for a side without any."""
     cues_b: NDArray[np.float32] | None = field(repr=False)
@@ -128,7 +135,7 @@ class Recall:
         if self._pairs._pairs.holds_labels("b"):
             del drawn["cue B"], drawn["B"]
         rows = (
-            {name: _html.picture(side[cue]) for name, side in drawn.items() if side is not None}
+            {name: self._pairs._drawn(name[-1].lower(), side[cue]) for name, side in drawn.items() if side is not None}
             | {key: value for key, value in self._records[cue].items() if key not in ("a", "b")}
             for cue in range(min(len(self), _html.MOST_PICTURES))
         )
@@ -151,6 +158,8 @@ def recall_result(
     columns["outcome"] = _OUTCOMES[columns["outcome"]]
     columns["guaranteed"] = columns["guaranteed"].astype(bool)
     for side in "ab":
+        if side in cues and cues[side].shape[1] > columns[f"bits_{side}"].shape[1]:
+            cues[side] = model.pairs.symbols(side, cues[side])  # An attack gives bits.
         columns[f"bits_{side}"] = pairs._shaped(side, columns[f"bits_{side}"])
         columns[f"cues_{side}"] = pairs._shaped(side, cues[side]) if side in cues else None
     columns["_traced"] = settings.get("trace") == "true"
@@ -171,6 +180,9 @@ class Guarantee:
     """The least of those. No memory guarantees more for every pair."""
     closest_pairs: list[int]
     """The two pairs that set the ceiling."""
+    closest_distance: int | None
+    unit: str
+    """What all these count: flip, step (of one grey level) or character (wrong or unknown)."""
     broken_at_flips: NDArray[np.int32] | None = None
     """The fewest flips with which an attack made recall fail; -1 if none did."""
     broken_at_eps: NDArray[np.float64] | None = None
@@ -204,6 +216,8 @@ class Certificate:
     yield_: Table | None = field(repr=False)
     """For each number of ``flips``: the ``chips`` that repair so many, their share as ``yield``,
     and its ``lower_bound`` at 95% confidence."""
+    duplicates: list[list[int]] = field(repr=False)
+    """Each set of pairs that are the same."""
 
     @property
     def _sides(self) -> dict[str, Guarantee]:
@@ -234,8 +248,9 @@ class Certificate:
         for row in rows:
             if "eps" in row:  # A guarantee is rounded down.
                 row["eps"] = f"{np.floor(row['eps'] * 1e3) / 1e3:.3f}"
+        units = " or ".join(dict.fromkeys(f"{side.unit}s" for side in sides.values()))
         promise = (
-            f"Any {self.guaranteed_flips} flipped bits are repaired"
+            f"Any {self.guaranteed_flips} {units.replace('flips', 'flipped bits')} are repaired"
             f" ({'exact' if self.exact else 'a lower bound'})"
             if self.guaranteed_flips >= 0
             else "There is no guarantee for the whole set"
@@ -275,8 +290,11 @@ def certificate_result(record: dict[str, Any]) -> Certificate:
 class Witness(NamedTuple):
     """A stored pattern with one flip more than is certified, which one pass gets wrong."""
 
-    cue: NDArray[np.float32]
-    """As -1 and +1, in the side's shape. With shifts or turns, the pattern has first been moved."""
+    cue: NDArray[Any]
+    """As -1 and +1, in the side's shape. With shifts or turns, the pattern has first been moved.
+
+    Grey levels and text are in the terms of the training data.
+    """
     flipped: list[int]
     wrong_bits: list[int]
     """On the far side: a wrong sign, or a field of zero."""

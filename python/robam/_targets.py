@@ -11,7 +11,7 @@ from robam._pairs import Pairs
 _MISSING_LABEL = "a label of B is missing, so its cue cannot be scored. Fill it in"
 
 
-def right_answers(pairs: Pairs, got: NDArray[np.int8], wanted: Source | Pairs) -> NDArray[np.bool_]:
+def right_answers(pairs: Pairs, got: NDArray[Any], wanted: Source | Pairs) -> NDArray[np.bool_]:
     """For each state of side B in `got`, whether it is the one wanted. `pairs` are the memory's."""
     got = got.reshape(len(got), -1)
     if (labels := _wanted_labels(pairs, wanted)) is not None:
@@ -40,11 +40,11 @@ def _wanted_labels(pairs: Pairs, wanted: Source | Pairs) -> list[str] | None:
     return label_texts(array.ravel(), of_side_b=True)
 
 
-def _wanted_bits(pairs: Pairs, wanted: Source | Pairs) -> NDArray[np.int8]:
-    source, reading = (
-        (wanted.b, {"coding": "bipolar"}) if isinstance(wanted, Pairs) else (wanted, {})
-    )
+def _wanted_bits(pairs: Pairs, wanted: Source | Pairs) -> NDArray[Any]:
+    source, reading = wanted._as_cues("b") if isinstance(wanted, Pairs) else (wanted, {})
     units = pairs._cues(None, source, reading)[0]["b"]
+    if pairs._has_cells("b"):  # A grey is right at the level that training would give it.
+        return np.floor(units + 0.5)
     if units.all():
         return np.sign(units).astype(np.int8)
     if pairs._pairs.holds_labels("b"):

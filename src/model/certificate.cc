@@ -6,8 +6,10 @@
 #include <optional>
 
 #include "core/reject.h"
+#include "kernels/parallel.h"
 #include "kernels/stop_scope.h"
 #include "model/proofs.h"
+#include "patterns/posed_rivals.h"
 #include "patterns/rivals.h"
 #include "robam/cells.h"
 
@@ -77,7 +79,22 @@ Certificate Certify(const Memory& memory, const Pairs& pairs, const Progress& pr
 }
 
 Ceiling FindCeiling(const Pairs& pairs, Side from, const Progress& progress) {
-  const auto rivals = NearestRivals(pairs, from, progress);
+  return FindCeiling(pairs, from, {}, progress);
+}
+
+Ceiling FindCeiling(const Pairs& pairs, Side from, PoseRange poses, const Progress& progress) {
+  poses = RangeOnSide(pairs, from, poses);
+  std::vector<std::optional<Rival>> rivals(pairs.size());
+  if (poses.moves()) {
+    kernels::ParallelFor(
+        pairs.size(), 1,
+        [&](size_t pair, size_t /*end*/) {
+          rivals[pair] = NearestPosedRival(pairs, from, poses, pair);
+        },
+        [&](size_t done) { progress.Step("comparing poses", done, pairs.size()); });
+  } else {
+    rivals = NearestRivals(pairs, from, progress);
+  }
   const Cells cells(pairs, from);
   const size_t width = pairs.width(from);
   Ceiling ceiling;
@@ -87,7 +104,9 @@ Ceiling FindCeiling(const Pairs& pairs, Side from, const Progress& progress) {
     if (rivals[pair] && rivals[pair]->distance < rivals[closest]->distance) closest = pair;
   }
   ceiling.flips = ceiling.lookup_flips[closest];
-  if (rivals[closest]) ceiling.closest = {closest, rivals[closest]->pair};
+  if (!rivals[closest]) return ceiling;
+  ceiling.closest = {closest, rivals[closest]->pair};
+  ceiling.distance = rivals[closest]->distance / cells.flips_per_unit();
   return ceiling;
 }
 

@@ -7,6 +7,7 @@
 
 #include "core/reject.h"
 #include "kernels/lane_sum.h"
+#include "robam/limits.h"
 
 namespace robam {
 namespace {
@@ -86,6 +87,29 @@ std::vector<double> Cells::Read(std::span<const T> bits) const {
 }
 template std::vector<double> Cells::Read(std::span<const int8_t>) const;
 template std::vector<double> Cells::Read(std::span<const float>) const;
+
+template <typename T>
+Matrix<float> Cells::ReadRows(MatrixView<const T> bits) const {
+  Matrix<float> symbols(bits.rows(), bits.cols() / bits_);
+  for (size_t row = 0; row < bits.rows(); ++row)
+    std::ranges::copy(Read(bits.Row(row)), &symbols(row, 0));
+  return symbols;
+}
+template Matrix<float> Cells::ReadRows(MatrixView<const int8_t>) const;
+template Matrix<float> Cells::ReadRows(MatrixView<const float>) const;
+
+template <typename T>
+Matrix<T> Cells::SpellRows(MatrixView<const float> symbols) const {
+  RequireMemory(1.0 * sizeof(T) * symbols.rows() * symbols.cols() * bits_, "the bits of the cues");
+  Matrix<T> bits(symbols.rows(), symbols.cols() * bits_);
+  for (size_t row = 0; row < bits.rows(); ++row) {
+    for (size_t k = 0; k < symbols.cols(); ++k)
+      Spell(symbols(row, k), bits.Row(row).subspan(k * bits_, bits_));
+  }
+  return bits;
+}
+template Matrix<int8_t> Cells::SpellRows(MatrixView<const float>) const;
+template Matrix<float> Cells::SpellRows(MatrixView<const float>) const;
 
 int Cells::SymbolOf(std::span<const int8_t> cell) const {
   if (ordered_) {

@@ -196,6 +196,11 @@ void ParseCoding(std::string_view text, EncoderOptions& options) {
   }
 }
 
+std::string TextOfState(const Pairs& pairs, Side side, Numbers state) {
+  const Source one{.rows = 1, .shape = {state.size}, .numbers = [=](size_t) { return state; }};
+  return Encoder(pairs, side).Decode(one).text(0);
+}
+
 std::string DescribePatterns(const Patterns& patterns) {
   const Coding& coding = patterns.coding;
   const std::string shape = ShapeText(patterns.shape);

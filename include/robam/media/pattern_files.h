@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "robam/cells.h"
 #include "robam/encoder.h"
 #include "robam/options.h"
 
@@ -70,12 +71,15 @@ class CueReader {
   const std::vector<std::string>& warnings() const { return cues_.warnings; }
   // The next cues, at most `most`; none after the last.
   CueBatch Next(size_t most);
+  // All that are left. Grey levels and text come as their symbols, which take far less memory.
+  CueBatch Rest(const Progress& progress = {});
 
  private:
-  explicit CueReader(Source cues) : cues_(std::move(cues)) {}
+  CueReader(Source cues, Cells cells) : cues_(std::move(cues)), cells_(cells) {}
   friend PerSide<std::optional<CueReader>> OpenCues(const PerSide<std::optional<PatternSource>>&,
                                                     const Pairs&, const Settings&, const Progress&);
   Source cues_;
+  Cells cells_{Coding()};
   size_t next_ = 0;
 };
 

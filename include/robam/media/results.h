@@ -32,6 +32,9 @@ struct RecalledBatch {
   bool with_neighbours = false;    // Whether they were asked for.
   std::vector<std::string> names;  // Of the cues, if they have any.
 
+  // For grey levels and text, the states' symbols. Once it has these, `recalled` may drop its bits.
+  PerSide<Matrix<float>> symbols;
+
   size_t size() const { return recalled.results.size(); }
   Record RecordOf(size_t cue) const;
   // The cue, the answer and the stored pattern side by side; empty if none can be drawn.
@@ -39,6 +42,14 @@ struct RecalledBatch {
 };
 RecalledBatch RecallBatch(const Model& model, const Cues& cues, const RecallOptions& options = {},
                           std::vector<std::string> names = {}, const Progress& progress = {});
+
+// The same in memory that does not grow with the bits of grey levels or text. Such a side takes its
+// cues as bits or as symbols, and keeps only the symbols of its states.
+RecalledBatch RecallCompactly(const Model& model, const Cues& cues,
+                              const RecallOptions& options = {},
+                              std::vector<std::string> names = {}, const Progress& progress = {});
+// Enough cues to keep the threads busy, and few enough to take some tens of megabytes.
+size_t CuesAtOnce(const Pairs& pairs, const RecallOptions& options);
 
 // A row for each cue's record, streamed.
 class RecallTable {
@@ -50,8 +61,10 @@ class RecallTable {
   void Add(const Record& cue, const std::string& pictures = "");
   // What was added since the last call.
   std::string Take() { return std::exchange(details_, "") + table_.Take(); }
-  // Whether the side appears as bits, as a picture or as a label.
+  // Whether the side appears as bits, a picture, text or a label.
   bool Shows(Side side) const;
+  // What the distances count, unless it is bits.
+  std::string Footnote() const;
 
  private:
   Pairs pairs_;

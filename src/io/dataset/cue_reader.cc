@@ -45,7 +45,7 @@ PerSide<std::optional<CueReader>> OpenCues(const PerSide<std::optional<PatternSo
     options[side].progress = progress;
     if (!sources[Opposite(side)]) options[side].values.shared.erase("size");
     Source values = OpenCueValues(*sources[side], options[side]);
-    readers[side] = CueReader(options[side].encoder().Cues(values, progress));
+    readers[side] = CueReader(options[side].encoder().Cues(values, progress), {pairs, side});
     opened[side] = &readers[side]->cues_;
   }
   io::RequireOptionsUsed(options, opened);
@@ -77,6 +77,20 @@ CueBatch CueReader::Next(size_t most) {
     if (cues_.names) RequireLabel(names.emplace_back(cues_.names(next_)), cues_, next_);
   }
   return {{rows, width, std::move(values)}, std::move(names)};
+}
+
+CueBatch CueReader::Rest(const Progress& progress) {
+  if (cells_.plain()) return Next(SIZE_MAX);
+  const size_t rows = count() - next_, size = cues_.width() / cells_.bits();
+  RequireMemory(4.0 * rows * size, fmt::format("a batch of {} cues", rows));
+  CueBatch rest{{rows, size}};
+  for (size_t row = 0; row < rows; ++row) {
+    if (row % 64 == 0) progress.Step("reading cues", row, rows);
+    const CueBatch one = Next(1);
+    std::ranges::copy(cells_.Read(one.cues.Row(0)), &rest.cues(row, 0));
+    rest.names.insert(rest.names.end(), one.names.begin(), one.names.end());
+  }
+  return rest;
 }
 
 }  // namespace robam

@@ -60,7 +60,7 @@ std::vector<double> LevelsOfRow(const Numbers& row, Levels ends, int top) {
     std::ranges::transform(values, levels.begin(), [&](double value) {
       const double level = std::clamp<double>((value - ends.minus) * factor, 0, top);
       const double whole = std::floor(level + 0.5);
-      return std::abs(level - whole) <= slack ? whole : level;
+      return std::abs(level - whole) <= slack ? whole : static_cast<float>(level);
     });
   });
   return levels;

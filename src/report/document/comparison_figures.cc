@@ -1,11 +1,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 
 #include "core/printable.h"
 #include "report/document/comparison_views.h"
 #include "report/svg/svg.h"
+#include "robam/cells.h"
+#include "robam/encoder.h"
 
 namespace robam::report {
 namespace {
@@ -16,6 +19,15 @@ constexpr const char* kBandNote = "Lines are means, and bands the range over the
 Chart::Point ChartPoint(double x, const Statistic& value, double scale = 1) {
   const auto [low, high] = std::minmax({scale * value.least, scale * value.most});
   return {x, scale * value.mean, low, high};
+}
+
+std::string DamageUnits(const Pairs& pairs) {
+  const auto unit = [&](Side side) {
+    const Cells cells(pairs, side);
+    return cells.plain() ? "flipped bits" : fmt::format("{}s", cells.unit());
+  };
+  const std::string a = unit(Side::kA), b = unit(DamagedSides(pairs).back());
+  return a == b ? a : a + " or " + b;
 }
 
 class FigureMaker {
@@ -85,8 +97,8 @@ class FigureMaker {
 
   void AddGuaranteeBars() {
     BarChart chart{fmt::format("Guaranteed flips, {}", Counted(counts_.front(), "pair")),
-                   "flipped bits that every pair survives", "ceiling",
-                   static_cast<double>(models_.front().ceiling)};
+                   fmt::format("{} that every pair survives", DamageUnits(findings_.pairs)),
+                   "ceiling", static_cast<double>(models_.front().ceiling)};
     for (const CompareSummary& model : models_) {
       chart.bars.push_back({model.name, Style(model.name), std::max(0.0, model.flips.least),
                             model.flips.least < 0 ? "loses pairs" : FlipsText(model)});
@@ -199,11 +211,36 @@ class FigureMaker {
     return points;
   }
 
+  // Text is drawn as its code, a character a line, above its own words.
+  PictureGrid::Row PictureRow(std::string name, Side side, const Matrix<float>& bits,
+                              const Matrix<int8_t>& truth = {}) const {
+    const Patterns& patterns = findings_.pairs.patterns(side);
+    const Cells cells(patterns.coding);
+    if (cells.plain()) return {std::move(name), patterns.shape, bits, truth};
+    PictureGrid::Row row{std::move(name), patterns.shape, bits};
+    if (!cells.ordered()) {
+      row.shape.push_back(cells.bits());
+      for (size_t k = 0; k < bits.rows(); ++k)
+        row.notes.push_back((TextOfState(findings_.pairs, side, Numbers::In(bits.Row(k)))));
+      return row;
+    }
+    row.values = cells.ReadRows<float>(bits);
+    row.grey = true;
+    for (size_t k = 0; k < truth.rows(); ++k) {
+      const size_t wrong = std::inner_product(row.values.Row(k).begin(), row.values.Row(k).end(),
+                                              cells.Read(truth.Row(k)).begin(), size_t{0},
+                                              std::plus(), std::not_equal_to());
+      row.notes.push_back(wrong == 0 ? "exact" : fmt::format("{} wrong", wrong));
+    }
+    const float ink = HasLightInk(patterns.coding) ? -1 : 1;
+    for (float& level : row.values.values()) level = ink * (2 * level / cells.bits() - 1);
+    return row;
+  }
+
   void AddPictures(const std::vector<const Example*>& examples, const std::string& caption) {
     const Example& first = *examples.front();
-    const Patterns& near = findings_.pairs.patterns(first.from);
-    const Patterns& far = findings_.pairs.patterns(Opposite(first.from));
-    const auto truth = Matrix<int8_t>::From(far.bits.Rows(0, first.cues.rows()));
+    const Side near = first.from, far = Opposite(near);
+    const auto truth = Matrix<int8_t>::From(findings_.pairs.bits(far).Rows(0, first.cues.rows()));
     PictureGrid grid{fmt::format("{} from {}, {}", first.attack, SideName(first.from),
                                  Counted(first.pairs, "pair"))};
     for (size_t pair = 0; pair < truth.rows(); ++pair) {
@@ -212,13 +249,13 @@ class FigureMaker {
     // Attacks that follow a gradient give each method its own cues.
     const bool shared = std::ranges::all_of(
         examples, [&](const Example* example) { return example->cues == first.cues; });
-    if (shared) grid.rows.push_back({"cue", near.shape, first.cues});
+    if (shared) grid.rows.push_back(PictureRow("cue", near, first.cues));
     for (const Example* example : examples) {
-      if (!shared) grid.rows.push_back({"cue", near.shape, example->cues});
+      if (!shared) grid.rows.push_back(PictureRow("cue", near, example->cues));
       grid.rows.push_back(
-          {example->name, far.shape, Matrix<float>::From(example->recalled), truth});
+          PictureRow(example->name, far, Matrix<float>::From(example->recalled), truth));
     }
-    grid.rows.push_back({"stored", far.shape, Matrix<float>::From(truth)});
+    grid.rows.push_back(PictureRow("stored", far, Matrix<float>::From(truth)));
     Add({"recall " + grid.title,
          caption + "The first pairs, in the first seed: what each method recalls "
                    "from the cue above it. Values beyond -1 and +1 are drawn as those.",

@@ -136,7 +136,8 @@ Report StudiesReport(const std::vector<StudyResult>& results, const std::string&
   Report page = report::BareReport("The papers' experiments, repeated", command,
                                    report::Distinct(seeds, std::identity()));
   page.facts.emplace_back("papers",
-                          "Shen and Cruz (2003) for the study shen-cruz; Lin, Yeap, Kiringa and "
+                          "Shen and Cruz (2003) for the study shen-cruz; Millidge and others "
+                          "(2022) for hopfield; Lin, Yeap, Kiringa and "
                           "Zhang (2025, arXiv 2511.11902) for the others");
   for (const StudyResult& result : results) {
     const Comparison& comparison = result.comparison;

@@ -5,6 +5,8 @@
 #include "core/reject.h"
 #include "report/results/terminal_pictures.h"
 #include "robam/chips.h"
+#include "robam/cells.h"
+#include "robam/encoder.h"
 #include "robam/media/results.h"
 #include "robam/objective.h"
 #include "robam/witness.h"
@@ -167,8 +169,10 @@ Record CertificateRecord(const Model& model, const Settings& settings, const Pro
   if (given.Has("faults")) record.Set("stuck_cells", faults.count());
   if (given.Has("tolerance")) record.Set("tolerance", given.Real("tolerance"));
   record.SetAll(chips);
+  record.Set("duplicates", Duplicates(pairs, Side::kA));
   // F spans both sides' bits.
-  if (IsTiedMatrix(proved.memory()) && certificate.sides.size() == 2) {
+  const bool bits = Cells(pairs, Side::kA).ordered() && Cells(pairs, Side::kB).ordered();
+  if (IsTiedMatrix(proved.memory()) && certificate.sides.size() == 2 && bits) {
     record.Set("well_radius", certificate.LeastFlips() + 1);
   }
   // These two can be refused, so they come before the slow attacks.
@@ -182,11 +186,13 @@ Record CertificateRecord(const Model& model, const Settings& settings, const Pro
   }
   for (const Side side : certificate.sides) {
     const auto& [flips, eps] = certificate.from[side];
-    const Ceiling ceiling = FindCeiling(pairs, side, progress);
+    const Ceiling ceiling = FindCeiling(pairs, side, proved.memory().poses(), progress);
     Record from{{"flips", flips},
                 {"lookup_flips", ceiling.lookup_flips},
                 {"ceiling", ceiling.flips},
-                {"closest_pairs", ceiling.closest}};
+                {"closest_pairs", ceiling.closest},
+                {"closest_distance", ceiling.closest.empty() ? Value() : ceiling.distance},
+                {"unit", Cells(pairs, side).unit()}};
     if (!eps.empty()) from.Set("eps", eps);
     record.Set("from_" + SideKey(side), std::move(from));
   }

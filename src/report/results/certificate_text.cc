@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "report/results/figures_text.h"
+#include "robam/cells.h"
 #include "robam/media/results.h"
 
 namespace robam {
@@ -38,15 +39,18 @@ std::string GuaranteesText(const Record& certificate, const Pairs& pairs) {
     const int64_t flips =
         std::ranges::min_element(from["flips"].items(), {}, &Value::integer)->integer();
     std::string text = flips < 0 ? "no guarantee for the whole set"
-                                 : Counted(flips, "flipped bit") + " repaired in any cue" +
+                                 : report::DamageText(pairs, side, flips) + " repaired in any cue" +
                                        report::PosesText(RangeOnSide(pairs, side, poses));
     if (const List& closest = from["closest_pairs"].items(); !closest.empty()) {
-      text += fmt::format("; the ceiling is {}, set by pairs {} and {}", from["ceiling"].integer(),
-                          PairName(pairs, closest[0]), PairName(pairs, closest[1]));
+      text += fmt::format("; the ceiling is {}, set by pairs {} and {}, which lie {} apart",
+                          from["ceiling"].integer(), PairName(pairs, closest[0]),
+                          PairName(pairs, closest[1]), from["closest_distance"].integer());
     }
     table.Add({fmt::format("from {}", SideName(side)), text});
   }
-  return table.Take();
+  if (!certificate["duplicates"].items().empty())
+    table.Add({"duplicates", report::DuplicatesText(pairs)});
+  return table.Take() + report::UnitsText(pairs);
 }
 
 // A guarantee is rounded down and an attack's budget up, so that neither claims too much.
@@ -127,15 +131,18 @@ std::string WitnessText(const Record& certificate, const Pairs& pairs, const std
   const Value& witness = certificate["witness"];
   if (witness.null()) return fmt::format("\nNo witness: {}.\n", WhyNoWitness(certificate));
   const Side from = SideCalled(witness["from"].text());
+  const Cells cells(pairs, from);
   const size_t flips = witness["flipped"].items().size();
   TextTable table({"", ""});
   const auto add = [&](const std::string& name, const std::string& text) {
     if (!text.empty()) table.Add({name, text});
   };
   add("witness", fmt::format("pair {} from {}, with {}", PairName(pairs, witness["index"]),
-                             SideName(from), Counted(flips, "flip")));
+                             SideName(from), Counted(flips, cells.unit())));
+  if (!witness["text"].null()) add("cue", witness["text"].text());
   add("first moved", report::PoseText(witness.record()));
-  add("flipped bits", ValueText(witness["flipped"], 12));
+  add(cells.plain() ? "flipped bits" : fmt::format("changed {}s", cells.name()),
+      ValueText(witness["flipped"], 12));
   if (!witness["unit"].null()) {
     add(fmt::format("weights into unit {}", witness["unit"].integer()),
         ValueText(witness["weights"], 8));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "robam/cells.h"
 #include "robam/text.h"
 
 namespace robam::report {
@@ -47,6 +48,39 @@ std::string PosesText(PoseRange poses) {
   if (poses.turns) parts.emplace_back("any quarter turn");
   if (poses.shifts > 0) parts.push_back("any shift of up to " + Counted(poses.shifts, "pixel"));
   return parts.empty() ? "" : ", after " + Join(parts, " and ");
+}
+
+std::string DamageText(const Pairs& pairs, Side side, int64_t amount) {
+  const Cells cells(pairs, side);
+  if (cells.grey()) return Counted(amount, "step") + " of one grey level";
+  return Counted(amount, cells.plain() ? "flipped bit" : "wrong or unknown character");
+}
+
+std::string UnitsText(const Pairs& pairs) {
+  const Cells a(pairs, Side::kA), b(pairs, Side::kB);
+  const auto line = [&](const Cells& cells, std::string_view side) {
+    return cells.plain()
+               ? ""
+               : fmt::format("Distances{} count {}.\n", a.unit() == b.unit() ? "" : side,
+                             cells.grey()
+                                 ? "steps of one grey level, added up over the pixels"
+                                 : "wrong or unknown characters. Insertions are not modelled");
+  };
+  return line(a, " on A") + (a.unit() == b.unit() ? "" : line(b, " on B"));
+}
+
+std::string DuplicatesText(const Pairs& pairs) {
+  std::vector<std::string> sets;
+  for (const std::vector<size_t>& equal : Duplicates(pairs, Side::kA)) {
+    std::vector<std::string> names;
+    for (const size_t pair : equal) {
+      const bool namesake = pairs.Label(pair) == pairs.Label(equal[pair == equal.front()]);
+      names.push_back(namesake ? fmt::format("{} (#{})", pairs.Label(pair), pair)
+                               : pairs.Label(pair));
+    }
+    sets.push_back(Join(names, " = "));
+  }
+  return Join(sets, "; ");
 }
 
 List NumberList(std::span<const double> values) {

@@ -21,6 +21,13 @@ std::string PoseText(const Record& moved);
 // ", after any shift of up to 2 pixels"; empty for none.
 std::string PosesText(PoseRange poses);
 
+// So much damage in the side's own unit: "3 flipped bits", "1 wrong or unknown character".
+std::string DamageText(const Pairs& pairs, Side side, int64_t amount);
+// A line for each unit of distance that the sides have, other than the flipped bit.
+std::string UnitsText(const Pairs& pairs);
+// "a = b; c = d = e": the pairs that were given more than once. Empty if none was.
+std::string DuplicatesText(const Pairs& pairs);
+
 // Whole numbers as integers.
 List NumberList(std::span<const double> values);
 

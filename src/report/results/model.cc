@@ -5,6 +5,7 @@
 
 #include "report/results/figures_text.h"
 #include "report/results/terminal_pictures.h"
+#include "robam/cells.h"
 #include "robam/encoder.h"
 #include "robam/media/results.h"
 
@@ -29,6 +30,7 @@ std::vector<std::string> UnstoredLabels(const Model& model) {
 std::string RemedyFor(const Model& model, const std::string& model_file) {
   const Provenance& provenance = model.provenance();
   if (provenance.summary.interrupted) return "It had not finished";
+  if (model.memory().poses().moves()) return "Each is a move of another: remove all but one";
   if (!model.memory().traits().has_weights) return "Raise --beta, or leave it out";
   if (provenance.summary.stop_cause == StopCause::kTimeLimit) {
     return "Raise --time-limit, or leave it out";
@@ -42,6 +44,18 @@ std::string RemedyFor(const Model& model, const std::string& model_file) {
     return lookup + ", or go on training with --method same --start-from " + model_file;
   }
   return lookup + ", or --method max-margin if you need one matrix";
+}
+
+// Sides with different units each have their own.
+std::string GuaranteeText(const Model& model) {
+  const Pairs& pairs = model.pairs();
+  const Certificate& certificate = model.certificate();
+  if (Cells(pairs, Side::kA).unit() == Cells(pairs, certificate.sides.back()).unit())
+    return report::DamageText(pairs, Side::kA, certificate.LeastFlips()) + " in any cue";
+  const auto from = [&](Side side) {
+    return report::DamageText(pairs, side, std::ranges::min(certificate.from[side].flips));
+  };
+  return fmt::format("{} in any cue for A, and {} for B", from(Side::kA), from(Side::kB));
 }
 
 std::string Spaced(std::string name) {
@@ -105,6 +119,8 @@ Record ModelRecord(const Model& model) {
                 {"guaranteed_flips", flips},
                 {"shape_a", pairs.patterns(Side::kA).shape},
                 {"shape_b", pairs.patterns(Side::kB).shape},
+                {"greys_cut", pairs.patterns(Side::kA).coding.greys_cut ||
+                                  pairs.patterns(Side::kB).coding.greys_cut},
                 {"options", options},
                 {"seed", seed}};
   // A fact from a file cannot stand in for what was worked out here.
@@ -127,9 +143,11 @@ std::string ModelText(const Model& model) {
   table.Add({"stored", fmt::format("{} of {}", record["stored"].integer(),
                                    Counted(model.pairs().size(), "pair"))});
   if (const Value& flips = record["guaranteed_flips"]; !flips.null() && flips.integer() >= 0) {
-    table.Add({"guaranteed", Counted(flips.integer(), "flipped bit") + " in any cue" +
-                                 report::PosesText(model.memory().poses())});
+    table.Add({"guaranteed", GuaranteeText(model) + report::PosesText(model.memory().poses())});
   }
+  if (const size_t sets = Duplicates(model.pairs(), Side::kA).size(); sets > 0)
+    table.Add(
+        {"duplicates", Counted(sets, "pair") + " given more than once; robam certify names them"});
   if (record.Has("pair_weights")) table.Add({"pair weights", ValueText(record["pair_weights"])});
   for (const auto& [name, fact] : summary.facts) table.Add({Spaced(name), ValueText(fact)});
   for (const auto& [name, curve] : summary.history) {
@@ -141,6 +159,15 @@ std::string ModelText(const Model& model) {
   if (!summary.stop_reason.empty()) table.Add({"stopped", summary.stop_reason});
   std::string text = table.Take();
   for (const std::string& note : summary.notes) text += Printable(note) + '\n';
+  for (const Side side : kSides) {
+    const Coding& coding = model.pairs().patterns(side).coding;
+    if (coding.greys_cut)
+      text += fmt::format("Side {}'s grey levels were cut to two. --levels L keeps more.\n",
+                          SideName(side));
+    if (coding.medium == Coding::Medium::kText &&
+        (side == Side::kA || Cells(model.pairs(), Side::kA).ordered()))
+      text += "Text is compared place by place: insertions and deletions are not modelled.\n";
+  }
   return text;
 }
 

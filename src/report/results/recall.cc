@@ -6,6 +6,9 @@
 
 #include "report/results/figures_text.h"
 #include "report/results/terminal_pictures.h"
+#include "robam/cells.h"
+#include "robam/encoder.h"
+#include "robam/limits.h"
 #include "robam/media/results.h"
 
 namespace robam {
@@ -13,7 +16,15 @@ namespace {
 
 // A label's code means nothing to a user.
 bool IsSpelledOut(const Patterns& side) {
-  return side.bits.cols() <= 256 && side.coding.medium != Coding::Medium::kLabels;
+  return side.bits.cols() <= 256 && side.coding.medium != Coding::Medium::kLabels &&
+         Cells(side.coding).plain();
+}
+
+bool IsText(const Patterns& side) { return !Cells(side.coding).ordered(); }
+
+bool IsFewLevels(const Patterns& side) {
+  const Cells cells(side.coding);
+  return cells.grey() && side.shape.size() == 1 && side.shape[0] <= 16;
 }
 
 bool IsShownAsHex(const Patterns& side) {
@@ -22,6 +33,7 @@ bool IsShownAsHex(const Patterns& side) {
 }
 
 bool HasStateColumn(const Patterns& side) {
+  if (IsText(side) || IsFewLevels(side)) return true;
   return IsSpelledOut(side) && !IsDrawable(side.shape) &&
          (side.bits.cols() <= 64 || IsShownAsHex(side));
 }
@@ -92,8 +104,70 @@ std::string HalfStepText(const Value& step) {
 
 RecalledBatch RecallBatch(const Model& model, const Cues& cues, const RecallOptions& options,
                           std::vector<std::string> names, const Progress& progress) {
-  return {model.pairs(), Recall(model, cues, options, progress),
-          cues.a.empty() ? Side::kA : Side::kB, options.top || options.within, std::move(names)};
+  RecalledBatch batch{model.pairs(), Recall(model, cues, options, progress),
+                      cues.a.empty() ? Side::kA : Side::kB, options.top || options.within,
+                      std::move(names)};
+  for (const Side side : kSides) {
+    const Cells cells(batch.pairs, side);
+    if (!cells.plain()) batch.symbols[side] = cells.ReadRows<int8_t>(batch.recalled.states[side]);
+  }
+  return batch;
+}
+
+RecalledBatch RecallCompactly(const Model& model, const Cues& cues, const RecallOptions& options,
+                              std::vector<std::string> names, const Progress& progress) {
+  const Pairs& pairs = model.pairs();
+  const PerSide<Cells> cells{{pairs, Side::kA}, {pairs, Side::kB}};
+  const size_t count = std::max(cues.a.rows(), cues.b.rows());
+  const bool uneven = !cues.a.empty() && !cues.b.empty() && cues.a.rows() != cues.b.rows();
+  if ((cells.a.plain() && cells.b.plain()) || uneven)
+    return RecallBatch(model, cues, options, std::move(names), progress);
+
+  RecalledBatch all{pairs,
+                    {},
+                    cues.a.empty() ? Side::kA : Side::kB,
+                    options.top || options.within,
+                    std::move(names)};
+  for (const Side side : kSides) {
+    const size_t size = pairs.width(side) / cells[side].bits();
+    RequireMemory(4.0 * count * size, fmt::format("recalling {} cues at once", count));
+    if (cells[side].plain()) all.recalled.states[side] = {count, size};
+    if (!cells[side].plain()) all.symbols[side] = {count, size};
+  }
+  for (size_t first = 0; first < count; first = all.size()) {
+    const size_t rows = std::min(CuesAtOnce(pairs, options), count - first);
+    PerSide<Matrix<float>> spelled;
+    Cues some;
+    for (const Side side : kSides) {
+      if (cues[side].empty()) continue;
+      some[side] = cues[side].Rows(first, rows);
+      if (some[side].cols() == pairs.width(side)) continue;
+      spelled[side] = cells[side].SpellRows<float>(some[side]);
+      some[side] = spelled[side];
+    }
+    const Progress within{[&](std::string_view stage, double done, double /*total*/) {
+                            progress.Step(stage, first + std::min<double>(done, rows), count);
+                          },
+                          progress.stop_requested};
+    RecalledBatch batch = RecallBatch(model, some, options, {}, within);
+    std::ranges::move(batch.recalled.results, std::back_inserter(all.recalled.results));
+    for (const Side side : kSides) {
+      if (cells[side].plain()) {
+        std::ranges::copy(batch.recalled.states[side].values(),
+                          &all.recalled.states[side](first, 0));
+      } else {
+        std::ranges::copy(batch.symbols[side].values(), &all.symbols[side](first, 0));
+      }
+    }
+  }
+  return all;
+}
+
+size_t CuesAtOnce(const Pairs& pairs, const RecallOptions& options) {
+  const size_t values = size_t{1} << (options.trace ? 16 : 23);
+  const size_t listed = std::min(pairs.size(), options.top.value_or(options.within ? SIZE_MAX : 0));
+  const size_t per_cue = pairs.width(Side::kA) + pairs.width(Side::kB) + 4 * listed;
+  return std::clamp<size_t>(values / per_cue, 1, 8192);
 }
 
 Record RecalledBatch::RecordOf(size_t cue) const {
@@ -126,6 +200,20 @@ Record RecalledBatch::RecordOf(size_t cue) const {
   for (const Side side : kSides) {
     if (IsSpelledOut(pairs.patterns(side)))
       record.Set(SideKey(side), BitString(recalled.states[side].Row(cue)));
+    if (!IsText(pairs.patterns(side)) && !IsFewLevels(pairs.patterns(side))) continue;
+    const Matrix<int8_t> state = Cells(pairs, side).SpellRows<int8_t>(symbols[side].Rows(cue, 1));
+    const Source value = Encoder(pairs, side).Decode(SourceOf(state.View()));
+    if (value.text) {
+      record.Set(SideKey(side), value.text(0));
+      continue;
+    }
+    std::vector<double> numbers(value.width());
+    value.numbers(0).CopyAs(ElementType::Of<double>(), numbers.data());
+    List levels = report::NumberList(numbers);
+    for (size_t k = 0; k < numbers.size(); ++k) {
+      if (std::isnan(numbers[k])) levels[k] = {};
+    }
+    record.Set(SideKey(side), std::move(levels));
   }
   if (result.index && answer == Side::kA && pairs.many_to_one())
     record.Set("members", pairs.Members(*result.index));
@@ -137,7 +225,13 @@ std::string RecalledBatch::Pictures(const Cues& cues, size_t cue, size_t columns
   std::vector<Panel> panels;
   const auto add = [&](const std::string& title, Side side, auto values) {
     const Shape& shape = pairs.patterns(side).shape;
-    if (IsDrawable(shape)) panels.emplace_back(title, values, shape);
+    if (!IsDrawable(shape)) return;
+    Panel& panel = panels.emplace_back(title, values, shape);
+    if (const Cells cells(pairs, side); cells.grey()) {
+      const std::vector<double> levels = cells.Read<float>(panel.values);
+      panel.values.assign(levels.begin(), levels.end());
+      panel.top_level = cells.bits();
+    }
   };
   for (const Side side : kSides) {
     if (!cues[side].empty()) add(fmt::format("cue {}", SideName(side)), side, cues[side].Row(cue));
@@ -163,6 +257,8 @@ bool RecallTable::Shows(Side side) const {
          patterns.coding.medium == Coding::Medium::kLabels;
 }
 
+std::string RecallTable::Footnote() const { return report::UnitsText(pairs_); }
+
 void RecallTable::Add(const Record& cue, const std::string& pictures) {
   const Value& label = cue["label"];
   std::vector<std::string> cells = {
@@ -180,6 +276,10 @@ void RecallTable::Add(const Record& cue, const std::string& pictures) {
   if (HasPoseColumn(pairs_)) add_or_dash(report::PoseText(cue));
   for (const Side side : kSides) {
     if (!HasStateColumn(pairs_.patterns(side))) continue;
+    if (IsFewLevels(pairs_.patterns(side))) {
+      cells.push_back(ValueText(cue[SideKey(side)], 16));
+      continue;
+    }
     const std::string& bits = cue[SideKey(side)].text();
     cells.push_back(IsShownAsHex(pairs_.patterns(side)) ? HexOfBits(bits) : bits);
   }

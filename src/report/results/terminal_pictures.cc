@@ -8,6 +8,11 @@
 namespace robam {
 namespace {
 
+const char* Shade(double ink) {
+  constexpr const char* kShades[] = {" ", "░", "▒", "▓", "█"};
+  return std::isnan(ink) ? "?" : kShades[std::lround(4 * ink)];
+}
+
 // The title, then the picture. Up to 16 rows get a character a pixel, as in a textbook; taller
 // pictures get two pixels a character, which also makes the pixels square.
 std::vector<std::string> PanelLines(const Panel& panel) {
@@ -21,7 +26,9 @@ std::vector<std::string> PanelLines(const Panel& panel) {
     std::string& line = lines.emplace_back();
     for (size_t column = 0; column < columns; ++column) {
       const float top = at(row, column), bottom = at(row + 1, column);
-      if (!tall) {
+      if (panel.top_level > 0) {
+        line += Shade((tall && row + 1 < rows ? (top + bottom) / 2 : top) / panel.top_level);
+      } else if (!tall) {
         line += top > 0 ? '#' : top < 0 ? '.' : '?';
       } else if (top > 0) {
         line += bottom > 0 ? "█" : "▀";

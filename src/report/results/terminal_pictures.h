@@ -19,6 +19,7 @@ struct Panel {
   std::string title;
   std::vector<float> values;  // Drawn by sign; 0 is unknown.
   Shape shape;
+  size_t top_level = 0;  // If set, the values are grey levels up to it, and NaN is unknown.
 };
 
 // Whether patterns of this shape are pictures small enough to draw.

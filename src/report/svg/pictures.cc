@@ -14,7 +14,7 @@ namespace {
 
 // The palette is the greys from paper to ink, and then the marks. Added ink is the darker mark, so
 // that the two differ in grey print too.
-constexpr int kPaletteGreys = 9;
+int PaletteGreys(const PictureGrid::Row& row) { return row.grey ? 128 : 9; }
 struct BitMark {
   const char* name;
   std::array<uint8_t, 3> colour;
@@ -35,10 +35,10 @@ std::string Base64(std::span<const uint8_t> bytes) {
   return text;
 }
 
-std::string PaletteImageUrl(const Matrix<uint8_t>& pixels) {
+std::string PaletteImageUrl(const Matrix<uint8_t>& pixels, int greys) {
   std::vector<uint8_t> palette;
-  for (int grey = 0; grey < kPaletteGreys; ++grey) {
-    palette.insert(palette.end(), 3, 255 - 255 * grey / (kPaletteGreys - 1));
+  for (int grey = 0; grey < greys; ++grey) {
+    palette.insert(palette.end(), 3, 255 - 255 * grey / (greys - 1));
   }
   for (const BitMark& mark : kBitMarks) {
     palette.insert(palette.end(), mark.colour.begin(), mark.colour.end());
@@ -75,11 +75,11 @@ Tile DrawTile(const PictureGrid::Row& row, size_t column) {
   Tile tile{{height, width}};
   for (size_t bit = 0; bit < row.values.cols(); ++bit) {
     const float value = std::clamp(row.values(column, bit), -1.0f, 1.0f);
-    const bool wrong = !row.truth.empty() && value != row.truth(column, bit);
+    const bool wrong = std::isnan(value) || (!row.truth.empty() && value != row.truth(column, bit));
     const int mark = value > 0 ? 0 : value < 0 ? 1 : 2;
     tile.wrong_bits += wrong;
     tile.pixels.data()[bit] =
-        wrong ? kPaletteGreys + mark : std::lround((value + 1) / 2 * (kPaletteGreys - 1));
+        wrong ? PaletteGreys(row) + mark : std::lround((value + 1) / 2 * (PaletteGreys(row) - 1));
   }
   return tile;
 }
@@ -124,7 +124,7 @@ std::string PictureGridSvg(const PictureGrid& grid) {
       svg.Add(fmt::format(
           R"(<image x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" )"
           R"(image-rendering="optimizeSpeed" style="image-rendering:pixelated" xlink:href="{}"/>)",
-          x, y, width, height, PaletteImageUrl(tile.pixels)));
+          x, y, width, height, PaletteImageUrl(tile.pixels, PaletteGreys(row))));
       svg.Box(x, y, width, height, R"(fill="none" stroke="#bbb" stroke-width="0.6")");
       if (!has_notes) continue;
       svg.Text(centre(column), y + height + 6,

@@ -55,6 +55,7 @@ std::vector<SharedRun> SharedRuns(const std::vector<Study>& chosen, const StudyD
   for (size_t study = 0; study < chosen.size(); ++study) {
     const StudyInfo& info = chosen[study].info;
     const Pairs& pairs = PairsOfStudy(data, info).pairs;
+    if (chosen[study].own_runs) continue;
     for (const Study::Part& part : chosen[study].parts) {
       const RunUse use{study, ExpandAttacks(part.attacks)};
       for (const auto& [name, spec] : part.methods) {
@@ -120,6 +121,22 @@ void DoSharedRun(const SharedRun& shared, const std::vector<Study>& chosen,
   }
 }
 
+void DoOwnRuns(const Study& study, const StudyPairs& data, const ReproduceOptions& options,
+               const Progress& progress, Comparison& comparison) {
+  double done = 0;
+  for (const uint64_t seed : options.seeds) {
+    for (const Study::Part& part : study.parts) {
+      const Comparison runs =
+          study.own_runs(data, part.pairs, seed,
+                         WithinRun(progress, "reproducing", done++,
+                                   1.0 * options.seeds.size() * study.parts.size()));
+      comparison.rows.insert(comparison.rows.end(), runs.rows.begin(), runs.rows.end());
+      comparison.runs.insert(comparison.runs.end(), runs.runs.begin(), runs.runs.end());
+      if (options.on_rows) options.on_rows(study.info.name, runs.rows);
+    }
+  }
+}
+
 // Shared runs come in the order of the first study to need them. This restores a study's own.
 void SortComparison(const Study& study, const std::vector<uint64_t>& seeds,
                     Comparison& comparison) {
@@ -178,7 +195,7 @@ StudyResult EmptyResult(const Study& study, const StudyPairs& data, bool quick) 
                         "are about them.");
   }
   const size_t full = FindStudies(study.info.name).front().pairs;
-  if (quick && full != study.info.pairs) {
+  if (quick && full == 5 * study.info.pairs) {
     result.notes.insert(result.notes.begin(),
                         "This quick run has a fifth of the paper's pairs, so its figures and "
                         "verdicts are no test of the paper.");
@@ -191,6 +208,7 @@ StudyResult EmptyResult(const Study& study, const StudyPairs& data, bool quick) 
 std::vector<Study> studies::AllStudies(bool quick) {
   std::vector<Study> all = LinStudies(quick);
   all.insert(all.begin(), ShenCruzStudy());
+  all.push_back(HopfieldStudy(quick ? 200 : 1000));
   return all;
 }
 
@@ -209,7 +227,12 @@ std::string_view VerdictName(Verdict verdict) {
 
 std::vector<StudyResult> Reproduce(const StudyData& data, const ReproduceOptions& options,
                                    const Progress& progress) {
-  const std::vector<Study> chosen = ChosenStudies(options.study, options.quick);
+  std::vector<Study> chosen = ChosenStudies(options.study, options.quick);
+  for (Study& study : chosen) {
+    const auto found = data.find(study.info.data);
+    if (study.for_pairs && found != data.end() && found->second.stand_in)
+      study = study.for_pairs(std::min(study.info.pairs, found->second.pairs.size()));
+  }
   const std::vector<SharedRun> runs = SharedRuns(chosen, data, options.seeds);
   std::vector<StudyResult> results;
   results.reserve(chosen.size());
@@ -230,6 +253,11 @@ std::vector<StudyResult> Reproduce(const StudyData& data, const ReproduceOptions
         for (const RunUse& use : shared.uses) results[use.study].failure = error.what();
       }
       done += cost(shared);
+    }
+    for (size_t i = 0; i < chosen.size(); ++i) {
+      if (chosen[i].own_runs)
+        DoOwnRuns(chosen[i], PairsOfStudy(data, chosen[i].info), options, progress,
+                  results[i].comparison);
     }
   } catch (const Interrupted&) {
     // The results say which studies are complete.

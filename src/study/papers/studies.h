@@ -27,9 +27,15 @@ struct Study {
   Probe probe = nullptr;
   std::vector<PrintedTable> tables;
   std::vector<Claim> claims;
+  // If set, this does all the methods of a part for one seed, in place of training and attacking.
+  Comparison (*own_runs)(const StudyPairs& data, size_t pairs, uint64_t seed,
+                         const Progress& progress) = nullptr;
+  // If set, a stand-in may have fewer pairs than `info` asks for.
+  Study (*for_pairs)(size_t pairs) = nullptr;
 };
 
 Study ShenCruzStudy();
+Study HopfieldStudy(size_t images);
 std::vector<Study> LinStudies(bool quick);
 std::vector<Study> AllStudies(bool quick);
 

@@ -3,10 +3,22 @@
 #include <algorithm>
 
 #include "core/reject.h"
+#include "io/dataset/pairing.h"
+#include "io/open.h"
 #include "robam/media/pattern_files.h"
 
 namespace robam {
 namespace {
+
+StudyPairs GreyStudyPairs(Matrix<float> images, const Shape& shape, std::string description,
+                          const Progress& progress) {
+  Source source = SourceOf(images.View());
+  source.shape = shape;
+  Pairs pairs =
+      ReadPairs(source, std::nullopt, {{"levels", std::to_string(kStudyGreyLevels)}}, progress)
+          .pairs;
+  return {std::move(pairs), std::move(description), false, std::move(images)};
+}
 
 class StudyFolder {
  public:
@@ -15,6 +27,7 @@ class StudyFolder {
 
   StudyPairs Read(const std::string& set, size_t count) const {
     if (set == "mnist") return Digits(count);
+    if (set == "grey") return GreyDigits(count);
     const std::string a = set == "letters" ? "letters_upper.npy" : "script_regular.npy";
     const std::string b = set == "letters" ? "letters_lower.npy" : "script_seal.npy";
     const std::string first = Find({a});
@@ -36,9 +49,26 @@ class StudyFolder {
     return ReadPairs(a, b, {{"pairs", std::to_string(count)}}, progress_).pairs;
   }
 
+  std::string DigitsFile() const {
+    return Find({"mnist-2000-images-idx3-ubyte.gz", "t10k-images-idx3-ubyte.gz"});
+  }
+
+  StudyPairs GreyDigits(size_t count) const {
+    const std::string file = DigitsFile();
+    const Source bytes = io::FirstRows(io::OpenSource(file, {}), count);
+    Matrix<float> images(count, bytes.width());
+    for (size_t row = 0; row < count; ++row)
+      bytes.numbers(row).CopyAs(ElementType::Of<float>(), &images(row, 0));
+    for (float& pixel : images.values()) pixel /= 255;
+    return GreyStudyPairs(std::move(images), bytes.shape,
+                          fmt::format("the first {} images of {}", count,
+                                      std::filesystem::path(file).filename().string()),
+                          progress_);
+  }
+
   // The first `count` images go with the next `count`.
   StudyPairs Digits(size_t count) const {
-    const std::string file = Find({"mnist-2000-images-idx3-ubyte.gz", "t10k-images-idx3-ubyte.gz"});
+    const std::string file = DigitsFile();
     const Pairs images = First(2 * count, file, std::nullopt);
     const auto half = [&](size_t first) {
       Patterns patterns = images.patterns(Side::kA);
@@ -58,6 +88,15 @@ class StudyFolder {
 };
 
 StudyPairs BuiltinStudyPairs(const std::string& set) {
+  if (set == "grey") {
+    const Patterns letters = BuiltinStudyPairs("letters").pairs.patterns(Side::kA);
+    auto images = Matrix<float>::From(letters.bits);
+    for (float& pixel : images.values()) pixel = (pixel + 1) / 2;
+    StudyPairs grey =
+        GreyStudyPairs(std::move(images), letters.shape, "the built-in capital letters", {});
+    grey.stand_in = true;
+    return grey;
+  }
   const std::string name = set == "script" ? "hanzi" : set == "mnist" ? "letters" : set;
   return {ReadPairs(name, std::nullopt).pairs, "the built-in pairs " + name, name != set};
 }
