@@ -42,9 +42,10 @@ void ReadAll(const io::ReadOptions& options, const Open& open) {
 // Each bit of `choice` picks an option.
 inline io::ReadOptions OptionsOf(unsigned choice) {
   static const Pairs models[] = {ReadPairs("[[[1,0],[0,1]],[[1,1],[0,0]]]", "cat,7").pairs,
-                                 ReadPairs("a5,0f", "[[1],[200]]", {{"coding", ",packed"}}).pairs};
+                                 ReadPairs("a5,0f", "[[1],[200]]", {{"coding", ",packed"}}).pairs,
+      ReadPairs("cat,no", "[[1,9,4],[200,0,7]]", {{"coding", "text"}, {"levels", "5"}}).pairs};
   io::ReadOptions options{.side = choice & 1 ? Side::kB : Side::kA};
-  if (choice & 2) options.model = models[choice >> 2 & 1];
+  if (choice & 2) options.model = models[choice & 16384 ? 2 : choice >> 2 & 1];
   options.values.cues = (choice & 10) == 10;
   if (options.side == Side::kB && !options.values.cues) options.values.partners = 2;
   if (choice & 16) options.header = (choice & 4) != 0;
@@ -57,6 +58,8 @@ inline io::ReadOptions OptionsOf(unsigned choice) {
   if (choice & 2048) options.values.columns = "2-3+p";
   if (choice & 4096) options.values.columns = "2";
   if (choice & 8192) options.values.threshold = 0.25;
+  if ((choice & 16386) == 16384) options.values.medium = Coding::Medium::kText;
+  if (choice & 32768) options.values.grey_levels = 3 + choice % 7;
   return options;
 }
 

@@ -48,7 +48,19 @@ def compact_lookup():
     save_file({"a_packed": packed}, "m", metadata | {"checksum": f"crc32:{crc:08x}"})
 
 
+def grey_and_text():
+    np.save("a.npy", (shen_cruz()[0] + 1) * np.arange(25).reshape(1, 25) // 6)
+    robam("train", "a.npy", "cross,slash,côté", "--levels", "9", "--coding", "text", "-o", "m")
+
+
+def text_matrix():
+    words = "0000000100011100010000000,1100011000001000001100010"
+    robam("train", words, "up,down", "--coding", "text", "--method", "hebbian", "-o", "m")
+
+
 RECIPES = {
+    "grey-and-text": grey_and_text,
+    "text-matrix": text_matrix,
     "matrix": lambda: train("--method", "max-margin", "--weight-bits", "4", "--fit-thresholds"),
     "exponential": lambda: train("--beta", "0.7"),
     "posed-lookup": lambda: train("--shifts", "1", "--turns"),

@@ -1,15 +1,12 @@
 """Runs docs/tutorial.md. ROBAM_REDRAW=1 writes its pictures in place of checking them."""
 
 import os
-import re
-import shlex
 import shutil
 from pathlib import Path
 
 import numpy as np
+from guides import ROOT, run_guide
 from PIL import Image
-
-ROOT = Path(__file__).resolve().parents[2]
 
 
 def sheet(*folders):
@@ -26,14 +23,7 @@ def sheet(*folders):
 
 def test_the_tutorial_prints_and_draws_what_it_shows(robam):
     shutil.copytree(ROOT / "examples/pictures", ".", dirs_exist_ok=True)
-    blocks = re.findall(r"```console\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
-    steps = re.findall(r"^\$ robam (.*)\n((?:[^$].*\n|\n)*)", "".join(blocks), re.MULTILINE)
-    assert len(steps) >= 4
-    for command, shown in steps:
-        printed = robam(*shlex.split(command)).stdout
-        # "..." stands for anything.
-        pattern = ".*".join(map(re.escape, re.split(r"\.\.\.\n?", shown)))
-        assert re.fullmatch(pattern, printed, re.DOTALL), printed
+    assert run_guide(robam, "tutorial.md") >= 4
     for name, drawn in ("pairs", sheet("signs", "words")), ("recall", sheet("cues", "answers")):
         path = ROOT / f"docs/tutorial/{name}.png"
         if os.environ.get("ROBAM_REDRAW"):

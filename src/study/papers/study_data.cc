@@ -12,7 +12,7 @@ namespace {
 
 StudyPairs GreyStudyPairs(Matrix<float> images, const Shape& shape, std::string description,
                           const Progress& progress) {
-  Source source = SourceOf(images.View());
+  Source source = SourceOf<float>(images);
   source.shape = shape;
   Pairs pairs =
       ReadPairs(source, std::nullopt, {{"levels", std::to_string(kStudyGreyLevels)}}, progress)
