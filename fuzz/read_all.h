@@ -41,8 +41,9 @@ void ReadAll(const io::ReadOptions& options, const Open& open) {
 
 // Each bit of `choice` picks an option.
 inline io::ReadOptions OptionsOf(unsigned choice) {
-  static const Pairs models[] = {ReadPairs("[[[1,0],[0,1]],[[1,1],[0,0]]]", "cat,7").pairs,
-                                 ReadPairs("a5,0f", "[[1],[200]]", {{"coding", ",packed"}}).pairs,
+  static const Pairs models[] = {
+      ReadPairs("[[[1,0],[0,1]],[[1,1],[0,0]]]", "cat,7").pairs,
+      ReadPairs("a5,0f", "[[1],[200]]", {{"coding", ",packed"}}).pairs,
       ReadPairs("cat,no", "[[1,9,4],[200,0,7]]", {{"coding", "text"}, {"levels", "5"}}).pairs};
   io::ReadOptions options{.side = choice & 1 ? Side::kB : Side::kA};
   if (choice & 2) options.model = models[choice & 16384 ? 2 : choice >> 2 & 1];

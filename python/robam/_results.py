@@ -135,7 +135,11 @@ class Recall:
         if self._pairs._pairs.holds_labels("b"):
             del drawn["cue B"], drawn["B"]
         rows = (
-            {name: self._pairs._drawn(name[-1].lower(), side[cue]) for name, side in drawn.items() if side is not None}
+            {
+                name: self._pairs._drawn(name[-1].lower(), side[cue])
+                for name, side in drawn.items()
+                if side is not None
+            }
             | {key: value for key, value in self._records[cue].items() if key not in ("a", "b")}
             for cue in range(min(len(self), _html.MOST_PICTURES))
         )

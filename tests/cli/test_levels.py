@@ -48,7 +48,8 @@ def test_distances_are_manhattan_distances_of_unrounded_cues(robam, levels):
 
 
 @pytest.mark.parametrize(
-    ("low", "high", "dtype"), [(0, 1, "float32"), (-1, 1, "float64"), (0, 16, "int64"), (3, 7, "f4")]
+    ("low", "high", "dtype"),
+    [(0, 1, "float32"), (-1, 1, "float64"), (0, 16, "int64"), (3, 7, "f4")],
 )
 def test_results_keep_the_type_and_scale(robam, low, high, dtype):
     x = (low + greys() % 17 / 16 * (high - low)).astype(dtype)

@@ -115,6 +115,13 @@ def test_new_pairs_bring_letters_and_length(robam, method):
     assert [r["b"] for r in answers(robam, "cat,sheep,horse")] == ["meow", "baa", "neigh"]
 
 
+def test_a_tolerance_counts_characters_too(robam):
+    robam("train", "aaaaaaa,bbbbbbb", "--coding", "text", "--method", "hebbian", "-o", "m")
+    plain, within = (robam.json("certify", "m", *more) for more in ([], ["--tolerance", 0]))
+    assert within["from_a"]["flips"] == plain["from_a"]["flips"]
+    assert 0 < plain["guaranteed_flips"] <= 3
+
+
 def test_attacks_count_characters(robam):
     robam("train", "aaaaaaa,bbbbbbb,ccccccc", "--coding", "text", "-o", "m")
     found = robam.json("certify", "m", "--witness")

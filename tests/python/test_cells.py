@@ -43,7 +43,9 @@ def test_batches_give_what_the_command_does(command):
     bam.save("m")
     np.save("cues.npy", cues)
     recalled = bam.recall(cues)
-    assert recalled.rows == json.loads(command("recall", "m", "--a", "cues.npy", "--json"))["results"]
+    assert (
+        recalled.rows == json.loads(command("recall", "m", "--a", "cues.npy", "--json"))["results"]
+    )
     assert recalled.b.tolist() == list("abcdefgh") * 50
 
 
@@ -57,8 +59,12 @@ def test_damage_acts_on_pixels():
     assert (abs(bam.attack("flip:count=70").cues_a - clean).sum((1, 2)) == 70).all()
     flipped = bam.attack("flip:fraction=0.2").cues_a
     assert ((flipped == 255 - clean).sum((1, 2)) == 20).all()
-    for cue, pattern in zip(bam.attack("shift:pixels=1").cues_a, np.pad(clean, [(0,), (1,), (1,)]), strict=True):
-        assert any(np.array_equal(cue, pattern[i : i + 10, j : j + 10]) for i, j in np.ndindex(3, 3))
+    for cue, pattern in zip(
+        bam.attack("shift:pixels=1").cues_a, np.pad(clean, [(0,), (1,), (1,)]), strict=True
+    ):
+        assert any(
+            np.array_equal(cue, pattern[i : i + 10, j : j + 10]) for i, j in np.ndindex(3, 3)
+        )
 
 
 def test_lists_of_strings_are_text():

@@ -13,6 +13,7 @@
 #include "memory/matrix/matrix_certificate.h"
 #include "memory/matrix/matrix_layers.h"
 #include "memory/matrix/ranked_weights.h"
+#include "robam/cells.h"
 
 namespace robam {
 namespace {
@@ -133,20 +134,23 @@ class TolerantProof {
  public:
   TolerantProof(const Memory& memory, const Pairs& pairs, double tolerance,
                 const Progress& progress)
-      : passes_{{memory, pairs, Side::kA, tolerance, 0, pairs.size(), progress},
+      : pairs_(pairs),
+        passes_{{memory, pairs, Side::kA, tolerance, 0, pairs.size(), progress},
                 {memory, pairs, Side::kB, tolerance, 0, pairs.size(), progress}} {}
 
   int Flips(size_t pair, Side from) const {
-    return passes_[Opposite(from)].flips(pair) < 0 ? -1 : passes_[from].flips(pair);
+    if (passes_[Opposite(from)].flips(pair) < 0) return -1;
+    return Cells(pairs_, from).UnitsWithin(passes_[from].flips(pair), pairs_.width(from));
   }
   bool Exact(size_t pair, Side from) const {
-    if (Flips(pair, from) >= 0) return passes_[from].Exact(pair);
+    if (Flips(pair, from) >= 0) return Cells(pairs_, from).plain() && passes_[from].Exact(pair);
     return std::ranges::any_of(kSides, [&](Side side) {
       return passes_[side].flips(pair) < 0 && passes_[side].Exact(pair);
     });
   }
 
  private:
+  const Pairs& pairs_;
   PerSide<TolerantPass> passes_;
 };
 
@@ -204,6 +208,7 @@ std::optional<ToleranceWitness> FindWitnessWithin(const Model& model, double tol
   if (std::ranges::count(DamagedSides(pairs), from) == 0) {
     Reject("side B holds labels, which are given whole and so have no witness. Ask for side A");
   }
+  if (!Cells(pairs, from).plain()) return std::nullopt;  // The worst flips would spell nothing.
   const Memory& memory = model.memory();
   const TolerantPass pass(memory, pairs, from, tolerance, pair, 1, {});
   if (pass.flips(0) >= 0 &&

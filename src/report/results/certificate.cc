@@ -4,8 +4,8 @@
 
 #include "core/reject.h"
 #include "report/results/terminal_pictures.h"
-#include "robam/chips.h"
 #include "robam/cells.h"
+#include "robam/chips.h"
 #include "robam/encoder.h"
 #include "robam/media/results.h"
 #include "robam/objective.h"
@@ -32,14 +32,17 @@ std::vector<size_t> NamedPairs(const Pairs& pairs, const Options& given) {
 }
 
 Record WitnessRecord(const Witness& witness, const Pairs& pairs) {
-  return {{"index", witness.pair},
-          {"label", pairs.Label(witness.pair)},
-          {"from", SideKey(witness.from)},
-          {"flipped", witness.flipped},
-          {"cue", BitString(std::span(witness.cue))},
-          {"wrong_bits", witness.wrong_bits},
-          {"shift", List{witness.pose.down, witness.pose.right}},
-          {"turns", witness.pose.turns}};
+  Record record{{"index", witness.pair},
+                {"label", pairs.Label(witness.pair)},
+                {"from", SideKey(witness.from)},
+                {"flipped", witness.flipped},
+                {"cue", BitString(std::span(witness.cue))},
+                {"wrong_bits", witness.wrong_bits},
+                {"shift", List{witness.pose.down, witness.pose.right}},
+                {"turns", witness.pose.turns}};
+  if (!Cells(pairs, witness.from).ordered())
+    record.Set("text", TextOfState(pairs, witness.from, Numbers::In(witness.cue)));
+  return record;
 }
 
 // The witness with the fewest flips, among the pairs and sides that were asked for.
