@@ -1,6 +1,7 @@
 """Sets what was recalled beside the answers that `BAM.score` is given."""
 
 import os
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray

@@ -90,8 +90,8 @@ def test_a_picture_of_an_array_has_its_greys(robam):
 
 
 def test_chance_is_judged_by_pixels(robam):
-    train(robam, greys(20), 256)
-    assert {r["outcome"] for r in recall(robam, greys(200, seed=1))} == {"no-match"}
+    train(robam, greys(20, (16, 16)), 256)
+    assert {r["outcome"] for r in recall(robam, greys(200, (16, 16), 1))} == {"no-match"}
 
 
 def test_moved_and_faded_cues_are_repaired(robam):
@@ -151,7 +151,7 @@ def test_bad_input_is_refused(robam):
         assert "2 to 256" in robam.error("train", "a.npy", "--levels", levels, "-o", "x")
     assert "no effect" in robam.error("train", "letters", "--levels", 4, "-o", "x")
     assert "no effect" in robam.error("train", "a.npy", "--levels", 4, "--threshold", 9, "-o", "x")
-    assert "no effect" in robam.error("add", "m", "a.npy", "--levels", 5)
+    assert "no effect" in robam.error("add", "m", "a.npy", "--levels", 5, "-o", "m")
     assert "grey" in robam.error("recall", "m", "--a", "a.npy", "-o", "x.pbm")
     np.save("unit.npy", greys() / 255)
     assert "--coding" in robam.error("recall", "m", "--a", "unit.npy")
@@ -162,13 +162,13 @@ def test_bad_input_is_refused(robam):
 def test_pairs_are_added_in_the_models_levels(robam):
     train(robam, greys(), 16)
     np.save("dark.npy", greys(1, seed=2) // 4)
-    robam("add", "m", "dark.npy")
+    robam("add", "m", "dark.npy", "-o", "m")
     assert np.array_equal(load_file("m")["a_cells"][6:], np.floor(np.load("dark.npy") / 17 + 0.5))
 
 
 def test_a_report_draws_greys(robam):
     np.save("a.npy", greys())
-    options = "--methods", "exponential", "--attack", "mask", "--seeds", 1, "--report", "r.html"
+    options = "--method", "exponential", "--attack", "mask", "--seeds", 1, "--report", "r.html"
     robam("compare", "a.npy", "--levels", 16, *options)
     assert "exact" in Path("r.html").read_text()
 

@@ -230,7 +230,7 @@ std::vector<StudyResult> Reproduce(const StudyData& data, const ReproduceOptions
   std::vector<Study> chosen = ChosenStudies(options.study, options.quick);
   for (Study& study : chosen) {
     const auto found = data.find(study.info.data);
-    if (study.for_pairs && found != data.end() && found->second.stand_in)
+    if (study.for_pairs && found != data.end())
       study = study.for_pairs(std::min(study.info.pairs, found->second.pairs.size()));
   }
   const std::vector<SharedRun> runs = SharedRuns(chosen, data, options.seeds);

@@ -30,7 +30,7 @@ struct Study {
   // If set, this does all the methods of a part for one seed, in place of training and attacking.
   Comparison (*own_runs)(const StudyPairs& data, size_t pairs, uint64_t seed,
                          const Progress& progress) = nullptr;
-  // If set, a stand-in may have fewer pairs than `info` asks for.
+  // If set, makes the study for fewer pairs than `info` asks for.
   Study (*for_pairs)(size_t pairs) = nullptr;
 };
 

@@ -142,7 +142,8 @@ Comparison RunHopfield(const StudyPairs& data, size_t count, uint64_t seed,
 Study HopfieldStudy(size_t images) {
   Study study{
       .info = {"hopfield", "Millidge and others' retrieval of grey images", "grey", images, 30},
-      .notes = {"Images lie on 0..1, and so do the mean squared errors here. A cue counts as "
+      .notes = {"Images lie on 0..1, and so do the mean squared errors here. Unlike in the other "
+                "studies, a cue counts as "
                 "recalled if "
                 "its answer's summed squared error is at most 60, which another image of the same "
                 "digit often meets.",

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/reject.h"
-#include "io/dataset/pairing.h"
 #include "io/open.h"
 #include "robam/media/pattern_files.h"
 
@@ -55,7 +54,9 @@ class StudyFolder {
 
   StudyPairs GreyDigits(size_t count) const {
     const std::string file = DigitsFile();
-    const Source bytes = io::FirstRows(io::OpenSource(file, {}), count);
+    const Source bytes = io::OpenSource(file, {});
+    if (!bytes.numbers) Reject("{} holds no images", file);
+    count = std::min(count, bytes.rows);
     Matrix<float> images(count, bytes.width());
     for (size_t row = 0; row < count; ++row)
       bytes.numbers(row).CopyAs(ElementType::Of<float>(), &images(row, 0));
