@@ -111,7 +111,7 @@ def test_a_misspelt_name_recalls_its_picture(robam, method):
 def test_new_pairs_bring_letters_and_length(robam, method):
     robam("train", "cat,dog", "meow,woof", "--coding", "text", "--method", method, "-o", "m")
     robam("add", "m", "sheep,horse", "baa,neigh", "-o", "m")
-    robam("remove", "m", "--label", "dog", "-o", "m")
+    robam("remove", "m", "--pair", "dog", "-o", "m")
     assert [r["b"] for r in answers(robam, "cat,sheep,horse")] == ["meow", "baa", "neigh"]
 
 
