@@ -138,15 +138,16 @@ def detector(bench: Bench) -> None:
 def stretch(bench: Bench) -> None:
     stored = [bench.train("mnist", 100, "sra", seed)["stored"] for seed in range(SEEDS)]
     show("sra, 100 mnist: stored", stored, low=100)
-    for start in ("", f"--start-from {bench.model}"):
-        bench.train("script", 100, "sra")
+    for start in ("", f"--start-from {bench.model} --start-scale 2"):
+        bench.train("script", 100, "sra --hidden 480")
         report = bench.train("script", 100, f"same {start}")
         title = f"same{' from sra' if start else ''}, 100 script"
         show(f"{title}: epochs, seconds", [report["epochs"], report["cpu"]])
         show(f"{title}: GPA", [report["gpa_a"], report["gpa_b"]], low=0.99)
         show(f"{title}: MSE under noise", bench.evaluate("output_mse", NOISE))
-    report = bench.train("script", 500, "sra --attempts 1")
-    show("sra, 500 script: stored", [report["stored"]], low=500)
+    for layers in (3, 5):
+        report = bench.train("script", 500, f"sra --attempts 1 --layers {layers}")
+        show(f"sra, 500 script, {layers} layers: stored", [report["stored"]], low=500)
 
 
 PARTS: dict[str, Callable[[Bench], None]] = {

@@ -47,7 +47,8 @@ std::string ContinuingCommand(Invocation call, const Method& method, const std::
 std::string HowToFinish(const Invocation& call, const Model& model, const std::string& path) {
   const Method& method = FindMethod(model.provenance().method);
   const bool is_edit = call.lists.contains("MODEL");  // It begins from its own model.
-  if (is_edit || model.memory().traits().linear || !method.StartsWarm(model.provenance().options)) {
+  if (is_edit || model.memory().traits().linear ||
+      method.OptionIn(OptionRole::kWarmStart).empty()) {
     return "Run the same command again for a finished one";
   }
   return "To continue: " + ContinuingCommand(call, method, path);

@@ -49,7 +49,6 @@ struct OptionSpec {
   double most = std::numeric_limits<double>::infinity();
   std::vector<std::string> choices;
   OptionRole role = OptionRole::kNone;
-  std::string cold_choice;  // The choice, if any, under which a warm start is of no use.
 
   OptionSpec As(OptionRole new_role) && {
     role = new_role;

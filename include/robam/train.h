@@ -47,8 +47,6 @@ struct Method {
 
   // The name of its option in that role; empty if it has none.
   std::string OptionIn(OptionRole role) const;
-  // Whether it can start from a model's weights, given its options as Options::Texts() has them.
-  bool StartsWarm(const std::map<std::string, std::string>& chosen) const;
 };
 
 const std::vector<Method>& Methods();

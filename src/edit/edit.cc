@@ -11,6 +11,7 @@
 #include "kernels/stop_scope.h"
 #include "patterns/codings/labels.h"
 #include "train/deep/deep_start.h"
+#include "train/deep/guard.h"
 
 namespace robam {
 namespace {
@@ -31,7 +32,7 @@ class Retraining {
  public:
   Retraining(const Model& model, const EditOptions& options, bool warm_by_default,
              const Progress& progress)
-      : model_(model),
+      : model_(WithoutGuard(model)),
         method_(MethodOfEdit(model, options)),
         warm_option_(method_.OptionIn(OptionRole::kWarmStart)),
         weights_option_(method_.OptionIn(OptionRole::kPairWeights)),
@@ -42,7 +43,11 @@ class Retraining {
         progress_(progress) {
     from_scratch_ |= AnyGiven(&OptionSpec::sets_cold_start);
     from_scratch_ |= !warm_by_default && !warm_asked_;
-    if (method_.name == model.provenance().method) InheritOptions();
+    if (method_.name == model.provenance().method) {
+      InheritOptions();
+    } else if (HasGuard(model) && std::ranges::count(method_.options, "guard", &OptionSpec::name)) {
+      settings_.try_emplace("guard", "true");
+    }
   }
 
   // The model's pair weights, if the user chose them and the method still takes them.
@@ -115,7 +120,7 @@ class Retraining {
   }
 
   bool CanStartWarm(const Pairs& pairs) const {
-    if (!method_.StartsWarm(CheckedOptions().Texts())) return false;
+    if (warm_option_.empty()) return false;
     if (!model_.memory().traits().linear && !IsPlainNetwork(model_.memory())) return false;
     // The codes of labels and of text widen as more are added.
     return !from_scratch_ && method_.kind == model_.memory().kind() &&
@@ -156,9 +161,9 @@ class Retraining {
     return std::ranges::count(StoredPairs(model.memory(), *removed), true);
   }
 
-  // The pairs that are lost, and then the removed ones that linger.
+  // The pairs that the trained units lose, and then the removed ones that linger.
   static std::pair<size_t, size_t> Faults(const Model& model, const std::optional<Pairs>& removed) {
-    return {model.pairs().size() - model.StoredCount(), StillStored(model, removed)};
+    return {model.pairs().size() - WithoutGuard(model).StoredCount(), StillStored(model, removed)};
   }
 
   // The record keeps the options of a start from scratch, which the next edit may need.
@@ -176,7 +181,7 @@ class Retraining {
     return model.WithProvenance(std::move(provenance));
   }
 
-  const Model& model_;
+  const Model model_;  // A guard is made afresh from the pairs, so a warm start leaves it behind.
   const Method& method_;
   std::string warm_option_, weights_option_;  // Empty if the method has none.
   Settings settings_;

@@ -20,14 +20,6 @@ std::string Method::OptionIn(OptionRole role) const {
   return found == options.end() ? "" : found->name;
 }
 
-bool Method::StartsWarm(const std::map<std::string, std::string>& chosen) const {
-  const auto rules_it_out = [&](const OptionSpec& spec) {
-    return !spec.cold_choice.empty() && chosen.contains(spec.name) &&
-           chosen.at(spec.name) == spec.cold_choice;
-  };
-  return !OptionIn(OptionRole::kWarmStart).empty() && std::ranges::none_of(options, rules_it_out);
-}
-
 Model Train(const Pairs& pairs, const TrainOptions& options, const Progress& progress) {
   return Train(pairs, FindMethod(options.method), options.settings, options.seed, progress);
 }

@@ -92,6 +92,26 @@ def test_one_matrix_takes_no_guard(robam):
     assert "needs a hidden layer" in message
 
 
+@pytest.mark.parametrize("method", ["detector", "sra --guard --hidden 24,24,24", "bp --guard"])
+def test_edits_keep_the_guard_right(robam, method):
+    robam("train", *save_pairs(range(6)), "--method", *method.split(), "-o", "m")
+    added = robam.json("add", "m", *save_pairs(range(6, 9)), "-o", "m")
+    assert_proves_lookup(robam)
+    assert added.get("start") == (None if method == "detector" else "warm")
+    robam(
+        "remove",
+        "m",
+        "--pair",
+        "0",
+        "-o",
+        "m",
+        *([] if method == "detector" else ["--warm-start"]),
+    )
+    assert_proves_lookup(robam)
+    removed = robam.json("remove", "m", "--pair", "0", "-o", "m", "--method", "orth")
+    assert ("stored_without_guard" in removed) == (method != "detector")
+
+
 @pytest.mark.parametrize("method", ["detector", "sra --guard", "sra --guard --layers 5"])
 def test_worst_fails_at_the_proved_radius_of_real_pairs(robam, data, method):
     files = data / "script_regular.npy", data / "script_seal.npy"
