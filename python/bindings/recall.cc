@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "bindings.h"
+#include "robam/classify.h"
 #include "robam/media/results.h"
 #include "robam/objective.h"
 #include "robam/witness.h"
@@ -59,6 +60,29 @@ RecalledBatch RecallCues(const Model& model, const std::optional<MatrixArgument<
   });
 }
 
+// Side B for each cue, which only max-distance refuses.
+nb::object PredictedStates(const Model& model, const MatrixArgument<float>& cues,
+                           const nb::dict& settings, nb::handle callback) {
+  RecallOptions options = RecallOptionsOf(SettingsOf(settings));
+  const Patterns& b = model.pairs().patterns(Side::kB);
+  if (b.coding.medium == Coding::Medium::kLabels) {
+    const auto chosen = RunWatched(callback, [&](const Progress& progress) {
+      return Classify(model, ViewOf(cues), options, progress);
+    });
+    Matrix<int8_t> codes(chosen.size(), b.bits.cols());
+    for (size_t cue = 0; cue < chosen.size(); ++cue) {
+      if (const auto pair = chosen[cue]) std::ranges::copy(b.bits.Row(*pair), &codes(cue, 0));
+    }
+    return ToArray(std::move(codes));
+  }
+  options.keep_refused_states = !options.max_distance;
+  RecalledBatch batch = RunWatched(callback, [&](const Progress& progress) {
+    return RecallCompactly(model, {.a = ViewOf(cues)}, options, {}, progress);
+  });
+  return batch.symbols.b.empty() ? ToArray(std::move(batch.recalled.states.b))
+                                 : ToArray(std::move(batch.symbols.b));
+}
+
 nb::object FieldOfCues(const Model& model, std::string_view from,
                        const MatrixArgument<float>& cues) {
   return ToArray(RunWatched(nb::none(), [&](const Progress&) {
@@ -105,6 +129,7 @@ void BindRecall(nb::module_& module) {
       .def("columns", RecallColumns);
   module.def("recall", RecallCues, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(),
              nb::arg(), nb::arg().none());
+  module.def("predict", PredictedStates, nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
   module.def("field", FieldOfCues);
   module.def("certify", CertifyModel, nb::arg(), nb::arg(), nb::arg().none());
   module.def("witness", WitnessOf);

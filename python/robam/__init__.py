@@ -8,14 +8,17 @@ with proof how much damage it can take.
 ['A', 'B', 'C']
 """
 
+import importlib as _importlib
+import typing as _typing
+
 from robam import _extension  # noqa: F401  It must come first.
 
 # isort: split
 from robam import _core
 from robam._bam import BAM, NotStoredWarning
 from robam._compare import Comparison, compare
-from robam._estimator import NotFittedError
-from robam._loading import edit, from_weights, load
+from robam._estimator import not_fitted_error as _not_fitted_error
+from robam._loading import edit, from_torch, from_weights, load
 from robam._options import Attack, Method, Option, attacks, methods
 from robam._pairs import Pairs, ReadingWarning, builtin_pairs, glyphs, read_pairs
 from robam._results import (
@@ -29,6 +32,24 @@ from robam._results import (
     Witness,
 )
 from robam._runtime import get_threads, set_threads
+
+# These would import scikit-learn or PyTorch, so they wait for their first use. Classifier and torch
+# cannot do without, and so are not in __all__.
+if _typing.TYPE_CHECKING:
+    from robam import torch as torch
+    from robam._classifier import Classifier as Classifier
+    from robam._estimator import NotFittedError
+else:
+
+    def __getattr__(name: str) -> object:
+        if name == "NotFittedError":
+            return _not_fitted_error()
+        if name == "Classifier":
+            return _importlib.import_module("robam._classifier").Classifier
+        if name == "torch":
+            return _importlib.import_module("robam.torch")
+        raise AttributeError(f"module 'robam' has no attribute {name!r}")
+
 
 __version__ = _core.version()
 
@@ -54,6 +75,7 @@ __all__ = [
     "builtin_pairs",
     "compare",
     "edit",
+    "from_torch",
     "from_weights",
     "get_threads",
     "glyphs",

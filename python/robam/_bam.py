@@ -5,7 +5,7 @@ import json
 import os
 import warnings
 from collections.abc import Iterable
-from typing import Any, Literal, Self, overload
+from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from robam import _core, _html
 from robam._arrays import Path, Source
 from robam._editing import Edit, FileVersion, locked_file, turn_to_change
-from robam._estimator import Estimator, NotFittedError, Rule, describe_methods
+from robam._estimator import Estimator, Rule, describe_methods, not_fitted_error
 from robam._options import (
     EVALUATE_OPTIONS,
     METHOD_OPTION_TYPES,
@@ -40,8 +40,11 @@ from robam._results import (
     objective_result,
     recall_result,
 )
-from robam._targets import right_answers
+from robam._targets import predicted_states, right_answers, weighted_share, with_outliers
 from robam._weights import apply_rule, refuse_options
+
+if TYPE_CHECKING:
+    from robam.torch import Memory
 
 Side = Literal["a", "b"]
 
@@ -194,27 +197,50 @@ class BAM(Estimator):
         cues, names = self.pairs_._cues(a, b, reading)
         return recall_result(self._fitted, cues, names, settings_of(options), progress)
 
-    def predict(self, A: Source, **options: Any) -> NDArray[Any]:
-        """Side B for each cue, in the terms of the training data: ``recall(a=A, **options).b``.
+    def predict(self, A: Source, *, outlier_label: Any = None, **options: Any) -> NDArray[Any]:
+        """Side B for each cue, in the terms of the training data. `options` are those of `recall`.
 
-        A cue that matches nothing gets unknown bits. `recall` also says how each answer came out.
+        Every cue gets the memory's answer, and `recall` says whether to believe it. On a side of
+        labels that is always a training label: the one nearest to where recall ended, and in a tie
+        that of the nearest pattern.
+
+        Only with ``max_distance`` is a cue refused. It then gets unknown bits, or among labels
+        `outlier_label`, which by default is -1, or "?" if they are text.
         """
-        return self.recall(a=A, **options).b
+        model = self._fitted  # Once, since another thread may edit the memory.
+        pairs = Pairs(model.pairs)
+        refuses_labels = model.pairs.holds_labels("b") and options.get("max_distance") is not None
+        if outlier_label is not None and not refuses_labels:
+            raise ValueError("outlier_label needs a side of labels and max_distance. Leave it out")
+        states = predicted_states(model, A, options)
+        if not refuses_labels:
+            return pairs._decoded("b", states)
+        refused = states[:, 0] == 0
+        states[refused] = pairs.b[0]  # So that the answers keep the labels' type.
+        labels = pairs._decoded("b", pairs.b)
+        return with_outliers(pairs._decoded("b", states), refused, outlier_label, labels)
 
-    def score(self, A: Source | Pairs, B: Source | None = None, **options: Any) -> float:
-        """The fraction of the cues A from which every bit of B, or its label, is recalled.
+    def score(
+        self,
+        A: Source | Pairs,
+        B: Source | None = None,
+        *,
+        sample_weight: ArrayLike | None = None,
+        **options: Any,
+    ) -> float:
+        """The fraction of the cues A for which `predict` gives every bit of B, or its label.
 
         B has an answer for each cue, in the same order and with nothing unknown. Without it, each
         cue should give itself. `options` are those of `recall`, and apply to the cues.
         """
+        model, wanted = self._fitted, A if B is None else B
         if isinstance(A, Pairs):
             if B is not None:
                 raise ValueError("A is pairs that have been read already, so leave out B")
-            cues, reading = A._as_cues("a")
-            recalled = self.recall(a=cues, **options | reading)
-        else:
-            recalled = self.recall(a=A, **options)
-        return float(right_answers(self.pairs_, recalled.bits_b, A if B is None else B).mean())
+            A, reading = A._as_cues("a")
+            options |= reading
+        right = right_answers(Pairs(model.pairs), predicted_states(model, A, options), wanted)
+        return weighted_share(right, sample_weight)
 
     def field(
         self, a: Source | None = None, b: Source | None = None, **reading: Any
@@ -396,6 +422,16 @@ class BAM(Estimator):
         manifest: dict[str, Any] = json.loads(_core.export(self._fitted, folder, settings))
         return manifest
 
+    def to_torch(self, *, beta: float | None = None) -> "Memory":
+        """A copy of the memory as a PyTorch module: see `robam.torch`.
+
+        It is in float32, unless a matrix memory's ties need float64. `beta` replaces that of an
+        exponential memory, which is infinite for lookup.
+        """
+        from robam.torch._convert import module_of
+
+        return module_of(self._fitted, beta)
+
     @property
     def pairs_(self) -> Pairs:
         """The pairs that the memory was given."""
@@ -468,7 +504,7 @@ class BAM(Estimator):
     @property
     def _fitted(self) -> _core.Model:
         if not self.__sklearn_is_fitted__():
-            raise NotFittedError("this BAM holds no pairs yet. Call fit first")
+            raise not_fitted_error()("this BAM holds no pairs yet. Call fit first")
         return self._model
 
     def _hold(self, model: _core.Model) -> Self:

@@ -1,4 +1,4 @@
-"""scikit-learn's conventions for parameters, kept without importing it."""
+"""scikit-learn's conventions for parameters, kept without needing it."""
 
 import copy
 import inspect
@@ -20,11 +20,23 @@ _DEFAULTS: dict[str, Any] = {"method": "exponential", "random_state": 0} | dict.
 
 
 class NotFittedError(ValueError, AttributeError):
-    """A BAM was used before `fit`."""
+    """A BAM was used before `fit`, where scikit-learn is not installed."""
+
+
+def not_fitted_error() -> type[ValueError]:
+    """What `robam.NotFittedError` is. It is found on need, as scikit-learn is slow to import."""
+    try:
+        from sklearn import exceptions
+    except ImportError:
+        return NotFittedError
+    theirs: type[ValueError] = exceptions.NotFittedError
+    return theirs
 
 
 class Estimator:
     """Keeps a BAM's parameters as they were given. They are checked by `fit`."""
+
+    _score_request: bool | str | None = None
 
     def __init__(
         self,
@@ -67,7 +79,23 @@ class Estimator:
 
     def __sklearn_clone__(self) -> Self:
         # The default would also clone `start_from`, and so lose its weights.
-        return type(self)(**copy.deepcopy(self.get_params()))
+        clone = type(self)(**copy.deepcopy(self.get_params()))
+        if self._score_request is not None:
+            clone._score_request = self._score_request
+        return clone
+
+    def set_score_request(self, *, sample_weight: bool | str | None) -> Self:
+        """Say whether scikit-learn's metadata routing gives `score` weights, and by what name."""
+        self._score_request = sample_weight
+        return self
+
+    def get_metadata_routing(self) -> Any:
+        """What scikit-learn may route to this estimator."""
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        request = MetadataRequest(owner=type(self).__name__)
+        request.score.add_request(param="sample_weight", alias=self._score_request)
+        return request
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import InputTags, Tags, TargetTags

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from robam import _core
 from robam._arrays import Path, Source
@@ -11,6 +11,9 @@ from robam._bam import BAM
 from robam._editing import FileVersion, locked_file
 from robam._pairs import Pairs, given_pairs
 from robam._weights import import_weights
+
+if TYPE_CHECKING:
+    from torch import nn
 
 
 def load(path: Path) -> BAM:
@@ -83,3 +86,33 @@ def from_weights(
     options = {"activation": activation, "layout": layout, "matrices": matrices}
     model = import_weights(weights, pairs, {**options, "guard": guard or None})
     return BAM(model.method)._hold(model)
+
+
+def from_torch(
+    module: "nn.Module",
+    A: Source | Pairs,
+    B: Source | None = None,
+    *,
+    backward: "nn.Module | None" = None,
+    labels: Iterable[object] | None = None,
+    **reading: Any,
+) -> BAM:
+    """Make a memory of a PyTorch module, as it runs in evaluation, to certify and attack.
+
+    Parameters
+    ----------
+    module : torch.nn.Module
+        One of `BAM.to_torch`; or a ``Sequential`` from A to B, on -1/+1 patterns, of ``Linear``
+        layers with ``Tanh``, ``ReLU``, `robam.torch.Sign` or `robam.torch.Step` between them.
+    A, B, labels, **reading
+        The pairs that it should store, as for `read_pairs`.
+    backward : torch.nn.Module, optional
+        A ``Sequential`` from B to A, through the same widths. Without it that way uses the same
+        matrices, with no biases.
+    """
+    from robam.torch._convert import model_of
+
+    model = model_of(module, backward, given_pairs(A, B, labels, reading))
+    bam = BAM(model.method)._hold(model)
+    bam._take_parameters(model, {})
+    return bam

@@ -1,15 +1,58 @@
-"""Sets what was recalled beside the answers that `BAM.score` is given."""
+"""The answers of `BAM.predict`, and how `BAM.score` sets them beside those it is given."""
 
 import os
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from robam import _core
 from robam._arrays import Source, as_array, as_source, label_texts
+from robam._options import RECALL_OPTIONS, settings_of, split_options
 from robam._pairs import Pairs
 
 _MISSING_LABEL = "a label of B is missing, so its cue cannot be scored. Fill it in"
+
+
+def predicted_states(model: _core.Model, cues: Source, options: dict[str, Any]) -> NDArray[Any]:
+    """Side B for each cue. It is unknown for one that ``max_distance`` refuses."""
+    settings, reading = split_options(options, RECALL_OPTIONS)
+    progress = reading.pop("progress", None)
+    read, _ = Pairs(model.pairs)._cues(cues, None, reading)
+    return _core.predict(model, read["a"], settings_of(settings), progress)
+
+
+def with_outliers(
+    answers: NDArray[Any], refused: NDArray[np.bool_], outlier: Any, labels: NDArray[Any]
+) -> NDArray[Any]:
+    """`answers`, with `outlier` where they were refused. `labels` are those of training."""
+    are_text = isinstance(labels[0], str | bytes)
+    if outlier is None:
+        outlier = "?" if are_text else -1
+        if outlier in labels.tolist():
+            raise ValueError(
+                f"{outlier!r} is a label, so it cannot mark outliers. Give outlier_label"
+            )
+    # NumPy would turn numbers into text, or large whole numbers into floats, to suit the outlier.
+    dtype = np.result_type(answers, np.asarray(outlier))
+    kinds = answers.dtype.kind + dtype.kind
+    if isinstance(outlier, str | bytes) != are_text or (kinds == "uf" and answers.itemsize == 8):
+        dtype = np.dtype(object)
+    marked = answers.astype(dtype)
+    marked[refused] = outlier
+    return marked
+
+
+def weighted_share(right: NDArray[np.bool_], sample_weight: ArrayLike | None) -> float:
+    if sample_weight is None:
+        return float(right.mean())
+    weights = as_array(sample_weight, "sample_weight").astype(np.float64)
+    if weights.shape != right.shape or not ((weights >= 0).all() and 0 < weights.sum() < np.inf):
+        raise ValueError(
+            f"sample_weight must have a weight for each of the {len(right)} cues, none of them "
+            "negative and not all zero"
+        )
+    return float(np.average(right, weights=weights))
 
 
 def right_answers(pairs: Pairs, got: NDArray[Any], wanted: Source | Pairs) -> NDArray[np.bool_]:
@@ -45,7 +88,7 @@ def _wanted_bits(pairs: Pairs, wanted: Source | Pairs) -> NDArray[Any]:
     source, reading = wanted._as_cues("b") if isinstance(wanted, Pairs) else (wanted, {})
     units = pairs._cues(None, source, reading)[0]["b"]
     if pairs._has_cells("b"):  # A grey is right at the level that training would give it.
-        return np.floor(units + 0.5)
+        return np.asarray(np.floor(units + 0.5))
     if units.all():
         return np.sign(units).astype(np.int8)
     if pairs._pairs.holds_labels("b"):

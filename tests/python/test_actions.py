@@ -73,9 +73,12 @@ def test_a_cue_that_matches_nothing_gets_no_answer():
     recalled = bam.recall(a=BITS[[1, 9]])
     assert recalled.outcome.tolist() == ["stored", "no-match"]
     recalled.save("x.npy")
-    for answers in recalled.b, bam.predict(BITS[[1, 9]]), np.load("x.npy"):
+    for answers in recalled.b, bam.predict(BITS[[1, 9]], max_distance=9), np.load("x.npy"):
         assert answers.tolist() == [BITS[4, :30].tolist(), [0] * 30]
-    assert robam.BAM().fit(BITS[:3], list("pqr")).predict(BITS[[1, 9]]).tolist() == ["q", "?"]
+    assert np.array_equal(
+        bam.predict(BITS[9])[0], BITS[3 + (BITS[:3] == BITS[9]).sum(1).argmax(), :30]
+    )
+    assert robam.BAM().fit(BITS[:3], list("pqr")).recall(BITS[[1, 9]]).b.tolist() == ["q", "?"]
 
 
 def test_labels_take_no_part_in_a_guarantee():

@@ -7,6 +7,7 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from PIL import Image
 from scipy import sparse
 
@@ -43,7 +44,6 @@ def test_every_form_gives_the_same_bits(ab, form):
 
 
 def test_tensors(ab):
-    torch = pytest.importorskip("torch")
     a, b = (torch.tensor(side, dtype=torch.float32) for side in ab)
     bam = robam.BAM("hebbian").fit(a.clone().requires_grad_(), b.to(torch.bfloat16))
     assert np.array_equal(bam.weights_[0], (a.T @ b).numpy())
@@ -69,7 +69,7 @@ def test_every_way_to_say_unknown(ab):
         assert recalled.a.dtype == np.uint8
         assert np.array_equal(recalled.a, a)
     # With no cue, only the bits that every partner shares are known.
-    assert np.isnan(bam.predict(np.full(60, np.nan))).all()
+    assert np.array_equal(np.isnan(bam.predict(np.full(60, np.nan))[0]), (b != b[0]).any(0))
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,6 @@ def test_labels_are_named_by_their_values(ab):
 
 
 def test_tensors_as_labels_positions_and_sparse_patterns(ab):
-    torch = pytest.importorskip("torch")
     a, b = map(torch.tensor, ab)
     bam = robam.BAM().fit((a > 0).float().to_sparse(), b, labels=torch.arange(10, 15))
     assert np.array_equal(bam.pairs_.a, ab[0])

@@ -1,6 +1,5 @@
 """Threads, signals, forks, and other libraries in the same process."""
 
-import importlib.util
 import multiprocessing
 import os
 import re
@@ -89,8 +88,6 @@ robam.BAM("max-tolerance").fit("a.npy", "b.npy").save("max-tolerance")
 
 @pytest.mark.parametrize("package", PRELUDES)
 def test_results_do_not_depend_on_what_was_imported_first(python, command, package):
-    if importlib.util.find_spec(package) is None:
-        pytest.skip(f"{package} is not installed")
     # Enough pairs that Clp would turn to LAPACK.
     for name, side in zip("ab", np.random.default_rng(0).random((2, 80, 1500)) < 0.5, strict=True):
         np.save(name, side)

@@ -1,11 +1,15 @@
 import inspect
+import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
-from sklearn.base import clone
-from sklearn.datasets import load_digits
+import sklearn
+from sklearn.base import clone, is_classifier
+from sklearn.datasets import load_digits, load_iris
 from sklearn.exceptions import NotFittedError
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Binarizer
 from sklearn.utils import estimator_checks
@@ -81,6 +85,172 @@ def test_cross_validation_of_labels_in_a_pipeline():
     distances = ((digits[test, None] > 7) != (digits[train] > 7)).sum(2)
     nearest = distances == distances.min(1, keepdims=True)
     agrees = labels[train] == labels[test, None]
-    # A tie between labels may go either way, or neither.
+    # A tie between labels may go either way.
     assert (agrees | ~nearest).all(1).mean() <= score <= (agrees & nearest).any(1).mean()
     assert score > 0.7
+
+
+@estimator_checks.parametrize_with_checks(
+    [robam.Classifier()],
+    expected_failed_checks=lambda classifier: classifier.EXPECTED_FAILED_CHECKS,
+    xfail_strict=True,
+)
+def test_scikit_learns_checks_of_a_classifier(estimator, check):
+    check(estimator)
+
+
+def test_columns_go_by_their_names():
+    estimator_checks.check_dataframe_column_names_consistency("Classifier", robam.Classifier())
+    X, y = load_iris(return_X_y=True, as_frame=True)
+    classifier = robam.Classifier().fit(X, y.map(dict(enumerate("zyx"))))
+    assert classifier.feature_names_in_.tolist() == list(X) and is_classifier(classifier)
+    assert classifier.classes_.tolist() == ["x", "y", "z"]
+    assert classifier.predict(X.iloc[[0, 60, 140]]).tolist() == ["z", "y", "x"]
+
+
+def test_digits_are_classified_as_by_their_nearest_neighbour():
+    X, y = load_digits(return_X_y=True)
+    scores = cross_val_score(robam.Classifier(), X, y, scoring="accuracy", error_score="raise")
+    for score, (train, test) in zip(scores, StratifiedKFold().split(X, y), strict=True):
+        distances = np.abs(X[test, None].astype(np.int8) - X[train].astype(np.int8)).sum(2)
+        assert score == (y[train][distances.argmin(1)] == y[test]).mean()
+    assert scores.mean() > 0.935
+
+
+@pytest.mark.parametrize("scale", [1, -1e-7, 1e12])
+def test_real_features_of_any_size(scale):
+    X, y = load_iris(return_X_y=True)
+    theirs = cross_val_score(KNeighborsClassifier(1, p=1), X, y).mean()
+    ours = cross_val_score(robam.Classifier(levels=79), scale * (X - 3), y, error_score="raise")
+    assert ours.mean() == pytest.approx(theirs, abs=0.015)  # Two flowers, for ties.
+
+
+def test_equal_samples_take_their_commonest_class():
+    X, y = [[0, 0], [0, 0], [0.01, 0], [9, 9], [9, 9]], ["rare", "common", "common", "p", "q"]
+    classifier = robam.Classifier().fit(X, y)
+    assert classifier.predict([[1, 0], [8, 99], [np.nan, 9]]).tolist() == ["common", "p", "p"]
+    assert len(classifier.classes_) == 4 and len(classifier.memory_.pairs_) == 2
+
+
+@pytest.mark.parametrize(
+    "options", [{"threshold": 7.5}, {"coding": "0..16", "levels": 2}, {"beta": 5, "threshold": 7.5}]
+)
+def test_a_classifier_of_bits(options):
+    X, y = load_digits(return_X_y=True)
+    classifier = robam.Classifier(**options).fit(X[:900], y[:900])
+    assert np.array_equal(classifier.memory_.pairs_.a[:9] > 0, X[:9] > 7.5)
+    assert classifier.score(X[900:], y[900:]) > 0.85
+
+
+def test_a_classifier_of_pictures_that_move():
+    letters = robam.read_pairs("letters", pairs=8)
+    moved = np.roll(letters.a, (2, -2), (1, 2))
+    scores = [
+        robam.Classifier(shifts=shifts).fit(letters.a, letters.labels).score(moved, letters.labels)
+        for shifts in (None, 2)
+    ]
+    assert scores[0] < scores[1] == 1
+
+
+def hard_cues(a):
+    """A tie of the first two patterns, a cue with nothing known, a negative, and strangers."""
+    strangers = np.random.default_rng(2).choice([-1, 1], (20, a.shape[1]))
+    return np.vstack([(a[0] + a[1]) / 2, np.full(a.shape[1], np.nan), -a[2], strangers])
+
+
+@pytest.mark.parametrize("method", ["exponential", "hebbian", "max-margin", "same"])
+@pytest.mark.parametrize("labels", [np.uint8([7, 3, 9, 1, 5]), np.array(list("vwxyz"))])
+def test_every_cue_gets_a_training_label(ab, method, labels):
+    bam, cues = robam.BAM(method).fit(ab[0], labels), hard_cues(ab[0])
+    answers = bam.predict(cues)
+    assert answers.dtype == labels.dtype and np.isin(answers, labels).all()
+    assert answers[0] in labels[:2] and bam.score(cues, answers) == 1
+    ends = [steps[::2][-1].state for steps in bam.recall(a=cues, trace=True).trace]
+    overlaps = np.array(ends) @ bam.pairs_.b.T
+    assert np.array_equal(overlaps[answers[:, None] == labels], overlaps.max(1))
+
+
+def test_a_tie_goes_to_the_first_nearest_pattern_in_any_batch():
+    random = np.random.default_rng(3)
+    a = np.unique(random.choice([-1, 1], (30, 10)), axis=0)
+    labels, cues = random.integers(0, 7, len(a)), random.choice([-1, 1], (900, 10))
+    bam = robam.BAM().fit(a, labels)
+    assert "ambiguous" in bam.recall(a=cues).outcome
+    assert np.array_equal(bam.predict(cues), labels[(cues @ a.T).argmax(1)])
+
+
+@pytest.mark.parametrize(
+    ("labels", "given", "outlier"),
+    [
+        (np.uint8([7, 3, 7, 1, 5]), None, -1),
+        ([7, 3, 7, 1, 5], "other", "other"),
+        (list("vwvyz"), None, "?"),
+        (list("vwvyz"), "a long word", "a long word"),
+        (list("vwvyz"), 0, 0),
+    ],
+)
+def test_only_max_distance_makes_outliers(ab, labels, given, outlier):
+    cues = np.tile(ab[0][1], (3, 1))
+    for cue, flips in zip(cues, (0, 4, 5), strict=True):
+        cue[:flips] *= -1
+    wanted, options = [labels[1], labels[1], outlier], {"max_distance": 4, "outlier_label": given}
+    bam, classifier = robam.BAM().fit(ab[0], labels), robam.Classifier(**options)
+    assert bam.predict(cues, **options).tolist() == wanted
+    assert classifier.fit(ab[0], labels).predict(cues).tolist() == wanted
+    assert bam.score(cues, 3 * [labels[1]], max_distance=4) == 2 / 3
+    hard = hard_cues(ab[0])
+    assert np.array_equal(bam.predict(hard, max_distance=60), bam.predict(hard))
+
+
+def test_distance_goes_on_past_the_training_values():
+    classifier = robam.Classifier(max_distance=2).fit([[0, 0], [3, 4], [9, 9]], [5, 6, 7])
+    cues = [[9, 11], [8, 11], [9, 900], [-2, 0], [-2.5, 0]]
+    assert classifier.predict(cues).tolist() == [7, -1, -1, 5, -1]
+
+
+def test_an_outlier_is_never_taken_for_a_label(ab):
+    bam = robam.BAM().fit(ab[0], [-1, 1, 1, -1, 1])
+    with pytest.raises(ValueError, match="Give outlier_label"):
+        bam.predict(ab[0], max_distance=3)
+    with pytest.raises(ValueError, match="needs a side of labels and max_distance"):
+        bam.predict(ab[0], outlier_label=0)
+
+
+def test_not_fitted_error_is_scikit_learns_where_that_is_installed(ab, python):
+    assert robam.NotFittedError is NotFittedError
+    for estimator in robam.BAM(), robam.Classifier():
+        with pytest.raises(NotFittedError):
+            estimator.predict(ab[0])
+    script = """
+import sys
+sys.modules["sklearn"] = None
+from robam import *
+try:
+    BAM().predict("101")
+except NotFittedError as error:
+    print(isinstance(error, ValueError), isinstance(error, AttributeError))
+try:
+    from robam import Classifier
+except ImportError as error:
+    print(error)
+"""
+    assert python("-c", script).startswith("True True\nrobam.Classifier needs scikit-learn")
+
+
+@pytest.mark.parametrize("make", [robam.BAM, robam.Classifier])
+def test_a_pipeline_scores_with_metadata_routing(ab, make):
+    labels, wanted, weights = [0, 1, 2, 1, 0], [0, 1, 2, 2, 2], [1, 1, 1, 3, 4]
+    with sklearn.config_context(enable_metadata_routing=True):
+        pipeline = make_pipeline(Binarizer(), make()).fit(ab[0], labels)
+        assert pipeline.score(ab[0], wanted) == 0.6
+        with pytest.raises(ValueError, match="set_score_request"):
+            pipeline.score(ab[0], wanted, sample_weight=weights)
+        pipeline[-1].set_score_request(sample_weight=True)
+        again = pickle.loads(pickle.dumps(clone(pipeline))).fit(ab[0], labels)
+        assert again.score(ab[0], wanted, sample_weight=pd.Series(weights)) == 0.3
+
+
+@pytest.mark.parametrize("weights", [[1, 2], [0] * 5, [1, 1, 1, 1, -1], [1, 1, 1, 1, np.nan]])
+def test_bad_weights_are_refused(ab, weights):
+    with pytest.raises(ValueError, match="sample_weight"):
+        robam.BAM().fit(*ab).score(*ab, sample_weight=weights)
