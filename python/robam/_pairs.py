@@ -109,7 +109,7 @@ class Pairs:
         shades = np.nan_to_num(2 * state / bits - 1)
         return _html.picture(-shades if light_ink else shades)
 
-    def _as_cues(self, side: str) -> tuple[NDArray[Any], dict[str, str]]:
+    def _as_cues(self, side: str) -> tuple[NDArray[Any], dict[str, Any]]:
         """The side's own patterns, and how to read them."""
         if self._has_cells(side):
             return self._decoded(side, self._pairs.bits(side)), {}

@@ -84,6 +84,15 @@ def test_a_heading_over_dna_is_noticed(robam):
     Path("t.csv").write_text("barcode\nACGTAC\nTTGACA\nGGCATT\nCAGTCG\n")
     assert "heading" in robam("train", "t.csv", "--coding", "text", "-o", "m").stderr
     assert robam.json("info", "m")["pairs"] == 4
+    assert len(answers(robam, "t.csv")) == 4
+    Path("reads.txt").write_text("NNNNNN\nACGTAC\nTTGACA\nGGCATT\nCAGTCG\n")
+    assert [r["index"] for r in answers(robam, "reads.txt")] == [None, 0, 1, 2, 3]
+
+
+def test_a_foreign_name_is_no_heading(robam):
+    names = ["李白"] + [x + y for x in "ABCDEFGHIJKL" for y in "mnopqrstuvwx"]
+    Path("a.txt").write_text("\n".join(names))
+    assert robam.json("train", "a.txt", "--coding", "text", "-o", "m")["pairs"] == len(names)
 
 
 def test_one_coding_leaves_a_table_of_numbers_alone(robam):

@@ -52,8 +52,8 @@ bool IsTableOfNumbers(const ByteStore& file) {
   });
 }
 
-// Whether most of the first cell's characters are foreign to an alphabet that the cells below it
-// use over and over, as "barcode" is to DNA.
+// Whether most of the first cell's characters are foreign to a small alphabet that the cells below
+// it use over and over, as "barcode" is to DNA.
 bool IsForeignToColumn(const std::deque<TableLine>& sample, size_t column) {
   const auto characters = [&](const TableLine& line) {
     return column < line.cells.size() ? CodePoints(line.cells[column].text).value_or(U"") : U"";
@@ -64,7 +64,9 @@ bool IsForeignToColumn(const std::deque<TableLine>& sample, size_t column) {
   const std::u32string first = characters(sample.front());
   const size_t known =
       std::ranges::count_if(first, [&](char32_t c) { return alphabet.contains(c); });
-  return !below.empty() && below.size() >= 4 * alphabet.size() && 2 * known < first.size();
+  constexpr size_t kSmallAlphabet = 20;
+  return !below.empty() && alphabet.size() <= kSmallAlphabet &&
+         below.size() >= 4 * alphabet.size() && 2 * known < first.size();
 }
 
 size_t ColumnOfText(const ByteStore& file, const ReadOptions& options,
@@ -114,8 +116,12 @@ std::optional<TableLayout> FindTextLayout(const ByteStore& file, const ReadOptio
   const auto known = [](const std::string& cell) { return HeadingOf(cell) != Heading::kOther; };
   const bool headed = (!columns.empty() && !ParseNumber<size_t>(columns)) ||
                       (first_cells.size() > 1 && std::ranges::any_of(first_cells, known));
-  const bool foreign = !headed && !options.header && IsForeignToColumn(sample, column) &&
-                       !OnlyOf(first_cells[column], "?N");
+  // A strange cue is still a cue, unless it is too long to be one.
+  const bool may_be_cue =
+      options.values.cues &&
+      CodePoints(first_cells[column]).value_or(U"").size() <= options.stored()->shape[0];
+  const bool foreign =
+      !headed && !options.header && !may_be_cue && IsForeignToColumn(sample, column);
   if (options.header.value_or(headed || foreign)) {
     layout.head.headings = first_cells;
     ++layout.head.first_line;
