@@ -17,7 +17,7 @@ OptionSpec SeedOption() {
 std::vector<Positional> PairArguments() {
   return {{"A",
            "one side's patterns: a file, a folder of pictures, or bit strings such as "
-           "101010,111000; or built-in pairs: " +
+           "101010,111000; or random:pairs=N,bits=64x48,density=0.5,seed=0; or built-in pairs: " +
                JoinNames(ListBuiltinPairs())},
           {"B", "their partners, or their labels; without it each pattern is its own partner",
            Positional::kOptional}};

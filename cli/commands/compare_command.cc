@@ -13,8 +13,7 @@ namespace robam::cli {
 namespace {
 
 // Reads the tables and models that a spec names, and adds their files to `inputs`.
-ComparedMethod GivenMethod(const std::string& spec, std::vector<std::string>& inputs) {
-  ComparedMethod compared = ParseMethod(spec);
+ComparedMethod WithFilesRead(ComparedMethod compared, std::vector<std::string>& inputs) {
   for (const OptionSpec& option : FindMethod(compared.method).options) {
     const auto given = compared.settings.find(option.name);
     if (given == compared.settings.end()) continue;
@@ -29,9 +28,12 @@ ComparePlan GivenPlan(const Invocation& call, std::vector<std::string>& inputs) 
   const Options& given = call.options;
   ComparePlan plan{.seeds = GivenSeeds(given, ComparePlan().seeds.size()),
                    .scoring = ScoringOptionsOf(call.lists.at("attack"), call.groups[1]),
-                   .with_examples = given.Has("report") || given.Has("figures")};
+                   .with_examples = given.Has("report") || given.Has("figures"),
+                   .sampling = SamplingOf(call.At("A"), given.Flag("shuffle"))};
   for (const std::string& spec : call.lists.at("method")) {
-    plan.methods.push_back(GivenMethod(spec, inputs));
+    for (const ComparedMethod& compared : SweepMethod(ParseMethod(spec))) {
+      plan.methods.push_back(WithFilesRead(compared, inputs));
+    }
   }
   for (const std::string& path : call.lists.at("model")) {
     plan.methods.push_back({.name = path, .model = std::make_shared<const Model>(LoadModel(path))});
@@ -47,7 +49,7 @@ ComparePlan GivenPlan(const Invocation& call, std::vector<std::string>& inputs) 
 // Reads no more pairs than some run needs.
 Pairs PairsOfPlan(const Invocation& call, const ComparePlan& plan) {
   Settings reading = call.groups[0];
-  if (!plan.pair_counts.empty()) {
+  if (!plan.pair_counts.empty() && !plan.sampling.shuffle) {
     size_t most = std::ranges::max(plan.pair_counts);
     for (const ComparedMethod& compared : plan.methods) {
       if (compared.model) most = std::max(most, compared.model->pairs().size());
@@ -61,25 +63,23 @@ ExitStatus RunCompare(const Invocation& call) {
   std::vector<std::string> inputs = {call.At("A"), call.Find("B").value_or("")};
   ComparePlan plan = GivenPlan(call, inputs);
   StudyFiles files(call.options, inputs);
-  Comparison comparison{PairsOfPlan(call, plan)};
+  const Pairs pairs = PairsOfPlan(call, plan);
   if (call.lists.at("method").empty()) {
-    const Pairs most = plan.pair_counts.empty()
-                           ? comparison.pairs
-                           : FirstPairs(comparison.pairs, std::ranges::max(plan.pair_counts));
-    Warn(StandardMethodsWarning(most));
-    const std::vector<ComparedMethod> standard = StandardMethods(most);
+    const size_t most =
+        plan.pair_counts.empty() ? pairs.size() : std::ranges::max(plan.pair_counts);
+    Warn(StandardMethodsWarning(pairs, most));
+    const std::vector<ComparedMethod> standard = StandardMethods(pairs, most);
     plan.methods.insert(plan.methods.begin(), standard.begin(), standard.end());
   }
 
+  Comparison comparison{pairs};
   const auto keep = [&](Comparison run) {
     files.AddRows(run.rows);
-    std::ranges::move(run.rows, std::back_inserter(comparison.rows));
-    std::ranges::move(run.runs, std::back_inserter(comparison.runs));
-    std::ranges::move(run.examples, std::back_inserter(comparison.examples));
+    comparison.Add(std::move(run));
   };
   std::exception_ptr failure;
   try {
-    Compare(comparison.pairs, plan, call.progress, keep);
+    Compare(pairs, plan, call.progress, keep);
   } catch (...) {
     if (comparison.rows.empty()) throw;
     failure = std::current_exception();
@@ -87,8 +87,8 @@ ExitStatus RunCompare(const Invocation& call) {
 
   Report report = ComparisonReport(comparison, call.Typed());
   if (failure) {
-    report.sections.front().blocks.insert(
-        report.sections.front().blocks.begin(),
+    report.findings.blocks.insert(
+        report.findings.blocks.begin(),
         Report::Paragraph{fmt::format("The comparison stopped early, after {}.",
                                       Counted(comparison.runs.size(), "run"))});
   }
@@ -113,11 +113,14 @@ Command CompareCommand() {
       .positionals = PairArguments(),
       .options = WithStudyOptions(
           {{"pairs", OptionType::kIntegers,
-            "take only the first N pairs; several numbers give capacity curves", "", 1, kMaxPairs}},
+            "take only the first N pairs; several numbers give capacity curves", "", 1, kMaxPairs},
+           {"shuffle", OptionType::kFlag,
+            "give each seed its own order of the pairs, and so its own sample for --pairs"}},
           fmt::format("how many seeds to train and attack with [{}]", ComparePlan().seeds.size())),
       .repeatable = {{"method", OptionType::kText,
-                      "name:key=value,... as `robam train --help` lists them; may be repeated; by "
-                      "default a standard set"},
+                      "name:key=value,... as `robam train --help` lists them; several values of "
+                      "one key, as in weight-bits=2,3,4 or for a list hidden=64/128, give curves; "
+                      "may be repeated; by default a standard set"},
                      {"model", OptionType::kText,
                       "a model file, trained on these pairs, to set beside them; may be repeated"},
                      {"attack", OptionType::kText,
@@ -129,6 +132,8 @@ Command CompareCommand() {
       .examples = {"robam compare letters --report letters.html",
                    "robam compare hanzi --pairs 10,20,40 --method max-margin --method "
                    "sra:hidden=256 --attack clean",
+                   "robam compare random:bits=128 --pairs 5,10,20,40 --method hebbian --seeds 20",
+                   "robam compare letters --method max-margin:weight-bits=2,3,4 --report bits.html",
                    "robam compare a.npy b.npy --method max-margin --attack noise:sigma=1,2,3,4 "
                    "--csv rows.csv"},
       .run = RunCompare};

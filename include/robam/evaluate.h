@@ -24,6 +24,19 @@ std::vector<AttackInfo> ListAttacks();
 // What Evaluate runs when it is given no attack. Budgets of flips follow the patterns' size.
 std::vector<std::string> StandardAttacks(const Pairs& pairs);
 
+// An attack that the caller supplies.
+struct OwnAttack {
+  std::string name;
+  // Returns a damaged copy of every pattern on side `from`, on the scale of -1..+1 with 0 or NaN
+  // for unknown. It runs on the calling thread, and should give the same cues for the same
+  // arguments.
+  std::function<Matrix<float>(const Model& model, Side from, uint64_t seed, uint64_t trial)> damage;
+  std::string sweep;  // As in EvaluationRow, if it is a point on a curve.
+  double strength = 0;
+};
+// Throws InputError if two of these would give their rows the same name.
+void CheckOwnAttacks(const std::vector<std::string>& specs, const std::vector<OwnAttack>& own);
+
 struct EvaluateOptions {
   // Specs. One option of a spec may list several values, as in "noise:sigma=0.5,1,2", which sweeps
   // it.
@@ -38,6 +51,7 @@ struct EvaluateOptions {
   std::function<void(const std::string& attack, Side from, const Matrix<float>& cues)> on_cues;
   // A measured chip to run on, as the map that Faults in robam/chips.h takes.
   std::optional<Matrix<double>> faults;
+  std::vector<OwnAttack> own_attacks;  // Their rows follow those of `attacks`.
 };
 
 // The options of `robam evaluate`, and what they come to. Throws InputError for a bad one, or with

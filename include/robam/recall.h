@@ -76,6 +76,7 @@ struct RecallResult {
   bool guaranteed = false;  // The cue lies within the certificate.
   // On request. With both cues, the order of updates whose result was kept.
   std::vector<HalfStep> trace;
+  std::shared_ptr<const StartState> start;  // With the trace. After a repair, the repaired cue.
   // Where lookup found `nearest` in the cue. With both cues, in the first on which it had moved.
   Pose pose;
   // On request; nearest first. These are the memory's own distances, which no repair changes.

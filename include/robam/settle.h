@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -37,10 +38,17 @@ struct HalfStep {
   std::optional<double> energy;
 };
 
+// Where a run began.
+struct StartState {
+  PerSide<std::vector<float>> states;  // 0 is unknown.
+  std::optional<double> energy;
+};
+
 struct SettleResult {
   Ending ending = Ending::kLimit;
-  int rounds = 0;               // Not counting a last one that changed nothing.
-  std::vector<HalfStep> trace;  // On request.
+  int rounds = 0;                           // Not counting a last one that changed nothing.
+  std::vector<HalfStep> trace;              // On request.
+  std::shared_ptr<const StartState> start;  // With the trace.
 };
 
 struct Settled {
@@ -54,5 +62,9 @@ struct Settled {
 // Throws InputError for a wrong width, an infinite value or a bad option.
 [[nodiscard]] Settled Settle(const Memory& memory, const Cues& cues,
                              const SettleOptions& options = {}, const Progress& progress = {});
+
+// The energy of each state, which is a row of each side. Throws InputError unless both sides are
+// given alike, and the memory has an energy.
+[[nodiscard]] std::vector<double> Energies(const Memory& memory, const Cues& states);
 
 }  // namespace robam

@@ -1,16 +1,42 @@
 // Evaluation, attacks and comparisons.
 #include "bindings.h"
+#include "robam/atomic_file.h"
 #include "robam/media/report.h"
 #include "robam/media/results.h"
+#include "robam/settle.h"
 
 namespace robam::python {
 namespace {
 
 using Attacks = std::vector<std::string>;
+// Each function with its name, sweep and strength.
+using AttackFunctions = std::vector<std::tuple<std::string, nb::object, std::string, double>>;
 
-nb::object EvaluateModel(const Model& model, const Attacks& attacks, const nb::dict& given,
-                         uint64_t seed, nb::handle callback) {
+// The result borrows the functions, so that it can be copied without the GIL.
+std::vector<OwnAttack> OwnAttacksOf(const AttackFunctions& functions) {
+  std::vector<OwnAttack> attacks;
+  for (const auto& [name, function, sweep, strength] : functions) {
+    const auto damage = [call = nb::handle(function)](const Model& model, Side from, uint64_t seed,
+                                                      uint64_t trial) {
+      Matrix<float> cues;
+      // The check for Ctrl-C takes the GIL, so it must not run within the function's own calls.
+      RunStoppable({}, [&] {
+        const nb::gil_scoped_acquire held;
+        const nb::object result = call(Model(model), SideKey(from), seed, trial);
+        cues = Matrix<float>::From(ViewOf(nb::cast<MatrixArgument<float>>(result)));
+      });
+      return cues;
+    };
+    attacks.push_back({name, damage, sweep, strength});
+  }
+  return attacks;
+}
+
+nb::object EvaluateModel(const Model& model, const Attacks& attacks,
+                         const AttackFunctions& functions, const nb::dict& given, uint64_t seed,
+                         nb::handle callback) {
   EvaluateOptions options = EvaluateOptionsOf(attacks, SettingsOf(given));
+  options.own_attacks = OwnAttacksOf(functions);
   if (!given.contains("seed")) options.seed = seed;
   return ToPython(EvaluationRecords(RunWatched(
       callback, [&](const Progress& progress) { return Evaluate(model, options, progress); })));
@@ -34,29 +60,51 @@ nb::object DamageCues(const Model& model, const std::string& spec, std::string_v
   }));
 }
 
-// Name, method, settings and ready model.
-using MethodArgument = std::tuple<std::string, std::string, nb::dict, nb::object>;
-// Methods, numbers of pairs, seeds, attacks, and the settings of scoring.
-using PlanArgument = std::tuple<std::vector<MethodArgument>, std::vector<size_t>,
-                                std::vector<uint64_t>, Attacks, nb::dict>;
+// Name, method, settings, ready model, family and setting.
+using MethodArgument =
+    std::tuple<std::string, std::string, nb::dict, nb::object, std::string, std::string>;
+// The name of the source, and whether to shuffle.
+using SamplingArgument = std::pair<std::string, bool>;
+// Methods, numbers of pairs, seeds, the attacks with the settings of scoring, and the sampling.
+using PlanArgument =
+    std::tuple<std::vector<MethodArgument>, std::vector<size_t>, std::vector<uint64_t>,
+               std::tuple<Attacks, AttackFunctions, nb::dict>, SamplingArgument>;
 
 ComparePlan PlanOf(const PlanArgument& given) {
-  const auto& [methods, counts, seeds, attacks, scoring] = given;
-  ComparePlan plan{{}, counts, seeds, ScoringOptionsOf(attacks, SettingsOf(scoring))};
-  for (const auto& [name, method, settings, model] : methods) {
+  const auto& [methods, counts, seeds, scoring, sampling] = given;
+  const auto& [attacks, functions, scoring_settings] = scoring;
+  ComparePlan plan{.pair_counts = counts,
+                   .seeds = seeds,
+                   .scoring = ScoringOptionsOf(attacks, SettingsOf(scoring_settings)),
+                   .sampling = std::apply(SamplingOf, sampling)};
+  plan.scoring.own_attacks = OwnAttacksOf(functions);
+  for (const auto& [name, method, settings, model, family, setting] : methods) {
     plan.methods.push_back(
         {name, method, SettingsOf(settings),
-         model.is_none() ? nullptr : std::make_shared<const Model>(nb::cast<const Model&>(model))});
+         model.is_none() ? nullptr : std::make_shared<const Model>(nb::cast<const Model&>(model)),
+         family, setting});
   }
   return plan;
 }
 
+nb::dict TextSettings(const ComparedMethod& compared) {
+  nb::dict settings;
+  for (const auto& [name, value] : compared.settings)
+    settings[name.c_str()] = std::get<std::string>(value);
+  return settings;
+}
+
+nb::list SweptMethods(const std::string& name, const std::string& method, const nb::dict& texts) {
+  nb::list points;
+  for (const ComparedMethod& point : SweepMethod({name, method, SettingsOf(texts)})) {
+    points.append(nb::make_tuple(point.name, TextSettings(point), point.family, point.setting));
+  }
+  return points;
+}
+
 nb::tuple ParsedMethod(std::string_view spec) {
   const ComparedMethod parsed = ParseMethod(spec);
-  nb::dict settings;
-  for (const auto& [name, value] : parsed.settings)
-    settings[name.c_str()] = std::get<std::string>(value);
-  return nb::make_tuple(parsed.method, settings);
+  return nb::make_tuple(parsed.method, TextSettings(parsed));
 }
 
 // The name, the number of pairs and the seed of each run.
@@ -68,55 +116,111 @@ nb::list PlannedRuns(const Pairs& pairs, const PlanArgument& plan) {
   return runs;
 }
 
-nb::list CompareMethods(const Pairs& pairs, const PlanArgument& given) {
-  const ComparePlan plan = PlanOf(given);
-  nb::list rows;
-  for (const CompareRow& row : RunWatched(
-           nb::none(), [&](const Progress& progress) { return Compare(pairs, plan, progress); })) {
-    rows.append(ToPython(RowRecord(row)));
+// What a report needs beside the rows crosses to Python as tuples, which any worker can pickle.
+auto RunFields(auto& run) {
+  auto& summary = run.provenance.summary;
+  return std::tie(run.name, run.pairs, run.seed, run.provenance.method, run.provenance.options,
+                  summary.stop_reason, summary.facts, summary.notes, summary.history, run.measures);
+}
+template <typename... T>
+std::tuple<T...> TupleOfValues(std::tuple<T&...>);
+using RunArgument = decltype(TupleOfValues(RunFields(std::declval<RunRecord&>())));
+// Name, pairs, attack, side, cues and what was recalled.
+using ExampleArgument = std::tuple<std::string, size_t, std::string, std::string,
+                                   MatrixArgument<float>, MatrixArgument<int8_t>>;
+
+// The rows, the runs and the examples.
+nb::tuple CompareMethods(const Pairs& pairs, const PlanArgument& given, bool with_examples) {
+  ComparePlan plan = PlanOf(given);
+  plan.with_examples = with_examples;
+  Comparison all{pairs};
+  RunWatched(nb::none(), [&](const Progress& progress) {
+    return Compare(pairs, plan, progress, [&](Comparison run) { all.Add(std::move(run)); });
+  });
+  nb::list rows, runs, examples;
+  for (const CompareRow& row : all.rows) rows.append(ToPython(RowRecord(row)));
+  for (RunRecord& run : all.runs) runs.append(RunArgument(RunFields(run)));
+  for (auto& [name, count, attack, from, cues, recalled] : all.examples) {
+    examples.append(nb::make_tuple(name, count, attack, SideKey(from), ToArray(std::move(cues)),
+                                   ToArray(std::move(recalled))));
   }
-  return rows;
+  return nb::make_tuple(rows, runs, examples);
 }
 
 using RowArgument =
     std::map<std::string,
              std::optional<std::variant<bool, int64_t, uint64_t, double, std::string>>>;
+using ComparisonArgument = std::tuple<Pairs, SamplingArgument, std::vector<RowArgument>,
+                                      std::vector<RunArgument>, std::vector<ExampleArgument>>;
 
-Comparison ComparisonOf(const Pairs& pairs, const std::vector<RowArgument>& rows) {
-  Comparison comparison{pairs};
+Comparison ComparisonOf(const ComparisonArgument& given) {
+  const auto& [pairs, sampling, rows, runs, examples] = given;
+  Comparison comparison{.pairs = pairs, .sampling = std::apply(SamplingOf, sampling)};
   for (const RowArgument& row : rows) comparison.rows.push_back(RowOfRecord(Value(row).record()));
+  for (const RunArgument& run : runs) RunFields(comparison.runs.emplace_back()) = run;
+  for (const auto& [name, count, attack, from, cues, recalled] : examples) {
+    comparison.examples.push_back({name, count, attack, SideCalled(from),
+                                   Matrix<float>::From(ViewOf(cues)),
+                                   Matrix<int8_t>::From(ViewOf(recalled))});
+  }
   return comparison;
 }
 
-// The page, and the caption and SVG of each of its figures.
-nb::tuple ReportOfRows(const Pairs& pairs, const std::vector<RowArgument>& rows) {
-  const Report report = ComparisonReport(ComparisonOf(pairs, rows), "robam.compare, in Python");
+// The page, the text, and the name, caption and SVG of each figure.
+nb::tuple ReportOfRows(const ComparisonArgument& comparison, const std::string& call) {
+  const Report report = ComparisonReport(ComparisonOf(comparison), call);
   nb::list figures;
   for (const Report::Figure& figure : ReportFigures(report)) {
-    figures.append(nb::make_tuple(figure.caption, figure.svg));
+    figures.append(nb::make_tuple(figure.name, figure.caption, figure.svg));
   }
-  return nb::make_tuple(ReportHtml(report), figures);
+  return nb::make_tuple(ReportHtml(report), ReportText(report), figures);
+}
+
+// Records what a user's rule was given, and what it found.
+Model WithTraining(const Model& model, std::map<std::string, std::string> options,
+                   std::map<std::string, std::vector<double>> history) {
+  Provenance provenance = model.provenance();
+  provenance.options.merge(options);
+  provenance.summary.history = std::move(history);
+  return model.WithProvenance(std::move(provenance));
 }
 
 }  // namespace
 
 void BindStudies(nb::module_& module) {
   const auto any = nb::arg();
-  module.def("evaluate", EvaluateModel, any, any, any, any, nb::arg().none());
+  module.def("evaluate", EvaluateModel, any, any, any, any, any, nb::arg().none());
   module.def("evaluate_cues", EvaluateGivenCues, any, any, any, any, any, any, nb::arg().none());
   module.def("damaged_cues", DamageCues, any, any, any, any, nb::arg().none());
-  module.def("parse_method", ParsedMethod);
-  module.def("standard_methods", [](const Pairs& pairs) {
-    nb::list names;
-    for (const ComparedMethod& method : StandardMethods(pairs)) names.append(method.name);
-    return nb::make_tuple(names, StandardMethodsWarning(pairs));
+  module.def("energies", [](const Model& model, const MatrixArgument<float>& a,
+                            const MatrixArgument<float>& b) {
+    return ToArray(RunWatched(nb::none(), [&](const Progress&) {
+      return Energies(model.memory(), {ViewOf(a), ViewOf(b)});
+    }));
   });
+  module.def("with_training", WithTraining);
+  module.def("parse_method", ParsedMethod);
+  module.def("sweep_method", SweptMethods);
+  module.def("standard_methods", [](const Pairs& pairs, size_t count) {
+    nb::list names;
+    for (const ComparedMethod& method : StandardMethods(pairs, count)) names.append(method.name);
+    return nb::make_tuple(names, StandardMethodsWarning(pairs, count));
+  });
+  module.def("sample_pairs",
+             [](const Pairs& pairs, const SamplingArgument& sampling, size_t count, uint64_t seed) {
+               return SamplePairs(pairs, std::apply(SamplingOf, sampling), count, seed);
+             });
   module.def("plan", PlannedRuns);
   module.def("compare", CompareMethods);
-  module.def("summarise", [](const Pairs& pairs, const std::vector<RowArgument>& rows) {
-    return ToPython(ComparisonRecord(ComparisonOf(pairs, rows))["summary"]);
+  module.def("comparison_part", [](const ComparisonArgument& comparison, std::string_view key) {
+    return ToPython(ComparisonRecord(ComparisonOf(comparison))[key]);
   });
   module.def("report", ReportOfRows);
+  module.def("write_file", [](const std::filesystem::path& path, std::string_view text) {
+    AtomicFile file(path);
+    file.Write(text);
+    file.Commit();
+  });
 }
 
 }  // namespace robam::python

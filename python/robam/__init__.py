@@ -32,6 +32,7 @@ from robam._results import (
     Witness,
 )
 from robam._runtime import get_threads, set_threads
+from robam._sweep import Sweep, sweep
 
 # These would import scikit-learn or PyTorch, so they wait for their first use. Classifier and torch
 # cannot do without, and so are not in __all__.
@@ -69,6 +70,7 @@ __all__ = [
     "Pairs",
     "ReadingWarning",
     "Recall",
+    "Sweep",
     "Table",
     "Witness",
     "attacks",
@@ -83,4 +85,5 @@ __all__ = [
     "methods",
     "read_pairs",
     "set_threads",
+    "sweep",
 ]

@@ -4,7 +4,7 @@ import inspect
 import json
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from robam import _core, _html
 from robam._arrays import Path, Source
+from robam._attacks import Attacks, OwnAttack, split_attacks
 from robam._editing import Edit, FileVersion, locked_file, turn_to_change
 from robam._estimator import Estimator, Rule, describe_methods, not_fitted_error
 from robam._options import (
@@ -22,7 +23,6 @@ from robam._options import (
     RandomState,
     seed_of,
     settings_of,
-    specs_of,
     split_options,
     takes,
     whole_number,
@@ -41,7 +41,7 @@ from robam._results import (
     recall_result,
 )
 from robam._targets import predicted_states, right_answers, weighted_share, with_outliers
-from robam._weights import apply_rule, refuse_options
+from robam._weights import apply_rule
 
 if TYPE_CHECKING:
     from robam.torch import Memory
@@ -61,7 +61,8 @@ class BAM(Estimator):
     method : str or callable, default "exponential"
         One of the methods below. Or a rule of your own: a function from A and B, as float64
         matrices of -1 and +1 with one pair a row, to weights whose rows are on the A side. If it
-        has a parameter ``seed`` it is given one.
+        has a parameter ``seed`` it is given one, and its other parameters are options. It may
+        return a pair of the weights and a history, such as ``{"loss": [...]}``.
     random_state : int, RandomState, Generator or None, default 0
         The same seed gives the same model as the command's ``--seed``.
     coding : str or pair, optional
@@ -105,11 +106,11 @@ class BAM(Estimator):
         Warns with `NotStoredWarning` if some pairs are not stored. If it raises, as it does on
         Ctrl-C, the BAM is as it was.
         """
-        settings, seed = settings_of(self._method_options()), seed_of(self.random_state)
+        settings = {} if callable(self.method) else settings_of(self._method_options())
+        seed = seed_of(self.random_state)
         pairs = given_pairs(A, B, labels, self._reading_options(), progress=progress)
         if callable(self.method):
-            refuse_options(settings)
-            model = apply_rule(self.method, pairs, seed)
+            model = apply_rule(self.method, pairs, seed, self._rule_options())
         else:
             model = _core.train(pairs._pairs, str(self.method), settings, seed, progress)
         with turn_to_change(self):
@@ -135,7 +136,8 @@ class BAM(Estimator):
         the method's `options` are by default those that the memory was trained with. Other
         `options` are for reading, as in `read_pairs`.
         """
-        options, reading = split_options(options, METHOD_OPTION_TYPES)
+        own = self._own_parameters(self.method if method is None else method)
+        options, reading = split_options(options, {*METHOD_OPTION_TYPES, *own})
         with turn_to_change(self):
             more = given_pairs(A, B, labels, reading, joining=self.pairs_, progress=progress)._pairs
             edit, old = Edit(method, random_state, from_scratch, options), self._fitted
@@ -254,6 +256,18 @@ class BAM(Estimator):
         fields = _core.field(self._fitted, side, self.pairs_._bits(side, values))
         return self.pairs_._shaped(far_side, fields)
 
+    def energy(self, a: Source, b: Source, **reading: Any) -> NDArray[np.float64]:
+        """The energy of each state: a row of `a` with that of `b`, read as cues are in `recall`.
+
+        For one matrix it is ``-a M b^T`` plus each side's product with its thresholds, on the scale
+        of -1..+1. Lookup, and a memory with biases or two sets of weights, has none.
+        """
+        model, pairs = self._fitted, self.pairs_
+        states, _ = pairs._cues(a, b, reading)
+        if len(states) < 2:
+            raise ValueError("an energy is of both sides. Give a and b")
+        return _core.energies(model, *(pairs._bits(side, states[side]) for side in "ab"))
+
     def certify(
         self,
         *,
@@ -339,7 +353,7 @@ class BAM(Estimator):
     @takes(EVALUATE_OPTIONS)
     def evaluate(
         self,
-        attacks: str | Iterable[str] | None = None,
+        attacks: Attacks = None,
         *,
         a: Source | None = None,
         b: Source | None = None,
@@ -352,9 +366,11 @@ class BAM(Estimator):
 
         Parameters
         ----------
-        attacks : str or list of str, optional
+        attacks : str, callable or list of them, optional
             Specs such as ``"pgd:eps=0.8"``; ``"noise:sigma=0.5,1,2"`` sweeps an option. See
-            `robam.attacks`. By default a standard battery.
+            `robam.attacks`. By default a standard battery. A function gets one side's patterns as
+            -1 and +1 and returns them damaged. It is also given ``rng``, ``bam`` and ``side`` if it
+            has such parameters. Its rows follow those of the specs.
         a, b : array-like, path or str, optional
             A test set in place of attacks, read as by `recall`: cues on `side`, and the right
             answer to each on the other. An answer that is all unknown marks a cue never stored.
@@ -371,10 +387,11 @@ class BAM(Estimator):
             They are the ``rows`` of ``robam evaluate --json``.
         """
         options, reading = split_options(options, EVALUATE_OPTIONS)
-        model, specs, settings = self._fitted, specs_of(attacks), settings_of(options)
+        model, (specs, own), settings = self._fitted, split_attacks(attacks), settings_of(options)
         if a is not None and b is not None:
             if random_state != 0:
                 raise ValueError("random_state is for attacks, not for a test set. Leave it out")
+            specs += [name for name, *_ in own]  # For the library to refuse.
             given, _ = self.pairs_._cues(a, b, reading)
             read = {key: self.pairs_._bits(key, cues) for key, cues in given.items()}
             return Table(
@@ -384,11 +401,11 @@ class BAM(Estimator):
             raise TypeError(f"evaluate takes {next(iter(reading))} only with a test set, a and b")
         if a is not None or b is not None or side != "a":
             raise ValueError("a test set needs both sides. Give a and b")
-        return Table(_core.evaluate(model, specs, settings, seed_of(random_state), progress))
+        return Table(_core.evaluate(model, specs, own, settings, seed_of(random_state), progress))
 
     def attack(
         self,
-        spec: str,
+        spec: str | Callable[..., Any],
         side: Side = "a",
         *,
         random_state: RandomState = 0,
@@ -399,7 +416,11 @@ class BAM(Estimator):
         The damaged cues are the result's ``cues_a`` or ``cues_b``, on the scale of -1..+1.
         """
         model = self._fitted  # Once, since another thread may edit the memory.
-        cues = _core.damaged_cues(model, spec, side, seed_of(random_state), progress)
+        seed = seed_of(random_state)
+        if callable(spec):
+            cues = OwnAttack(spec)(model, side, seed, 0)
+        else:
+            cues = _core.damaged_cues(model, spec, side, seed, progress)
         return recall_result(model, {side: cues}, Pairs(model.pairs).labels, {}, progress)
 
     def save(self, path: Path) -> None:

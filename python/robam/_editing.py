@@ -13,7 +13,7 @@ from robam._arrays import Path
 from robam._estimator import Estimator, Rule
 from robam._options import METHOD_OPTION_TYPES, RandomState, seed_of, settings_of
 from robam._pairs import Pairs
-from robam._weights import apply_rule, refuse_options
+from robam._weights import apply_rule
 
 # Kept apart from the memories, which must pickle. A forked child must not inherit a held lock.
 _turns: "weakref.WeakKeyDictionary[Estimator, threading.RLock]" = weakref.WeakKeyDictionary()
@@ -79,10 +79,11 @@ class Edit:
         if callable(method):
             if self.warm_start:
                 raise ValueError("a rule of your own cannot start warm. Leave out warm_start")
-            refuse_options(settings_of(self.options))
+            options = (owner._rule_options() if method is owner.method else {}) | self.options
+            given = {name: value for name, value in options.items() if value is not None}
             # This method takes any pairs, and serves only to get them.
             lookup = change(("exponential", {}, seed, False, False))
-            return apply_rule(method, Pairs(lookup.pairs), seed)
+            return apply_rule(method, Pairs(lookup.pairs), seed, given)
         options = self.options
         if method in (None, model.method):  # A model does not keep its tables.
             own = owner._method_options()
@@ -95,6 +96,9 @@ class Edit:
         """Makes the parameters those of the new model, so that a clone is trained alike."""
         if self.random_state is not None:
             owner.random_state = model.seed
-        if callable(self.method):
-            owner.set_params(method=self.method, **dict.fromkeys(METHOD_OPTION_TYPES))
+        if callable(self.method) and self.method is not owner.method:
+            names = [*METHOD_OPTION_TYPES, *owner._own_parameters(self.method)]
+            owner.set_params(method=self.method, **dict.fromkeys(names))
+        if model.method == "imported":
+            owner.set_params(**self.options)
         owner._take_parameters(model, self.options)

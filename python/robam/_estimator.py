@@ -19,6 +19,15 @@ _DEFAULTS: dict[str, Any] = {"method": "exponential", "random_state": 0} | dict.
 )
 
 
+def rule_parameters(method: Any) -> list[str]:
+    """The options of a rule of the user's own: what it takes by name after A and B."""
+    if not callable(method):
+        return []
+    after_sides = list(inspect.signature(method).parameters.values())[2:]
+    by_name = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
+    return [p.name for p in after_sides if p.kind in by_name and p.name != "seed"]
+
+
 class NotFittedError(ValueError, AttributeError):
     """A BAM was used before `fit`, where scikit-learn is not installed."""
 
@@ -53,18 +62,21 @@ class Estimator:
         self.coding = coding
         self.threshold = threshold
         self.levels = levels
-        for name in options.keys() - METHOD_OPTION_TYPES.keys():
+        names = [*METHOD_OPTION_TYPES, *self._own_parameters(method)]
+        for name in options.keys() - set(names):
             raise TypeError(_unknown_parameter(name))
-        for name in METHOD_OPTION_TYPES:
+        for name in names:
             setattr(self, name, options.get(name))
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:  # noqa: ARG002
         """Every parameter. An option that is None takes its method's default."""
-        return {name: getattr(self, name) for name in _DEFAULTS}
+        names = [*_DEFAULTS, *self._own_parameters(self.method)]
+        return {name: getattr(self, name, None) for name in names}
 
     def set_params(self, **params: Any) -> Self:
         """Change parameters for the next `fit`."""
-        for name in params.keys() - _DEFAULTS.keys():
+        own = self._own_parameters(params.get("method", self.method))
+        for name in params.keys() - {*_DEFAULTS, *own}:
             raise ValueError(_unknown_parameter(name))
         vars(self).update(params)
         return self
@@ -73,7 +85,7 @@ class Estimator:
         changed = [
             f"{name}={_short_repr(value)}"
             for name, value in self.get_params().items()
-            if repr(value) != repr(_DEFAULTS[name])
+            if repr(value) != repr(_DEFAULTS.get(name))
         ]
         return f"{type(self).__name__}({', '.join(changed)})"
 
@@ -108,6 +120,15 @@ class Estimator:
 
     def _method_options(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in METHOD_OPTION_TYPES}
+
+    @classmethod
+    def _own_parameters(cls, method: Any) -> list[str]:
+        """Those that a rule adds to the usual ones."""
+        return [n for n in rule_parameters(method) if n not in _DEFAULTS and not hasattr(cls, n)]
+
+    def _rule_options(self) -> dict[str, Any]:
+        names = [*METHOD_OPTION_TYPES, *self._own_parameters(self.method)]
+        return {name: value for name in names if (value := getattr(self, name, None)) is not None}
 
     def _reading_options(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in READING_PARAMETERS}

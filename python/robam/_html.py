@@ -66,7 +66,7 @@ def table(rows: Iterable[Mapping[str, Any]], total: int, caption: str = "") -> s
     columns = [
         key
         for key in dict.fromkeys(key for row in shown for key in row)
-        if key not in ("outcomes", "lookup", "parts", "trace")  # Each would be a table of its own.
+        if key not in ("outcomes", "lookup", "parts", "start", "trace")  # Tables of their own.
     ]
     head = "".join(f"<th>{_cell(column)}</th>" for column in columns)
     body = "".join(

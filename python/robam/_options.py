@@ -4,7 +4,7 @@ import enum
 import inspect
 import os
 import textwrap
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, TypeAlias, TypeVar
@@ -163,16 +163,6 @@ def seed_of(random_state: RandomState) -> int:
     if random_state is None:
         return int(np.random.randint(2**31))  # noqa: NPY002
     return whole_number(random_state, "random_state", bits=64)
-
-
-def specs_of(attacks: str | Iterable[str] | None) -> list[str]:
-    return (
-        [attacks]
-        if isinstance(attacks, str)
-        else []
-        if attacks is None
-        else list(map(str, attacks))
-    )
 
 
 def split_options(

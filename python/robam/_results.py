@@ -115,6 +115,11 @@ class Recall:
         ]
 
     @property
+    def start(self) -> list[dict[str, Any]]:
+        """Where each trace begins: ``a``, ``b`` and their ``energy``; empty without a trace."""
+        return [row["start"] for row in (self.rows if self._traced else ())]
+
+    @property
     def rows(self) -> Table:
         """One row for each cue: the ``results`` of ``robam recall --json``."""
         return Table(self._records[cue] for cue in range(len(self)))
@@ -143,7 +148,29 @@ class Recall:
             | {key: value for key, value in self._records[cue].items() if key not in ("a", "b")}
             for cue in range(min(len(self), _html.MOST_PICTURES))
         )
-        return _html.table(rows, len(self))
+        traced = range(min(len(self), 3) if self._traced else 0)
+        return _html.table(rows, len(self)) + "".join(map(self._trace_html, traced))
+
+    def _trace_html(self, cue: int) -> str:
+        """A column for the start, and for each half-step."""
+        record, pairs = self._records[cue], self._pairs
+        steps = {"start": record["start"]} | {
+            f"round {step['round']}, {step['updated'].upper()}": step
+            | {step["updated"]: step["state"]}
+            for step in record["trace"]
+        }
+        rows = [
+            {"": side.upper()}
+            | {
+                name: pairs._drawn(side, pairs._shaped(side, np.array([step[side]]))[0])
+                for name, step in steps.items()
+                if side in step
+            }
+            for side in "ab"
+        ]
+        energies = {"": "energy"} | {name: step["energy"] for name, step in steps.items()}
+        ordered = [dict.fromkeys(energies) | row for row in (*rows, energies)]
+        return _html.table(ordered, len(ordered), f"cue {cue}")
 
 
 _OUTCOMES = np.array(_core.outcomes())

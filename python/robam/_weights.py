@@ -9,9 +9,10 @@ import numpy as np
 
 from robam import _core
 from robam._arrays import as_array, as_matrix
-from robam._estimator import Rule
+from robam._estimator import Rule, rule_parameters
 from robam._options import settings_of
 from robam._pairs import Pairs
+from robam._sweep import function_name, value_text
 
 
 def import_weights(
@@ -44,20 +45,32 @@ def _is_layer(item: Any) -> bool:
     return isinstance(item, str | os.PathLike) or as_array(item, "weights").ndim >= 2
 
 
-def apply_rule(rule: Rule, pairs: Pairs, seed: int) -> _core.Model:
+def check_rule_options(rule: Rule, options: Mapping[str, Any]) -> None:
+    own, parameters = rule_parameters(rule), inspect.signature(rule).parameters.values()
+    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
+        return
+    if unknown := [name for name in options if name not in own]:
+        takes = f"the options {', '.join(own)}" if own else "no options"
+        name = function_name(rule)
+        raise ValueError(f"the rule {name} takes {takes}. Leave out {', '.join(unknown)}")
+
+
+def apply_rule(rule: Rule, pairs: Pairs, seed: int, options: Mapping[str, Any]) -> _core.Model:
+    check_rule_options(rule, options)
     a, b = (pairs._pairs.bits(side).astype(np.float64) for side in "ab")
-    takes_seed = "seed" in inspect.signature(rule).parameters
-    weights = rule(a, b, seed=seed) if takes_seed else rule(a, b)
+    seeded = {"seed": seed} if "seed" in inspect.signature(rule).parameters else {}
+    weights, history = rule(a, b, **seeded, **options), {}
+    if isinstance(weights, tuple) and len(weights) == 2 and isinstance(weights[1], Mapping):
+        weights, history = weights[0], {str(k): _curve(k, v) for k, v in weights[1].items()}
     if weights is None:
-        raise ValueError(f"the rule {rule_name(rule)} returned None. Return its weights")
+        raise ValueError(f"the rule {function_name(rule)} returned None. Return its weights")
     # The reading is fixed: a rule is not to be credited with one that happens to store more.
-    return import_weights(weights, pairs, {"layout": "a-rows", "matrices": "layers"}, seed)
+    model = import_weights(weights, pairs, {"layout": "a-rows", "matrices": "layers"}, seed)
+    return _core.with_training(model, {k: value_text(v) for k, v in options.items()}, history)
 
 
-def refuse_options(settings: Mapping[str, Any]) -> None:
-    if settings:
-        raise ValueError(f"a rule of your own takes no options. Leave out {', '.join(settings)}")
-
-
-def rule_name(rule: Rule) -> str:
-    return str(getattr(getattr(rule, "func", rule), "__name__", type(rule).__name__))
+def _curve(name: Any, values: Any) -> list[float]:
+    curve = as_array(values, f"the history of {name}")
+    if curve.ndim != 1 or curve.dtype.kind in "SU" or not np.isfinite(curve).all():
+        raise ValueError(f"the history of {name} must be one finite number for each step")
+    return list(map(float, curve))

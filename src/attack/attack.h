@@ -8,6 +8,7 @@
 
 #include "core/random.h"
 #include "robam/cells.h"
+#include "robam/evaluate.h"
 #include "robam/options.h"
 #include "robam/recall.h"
 
@@ -105,6 +106,7 @@ const Attack& AttackNamedIn(std::string_view spec);
 struct ChosenAttack {
   // Throws InputError for a bad spec, or one that does not suit `model`.
   ChosenAttack(const std::string& text, const Model& model);
+  explicit ChosenAttack(const OwnAttack& given);
 
   // The job for `count` pairs from `first_pair` on.
   AttackJob Job(const Target& target, size_t first_pair, size_t count, uint64_t seed,
@@ -116,7 +118,12 @@ struct ChosenAttack {
   std::string spec;
   const Attack* attack;
   Options options;
+  const OwnAttack* own = nullptr;  // If set, its cues take the place of the attack's.
 };
+
+// What an attack of the caller's gives, checked, and with 0 for unknown.
+Matrix<float> OwnCues(const OwnAttack& attack, const Model& model, Side from, uint64_t seed,
+                      uint64_t trial);
 
 // Every attack that can keep within the budget of `worst`, with its other options at their
 // defaults.

@@ -80,7 +80,7 @@ Attack CleanAttack() {
 Attack NoiseAttack() {
   return {"noise",
           "adds Gaussian noise",
-          {{"sigma", OptionType::kReal, "its standard deviation", "1", 0, 1e6}},
+          {{"sigma", OptionType::kReal, "the standard deviation of the noise", "1", 0, 1e6}},
           AddNoise,
           true};
 }
@@ -102,8 +102,9 @@ Attack MaskAttack() {
 Attack FlipAttack() {
   return {"flip",
           "flips bits at random",
-          {{"count", OptionType::kInteger, "how many", "", 0},
-           {"fraction", OptionType::kReal, "or what share of them", "", 0, 1}},
+          {{"count", OptionType::kInteger, "how many bits to flip", "", 0},
+           {"fraction", OptionType::kReal, "the share of the bits to flip; in place of count", "",
+            0, 1}},
           FlipSome,
           true};
 }

@@ -91,10 +91,14 @@ class Evaluator {
         progress_(progress),
         count_(options.pairs.value_or(model.pairs().size())) {}
 
-  std::vector<EvaluationRow> Run(const std::vector<AttackPoint>& points) {
+  std::vector<EvaluationRow> Run(std::vector<AttackPoint> points) {
     std::vector<ChosenAttack> attacks;
     attacks.reserve(points.size());
     for (const AttackPoint& point : points) attacks.emplace_back(point.spec, model_);
+    for (const OwnAttack& own : options_.own_attacks) {
+      attacks.emplace_back(own);
+      points.push_back({own.name, own.sweep, own.strength});
+    }
     const Yardstick lookup(model_, options_.recall);
     const bool run_lookup = options_.with_lookup && !lookup.is_the_model;
     // Here, where progress can be reported, and not on whichever thread first needs them.
@@ -179,11 +183,16 @@ class Evaluator {
     const size_t width = model.pairs().width(target.from);
     if (keep_cues) RequireMemory(12.0 * count_ * width, "keeping the damaged cues");
     Trial result{std::vector<CueScore>(count_), {keep_cues ? count_ : 0, width}};
+    const Matrix<float> own_cues =
+        chosen.own ? OwnCues(*chosen.own, model, target.from, options_.seed, trial)
+                   : Matrix<float>();
     kernels::ParallelFor(
         count_, EvenBatch(model.pairs(), count_),
         [&](size_t begin, size_t end) {
           const AttackJob job = chosen.Job(target, begin, end - begin, options_.seed, trial);
-          const Matrix<float> cues = chosen.attack->damage_cues(job);
+          const Matrix<float> cues = chosen.own
+                                         ? Matrix<float>::From(own_cues.Rows(begin, end - begin))
+                                         : chosen.attack->damage_cues(job);
           std::ranges::copy(job.RecallFrom(cues), result.scores.begin() + begin);
           if (keep_cues) std::ranges::copy(cues.values(), &result.cues(begin, 0));
         },
@@ -232,9 +241,10 @@ std::vector<EvaluationRow> Evaluate(const Model& model, const EvaluateOptions& o
     Reject("pairs is {}, but must be from 1 to the model's {}", *options.pairs,
            model.pairs().size());
   }
+  CheckOwnAttacks(options.attacks, options.own_attacks);
+  const bool standard = options.attacks.empty() && options.own_attacks.empty();
   return Evaluator(model, options, progress)
-      .Run(ExpandAttacks(options.attacks.empty() ? StandardAttacks(model.pairs())
-                                                 : options.attacks));
+      .Run(ExpandAttacks(standard ? StandardAttacks(model.pairs()) : options.attacks));
 }
 
 Matrix<float> AttackedCues(const Model& model, const std::string& attack, Side from, uint64_t seed,

@@ -51,8 +51,8 @@ float PaperOf(const AttackJob& job) { return IndexOf(job.pairs(), job.target.fro
 Attack ShiftAttack() {
   return {.name = "shift",
           .help = "moves a picture in a random direction",
-          .options = {{"pixels", OptionType::kInteger, "how far, along one axis or both", "2", 0,
-                       kMaxShift},
+          .options = {{"pixels", OptionType::kInteger, "how far to move, along one axis or both",
+                       "2", 0, kMaxShift},
                       {"fraction", OptionType::kReal, "the share of the bits to flip as well", "0",
                        0, 1}},
           .damage_cues = ShiftAtRandom,

@@ -223,8 +223,10 @@ class Diagnosis {
       PerSide<Matrix<float>> start;
       start[from] = Matrix<float>::From(pairs_.bits(from).Rows(source.pair, 1));
       start[Opposite(from)] = {1, pairs_.width(Opposite(from))};
-      result_.trace =
-          RunRounds(model_.memory(), std::move(start), from, {.trace = true}).results[0].trace;
+      SettleResult run =
+          RunRounds(model_.memory(), std::move(start), from, {.trace = true}).results[0];
+      result_.trace = std::move(run.trace);
+      result_.start = run.start;
     }
     std::vector<ScreenedCues> posed;
     for (const ScreenedCues& side : cues_) {
@@ -250,7 +252,7 @@ class Diagnosis {
 
 RecallResult NameState(const Pairs& pairs, Settled& settled, size_t row) {
   SettleResult& run = settled.results[row];
-  RecallResult result{.rounds = run.rounds, .trace = std::move(run.trace)};
+  RecallResult result{.rounds = run.rounds, .trace = std::move(run.trace), .start = run.start};
   const auto a = settled.states.a.Row(row), b = settled.states.b.Row(row);
   if (run.ending != Ending::kFixedPoint) {
     result.outcome = run.ending == Ending::kCycle ? Outcome::kCycle : Outcome::kLimit;

@@ -29,7 +29,8 @@ const std::vector<OptionSpec>& RecallOptionSpecs() {
   static const std::vector<OptionSpec> specs = WithAnswerOptions(
       {{"top", OptionType::kInteger, "also list the N nearest pairs", "", 1},
        {"within", OptionType::kReal, "also list the pairs within this distance", "", 0},
-       {"trace", OptionType::kFlag, "also give each half-step's field, state and energy"}});
+       {"trace", OptionType::kFlag,
+        "also give the starting state, and each half-step's field, state and energy"}});
   return specs;
 }
 

@@ -38,6 +38,11 @@ class Settler {
         active_(results_.size()),
         visited_(results_.size()) {
     std::iota(active_.begin(), active_.end(), 0);
+    for (size_t row = 0; options.trace && row < results_.size(); ++row) {
+      const auto a = states_.a.Row(row), b = states_.b.Row(row);
+      results_[row].start = std::make_shared<const StartState>(
+          StartState{{{a.begin(), a.end()}, {b.begin(), b.end()}}, memory.Energy(a, b)});
+    }
   }
 
   Settled Run(Side first) && {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/reject.h"
 #include "kernels/parallel.h"
 #include "recall/rounds.h"
 #include "recall/screened_cues.h"
@@ -57,6 +58,22 @@ Settled Settle(const Memory& memory, const Cues& cues, const SettleOptions& opti
       },
       [&](size_t done) { progress.Step("settling", done, count); });
   return settled;
+}
+
+std::vector<double> Energies(const Memory& memory, const Cues& states) {
+  if (states.a.empty() || states.b.empty()) Reject("an energy is of both sides. Give a and b");
+  std::vector<double> energies(CheckSettling(memory, states, 1));
+  kernels::ForEachRow(energies.size(), [&](size_t row) {
+    const PerSide<Matrix<float>> state = StartingStates(memory, states, row, row + 1);
+    const std::optional<double> energy = memory.Energy(state.a.values(), state.b.values());
+    if (!energy) {
+      Reject(
+          "this memory has no energy. That takes one set of weights for both directions, as "
+          "hebbian, perceptron, max-margin and sra have");
+    }
+    energies[row] = *energy;
+  });
+  return energies;
 }
 
 }  // namespace robam

@@ -5,6 +5,7 @@
 #include <bit>
 #include <chrono>
 #include <cmath>
+#include <iterator>
 #include <map>
 #include <tuple>
 
@@ -58,12 +59,14 @@ size_t WeightBytes(const Memory& memory) {
 }
 
 EvaluateOptions EvaluationOfRun(const Run& run, const Model& model, const ScoringOptions& options) {
-  return {.attacks = options.attacks.empty() ? StandardAttacks(model.pairs()) : options.attacks,
+  const bool standard = options.attacks.empty() && options.own_attacks.empty();
+  return {.attacks = standard ? StandardAttacks(model.pairs()) : options.attacks,
           .trials = options.trials,
           .seed = run.seed,
           .sign_first = options.sign_first,
           .with_lookup = false,
-          .recall = options.recall};
+          .recall = options.recall,
+          .own_attacks = options.own_attacks};
 }
 
 std::vector<CompareRow> ScoreRun(const Run& run, const RunModel& trained,
@@ -75,7 +78,8 @@ std::vector<CompareRow> ScoreRun(const Run& run, const RunModel& trained,
   if (!model.memory().traits().has_weights) {
     std::erase_if(evaluation.attacks, DamagesWeights);
     // The model's own figures still need a row to stand in.
-    if (evaluation.attacks.empty()) evaluation.attacks = {"clean"};
+    if (evaluation.attacks.empty() && evaluation.own_attacks.empty())
+      evaluation.attacks = {"clean"};
   }
   // Only `recalled` is reported, which refusal does not change.
   if (!model.memory().is_lookup()) {
@@ -91,7 +95,9 @@ std::vector<CompareRow> ScoreRun(const Run& run, const RunModel& trained,
                  .exact = model.certificate().exact,
                  .ceiling = LeastCeiling(pairs, progress),
                  .seconds = trained.seconds,
-                 .weight_bytes = WeightBytes(model.memory())};
+                 .weight_bytes = WeightBytes(model.memory()),
+                 .family = run.compared.family,
+                 .setting = run.compared.setting};
   std::vector<CompareRow> rows;
   for (const EvaluationRow& scored : Evaluate(model, evaluation, progress)) {
     row.attack = scored.attack;
@@ -132,9 +138,13 @@ std::vector<CompareRow> Compare(const Pairs& pairs, const ComparePlan& plan,
   for (size_t done = 0; done < runs.size(); ++done) {
     const Run& run = runs[done];
     const Progress within = WithinRun(progress, "comparing", done, runs.size());
-    const RunModel trained = TrainRun(pairs, run, within);
-    Comparison one{
-        pairs, ScoreRun(run, trained, plan.scoring, within), {RecordRun(run, *trained.model)}};
+    const bool sampled = plan.sampling.shuffle || plan.sampling.random;
+    const Pairs own = sampled ? SamplePairs(pairs, plan.sampling, run.pairs, run.seed) : pairs;
+    const RunModel trained = TrainRun(own, run, within);
+    Comparison one{.pairs = own,
+                   .rows = ScoreRun(run, trained, plan.scoring, within),
+                   .runs = {RecordRun(run, *trained.model)},
+                   .sampling = plan.sampling};
     if (plan.with_examples && run.seed == plan.seeds.front() &&
         (run.pairs == most_pairs || run.compared.model)) {
       one.examples = RecallExamples(run, *trained.model, plan.scoring, within);
@@ -143,6 +153,14 @@ std::vector<CompareRow> Compare(const Pairs& pairs, const ComparePlan& plan,
     if (on_run) on_run(std::move(one));
   }
   return rows;
+}
+
+void Comparison::Add(Comparison run) {
+  if (!run.examples.empty()) pairs = run.pairs;
+  sampling = run.sampling;
+  std::ranges::move(run.rows, std::back_inserter(rows));
+  std::ranges::move(run.runs, std::back_inserter(runs));
+  std::ranges::move(run.examples, std::back_inserter(examples));
 }
 
 std::vector<CompareSummary> Summarise(const std::vector<CompareRow>& rows) {
@@ -176,7 +194,7 @@ std::vector<CompareSummary> Summarise(const std::vector<CompareRow>& rows) {
          .stored = over_seeds(&CompareRow::stored),
          .flips = over_seeds(&CompareRow::flips),
          .exact = std::ranges::all_of(group, [](const CompareRow* row) { return row->exact; }),
-         .ceiling = first.ceiling,
+         .ceiling = static_cast<int>(over_seeds(&CompareRow::ceiling).least),
          .seconds = seconds.empty() ? std::nullopt : std::optional(StatisticOf(seconds)),
          .weight_bytes = over_seeds(&CompareRow::weight_bytes),
          .attack = first.attack,
@@ -185,9 +203,31 @@ std::vector<CompareSummary> Summarise(const std::vector<CompareRow>& rows) {
          .from = first.from,
          .input_mse = over_seeds(&CompareRow::input_mse),
          .output_mse = over_seeds(&CompareRow::output_mse),
-         .recalled = over_seeds(&CompareRow::recalled)});
+         .recalled = over_seeds(&CompareRow::recalled),
+         .family = first.family,
+         .setting = first.setting});
   }
   return summaries;
+}
+
+std::vector<CapacityPoint> CapacityCurves(const Comparison& comparison) {
+  std::map<std::string, size_t> ranks;
+  // By the rank of the name and the number of pairs, a row of each seed.
+  std::map<std::pair<size_t, size_t>, std::map<uint64_t, const CompareRow*>> runs;
+  for (const CompareRow& row : comparison.rows) {
+    runs[{ranks.try_emplace(row.name, ranks.size()).first->second, row.pairs}][row.seed] = &row;
+  }
+  const double bits = std::min(comparison.pairs.width(Side::kA), comparison.pairs.width(Side::kB));
+  std::vector<CapacityPoint> points;
+  for (const auto& [place, seeds] : runs) {
+    std::vector<double> stored;
+    for (const auto& [seed, row] : seeds) stored.push_back(row->stored);
+    const CompareRow& first = *seeds.begin()->second;
+    points.push_back({first.name, first.pairs, first.pairs / bits, stored.size(),
+                      StatisticOf(stored),
+                      1.0 * std::ranges::count(stored, first.pairs) / stored.size()});
+  }
+  return points;
 }
 
 }  // namespace robam

@@ -1,9 +1,12 @@
 // Turns what the user asked for into checked runs.
 #include <algorithm>
+#include <iterator>
 #include <set>
 
+#include "core/random.h"
 #include "core/reject.h"
 #include "core/spec.h"
+#include "core/text.h"
 #include "recall/recall_options.h"
 #include "robam/deep_memory.h"
 #include "robam/exponential_memory.h"
@@ -23,6 +26,7 @@ void CheckAttacks(const Pairs& pairs, const ScoringOptions& options) {
   }
   const Model model(pairs, memory);
   for (const AttackPoint& point : ExpandAttacks(options.attacks)) ChosenAttack(point.spec, model);
+  CheckOwnAttacks(options.attacks, options.own_attacks);
   if (options.trials < 1) Reject("trials is {}, but must be at least 1", options.trials);
 }
 
@@ -59,6 +63,21 @@ void RequireDistinct(const std::vector<T>& values, std::string_view what) {
   }
 }
 
+void CheckSampling(const Pairs& pairs, const ComparePlan& plan) {
+  const auto& [shuffle, random] = plan.sampling;
+  if (shuffle && random) {
+    Reject("each seed draws its own random pairs, so there is nothing to shuffle. Leave it out");
+  }
+  if (random && random->bits != PerSide{pairs.width(Side::kA), pairs.width(Side::kB)}) {
+    Reject("the random pairs must have as many bits as those given");
+  }
+  for (const ComparedMethod& compared : plan.methods) {
+    if (!compared.model || (!shuffle && !random)) continue;
+    Reject("model {} holds one set of pairs, but each seed has its own. {}", compared.name,
+           shuffle ? "Leave out shuffle" : "Fix them, as in random:pairs=20,seed=0");
+  }
+}
+
 }  // namespace
 
 ComparedMethod ParseMethod(std::string_view spec) {
@@ -66,12 +85,57 @@ ComparedMethod ParseMethod(std::string_view spec) {
   return {std::string(spec), method.name, SettingsInSpec(spec, method.options)};
 }
 
-std::vector<ComparedMethod> StandardMethods(const Pairs& pairs) {
+std::vector<ComparedMethod> SweepMethod(const ComparedMethod& compared) {
+  if (compared.model) return {compared};
+  std::vector<ComparedMethod> points;
+  for (const OptionSpec& option : FindMethod(compared.method).options) {
+    const auto given = compared.settings.find(option.name);
+    if (given == compared.settings.end()) continue;
+    const auto* list = std::get_if<std::string>(&given->second);
+    const bool is_list = option.type == OptionType::kIntegers || option.type == OptionType::kReals;
+    const char separator = is_list ? '/' : ',';
+    if (list == nullptr || list->find(separator) == list->npos) continue;
+    if (!points.empty() || !compared.family.empty()) {
+      Reject("method {} sweeps two options. Sweep one at a time", compared.name);
+    }
+    std::string name = compared.name.empty() ? compared.method : compared.name;
+    const std::string typed = option.name + '=' + *list;
+    if (name.find(typed) == name.npos) name += (name.find(':') == name.npos ? ':' : ',') + typed;
+    const auto named = [&](const std::string& part) {
+      return std::string(name).replace(name.find(typed), typed.size(), part);
+    };
+    for (const std::string_view value : SplitTrimmed(*list, separator)) {
+      ComparedMethod& point = points.emplace_back(compared);
+      point.settings[option.name] = std::string(value);
+      point.family = named(option.name);
+      point.setting = fmt::format("{}={}", option.name, value);
+      point.name = named(point.setting);
+    }
+  }
+  return points.empty() ? std::vector{compared} : points;
+}
+
+Sampling SamplingOf(std::string_view source, bool shuffle) {
+  const std::optional<RandomSource> random = ParseRandomSource(source);
+  return {shuffle, random && !random->seed ? std::optional(random->patterns) : std::nullopt};
+}
+
+Pairs SamplePairs(const Pairs& pairs, const Sampling& sampling, size_t count, uint64_t seed) {
+  if (sampling.random) return DrawPairs(*sampling.random, count, seed);
+  // FirstPairs refuses a count that is out of range.
+  if (!sampling.shuffle || count < 1 || count > pairs.size()) return FirstPairs(pairs, count);
+  constexpr uint64_t kStream = uint64_t{1} << 61;  // Apart from those of training and attacks.
+  std::vector<size_t> order = Random(seed, {kStream}).Sample(pairs.size(), pairs.size());
+  order.resize(count);
+  return SelectPairs(pairs, order);
+}
+
+std::vector<ComparedMethod> StandardMethods(const Pairs& pairs, std::optional<size_t> count) {
   const double weights = static_cast<double>(pairs.width(Side::kA)) * pairs.width(Side::kB);
   std::vector<const char*> names;
   if (!pairs.many_to_one() && weights <= kMostStandardWeights) {
     names = {"hebbian", "pseudo-inverse"};
-    if (pairs.size() <= kMostStandardPairs) {
+    if (count.value_or(pairs.size()) <= kMostStandardPairs) {
       names.insert(names.end(), {"max-margin", "sra", "same", "noise-trained"});
     }
   }
@@ -81,9 +145,9 @@ std::vector<ComparedMethod> StandardMethods(const Pairs& pairs) {
   return methods;
 }
 
-std::string StandardMethodsWarning(const Pairs& pairs) {
+std::string StandardMethodsWarning(const Pairs& pairs, std::optional<size_t> count) {
   if (pairs.many_to_one() ||
-      std::ranges::count(StandardMethods(pairs), "max-margin", &ComparedMethod::name) > 0)
+      std::ranges::count(StandardMethods(pairs, count), "max-margin", &ComparedMethod::name) > 0)
     return "";
   return "the slower methods are left out at this size. Name them with --method, or take fewer or "
          "smaller patterns";
@@ -110,14 +174,19 @@ std::vector<Run> ExpandPlan(const Pairs& pairs, const ComparePlan& plan) {
     if (count < 1 || count > pairs.size())
       Reject("pairs is {}, but must be from 1 to the {} given", count, pairs.size());
   }
-  std::vector<ComparedMethod> methods =
-      plan.methods.empty() ? StandardMethods(FirstPairs(pairs, std::ranges::max(counts)))
-                           : plan.methods;
+  CheckSampling(pairs, plan);
+  const size_t most = std::ranges::max(counts);
+  const Pairs used = plan.sampling.shuffle ? pairs : FirstPairs(pairs, most);
+  std::vector<ComparedMethod> methods;
+  for (const ComparedMethod& compared :
+       plan.methods.empty() ? StandardMethods(used, most) : plan.methods) {
+    std::ranges::move(SweepMethod(compared), std::back_inserter(methods));
+  }
   std::vector<std::string> names;
   for (ComparedMethod& compared : methods) {
     if (compared.model) compared.method = compared.model->provenance().method;
     if (compared.name.empty()) compared.name = compared.method;
-    CheckMethod(pairs, compared);
+    CheckMethod(compared.model ? pairs : used, compared);
     names.push_back(compared.name);
   }
   if (plan.seeds.empty()) Reject("there are no seeds. Give at least one");
@@ -143,7 +212,7 @@ std::vector<Run> ExpandPlan(const Pairs& pairs, const ComparePlan& plan) {
 std::vector<ComparePlan> SplitPlan(const Pairs& pairs, const ComparePlan& plan) {
   std::vector<ComparePlan> plans;
   for (const Run& run : ExpandPlan(pairs, plan))
-    plans.push_back({{run.compared}, {run.pairs}, {run.seed}, plan.scoring});
+    plans.push_back({{run.compared}, {run.pairs}, {run.seed}, plan.scoring, false, plan.sampling});
   return plans;
 }
 

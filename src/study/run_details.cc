@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <type_traits>
 
+#include "robam/cells.h"
 #include "study/runs.h"
 
 namespace robam {
@@ -22,14 +23,19 @@ RunRecord RecordRun(const Run& run, const Model& model) {
 std::vector<Example> RecallExamples(const Run& run, const Model& model,
                                     const ScoringOptions& options, const Progress& progress) {
   const Pairs& pairs = model.pairs();
-  if (std::max(pairs.width(Side::kA), pairs.width(Side::kB)) > kMaxExampleBits) return {};
+  for (const Side side : kSides) {
+    // Grey levels are drawn as pixels, however many bits spell each.
+    const Cells cells(pairs, side);
+    if (pairs.width(side) / (cells.grey() ? cells.bits() : 1) > kMaxExampleBits) return {};
+  }
   EvaluateOptions evaluation = EvaluationOfRun(run, model, options);
   evaluation.trials = 1;
   evaluation.pairs = std::min(kExamplePairs, pairs.size());
   std::erase_if(evaluation.attacks, [](const std::string& spec) {
     return DamagesWeights(spec) || ExpandAttacks({spec}).size() > 1;
   });
-  if (evaluation.attacks.empty()) return {};
+  std::erase_if(evaluation.own_attacks, [](const OwnAttack& own) { return !own.sweep.empty(); });
+  if (evaluation.attacks.empty() && evaluation.own_attacks.empty()) return {};
 
   std::vector<Example> examples;
   evaluation.on_cues = [&](const std::string& attack, Side from, Matrix<float> damaged) {

@@ -2,7 +2,7 @@
 
 #include <chrono>
 #include <functional>
-#include <optional>
+#include <limits>
 #include <string_view>
 
 #include "kernels/stop_scope.h"
@@ -29,7 +29,7 @@ class TimeBudget {
   [[nodiscard]] bool Continue(std::string_view stage, double done, double total, double share = 1) {
     interrupted_ = interrupted_ || !progress_.Continue(stage, done, total);
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
-    const bool late = seconds_ && elapsed.count() >= share * *seconds_;
+    const bool late = elapsed.count() >= share * seconds_;
     timed_out_ = timed_out_ || late;
     return !interrupted_ && !late;
   }
@@ -59,7 +59,7 @@ class TimeBudget {
 
  private:
   const Progress& progress_;
-  std::optional<double> seconds_;
+  double seconds_ = std::numeric_limits<double>::infinity();
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   bool interrupted_ = false, timed_out_ = false;
 };

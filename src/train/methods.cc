@@ -5,6 +5,7 @@ namespace robam {
 
 Method ExponentialMethod();
 Method HebbianMethod();
+Method PerceptronMethod();
 Method MultipleTrainingMethod();
 Method GeneticMethod();
 Method MaxToleranceMethod();
@@ -21,11 +22,12 @@ Method DetectorMethod();
 
 const std::vector<Method>& Methods() {
   static const std::vector<Method> methods = {
-      ExponentialMethod(),   HebbianMethod(),      MultipleTrainingMethod(),
-      GeneticMethod(),       MaxToleranceMethod(), MaxMarginMethod(),
-      PseudoInverseMethod(), SraMethod(),          BpMethod(),
-      OrthMethod(),          AlignMethod(),        SameMethod(),
-      DiffMethod(),          NoiseTrainedMethod(), DetectorMethod(),
+      ExponentialMethod(), HebbianMethod(),       MultipleTrainingMethod(),
+      GeneticMethod(),     MaxToleranceMethod(),  PerceptronMethod(),
+      MaxMarginMethod(),   PseudoInverseMethod(), SraMethod(),
+      BpMethod(),          OrthMethod(),          AlignMethod(),
+      SameMethod(),        DiffMethod(),          NoiseTrainedMethod(),
+      DetectorMethod(),
   };
   return methods;
 }

@@ -66,7 +66,7 @@ def test_the_summary_and_the_csv_follow_from_the_rows(robam, sides):
     for written, row in zip(read_rows("rows.csv"), result["rows"], strict=True):
         assert list(written) == list(row)
         for key, value in row.items():
-            parsed = written[key] if isinstance(value, str) else json.loads(written[key])
+            parsed = written[key] if isinstance(value, str) else json.loads(written[key] or "null")
             assert parsed == (pytest.approx(value, abs=1e-6) if key == "seconds" else value)
 
 

@@ -56,7 +56,7 @@ def test_labels_stay_text_and_the_page_fetches_nothing(study):
     Reader().feed((folder / "page.html").read_text(encoding="utf-8"))
     assert tags.count("script") == 1
     assert not {"img", "b", "link"} & set(tags)
-    assert all(link.startswith("data:image/png;") for link in links)
+    assert all(link.startswith(("data:image/png;", "#")) for link in links)
     assert {MODEL, result["command"], "0, 1, 2", f"robam {result['version']}"} <= set(texts)
     for path in (folder / "figures").iterdir():
         ElementTree.parse(path)
@@ -108,6 +108,54 @@ def test_a_curve_and_its_band_read_back_as_the_summary(study):
     assert heights("polyline") == pytest.approx([line["mean"] for line in lines], abs=1e-3)
     band = [line["most"] for line in lines] + [line["least"] for line in reversed(lines)]
     assert heights("polygon") == pytest.approx(band, abs=1e-3)
+
+
+def test_the_page_opens_with_contents_findings_and_curves(study):
+    page = (study[0] / "page.html").read_text(encoding="utf-8")
+    headings = re.findall(r'<h2 id="(\w+)">(.*?)<', page)
+    assert [title for _, title in headings[:3]] == ["Findings", "Curves", "Results"]
+    assert re.findall(r'<a href="#(\w+)">(.*?)<', page[: page.index("<h2")]) == headings
+    assert page.index("<svg") < page.index("<table")
+
+
+def legend_colours(chart):
+    """By name: a sample of the line and a marker come before each text of the legend."""
+    parts = list(chart)
+    return {
+        text.text: marker.get("stroke")
+        for line, marker, text in zip(parts, parts[1:], parts[2:], strict=False)
+        if line.get("stroke-dasharray") and text.tag == f"{SVG}text" and marker.get("stroke")
+    }
+
+
+def test_a_method_has_one_colour_in_every_figure_and_report(robam, study):
+    plan = ["--method", "bp", "--method", "exponential", "--method", "hebbian", "--seeds", 1]
+    robam("compare", "shen-cruz", *plan, "--attack", "noise:sigma=0,1", "--figures", "figures")
+    paths = [*Path("figures").iterdir(), *(study[0] / "figures").iterdir()]
+    seen = [
+        pair for path in paths for pair in legend_colours(ElementTree.parse(path).getroot()).items()
+    ]
+    colours = dict(seen)
+    assert len(colours) == len(set(seen)) == 5
+    assert len({colours[name] for name in ("hebbian", "bp:hidden=12", MODEL)}) == 3
+
+
+def test_series_at_100_stand_apart_and_bounds_are_marked(robam):
+    plan = ["random:bits=64", "--pairs", "2,3", "--attack", "clean", "--seeds", 1]
+    plan += ["--method", "exponential", "--method", "pseudo-inverse", "--figures", "figures"]
+    robam("compare", *plan)
+    assert "lower bound" not in Path("figures/flips.svg").read_text()
+    rows = robam.json("compare", *plan, "--method", "bp")["rows"]
+    assert {row["recalled"] for row in rows} == {1}
+    paths = [path.get("d") for path in figure(Path(), "capacity-clean-from-a").iter(f"{SVG}path")]
+    markers = [re.match(r"M(\S+) ([\d.]+)m", path) for path in paths]
+    top = min(float(marker[2]) for marker in markers if marker)
+    across = sorted(float(marker[1]) for marker in markers if marker and float(marker[2]) == top)
+    assert len(across) == 6
+    assert min(np.diff(across)) > 8
+    flips = Path("figures/flips.svg").read_text()
+    assert "lower bound" in flips
+    assert flips.count('class="lower-bound"') == 2 + 1  # The points of bp, and the key.
 
 
 IN_THE_BROWSER = """<script>

@@ -103,7 +103,7 @@ def lost_states(a, b, weights, flips):
 
 def test_shen_and_cruz_are_reproduced(robam, everything):
     study = everything["shen-cruz"]
-    assert [claim["verdict"] for claim in study["claims"]] == ["holds"] * 4
+    assert [claim["verdict"] for claim in study["claims"]] == ["holds"] * 5
     robam("train", "shen-cruz", "-o", "pairs.safetensors")
     a, b = (load_file("pairs.safetensors")[side].reshape(3, 25).astype(int) for side in "ab")
     measures = {run["name"]: run["measures"] for run in study["runs"]}
@@ -116,7 +116,7 @@ def test_the_text_and_the_page_show_the_paper_beside_us(robam):
     text = robam("reproduce", "shen-cruz", "--quick", "--report", "page.html").stdout
     assert "built-in pairs" in text
     assert ["paper", "ours"] * 5 == next(x for x in text.splitlines() if "ours" in x).split()[2:]
-    assert text.count("Verdict: holds\n") == 4
+    assert text.count("Verdict: holds\n") == 5
     assert "Training: fitness" in Path("page.html").read_text(encoding="utf-8")
 
 
@@ -127,3 +127,30 @@ def test_mistakes_are_refused(robam, sets):
     assert "50" in robam.error("reproduce", "script", "--data", sets)
     onto_input = ["--quick", "--data", sets, "--csv", sets / "script_seal.npy"]
     assert "would overwrite" in robam.error("reproduce", "script", *onto_input)
+
+
+def test_dummy_bits_agree_with_enumeration_in_numpy(robam):
+    (study,) = robam.json("reproduce", "shen-cruz", "--quick")["studies"]
+    cells = {(c["name"], c["column"]): c["ours"]["mean"] for c in study["tables"][1]["cells"]}
+    robam("train", "shen-cruz", "-o", "m")
+    plain = [load_file("m")[side].reshape(3, 25).astype(int) for side in "ab"]
+    for dummies in (0, 16):
+        extra = np.tile([[1, 1, 1, 1], [1, -1, 1, -1], [1, 1, -1, -1]], dummies // 4)
+        a, b = (np.hstack([side, extra]) for side in plain)
+        lost, radius = 0, np.inf
+        for near, far in ((a, b), (b, a)):
+            matrix = near.T @ far
+            for x, y in zip(near, far, strict=True):
+                votes = -np.sort(-x[:, None] * matrix * y, axis=0)
+                left = (votes.sum(0) - 2 * votes.cumsum(0)).min(1)
+                radius = min(radius, 1 + np.argmax(left <= 0))
+                flips = np.array(list(itertools.combinations(range(25), 4)))
+                cues = np.tile(np.r_[x[:25], np.zeros(dummies)], (len(flips), 1))
+                cues[np.arange(len(flips))[:, None], flips] *= -1
+                answers = np.zeros_like(cues)
+                for _ in range(8):
+                    answers = np.sign(2 * cues @ matrix + answers)
+                    cues = np.sign(2 * answers @ matrix.T + cues)
+                lost += (answers[:, :25] != y[:25]).any(1).sum()
+        name = f"hebbian with {dummies} dummy bits"
+        assert (cells[name, "F"], cells[name, "at 4"]) == (radius, lost)

@@ -56,6 +56,7 @@ def test_the_matrix_and_the_trace_are_the_textbook_ones(robam):
     assert result["trace"][0]["field"] == (cue @ matrix).tolist()
     assert result["trace"][0]["energy"] == -cue @ matrix @ b
     assert result["trace"][1]["field"] == (matrix @ b).tolist()
+    assert result["start"] == {"a": cue.tolist(), "b": [0, 0, 0, 0], "energy": 0}
     assert (result["index"], result["distance"], result["b"]) == (1, 1.5, "1010")
 
 
@@ -211,3 +212,11 @@ def test_hex_and_packed_sides_are_shown_as_hex(robam):
     robam("train", "a.npy", "ff0a,1234", "--coding", "packed,hex", "-o", "m")
     row = robam("recall", "m", "--b", "ff?a").stdout.splitlines()[1]
     assert row.split()[-2:] == ["deadbeef" * 3, "ff0a"]
+
+
+def test_the_trace_draws_pictures(robam):
+    robam("train", "shen-cruz", "--method", "hebbian", "-o", "m")
+    cue = "?1000" + "11000" + "00100" + "00011" + "00011"
+    lines = robam("recall", "m", "--a", cue, "--trace").stdout.splitlines()
+    assert lines[1:5] == ["start, energy 0", "A       B", "?#...   ?????", "##...   ?????"]
+    assert lines[11:17] == ["B", ".###.", ".....", ".###.", ".....", "#####"]

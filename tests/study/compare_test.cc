@@ -42,6 +42,33 @@ TEST(Compare, RunsInAnyOrderGiveTheSerialRows) {
   EXPECT_EQ(Untimed(joined), Untimed(Compare(pairs, plan)));
 }
 
+TEST(Compare, SplitRunsKeepTheirSamplingSweepAndOwnAttack) {
+  const Pairs pairs = RandomPairs(9, 30, 22, 1);
+  const auto invert = [](const Model& model, Side from, uint64_t /*seed*/, uint64_t /*trial*/) {
+    auto cues = Matrix<float>::From(model.pairs().bits(from));
+    for (float& value : cues.values()) value = -value;
+    return cues;
+  };
+  ComparePlan plan = SmallPlan();
+  plan.methods = {ParseMethod("perceptron:epochs=1,20")};
+  plan.scoring = {.own_attacks = {{"invert", invert}}};
+  const std::vector<CompareRow> unsampled = Untimed(Compare(pairs, plan));
+  for (const Sampling& sampling : {Sampling{true}, Sampling{.random = RandomPatterns{{30, 22}}}}) {
+    plan.sampling = sampling;
+    std::vector<CompareRow> joined;
+    for (const ComparePlan& run : SplitPlan(pairs, plan)) {
+      for (const CompareRow& row : Compare(pairs, run)) {
+        EXPECT_EQ(row.family, "perceptron:epochs");
+        EXPECT_EQ(row.input_mse, 4);
+        joined.push_back(row);
+      }
+    }
+    EXPECT_EQ(joined.size(), 2 * 2 * 2 * 2);
+    EXPECT_EQ(Untimed(joined), Untimed(Compare(pairs, plan)));
+    EXPECT_NE(Untimed(joined), unsampled);
+  }
+}
+
 TEST(Compare, ARowIsWhatTrainingAndEvaluatingWithItsSeedGive) {
   const Pairs pairs = RandomPairs(6, 30, 22, 2);
   const Model model = Train(pairs, {"sra", {{"hidden", "16"}}, 9});

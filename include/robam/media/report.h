@@ -16,7 +16,7 @@ struct Report {
     std::string text;
   };
 
-  struct Heading {  // Over figures, and so left out of the text form.
+  struct Heading {  // Left out of the text form.
     std::string text;
   };
 
@@ -44,6 +44,7 @@ struct Report {
 
   std::string title;
   std::vector<std::pair<std::string, std::string>> facts;  // How it was made.
+  Section findings;  // A page opens with these, and a terminal, which scrolls, ends with them.
   std::vector<Section> sections;
 };
 

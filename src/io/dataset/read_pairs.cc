@@ -10,6 +10,7 @@
 #include "patterns/sources.h"
 #include "robam/limits.h"
 #include "robam/media/builtin.h"
+#include "robam/random_pairs.h"
 
 namespace robam {
 namespace io {
@@ -34,6 +35,9 @@ class PairsReader {
   }
 
   PairsRead Read(const PatternSource& a, std::optional<PatternSource> b) {
+    if (!a.contents && !a.values) {
+      if (const auto random = ParseRandomSource(a.name)) return Draw(*random, b.has_value());
+    }
     const auto names_builtin = [&](const BuiltinPairs& pairs) { return IsWord(a, pairs.name); };
     const bool own_columns =
         options_.b.given.contains("columns") && !options_.b.values.shared.contains("columns");
@@ -65,6 +69,22 @@ class PairsReader {
   }
 
  private:
+  PairsRead Draw(const RandomSource& random, bool with_b) const {
+    if (with_b)
+      Reject("random pairs have both sides. Leave out B, and give its width as bits=64x48");
+    for (const auto& [name, value] : given_.Texts()) {
+      if (name != "pairs") Reject("--{} has no effect on random pairs. Leave it out", name);
+    }
+    if (!random.pairs && !wanted_)
+      Reject("say how many random pairs, as in random:pairs=20,bits=64");
+    const size_t count = wanted_ ? *wanted_ : *random.pairs;
+    if (count > random.pairs.value_or(count)) {
+      Reject("--pairs is {}, but there are only {} random pairs. Ask for more", count,
+             *random.pairs);
+    }
+    return {DrawPairs(random.patterns, count, random.seed.value_or(0))};
+  }
+
   PairsRead WithOwnNames(std::vector<std::string> names) {
     if (names.empty()) {
       Reject(

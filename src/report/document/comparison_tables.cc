@@ -6,18 +6,13 @@
 #include "core/printable.h"
 #include "core/text.h"
 #include "report/document/comparison_views.h"
+#include "robam/cells.h"
 
 namespace robam::report {
 namespace {
 
 // More would not fit a terminal or a printed page.
 constexpr size_t kMostMethodColumns = 8;
-
-std::string StoredText(const CompareSummary& summary) {
-  const Statistic& stored = summary.stored;
-  return stored.least == stored.most ? NumberText(stored.least)
-                                     : fmt::format("{}-{}", stored.least, stored.most);
-}
 
 std::string SecondsText(const CompareSummary& summary) {
   if (!summary.seconds) return "";
@@ -75,7 +70,7 @@ class MethodColumns {
 
   void AddModelRows(const std::vector<CompareSummary>& block, Report::Table& table) const {
     const std::pair<std::string, CellText> lines[] = {
-        {"stored", StoredText},
+        {"stored", [](const CompareSummary& summary) { return CountText(summary.stored); }},
         {fmt::format("flips (ceiling {})", block.front().ceiling), FlipsText},
         {"seconds", SecondsText},
         {"weights", WeightsText}};
@@ -104,6 +99,30 @@ class MethodColumns {
 
 size_t SeedCount(const Comparison& comparison) {
   return Distinct(comparison.rows, &CompareRow::seed).size();
+}
+
+std::vector<CompareSummary> OneForEachModel(const std::vector<CompareSummary>& summaries) {
+  std::set<std::pair<std::string, size_t>> seen;
+  std::vector<CompareSummary> models;
+  for (const CompareSummary& summary : summaries) {
+    if (seen.emplace(summary.name, summary.pairs).second) models.push_back(summary);
+  }
+  return models;
+}
+
+std::string DamageUnits(const Pairs& pairs) {
+  const auto unit = [&](Side side) {
+    const Cells cells(pairs, side);
+    return cells.plain() ? "flipped bits" : fmt::format("{}s", cells.unit());
+  };
+  const std::string a = unit(Side::kA), b = unit(DamagedSides(pairs).back());
+  return a == b ? a : a + " or " + b;
+}
+
+// Rounding must not turn a few lost pairs into none.
+std::string CountText(const Statistic& count) {
+  if (count.least == count.most) return NumberText(count.least);
+  return fmt::format("{:.1f} ± {:.1f}", std::min(count.mean, count.most - 0.1), count.spread);
 }
 
 std::string FlipsText(const CompareSummary& summary) {
@@ -141,6 +160,23 @@ std::vector<Report::Table> ResultTables(const Comparison& comparison) {
   errors.back().note = fmt::format("Four times the rate of wrong bits, {}.", statistic);
   tables.insert(tables.end(), errors.begin(), errors.end());
   return tables;
+}
+
+std::vector<Report::Block> CapacityTable(const Comparison& comparison) {
+  const std::vector<CapacityPoint> points = CapacityCurves(comparison);
+  if (Distinct(points, &CapacityPoint::pairs).size() < 2) return {};
+  Report::Table table{
+      .title = "Capacity",
+      .note = "load: pairs for each bit of the narrower side. stored: mean ± standard deviation.",
+      .headings = {"name", ">pairs", ">load", ">stored", ">least", ">most",
+                   ">seeds that store all"},
+      .detail = true};
+  for (const auto& [name, pairs, load, seeds, stored, all_stored] : points) {
+    table.rows.push_back({name, std::to_string(pairs), fmt::format("{:.3g}", load),
+                          CountText(stored), NumberText(stored.least), NumberText(stored.most),
+                          fmt::format("{:.0f} of {}", all_stored * seeds, seeds)});
+  }
+  return {table};
 }
 
 Report::Table SettingsTable(const Comparison& comparison) {

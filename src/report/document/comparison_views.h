@@ -13,6 +13,12 @@
 namespace robam::report {
 
 size_t SeedCount(const Comparison& comparison);
+// The first summary of each name and number of pairs.
+std::vector<CompareSummary> OneForEachModel(const std::vector<CompareSummary>& summaries);
+// "flipped bits", or what else guarantees count on these pairs.
+std::string DamageUnits(const Pairs& pairs);
+// "20", or "8.3 ± 2.0" if the seeds differ.
+std::string CountText(const Statistic& count);
 // "31", "≥4" for a lower bound, or "-" if some seed lost a pair.
 std::string FlipsText(const CompareSummary& summary);
 
@@ -35,8 +41,19 @@ auto Distinct(const std::vector<Item>& items, Key key) {
 std::vector<Report::Table> ResultTables(const Comparison& comparison);
 Report::Table SettingsTable(const Comparison& comparison);
 
-// Curves, pictures and training histories, under headings. `captions` are by attack.
-std::vector<Report::Block> ComparisonFigures(const Comparison& comparison,
-                                             const std::map<std::string, std::string>& captions);
+// Nothing unless there are several numbers of pairs.
+std::vector<Report::Block> CapacityTable(const Comparison& comparison);
+std::vector<Report::Block> ComparisonFindings(const Comparison& comparison);
+
+// The colour and marker of each name and family. They differ within a report, and a method that
+// goes by its own name has the same in every report.
+using Styles = std::map<std::string, size_t>;
+Styles StylesOf(const std::vector<CompareRow>& rows);
+
+std::vector<Report::Block> ComparisonCurves(const Comparison& comparison, const Styles& styles);
+std::vector<Report::Block> TrainingCurves(const Comparison& comparison, const Styles& styles);
+// `captions` are by attack.
+std::vector<Report::Block> ExamplePictures(const Comparison& comparison,
+                                           const std::map<std::string, std::string>& captions);
 
 }  // namespace robam::report

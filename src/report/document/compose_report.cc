@@ -35,23 +35,33 @@ class FigureNames {
   std::set<std::string> taken_;
 };
 
-// What matters most comes first: the results, the claims, the figures, and then the details.
-void AppendComparison(const Comparison& comparison, const std::vector<JudgedClaim>& claims,
+// What matters most comes first: the curves, the results, the claims, and then the details.
+void AppendComparison(const Comparison& comparison, const Styles& styles,
+                      const std::vector<JudgedClaim>& claims,
                       const std::map<std::string, std::string>& captions, const std::string& prefix,
                       std::vector<Report::Block>& blocks) {
-  std::vector<Report::Table> tables = ResultTables(comparison);
-  const auto details = std::ranges::find_if(tables, &Report::Table::detail);
-  blocks.insert(blocks.end(), tables.begin(), details);
-  blocks.insert(blocks.end(), claims.begin(), claims.end());
   FigureNames names;
-  for (Report::Block& block : ComparisonFigures(comparison, captions)) {
-    if (auto* figure = std::get_if<Report::Figure>(&block)) {
-      figure->name = names.Take(prefix + figure->name);
+  const auto add = [&](const char* heading, std::vector<Report::Block> more) {
+    if (!more.empty()) blocks.emplace_back(Report::Heading{heading});
+    for (Report::Block& block : more) {
+      if (auto* figure = std::get_if<Report::Figure>(&block)) {
+        figure->name = names.Take(prefix + figure->name);
+      }
+      blocks.push_back(std::move(block));
     }
-    blocks.push_back(std::move(block));
-  }
-  blocks.insert(blocks.end(), details, tables.end());
-  blocks.emplace_back(SettingsTable(comparison));
+  };
+  const std::vector<Report::Table> tables = ResultTables(comparison);
+  const auto first_detail = std::ranges::find_if(tables, &Report::Table::detail);
+  std::vector<Report::Block> details = CapacityTable(comparison);
+  details.insert(details.end(), first_detail, tables.end());
+  details.emplace_back(SettingsTable(comparison));
+
+  add("Curves", ComparisonCurves(comparison, styles));
+  add("Results", {tables.begin(), first_detail});
+  add("Claims", {claims.begin(), claims.end()});
+  add("Cues and what is recalled from them", ExamplePictures(comparison, captions));
+  add("Training", TrainingCurves(comparison, styles));
+  add("Details", std::move(details));
 }
 
 Report BareReport(std::string title, const std::string& command,
@@ -74,8 +84,13 @@ Report::Table SideBySide(const PaperTable& paper, size_t seeds) {
   Report::Table table{paper.title, paper.note, {"method", ">pairs"}};
   const bool attacked = !paper.lines.front().attack.empty();
   if (attacked) table.headings.insert(table.headings.begin(), "attack");
-  table.over.resize(table.headings.size());
+  const bool only_ours = std::isnan(paper.lines.front().cells.front().paper);
+  if (!only_ours) table.over.resize(table.headings.size());
   for (const std::string& column : paper.columns) {
+    if (only_ours) {
+      table.headings.push_back('>' + column);
+      continue;
+    }
     table.over.insert(table.over.end(), {column, ""});
     table.headings.insert(table.headings.end(), {">paper", ">ours"});
   }
@@ -84,6 +99,10 @@ Report::Table SideBySide(const PaperTable& paper, size_t seeds) {
     if (attacked) row.insert(row.begin(), line.attack);
     for (size_t i = 0; i < line.cells.size(); ++i) {
       const auto& [printed, ours] = line.cells[i];
+      if (only_ours) {
+        row.push_back(ours ? CountText(*ours) : "");
+        continue;
+      }
       // The inputs only show that the attacks match, so their spread would be clutter.
       const size_t shown_seeds = paper.columns[i].starts_with("input") ? 1 : seeds;
       row.insert(row.end(), {NumberText(printed), ours ? SpreadText(*ours, shown_seeds) : ""});
@@ -124,13 +143,17 @@ Report ComparisonReport(const Comparison& comparison, const std::string& command
   Report page = report::BareReport("Comparison of methods", command,
                                    report::Distinct(comparison.rows, &CompareRow::seed));
   page.facts.emplace_back("pairs", report::SidesText(comparison.pairs));
-  report::AppendComparison(comparison, {}, {}, "", page.sections.emplace_back().blocks);
+  page.findings = {"Findings", report::ComparisonFindings(comparison)};
+  report::AppendComparison(comparison, report::StylesOf(comparison.rows), {}, {}, "",
+                           page.sections.emplace_back().blocks);
   return page;
 }
 
 Report StudiesReport(const std::vector<StudyResult>& results, const std::string& command) {
   std::vector<uint64_t> seeds;
+  std::vector<CompareRow> rows;
   for (const StudyResult& result : results) {
+    rows.insert(rows.end(), result.comparison.rows.begin(), result.comparison.rows.end());
     for (const RunRecord& run : result.comparison.runs) seeds.push_back(run.seed);
   }
   Report page = report::BareReport("The papers' experiments, repeated", command,
@@ -139,6 +162,7 @@ Report StudiesReport(const std::vector<StudyResult>& results, const std::string&
                           "Shen and Cruz (2003) for the study shen-cruz; Millidge and others "
                           "(2022) for hopfield; Lin, Yeap, Kiringa and "
                           "Zhang (2025, arXiv 2511.11902) for the others");
+  const report::Styles styles = report::StylesOf(rows);
   for (const StudyResult& result : results) {
     const Comparison& comparison = result.comparison;
     Report::Section section{result.study.name + ": " + result.study.summary};
@@ -154,11 +178,14 @@ Report StudiesReport(const std::vector<StudyResult>& results, const std::string&
     for (const PaperTable& table : result.tables) {
       section.blocks.emplace_back(report::SideBySide(table, report::SeedCount(comparison)));
     }
-    report::AppendComparison(comparison, result.claims, result.captions, result.study.name + ' ',
-                             section.blocks);
+    report::AppendComparison(comparison, styles, result.claims, result.captions,
+                             result.study.name + ' ', section.blocks);
     page.sections.push_back(std::move(section));
   }
-  if (results.size() > 1) page.sections.push_back({"Verdicts", {report::VerdictTable(results)}});
+  if (Report::Table verdicts = report::VerdictTable(results); !verdicts.rows.empty()) {
+    verdicts.detail = results.size() == 1;  // A terminal has just shown them.
+    page.findings = {"Verdicts", {verdicts}};
+  }
   return page;
 }
 

@@ -23,6 +23,9 @@ h1 { font-size: 1.6em; }
 h2 { font-size: 1.25em; margin-top: 2em; padding-top: .6em; border-top: 2px solid; }
 h3 { font-size: 1em; margin: 1.6em 0 .4em; }
 h2, h3 { break-after: avoid; }
+nav ol { columns: 20em; margin: 0; font-size: 13px; }
+nav a { color: #0060a0; }
+p { overflow-wrap: anywhere; }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: .2em 1em; }
 dt, .note, figcaption { color: #555; }
 dd { margin: 0; overflow-wrap: anywhere; }
@@ -130,32 +133,49 @@ struct HtmlBlock {
   }
 };
 
+// Sections, with an entry in the contents for each title, or for each heading if there is no title.
+struct PageBody {
+  std::string html, contents;
+  size_t entries = 0;
+
+  void Begin(std::string_view title) {
+    if (title.empty()) return;
+    ++entries;
+    html += Element("h2", title, fmt::format(R"( id="s{}")", entries));
+    contents += "<li>" + Element("a", title, fmt::format(R"( href="#s{}")", entries)) + "</li>";
+  }
+
+  void Add(const Report::Section& section) {
+    if (!section.blocks.empty()) Begin(section.title);
+    for (const Report::Block& block : section.blocks) {
+      const auto* heading = std::get_if<Report::Heading>(&block);
+      if (heading != nullptr && section.title.empty()) {
+        Begin(heading->text);
+      } else {
+        html += std::visit(HtmlBlock(), block);
+      }
+    }
+  }
+};
+
 }  // namespace
 }  // namespace report
 
 std::string ReportHtml(const Report& report) {
   using report::Element;
-  std::string html = std::string(report::kPageHead) + Element("title", report.title) +
-                     "</head>\n<body>\n" + Element("h1", report.title) + "<dl>\n";
+  report::PageBody body;
+  body.Add(report.findings);
+  for (const Report::Section& section : report.sections) body.Add(section);
+  body.Begin("How this was made");
+  body.html += "<dl>\n";
   for (const auto& [name, value] : report.facts) {
-    if (!value.empty()) html += Element("dt", name) + Element("dd", value);
+    if (!value.empty()) body.html += Element("dt", name) + Element("dd", value);
   }
-  html += "</dl>\n";
-  const std::vector<Report::Section>& sections = report.sections;
-  if (sections.size() > 1) {
-    html += "<nav><ul>\n";
-    for (size_t i = 0; i < sections.size(); ++i) {
-      html += "<li>" + Element("a", sections[i].title, fmt::format(R"( href="#s{}")", i)) + "</li>";
-    }
-    html += "</ul></nav>\n";
-  }
-  for (size_t i = 0; i < sections.size(); ++i) {
-    html += Element("h2", sections[i].title, fmt::format(R"( id="s{}")", i));
-    for (const Report::Block& block : sections[i].blocks) {
-      html += std::visit(report::HtmlBlock(), block);
-    }
-  }
-  return html + "</body>\n</html>\n";
+  return fmt::format(
+      "{}{}</head>\n<body>\n{}<nav aria-label=\"Contents\"><ol>\n{}</ol></nav>\n{}</dl>\n"
+      "</body>\n</html>\n",
+      report::kPageHead, Element("title", report.title), Element("h1", report.title), body.contents,
+      body.html);
 }
 
 }  // namespace robam

@@ -56,12 +56,17 @@ struct PlainBlock {
 
 std::string ReportText(const Report& report) {
   std::string text;
-  for (const Report::Section& section : report.sections) {
-    if (!section.title.empty()) text += fmt::format("\n== {} ==\n", Printable(section.title));
-    for (const Report::Block& block : section.blocks) {
-      text += std::visit(report::PlainBlock(), block);
+  const auto add = [&](const Report::Section& section) {
+    std::string body;
+    for (const Report::Block& block : section.blocks)
+      body += std::visit(report::PlainBlock(), block);
+    if (!section.title.empty() && !body.empty()) {
+      text += fmt::format("\n== {} ==\n", Printable(section.title));
     }
-  }
+    text += body;
+  };
+  for (const Report::Section& section : report.sections) add(section);
+  add(report.findings);
   return text.starts_with('\n') ? text.substr(1) : text;
 }
 

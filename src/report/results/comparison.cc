@@ -30,6 +30,8 @@ void ForEachColumn(Row& row, const Visit& visit) {
   visit("input_mse", row.input_mse);
   visit("output_mse", row.output_mse);
   visit("recalled", row.recalled);
+  visit("family", row.family);
+  visit("setting", row.setting);
 }
 
 Value ColumnValue(const auto& value) { return value; }
@@ -47,6 +49,7 @@ Record ColumnsRecord(const auto& row) {
   ForEachColumn(row,
                 [&](const char* key, const auto& member) { record.Set(key, ColumnValue(member)); });
   if (row.sweep.empty()) record.SetAll({{"sweep"}, {"strength"}});
+  if (row.family.empty()) record.SetAll({{"family"}, {"setting"}});
   return record;
 }
 
@@ -95,6 +98,15 @@ Record TrainedRunRecord(const RunRecord& run) {
           {"measures", run.measures}};
 }
 
+Record CapacityRecord(const CapacityPoint& point) {
+  return {{"name", point.name},
+          {"pairs", point.pairs},
+          {"load", point.load},
+          {"seeds", point.seeds},
+          {"stored", ColumnValue(point.stored)},
+          {"all_stored", point.all_stored}};
+}
+
 template <typename Item>
 List RecordOfEach(const std::vector<Item>& items, Record (*record_of)(const Item&)) {
   List records;
@@ -132,6 +144,7 @@ CompareRow RowOfRecord(const Record& record) {
 Record ComparisonRecord(const Comparison& comparison) {
   return {{"rows", RecordOfEach(comparison.rows, RowRecord)},
           {"summary", RecordOfEach(Summarise(comparison.rows), ColumnsRecord<CompareSummary>)},
+          {"capacity", RecordOfEach(CapacityCurves(comparison), CapacityRecord)},
           {"runs", RecordOfEach(comparison.runs, TrainedRunRecord)}};
 }
 

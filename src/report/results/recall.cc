@@ -6,6 +6,7 @@
 
 #include "report/results/figures_text.h"
 #include "report/results/terminal_pictures.h"
+#include "report/results/trace.h"
 #include "robam/cells.h"
 #include "robam/encoder.h"
 #include "robam/limits.h"
@@ -66,38 +67,6 @@ std::vector<std::string> RecallHeadings(const Pairs& pairs, bool with_neighbours
 
 std::string DistanceText(const Value& bits) {
   return bits.null() ? "-" : NumberText(std::round(10 * bits.number()) / 10);
-}
-
-List TraceRecords(const std::vector<HalfStep>& trace) {
-  List steps;
-  for (const auto& [round, updated, field, state, energy] : trace) {
-    steps.emplace_back(
-        Record{{"round", round},
-               {"updated", SideKey(updated)},
-               {"field", report::NumberList(field)},
-               {"state", report::NumberList(std::vector<double>(state.begin(), state.end()))},
-               {"energy", energy}});
-  }
-  return steps;
-}
-
-std::string HalfStepText(const Value& step) {
-  constexpr size_t kBitsPerLine = 25;
-  const List &field = step["field"].items(), &state = step["state"].items();
-  TextTable table(std::vector<std::string>(2 + std::min(kBitsPerLine, field.size()), ">"));
-  for (size_t first = 0; first < field.size(); first += kBitsPerLine) {
-    std::vector<std::string> fields = {"", "field"}, states = {"", "state"};
-    for (size_t k = first; k < std::min(field.size(), first + kBitsPerLine); ++k) {
-      fields.push_back(ValueText(field[k]));
-      states.push_back(state[k].number() == 0 ? "?" : fmt::format("{:+.3g}", state[k].number()));
-    }
-    table.Add(fields);
-    table.Add(states);
-  }
-  return fmt::format("round {}, {}{}\n{}", step["round"].integer(),
-                     step["updated"].text() == "a" ? "A from B" : "B from A",
-                     step["energy"].null() ? "" : ", energy " + ValueText(step["energy"]),
-                     table.Take());
 }
 
 }  // namespace
@@ -217,21 +186,15 @@ Record RecalledBatch::RecordOf(size_t cue) const {
   }
   if (result.index && answer == Side::kA && pairs.many_to_one())
     record.Set("members", pairs.Members(*result.index));
-  if (!result.trace.empty()) record.Set("trace", TraceRecords(result.trace));
+  if (result.start) record.SetAll(report::TraceRecord(*result.start, result.trace));
   return record;
 }
 
 std::string RecalledBatch::Pictures(const Cues& cues, size_t cue, size_t columns) const {
   std::vector<Panel> panels;
   const auto add = [&](const std::string& title, Side side, auto values) {
-    const Shape& shape = pairs.patterns(side).shape;
-    if (!IsDrawable(shape)) return;
-    Panel& panel = panels.emplace_back(title, values, shape);
-    if (const Cells cells(pairs, side); cells.grey()) {
-      const std::vector<double> levels = cells.Read<float>(panel.values);
-      panel.values.assign(levels.begin(), levels.end());
-      panel.top_level = cells.bits();
-    }
+    if (!IsDrawable(pairs.patterns(side).shape)) return;
+    panels.push_back(PanelOf(title, {values.begin(), values.end()}, pairs, side));
   };
   for (const Side side : kSides) {
     if (!cues[side].empty()) add(fmt::format("cue {}", SideName(side)), side, cues[side].Row(cue));
@@ -294,9 +257,7 @@ void RecallTable::Add(const Record& cue, const std::string& pictures) {
   table_.Add(cells);
   ++count_;
 
-  std::string details;
-  for (const Value& step : cue["trace"].items()) details += HalfStepText(step);
-  details += pictures;
+  std::string details = (cue.Has("start") ? report::TraceText(cue, pairs_) : "") + pictures;
   if (const Value& members = cue["members"]; !members.null()) {
     details += fmt::format("{} has {}: {}\n", Printable(label.text()),
                            Counted(members.items().size(), "member"), ValueText(members));

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/printable.h"
+#include "robam/cells.h"
 
 namespace robam {
 namespace {
@@ -44,6 +45,16 @@ std::vector<std::string> PanelLines(const Panel& panel) {
 
 bool IsDrawable(const Shape& shape) {
   return shape.size() == 2 && shape[0] <= 64 && shape[1] <= 64;
+}
+
+Panel PanelOf(std::string title, const std::vector<float>& bits, const Pairs& pairs, Side side) {
+  Panel panel(std::move(title), std::span(bits), pairs.patterns(side).shape);
+  if (const Cells cells(pairs, side); cells.grey()) {
+    const std::vector<double> levels = cells.Read<float>(panel.values);
+    panel.values.assign(levels.begin(), levels.end());
+    panel.top_level = cells.bits();
+  }
+  return panel;
 }
 
 std::string DrawPanels(const std::vector<Panel>& panels, size_t columns) {

@@ -25,6 +25,9 @@ struct Panel {
 // Whether patterns of this shape are pictures small enough to draw.
 bool IsDrawable(const Shape& shape);
 
+// A cue or state of one side, in grey if the side has levels.
+Panel PanelOf(std::string title, const std::vector<float>& bits, const Pairs& pairs, Side side);
+
 // Side by side, going on below where `columns` runs out.
 std::string DrawPanels(const std::vector<Panel>& panels, size_t columns);
 

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
+#include <span>
 
+#include "core/text.h"
 #include "report/svg/svg.h"
 
 namespace robam::report {
@@ -14,10 +17,13 @@ constexpr double kPlotHeight = 200;
 constexpr const char* kGridLine = R"(stroke="#e2e2e2")";
 constexpr const char* kLimitLine = R"(stroke="#555" stroke-width="1.5" stroke-dasharray="3 3")";
 
-// Okabe and Ito's colours for colour-blind readers, less the yellow, which fades on white paper.
+// Okabe and Ito's colours for colour-blind readers, less the yellow, which fades on white paper;
+// then darker ones. Their number shares no factor with that of the markers or dashes.
 const char* StyleColour(size_t style) {
-  constexpr const char* kColours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
-                                      "#e69f00", "#56b4e9", "#000000"};
+  constexpr const char* kColours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00",
+                                      "#56b4e9", "#000000", "#882255", "#999933", "#332288",
+                                      "#8c510a", "#44aa99", "#aa4499", "#117733", "#cc3344",
+                                      "#778899", "#9467ee"};
   return kColours[style % std::size(kColours)];
 }
 
@@ -28,7 +34,17 @@ std::string StyleStroke(std::optional<size_t> style) {
                      kDashes[*style % std::size(kDashes)]);
 }
 
-// Open shapes, so that series which coincide can all be seen.
+constexpr const char* kLowerBoundKey = "lower bound: the true value may be higher";
+
+// It points up, or with `turn` 90 to the right.
+void DrawArrow(Svg& svg, double x, double y, const char* colour, int turn = 0) {
+  svg.Add(fmt::format(
+      R"svg(<path class="lower-bound" d="M0 0v-12m-3.5 4l3.5-4l3.5 4" fill="none" )svg"
+      R"svg(stroke="{}" stroke-width="1.4" transform="translate({:.1f} {:.1f}) rotate({})"/>)svg",
+      colour, x, y, turn));
+}
+
+// Open shapes, so that series which cross can all be seen.
 void DrawMarker(Svg& svg, double x, double y, size_t style) {
   constexpr const char* kShapes[] = {"m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
                                      "m-3.5-3.5h7v7h-7z",
@@ -51,6 +67,7 @@ struct Extent {
     most = std::max(most, value);
     whole = whole && value == std::trunc(value);
   }
+  bool wide() const { return least > 0 && most / 100 >= least; }
 };
 
 // Maps values to coordinates, over a range that ends on round numbers.
@@ -93,43 +110,101 @@ class Axis {
   double begin_, end_, least_, most_, step_;
 };
 
-void DrawBottomAxis(Svg& svg, const Axis& x, double bottom, std::string_view label) {
-  const auto ticks = x.Ticks();
+using AxisTicks = std::vector<std::pair<double, std::string>>;
+
+// Returns the middle of the label's last line.
+double DrawBottomAxis(Svg& svg, const AxisTicks& ticks, double bottom, std::string_view label) {
   for (const auto& [at, text] : ticks) {
     svg.Line(at, Svg::kTop, at, bottom, kGridLine);
     svg.Text(at, bottom + 12, text, Svg::kMiddle);
   }
-  svg.Text((ticks.front().first + ticks.back().first) / 2, bottom + 29, label, Svg::kMiddle);
+  const double middle = (ticks.front().first + ticks.back().first) / 2;
+  constexpr size_t kLabelColumns = 62;
+  const std::string lines = Wrapped(label, kLabelColumns);
+  double y = bottom + 15;
+  for (const std::string_view line : SplitTrimmed(lines, '\n')) {
+    svg.Text(middle, y += 14, line, Svg::kMiddle);
+  }
+  return y;
 }
 
-void DrawSeries(Svg& svg, const Chart::Series& series, const Axis& x, const Axis& y) {
-  const auto path = [&](const auto& points, double Chart::Point::*height) {
+// Series often coincide, above all at 100%. There they take turns along the line, and their markers
+// stand side by side.
+class SeriesPainter {
+ public:
+  SeriesPainter(Svg& svg, const Axis& x, const Axis& y) : svg_(svg), x_(x), y_(y) {}
+
+  // Returns whether any markers had to stand side by side.
+  bool Draw(const std::vector<Chart::Series>& all) && {
+    for (const Chart::Series& series : all) DrawBand(series);
+    for (const Chart::Series& series : all) DrawLine(series);
+    for (const auto& [path, styles] : segments_) {
+      constexpr size_t kDash = 7;
+      for (size_t turn = 0; styles.size() > 1 && turn < styles.size(); ++turn) {
+        svg_.Add(fmt::format(
+            R"(<path d="M{}" stroke="{}" stroke-width="2.4" stroke-dasharray="0 {} {} {}"/>)", path,
+            StyleColour(styles[turn]), kDash * turn, kDash, kDash * (styles.size() - 1 - turn)));
+      }
+    }
+    for (const auto& [pixel, marks] : marks_) {
+      const double pitch = std::min(9.0, 2 * kInset / marks.size());
+      for (size_t turn = 0; turn < marks.size(); ++turn) {
+        const auto& [point, style] = marks[turn];
+        const double at = x_(point.x) + pitch * (turn - (marks.size() - 1) / 2.0);
+        DrawMarker(svg_, at, y_(point.y), style);
+        if (point.lower_bound) DrawArrow(svg_, at, y_(point.y) - 4, StyleColour(style));
+      }
+    }
+    return std::ranges::any_of(marks_, [](const auto& entry) { return entry.second.size() > 1; });
+  }
+
+  // The room that this needs on either side of the axis.
+  static constexpr double kInset = 24;
+
+ private:
+  std::string Path(std::span<const Chart::Point> points, double Chart::Point::*height) const {
     std::string text;
     for (const Chart::Point& point : points) {
-      text += fmt::format("{:.1f},{:.1f} ", x(point.x), y(point.*height));
+      text += fmt::format("{:.1f},{:.1f} ", x_(point.x), y_(point.*height));
     }
     return text;
-  };
-  const std::vector<Chart::Point>& points = series.points;
-  if (series.style) {
-    svg.Add(fmt::format(R"(<polygon points="{}{}" fill="{}" fill-opacity="0.15"/>)",
-                        path(points, &Chart::Point::high),
-                        path(std::vector(points.rbegin(), points.rend()), &Chart::Point::low),
-                        StyleColour(*series.style)));
   }
-  svg.Add(fmt::format(R"(<polyline points="{}" fill="none" {}/>)", path(points, &Chart::Point::y),
-                      StyleStroke(series.style)));
-  constexpr size_t kMostMarkers = 12;
-  const size_t stride = (points.size() + kMostMarkers - 1) / kMostMarkers;
-  for (size_t i = 0; series.style && i < points.size(); i += stride) {
-    DrawMarker(svg, x(points[i].x), y(points[i].y), *series.style);
+
+  void DrawBand(const Chart::Series& series) {
+    const std::vector<Chart::Point>& points = series.points;
+    if (!series.style) return;
+    svg_.Add(fmt::format(R"(<polygon points="{}{}" fill="{}" fill-opacity="0.15"/>)",
+                         Path(points, &Chart::Point::high),
+                         Path(std::vector(points.rbegin(), points.rend()), &Chart::Point::low),
+                         StyleColour(*series.style)));
   }
-}
+
+  void DrawLine(const Chart::Series& series) {
+    const std::span points = series.points;
+    svg_.Add(fmt::format(R"(<polyline points="{}" fill="none" {}/>)",
+                         Path(points, &Chart::Point::y), StyleStroke(series.style)));
+    constexpr size_t kMostMarkers = 12;
+    const size_t stride = (points.size() + kMostMarkers - 1) / kMostMarkers;
+    for (size_t i = 0; series.style && i < points.size(); ++i) {
+      if (i > 0)
+        segments_[Path(points.subspan(i - 1, 2), &Chart::Point::y)].push_back(*series.style);
+      if (i % stride != 0) continue;
+      marks_[{std::lround(x_(points[i].x)), std::lround(y_(points[i].y) / 2)}].emplace_back(
+          points[i], *series.style);
+    }
+  }
+
+  Svg& svg_;
+  const Axis &x_, &y_;
+  std::map<std::string, std::vector<size_t>> segments_;
+  std::map<std::pair<int64_t, int64_t>, std::vector<std::pair<Chart::Point, size_t>>> marks_;
+};
 
 // Returns the corner below and to the right of it.
 std::pair<double, double> DrawLegend(Svg& svg, const std::vector<Chart::Series>& all, double top) {
   constexpr double kLeft = 12, kSample = 30;
   double x = kLeft, y = top, right = kChartWidth;
+  bool any_bound = false;
   for (const Chart::Series& series : all) {
     const double width = kSample + 17 + Svg::TextWidth(series.name);
     if (x > kLeft && x + width > kChartWidth) {
@@ -141,6 +216,12 @@ std::pair<double, double> DrawLegend(Svg& svg, const std::vector<Chart::Series>&
     svg.Text(x + kSample + 5, y, series.name);
     x += width;
     right = std::max(right, x);
+    any_bound = any_bound || std::ranges::any_of(series.points, &Chart::Point::lower_bound);
+  }
+  if (any_bound) {
+    y += Svg::kLineHeight;
+    DrawArrow(svg, kLeft + kSample / 2, y + 6, "#555");
+    svg.Text(kLeft + kSample + 5, y, kLowerBoundKey);
   }
   return {right, y + Svg::kLineHeight};
 }
@@ -158,21 +239,31 @@ std::string ChartSvg(const Chart& chart) {
   if (across.least > across.most) across = up = {0, 1};
   if (chart.scale == Chart::Scale::kPercent) up.Add(100);
   if (chart.scale != Chart::Scale::kLogIfWide) up.Add(0);
-  const bool log = up.least > 0 && up.most / 100 >= up.least;
+  const bool x_log = chart.x_log_if_wide && across.wide();
+  const auto scaled = [](const std::string& label, bool log) {
+    return label + (log ? " (log scale)" : "");
+  };
 
-  const double bottom = Svg::kTop + kPlotHeight;
-  const Axis x(across, false, kPlotLeft, kPlotRight), y(up, log, bottom, Svg::kTop);
+  constexpr double kHeadroom = 14, kInset = SeriesPainter::kInset;
+  const double bottom = Svg::kTop + kHeadroom + kPlotHeight;
+  const Axis x(across, x_log, kPlotLeft + kInset, kPlotRight - kInset);
+  const Axis y(up, up.wide(), bottom, Svg::kTop + kHeadroom);
+  AxisTicks ticks = chart.x_names.empty() ? x.Ticks() : AxisTicks();
+  for (const std::string& name : chart.x_names) ticks.emplace_back(x(ticks.size()), name);
   Svg svg;
-  DrawBottomAxis(svg, x, bottom, chart.x_label);
+  const double label = DrawBottomAxis(svg, ticks, bottom, scaled(chart.x_label, x_log));
   for (const auto& [at, text] : y.Ticks()) {
     svg.Line(kPlotLeft, at, kPlotRight, at, kGridLine);
     svg.Text(kPlotLeft - 6, at, text, Svg::kEnd);
   }
-  svg.Text(-(Svg::kTop + kPlotHeight / 2), 10, chart.y_label + (log ? " (log scale)" : ""),
-           Svg::kMiddle, R"svg(transform="rotate(-90)")svg");
-  for (const Chart::Series& series : chart.series) DrawSeries(svg, series, x, y);
-  const auto [width, height] = DrawLegend(svg, chart.series, bottom + 52);
-  return svg.Finish(chart.title, width, height);
+  svg.Text(-(bottom - kPlotHeight / 2), 10, scaled(chart.y_label, up.wide()), Svg::kMiddle,
+           R"svg(transform="rotate(-90)")svg");
+  const bool crowded = SeriesPainter(svg, x, y).Draw(chart.series);
+  const auto [width, height] = DrawLegend(svg, chart.series, label + 23);
+  if (!crowded) return svg.Finish(chart.title, width, height);
+  svg.Text(12, height, "Markers that stand side by side share one point.", Svg::kStart,
+           R"(fill="#555")");
+  return svg.Finish(chart.title, width, height + Svg::kLineHeight);
 }
 
 std::string BarChartSvg(const BarChart& chart) {
@@ -183,25 +274,34 @@ std::string BarChartSvg(const BarChart& chart) {
   for (const BarChart::Bar& bar : chart.bars) {
     extent.Add(bar.value);
     left = std::max(left, 16 + Svg::TextWidth(bar.name));
-    texts = std::max(texts, 16 + Svg::TextWidth(bar.text));
+    texts = std::max(texts, 24 + Svg::TextWidth(bar.text));
   }
   const double bottom = Svg::kTop + kBarPitch * (chart.bars.size() + 1);
   const Axis x(extent, false, left, left + kBarsWidth);
   Svg svg;
-  DrawBottomAxis(svg, x, bottom, chart.label);
+  double last_line = DrawBottomAxis(svg, x.Ticks(), bottom, chart.label);
   double y = Svg::kTop + kBarPitch / 2;
   svg.Text(left - 6, y, chart.limit_name, Svg::kEnd);
-  svg.Text(left + kBarsWidth + 8, y, fmt::format("{}", chart.limit));
+  svg.Text(left + kBarsWidth + 16, y, fmt::format("{}", chart.limit));
   svg.Box(left, y - 8, x(chart.limit) - left, 16, R"(fill="#ccc")");
   for (const BarChart::Bar& bar : chart.bars) {
     y += kBarPitch;
     svg.Text(left - 6, y, bar.name, Svg::kEnd);
+    const char* colour = StyleColour(bar.style);
     svg.Box(left, y - 8, x(bar.value) - left, 16,
-            fmt::format(R"(fill="{}")", StyleColour(bar.style)));
-    svg.Text(left + kBarsWidth + 8, y, bar.text);
+            fmt::format(R"(fill="{0}" stroke="{0}" fill-opacity="{1}")", colour,
+                        bar.lower_bound ? 0.2 : 1));
+    if (bar.lower_bound) DrawArrow(svg, x(bar.value), y, colour, 90);
+    svg.Text(left + kBarsWidth + 16, y, bar.text);
   }
   svg.Line(x(chart.limit), Svg::kTop, x(chart.limit), bottom, kLimitLine);
-  return svg.Finish(chart.title, left + kBarsWidth + texts, bottom + 42);
+  if (std::ranges::any_of(chart.bars, &BarChart::Bar::lower_bound)) {
+    last_line += Svg::kLineHeight + 3;
+    svg.Box(left, last_line - 5, 14, 10, R"(fill="#555" stroke="#555" fill-opacity="0.2")");
+    DrawArrow(svg, left + 14, last_line, "#555", 90);
+    svg.Text(left + 32, last_line, kLowerBoundKey);
+  }
+  return svg.Finish(chart.title, left + kBarsWidth + std::max(texts, 48.0), last_line + 13);
 }
 
 }  // namespace robam::report

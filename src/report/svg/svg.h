@@ -37,6 +37,7 @@ class Svg {
 struct Chart {
   struct Point {
     double x, y, low, high;
+    bool lower_bound = false;  // The true value may be higher.
   };
   struct Series {
     std::string name;
@@ -49,6 +50,8 @@ struct Chart {
   std::string title, x_label, y_label;
   Scale scale = Scale::kFromZero;
   std::vector<Series> series;
+  std::vector<std::string> x_names;  // If there are any, x is an index into them.
+  bool x_log_if_wide = false;
 };
 std::string ChartSvg(const Chart& chart);
 
@@ -58,6 +61,7 @@ struct BarChart {
     size_t style;
     double value;
     std::string text;
+    bool lower_bound = false;
   };
   std::string title, label, limit_name;
   double limit = 0;

@@ -41,7 +41,8 @@ std::string RuleText(const Check& check) {
   if (!figure.attacks.empty()) text += " under " + Join(figure.attacks, " + ");
   text += fmt::format(" is {} ", kRelations[static_cast<int>(check.relation)]);
   if (!check.other) return text + fmt::format("{}", check.bound);
-  text += "that of " + check.other->name;
+  text += check.other->quantity == figure.quantity ? "that" : "the " + check.other->quantity;
+  text += " of " + check.other->name;
   if (check.other->pairs != figure.pairs) text += fmt::format(" ({} pairs)", check.other->pairs);
   if (check.bound == 0) return text;
   return text + fmt::format(" {} {}", check.bound < 0 ? "less" : "plus", std::abs(check.bound));
@@ -111,11 +112,16 @@ PaperTable SetBeside(const PrintedTable& table, const Comparison& comparison) {
   PaperTable result{table.title, table.note};
   for (const PrintedTable::Column& column : table.columns) result.columns.push_back(column.heading);
   for (const PrintedTable::Line& line : table.lines) {
-    PaperTable::Line beside{line.attack, line.name, line.pairs};
+    PaperTable::Line beside{line.attack, line.name + line.variant, line.pairs};
     for (size_t i = 0; i < table.columns.size(); ++i) {
-      Figure figure{line.name, line.pairs, table.columns[i].quantity, {}, table.columns[i].from};
+      Figure figure{line.name,
+                    line.pairs,
+                    table.columns[i].quantity + line.variant,
+                    {},
+                    table.columns[i].from};
       if (!line.attack.empty()) figure.attacks = {line.attack};
-      beside.cells.push_back({line.values.at(i), Measure(comparison, figure)});
+      beside.cells.push_back(
+          {line.values.empty() ? std::nan("") : line.values.at(i), Measure(comparison, figure)});
     }
     result.lines.push_back(std::move(beside));
   }

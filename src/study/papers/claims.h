@@ -54,7 +54,8 @@ struct PrintedTable {
   struct Line {
     std::string attack, name;
     size_t pairs = 0;
-    std::vector<double> values;
+    std::vector<double> values;  // Empty in a table of which the paper has no figures.
+    std::string variant;         // Follows the name, and each column's quantity.
   };
   std::string title, note;
   std::vector<Column> columns;

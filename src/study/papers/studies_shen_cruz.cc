@@ -1,4 +1,5 @@
 // The example in section IV of Shen and Cruz (2003).
+#include "study/papers/dummy_bits.h"
 #include "study/papers/studies.h"
 
 namespace robam::studies {
@@ -10,7 +11,7 @@ Study ShenCruzStudy() {
   };
   return {
       .info = {"shen-cruz", "the genetic algorithm on Shen and Cruz's three pairs", "shen-cruz",
-               kPairs, 1},
+               kPairs, 2},
       .notes = {"The patterns are not the paper's own, but have its six Hamming distances, which "
                 "fix every result.",
                 "The well radius F is one more than the guaranteed flips. lost_at_1 and lost_at_2 "
@@ -23,14 +24,19 @@ Study ShenCruzStudy() {
                  kPairs,
                  {"clean", "flip:count=1", "worst:flips=1,2,3,4,5"}}},
       .captions = {{"flip:count=1", "The pairs of figure 2"}},
-      .probe = ProbeWells,
+      .probe =
+          [](const Model& model, RunRecord& record, const Progress& progress) {
+            ProbeWells(model, record, progress);
+            ProbeDummyBits(model, record, progress);
+          },
       .tables = {{.title = "Section IV: the best weights and their radius",
                   .columns = {{"w1", "weight_1"},
                               {"w2", "weight_2"},
                               {"w3", "weight_3"},
                               {"F*", "well_radius"},
                               {"lost_at_1", "lost_at_1"}},
-                  .lines = {{"", "genetic", kPairs, {14, 14, 15, 2, 0}}}}},
+                  .lines = {{"", "genetic", kPairs, {14, 14, 15, 2, 0}}}},
+                 DummyBitsTable(kPairs)},
       .claims = {
           {"section IV",
            "The genetic algorithm finds the weights (14, 14, 15).",
@@ -48,6 +54,7 @@ Study ShenCruzStudy() {
           {"section V",
            "Some input one flip beyond the tolerance set fails to reach its pair.",
            {{"", {{{"genetic", kPairs, "lost_at_2"}, Relation::kAbove, 0}}}}},
+          DummyBitsClaim(kPairs),
       }};
 }
 

@@ -13,6 +13,7 @@
 #include "robam/train.h"
 #include "train/margin/rounding.h"
 #include "train/margin/solver.h"
+#include "train/matrix_start.h"
 
 namespace robam {
 namespace {
@@ -106,14 +107,9 @@ std::string WhySolverStopped(const margin::Solution& all, double rounded_margin,
 
 // The weights of the option start-from, scaled to fill -1..+1.
 Matrix<float> StartingWeights(const Options& options, const Pairs& pairs) {
-  if (!options.Has("start-from")) return {};
-  const Memory& memory = options.GivenModel("start-from").memory();
-  if (!IsTiedMatrix(memory) || memory.width(Side::kA) != pairs.width(Side::kA) ||
-      memory.width(Side::kB) != pairs.width(Side::kB)) {
-    Reject("start-from must be a model of one {} x {} matrix. Give one, or leave the option out",
-           pairs.width(Side::kA), pairs.width(Side::kB));
-  }
-  Matrix<double> weights = memory.Tensors().front().Copy();
+  const Memory* start = MatrixToStartFrom(options, pairs);
+  if (start == nullptr) return {};
+  Matrix<double> weights = start->Tensors().front().Copy();
   const auto [least, most] = std::ranges::minmax(weights.values());
   if (least == 0 && most == 0) return {};
   for (double& weight : weights.values()) weight /= std::max(-least, most);
@@ -213,9 +209,7 @@ Method MaxMarginMethod() {
        {"faults", OptionType::kTable,
         "a chip's stuck cells: a table the size of the weights, holding NaN or nothing for a "
         "healthy cell and the stuck value (-1..1 of full scale) otherwise; by default none"},
-       OptionSpec{"start-from", OptionType::kModel,
-                  "a matrix model whose weights the search starts from; by default zeros"}
-           .As(OptionRole::kWarmStart),
+       MatrixStartOption(),
        {"iterations", OptionType::kInteger,
         "the most steps of the solver, which stops sooner when progress stalls", "2000", 1, 1e9},
        TimeLimitOption()},

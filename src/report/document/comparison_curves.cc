@@ -1,0 +1,342 @@
+// The charts of a comparison.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "core/spec.h"
+#include "core/text.h"
+#include "report/document/comparison_views.h"
+#include "report/svg/svg.h"
+#include "robam/train.h"
+
+namespace robam::report {
+namespace {
+
+constexpr size_t kMostCurvePoints = 150;
+constexpr const char* kBandNote = "Lines are means, and bands the range over the seeds.";
+constexpr const char* kRecalledLabel = "cues recalled exactly (%)";
+constexpr const char* kOfferedLabel = "pairs given to the memory";
+
+Chart::Point ChartPoint(double x, const Statistic& value, double scale = 1) {
+  const auto [low, high] = std::minmax({scale * value.least, scale * value.most});
+  return {x, scale * value.mean, low, high};
+}
+
+// An option as its help words it, if it is among `known`: "the number of bits (count)".
+std::string OptionLabel(const std::string& key, const std::vector<OptionSpec>& known) {
+  const auto option = std::ranges::find(known, key, &OptionSpec::name);
+  if (option == known.end()) return key;
+  return fmt::format("{} ({})", option->help.substr(0, option->help.find_first_of(";:")), key);
+}
+
+template <typename Entry>
+std::vector<OptionSpec> OptionsOfEntry(const std::vector<Entry>& table, std::string_view name) {
+  const auto entry = std::ranges::find(table, name, &Entry::name);
+  return entry == table.end() ? std::vector<OptionSpec>() : entry->options;
+}
+
+std::string QuantityLabel(std::string quantity) {
+  const std::map<std::string, std::string> words = {
+      {"mse", "mean squared error"},
+      {"gpa_a", "cosine of gradient and pattern, on A"},
+      {"gpa_b", "cosine of gradient and pattern, on B"},
+      {"margin_bound", "upper bound on the margin"}};
+  if (words.contains(quantity)) return words.at(quantity);
+  std::ranges::replace(quantity, '_', ' ');
+  return quantity;
+}
+
+std::string Direction(Side from) {
+  return fmt::format("{} from {}", SideName(Opposite(from)), SideName(from));
+}
+
+class CurveMaker {
+ public:
+  CurveMaker(const Comparison& comparison, const Styles& styles)
+      : comparison_(comparison),
+        styles_(styles),
+        summaries_(Summarise(comparison.rows)),
+        models_(OneForEachModel(summaries_)),
+        counts_(Distinct(summaries_, &CompareSummary::pairs)) {
+    std::ranges::sort(counts_);
+  }
+
+  std::vector<Report::Block> Curves() && {
+    if (counts_.size() > 1) AddCapacityCurves();
+    for (const std::string& key : Distinct(models_, SweptKey)) {
+      if (!key.empty()) AddOptionCurves(key);
+    }
+    if (counts_.size() == 1) AddGuaranteeBars();
+    AddRobustnessCurves();
+    return std::move(blocks_);
+  }
+
+  std::vector<Report::Block> Histories() && {
+    if (!counts_.empty()) AddHistories(counts_.back());
+    return std::move(blocks_);
+  }
+
+ private:
+  static std::string SweptKey(const CompareSummary& s) {
+    return s.setting.substr(0, s.setting.find('='));
+  }
+  static std::string SweptValue(const CompareSummary& s) {
+    return s.setting.substr(s.setting.find('=') + 1);
+  }
+
+  void Plot(Chart& chart, const std::string& name, const Chart::Point& point) const {
+    auto series = std::ranges::find(chart.series, name, &Chart::Series::name);
+    if (series == chart.series.end())
+      series = chart.series.insert(series, {name, styles_.at(name)});
+    series->points.insert(std::ranges::upper_bound(series->points, point.x, {}, &Chart::Point::x),
+                          point);
+  }
+
+  // A method has no point where a seed lost a pair.
+  void PlotFlips(Chart& chart, const std::string& name, double x, const CompareSummary& s) const {
+    Chart::Point point = ChartPoint(x, s.flips);
+    point.lower_bound = !s.exact;
+    if (s.flips.least >= 0) Plot(chart, name, point);
+  }
+
+  Chart::Point CeilingPoint(double x, size_t pairs) const {
+    std::map<uint64_t, double> by_seed;
+    for (const CompareRow& row : comparison_.rows) {
+      if (row.pairs == pairs) by_seed[row.seed] = row.ceiling;
+    }
+    std::vector<double> ceilings;
+    ceilings.reserve(by_seed.size());
+    for (const auto& [seed, ceiling] : by_seed) ceilings.push_back(ceiling);
+    return ChartPoint(x, StatisticOf(ceilings));
+  }
+
+  std::string FlipsLabel() const {
+    return DamageUnits(comparison_.pairs) + " that every pair survives";
+  }
+
+  void Add(std::string name, const Chart& chart, const std::string& note = "") {
+    blocks_.emplace_back(Report::Figure{std::move(name), kBandNote + note, ChartSvg(chart)});
+  }
+  static constexpr const char* kFlipsNote = " A method has no point where it loses a pair.";
+
+  void AddGuaranteeBars() {
+    BarChart chart{fmt::format("Guarantees, {}", Counted(counts_.front(), "pair")), FlipsLabel(),
+                   "ceiling", static_cast<double>(models_.front().ceiling)};
+    for (const CompareSummary& model : models_) {
+      const bool lost = model.flips.least < 0;
+      chart.bars.push_back({model.name, styles_.at(model.name), std::max(0.0, model.flips.least),
+                            lost ? "loses pairs" : FlipsText(model), !lost && !model.exact});
+    }
+    blocks_.emplace_back(Report::Figure{"flips", "The worst seed.", BarChartSvg(chart)});
+  }
+
+  void AddCapacityCurves() {
+    Chart count{"Capacity, as a count", kOfferedLabel, "pairs stored"};
+    Chart load{"Capacity, as a load", "load: pairs for each bit of the narrower side",
+               "pairs stored (%)", Chart::Scale::kPercent};
+    for (const CapacityPoint& point : CapacityCurves(comparison_)) {
+      Plot(count, point.name, ChartPoint(point.pairs, point.stored));
+      Plot(load, point.name, ChartPoint(point.load, point.stored, 100.0 / point.pairs));
+    }
+    Add("stored", count);
+    Add("load", load);
+
+    Chart flips{"Guarantees", kOfferedLabel, FlipsLabel()};
+    for (const CompareSummary& model : models_) PlotFlips(flips, model.name, model.pairs, model);
+    Chart::Series& limit = flips.series.emplace_back(Chart::Series{"ceiling"});
+    for (const size_t pairs : counts_) limit.points.push_back(CeilingPoint(pairs, pairs));
+    Add("flips", flips, kFlipsNote);
+
+    const auto scene = [](const CompareSummary& s) {
+      return std::tuple(s.sweep, s.attack, s.from);
+    };
+    for (const auto& key : Distinct(summaries_, scene)) {
+      const auto& [sweep, attack, from] = key;
+      if (!sweep.empty()) continue;
+      Chart chart{fmt::format("Recall of {}: {}", Direction(from), attack), kOfferedLabel,
+                  kRecalledLabel, Chart::Scale::kPercent};
+      for (const CompareSummary& s : summaries_) {
+        if (scene(s) == key) Plot(chart, s.name, ChartPoint(s.pairs, s.recalled, 100));
+      }
+      Add(fmt::format("capacity {} from {}", attack, SideName(from)), chart);
+    }
+  }
+
+  // Results against one option of the methods. Recall is drawn only at the most pairs.
+  void AddOptionCurves(const std::string& key) {
+    std::vector<CompareSummary> swept = summaries_;
+    std::erase_if(swept, [&](const CompareSummary& s) { return SweptKey(s) != key; });
+    const std::vector<std::string> values = Distinct(swept, SweptValue);
+    Chart blank{.x_label = OptionLabel(key, OptionsOfEntry(Methods(), swept.front().method))};
+    if (!std::ranges::all_of(values, [](const std::string& value) {
+          return std::isfinite(ParseNumber<double>(value).value_or(NAN));
+        })) {
+      blank.x_names = values;
+    }
+    const auto place = [&](const CompareSummary& s) -> double {
+      if (blank.x_names.empty()) return ParseNumber<double>(SweptValue(s)).value_or(0);
+      return std::ranges::find(values, SweptValue(s)) - values.begin();
+    };
+    blank.x_log_if_wide = true;
+    const auto titled = [&](const std::string& title, size_t pairs, std::string y_label) {
+      Chart chart = blank;
+      chart.title = fmt::format("{}, {}", title, Counted(pairs, "pair"));
+      chart.y_label = std::move(y_label);
+      return chart;
+    };
+
+    const std::vector<size_t> counts = Distinct(swept, &CompareSummary::pairs);
+    for (const size_t pairs : counts) {
+      Chart stored = titled("Storage", pairs, "pairs stored");
+      Chart flips = titled("Guarantees", pairs, FlipsLabel());
+      std::map<double, Chart::Point> ceilings;
+      for (const CompareSummary& s : OneForEachModel(swept)) {
+        if (s.pairs != pairs) continue;
+        Plot(stored, s.family, ChartPoint(place(s), s.stored));
+        PlotFlips(flips, s.family, place(s), s);
+        ceilings[place(s)] = CeilingPoint(place(s), pairs);
+      }
+      Chart::Series& limit = flips.series.emplace_back(Chart::Series{"ceiling"});
+      for (const auto& [x, point] : ceilings) limit.points.push_back(point);
+      Add(fmt::format("{} stored {} pairs", key, pairs), stored);
+      Add(fmt::format("{} flips {} pairs", key, pairs), flips, kFlipsNote);
+    }
+
+    const auto scene = [](const CompareSummary& s) {
+      return std::tuple(s.pairs, s.sweep, s.attack, s.from);
+    };
+    for (const auto& seen : Distinct(swept, scene)) {
+      const auto& [pairs, sweep, attack, from] = seen;
+      if (!sweep.empty() || pairs != std::ranges::max(counts)) continue;
+      Chart chart =
+          titled(fmt::format("Recall of {}: {}", Direction(from), attack), pairs, kRecalledLabel);
+      chart.scale = Chart::Scale::kPercent;
+      for (const CompareSummary& s : swept) {
+        if (scene(s) == seen) Plot(chart, s.family, ChartPoint(place(s), s.recalled, 100));
+      }
+      Add(fmt::format("{} {} from {}", key, attack, SideName(from)), chart);
+    }
+  }
+
+  void AddRobustnessCurves() {
+    const auto scene = [](const CompareSummary& s) { return std::tuple(s.pairs, s.sweep, s.from); };
+    for (const auto& key : Distinct(summaries_, scene)) {
+      const auto& [pairs, sweep, from] = key;
+      if (sweep.empty()) continue;
+      const size_t start = sweep.find(':') + 1;
+      const std::string option = sweep.substr(start, sweep.find(',', start) - start);
+      const std::string size = Counted(pairs, "pair");
+      Chart chart{fmt::format("Recall of {}: {}, {}", Direction(from), sweep, size),
+                  OptionLabel(option, OptionsOfEntry(ListAttacks(), NameInSpec(sweep))),
+                  kRecalledLabel, Chart::Scale::kPercent};
+      for (const CompareSummary& s : summaries_) {
+        if (scene(s) == key) Plot(chart, s.name, ChartPoint(s.strength, s.recalled, 100));
+      }
+      Add(fmt::format("sweep {} from {}, {}", sweep, SideName(from), size), chart);
+    }
+  }
+
+  using SeedCurves = std::vector<const std::vector<double>*>;
+
+  void AddHistories(size_t pairs) {
+    std::map<std::string, std::map<std::string, SeedCurves>> histories;  // By quantity and name.
+    for (const RunRecord& run : comparison_.runs) {
+      for (const auto& [quantity, curve] : run.provenance.summary.history) {
+        if (run.pairs == pairs && curve.size() > 1) histories[quantity][run.name].push_back(&curve);
+      }
+    }
+    for (const auto& [quantity, curves] : histories) {
+      // Shen and Cruz's fitness is negative and spans many decades.
+      const bool negate = quantity == "fitness" && AllNegative(curves);
+      const std::string size = Counted(pairs, "pair");
+      Chart chart{fmt::format("Training on {}: {}", size, QuantityLabel(quantity)),
+                  "epoch, generation or step", (negate ? "minus " : "") + QuantityLabel(quantity),
+                  Chart::Scale::kLogIfWide};
+      for (const std::string& name : Distinct(models_, &CompareSummary::name)) {
+        if (!curves.contains(name)) continue;
+        chart.series.push_back(
+            {name, styles_.at(name), HistoryPoints(curves.at(name), negate ? -1 : 1)});
+      }
+      Add(fmt::format("training {} {}", quantity, size), chart);
+    }
+  }
+
+  static bool AllNegative(const std::map<std::string, SeedCurves>& curves) {
+    return std::ranges::all_of(curves, [](const auto& entry) {
+      return std::ranges::all_of(entry.second,
+                                 [](const auto* curve) { return std::ranges::max(*curve) < 0; });
+    });
+  }
+
+  // A seed that has finished stays at its last value, so that the mean does not jump.
+  static std::vector<Chart::Point> HistoryPoints(const SeedCurves& seeds, double sign) {
+    size_t steps = 0;
+    for (const std::vector<double>* curve : seeds) steps = std::max(steps, curve->size());
+    const size_t count = std::min(steps, kMostCurvePoints);
+    std::vector<Chart::Point> points;
+    for (size_t i = 0; i < count; ++i) {
+      const size_t step = i * (steps - 1) / (count - 1);
+      std::vector<double> values;
+      values.reserve(seeds.size());
+      for (const std::vector<double>* curve : seeds) {
+        values.push_back((*curve)[std::min(step, curve->size() - 1)]);
+      }
+      points.push_back(ChartPoint(step + 1, StatisticOf(values), sign));
+    }
+    return points;
+  }
+
+  const Comparison& comparison_;
+  const Styles& styles_;
+  std::vector<CompareSummary> summaries_, models_;
+  std::vector<size_t> counts_;
+  std::vector<Report::Block> blocks_;
+};
+
+}  // namespace
+
+Styles StylesOf(const std::vector<CompareRow>& rows) {
+  // The standard methods come first, for the colours that are easiest to tell apart.
+  std::vector<std::string> methods = {"max-margin", "hebbian",       "sra",        "pseudo-inverse",
+                                      "same",       "noise-trained", "exponential"};
+  for (const Method& method : Methods()) {
+    if (std::ranges::count(methods, method.name) == 0) methods.push_back(method.name);
+  }
+  Styles styles;
+  std::set<size_t> taken;
+  const auto take = [&](const std::string& name, const std::string& method) {
+    if (name.empty() || styles.contains(name)) return;
+    size_t style = std::ranges::find(methods, method) - methods.begin();
+    if (style == methods.size() || taken.contains(style)) {
+      for (style = 0; taken.contains(style);) ++style;
+    }
+    taken.insert(styles[name] = style);
+  };
+  // A method's own name has the first claim to its style, and then one variant of it.
+  for (const CompareRow& row : rows) {
+    if (std::ranges::count(methods, row.name) > 0) take(row.name, row.name);
+  }
+  for (const CompareRow& row : rows) {
+    const size_t own = std::ranges::find(methods, row.method) - methods.begin();
+    if (own < methods.size() && !taken.contains(own)) {
+      take(row.family.empty() ? row.name : row.family, row.method);
+    }
+  }
+  for (const CompareRow& row : rows) {
+    take(row.family, "");
+    take(row.name, "");
+  }
+  return styles;
+}
+
+std::vector<Report::Block> ComparisonCurves(const Comparison& comparison, const Styles& styles) {
+  return CurveMaker(comparison, styles).Curves();
+}
+
+std::vector<Report::Block> TrainingCurves(const Comparison& comparison, const Styles& styles) {
+  return CurveMaker(comparison, styles).Histories();
+}
+
+}  // namespace robam::report
