@@ -68,7 +68,7 @@ void CheckSampling(const Pairs& pairs, const ComparePlan& plan) {
   if (shuffle && random) {
     Reject("each seed draws its own random pairs, so there is nothing to shuffle. Leave it out");
   }
-  if (random && random->bits != PerSide{pairs.width(Side::kA), pairs.width(Side::kB)}) {
+  if (random && random->bits != PerSide<size_t>{pairs.width(Side::kA), pairs.width(Side::kB)}) {
     Reject("the random pairs must have as many bits as those given");
   }
   for (const ComparedMethod& compared : plan.methods) {

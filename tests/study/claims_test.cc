@@ -64,6 +64,7 @@ Comparison AsPrinted(const Study& study) {
   Comparison comparison{test::WangPairs()};
   for (const PrintedTable& table : study.tables) {
     for (const PrintedTable::Line& line : table.lines) {
+      if (line.values.empty()) continue;
       RunRecord record{line.name, line.pairs};
       for (size_t i = 0; i < table.columns.size(); ++i) {
         const PrintedTable::Column& column = table.columns[i];
