@@ -117,7 +117,7 @@ def test_the_text_and_the_page_show_the_paper_beside_us(robam):
     assert "built-in pairs" in text
     assert ["paper", "ours"] * 5 == next(x for x in text.splitlines() if "ours" in x).split()[2:]
     assert text.count("Verdict: holds\n") == 5
-    assert "Training: fitness" in Path("page.html").read_text(encoding="utf-8")
+    assert "Training on 3 pairs: fitness" in Path("page.html").read_text(encoding="utf-8")
 
 
 def test_mistakes_are_refused(robam, sets):
