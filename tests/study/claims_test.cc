@@ -111,14 +111,14 @@ TEST(Claims, AStoppedStudyJudgesNothingAndStandInsAreNamed) {
   const ReproduceOptions options{.seeds = {0}, .on_rows = [&](auto&&...) { ++finished; }};
   const std::vector<StudyResult> results = Reproduce(ReadStudyData(ListStudies(), std::nullopt),
                                                      options, {{}, [&] { return finished == 2; }});
-  ASSERT_EQ(results.size(), 8);
+  ASSERT_EQ(results.size(), 9);
   EXPECT_EQ(results.front().comparison.runs.size(), 2);
   for (const StudyResult& result : results) {
     EXPECT_FALSE(result.complete);
     EXPECT_TRUE(result.claims.empty());
-    EXPECT_TRUE(result.data.starts_with("the built-in pairs"));
+    EXPECT_TRUE(result.data.starts_with("the built-in "));
     EXPECT_EQ(result.notes.front().find("stand in") != std::string::npos,
-              result.study.data == "mnist" || result.study.data == "script");
+              result.study.data != "letters" && result.study.data != "shen-cruz");
     EXPECT_NE(ReportHtml(StudiesReport({result}, "")).find("not judged"), std::string::npos);
   }
 }
