@@ -36,12 +36,12 @@ Setting SettingNamedBy(const std::string& text, OptionType type) {
 }
 
 PerSide<std::optional<CueReader>> GivenCues(const Invocation& call, const Pairs& pairs,
-                                            const Settings& settings) {
+                                            const Settings& settings, std::optional<Side> answers) {
   PerSide<std::optional<PatternSource>> sources;
   for (const Side side : kSides) {
     if (call.options.Has(SideKey(side))) sources[side] = call.options.Text(SideKey(side));
   }
-  auto readers = OpenCues(sources, pairs, settings, call.progress);
+  auto readers = OpenCues(sources, pairs, settings, call.progress, answers);
   for (const Side side : kSides) {
     if (readers[side]) std::ranges::for_each(readers[side]->warnings(), Warn);
   }

@@ -22,7 +22,8 @@ Setting SettingNamedBy(const std::string& text, OptionType type);
 
 // The cues that --a and --b name, read as `settings` say. Prints the readers' warnings.
 PerSide<std::optional<CueReader>> GivenCues(const Invocation& call, const Pairs& pairs,
-                                            const Settings& settings);
+                                            const Settings& settings,
+                                            std::optional<Side> answers = std::nullopt);
 
 // Throws InputError unless a file can be written there. Changes nothing.
 void RequireWritable(const std::string& path);

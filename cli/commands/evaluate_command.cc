@@ -36,9 +36,10 @@ void EvaluateTestSet(const Invocation& call, const Model& model, const EvaluateO
     Refuse("a test set needs both sides, as in --a cues.npy --b answers.txt");
   if (given.Has("save-cues"))
     Refuse("--save-cues is for attacks, not for a test set. Leave it out");
-  auto readers = GivenCues(call, model.pairs(), call.groups[1]);
-  const PerSide<CueBatch> read{readers.a->Next(SIZE_MAX), readers.b->Next(SIZE_MAX)};
   const Side from = given.Has("from") ? SideCalled(given.Text("from")) : Side::kA;
+  auto readers = GivenCues(call, model.pairs(), call.groups[1], Opposite(from));
+  const PerSide<CueBatch> read{readers.a->Next(SIZE_MAX), readers.b->Next(SIZE_MAX)};
+
   const size_t count = read.a.cues.rows();
   PrintRows(
       call,

@@ -93,12 +93,14 @@ nb::tuple ReadGivenPairs(const SourceArgument& a, const std::optional<SourceArgu
 
 // For each side that is given: its cues, their names and any warnings.
 nb::dict ReadGivenCues(const Pairs& pairs, const std::optional<SourceArgument>& a,
-                       const std::optional<SourceArgument>& b, const nb::dict& options) {
+                       const std::optional<SourceArgument>& b, const nb::dict& options,
+                       const std::optional<std::string>& answers) {
   const PerSide<std::optional<PatternSource>> sources{PatternSourceOf(a), PatternSourceOf(b)};
   const Settings settings = SettingsOf(options);
   PerSide<CueBatch> batches;
   const auto readers = RunWatched(nb::none(), [&](const Progress& progress) {
-    auto opened = OpenCues(sources, pairs, settings, progress);
+    auto opened = OpenCues(sources, pairs, settings, progress,
+                           answers ? std::optional(SideCalled(*answers)) : std::nullopt);
     for (const Side side : kSides) {
       if (opened[side]) batches[side] = opened[side]->Rest(progress);
     }
@@ -218,7 +220,8 @@ void BindPatterns(nb::module_& module) {
       .def("with_labels", WithGivenLabels)
       .def("select", [](const Pairs& self,
                         const std::vector<size_t>& indices) { return SelectPairs(self, indices); })
-      .def("read_cues", ReadGivenCues, nb::arg().none(), nb::arg().none(), nb::arg())
+      .def("read_cues", ReadGivenCues, nb::arg().none(), nb::arg().none(), nb::arg(),
+           nb::arg().none())
       .def("decode", DecodeStates)
       .def("read_partners", ReadPartners)
       .def("write", WriteRecalled)

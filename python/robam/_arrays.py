@@ -91,10 +91,19 @@ def as_source(given: Source, name: str) -> tuple[bytes, tuple[NDArray[Any], str,
     array = _rows_of_bytes(given, name)
     if array is None:
         array = np.atleast_1d(as_array(given, name))
-    headings = list(getattr(given, "columns", []))
-    if not all(isinstance(heading, str) for heading in headings) or len(headings) < 2:
-        headings = []
-    return name.encode(), (array, array.dtype.str, headings)
+    return name.encode(), (array, array.dtype.str, _headings(given))
+
+
+def _headings(given: Any) -> list[str]:
+    """Of a data frame or of one of its rows, unless they only count the columns."""
+    keys = (
+        given.index
+        if type(given).__name__ == "Series" and hasattr(given, "iloc")
+        else getattr(given, "columns", [])
+    )
+    headings = [str(key) for key in keys]
+    counting = any(headings == [str(k + first) for k in range(len(headings))] for first in (0, 1))
+    return [] if counting or len(headings) < 2 else headings
 
 
 def _rows_of_bytes(given: Any, name: str) -> NDArray[Any] | None:

@@ -392,7 +392,7 @@ class BAM(Estimator):
             if random_state != 0:
                 raise ValueError("random_state is for attacks, not for a test set. Leave it out")
             specs += [name for name, *_ in own]  # For the library to refuse.
-            given, _ = self.pairs_._cues(a, b, reading)
+            given, _ = self.pairs_._cues(a, b, reading, answers="b" if side == "a" else "a")
             read = {key: self.pairs_._bits(key, cues) for key, cues in given.items()}
             return Table(
                 _core.evaluate_cues(model, specs, settings, side, read["a"], read["b"], progress)

@@ -116,7 +116,11 @@ class Pairs:
         return self._shaped(side, self._pairs.bits(side)), {"coding": "bipolar"}
 
     def _cues(
-        self, a: Source | None, b: Source | None, reading: Mapping[str, Any]
+        self,
+        a: Source | None,
+        b: Source | None,
+        reading: Mapping[str, Any],
+        answers: str | None = None,
     ) -> tuple[dict[str, NDArray[np.float32]], list[str]]:
         """Each side's flat cues, as symbols or on the scale of -1..+1, and any names."""
         if a is None and b is None:
@@ -125,6 +129,7 @@ class Pairs:
             None if a is None else as_source(a, "A"),
             None if b is None else as_source(b, "B"),
             settings_of(reading),
+            answers,
         )
         names: list[str] = []
         for _, own_names, notes in read.values():

@@ -8,6 +8,7 @@
 #include "core/unicode.h"
 #include "io/arrays/array.h"
 #include "io/pictures/picture.h"
+#include "io/tables/cells.h"
 #include "robam/media/builtin.h"
 
 namespace robam::io {
@@ -25,6 +26,18 @@ constexpr struct {
     {"\x89HDF", "an HDF5 file", "Save the array with numpy.save"},
     {"PAR1\x15", "a Parquet file", "Save a CSV from it with pandas' to_csv"},
 };
+
+// Every column of an array is values, even one that in a table would be labels.
+Source WithHeadingsChecked(Source array, const ReadOptions& options) {
+  if (options.model || !options.values.columns.empty() || array.shape.empty()) return array;
+  for (const std::string& heading : array.columns) {
+    if (HeadingOf(heading) == Heading::kOther) continue;
+    array.warnings.push_back(
+        fmt::format("{}: the column {} is stored as a bit. If it holds labels, drop it", array.name,
+                    Quoted(heading)));
+  }
+  return array;
+}
 
 Source OpenText(ByteStore file, const ReadOptions& options) {
   const std::string start = file.Slice(0, 4096);
@@ -68,7 +81,7 @@ bool IsPath(const std::string& source) {
 
 Source OpenSource(const PatternSource& given, const ReadOptions& options) {
   const std::string& name = given.name;
-  if (given.values) return *given.values;
+  if (given.values) return WithHeadingsChecked(*given.values, options);
   if (given.contents) return OpenBytes(ByteStore(name, std::string(*given.contents)), options);
   if (IsPath(name)) {
     const auto [path, key] = SplitKey(name);

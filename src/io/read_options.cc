@@ -148,9 +148,8 @@ namespace robam {
 const std::vector<OptionSpec>& CueReadingOptions() {
   static const std::vector<OptionSpec> specs = [] {
     std::vector<OptionSpec> all = PairReadingOptions();
-    std::erase_if(all, [](const OptionSpec& spec) {
-      return spec.name == "pairs" || spec.name == "pair-by" || spec.name == "levels";
-    });
+    std::erase_if(
+        all, [](const OptionSpec& spec) { return spec.name == "pairs" || spec.name == "levels"; });
     return all;
   }();
   return specs;

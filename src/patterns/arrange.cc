@@ -1,5 +1,6 @@
 // Encoder::Arrange: puts columns in their order, unpacks the coding, and makes each row a pattern.
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 
 #include "core/printable.h"
@@ -11,6 +12,13 @@
 namespace robam {
 namespace {
 
+// A vector may have a heading for each value, as the row of a data frame does.
+void MakeOneRow(Source& vector) {
+  std::vector<std::string> headings = std::move(vector.columns);
+  vector = Reshaped(vector, {vector.rows});
+  vector.columns = std::move(headings);
+}
+
 void TakeGivenColumns(Source& values, const EncoderOptions& options) {
   // A table has taken them already, since the others may hold anything.
   if (options.columns.empty() || values.options_used.contains("columns")) return;
@@ -20,8 +28,22 @@ void TakeGivenColumns(Source& values, const EncoderOptions& options) {
   values.options_used.emplace("columns");
 }
 
-void MatchHeadings(Source& values, const std::vector<std::string>& wanted) {
-  if (wanted.empty() || values.columns.empty() || values.columns == wanted) return;
+// Headings that count the columns from 0 or 1 are not kept, but they may come back shuffled.
+std::vector<std::string> CountingHeadings(const std::vector<std::string>& given) {
+  std::vector<std::string> counting;
+  const size_t first = std::ranges::count(given, "0") == 0;
+  for (size_t k = 0; k < given.size(); ++k) counting.push_back(std::to_string(first + k));
+  const std::set<std::string> all(given.begin(), given.end());
+  if (all != std::set(counting.begin(), counting.end())) counting.clear();
+  return counting;
+}
+
+void MatchHeadings(Source& values, const Coding& coding) {
+  if (values.columns.empty() || !values.numbers || coding.medium == Coding::Medium::kLabels) return;
+  const std::vector<std::string> wanted =
+      coding.columns.empty() ? CountingHeadings(values.columns) : coding.columns;
+  if (wanted.empty() || values.columns == wanted) return;
+  if (values.shape.empty()) MakeOneRow(values);
   std::unordered_multimap<std::string, size_t> left;
   for (size_t k = 0; k < values.columns.size(); ++k) left.emplace(HeadingKey(values.columns[k]), k);
   std::vector<size_t> order;
@@ -134,7 +156,7 @@ void FitToSide(Source& values, const Encoder& encoder) {
 void Encoder::Arrange(Source& values) const {
   if (values.arranged) return;
   TakeGivenColumns(values, options_);
-  if (pairs_) MatchHeadings(values, stored()->coding.columns);
+  if (pairs_) MatchHeadings(values, stored()->coding);
   const Codec& codec = ChooseCodec(values, *this);
   values = codec.unpack(values, *this);
   values.arranged = true;
@@ -144,7 +166,7 @@ void Encoder::Arrange(Source& values) const {
   if (pairs_) {
     FitToSide(values, *this);
   } else if (values.shape.empty()) {
-    values = Reshaped(values, {values.rows});
+    MakeOneRow(values);
   }
 }
 

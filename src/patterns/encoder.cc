@@ -22,6 +22,32 @@ std::vector<std::string> DistinctHeadings(const std::vector<std::string>& headin
   return headings;
 }
 
+// Where every stored pattern is mostly paper, one that is mostly ink is likely to be a negative.
+void RefuseNegatives(const Source& values, const Patterns& more, const Encoder& encoder) {
+  const Matrix<int8_t>& stored = encoder.stored()->bits;
+  const auto ink = [](std::span<const int8_t> bits) {
+    return 1.0 * std::ranges::count(bits, 1) / bits.size();
+  };
+  if (stored.cols() < 64) return;
+  for (size_t row = 0; row < more.bits.rows(); ++row) {
+    const double share = ink(more.bits.Row(row));
+    bool opposite = std::abs(share - 0.5) > 0.15;
+    for (size_t pair = 0; opposite && pair < stored.rows(); ++pair) {
+      opposite = (ink(stored.Row(pair)) - 0.5) * (share > 0.5 ? -1 : 1) > 0.05;
+    }
+    if (!opposite) continue;
+    const Levels own = Scale::Of(more.coding).levels;
+    const auto option = [&](bool negative) {
+      if (values.medium == Coding::Medium::kPicture)
+        return std::string(encoder.light_ink() != negative ? "--ink light" : "--ink dark");
+      return "--coding " + LevelsText(negative ? Levels{own.plus, own.minus} : own);
+    };
+    Reject(
+        "{} is {:.0f}% ink, unlike every stored pattern. Give {} if it is a negative, or else {}",
+        values.Place(row), 100 * share, option(true), option(false));
+  }
+}
+
 // Cuts rows at the threshold, and notes what that loses.
 class Cutter {
  public:
@@ -117,6 +143,9 @@ Encoded Encoder::Encode(Source& values, const Progress& progress) const {
     cutter.Cut(row, encoded.patterns.bits.Row(row));
   }
   encoded.patterns.coding.greys_cut = cutter.cut_any() && !options_.grey_levels;
+  if (pairs_ && !options_.levels && !options_.light_ink && scale.levels != kBipolar) {
+    RefuseNegatives(values, encoded.patterns, *this);
+  }
   encoded.merged = cutter.Finish(encoded.patterns.bits);
   return encoded;
 }

@@ -97,7 +97,10 @@ def test_packed_bits(robam, packing):
     np.testing.assert_array_equal(stored(robam, file("a.npy", codes), "--coding", "packed"), BITS)
     hexes = "\n".join(row.tobytes().hex() for row in PACKINGS["uint8"])
     for cues in [*(file(f"{k}.npy", v) for k, v in PACKINGS.items()), file("h.txt", hexes)]:
-        assert recalled(robam, "--a", cues, "-o", "out.npy", key="distance") == [0] * 5, cues
+        signed = ["--coding", "packed"] if cues == "int8.npy" and packing != "int8" else []
+        if signed:
+            assert "written in two ways" in robam.error("recall", MODEL, "--a", cues)
+        assert recalled(robam, "--a", cues, *signed, "-o", "out.npy", key="distance") == [0] * 5
         assert np.load("out.npy").dtype.name == packing
         np.testing.assert_array_equal(np.load("out.npy"), codes)
     assert recalled(robam, "--a", file("bits.npy", BITS), key="index") == [0, 1, 2, 3, 4]
@@ -420,3 +423,98 @@ def test_safetensors_with_null_metadata_and_an_odd_tensor(robam):
     robam("import", *pairs, "w.safetensors:w", "-o", MODEL, status=None)
     np.testing.assert_array_equal(load_file(MODEL)["weights.0"], weights)
     assert "F8_E4M3" in robam.error("import", *pairs, "w.safetensors:scale", "-o", MODEL)
+
+
+def drawings():
+    """Four strokes of 32x32, none near the edge."""
+    ink = np.zeros((4, 32, 32), bool)
+    for k, picture in enumerate(ink):
+        picture[6:26, 6 + 5 * k : 9 + 5 * k] = picture[22 - 5 * k : 25 - 5 * k, 6:26] = True
+    return ink
+
+
+@pytest.mark.parametrize("sigma", [0, 3])
+@pytest.mark.parametrize("fault", ["edge", "fading light", "hard shadow"])
+def test_shadows_and_dark_edges_are_not_ink(robam, fault, sigma):
+    ink, across = drawings(), np.arange(32)
+    light = {
+        "edge": across > 1,
+        "fading light": 1 - across / 52,
+        "hard shadow": 1 - (across > 15) / 2,
+    }
+    # The hard shadow's edge crosses strokes. One that ran along it could not be told from it.
+    lights = np.array([np.rot90(np.tile(light[fault], (32, 1)), k) for k in [0, 1, 3, 2]])
+    greys = np.where(ink, 150, 240) * lights + np.random.default_rng(4).normal(0, sigma, ink.shape)
+    np.testing.assert_array_equal(stored(robam, pictures("scans", greys.clip(0, 255))), ink)
+
+
+def test_wide_ink_and_ink_at_the_edge_stay(robam):
+    ink = drawings()
+    ink[0, 8:28, 8:28] = ink[1, :2] = True
+    ink[2] = False
+    ink[2, :, :2] = True
+    np.testing.assert_array_equal(stored(robam, pictures("a", np.where(ink, 150, 240))), ink)
+
+
+@pytest.mark.parametrize(("black", "white"), [(0, 255), (40, 215), (60, 200)])
+def test_a_grey_mask_on_any_paper(robam, black, white):
+    stored(robam, pictures("clean", np.where(INK, 0, 255)))
+    masked = np.where(INK, black, white)
+    masked[:, 8:] = 128
+    assert recalled(robam, "--a", pictures("masked", masked), key="distance") == [64] * 6
+
+
+@pytest.mark.parametrize("density", [0.1, 0.2, 0.35, 0.5, 0.8])
+@pytest.mark.parametrize("word", ["u1", "i2", "u2", "i4"])
+def test_packed_bits_of_any_density_and_word_are_noticed(robam, density, word):
+    bits = np.random.default_rng(5).random((20, 256)) < density
+    assert "--coding" in refusal(robam, file("a.npy", np.packbits(bits, axis=1).view(word)))
+
+
+def test_numbers_as_headings(robam):
+    rows = "\nx,1,1,0,0\ny,0,0,1,1\n"
+    for corner, headings in [
+        ("name", "1,2,3,4"),
+        ("city", "2001,2002,2003,2004"),
+        ("id", "9,5,7,3"),
+    ]:
+        assert len(stored(robam, file("a.csv", f"{corner},{headings}{rows}"), "names")) == 2
+        backwards = ",".join(headings.split(",")[::-1])
+        assert recalled(robam, "--a", file("c.csv", f"{corner},{backwards}{rows}")) == ["y", "x"]
+    for first in ["x,9,5,7,3", "x,Y,Y,N,N"]:
+        assert "--header" in refusal(robam, file("a.csv", first + rows))
+
+
+def test_a_negative_is_not_added_in_silence(robam):
+    pixels = np.where(INK, 0, 255).astype(np.uint8)
+    stored(robam, pictures("dark", pixels[:5]))
+    for more, option in [
+        (pictures("light", 255 - pixels[5:]), ["--ink", "light"]),
+        (file("light.npy", 255 - pixels[5:]), ["--coding", "0..255"]),
+    ]:
+        assert " ".join(option) in robam.error("add", MODEL, more, "-o", "more")
+        robam("add", MODEL, more, *option, "-o", "more")
+        np.testing.assert_array_equal(load_file("more")["a"], SIGNS)
+
+
+def test_both_sides_of_cues_pair_as_in_training(robam):
+    folder = pictures("few", np.where(INK[:3], 0, 255))
+    truth = file("truth.csv", "file,label\np2.png,c\np0.png,a\np1.png,b\n")
+    stored(robam, folder, truth)
+
+    def score(*args):
+        row = robam.json("evaluate", MODEL, "--a", *args)["rows"][0]
+        return round(3 * row["accepted"]), round(3 * row["misled"])
+
+    assert score(folder, "--b", truth) == (3, 0)
+    assert score(folder, "--b", truth, "--pair-by", "position") == (0, 3)
+    assert recalled(robam, "--a", folder, "--b", truth, key="distance") == [0, 0, 0]
+    # A label that the model lacks marks a cue that should be refused.
+    assert score(folder, "--b", file("other.csv", "p0.png,a\np1.png,b\np2.png,z\n")) == (2, 1)
+    stored(robam, folder, "names")
+    assert score(folder, "--b", "names") == (3, 0)
+
+    a, b = file("a.csv", "x,1,1,0\ny,0,1,1\n"), file("b.csv", "y,0,1\nx,1,0\n")
+    stored(robam, a, b, "--pair-by", "name")
+    assert "--pair-by" in robam.error("recall", MODEL, "--a", a, "--b", b)
+    assert recalled(robam, "--a", a, "--b", b, "--pair-by", "name", key="distance") == [0, 0]

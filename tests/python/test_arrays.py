@@ -258,3 +258,25 @@ def test_a_cue_is_read_alike_alone_and_among_others():
                 compared += 1
                 assert np.array_equal(alone, among)
     assert compared > 50
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        list("pqrs"),
+        range(2001, 2005),
+        range(4),
+        pd.MultiIndex.from_product([["p", "q"], ["r", "s"]]),
+    ],
+)
+def test_any_headings_order_a_frame_and_its_rows(headings):
+    frame = pd.DataFrame([[1, 1, 0, 0], [0, 0, 1, 1]], columns=headings)
+    bam = robam.BAM().fit(frame, pd.Series(["x", "y"], index=[1, 0]))
+    backwards = frame.iloc[:, ::-1]
+    assert bam.predict(backwards).tolist() == ["x", "y"]
+    assert [bam.predict(row)[0] for _, row in backwards.iterrows()] == ["x", "y"]
+
+
+def test_a_frame_that_may_hold_its_labels_is_reported():
+    with pytest.warns(robam.ReadingWarning, match="'label'"):
+        robam.read_pairs(pd.DataFrame({"p": [1, 0], "q": [1, 1], "label": [0, 1]}))

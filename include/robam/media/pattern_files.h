@@ -77,16 +77,19 @@ class CueReader {
  private:
   CueReader(Source cues, Cells cells) : cues_(std::move(cues)), cells_(cells) {}
   friend PerSide<std::optional<CueReader>> OpenCues(const PerSide<std::optional<PatternSource>>&,
-                                                    const Pairs&, const Settings&, const Progress&);
+                                                    const Pairs&, const Settings&, const Progress&,
+                                                    std::optional<Side>);
   Source cues_;
   Cells cells_{Coding()};
   size_t next_ = 0;
 };
 
 // Readers for either side or both, with equally many cues. A setting need suit only one of them.
+// Rows that have names on both sides pair as in training. If one side is the `answers` of a test
+// set, a label there that the model lacks is unknown.
 PerSide<std::optional<CueReader>> OpenCues(const PerSide<std::optional<PatternSource>>& sources,
                                            const Pairs& pairs, const Settings& settings,
-                                           const Progress& progress);
+                                           const Progress& progress, std::optional<Side> answers);
 
 // Streams recalled patterns out in the coding and shape of one side of `pairs`. Nothing at `path`
 // changes before Commit().

@@ -1,8 +1,11 @@
 #include <algorithm>
 
+#include "core/printable.h"
 #include "core/reject.h"
+#include "io/dataset/pairing.h"
 #include "io/open.h"
 #include "patterns/codings/labels.h"
+#include "patterns/sources.h"
 #include "robam/limits.h"
 
 namespace robam {
@@ -28,12 +31,71 @@ Source OpenCueValues(const PatternSource& given, const io::ReadOptions& options)
   return io::OpenSource(given, options);
 }
 
+// The same rows in the order of `rows`. They are held, since a file is quick only in its own order.
+Source InOrder(const Source& cues, std::vector<size_t> rows) {
+  if (std::ranges::is_sorted(rows)) return cues;
+  RequireMemory(4.0 * cues.rows * cues.width(), "pairing " + cues.name + " by name");
+  const auto held = std::make_shared<Matrix<float>>(cues.rows, cues.width());
+  for (size_t row = 0; row < cues.rows; ++row) {
+    cues.numbers(row).CopyAs(ElementType::Of<float>(), held->Row(row).data());
+  }
+  Source all = cues;
+  all.numbers = [held](size_t row) { return Numbers::In(held->Row(row)); };
+  all.names = nullptr;  // They are those of side A.
+  return SelectRows(all, std::move(rows));
+}
+
+// An answer that the model lacks marks a cue that was never stored.
+void BlankForeignLabels(Source& labels, const Pairs& pairs) {
+  const LabelFinder find(pairs);
+  std::vector<std::string> texts(labels.rows);
+  size_t foreign = 0;
+  for (size_t row = 0; row < labels.rows; ++row) {
+    texts[row] = labels.text(row);
+    if (texts[row].empty() || texts[row] == "?" || find(texts[row])) continue;
+    if (foreign++ == 0) {
+      labels.warnings.push_back(
+          fmt::format("{}: the model has no label {}, so such cues count as never stored",
+                      labels.Place(row), Quoted(texts[row])));
+    }
+    texts[row] = "?";
+  }
+  labels.text = SourceOf(std::move(texts), "").text;
+}
+
+// Opens side B to go with the cues `a`, as training would. Sets `rows` if names decide the pairs.
+Source OpenPartners(const Source& a, const PatternSource& given, io::ReadOptions options,
+                    std::optional<bool> by_name, bool answers, std::vector<size_t>& rows) {
+  if (a.names) options.is_partner = io::NameTest(a);
+  const bool label_side = options.stored()->coding.medium == Coding::Medium::kLabels;
+  const bool own_names =
+      label_side && !given.values && given.name == "names" && a.names && !io::IsPath(given.name);
+  Source b = own_names ? SourceOf(io::LabelsFromNames(a), a.name) : OpenCueValues(given, options);
+  if (label_side) {
+    options.values.cues = false;
+    options.values.partners = a.rows;
+  }
+  // One code of a label may come as a vector.
+  if (label_side && !b.text && b.rows != a.rows) return b;
+  options.encoder().Arrange(b);
+  if (by_name || (a.names && b.names)) rows = io::PartnerRows(a, b, std::nullopt, by_name);
+  if (label_side && !b.numbers) {
+    if (answers) BlankForeignLabels(b, *options.model);
+    b.arranged = false;
+  }
+  return b;
+}
+
 }  // namespace
 
 PerSide<std::optional<CueReader>> OpenCues(const PerSide<std::optional<PatternSource>>& sources,
                                            const Pairs& pairs, const Settings& settings,
-                                           const Progress& progress) {
+                                           const Progress& progress, std::optional<Side> answers) {
   const Options given("reading cues", CueReadingOptions(), settings);
+  std::optional<bool> by_name;
+  if (given.Has("pair-by")) by_name = given.Text("pair-by") == "name";
+  if (by_name && !(sources.a && sources.b))
+    Reject("--pair-by needs cues for both sides. Leave it out");
   PerSide<io::ReadOptions> options;
   PerSide<std::optional<CueReader>> readers;
   PerSide<const Source*> opened{};
@@ -44,8 +106,12 @@ PerSide<std::optional<CueReader>> OpenCues(const PerSide<std::optional<PatternSo
     options[side].values.cues = true;
     options[side].progress = progress;
     if (!sources[Opposite(side)]) options[side].values.shared.erase("size");
-    Source values = OpenCueValues(*sources[side], options[side]);
-    readers[side] = CueReader(options[side].encoder().Cues(values, progress), {pairs, side});
+    std::vector<size_t> rows;
+    Source values = opened.a != nullptr ? OpenPartners(*opened.a, *sources.b, options.b, by_name,
+                                                       answers == Side::kB, rows)
+                                        : OpenCueValues(*sources[side], options[side]);
+    readers[side] =
+        CueReader(InOrder(options[side].encoder().Cues(values, progress), rows), {pairs, side});
     opened[side] = &readers[side]->cues_;
   }
   io::RequireOptionsUsed(options, opened);
@@ -60,7 +126,7 @@ CueReader::CueReader(const PatternSource& source, const Pairs& pairs, Side side,
                      const Settings& settings, const Progress& progress) {
   PerSide<std::optional<PatternSource>> sources;
   sources[side] = source;
-  *this = OpenCues(sources, pairs, settings, progress)[side].value();
+  *this = OpenCues(sources, pairs, settings, progress, std::nullopt)[side].value();
 }
 
 CueBatch CueReader::Next(size_t most) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "core/printable.h"
 #include "core/reject.h"
@@ -130,6 +131,22 @@ std::vector<std::string> ReadNames(const Source& source) {
   }
   if (!source.folder) Respell(names);
   return names;
+}
+
+std::vector<std::string> LabelsFromNames(const Source& source) {
+  std::vector<std::string> names = ReadNames(source);
+  for (std::string& name : names) {
+    if (source.folder) name.resize(std::min(name.find('/'), name.size()));
+  }
+  return names;
+}
+
+std::function<bool(const std::string&)> NameTest(const Source& source) {
+  return [source, keys = std::unordered_set<std::string>()](const std::string& name) mutable {
+    for (size_t row = keys.empty() ? 0 : source.rows; row < source.rows; ++row)
+      keys.insert(NameKey(source.names(row)));
+    return keys.contains(NameKey(name));
+  };
 }
 
 Source FirstRows(const Source& source, std::optional<size_t> wanted) {

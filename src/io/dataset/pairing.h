@@ -15,6 +15,11 @@ std::string NameKey(const std::string& name);
 // The names of all rows; none if the source has none.
 std::vector<std::string> ReadNames(const Source& source);
 
+// As labels. In a folder of subfolders, those are the subfolders' names.
+std::vector<std::string> LabelsFromNames(const Source& source);
+// Tells whether a row of `source` has a name.
+std::function<bool(const std::string&)> NameTest(const Source& source);
+
 // The first `wanted` rows, or all of them. Throws InputError if they are too few or too many.
 Source FirstRows(const Source& source, std::optional<size_t> wanted);
 

@@ -1,7 +1,6 @@
 // Opens both sides, pairs their rows, and has the Encoder make bits of them.
 #include <algorithm>
 #include <numeric>
-#include <unordered_set>
 
 #include "core/printable.h"
 #include "core/reject.h"
@@ -57,8 +56,9 @@ class PairsReader {
 
     options_.a.encoder().Arrange(sources_.a);
     sources_.a = FirstRows(sources_.a, wanted_);
+    if (b) return WithOwnNames(LabelsFromNames(sources_.a));
     std::vector<std::string> names = ReadNames(sources_.a);
-    if (b) return WithOwnNames(std::move(names));
+
     Encoded side = options_.a.encoder().Encode(sources_.a, progress_);
     RequireOptionsUsed(options_, {&sources_.a, nullptr});
     RequireMemory(1.3 * side.patterns.bits.size(), "the patterns of side B");
@@ -92,9 +92,6 @@ class PairsReader {
           "of labels as side B",
           sources_.a.name);
     }
-    if (sources_.a.folder) {  // In a folder of subfolders, the subfolder is the label.
-      for (std::string& name : names) name.resize(std::min(name.find('/'), name.size()));
-    }
     std::vector<size_t> rows(names.size());
     std::iota(rows.begin(), rows.end(), 0);
     sources_.b = SourceOf(std::move(names), sources_.a.name);
@@ -116,12 +113,7 @@ class PairsReader {
     options_.b.values.partners = arranged.rows + arranged.unread;
     if (arranged.names) {
       options_.b.most_rows = SIZE_MAX;  // Partners by name may lie anywhere in the file.
-      options_.b.is_partner =
-          [arranged, keys = std::unordered_set<std::string>()](const std::string& name) mutable {
-            for (size_t row = keys.empty() ? 0 : arranged.rows; row < arranged.rows; ++row)
-              keys.insert(NameKey(arranged.names(row)));
-            return keys.contains(NameKey(name));
-          };
+      options_.b.is_partner = NameTest(arranged);
     }
     sources_.b = OpenSource(b, options_.b);
     // Between pictures and numbers, one --size is for the pictures and one --coding for the

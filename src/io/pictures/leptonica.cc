@@ -1,16 +1,12 @@
 // BMP, GIF, TIFF and WebP, through Leptonica. What it passes over in silence is looked up here.
-#include <allheaders.h>
-
-#include <memory>
 #include <mutex>
 
 #include "core/reject.h"
+#include "io/pictures/owned_pix.h"
 #include "io/pictures/picture.h"
 
 namespace robam::io {
 namespace {
-
-using Pix = std::unique_ptr<PIX, decltype([](PIX* pix) { pixDestroy(&pix); })>;
 
 size_t LittleEndian(std::string_view bytes, size_t at, size_t count) {
   size_t value = 0;
@@ -83,8 +79,8 @@ Picture DecodeOtherPicture(const ByteStore& file) {
                                     nullptr, nullptr, nullptr) == 0)) {
     Reject("{} holds several pictures. Save each in a file of its own", file.name());
   }
-  const Pix read(is_gif || height > 0 ? pixReadMem(data, bytes.size()) : nullptr);
-  const Pix rgba(read ? pixConvertTo32(read.get()) : nullptr);
+  const OwnedPix read(is_gif || height > 0 ? pixReadMem(data, bytes.size()) : nullptr);
+  const OwnedPix rgba(read ? pixConvertTo32(read.get()) : nullptr);
   if (!rgba) {
     Reject("{} is cut or damaged, or is a rare kind of {}. Save it as PNG", file.name(),
            is_gif            ? "GIF"

@@ -1,13 +1,13 @@
 #include "io/pictures/picture.h"
 
 #include <algorithm>
-#include <array>
+
 #include <cmath>
 #include <map>
-#include <tuple>
 
 #include "core/reject.h"
 #include "core/text.h"
+#include "io/pictures/own_greys.h"
 #include "patterns/codings/greys.h"
 #include "patterns/sources.h"
 #include "robam/limits.h"
@@ -34,13 +34,6 @@ void TurnUpright(Matrix<float>& grey, unsigned orientation) {
   if (orientation >= 5 && orientation <= 8) grey = grey.Transposed();
 }
 
-// Whether it is black and white but for the middle grey, which then marks unknown bits.
-bool IsMasked(std::span<const float> greys) {
-  return std::ranges::all_of(greys, [](float v) {
-    return v == 0 || v == 255 || v == kUnknownGrey || v == kUnknownGrey - 1;
-  });
-}
-
 // Undoes the rounding in robam's own picture of grey levels. The middle grey is unknown if it
 // stands for no level, or if there is no other.
 void RestoreLevels(const Coding& coding, bool cue, std::span<double> greys) {
@@ -51,38 +44,6 @@ void RestoreLevels(const Coding& coding, bool cue, std::span<double> greys) {
   if (cue && (blank || !exact.contains(kUnknownGrey))) exact[kUnknownGrey] = NAN;
   if (!std::ranges::all_of(greys, [&](double grey) { return exact.contains(grey); })) return;
   for (double& grey : greys) grey = exact[grey];
-}
-
-// Makes the picture's own ink and paper black and white. Otsu's threshold parts the dark pixels
-// from the light, and each level is the outer tenth of its part, which soft edges do not reach.
-void StretchToOwnGreys(std::span<float> greys) {
-  std::array<double, 257> count{}, sum{}, squares{};  // Of the greys below each.
-  for (const float grey : greys) ++count[static_cast<size_t>(grey) + 1];
-  for (size_t grey = 0; grey < 256; ++grey) {
-    const double here = count[grey + 1];
-    count[grey + 1] += count[grey];
-    sum[grey + 1] = sum[grey] + here * grey;
-    squares[grey + 1] = squares[grey] + here * grey * grey;
-  }
-  const double all = count[256];
-  double dark = 0, apart = 0, between = 0;
-  for (size_t cut = 1; cut < 256; ++cut) {
-    const double below = count[cut], above = all - below;
-    const double gap = below * above > 0 ? (sum[256] - sum[cut]) / above - sum[cut] / below : 0;
-    if (const double variance = below * above / (all * all) * gap * gap; variance > between) {
-      std::tie(dark, apart, between) = std::tuple(below, gap, variance);
-    }
-  }
-  const auto grey_of_rank = [&](double rank) -> float {
-    return std::ranges::upper_bound(count, rank) - count.begin() - 1;
-  };
-  const float black = grey_of_rank(dark / 10),
-              white = grey_of_rank(std::ceil(all - (all - dark) / 10) - 1);
-  // The halves of a blank page's noise lie 2.7 of their own deviations apart.
-  const double within = squares[256] / all - sum[256] * sum[256] / (all * all) - between;
-  const bool blank = white - black < 24 || apart * apart < 10 * within;
-  if (blank || (black < 32 && white > 223)) return;
-  for (float& grey : greys) grey = std::clamp(255 * (grey - black) / (white - black), 0.0F, 255.0F);
 }
 
 // Lays the picture on paper. If all that shows is one colour, the drawing is in the alpha channel
@@ -189,20 +150,16 @@ Source OpenPicture(const ByteStore& file, const ReadOptions& options) {
   Matrix<float> grey = OnPaper(std::move(picture), encoder.light_ink());
   TurnUpright(grey, orientation);
 
-  // Grey beside only black, or only white, is the paper or the ink and not a mask.
-  const auto [darkest, lightest] = std::ranges::minmax(grey.values());
-  const bool full_range =
-      IsOwnResult(start) || (darkest == 0 && lightest == 255) || darkest == lightest;
-  const bool grey_side = options.model && options.stored()->coding.grey_levels > 2;
-  const bool masked = !grey_side && full_range && IsMasked(grey.values());
-  if (encoder.own_greys() && !masked) StretchToOwnGreys(grey.values());
+  const bool grey_side =
+      options.values.grey_levels > 2 || (options.model && options.stored()->coding.grey_levels > 2);
+  if (!grey_side && options.values.cues) MarkMask(grey, IsOwnResult(start));
+  if (encoder.own_greys() && !IsOwnResult(start)) StretchToOwnGreys(grey, encoder.light_ink());
+  const bool masked =
+      std::ranges::count(grey.values(), kMaskedGrey) > 0 && options.values.cues && !grey_side;
   const Shape& size = options.values.size;
   if (!size.empty()) grey = Resized(grey, size[0], size[1]);
   std::vector<double> values(grey.values().begin(), grey.values().end());
-  if (masked && options.values.cues && IsMasked(grey.values())) {
-    std::ranges::replace_if(
-        values, [](double v) { return v != 0 && v != 255; }, NAN);
-  }
+  if (masked) std::ranges::replace(values, kMaskedGrey, NAN);
   if (grey_side && IsOwnResult(start))
     RestoreLevels(options.stored()->coding, options.values.cues, values);
   Source source = HeldNumbers(std::move(values), {1, grey.rows(), grey.cols()}, file.name());

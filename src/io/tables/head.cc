@@ -298,7 +298,15 @@ class HeadFinder {
         std::ranges::count_if(line.text, [](char c) { return IsLetter(c) || c & 128; }) <= 1;
     const bool mistyped_hex = head_.syntax.hex && head_.width == 1 &&
                               line.text.size() == typical_->text.size() && count("0123456789") > 0;
-    if (options_.header == true || !(mistyped_bits || mistyped_hex)) return;
+    std::set<std::string_view> words;  // Only two, as in Y,N,N,Y, are values in other words.
+    for (size_t k = 0; k < head_.width && line.cells.size() == head_.width; ++k) {
+      if (typical_->cells[k].is_value() && line.cells[k].kind == Cell::kText)
+        words.insert(line.cells[k].text);
+    }
+    const bool two_words = words.size() == 2 && typical_->values() > 2 &&
+                           UnderValues(line).texts == typical_->values() && &line == &sample_[0] &&
+                           sample_[1].values() > 0;
+    if (options_.header == true || !(mistyped_bits || mistyped_hex || two_words)) return;
     Reject(
         "{}, line {}: neither a row like the others nor clearly a title. Correct it, or give "
         "--header yes to skip it",
@@ -323,20 +331,32 @@ class HeadFinder {
   bool IsNumberedHeader(size_t index) const {
     const TableLine& line = sample_[index];
     const size_t ramp = RampLength(line);
-    if (options_.plain_numbers || ramp == 0 || index + 1 == sample_.size()) return false;
+    if (options_.plain_numbers || index + 1 == sample_.size()) return false;
     const auto cornered = [](const TableLine& row) { return row.cells[0].kind == Cell::kEmpty; };
-    if (cornered(line) && !cornered(sample_[index + 1]) && (ramp > 1 || !options_.values.cues))
-      return true;
-    if (ramp < 3) return false;
+    if (cornered(line) && !cornered(sample_[index + 1]) && ramp > options_.values.cues) return true;
+    // Headings such as years differ from each other, and are whole numbers and no bits.
+    std::set<double> headings;
+    for (const Cell& cell : line.cells) {
+      if (cell.kind == Cell::kNumber && cell.value == std::floor(cell.value))
+        headings.insert(cell.value);
+    }
+    if (headings.size() < line.values() || headings.size() < 2 || *headings.rbegin() < 2)
+      return false;
+    if (HasKnownHeading(line)) return true;
+    if (headings.size() < 3) return false;
     const auto binary = [](const TableLine& row) {  // The first column may number the rows.
       return std::none_of(row.cells.begin() + 1, row.cells.end(),
                           [](const Cell& cell) { return std::abs(cell.value) > 1; });
     };
-    if (ramp > 256 || HasKnownHeading(line) ||
-        std::all_of(sample_.begin() + index + 1, sample_.end(), binary))
-      return true;
+    // Without --header, a first row of greys above rows of 0 and 1 could be either.
+    const bool bits_below = std::all_of(sample_.begin() + index + 1, sample_.end(), binary);
+    if (ramp > 256 || (bits_below && (ramp > 0 || *headings.begin() > 255))) return true;
+    if (ramp == 0 && !bits_below) return false;
+    if (ramp == 0 && !std::ranges::any_of(sample_[index + 1].cells,
+                                          [](const Cell& cell) { return cell.value == 1; }))
+      return false;
     Reject(
-        "{}, line {}: the row counts up by ones, so it may be a header or a pattern. Give "
+        "{}, line {}: its numbers all differ, so it may be a header or a pattern. Give "
         "--header yes or --header no",
         file_.name(), line.number);
   }

@@ -60,29 +60,44 @@ void RefuseStrayValue(const Source& values, const ValueRange& range, Levels leve
          PlaceOfValue(values, range.most_row, range.most), range.most, LevelsText(levels));
 }
 
-// Bytes of random bits jump about, and those of packed drawings hold long runs of equal bits. Grey
-// levels do neither.
-void RefusePackedBytes(const Source& values, const ValueRange& range) {
-  if (!range.whole || !range.greys || range.least < -128 || range.most > 255) return;
-  if (values.shape.size() > 2 || values.width() < 4) return;
+// Whether a value says next to nothing about the one after it, as in a hash and unlike a picture.
+bool NeighboursAreUnrelated(const std::vector<double>& sample) {
+  const double mean = MeanOver(sample, std::identity());
+  double shared = 0, own = 0;
+  for (size_t k = 1; k < sample.size(); ++k) {
+    shared += (sample[k] - mean) * (sample[k - 1] - mean);
+    own += (sample[k] - mean) * (sample[k] - mean);
+  }
+  return shared < own * (0.2 + 1 / std::sqrt(sample.size()));
+}
+
+// Words of random bits jump about, and the bytes of packed drawings hold long runs of equal bits.
+// Grey levels do neither.
+void RefusePackedWords(const Source& values, const ValueRange& range) {
+  if (!range.whole || !range.greys || values.shape.size() > 2 || values.width() < 4) return;
   const std::vector<double> sample = FirstValues(values);
-  double middling = 0, jumps = 0, changes = 0;
+  const bool jumps = values.shape.size() == 1 && NeighboursAreUnrelated(sample);
+  double inner = 0, middling = 0, changes = 0;
   std::bitset<256> seen;
-  for (size_t k = 0; k < sample.size(); ++k) {
-    jumps += k > 0 ? std::abs(sample[k] - sample[k - 1]) : 0;
+  const bool bytes = range.least >= -128 && range.most <= 255;
+  for (size_t k = 0; bytes && k < sample.size(); ++k) {
     const unsigned byte = static_cast<int>(sample[k]) & 255;
     if (byte < 6 || byte > 249) continue;
-    ++middling;
+    ++inner;
+    middling += byte >= 32 && byte < 224;
     seen.set(byte);
     changes += std::popcount((byte ^ byte >> 1) & 127);  // 3.5 in the mean over all bytes.
   }
-  const bool random = values.shape.size() == 1 && 4 * middling > 3 * sample.size() &&
-                      jumps > 45 * (sample.size() - 1.0);
-  if (seen.count() < 6 || !(random || (middling >= 32 && changes < 2.7 * middling))) return;
+  const bool runs = inner >= 32 && changes < 2.7 * inner;
+  const int word_bits = 8 * static_cast<int>(ElementType::Named(values.dtype).bytes);
+  if (bytes ? seen.count() < 6 || !(runs || (jumps && 8 * middling > sample.size()))
+            : !jumps || range.most - range.least < std::ldexp(0.5, word_bits))
+    return;
   Reject(
-      "{} holds bytes that may be packed bits or grey levels. Give --coding packed, or their range "
-      "as in --coding 0..255",
-      values.name);
+      "{} holds {} that may be packed bits or grey levels. Give --coding packed, or their range "
+      "as in --coding {}",
+      values.name, bytes ? "bytes" : "words",
+      LevelsText(bytes ? kByteLevels : Levels{range.least, range.most}));
 }
 
 Levels LevelsOfNewPatterns(const Source& values, const ValueRange& range, bool threshold_given) {
@@ -96,7 +111,7 @@ Levels LevelsOfNewPatterns(const Source& values, const ValueRange& range, bool t
   if (!range.greys && range.least < range.most && !(range.least == -1 && range.most == 0)) {
     return {range.least, range.most};
   }
-  if (!threshold_given && !range.trits()) RefusePackedBytes(values, range);
+  if (!threshold_given && !range.trits()) RefusePackedWords(values, range);
   // Values lie round 0, unlike grey levels that noise or resampling took a little below it.
   const bool centred = range.most < -3 * range.least && -range.least < 3 * range.most;
   if (centred || range.trits()) return kBipolar;

@@ -88,6 +88,13 @@ Source UnpackWords(const Source& values, const Encoder& encoder) {
   Source words = WordsOf(values);
   const ElementType type = WordType(words, stored);
   const size_t word_bits = 8 * type.bytes;
+  if (stored != nullptr && type.name() == "int8" && stored->coding.dtype != "int8" &&
+      !encoder.options().medium) {
+    Reject(
+        "{} holds signed bytes, which are written in two ways. Give --coding packed if each is the "
+        "unsigned byte less 128, or else view them as uint8",
+        values.name);
+  }
   // A vector of bytes is one pattern, and so are words that only together fill a stored one.
   Shape whole = words.shape;
   whole.insert(whole.begin(), words.rows);
