@@ -2,8 +2,8 @@
 #include <benchmark/benchmark.h>
 
 #include "core/random.h"
-#include "kernels/decompositions.h"
-#include "kernels/multiply.h"
+#include "kernels/lapack/decompositions.h"
+#include "kernels/products/multiply.h"
 #include "train/deep/deep_loss.h"
 #include "train/deep/rotation/procrustes.h"
 

@@ -2,8 +2,8 @@
 #include <benchmark/benchmark.h>
 #include <cblas.h>
 
-#include "kernels/multiply.h"
-#include "kernels/row_product.h"
+#include "kernels/products/multiply.h"
+#include "kernels/products/row_product.h"
 #include "robam/runtime.h"
 
 namespace robam::kernels {

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "attack/attack.h"
-#include "kernels/parallel.h"
+#include "kernels/threads/parallel.h"
 #include "patterns/pattern_index.h"
 #include "robam/train.h"
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "attack/attack.h"
-#include "kernels/lane_sum.h"
+#include "kernels/passes/lane_sum.h"
 
 namespace robam {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "attack/attack.h"
 #include "core/reject.h"
-#include "kernels/parallel.h"
+#include "kernels/threads/parallel.h"
 #include "patterns/pattern_index.h"
 #include "recall/diagnosis.h"
 #include "robam/chips.h"

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "attack/perturb.h"
-#include "kernels/lane_sum.h"
+#include "kernels/passes/lane_sum.h"
 
 namespace robam {
 namespace {

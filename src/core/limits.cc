@@ -8,7 +8,7 @@
 #include <string>
 
 #include "core/reject.h"
-#include "kernels/control_groups.h"
+#include "kernels/threads/control_groups.h"
 
 namespace robam {
 namespace {

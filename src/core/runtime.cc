@@ -1,8 +1,8 @@
 #include "robam/runtime.h"
 
 #include "core/reject.h"
-#include "kernels/parallel.h"
-#include "kernels/stop_scope.h"
+#include "kernels/threads/parallel.h"
+#include "kernels/threads/stop_scope.h"
 
 namespace robam {
 

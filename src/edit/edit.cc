@@ -8,7 +8,7 @@
 #include "core/reject.h"
 #include "edit/forgetting.h"
 #include "edit/pair_sets.h"
-#include "kernels/stop_scope.h"
+#include "kernels/threads/stop_scope.h"
 #include "patterns/codings/labels.h"
 #include "train/deep/deep_start.h"
 #include "train/deep/guard.h"

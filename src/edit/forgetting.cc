@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/decompositions.h"
-#include "kernels/multiply.h"
+#include "kernels/lapack/decompositions.h"
+#include "kernels/products/multiply.h"
 
 namespace robam::editing {
 namespace {

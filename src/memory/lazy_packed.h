@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "kernels/row_product.h"
+#include "kernels/products/row_product.h"
 #include "robam/limits.h"
 
 namespace robam {

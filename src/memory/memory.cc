@@ -1,7 +1,7 @@
 #include "robam/memory.h"
 
 #include "core/reject.h"
-#include "kernels/parallel.h"
+#include "kernels/threads/parallel.h"
 #include "patterns/pattern_index.h"
 #include "patterns/rivals.h"
 

@@ -6,8 +6,8 @@
 #include <optional>
 
 #include "core/reject.h"
-#include "kernels/parallel.h"
-#include "kernels/stop_scope.h"
+#include "kernels/threads/parallel.h"
+#include "kernels/threads/stop_scope.h"
 #include "model/proofs.h"
 #include "patterns/posed_rivals.h"
 #include "patterns/rivals.h"

@@ -1,4 +1,4 @@
-// Pictures packed pixel by pixel, row after row, as kernels/hamming.h packs any pattern.
+// Pictures packed pixel by pixel, row after row, as kernels/bits/hamming.h packs any pattern.
 #pragma once
 
 #include <cstdint>

@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "core/reject.h"
-#include "kernels/lane_sum.h"
+#include "kernels/passes/lane_sum.h"
 #include "robam/limits.h"
 
 namespace robam {

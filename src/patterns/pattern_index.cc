@@ -7,9 +7,9 @@
 #include <limits>
 #include <string_view>
 
-#include "kernels/bit_counts.h"
-#include "kernels/parallel.h"
-#include "kernels/row_passes.h"
+#include "kernels/bits/bit_counts.h"
+#include "kernels/passes/row_passes.h"
+#include "kernels/threads/parallel.h"
 
 namespace robam {
 namespace {

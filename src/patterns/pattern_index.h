@@ -8,9 +8,9 @@
 #include <span>
 #include <vector>
 
-#include "kernels/byte_product.h"
-#include "kernels/hamming.h"
-#include "kernels/row_product.h"
+#include "kernels/bits/hamming.h"
+#include "kernels/products/byte_product.h"
+#include "kernels/products/row_product.h"
 #include "robam/pairs.h"
 
 namespace robam {

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "kernels/bit_counts.h"
+#include "kernels/bits/bit_counts.h"
 #include "patterns/bit_grid.h"
 #include "patterns/pattern_index.h"
 #include "patterns/poses.h"

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
-#include "kernels/lane_sum.h"
-#include "kernels/row_passes.h"
+#include "kernels/passes/lane_sum.h"
+#include "kernels/passes/row_passes.h"
 #include "patterns/pattern_index.h"
 #include "patterns/sources.h"
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/byte_product.h"
+#include "kernels/products/byte_product.h"
 #include "robam/pairs.h"
 #include "robam/pose.h"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/parallel.h"
+#include "kernels/threads/parallel.h"
 #include "patterns/pattern_index.h"
 #include "robam/cells.h"
 

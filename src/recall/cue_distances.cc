@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "kernels/row_passes.h"
+#include "kernels/passes/row_passes.h"
 #include "patterns/pattern_index.h"
 
 namespace robam {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/bit_counts.h"
+#include "kernels/bits/bit_counts.h"
 #include "patterns/pattern_index.h"
 #include "robam/pose.h"
 

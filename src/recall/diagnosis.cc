@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/row_passes.h"
+#include "kernels/passes/row_passes.h"
 #include "patterns/pattern_index.h"
 #include "recall/cell_cues.h"
 #include "recall/cue_distances.h"

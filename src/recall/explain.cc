@@ -8,7 +8,7 @@
 #include <cmath>
 #include <limits>
 
-#include "kernels/bit_counts.h"
+#include "kernels/bits/bit_counts.h"
 #include "patterns/pattern_index.h"
 #include "patterns/poses.h"
 #include "recall/damage_structure.h"

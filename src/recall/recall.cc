@@ -6,7 +6,7 @@
 
 #include "core/reject.h"
 #include "kernels/large_matrix.h"
-#include "kernels/parallel.h"
+#include "kernels/threads/parallel.h"
 #include "memory/lookup/lookup.h"
 #include "patterns/pattern_index.h"
 #include "recall/diagnosis.h"

@@ -7,8 +7,8 @@
 #include <unordered_set>
 
 #include "core/reject.h"
-#include "kernels/lane_sum.h"
-#include "kernels/row_passes.h"
+#include "kernels/passes/lane_sum.h"
+#include "kernels/passes/row_passes.h"
 
 namespace robam {
 namespace {

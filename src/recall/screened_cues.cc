@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/reject.h"
-#include "kernels/row_passes.h"
+#include "kernels/passes/row_passes.h"
 #include "patterns/pattern_index.h"
 #include "robam/cells.h"
 #include "robam/limits.h"

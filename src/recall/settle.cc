@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/reject.h"
-#include "kernels/parallel.h"
+#include "kernels/threads/parallel.h"
 #include "recall/rounds.h"
 #include "recall/screened_cues.h"
 #include "robam/limits.h"

@@ -5,7 +5,7 @@
 #include <limits>
 #include <string_view>
 
-#include "kernels/stop_scope.h"
+#include "kernels/threads/stop_scope.h"
 #include "robam/train.h"
 
 namespace robam {

@@ -6,10 +6,10 @@
 #include <thread>
 
 #include "io/scratch.h"
-#include "kernels/control_groups.h"
-#include "kernels/lapack_call.h"
-#include "kernels/parallel.h"
-#include "kernels/stop_scope.h"
+#include "kernels/lapack/lapack_call.h"
+#include "kernels/threads/control_groups.h"
+#include "kernels/threads/parallel.h"
+#include "kernels/threads/stop_scope.h"
 
 namespace robam::kernels {
 namespace {

@@ -9,16 +9,16 @@
 #include <numeric>
 #include <thread>
 
-#include "kernels/adam.h"
-#include "kernels/bit_counts.h"
-#include "kernels/byte_product.h"
-#include "kernels/decompositions.h"
-#include "kernels/multiply.h"
-#include "kernels/parallel.h"
-#include "kernels/row_passes.h"
-#include "kernels/row_product.h"
-#include "kernels/soft_minimum.h"
-#include "kernels/tanh.h"
+#include "kernels/bits/bit_counts.h"
+#include "kernels/lapack/decompositions.h"
+#include "kernels/passes/adam.h"
+#include "kernels/passes/row_passes.h"
+#include "kernels/passes/soft_minimum.h"
+#include "kernels/passes/tanh.h"
+#include "kernels/products/byte_product.h"
+#include "kernels/products/multiply.h"
+#include "kernels/products/row_product.h"
+#include "kernels/threads/parallel.h"
 #include "patterns/pattern_index.h"
 #include "support/pairs.h"
 

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "kernels/adam.h"
-#include "kernels/multiply.h"
+#include "kernels/passes/adam.h"
+#include "kernels/products/multiply.h"
 #include "support/pairs.h"
 #include "train/deep/backprop/two_matrix_loss.h"
 #include "train/deep/deep_loss.h"

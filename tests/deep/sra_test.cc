@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "kernels/decompositions.h"
-#include "kernels/multiply.h"
+#include "kernels/lapack/decompositions.h"
+#include "kernels/products/multiply.h"
 #include "robam/deep_memory.h"
 #include "robam/train.h"
 #include "support/pairs.h"

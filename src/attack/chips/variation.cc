@@ -6,8 +6,8 @@
 #include "attack/chips/cells.h"
 #include "core/random.h"
 #include "core/reject.h"
-#include "kernels/parallel.h"
-#include "kernels/stop_scope.h"
+#include "kernels/threads/parallel.h"
+#include "kernels/threads/stop_scope.h"
 #include "memory/matrix/matrix_layers.h"
 #include "robam/limits.h"
 

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <limits>
 
-#include "kernels/decompositions.h"
-#include "kernels/lane_sum.h"
-#include "kernels/multiply.h"
+#include "kernels/lapack/decompositions.h"
+#include "kernels/passes/lane_sum.h"
+#include "kernels/products/multiply.h"
 
 namespace robam {
 namespace {

@@ -12,7 +12,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/row_product.h"
+#include "kernels/products/row_product.h"
 #include "memory/deep/activations/activation.h"
 #include "robam/deep_memory.h"
 

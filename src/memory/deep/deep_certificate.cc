@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/parallel.h"
+#include "kernels/threads/parallel.h"
 #include "memory/deep/deep_bounds.h"
 #include "memory/deep/detectors.h"
 #include "robam/deep_memory.h"

@@ -9,7 +9,7 @@
 #include <cmath>
 #include <limits>
 
-#include "kernels/parallel.h"
+#include "kernels/threads/parallel.h"
 #include "memory/flip_sets.h"
 #include "memory/lookup/lookup.h"
 #include "patterns/pattern_index.h"

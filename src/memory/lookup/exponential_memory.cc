@@ -7,9 +7,9 @@
 
 #include "core/reject.h"
 #include "core/safetensors.h"
-#include "kernels/lane_sum.h"
-#include "kernels/parallel.h"
-#include "kernels/row_passes.h"
+#include "kernels/passes/lane_sum.h"
+#include "kernels/passes/row_passes.h"
+#include "kernels/threads/parallel.h"
 #include "memory/lookup/lookup.h"
 #include "patterns/pattern_index.h"
 #include "patterns/poses.h"

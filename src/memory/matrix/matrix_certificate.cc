@@ -16,7 +16,7 @@
 #include <numeric>
 
 #include "core/reject.h"
-#include "kernels/parallel.h"
+#include "kernels/threads/parallel.h"
 #include "memory/flip_sets.h"
 #include "memory/matrix/matrix_layers.h"
 #include "memory/matrix/ranked_weights.h"

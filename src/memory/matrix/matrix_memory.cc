@@ -6,9 +6,9 @@
 #include <limits>
 
 #include "core/reject.h"
-#include "kernels/byte_product.h"
-#include "kernels/parallel.h"
-#include "kernels/row_passes.h"
+#include "kernels/passes/row_passes.h"
+#include "kernels/products/byte_product.h"
+#include "kernels/threads/parallel.h"
 #include "memory/lazy_packed.h"
 
 namespace robam {

@@ -7,8 +7,8 @@
 #include <numeric>
 
 #include "core/random.h"
-#include "kernels/lane_sum.h"
-#include "kernels/parallel.h"
+#include "kernels/passes/lane_sum.h"
+#include "kernels/threads/parallel.h"
 #include "robam/encoder.h"
 #include "robam/train.h"
 #include "study/papers/studies.h"

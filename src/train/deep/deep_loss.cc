@@ -4,9 +4,9 @@
 #include <atomic>
 #include <cmath>
 
-#include "kernels/lane_sum.h"
-#include "kernels/multiply.h"
-#include "kernels/parallel.h"
+#include "kernels/passes/lane_sum.h"
+#include "kernels/products/multiply.h"
+#include "kernels/threads/parallel.h"
 
 namespace robam {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/reject.h"
-#include "kernels/decompositions.h"
+#include "kernels/lapack/decompositions.h"
 #include "robam/limits.h"
 #include "train/deep/guard.h"
 #include "train/deep/rotation/subspace_rotation.h"

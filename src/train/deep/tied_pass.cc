@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "kernels/lane_sum.h"
-#include "kernels/tanh.h"
+#include "kernels/passes/lane_sum.h"
+#include "kernels/passes/tanh.h"
 
 namespace robam {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "kernels/multiply.h"
+#include "kernels/products/multiply.h"
 #include "robam/pairs.h"
 
 namespace robam {

@@ -1,6 +1,6 @@
 #include "train/deep/training_run.h"
 
-#include "kernels/parallel.h"
+#include "kernels/threads/parallel.h"
 #include "robam/deep_memory.h"
 #include "train/deep/deep_loss.h"
 #include "train/deep/guard.h"

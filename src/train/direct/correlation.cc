@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/reject.h"
-#include "kernels/multiply.h"
+#include "kernels/products/multiply.h"
 #include "robam/limits.h"
 
 namespace robam {

@@ -1,6 +1,6 @@
 // Kosko's (1988) correlation matrix, with Wang, Cruz and Mulligan's weight for each pair.
 #include "core/reject.h"
-#include "kernels/stop_scope.h"
+#include "kernels/threads/stop_scope.h"
 #include "robam/matrix_memory.h"
 #include "robam/train.h"
 #include "train/direct/correlation.h"

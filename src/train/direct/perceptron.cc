@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "kernels/lane_sum.h"
-#include "kernels/multiply.h"
+#include "kernels/passes/lane_sum.h"
+#include "kernels/products/multiply.h"
 #include "robam/limits.h"
 #include "robam/matrix_memory.h"
 #include "robam/train.h"

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <limits>
 
-#include "kernels/decompositions.h"
-#include "kernels/multiply.h"
-#include "kernels/stop_scope.h"
+#include "kernels/lapack/decompositions.h"
+#include "kernels/products/multiply.h"
+#include "kernels/threads/stop_scope.h"
 #include "robam/limits.h"
 #include "robam/matrix_memory.h"
 #include "robam/train.h"

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <optional>
 
-#include "kernels/multiply.h"
+#include "kernels/products/multiply.h"
 
 namespace robam::margin {
 namespace {

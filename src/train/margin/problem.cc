@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "kernels/multiply.h"
+#include "kernels/products/multiply.h"
 
 namespace robam::margin {
 

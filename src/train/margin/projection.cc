@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "kernels/decompositions.h"
-#include "kernels/multiply.h"
+#include "kernels/lapack/decompositions.h"
+#include "kernels/products/multiply.h"
 
 namespace robam::margin {
 namespace {

@@ -6,8 +6,8 @@
 
 #include <algorithm>
 
-#include "kernels/parallel.h"
-#include "kernels/soft_minimum.h"
+#include "kernels/passes/soft_minimum.h"
+#include "kernels/threads/parallel.h"
 #include "memory/matrix/fault_map.h"
 
 namespace robam::margin {

@@ -10,7 +10,7 @@
 #include <optional>
 #include <utility>
 
-#include "kernels/parallel.h"
+#include "kernels/threads/parallel.h"
 #include "train/margin/bound.h"
 #include "train/margin/projection.h"
 

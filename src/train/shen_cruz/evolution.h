@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/random.h"
-#include "kernels/parallel.h"
+#include "kernels/threads/parallel.h"
 
 namespace robam::tolerance {
 

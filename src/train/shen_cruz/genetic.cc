@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <numeric>
 
-#include "kernels/multiply.h"
+#include "kernels/products/multiply.h"
 #include "robam/limits.h"
 #include "train/shen_cruz/evolution.h"
 #include "train/shen_cruz/violation_counter.h"

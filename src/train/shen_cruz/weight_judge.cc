@@ -7,7 +7,7 @@
 #include <numeric>
 #include <optional>
 
-#include "kernels/multiply.h"
+#include "kernels/products/multiply.h"
 #include "memory/matrix/bit_groups.h"
 #include "patterns/pattern_index.h"
 #include "robam/certificate.h"

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/lane_sum.h"
+#include "kernels/passes/lane_sum.h"
 #include "memory/deep/activations/activation.h"
 
 namespace robam {

@@ -1,4 +1,4 @@
-#include "kernels/tanh.h"
+#include "kernels/passes/tanh.h"
 
 #include <algorithm>
 #include <cmath>

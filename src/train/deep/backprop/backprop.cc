@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "core/reject.h"
-#include "kernels/adam.h"
+#include "kernels/passes/adam.h"
 #include "train/deep/backprop/two_matrix_loss.h"
 #include "train/deep/deep_loss.h"
 #include "train/deep/deep_start.h"

@@ -9,10 +9,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/lane_sum.h"
-#include "kernels/multiply.h"
-#include "kernels/parallel.h"
-#include "kernels/tanh.h"
+#include "kernels/passes/lane_sum.h"
+#include "kernels/passes/tanh.h"
+#include "kernels/products/multiply.h"
+#include "kernels/threads/parallel.h"
 
 namespace robam {
 namespace {

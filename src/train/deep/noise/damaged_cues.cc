@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/multiply.h"
+#include "kernels/products/multiply.h"
 #include "patterns/poses.h"
 #include "robam/limits.h"
 

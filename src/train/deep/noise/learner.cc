@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/lane_sum.h"
+#include "kernels/passes/lane_sum.h"
 
 namespace robam {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/adam.h"
-#include "kernels/multiply.h"
+#include "kernels/passes/adam.h"
+#include "kernels/products/multiply.h"
 
 namespace robam {
 

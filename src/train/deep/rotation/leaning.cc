@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/lane_sum.h"
-#include "kernels/parallel.h"
+#include "kernels/passes/lane_sum.h"
+#include "kernels/threads/parallel.h"
 
 namespace robam {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "kernels/decompositions.h"
-#include "kernels/multiply.h"
-#include "kernels/parallel.h"
+#include "kernels/lapack/decompositions.h"
+#include "kernels/products/multiply.h"
+#include "kernels/threads/parallel.h"
 
 namespace robam {
 namespace {

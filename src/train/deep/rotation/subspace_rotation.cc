@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "kernels/parallel.h"
-#include "kernels/tanh.h"
+#include "kernels/passes/tanh.h"
+#include "kernels/threads/parallel.h"
 #include "robam/limits.h"
 #include "train/deep/deep_start.h"
 

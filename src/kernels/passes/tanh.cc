@@ -1,10 +1,10 @@
-#include "kernels/tanh.h"
+#include "kernels/passes/tanh.h"
 
 #include <algorithm>
 #include <cmath>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/tanh.cc"
+#define HWY_TARGET_INCLUDE "kernels/passes/tanh.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 // After highway.h, once for each target.

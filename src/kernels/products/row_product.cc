@@ -1,6 +1,6 @@
-#include "kernels/row_product.h"
+#include "kernels/products/row_product.h"
 
-#include "kernels/parallel.h"
+#include "kernels/threads/parallel.h"
 
 namespace robam::kernels {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "kernels/aligned.h"
-#include "kernels/panels.h"
+#include "kernels/products/panels.h"
 #include "robam/matrix.h"
 
 namespace robam::kernels {

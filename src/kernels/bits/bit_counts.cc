@@ -1,14 +1,14 @@
-#include "kernels/bit_counts.h"
+#include "kernels/bits/bit_counts.h"
 
 #include <algorithm>
 #include <vector>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/bit_counts.cc"
+#define HWY_TARGET_INCLUDE "kernels/bits/bit_counts.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "kernels/mask_bits-inl.h"
+#include "kernels/bits/mask_bits-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace robam::kernels::HWY_NAMESPACE {

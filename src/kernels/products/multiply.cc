@@ -1,10 +1,10 @@
-#include "kernels/multiply.h"
+#include "kernels/products/multiply.h"
 
 #include <algorithm>
 
 #include "kernels/aligned.h"
-#include "kernels/panels.h"
-#include "kernels/parallel.h"
+#include "kernels/products/panels.h"
+#include "kernels/threads/parallel.h"
 
 namespace robam::kernels {
 namespace {

@@ -1,11 +1,11 @@
-#include "kernels/panels.h"
+#include "kernels/products/panels.h"
 
 #include <hwy/cache_control.h>
 
 #include <algorithm>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/panels.cc"
+#define HWY_TARGET_INCLUDE "kernels/products/panels.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

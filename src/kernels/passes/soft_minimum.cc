@@ -1,10 +1,10 @@
-#include "kernels/soft_minimum.h"
+#include "kernels/passes/soft_minimum.h"
 
 #include <algorithm>
 #include <cmath>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/soft_minimum.cc"
+#define HWY_TARGET_INCLUDE "kernels/passes/soft_minimum.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

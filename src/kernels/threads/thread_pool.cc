@@ -1,7 +1,7 @@
 // An epoch of training makes dozens of parallel calls of a few hundred microseconds, and starting
 // or waking a thread takes a good part of that. So helpers stay awake briefly between calls, then
 // sleep, and end once they have been idle for a while.
-#include "kernels/thread_pool.h"
+#include "kernels/threads/thread_pool.h"
 
 #include <pthread.h>
 
@@ -13,7 +13,7 @@
 #include <thread>
 #include <vector>
 
-#include "kernels/stop_scope.h"
+#include "kernels/threads/stop_scope.h"
 
 namespace robam::kernels {
 namespace {

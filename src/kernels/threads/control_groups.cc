@@ -1,5 +1,5 @@
 // The files are those of cgroups(7) and proc(5).
-#include "kernels/control_groups.h"
+#include "kernels/threads/control_groups.h"
 
 #include <algorithm>
 #include <fstream>

@@ -1,15 +1,15 @@
 // The instructions multiply an unsigned byte by a signed one. So each row is shifted up by an
 // offset, and the offset times each output's sum of weights is taken away again.
-#include "kernels/byte_product.h"
+#include "kernels/products/byte_product.h"
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 
-#include "kernels/row_passes.h"
+#include "kernels/passes/row_passes.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/byte_product.cc"
+#define HWY_TARGET_INCLUDE "kernels/products/byte_product.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -180,7 +180,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 #include <numeric>
 
-#include "kernels/parallel.h"
+#include "kernels/threads/parallel.h"
 
 namespace robam::kernels {
 namespace {

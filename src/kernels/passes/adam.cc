@@ -1,12 +1,12 @@
-#include "kernels/adam.h"
+#include "kernels/passes/adam.h"
 
 #include <cassert>
 #include <cmath>
 
-#include "kernels/parallel.h"
+#include "kernels/threads/parallel.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/adam.cc"
+#define HWY_TARGET_INCLUDE "kernels/passes/adam.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

@@ -1,4 +1,4 @@
-#include "kernels/stop_scope.h"
+#include "kernels/threads/stop_scope.h"
 
 #include "robam/error.h"
 

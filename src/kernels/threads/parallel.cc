@@ -1,4 +1,4 @@
-#include "kernels/parallel.h"
+#include "kernels/threads/parallel.h"
 
 #include <sched.h>
 
@@ -10,9 +10,9 @@
 #include <mutex>
 #include <utility>
 
-#include "kernels/control_groups.h"
-#include "kernels/stop_scope.h"
-#include "kernels/thread_pool.h"
+#include "kernels/threads/control_groups.h"
+#include "kernels/threads/stop_scope.h"
+#include "kernels/threads/thread_pool.h"
 
 namespace robam::kernels {
 namespace {

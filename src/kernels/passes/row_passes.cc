@@ -1,4 +1,4 @@
-#include "kernels/row_passes.h"
+#include "kernels/passes/row_passes.h"
 
 #include <algorithm>
 #include <bit>
@@ -6,11 +6,11 @@
 #include <limits>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/row_passes.cc"
+#define HWY_TARGET_INCLUDE "kernels/passes/row_passes.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "kernels/mask_bits-inl.h"
+#include "kernels/bits/mask_bits-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace robam::kernels::HWY_NAMESPACE {

@@ -1,4 +1,4 @@
-#include "kernels/lapack_call.h"
+#include "kernels/lapack/lapack_call.h"
 
 #include <cblas.h>
 #include <lapacke.h>
@@ -13,7 +13,7 @@
 #include <new>
 #include <system_error>
 
-#include "kernels/stop_scope.h"
+#include "kernels/threads/stop_scope.h"
 
 namespace robam::kernels {
 namespace {

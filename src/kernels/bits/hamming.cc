@@ -1,18 +1,18 @@
-#include "kernels/hamming.h"
+#include "kernels/bits/hamming.h"
 
 #include <hwy/cache_control.h>
 
 #include <algorithm>
 
-#include "kernels/row_passes.h"
+#include "kernels/passes/row_passes.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/hamming.cc"
+#define HWY_TARGET_INCLUDE "kernels/bits/hamming.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "kernels/count_bits-inl.h"
-#include "kernels/mask_bits-inl.h"
+#include "kernels/bits/count_bits-inl.h"
+#include "kernels/bits/mask_bits-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace robam::kernels::HWY_NAMESPACE {

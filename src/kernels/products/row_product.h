@@ -8,7 +8,7 @@
 #include <cstdint>
 
 #include "kernels/aligned.h"
-#include "kernels/panels.h"
+#include "kernels/products/panels.h"
 #include "robam/matrix.h"
 
 namespace robam::kernels {

@@ -1,6 +1,6 @@
 // LAPACK is column-major, so it sees each of our matrices as its transpose. We ask for the
 // transposed factorisation and avoid copying.
-#include "kernels/decompositions.h"
+#include "kernels/lapack/decompositions.h"
 
 #include <lapacke.h>
 
@@ -10,11 +10,11 @@
 #include <stdexcept>
 #include <string>
 
-#include "kernels/lane_sum.h"
-#include "kernels/lapack_call.h"
-#include "kernels/multiply.h"
-#include "kernels/panels.h"
-#include "kernels/parallel.h"
+#include "kernels/lapack/lapack_call.h"
+#include "kernels/passes/lane_sum.h"
+#include "kernels/products/multiply.h"
+#include "kernels/products/panels.h"
+#include "kernels/threads/parallel.h"
 
 namespace robam::kernels {
 namespace {
