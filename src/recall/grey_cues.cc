@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/level_sums.h"
+#include "kernels/passes/level_sums.h"
 #include "patterns/pattern_index.h"
 #include "patterns/poses.h"
 #include "recall/cell_cues.h"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/random.h"
-#include "kernels/level_sums.h"
+#include "kernels/passes/level_sums.h"
 #include "robam/encoder.h"
 #include "robam/error.h"
 #include "robam/recall.h"

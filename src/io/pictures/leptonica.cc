@@ -17,7 +17,7 @@ size_t LittleEndian(std::string_view bytes, size_t at, size_t count) {
 
 struct GifFacts {
   size_t frames = 0;
-  std::optional<size_t> transparent;  // An index into the palette.
+  size_t transparent = SIZE_MAX;  // An index into the palette, if one is.
 };
 
 // A GIF is a header, then extensions (!) and frames (,), each ending in a chain of sub-blocks.
@@ -92,14 +92,14 @@ Picture DecodeOtherPicture(const ByteStore& file) {
   pixGetDimensions(rgba.get(), &width, &height, nullptr);
   Picture picture{.grey = Matrix<float>(height, width), .orientation = orientation};
   const bool alpha = pixGetSpp(rgba.get()) == 4;
-  if (alpha || gif.transparent) picture.opacity = Matrix<float>(height, width);
+  const bool keyed = gif.transparent != SIZE_MAX;
+  if (alpha || keyed) picture.opacity = Matrix<float>(height, width);
   const l_uint32* pixels = pixGetData(rgba.get());
   for (size_t k = 0; k < picture.grey.size(); ++k) {
     picture.grey.data()[k] = Luma(pixels[k] >> 24, pixels[k] >> 16 & 255, pixels[k] >> 8 & 255);
     if (alpha) picture.opacity.data()[k] = (pixels[k] & 255) / 255.0F;
-    if (l_uint32 index = 0;
-        gif.transparent && pixGetPixel(read.get(), k % width, k / width, &index) == 0) {
-      picture.opacity.data()[k] = index != *gif.transparent;
+    if (l_uint32 index = 0; keyed && pixGetPixel(read.get(), k % width, k / width, &index) == 0) {
+      picture.opacity.data()[k] = index != gif.transparent;
     }
   }
 

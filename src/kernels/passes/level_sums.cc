@@ -1,9 +1,9 @@
-#include "kernels/level_sums.h"
+#include "kernels/passes/level_sums.h"
 
 #include <algorithm>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/level_sums.cc"
+#define HWY_TARGET_INCLUDE "kernels/passes/level_sums.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
