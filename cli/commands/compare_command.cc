@@ -130,12 +130,11 @@ Command CompareCommand() {
       .groups = {{"Reading the patterns", reading}, {"Scoring", ScoringOptionSpecs()}},
       .notes = "Ctrl-C stops the comparison, and keeps the runs that it has finished.\n",
       .examples = {"robam compare letters --report letters.html",
-                   "robam compare hanzi --pairs 10,20,40 --method max-margin --method "
-                   "sra:hidden=256 --attack clean",
+                   "robam compare hanzi --pairs 10,20 --method max-margin --method sra:hidden=256",
                    "robam compare random:bits=128 --pairs 5,10,20,40 --method hebbian --seeds 20",
                    "robam compare letters --method max-margin:weight-bits=2,3,4 --report bits.html",
-                   "robam compare a.npy b.npy --method max-margin --attack noise:sigma=1,2,3,4 "
-                   "--csv rows.csv"},
+                   ("robam compare a.npy b.npy --method max-margin --attack noise:sigma=1,2,3,4 "
+                    "--csv rows.csv")},
       .run = RunCompare};
 }
 

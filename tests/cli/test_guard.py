@@ -122,3 +122,9 @@ def test_worst_fails_at_the_proved_radius_of_real_pairs(robam, data, method):
     attacks = ["--attack=worst:flips=78,79", f"--attack=worst:eps={eps}"]
     rows = robam.json("evaluate", "m", "--trials", 1, *attacks)["rows"]
     assert {row["strength"] for row in rows if row["recalled"] < 1} == {79}
+
+
+def test_certify_gives_lookup_the_credit(robam):
+    for method, credited in [(["sra", "--guard"], True), (["detector"], True), (["sra"], False)]:
+        robam("train", "letters", "--pairs", 4, "--method", *method, "-o", "m")
+        assert ("lookup written as weights" in robam("certify", "m").stdout) == credited

@@ -49,7 +49,9 @@ inline std::vector<float> Moved(std::span<const int8_t> picture, const Shape& sh
 inline std::vector<Pose> EveryPose(int shifts, bool turns) {
   std::vector<Pose> poses;
   const int span = 2 * shifts + 1;
-  for (int k = 0; k < span * span * (turns ? 4 : 1); ++k) {
+  const int count = span * span * (turns ? 4 : 1);
+  poses.reserve(count);
+  for (int k = 0; k < count; ++k) {
     poses.push_back({k % span - shifts, k / span % span - shifts, k / span / span});
   }
   return poses;

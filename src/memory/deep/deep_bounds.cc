@@ -104,12 +104,12 @@ void PatternBounds::Interval::Intersect(const Interval& other) {
   high = std::min(high, other.high);
 }
 
-PatternBounds::Interval PatternBounds::Response::Range(const DamageLimit& budget) const {
+PatternBounds::Interval PatternBounds::Response::Range(const CueRadius& budget) const {
   if (!budget.flips) return {-budget.amount * l1, budget.amount * l1};
   return {-std::min(budget.amount * fall, 2 * l1), std::min(budget.amount * rise, 2 * l1)};
 }
 
-double PatternBounds::Response::Reach(const DamageLimit& budget) const {
+double PatternBounds::Response::Reach(const CueRadius& budget) const {
   return budget.amount * (budget.flips ? std::max(rise, fall) : l1);
 }
 
@@ -222,7 +222,7 @@ Matrix<float> PatternBounds::Differentiate(size_t stage, std::span<const size_t>
 }
 
 // The first fields are linear in the cue, so their ranges are exact but for rounding.
-PatternBounds::Spread PatternBounds::FirstSpread(std::span<const DamageLimit> budgets) const {
+PatternBounds::Spread PatternBounds::FirstSpread(std::span<const CueRadius> budgets) const {
   const BoundedNetwork::Stage& stage = network_.stages[0];
   const size_t units = stage.weights.cols(), count = budgets.size();
   Spread spread{{count, units}, {count, units}, {}, count};
@@ -266,7 +266,7 @@ PatternBounds::Spread PatternBounds::FirstSpread(std::span<const DamageLimit> bu
 
 // Carries the fields of the layer before `index` through the activation and that stage's weights.
 PatternBounds::Spread PatternBounds::NextSpread(size_t index, const Spread& before,
-                                                std::span<const DamageLimit> budgets) const {
+                                                std::span<const CueRadius> budgets) const {
   const BoundedNetwork::Stage& stage = network_.stages[index];
   const Signal &hidden = layers_[index - 1], &layer = layers_[index];
   const size_t inputs = stage.weights.rows(), units = stage.weights.cols(), count = budgets.size();
@@ -336,7 +336,7 @@ PatternBounds::Spread PatternBounds::NextSpread(size_t index, const Spread& befo
   return spread;
 }
 
-void PatternBounds::ApplyTangent(size_t stage, size_t unit, const DamageLimit& budget,
+void PatternBounds::ApplyTangent(size_t stage, size_t unit, const CueRadius& budget,
                                  const Interval& remainder, Interval& range) const {
   const std::optional<Response>& response = layers_[stage].responses[unit];
   if (!response) return;
@@ -346,7 +346,7 @@ void PatternBounds::ApplyTangent(size_t stage, size_t unit, const DamageLimit& b
 
 // A field's linear part is costly, so it is found only if the field is still in doubt, with the
 // weakest first, and only while the budget may yet be proved.
-bool PatternBounds::KeepsSigns(const DamageLimit& budget, std::span<Interval> range,
+bool PatternBounds::KeepsSigns(const CueRadius& budget, std::span<Interval> range,
                                std::span<const Interval> remainder) {
   constexpr size_t kFirstBatch = 16, kLargestBatch = 256;
   const size_t last = layers_.size() - 1;
@@ -381,7 +381,7 @@ bool PatternBounds::KeepsSigns(const DamageLimit& budget, std::span<Interval> ra
   return true;
 }
 
-size_t PatternBounds::CountProved(std::span<const DamageLimit> budgets) {
+size_t PatternBounds::CountProved(std::span<const CueRadius> budgets) {
   Spread spread = FirstSpread(budgets);
   for (size_t stage = 1; stage < layers_.size(); ++stage) {
     spread = NextSpread(stage, spread, budgets);

@@ -19,7 +19,7 @@
 namespace robam {
 
 // The cues within -1..+1 and `amount` flips of a pattern, or those within `amount` in every value.
-struct DamageLimit {
+struct CueRadius {
   bool flips;
   double amount;
 };
@@ -56,7 +56,7 @@ class PatternBounds {
 
   // Of budgets of one kind in rising order, how many, from the first on, are proved to leave the
   // partner's strict sign on every field.
-  size_t CountProved(std::span<const DamageLimit> budgets);
+  size_t CountProved(std::span<const CueRadius> budgets);
 
  private:
   struct Interval {
@@ -68,8 +68,8 @@ class PatternBounds {
   struct Response {
     double rise, fall;  // The most that one flip adds to it, and takes from it.
     double l1;          // |J|_1
-    Interval Range(const DamageLimit& budget) const;
-    double Reach(const DamageLimit& budget) const;  // A bound on sum |J| |cue - pattern|.
+    Interval Range(const CueRadius& budget) const;
+    double Reach(const CueRadius& budget) const;  // A bound on sum |J| |cue - pattern|.
   };
   struct Signal {
     std::vector<double> centre;    // The exact field at the pattern.
@@ -90,11 +90,11 @@ class PatternBounds {
   void Centre(size_t stage);
   void Linearise(size_t stage, size_t most_units);
   Matrix<float> Differentiate(size_t stage, std::span<const size_t> units);
-  Spread FirstSpread(std::span<const DamageLimit> budgets) const;
-  Spread NextSpread(size_t index, const Spread& before, std::span<const DamageLimit> budgets) const;
-  void ApplyTangent(size_t stage, size_t unit, const DamageLimit& budget, const Interval& remainder,
+  Spread FirstSpread(std::span<const CueRadius> budgets) const;
+  Spread NextSpread(size_t index, const Spread& before, std::span<const CueRadius> budgets) const;
+  void ApplyTangent(size_t stage, size_t unit, const CueRadius& budget, const Interval& remainder,
                     Interval& range) const;
-  bool KeepsSigns(const DamageLimit& budget, std::span<Interval> range,
+  bool KeepsSigns(const CueRadius& budget, std::span<Interval> range,
                   std::span<const Interval> remainder);
 
   const BoundedNetwork& network_;

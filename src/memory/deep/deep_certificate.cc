@@ -21,12 +21,11 @@ constexpr double kTangentWorkPerPattern = 6e8, kTangentWorkPerSide = 4e10;
 
 // The highest level in (proved, limit) whose budget is proved, or else `proved`. The bounds need
 // not be monotone: whichever level is returned has a proof of its own.
-int HighestProvedLevel(PatternBounds& bounds, int proved, int limit,
-                       DamageLimit (*budget_at)(int)) {
+int HighestProvedLevel(PatternBounds& bounds, int proved, int limit, CueRadius (*budget_at)(int)) {
   while (limit - proved > 1) {
     const int probes = std::min(kProbesPerRound, limit - proved - 1);
     const auto level = [=](int probe) { return proved + (limit - proved) * probe / (probes + 1); };
-    std::vector<DamageLimit> budgets;
+    std::vector<CueRadius> budgets;
     for (int probe = 1; probe <= probes; ++probe) budgets.push_back(budget_at(level(probe)));
     const int count = bounds.CountProved(budgets);
     proved = level(count);
@@ -36,8 +35,8 @@ int HighestProvedLevel(PatternBounds& bounds, int proved, int limit,
 }
 
 // No flips at all need no bound: the pair is stored.
-int ProvedFlips(PatternBounds& bounds, size_t bits) {
-  const auto budget_at = [](int level) { return DamageLimit{true, static_cast<double>(level)}; };
+int FlipsWithinBounds(PatternBounds& bounds, size_t bits) {
+  const auto budget_at = [](int level) { return CueRadius{true, static_cast<double>(level)}; };
   // Small counts are the usual answer, and the cheapest to try. Half the bits can blank a cue,
   // which only a network with biases can survive.
   const int half = (bits + 1) / 2, end = bits + 1;
@@ -51,7 +50,7 @@ int ProvedFlips(PatternBounds& bounds, size_t bits) {
 
 double ProvedEps(PatternBounds& bounds) {
   const auto budget_at = [](int level) {
-    return DamageLimit{false, std::exp2((level - kEpsLevels) / 20.0)};
+    return CueRadius{false, std::exp2((level - kEpsLevels) / 20.0)};
   };
   const int level = HighestProvedLevel(bounds, 0, kEpsLevels, budget_at);
   return level == 0 ? 0 : budget_at(level).amount;
@@ -82,7 +81,7 @@ Guarantee DeepMemory::Prove(const Pairs& pairs, const std::vector<bool>& stored,
         if (!stored[pair]) return;
         PatternBounds bounds(network, pairs.bits(from).Row(pair),
                              pairs.bits(Opposite(from)).Row(pair), allowance);
-        guarantee.flips[pair] = ProvedFlips(bounds, pairs.width(from));
+        guarantee.flips[pair] = FlipsWithinBounds(bounds, pairs.width(from));
         guarantee.eps[pair] = ProvedEps(bounds);
       },
       [&](size_t done) { progress.Step("certifying", done, pairs.size()); });

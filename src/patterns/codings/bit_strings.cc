@@ -68,6 +68,8 @@ bool IsBitString(std::string_view text) {
   return !text.empty() && (only('0', '1') || only('-', '+') || only('.', '#'));
 }
 
-Codec BitStringCodec() { return {Coding::Medium::kArray, "", TakesBitStrings, UnpackBitStrings}; }
+Codec BitStringCodec() {
+  return {Coding::Medium::kArray, "bits", TakesBitStrings, UnpackBitStrings};
+}
 
 }  // namespace robam

@@ -24,13 +24,6 @@ struct Codec {
   Encoded (*encode)(const Source& values, const Encoder& encoder) = nullptr;
 };
 
-Codec TextCodec();
-Codec LabelCodec();
-Codec PackedCodec();
-Codec HexCodec();
-Codec BitStringCodec();
-Codec LevelCodec(Coding::Medium medium, std::string_view name);
-
 // The first that takes the values. Throws InputError if none does.
 const Codec& ChooseCodec(Source& values, const Encoder& encoder);
 const Codec& CodecOf(Coding::Medium medium);

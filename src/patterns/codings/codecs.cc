@@ -7,6 +7,14 @@
 #include "robam/limits.h"
 
 namespace robam {
+
+Codec TextCodec();
+Codec LabelCodec();
+Codec PackedCodec();
+Codec HexCodec();
+Codec BitStringCodec();
+Codec LevelCodec(Coding::Medium medium, std::string_view name);
+
 namespace {
 
 // Values that two could take go to the earlier.
@@ -52,7 +60,7 @@ const Codec& CodecOf(Coding::Medium medium) {
 
 const Codec* CodecNamed(std::string_view name) {
   const auto found = std::ranges::find(Codecs(), name, &Codec::name);
-  return name.empty() || found == Codecs().end() ? nullptr : &*found;
+  return found == Codecs().end() ? nullptr : &*found;
 }
 
 Source BitRows(const Source& values, Coding::Medium medium, Shape shape,

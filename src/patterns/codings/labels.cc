@@ -57,7 +57,7 @@ bool TakesLabels(const Source& values, const Encoder& encoder, Asked asked) {
   }
   if (partners == 0 || values.folder || values.width() > 1) return false;
   if (asked != Asked::kNo || values.medium == Coding::Medium::kLabels) return true;
-  if (BitStringCodec().takes(values, encoder, asked) || values.bits) return false;
+  if (CodecNamed("bits")->takes(values, encoder, asked) || values.bits) return false;
   if (!values.numbers) return true;
   // A vector beside one pattern is its partner, and one bit can tell only two pairs apart.
   if (values.shape.empty() || values.rows > 2) return !values.shape.empty() || partners > 1;

@@ -10,6 +10,7 @@
 #include "robam/media/results.h"
 #include "robam/objective.h"
 #include "robam/witness.h"
+#include "train/deep/guard.h"
 
 namespace robam {
 namespace {
@@ -169,6 +170,8 @@ Record CertificateRecord(const Model& model, const Settings& settings, const Pro
       {"stored", certificate.StoredCount()},          {"exact", certificate.exact},
       {"guaranteed_flips", certificate.LeastFlips()}, {"labels", pairs.labels()},
       {"shifts", proved.memory().poses().shifts},     {"turns", proved.memory().poses().turns}};
+  if (HasGuard(model) || model.provenance().method == "detector")
+    record.Set("lookup_as_weights", true);
   if (given.Has("faults")) record.Set("stuck_cells", faults.count());
   if (given.Has("tolerance")) record.Set("tolerance", given.Real("tolerance"));
   record.SetAll(chips);

@@ -164,7 +164,11 @@ std::string WhyNoWitness(const Record& certificate) {
 
 std::string CertificateText(const Record& certificate, const Pairs& pairs,
                             const std::string& witness_advice) {
-  return GuaranteesText(certificate, pairs) + YieldText(certificate) +
+  const char* credit =
+      certificate.Has("lookup_as_weights")
+          ? "The guarantee is that of lookup written as weights, and not of training.\n"
+          : "";
+  return GuaranteesText(certificate, pairs) + credit + YieldText(certificate) +
          WeakestPairsText(certificate, pairs) + ObjectiveText(certificate) +
          WitnessText(certificate, pairs, witness_advice);
 }
