@@ -1,5 +1,6 @@
 """A classifier for scikit-learn. Importing this module imports that package."""
 
+import warnings
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from robam import _core
 from robam._arrays import as_array, as_source
-from robam._bam import BAM
+from robam._bam import BAM, NotStoredWarning
 from robam._options import settings_of
 from robam._targets import with_outliers
 
@@ -96,7 +97,14 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
         reading = settings_of({"coding": coding, "levels": levels, "threshold": self.threshold})
         bits = _core.read_pairs(as_source(samples, "X"), None, reading, None, None)[0].bits("a")
-        kept = _one_of_each_pattern(bits, positions)
+        kept, overruled = _one_of_each_pattern(bits, positions)
+        if overruled:
+            warnings.warn(
+                f"{overruled} of {len(bits)} samples round to the pattern of another class, so they are "
+                "not stored, and no certificate covers them. Scale the features, or give more levels",
+                NotStoredWarning,
+                stacklevel=2,
+            )
         memory = BAM(
             coding=(coding, "labels"),
             levels=None if levels is None else (levels, None),
@@ -155,12 +163,18 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return coding, 1 + (int(most - least) if few else _DEFAULT_STEPS)
 
 
-def _one_of_each_pattern(bits: NDArray[np.int8], classes: NDArray[np.intp]) -> NDArray[np.intp]:
-    """For each pattern, its first row that has its commonest class. A memory gives it only one."""
+def _one_of_each_pattern(
+    bits: NDArray[np.int8], classes: NDArray[np.intp]
+) -> tuple[NDArray[np.intp], int]:
+    """For each pattern, its first row that has its commonest class. A memory gives it only one.
+
+    Also counts the rows whose class that overrules.
+    """
     packed = np.packbits(bits > 0, axis=1)
     patterns = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)[1]
     _, rows, counts = np.unique(
         patterns * (classes.max() + 1) + classes, return_index=True, return_counts=True
     )
     rows = rows[np.lexsort((rows, -counts))]
-    return np.sort(rows[np.unique(patterns[rows], return_index=True)[1]])
+    kept = rows[np.unique(patterns[rows], return_index=True)[1]]
+    return np.sort(kept), int((classes[kept][patterns] != classes).sum())

@@ -240,7 +240,11 @@ Model RemovePairs(const Model& model, std::span<const size_t> indices, const Edi
     for (const size_t pair : kept) weights.push_back(old[pair]);
     retraining.SetPairWeights(weights);
   }
-  return retraining.Run(SelectPairs(pairs, kept), SelectPairs(pairs, removed));
+  const Pairs rest = SelectPairs(pairs, kept);
+  if (const auto refitted = options.warm_start ? std::nullopt : WithTextRefitted(rest)) {
+    return retraining.Run(*refitted, std::nullopt);
+  }
+  return retraining.Run(rest, SelectPairs(pairs, removed));
 }
 
 std::vector<size_t> PairsCalled(const Pairs& pairs, const std::vector<std::string>& labels) {

@@ -18,8 +18,10 @@ Patterns JoinSide(const Patterns& known, const Patterns& more, Side side) {
   const bool text = !known_cells.ordered();
   if (text == more_cells.ordered() || known.coding.grey_levels != more.coding.grey_levels ||
       !more.coding.alphabet.starts_with(known.coding.alphabet)) {
-    Reject("{} is not coded as side {} of the model is. Read it as more pairs for that model",
-           more.source, SideName(side));
+    Reject(
+        "{} is not coded as side {} of the model is. Give both sides as in training; in C++, use "
+        "ReadMorePairs",
+        more.source, SideName(side));
   }
   if (text && known.shape <= more.shape &&
       (known.shape != more.shape || known.coding != more.coding))
@@ -56,6 +58,19 @@ Pairs WithCodesDealtAgain(const Pairs& pairs) {
   return {pairs.patterns(Side::kA),
           {.bits = LabelCodes(pairs.labels()), .coding = b.coding, .source = b.source},
           pairs.labels()};
+}
+
+Pairs WithTextRefitted(const Pairs& pairs) {
+  const auto is_text = [&](Side side) {
+    return pairs.patterns(side).coding.medium == Coding::Medium::kText;
+  };
+  if (!is_text(Side::kA) && !is_text(Side::kB)) return pairs;
+  const auto refitted = [&](Side side) {
+    if (!is_text(side)) return pairs.patterns(side);
+    Source lines = Encoder(pairs, side).Decode(SourceOf(pairs.bits(side).View()));
+    return Encoder({.medium = Coding::Medium::kText}).Encode(lines).patterns;
+  };
+  return {refitted(Side::kA), refitted(Side::kB), pairs.labels()};
 }
 
 Pairs JoinPairs(const Pairs& known, const Pairs& more) {

@@ -8,6 +8,9 @@ namespace robam::editing {
 // With the codes that reading these pairs would give their labels, if side B holds labels.
 Pairs WithCodesDealtAgain(const Pairs& pairs);
 
+// With a side of text in the alphabet and length of its own lines, which tell of no others.
+Pairs WithTextRefitted(const Pairs& pairs);
+
 // `known` and then `more`, in the shapes and codings of `known`. Throws InputError if they do not
 // fit together.
 Pairs JoinPairs(const Pairs& known, const Pairs& more);

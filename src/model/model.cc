@@ -162,6 +162,12 @@ Model Model::WithProofsFrom(const Model& earlier, const Progress& progress) cons
     return memory.is_lookup() && !memory.poses().moves();
   };
   if (certified() || !is_plain_lookup(*memory_) || !is_plain_lookup(*earlier.memory_)) return *this;
+  for (const Side side : kSides) {  // Text may have been spelled anew.
+    const Patterns &now = pairs_.patterns(side), &before = earlier.pairs_.patterns(side);
+    const bool respelled =
+        now.shape != before.shape || now.coding.alphabet != before.coding.alphabet;
+    if (now.coding.medium == Coding::Medium::kText && respelled) return *this;
+  }
   std::unique_lock lock(earlier.proofs_->mutex);
   const PartialCertificate known = earlier.proofs_->known;
   lock.unlock();

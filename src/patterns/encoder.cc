@@ -24,11 +24,14 @@ std::vector<std::string> DistinctHeadings(const std::vector<std::string>& headin
 
 // Where every stored pattern is mostly paper, one that is mostly ink is likely to be a negative.
 void RefuseNegatives(const Source& values, const Patterns& more, const Encoder& encoder) {
+  const Levels own = Scale::Of(more.coding).levels;
+  const EncoderOptions& options = encoder.options();
+  if (encoder.stored() == nullptr || options.levels || options.light_ink || own == kBipolar) return;
   const Matrix<int8_t>& stored = encoder.stored()->bits;
   const auto ink = [](std::span<const int8_t> bits) {
     return 1.0 * std::ranges::count(bits, 1) / bits.size();
   };
-  if (stored.cols() < 64) return;
+  if (values.width() < 64) return;
   for (size_t row = 0; row < more.bits.rows(); ++row) {
     const double share = ink(more.bits.Row(row));
     bool opposite = std::abs(share - 0.5) > 0.15;
@@ -36,7 +39,6 @@ void RefuseNegatives(const Source& values, const Patterns& more, const Encoder& 
       opposite = (ink(stored.Row(pair)) - 0.5) * (share > 0.5 ? -1 : 1) > 0.05;
     }
     if (!opposite) continue;
-    const Levels own = Scale::Of(more.coding).levels;
     const auto option = [&](bool negative) {
       if (values.medium == Coding::Medium::kPicture)
         return std::string(encoder.light_ink() != negative ? "--ink light" : "--ink dark");
@@ -126,8 +128,11 @@ Coding CodingOf(const Source& values, const Encoder& encoder, Scale scale) {
 Encoded Encoder::Encode(Source& values, const Progress& progress) const {
   Arrange(values);
   if (!values.numbers) return CodecOf(values.medium).encode(values, *this);
-  if (const int levels = GreyLevelsFor(values, *this); levels > 2)
-    return EncodeGreys(values, *this, levels, progress);
+  if (const int levels = GreyLevelsFor(values, *this); levels > 2) {
+    Encoded greys = EncodeGreys(values, *this, levels, progress);
+    RefuseNegatives(values, greys.patterns, *this);
+    return greys;
+  }
   ValueRange range;
   const Scale scale = ChooseScale(values, *this, range, progress);
   Encoded encoded{{.bits = {values.rows, values.width()},
@@ -143,9 +148,7 @@ Encoded Encoder::Encode(Source& values, const Progress& progress) const {
     cutter.Cut(row, encoded.patterns.bits.Row(row));
   }
   encoded.patterns.coding.greys_cut = cutter.cut_any() && !options_.grey_levels;
-  if (pairs_ && !options_.levels && !options_.light_ink && scale.levels != kBipolar) {
-    RefuseNegatives(values, encoded.patterns, *this);
-  }
+  RefuseNegatives(values, encoded.patterns, *this);
   encoded.merged = cutter.Finish(encoded.patterns.bits);
   return encoded;
 }

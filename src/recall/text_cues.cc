@@ -33,8 +33,18 @@ bool ResemblesText(const Pairs& pairs, Side side, std::span<const float> cue, si
   const double deviations =
       share > chance ? std::sqrt(2 * places * (term(share, chance) + term(1 - share, 1 - chance)))
                      : 0;
-  // A word is too short to beat chance, so there half its characters must do.
-  if (2 * equal < places) return BeatsChance(deviations, SIZE_MAX / 2, pairs.size());
+  // A word is too short to beat chance by much. There one slip is allowed, or else as many as a
+  // random word would come within for some pair only once in 20 times.
+  const double hit = 1.0 / (cells.symbols() - 1);
+  double tail = 0;
+  for (int k = static_cast<int>(equal); k <= places && places <= 64; ++k) {
+    double ways = 1;
+    for (int j = 0; j < k; ++j) ways *= (places - j) / (j + 1);
+    tail += ways * std::pow(hit, k) * std::pow(1 - hit, places - k);
+  }
+  const bool one_slip = equal >= 2 && equal + 1 >= places;
+  if (2 * equal < places || (!one_slip && tail * pairs.size() > 0.05))
+    return BeatsChance(deviations, SIZE_MAX / 2, pairs.size());
   const double information = places * std::log2(cells.symbols() - 1.0);
   return BeatsChance(deviations, static_cast<size_t>(information), pairs.size());
 }

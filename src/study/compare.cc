@@ -16,19 +16,24 @@
 namespace robam {
 namespace {
 
-// Whole weights in double precision stand for integers of the fewest bits that hold them all.
+// Whole weights stand for integers of the fewest bits that hold them all.
 size_t BitsPerWeight(const std::vector<MemoryTensor>& tensors) {
   double largest = 0;
-  for (const MemoryTensor& tensor : tensors) {
-    if (tensor.role != MemoryTensor::Role::kWeights) continue;
-    const auto* weights = std::get_if<MatrixView<const double>>(&tensor.values);
-    if (weights == nullptr) return 8 * sizeof(float);
-    for (const double weight : std::span(weights->data(), weights->rows() * weights->cols())) {
-      if (weight != std::trunc(weight)) return 8 * sizeof(double);
+  bool zeros = false;
+  size_t real_bits = 0;
+  const auto measure = [&](auto weights) {
+    for (const double weight : std::span(weights.data(), weights.rows() * weights.cols())) {
+      if (weight != std::trunc(weight) || std::abs(weight) > 0x1p53)
+        real_bits = 8 * sizeof *weights.data();
       largest = std::max(largest, std::abs(weight));
+      zeros = zeros || weight == 0;
     }
+  };
+  for (const MemoryTensor& tensor : tensors) {
+    if (tensor.role == MemoryTensor::Role::kWeights) std::visit(measure, tensor.values);
   }
-  return 1 + std::bit_width(static_cast<uint64_t>(largest));
+  if (real_bits > 0) return real_bits;
+  return largest == 1 && !zeros ? 1 : 1 + std::bit_width(static_cast<uint64_t>(largest));
 }
 
 }  // namespace

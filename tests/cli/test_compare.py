@@ -169,3 +169,9 @@ def test_mistakes_are_refused_and_no_file_changes(robam, sides, arguments, messa
     keep = [] if "--csv" in arguments else ["--csv", "old.csv"]
     assert message in robam.error("compare", "a.npy", "b.npy", *keep, *arguments)
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_weights_of_one_bit_take_one_bit(robam):
+    args = ["--method", "max-margin:weight-bits=1,2", "--attack", "clean", "--seeds", 1]
+    rows = robam.json("compare", "random:pairs=4,bits=32", *args)["rows"]
+    assert sorted({row["weight_bytes"] for row in rows}) == [128, 256]

@@ -518,3 +518,16 @@ def test_both_sides_of_cues_pair_as_in_training(robam):
     stored(robam, a, b, "--pair-by", "name")
     assert "--pair-by" in robam.error("recall", MODEL, "--a", a, "--b", b)
     assert recalled(robam, "--a", a, "--b", b, "--pair-by", "name", key="distance") == [0, 0]
+
+
+def test_grey_levels_on_another_scale_are_refused(robam):
+    greys = np.uint8(INK * np.random.default_rng(6).integers(100, 256, INK.shape))
+    for trained, other in [(greys, np.uint8(INK)), (np.uint16(greys) * 257, greys)]:
+        robam("train", file("a.npy", trained[:5]), "--levels", 16, "-o", MODEL)
+        more = file("more.npy", other[5:])
+        assert "--coding" in robam.error("recall", MODEL, "--a", more)
+        assert "--coding" in robam.error("add", MODEL, more, "-o", MODEL)
+    robam("train", file("a.npy", greys[:5] // 3), "--levels", 16, "-o", MODEL)
+    assert "--coding" in robam.error("add", MODEL, file("more.npy", greys[5:]), "-o", MODEL)
+    robam("train", file("a.npy", greys[:5]), "--levels", 16, "-o", MODEL)
+    assert "negative" in robam.error("add", MODEL, file("more.npy", 255 - greys[5:]), "-o", MODEL)

@@ -153,3 +153,22 @@ def test_a_mistyped_label_gets_the_nearest(robam):
     message = robam.error("recall", "m", "--b", "Girafe")
     assert "nearest is 'giraffe'" in message
     assert "--coding text" in message
+
+
+def test_chance_agreement_is_no_match(robam):
+    robam("train", "Alice,Bob,Carol,Dave", "a,b,c,d", "--coding", "text", "-o", "m")
+    outcomes = [r["outcome"] for r in answers(robam, "Luke,June,Cxxxx,Alicx,Dove")]
+    assert outcomes == ["no-match"] * 3 + ["stored"] * 2
+    reads = ["".join(row) for row in np.random.default_rng(0).choice(list("ACGT"), (1012, 8))]
+    robam("train", ",".join(reads[:12]), "--coding", "text", "-o", "m")
+    accepted = [r["outcome"] == "stored" for r in answers(robam, ",".join(reads[12:]))]
+    assert np.mean(accepted) < 0.1
+
+
+def test_removed_text_leaves_no_characters_behind(robam):
+    for method in ["exponential", "pseudo-inverse"]:
+        options = ["--coding", "text", "--method", method]
+        robam("train", "cat,dog,cow", "meow,woof,moo", *options, "-o", "never")
+        robam("train", "cat,elephant,dog,cow", "meow,trumpet,woof,moo", *options, "-o", "m")
+        robam("remove", "m", "--pair", "elephant", "-o", "m")
+        assert Path("m").read_bytes() == Path("never").read_bytes()

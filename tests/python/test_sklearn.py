@@ -254,3 +254,8 @@ def test_a_pipeline_scores_with_metadata_routing(ab, make):
 def test_bad_weights_are_refused(ab, weights):
     with pytest.raises(ValueError, match="sample_weight"):
         robam.BAM().fit(*ab).score(*ab, sample_weight=weights)
+
+
+def test_samples_that_round_into_another_class_are_reported():
+    with pytest.warns(robam.NotStoredWarning, match="1 of 4 samples"):
+        robam.Classifier().fit([[0, 0, 0], [1, 1, 1], [2, 2, 2], [100, 100, 100.0]], [0, 1, 0, 2])

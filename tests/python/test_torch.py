@@ -455,3 +455,12 @@ except ImportError as error:
         "[]",
         "robam.torch needs PyTorch. Run: pip install torch",
     ]
+
+
+def test_gpa_ignores_the_scale_of_the_loss_and_rows_without_a_gradient():
+    inputs = torch.tensor([[1.0, 2.0], [3.0, -1.0]], dtype=torch.float64, requires_grad=True)
+    weights = torch.tensor([[2.0, 1.0], [0.0, 0.0]], dtype=torch.float64, requires_grad=True)
+    for scale in [1.0, 1e-20]:
+        penalty = robam.torch.gpa_penalty(scale * (weights * inputs).sum(), inputs)
+        assert penalty.item() == pytest.approx(1 - 0.8 / 2)
+        assert torch.autograd.grad(penalty, weights)[0][1].tolist() == [0, 0]

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import normalize
 
 
 def owm_penalty(module: nn.Module | Tensor | Iterable[Tensor]) -> Tensor:
@@ -52,7 +51,14 @@ def gpa_penalty(loss: Tensor, inputs: Tensor | Iterable[Tensor], sign: int = 1) 
 
 
 def _directions(batch: Tensor) -> Tensor:
-    return normalize(_widened(batch).reshape(len(batch) if batch.ndim > 1 else 1, -1))
+    """Rows of length 1, however small they were. One that vanishes gives 0, and no gradient."""
+    rows = _widened(batch).reshape(len(batch) if batch.ndim > 1 else 1, -1)
+    largest = rows.detach().abs().amax(1, keepdim=True)
+    # Below this, the reciprocal in the gradient would soon overflow.
+    present = largest > torch.finfo(rows.dtype).tiny ** 0.5
+    scaled = torch.where(present, rows / torch.where(present, largest, 1), 1)
+    directions: Tensor = present * scaled / scaled.norm(dim=1, keepdim=True)
+    return directions
 
 
 def _widened(tensor: Tensor) -> Tensor:

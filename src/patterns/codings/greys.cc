@@ -24,12 +24,18 @@ Levels EndsOfNewGreys(const Source& values, const ValueRange& range) {
 }
 
 // A dark picture has a range of its own, so only a range that the model's cannot be is refused.
-void RefuseOtherScale(const Source& values, const ValueRange& range, Levels own) {
+// Noise may take a cue far past the ends, but a pattern to be stored would be cut off there.
+void RefuseOtherScale(const Source& values, const ValueRange& range, const Encoder& encoder) {
+  const Coding& coding = encoder.stored()->coding;
+  const Levels own = Scale::Of(coding).levels;
   const auto [low, high] = std::minmax(own.minus, own.plus);
   const double span = high - low;
-  const bool tiny = span >= 32 && range.least >= -1 && range.most <= 1 &&
-                    (!range.whole || (range.least < 0 && low >= 0));
-  if (!tiny && range.least >= low - 8 * span && range.most <= high + 8 * span) return;
+  const double slack = encoder.options().cues ? 8 * span : span / (coding.grey_levels - 1) / 2;
+  // As 0..1 is beside 0..255, and that beside 0..65535.
+  const double speck = std::max(1.0, span / 256);
+  const bool tiny = span >= 32 && range.least >= -speck && range.most <= speck &&
+                    (range.least < 0 || range.most > 0);
+  if (!tiny && range.least >= low - slack && range.most <= high + slack) return;
   Reject(
       "{} holds values from {:g} to {:g}, but the model's levels run over {}. Give --coding {} if "
       "they are on that scale, or else their own range",
@@ -46,9 +52,8 @@ Levels EndsOfGreys(Source& values, const Encoder& encoder, const Progress& progr
   if (given) values.options_used.emplace("coding");
   if (given || values.levels) return given ? *given : *values.levels;
   if (encoder.stored() == nullptr) return EndsOfNewGreys(values, range);
-  const Levels own = Scale::Of(encoder.stored()->coding).levels;
-  RefuseOtherScale(values, range, own);
-  return own;
+  RefuseOtherScale(values, range, encoder);
+  return Scale::Of(encoder.stored()->coding).levels;
 }
 
 // Each value as a level from 0 to `top`, which need not be whole.

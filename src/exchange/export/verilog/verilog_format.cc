@@ -92,7 +92,8 @@ struct VerilogCore {
   [[noreturn]] static void Refuse(const Model& model, std::string_view fault) {
     Reject(
         "the Verilog core runs a matrix of whole weights, or a detector, but this model, made by "
-        "method {}, {}. Train one with method max-margin or detector",
+        "method {}, {}. Train one with method max-margin or detector, with any stuck cells on "
+        "whole levels",
         model.provenance().method, fault);
   }
 
