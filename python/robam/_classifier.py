@@ -100,8 +100,9 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         kept, overruled = _one_of_each_pattern(bits, positions)
         if overruled:
             warnings.warn(
-                f"{overruled} of {len(bits)} samples round to the pattern of another class, so they are "
-                "not stored, and no certificate covers them. Scale the features, or give more levels",
+                f"{overruled} of {len(bits)} samples round to the pattern of another class, so "
+                "they are not stored, and no certificate covers them. Scale the features, or give "
+                "more levels",
                 NotStoredWarning,
                 stacklevel=2,
             )

@@ -241,7 +241,7 @@ Model RemovePairs(const Model& model, std::span<const size_t> indices, const Edi
     retraining.SetPairWeights(weights);
   }
   const Pairs rest = SelectPairs(pairs, kept);
-  if (const auto refitted = options.warm_start ? std::nullopt : WithTextRefitted(rest)) {
+  if (const auto refitted = options.warm_start ? std::nullopt : editing::WithTextRefitted(rest)) {
     return retraining.Run(*refitted, std::nullopt);
   }
   return retraining.Run(rest, SelectPairs(pairs, removed));

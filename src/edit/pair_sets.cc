@@ -7,6 +7,7 @@
 #include "patterns/codings/labels.h"
 #include "patterns/codings/text.h"
 #include "robam/cells.h"
+#include "robam/encoder.h"
 
 namespace robam::editing {
 namespace {
@@ -60,17 +61,17 @@ Pairs WithCodesDealtAgain(const Pairs& pairs) {
           pairs.labels()};
 }
 
-Pairs WithTextRefitted(const Pairs& pairs) {
+std::optional<Pairs> WithTextRefitted(const Pairs& pairs) {
   const auto is_text = [&](Side side) {
     return pairs.patterns(side).coding.medium == Coding::Medium::kText;
   };
-  if (!is_text(Side::kA) && !is_text(Side::kB)) return pairs;
+  if (!is_text(Side::kA) && !is_text(Side::kB)) return std::nullopt;
   const auto refitted = [&](Side side) {
     if (!is_text(side)) return pairs.patterns(side);
     Source lines = Encoder(pairs, side).Decode(SourceOf(pairs.bits(side).View()));
     return Encoder({.medium = Coding::Medium::kText}).Encode(lines).patterns;
   };
-  return {refitted(Side::kA), refitted(Side::kB), pairs.labels()};
+  return Pairs(refitted(Side::kA), refitted(Side::kB), pairs.labels());
 }
 
 Pairs JoinPairs(const Pairs& known, const Pairs& more) {

@@ -67,4 +67,4 @@ def data():
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "unsanitized: caps or measures memory, which ASan inflates")
+    config.addinivalue_line("markers", "unsanitized: too slow or too large under ASan")

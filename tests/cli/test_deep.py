@@ -168,6 +168,7 @@ def sized_pairs(data, count):
 
 
 @sizes(12, 100)
+@pytest.mark.unsanitized
 def test_same_stores_script_pairs_and_aligns(robam, data, count):
     result = robam.json("train", *sized_pairs(data, count), "--method", "same", "-o", "m")
     assert min(result["gpa_a"], result["gpa_b"]) > 0.7
@@ -176,6 +177,7 @@ def test_same_stores_script_pairs_and_aligns(robam, data, count):
 
 
 @sizes(12, 200)
+@pytest.mark.unsanitized
 def test_five_layers_store_script_pairs(robam, data, count):
     robam("train", *sized_pairs(data, count), "--method", "same", "--layers", 5, "-o", "m")
     layers, a, b = read_network("m")
@@ -185,6 +187,7 @@ def test_five_layers_store_script_pairs(robam, data, count):
 
 @sizes(16, 50)
 @pytest.mark.parametrize("method", ["bp", "orth", "align", "same"])
+@pytest.mark.unsanitized
 def test_from_a_large_start_only_orthogonality_helps(robam, data, method, count):
     hidden, epochs, rate = (256, 1500, 1e-3) if count == 50 else (128, 600, 3e-3)
     options = ["--start", "normal", "--hidden", hidden, "--epochs", epochs, "--rate", rate]
@@ -199,6 +202,7 @@ def test_from_a_large_start_only_orthogonality_helps(robam, data, method, count)
 
 
 @sizes(8, 50, 100, 200)
+@pytest.mark.unsanitized
 def test_noise_trained_recalls_damaged_script_pairs(robam, data, count):
     robam("train", *sized_pairs(data, count), "--method", "noise-trained", "-o", "m")
     rows = evaluate(robam, "mask:fraction=0.5", "flip:fraction=0.2", "noise:sigma=1.5")

@@ -90,6 +90,7 @@ def test_cross_validation_of_labels_in_a_pipeline():
     assert score > 0.7
 
 
+@pytest.mark.filterwarnings("ignore::robam.NotStoredWarning")
 @estimator_checks.parametrize_with_checks(
     [robam.Classifier()],
     expected_failed_checks=lambda classifier: classifier.EXPECTED_FAILED_CHECKS,
@@ -99,6 +100,7 @@ def test_scikit_learns_checks_of_a_classifier(estimator, check):
     check(estimator)
 
 
+@pytest.mark.filterwarnings("ignore::robam.NotStoredWarning")
 def test_columns_go_by_their_names():
     estimator_checks.check_dataframe_column_names_consistency("Classifier", robam.Classifier())
     X, y = load_iris(return_X_y=True, as_frame=True)
@@ -127,7 +129,8 @@ def test_real_features_of_any_size(scale):
 
 def test_equal_samples_take_their_commonest_class():
     X, y = [[0, 0], [0, 0], [0.01, 0], [9, 9], [9, 9]], ["rare", "common", "common", "p", "q"]
-    classifier = robam.Classifier().fit(X, y)
+    with pytest.warns(robam.NotStoredWarning, match="2 of 5 samples"):
+        classifier = robam.Classifier().fit(X, y)
     assert classifier.predict([[1, 0], [8, 99], [np.nan, 9]]).tolist() == ["common", "p", "p"]
     assert len(classifier.classes_) == 4 and len(classifier.memory_.pairs_) == 2
 
