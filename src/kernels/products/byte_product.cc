@@ -13,94 +13,10 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "kernels/products/byte_tile-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace robam::kernels::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
-
-using Words = hn::ScalableTag<int32_t>;
-using WordVector = hn::Vec<Words>;
-
-// AddQuadProducts adds to each lane of `sum` the four products of the bytes in that lane; Highway
-// 1.0 has no such operation. After at most kInputsPerRun inputs, Total() must finish the sum.
-#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4
-// A lane holds two sums of 16 bits. One factor is always tiny, so a step adds at most 510 to each.
-constexpr size_t kInputsPerRun = 4 * (INT16_MAX / 510);
-
-#if HWY_TARGET == HWY_AVX3
-#define ROBAM_X86(name) _mm512_##name
-#elif HWY_TARGET == HWY_AVX2
-#define ROBAM_X86(name) _mm256_##name
-#else
-#define ROBAM_X86(name) _mm_##name
-#endif
-HWY_INLINE void AddQuadProducts(WordVector unsigned_bytes, WordVector signed_bytes,
-                                WordVector& sum) {
-  sum.raw =
-      ROBAM_X86(add_epi16)(sum.raw, ROBAM_X86(maddubs_epi16)(unsigned_bytes.raw, signed_bytes.raw));
-}
-
-HWY_INLINE WordVector Total(WordVector sum) {
-  return {ROBAM_X86(madd_epi16)(sum.raw, ROBAM_X86(set1_epi16)(1))};
-}
-#undef ROBAM_X86
-#else
-constexpr size_t kInputsPerRun = size_t{1} << 30;
-
-HWY_INLINE void AddQuadProducts(WordVector unsigned_bytes, WordVector signed_bytes,
-                                WordVector& sum) {
-#if HWY_TARGET == HWY_AVX3_DL
-  asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(unsigned_bytes.raw), "v"(signed_bytes.raw));
-#else
-  for (int shift = 0; shift < 32; shift += 8) {
-    const auto left = hn::And(hn::ShiftRightSame(unsigned_bytes, shift), hn::Set(Words(), 255));
-    const auto right = hn::ShiftRight<24>(hn::ShiftLeftSame(signed_bytes, 24 - shift));
-    sum = hn::Add(sum, hn::Mul(left, right));
-  }
-#endif
-}
-
-HWY_INLINE WordVector Total(WordVector sum) { return sum; }
-#endif
-
-constexpr size_t kByteTileVectors = HWY_TARGET <= HWY_AVX3 ? 4 : 2;
-
-// tile += rows[0, kRows) x panel, each of them kPanelWidth wide, for one run of inputs.
-template <size_t kRows>
-void AddByteTile(MatrixView<const uint8_t> rows, const int8_t* HWY_RESTRICT panel,
-                 int32_t* HWY_RESTRICT tile) {
-  if constexpr (kRows > 1) {
-    if (rows.rows() < kRows) return AddByteTile<kRows - 1>(rows, panel, tile);
-  }
-  const Words d;
-  const size_t lanes = hn::Lanes(d);
-  for (size_t first = 0; first < kPanelWidth; first += kByteTileVectors * lanes) {
-    WordVector sums[kRows * kByteTileVectors];
-#pragma GCC unroll 24
-    for (auto& sum : sums) sum = hn::Zero(d);
-    for (size_t in = 0; in < rows.cols(); in += 4) {
-      const auto* quads = reinterpret_cast<const int32_t*>(panel + in * kPanelWidth) + first;
-      WordVector weights[kByteTileVectors];
-#pragma GCC unroll 4
-      for (size_t v = 0; v < kByteTileVectors; ++v) weights[v] = hn::LoadU(d, quads + v * lanes);
-#pragma GCC unroll 6
-      for (size_t row = 0; row < kRows; ++row) {
-        int32_t quad;
-        std::memcpy(&quad, &rows(row, in), sizeof quad);
-        const WordVector values = hn::Set(d, quad);
-#pragma GCC unroll 4
-        for (size_t v = 0; v < kByteTileVectors; ++v) {
-          AddQuadProducts(values, weights[v], sums[row * kByteTileVectors + v]);
-        }
-      }
-    }
-#pragma GCC unroll 24
-    for (size_t i = 0; i < kRows * kByteTileVectors; ++i) {
-      int32_t* to =
-          tile + i / kByteTileVectors * kPanelWidth + first + i % kByteTileVectors * lanes;
-      hn::StoreU(hn::Add(hn::LoadU(d, to), Total(sums[i])), d, to);
-    }
-  }
-}
 
 // bytes = round(row * scale) + offset. Returns at least the sum of the rounding errors, in 128ths.
 int64_t RoundToBytes(std::span<const float> row, float scale, int offset, uint8_t* bytes) {
@@ -125,31 +41,16 @@ int64_t RoundToBytes(std::span<const float> row, float scale, int offset, uint8_
 template <typename T>
 void MultiplyBytes(MatrixView<const uint8_t> bytes, const PackedBytes& weights, uint32_t offset,
                    const float* steps, MatrixView<T> out) {
-  for (size_t column = 0; column < out.cols(); column += kPanelWidth) {
-    const size_t width = std::min(kPanelWidth, out.cols() - column);
+  const auto take = [&](size_t row, size_t column, const int32_t* products) HWY_ATTR {
+    T* HWY_RESTRICT to = &out(row, column);
+    const T step = steps[row];
     const int32_t* sums = &weights.sums()[column];
-    for (size_t first = 0; first < bytes.rows(); first += kTileRows) {
-      const size_t count = std::min(kTileRows, bytes.rows() - first);
-      int32_t tile[kTileRows * kPanelWidth] = {};
-      for (size_t in = 0; in < bytes.cols(); in += kInputsPerRun) {
-        AddByteTile<kTileRows>(
-            bytes.Rows(first, count).Columns(in, std::min(kInputsPerRun, bytes.cols() - in)),
-            weights.Panel(column / kPanelWidth) + in * kPanelWidth, tile);
-      }
-      for (size_t row = 0; row < count; ++row) {
-        T* HWY_RESTRICT to = &out(first + row, column);
-        const T step = steps[first + row];
-        // Sums may wrap round on the way, but the true result fits in 32 bits.
-        for (size_t k = 0; k < width; ++k) {
-          to[k] = step * static_cast<int32_t>(tile[row * kPanelWidth + k] - offset * sums[k]);
-        }
-      }
+    // The true result fits in 32 bits.
+    for (size_t k = 0, width = std::min(kPanelWidth, out.cols() - column); k < width; ++k) {
+      to[k] = step * static_cast<int32_t>(products[k] - offset * sums[k]);
     }
-  }
-}
-
-Matrix<uint8_t> BytesFor(MatrixView<const float> rows) {
-  return {rows.rows(), (rows.cols() + 3) / 4 * 4};
+  };
+  VisitByteProduct<ByteRange::kTiny>(bytes, weights, take);
 }
 
 void TernaryRows(MatrixView<const float> rows, const PackedBytes& weights, MatrixView<double> out) {
