@@ -49,9 +49,11 @@ class DeepMemory final : public Memory {
   MemoryKind kind() const override { return MemoryKind::kDeep; }
   size_t width(Side side) const override;
   Matrix<double> Field(Side from, MatrixView<const float> cues) const override;
+  Matrix<int8_t> FieldSigns(Side from, MatrixView<const float> cues) const override;
   // Through sign and step units it follows a smooth surrogate.
   Matrix<float> Gradient(Side from, MatrixView<const float> cues,
                          const LossSlope& slope) const override;
+  CueGradient ErrorGradient(Side from, Matrix<float> targets) const override;
   // Lower bounds, by relaxation of the activation, that allow for the rounding of Field. For the
   // network of method detector they are exact.
   Guarantee Prove(const Pairs& pairs, const std::vector<bool>& stored, Side from,
@@ -64,10 +66,13 @@ class DeepMemory final : public Memory {
  private:
   struct Packed;
 
-  // The output of each layer, in the order that the cues pass them. `hidden_fields`, if given,
+  // The output of each of the first `steps` layers that the cues pass. `hidden_fields`, if given,
   // takes what each activation was applied to.
-  std::vector<Matrix<float>> Outputs(Side from, MatrixView<const float> cues,
+  std::vector<Matrix<float>> Outputs(Side from, MatrixView<const float> cues, size_t steps,
                                      std::vector<Matrix<float>>* hidden_fields = nullptr) const;
+  // The gradient at the cues, from that at the outputs of the last hidden layer.
+  Matrix<float> PullBack(Side from, const std::vector<Matrix<float>>& hidden_fields,
+                         const std::vector<Matrix<float>>& outputs, Matrix<float> gradient) const;
 
   std::vector<Matrix<float>> layers_, backward_;
   std::vector<PerSide<std::vector<float>>> biases_;

@@ -32,6 +32,8 @@ class Memory {
  public:
   // Replaces each row of fields by the derivative of some loss with respect to that row.
   using LossSlope = std::function<void(MatrixView<float> fields)>;
+  // The gradient of some loss at each cue.
+  using CueGradient = std::function<Matrix<float>(MatrixView<const float> cues)>;
 
   virtual ~Memory() = default;
 
@@ -41,11 +43,16 @@ class Memory {
 
   // One pass: for each cue on side `from`, the field on the far side, less any threshold.
   virtual Matrix<double> Field(Side from, MatrixView<const float> cues) const = 0;
+  // The sign of each value of Field: -1, 0 or +1. Some kinds find them faster than the field.
+  virtual Matrix<int8_t> FieldSigns(Side from, MatrixView<const float> cues) const;
 
   // The gradient at each cue of the loss that `slope` describes. Where the field is flat, as in
   // lookup, it is that of a smooth stand-in, so that attacks still have a direction to follow.
   virtual Matrix<float> Gradient(Side from, MatrixView<const float> cues,
                                  const LossSlope& slope) const = 0;
+  // The same for half the squared error of each cue's field from its row of `targets`, made ready
+  // for many calls. It must not outlive the memory.
+  virtual CueGradient ErrorGradient(Side from, Matrix<float> targets) const;
 
   // Entries of pairs whose `stored` is false are ignored, so they need not be computed.
   virtual Guarantee Prove(const Pairs& pairs, const std::vector<bool>& stored, Side from,

@@ -17,7 +17,8 @@ Matrix<float> Ascend(const AttackJob& job, const Memory::LossSlope& slope,
   const bool by_flips = job.limit.unit == DamageLimit::kFlips;
   const int steps = by_flips ? std::min<double>(kSteps, std::ranges::max(job.limit.sizes)) : kSteps;
   for (int i = 0; i < steps; ++i) {
-    const Matrix<float> directions = AscentDirections(job, cues, slope, rivals);
+    const Matrix<float> directions =
+        AscentDirections(job.memory().Gradient(job.target.from, cues, slope), rivals);
     std::vector<double> sizes = job.limit.sizes;
     if (by_flips) {
       // A cue with fewer flips than steps gets one at each, whatever the rest of its batch has.

@@ -1,5 +1,6 @@
 // The attacks of Lin and others (2025, appendix C): steps along the sign of the gradient of one
 // pass's mean squared error. Cues are not clamped to -1..+1.
+#include <algorithm>
 #include <cmath>
 
 #include "attack/perturb.h"
@@ -10,16 +11,36 @@ namespace {
 
 // A matrix's fields have no natural scale, and against targets of +-1 the error of a large one
 // would be raised by making it larger still. So each clean field is scaled to a mean size of 1.
-std::vector<double> FieldScales(const AttackJob& job) {
-  std::vector<double> scales(job.clean.rows(), 1);
-  if (!job.memory().traits().linear) return scales;
-  const Matrix<double> fields = job.memory().Field(job.target.from, job.clean);
-  for (size_t row = 0; row < fields.rows(); ++row) {
+Memory::LossSlope ScaledErrorSlope(const AttackJob& job) {
+  const Matrix<double> clean = job.memory().Field(job.target.from, job.clean);
+  std::vector<double> scales(clean.rows(), 1);
+  for (size_t row = 0; row < clean.rows(); ++row) {
     const double norm =
-        kernels::LaneSum(fields.cols(), [&](size_t k) { return std::abs(fields(row, k)); });
-    if (norm > 0) scales[row] = fields.cols() / norm;
+        kernels::LaneSum(clean.cols(), [&](size_t k) { return std::abs(clean(row, k)); });
+    if (norm > 0) scales[row] = clean.cols() / norm;
   }
-  return scales;
+  return [&job, scales](MatrixView<float> fields) {
+    for (size_t row = 0; row < fields.rows(); ++row) {
+      const auto partner = job.Partner(row);
+      for (size_t k = 0; k < fields.cols(); ++k) {
+        fields(row, k) = scales[row] * fields(row, k) - partner[k];
+      }
+    }
+  };
+}
+
+Memory::CueGradient GradientOfError(const AttackJob& job) {
+  const Side from = job.target.from;
+  if (job.memory().traits().linear) {
+    return [&job, from, slope = ScaledErrorSlope(job)](MatrixView<const float> cues) {
+      return job.memory().Gradient(from, cues, slope);
+    };
+  }
+  Matrix<float> partners(job.clean.rows(), job.pairs().width(Opposite(from)));
+  for (size_t row = 0; row < partners.rows(); ++row) {
+    std::ranges::copy(job.Partner(row), &partners(row, 0));
+  }
+  return job.memory().ErrorGradient(from, std::move(partners));
 }
 
 Matrix<float> SignSteps(const AttackJob& job, bool random_start, double alpha, int64_t steps) {
@@ -28,18 +49,11 @@ Matrix<float> SignSteps(const AttackJob& job, bool random_start, double alpha, i
     Random random = job.RandomFor(row);
     for (float& value : cues.Row(row)) value += job.limit.sizes[row] * (2 * random.Uniform() - 1);
   }
-  const std::vector<double> scales = FieldScales(job), step(cues.rows(), alpha);
-  const Memory::LossSlope squared_error = [&](MatrixView<float> fields) {
-    for (size_t row = 0; row < fields.rows(); ++row) {
-      const auto partner = job.Partner(row);
-      for (size_t k = 0; k < fields.cols(); ++k) {
-        fields(row, k) = scales[row] * fields(row, k) - partner[k];
-      }
-    }
-  };
+  const std::vector<double> step(cues.rows(), alpha);
+  const Memory::CueGradient gradient = GradientOfError(job);
   const Matrix<float> rivals = RivalPatterns(job);
   for (int64_t i = 0; i < steps; ++i) {
-    StepWithinEps(job, AscentDirections(job, cues, squared_error, rivals), step, cues);
+    StepWithinEps(job, AscentDirections(gradient(cues), rivals), step, cues);
   }
   return cues;
 }

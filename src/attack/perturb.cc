@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
+#include "kernels/passes/row_passes.h"
 #include "patterns/pattern_index.h"
 
 namespace robam {
@@ -62,13 +62,8 @@ void StepWithinEps(const AttackJob& job, const Matrix<float>& directions,
     // The range of clean * cue, which is the same for a bit of either sign.
     const float least = RoundTowards(1, 1 - job.limit.sizes[row]);
     const float most = RoundTowards(1, 1 + job.limit.sizes[row]);
-    const auto size = static_cast<float>(step[row]);
-    const auto clean = job.clean.Row(row), direction = directions.Row(row);
-    const auto cue = cues.Row(row);
-    for (size_t k = 0; k < cue.size(); ++k) {
-      const float moved = cue[k] + size * ((direction[k] > 0) - (direction[k] < 0));
-      cue[k] = clean[k] * std::min(std::max(clean[k] * moved, least), most);
-    }
+    kernels::StepAlongSigns(directions.Row(row), static_cast<float>(step[row]), job.clean.Row(row),
+                            {least, most}, cues.Row(row));
   }
 }
 
@@ -103,18 +98,8 @@ Matrix<float> MoveAlong(const AttackJob& job, const Matrix<float>& directions) {
   return cues;
 }
 
-Matrix<float> AscentDirections(const AttackJob& job, const Matrix<float>& cues,
-                               const Memory::LossSlope& slope, const Matrix<float>& rivals) {
-  Matrix<float> gradient = job.memory().Gradient(job.target.from, cues, slope);
-  constexpr float kFaint = std::numeric_limits<float>::min();
-  const auto values = gradient.values();
-  const auto faint = [](float value) { return !(std::abs(value) >= kFaint); };
-  // This pass is vectorised, and nearly always finds nothing.
-  uint32_t any_faint = 0;
-  for (const float value : values) any_faint |= faint(value);
-  for (size_t i = 0; any_faint != 0 && i < values.size(); ++i) {
-    if (faint(values[i])) values[i] = kFaint * rivals.values()[i];
-  }
+Matrix<float> AscentDirections(Matrix<float> gradient, const Matrix<float>& rivals) {
+  kernels::ReplaceFaint(gradient.values(), rivals.values());
   return gradient;
 }
 

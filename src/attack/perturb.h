@@ -27,10 +27,9 @@ void FlipUpTo(const AttackJob& job, const Matrix<float>& directions,
 // Spends the whole budget, of either unit, on one move from the clean cues.
 Matrix<float> MoveAlong(const AttackJob& job, const Matrix<float>& directions);
 
-// The gradient of a loss at the cues. A gradient of zero must not pass for robustness, so wherever
-// it vanishes it points, as faintly as a float can, to `rivals`.
-Matrix<float> AscentDirections(const AttackJob& job, const Matrix<float>& cues,
-                               const Memory::LossSlope& slope, const Matrix<float>& rivals);
+// A gradient of zero must not pass for robustness, so wherever it vanishes this makes it point, as
+// faintly as a float can, to `rivals`.
+Matrix<float> AscentDirections(Matrix<float> gradient, const Matrix<float>& rivals);
 
 // Gives each of `count` random cells of a cue its opposite level, or another character.
 void FlipCells(const Cells& cells, size_t count, Random& random, std::span<float> cue);

@@ -1,11 +1,31 @@
 #include "robam/memory.h"
 
+#include <algorithm>
+
 #include "core/reject.h"
+#include "kernels/passes/row_passes.h"
 #include "kernels/threads/parallel.h"
 #include "patterns/pattern_index.h"
 #include "patterns/rivals.h"
 
 namespace robam {
+
+Matrix<int8_t> Memory::FieldSigns(Side from, MatrixView<const float> cues) const {
+  const Matrix<double> fields = Field(from, cues);
+  Matrix<int8_t> signs(fields.rows(), fields.cols());
+  kernels::Signs(fields.values(), signs.values());
+  return signs;
+}
+
+Memory::CueGradient Memory::ErrorGradient(Side from, Matrix<float> targets) const {
+  return [this, from, targets = std::move(targets)](MatrixView<const float> cues) {
+    return Gradient(from, cues, [&](MatrixView<float> fields) {
+      for (size_t row = 0; row < fields.rows(); ++row) {
+        std::ranges::transform(fields.Row(row), targets.Row(row), &fields(row, 0), std::minus());
+      }
+    });
+  };
+}
 
 // All that follows from being stored.
 Guarantee Memory::Prove(const Pairs& pairs, const std::vector<bool>& /*stored*/, Side /*from*/,

@@ -13,12 +13,8 @@
 namespace robam {
 namespace {
 
-bool UpdateSigns(std::span<const double> field, Tie tie, std::span<float> state) {
-  return kernels::TakeSigns(field, tie == Tie::kKeep ? 0 : tie == Tie::kPlus ? 1 : -1, state);
-}
-
-bool UpdateSigns(std::span<const int8_t> pattern, Tie /*tie*/, std::span<float> state) {
-  return kernels::TakeSigns(pattern, state);
+bool UpdateSigns(std::span<const int8_t> signs, Tie tie, std::span<float> state) {
+  return kernels::TakeSigns(signs, tie == Tie::kKeep ? 0 : tie == Tie::kPlus ? 1 : -1, state);
 }
 
 size_t HashOf(std::span<const float> values) {
@@ -67,7 +63,7 @@ class Settler {
       if (known.empty()) {
         to_compute.push_back(row);
       } else {
-        Apply(known, far, row, half);
+        Apply(known, {}, far, row, half);
       }
     }
     if (to_compute.empty()) return;
@@ -78,27 +74,41 @@ class Settler {
     for (size_t i = 0; i < gathered.rows(); ++i) {
       std::copy_n(&states_[from](to_compute[i], 0), gathered.cols(), &gathered(i, 0));
     }
-    const Matrix<double> fields = memory_.Field(from, all ? states_[from] : gathered);
-    for (size_t i = 0; i < to_compute.size(); ++i) Apply(fields.Row(i), far, to_compute[i], half);
+    const MatrixView<const float> cues = all ? states_[from] : gathered;
+    Matrix<double> fields(cues.rows(), 0);
+    Matrix<int8_t> signs;
+    if (options_.trace) {
+      fields = memory_.Field(from, cues);
+      signs = {fields.rows(), fields.cols()};
+      kernels::Signs(fields.values(), signs.values());
+    } else {
+      signs = memory_.FieldSigns(from, cues);
+    }
+    for (size_t i = 0; i < to_compute.size(); ++i) {
+      Apply(signs.Row(i), fields.Row(i), far, to_compute[i], half);
+    }
   }
 
-  // Updates one row, and keeps it active unless that ends its run.
-  template <typename T>
-  void Apply(std::span<const T> field, Side side, size_t row, int64_t half) {
+  // Updates one row, and keeps it active unless that ends its run. `field` is only for the trace,
+  // where the signs stand in for an empty one.
+  void Apply(std::span<const int8_t> signs, std::span<const double> field, Side side, size_t row,
+             int64_t half) {
     SettleResult& result = results_[row];
     const std::span<float> state = states_[side].Row(row);
     if (half / 2 == options_.max_rounds) {
       // Out of rounds: only look whether the last one had already settled.
       std::vector<float> copy(state.begin(), state.end());
-      if (!UpdateSigns(field, options_.tie, copy)) result.ending = Ending::kFixedPoint;
+      if (!UpdateSigns(signs, options_.tie, copy)) result.ending = Ending::kFixedPoint;
       return;
     }
 
     const int round = static_cast<int>(half / 2 + 1);
-    const bool changed = UpdateSigns(field, options_.tie, state);
+    const bool changed = UpdateSigns(signs, options_.tie, state);
     const auto a = states_.a.Row(row), b = states_.b.Row(row);
     if (options_.trace) {
-      result.trace.push_back({round, side, std::vector<double>(field.begin(), field.end()),
+      result.trace.push_back({round, side,
+                              field.empty() ? std::vector<double>(signs.begin(), signs.end())
+                                            : std::vector<double>(field.begin(), field.end()),
                               std::vector<float>(state.begin(), state.end()),
                               memory_.Energy(a, b)});
     }

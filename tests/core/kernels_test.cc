@@ -18,6 +18,7 @@
 #include "kernels/products/byte_product.h"
 #include "kernels/products/multiply.h"
 #include "kernels/products/row_product.h"
+#include "kernels/products/sign_screen.h"
 #include "kernels/threads/parallel.h"
 #include "patterns/pattern_index.h"
 #include "support/pairs.h"
@@ -194,6 +195,69 @@ TEST(ByteProduct, DoesNotOverflowWhenEveryProductIsAtItsLargest) {
   });
 }
 
+// Checks ScreenSigns against the product of floats, and returns how many rows it answered.
+size_t CheckScreen(const Matrix<float>& rows, const Matrix<float>& weights,
+                   const std::vector<float>& bias) {
+  const Matrix<float> fields = RowProduct(rows, PackedMatrix<float>(weights, false));
+  Matrix<int8_t> signs(fields.rows(), fields.cols());
+  const std::vector<size_t> left_out = ScreenSigns(rows, {weights, false}, bias, signs);
+  size_t wrong = 0;
+  for (size_t row = 0; row < rows.rows(); ++row) {
+    for (size_t k = 0; std::ranges::count(left_out, row) == 0 && k < fields.cols(); ++k) {
+      const float field = fields(row, k) + bias[k];
+      wrong += !std::isfinite(field) || signs(row, k) != (field > 0) - (field < 0);
+    }
+  }
+  EXPECT_EQ(wrong, 0);
+  return rows.rows() - left_out.size();
+}
+
+TEST(SignScreen, GivesTheSignsOfTheFloatsEvenOneRoundingFromZero) {
+  size_t most_answered = 0;
+  OnEveryTarget([&] {
+    std::mt19937_64 random(3);
+    size_t answered = 0;
+    for (const size_t inputs : {1, 3, 16, 37, 600}) {
+      for (const float scale : {1.0f, 1e-9f, 1e9f, 1e-22f, 1e17f}) {
+        auto rows = NormalMatrix<float>(15, inputs, random, scale);
+        const auto weights = NormalMatrix<float>(inputs, 333, random, scale);
+        rows(13, 0) = NAN;
+        rows(14, inputs - 1) = -INFINITY;
+        // Most outputs lie far from zero. One for each row is zero, or a float to either side.
+        const Matrix<float> fields = RowProduct(rows, PackedMatrix<float>(weights, false));
+        std::vector<float> bias(weights.cols(), 3 * std::sqrt(1.0f * inputs) * scale * scale);
+        for (size_t k = 0; k < bias.size(); k += 2) bias[k] *= -1;
+        for (size_t row = 0; row < 13; ++row) {
+          const float tie = -fields(row, 332 - 27 * row);
+          bias[332 - 27 * row] = std::nextafter(tie, row % 3 * tie);
+        }
+        answered += CheckScreen(rows, weights, bias);
+      }
+    }
+    most_answered = std::max(most_answered, answered);
+  });
+  // Of 5 x 3 x 13 rows at ordinary scales. Only x86 has a kernel that screens.
+  EXPECT_GE(most_answered, HWY_ARCH_X86 ? 150 : 0);
+}
+
+// Every value of one operand is rounded the same way by nearly half a step, and the other operand
+// is parallel to that error, so the bound is all but reached.
+TEST(SignScreen, AllowsForTheWorstRounding) {
+  OnEveryTarget([] {
+    for (const bool in_row : {true, false}) {
+      Matrix<float> row(1, 500, in_row ? 0.499 : 63), weights(500, 64, in_row ? 127 : 0.499);
+      row(0, 0) = 63;
+      std::ranges::fill(weights.Row(0), 127);
+      const float field = RowProduct(row, PackedMatrix<float>(weights, false))(0, 0);
+      std::vector<float> bias(64, 1e6);
+      bias[5] = 1 - field;
+      CheckScreen(row, weights, bias);
+    }
+    // The largest bytes must not saturate a sum of 16 bits.
+    CheckScreen({1, 500, 1.0f}, {500, 64, 1.0f}, std::vector<float>(64, -499));
+  });
+}
+
 TEST(RowPasses, MeasureWeightsAsAScalarLoopDoes) {
   OnEveryTarget([] {
     for (size_t place = 0; place < 19; ++place) {
@@ -252,19 +316,21 @@ TEST(RowPasses, MatchScalarLoops) {
       }
       EXPECT_FALSE(AllTernary(cleaned));
 
+      std::vector<int8_t> of_doubles(size);
+      Signs(std::vector<double>(cleaned.begin(), cleaned.end()), of_doubles);
+      EXPECT_EQ(of_doubles, signs);
       for (const float on_tie : {0.0f, -1.0f}) {
         std::vector<float> state(size, 0.25);
-        const std::vector<double> field(cleaned.begin(), cleaned.end());
-        EXPECT_TRUE(TakeSigns(field, on_tie, state));
-        EXPECT_FALSE(TakeSigns(field, on_tie, state));
+        EXPECT_TRUE(TakeSigns(signs, on_tie, state));
+        EXPECT_FALSE(TakeSigns(signs, on_tie, state));
         for (size_t k = 0; k < size; ++k) {
           EXPECT_EQ(state[k], signs[k] != 0 ? signs[k] : on_tie == 0 ? 0.25 : on_tie);
         }
       }
-      TakeSigns(pattern.values(), cleaned);
+      TakeSigns(pattern.values(), 0, cleaned);
       EXPECT_TRUE(std::ranges::equal(cleaned, pattern.values()));
       EXPECT_TRUE(AllTernary(cleaned));
-      EXPECT_FALSE(TakeSigns(pattern.values(), cleaned));
+      EXPECT_FALSE(TakeSigns(pattern.values(), 0, cleaned));
       // A cue that is ternary but for its last value, and has an unknown bit.
       cleaned.front() = 0;
       cleaned.back() *= 0.5;
@@ -279,6 +345,28 @@ TEST(RowPasses, MatchScalarLoops) {
       cleaned.back() = 101;
       EXPECT_EQ(CleanCue(cleaned, 100, cue.values(), clamped), INFINITY);
     }
+  });
+}
+
+TEST(RowPasses, StepAlongSignsAndReplaceFaintValues) {
+  OnEveryTarget([] {
+    std::vector<float> directions, centres, values, replaced, moved;
+    constexpr float kLeast = std::numeric_limits<float>::min();
+    for (int repeat = 0; repeat < 7; ++repeat) {
+      directions.insert(directions.end(), {3, -0.0f, NAN, -kLeast / 2, -kLeast});
+      centres.insert(centres.end(), {1, -1, 1, 1, -1});
+      values.insert(values.end(), {0.75, -1, 1.25, 0.5, -1.5});
+      replaced.insert(replaced.end(), {3, -kLeast, kLeast, kLeast, -kLeast});
+      moved.insert(moved.end(), {1.25, -1.5, 1.5, 1, -1.5});
+    }
+    ReplaceFaint(directions, centres);
+    EXPECT_EQ(directions, replaced);
+    directions[0] = 0;
+    moved[0] = values[0];
+    directions[3] = -1;
+    moved[3] = 0.25;
+    StepAlongSigns(directions, 0.5, centres, {0.25, 1.5}, values);
+    EXPECT_EQ(values, moved);
   });
 }
 

@@ -60,9 +60,8 @@ HWY_INLINE auto LoadAsInt32(D /*tag*/, const int8_t* from) {
 }
 
 template <typename D>
-HWY_INLINE hn::Vec<D> SignOr(D d, hn::Vec<D> values, hn::Vec<D> on_zero) {
-  return hn::IfThenElse(hn::Eq(values, hn::Zero(d)), on_zero,
-                        hn::CopySignToAbs(hn::Set(d, 1), values));
+HWY_INLINE hn::Vec<D> SignOf(D d, hn::Vec<D> values) {
+  return hn::IfThenZeroElse(hn::Eq(values, hn::Zero(d)), hn::CopySignToAbs(hn::Set(d, 1), values));
 }
 
 Range RangePass(std::span<const float> values) {
@@ -204,36 +203,57 @@ RowSizes SizesPass(std::span<const double> weights, double* totals, double* larg
   return {total.Total(), std::max(top, hn::GetLane(hn::MaxOfLanes(all, tops))), whole};
 }
 
-bool FieldSignsPass(const double* field, float on_tie, std::span<float> state) {
-  bool same = true;
-  ForEachVector<double>(state.size(), [&](auto d, size_t i) HWY_ATTR {
-    const hn::Rebind<float, decltype(d)> floats;
-    const auto before = LoadAsDouble(d, &state[i]);
-    const auto after =
-        SignOr(d, hn::LoadU(d, field + i), on_tie == 0 ? before : hn::Set(d, on_tie));
-    same &= hn::AllTrue(d, hn::Eq(before, after));
-    hn::StoreU(hn::DemoteTo(floats, after), floats, &state[i]);
-  });
-  return !same;
-}
-
-bool PatternSignsPass(const int8_t* field, std::span<float> state) {
+bool TakeSignsPass(const int8_t* signs, float on_tie, std::span<float> state) {
   bool same = true;
   ForEachVector<float>(state.size(), [&](auto d, size_t i) HWY_ATTR {
-    const auto after = hn::ConvertTo(d, LoadAsInt32(d, field + i));
-    same &= hn::AllTrue(d, hn::Eq(hn::LoadU(d, &state[i]), after));
+    const auto before = hn::LoadU(d, &state[i]), sign = hn::ConvertTo(d, LoadAsInt32(d, signs + i));
+    const auto after =
+        hn::IfThenElse(hn::Eq(sign, hn::Zero(d)), on_tie == 0 ? before : hn::Set(d, on_tie), sign);
+    same &= hn::AllTrue(d, hn::Eq(before, after));
     hn::StoreU(after, d, &state[i]);
   });
   return !same;
 }
 
-void SignsPass(std::span<const float> values, int8_t* signs) {
+void StepPass(const float* directions, float step, const float* centres, Range range,
+              std::span<float> values) {
   ForEachVector<float>(values.size(), [&](auto d, size_t i) HWY_ATTR {
-    const hn::Rebind<int8_t, decltype(d)> bytes;
-    const auto sign = SignOr(d, hn::LoadU(d, &values[i]), hn::Zero(d));
-    hn::StoreU(hn::DemoteTo(bytes, hn::NearestInt(sign)), bytes, signs + i);
+    const auto centre = hn::LoadU(d, centres + i);
+    const auto moved = hn::Add(hn::LoadU(d, &values[i]),
+                               hn::Mul(hn::Set(d, step), SignOf(d, hn::LoadU(d, directions + i))));
+    const auto along =
+        hn::Clamp(hn::Mul(centre, moved), hn::Set(d, range.lowest), hn::Set(d, range.highest));
+    hn::StoreU(hn::Mul(centre, along), d, &values[i]);
   });
 }
+
+void FaintPass(std::span<float> values, const float* signs) {
+  ForEachVector<float>(values.size(), [&](auto d, size_t i) HWY_ATTR {
+    const auto value = hn::LoadU(d, &values[i]),
+               least = hn::Set(d, std::numeric_limits<float>::min());
+    const auto normal = hn::Ge(hn::Abs(value), least);
+    if (HWY_LIKELY(hn::AllTrue(d, normal))) return;
+    hn::StoreU(hn::IfThenElse(normal, value, hn::Mul(least, hn::LoadU(d, signs + i))), d,
+               &values[i]);
+  });
+}
+
+template <typename T>
+void SignsPass(std::span<const T> values, int8_t* signs) {
+  ForEachVector<T>(values.size(), [&](auto d, size_t i) HWY_ATTR {
+    const hn::Rebind<int32_t, decltype(d)> words;
+    const hn::Rebind<int8_t, decltype(d)> bytes;
+    const auto sign = SignOf(d, hn::LoadU(d, &values[i]));
+    if constexpr (std::is_same_v<T, float>) {
+      hn::StoreU(hn::DemoteTo(bytes, hn::NearestInt(sign)), bytes, signs + i);
+    } else {
+      hn::StoreU(hn::DemoteTo(bytes, hn::DemoteTo(words, sign)), bytes, signs + i);
+    }
+  });
+}
+
+void FloatSignsPass(std::span<const float> values, int8_t* signs) { SignsPass(values, signs); }
+void DoubleSignsPass(std::span<const double> values, int8_t* signs) { SignsPass(values, signs); }
 
 }  // namespace robam::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -248,9 +268,11 @@ HWY_EXPORT(CleanPass);
 HWY_EXPORT(MomentsPass);
 HWY_EXPORT(OverlapPass);
 HWY_EXPORT(SizesPass);
-HWY_EXPORT(FieldSignsPass);
-HWY_EXPORT(PatternSignsPass);
-HWY_EXPORT(SignsPass);
+HWY_EXPORT(TakeSignsPass);
+HWY_EXPORT(StepPass);
+HWY_EXPORT(FaintPass);
+HWY_EXPORT(FloatSignsPass);
+HWY_EXPORT(DoubleSignsPass);
 
 Range RangeOf(std::span<const float> values) { return HWY_DYNAMIC_DISPATCH(RangePass)(values); }
 
@@ -278,16 +300,25 @@ RowSizes MeasureRow(std::span<const double> weights, std::span<double> column_to
   return HWY_DYNAMIC_DISPATCH(SizesPass)(weights, column_totals.data(), column_largest.data());
 }
 
-bool TakeSigns(std::span<const double> field, float on_tie, std::span<float> state) {
-  return HWY_DYNAMIC_DISPATCH(FieldSignsPass)(field.data(), on_tie, state);
+bool TakeSigns(std::span<const int8_t> signs, float on_tie, std::span<float> state) {
+  return HWY_DYNAMIC_DISPATCH(TakeSignsPass)(signs.data(), on_tie, state);
 }
 
-bool TakeSigns(std::span<const int8_t> field, std::span<float> state) {
-  return HWY_DYNAMIC_DISPATCH(PatternSignsPass)(field.data(), state);
+void StepAlongSigns(std::span<const float> directions, float step, std::span<const float> centres,
+                    Range range, std::span<float> values) {
+  HWY_DYNAMIC_DISPATCH(StepPass)(directions.data(), step, centres.data(), range, values);
+}
+
+void ReplaceFaint(std::span<float> values, std::span<const float> signs) {
+  HWY_DYNAMIC_DISPATCH(FaintPass)(values, signs.data());
 }
 
 void Signs(std::span<const float> values, std::span<int8_t> signs) {
-  HWY_DYNAMIC_DISPATCH(SignsPass)(values, signs.data());
+  HWY_DYNAMIC_DISPATCH(FloatSignsPass)(values, signs.data());
+}
+
+void Signs(std::span<const double> values, std::span<int8_t> signs) {
+  HWY_DYNAMIC_DISPATCH(DoubleSignsPass)(values, signs.data());
 }
 
 }  // namespace robam::kernels

@@ -42,13 +42,20 @@ struct RowSizes {
 RowSizes MeasureRow(std::span<const double> weights, std::span<double> column_totals,
                     std::span<double> column_largest);
 
-// Sets each bit of `state` to its field's sign. On a zero field it takes `on_tie`, or keeps its
-// value if that is 0. Returns whether any changed.
-bool TakeSigns(std::span<const double> field, float on_tie, std::span<float> state);
-// The same for a field of -1 and +1.
-bool TakeSigns(std::span<const int8_t> field, std::span<float> state);
+// Sets each bit of `state` to its sign. Where that is 0 it takes `on_tie`, or keeps its value if
+// that is 0 too. Returns whether any changed.
+bool TakeSigns(std::span<const int8_t> signs, float on_tie, std::span<float> state);
+
+// Moves each value by `step` times the sign of its direction, which is no NaN, and then back until
+// its product with its centre, which is -1 or +1, lies in `range`.
+void StepAlongSigns(std::span<const float> directions, float step, std::span<const float> centres,
+                    Range range, std::span<float> values);
+
+// Replaces each zero, subnormal or NaN by the least normal float times its entry of `signs`.
+void ReplaceFaint(std::span<float> values, std::span<const float> signs);
 
 // -1, 0 or +1 for each value.
 void Signs(std::span<const float> values, std::span<int8_t> signs);
+void Signs(std::span<const double> values, std::span<int8_t> signs);
 
 }  // namespace robam::kernels

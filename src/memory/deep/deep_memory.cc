@@ -4,6 +4,9 @@
 #include <cmath>
 
 #include "core/reject.h"
+#include "kernels/passes/row_passes.h"
+#include "kernels/products/multiply.h"
+#include "kernels/products/sign_screen.h"
 #include "memory/deep/activations/activation.h"
 #include "memory/lazy_packed.h"
 
@@ -59,6 +62,17 @@ Matrix<T> WithBias(Matrix<T> sums, const std::vector<float>& bias) {
 }  // namespace
 
 struct DeepMemory::Packed {
+  // V V^T, where V is a matrix or its transpose.
+  struct Gram : kernels::PackedMatrix<float> {
+    Gram() = default;
+    Gram(const Matrix<float>& matrix, bool transposed) {
+      const size_t size = transposed ? matrix.cols() : matrix.rows();
+      Matrix<float> gram(size, size);
+      kernels::Gram(matrix, transposed ? kernels::kTransposed : kernels::kPlain, gram);
+      PackedMatrix::operator=({gram, false});
+    }
+  };
+
   explicit Packed(size_t count) : layers(count), backward(count) {}
 
   // Of the matrices used from side `owner`, the one that a signal from side `from` meets at its
@@ -84,6 +98,8 @@ struct DeepMemory::Packed {
 
   std::vector<PerSide<LazyPacked<float>>> layers, backward;
   PerSide<LazyPacked<double>> first_in_double;
+  PerSide<LazyPacked<float, kernels::SignScreen>> last_screen;
+  PerSide<LazyPacked<float, Gram>> last_gram;
 };
 
 DeepMemory::DeepMemory(std::vector<Layer> layers, std::string_view activation)
@@ -123,10 +139,11 @@ bool DeepMemory::SumsCuesInDouble(Side from) const {
 }
 
 std::vector<Matrix<float>> DeepMemory::Outputs(Side from, MatrixView<const float> cues,
+                                               size_t steps,
                                                std::vector<Matrix<float>>* hidden_fields) const {
   std::vector<Matrix<float>> outputs;
-  outputs.reserve(layers_.size());
-  for (size_t step = 0; step < layers_.size(); ++step) {
+  outputs.reserve(steps);
+  for (size_t step = 0; step < steps; ++step) {
     Matrix<float> fields = packed_->Fields(*this, from, step, step == 0 ? cues : outputs.back());
     if (step + 1 < layers_.size()) {
       if (hidden_fields != nullptr) hidden_fields->push_back(fields);
@@ -137,26 +154,69 @@ std::vector<Matrix<float>> DeepMemory::Outputs(Side from, MatrixView<const float
   return outputs;
 }
 
+Matrix<float> DeepMemory::PullBack(Side from, const std::vector<Matrix<float>>& hidden_fields,
+                                   const std::vector<Matrix<float>>& outputs,
+                                   Matrix<float> gradient) const {
+  // The way back is a pass from the far side through the same weights, with slopes for values.
+  for (size_t step = 1; step < layers_.size(); ++step) {
+    const size_t k = layers_.size() - 1 - step;
+    for (size_t row = 0; row < gradient.rows(); ++row) {
+      activation_.pull_back(hidden_fields[k].Row(row), outputs[k].Row(row), gradient.Row(row));
+    }
+    gradient = kernels::RowProduct(gradient, packed_->At(*this, from, Opposite(from), step));
+  }
+  return gradient;
+}
+
 Matrix<double> DeepMemory::Field(Side from, MatrixView<const float> cues) const {
-  return Matrix<double>::From(Outputs(from, cues).back());
+  return Matrix<double>::From(Outputs(from, cues, layers_.size()).back());
+}
+
+// Only the last layer is screened. An error before it would leave close calls that nothing short of
+// the whole pass could decide.
+Matrix<int8_t> DeepMemory::FieldSigns(Side from, MatrixView<const float> cues) const {
+  const size_t last = layers_.size() - 1, k = LayerAt(from, last);
+  if (last == 0) return Memory::FieldSigns(from, cues);
+  const Matrix<float> hidden = std::move(Outputs(from, cues, last).back());
+  Matrix<int8_t> signs(cues.rows(), width(Opposite(from)));
+  const auto& screen = packed_->last_screen[from].Get(layers(from)[k], from == Side::kB);
+  const std::vector<size_t> left_out = kernels::ScreenSigns(hidden, screen, bias(from, k), signs);
+  if (left_out.empty()) return signs;
+
+  Matrix<float> rows(left_out.size(), hidden.cols());
+  for (size_t i = 0; i < rows.rows(); ++i) std::ranges::copy(hidden.Row(left_out[i]), &rows(i, 0));
+  const Matrix<float> fields = packed_->Fields(*this, from, last, rows);
+  for (size_t i = 0; i < rows.rows(); ++i) kernels::Signs(fields.Row(i), signs.Row(left_out[i]));
+  return signs;
 }
 
 Matrix<float> DeepMemory::Gradient(Side from, MatrixView<const float> cues,
                                    const LossSlope& slope) const {
   std::vector<Matrix<float>> fields;
-  std::vector<Matrix<float>> outputs = Outputs(from, cues, &fields);
-  Matrix<float> gradient = std::move(outputs.back());
-  slope(gradient);
-  // The way back is a pass from the far side through the same weights, with slopes for values.
-  for (size_t step = 0; step < layers_.size(); ++step) {
-    gradient = kernels::RowProduct(gradient, packed_->At(*this, from, Opposite(from), step));
-    if (step + 1 == layers_.size()) break;
-    const size_t hidden = layers_.size() - 2 - step;
-    for (size_t row = 0; row < gradient.rows(); ++row) {
-      activation_.pull_back(fields[hidden].Row(row), outputs[hidden].Row(row), gradient.Row(row));
-    }
+  std::vector<Matrix<float>> outputs = Outputs(from, cues, layers_.size(), &fields);
+  slope(outputs.back());
+  return PullBack(from, fields, outputs,
+                  kernels::RowProduct(outputs.back(), packed_->At(*this, from, Opposite(from), 0)));
+}
+
+// With a last layer h V + c and targets t, the gradient at h is h (V V^T) - (t - c) V^T. So no call
+// needs the far side, which is usually the wider by far.
+Memory::CueGradient DeepMemory::ErrorGradient(Side from, Matrix<float> targets) const {
+  const size_t last = layers_.size() - 1, k = LayerAt(from, last);
+  const auto& back = packed_->At(*this, from, Opposite(from), 0);
+  if (last == 0 || back.outputs() > back.inputs()) {
+    return Memory::ErrorGradient(from, std::move(targets));
   }
-  return gradient;
+  for (float& target : targets.values()) target = -target;
+  const auto& gram = packed_->last_gram[from].Get(layers(from)[k], from == Side::kB);
+  Matrix<float> constant = kernels::RowProduct(WithBias(std::move(targets), bias(from, k)), back);
+  return [this, from, last, &gram, constant = std::move(constant)](MatrixView<const float> cues) {
+    std::vector<Matrix<float>> fields;
+    const std::vector<Matrix<float>> outputs = Outputs(from, cues, last, &fields);
+    Matrix<float> gradient = kernels::RowProduct(outputs.back(), gram);
+    std::ranges::transform(gradient.values(), constant.values(), gradient.data(), std::plus());
+    return PullBack(from, fields, outputs, std::move(gradient));
+  };
 }
 
 // E = -1/2 sum_k H_(k-1) W_k V_k^T, where H is the signal from A (H_0 = a) and V that from B
@@ -164,8 +224,8 @@ Matrix<float> DeepMemory::Gradient(Side from, MatrixView<const float> cues,
 std::optional<double> DeepMemory::Energy(std::span<const float> a, std::span<const float> b) const {
   const size_t depth = layers_.size();
   if (Tensors().size() > depth) return std::nullopt;
-  const auto from_a = Outputs(Side::kA, {a.data(), 1, a.size()});
-  const auto from_b = Outputs(Side::kB, {b.data(), 1, b.size()});
+  const auto from_a = Outputs(Side::kA, {a.data(), 1, a.size()}, depth);
+  const auto from_b = Outputs(Side::kB, {b.data(), 1, b.size()}, depth);
   double energy = 0;
   for (size_t k = 0; k < depth; ++k) {
     const std::span<const float> h = k == 0 ? a : from_a[k - 1].values();
