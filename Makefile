@@ -3,7 +3,7 @@
 #   make          build the command
 #   make demo     build it and run the demo
 #   make test     build and run the tests; ROBAM_DATA names a folder of real data to test on too
-#   make bench    time robam beside PyTorch and FAISS
+#   make bench    time robam beside its peers, and every feature; ROWS goes to bench/run
 #
 # Each first installs the Debian packages that it is missing. PRESET may be release, asan or tsan.
 PRESET ?= release

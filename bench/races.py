@@ -1,33 +1,54 @@
 """The rows of the comparison: the work, who does it, and what it means to agree."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 
 import numpy as np
-from workshop import Model, Workshop
+from contender import CONTENDERS, Process, Resident
+from data import Data, characters
+from workshop import Workshop
+
+import robam
 
 CUES = 10_000
+PROCESS_LIMIT_SECONDS = 120
+# Spares the peers from faulting their temporaries in again and again.
+KEEP_FREED_MEMORY = ["env", f"MALLOC_MMAP_THRESHOLD_={2**25}", f"MALLOC_TRIM_THRESHOLD_={2**28}"]
 
+SCRIPT = Data("script", len(characters()[0]), cues=CUES)
+RANDOM = Data("random", 1000, cues=CUES)
+LARGE = Data("random", 100_000, cues=CUES, share=0.08)
+MARGIN = replace(SCRIPT, pairs=100, labels=False, method="max-margin")
+DEEP = replace(MARGIN, method="same hidden=256", damage="noise")
+
+Contender = Resident | Process
 # Compares robam's answer with a peer's. Returns whether they agree, and what was seen.
 Check = Callable[[np.ndarray, np.ndarray], tuple[bool, str]]
 
 
 @dataclass
-class Peer:
-    title: str
-    job: str
-    target: float | None
-    check: Check
-    slow: bool = False  # It takes seconds, so it runs fewer times.
+class Row:
+    work: str
+    ours: Contender
+    peers: dict[str, Contender]  # The ratio is to the fastest.
+    check: Check | None
+    target: float | None = None
+    threads: int = 1
+    scaling: bool = False  # Whether to show what robam gains from a second thread.
 
 
-@dataclass
-class Race:
-    title: str
-    job: str
-    arguments: dict[str, object]
-    peers: list[Peer] = field(default_factory=list)
-    multiply_adds: float = 0  # That robam does, if the rate is to be set beside sgemm's.
+def job(shop: Workshop, name: str, data: Data | None, files: str = "", **more: object) -> Resident:
+    """`name` is as in contenders/serve.py, or else a job of contenders/worker.cc."""
+    program = [sys.executable, CONTENDERS / "serve.py"]
+    if "." not in name:
+        program = [shop.build / "robam_worker"]
+    elif not name.startswith("robam."):
+        program = KEEP_FREED_MEMORY + program
+    arguments = {file: shop.file(data, file) for file in files.split()} | more
+    return Resident(program, shop.scratch / "answer.f32", job=name, clock=shop.clock, **arguments)
 
 
 def same_rows(count: int, share: float = 1.0) -> Check:
@@ -35,143 +56,216 @@ def same_rows(count: int, share: float = 1.0) -> Check:
 
     def check(ours: np.ndarray, theirs: np.ndarray) -> tuple[bool, str]:
         equal = (ours.reshape(count, -1) == theirs.reshape(count, -1)).all(axis=1).sum()
-        return equal >= share * count, f"{equal} of {count} equal"
+        return equal >= share * count, f"{equal:,} of {count:,} equal"
 
     return check
 
 
-def relative_gap(ours: np.ndarray, theirs: np.ndarray) -> float:
-    return float(np.linalg.norm(ours - theirs) / np.linalg.norm(ours))
+def same_nearest(share: float = 1.0) -> Check:
+    """An answer is each cue's index, and may go on with the distance of each runner-up."""
+
+    def check(*answers: np.ndarray) -> tuple[bool, str]:
+        both = min(map(len, answers))
+        return same_rows(CUES, share)(*(x[:both].reshape(-1, CUES).T for x in answers))
+
+    return check
 
 
-def sra(shop: Workshop) -> Race:
-    model = shop.model(shop.characters, "sra", pairs=100, hidden=256, epochs=1, attempts=1)
-    tensors = model.tensors()
-    a, b, size = tensors["a"], tensors["b"], tensors["weights.0"].size
+def described(data: Data) -> str:
+    kind = "script patterns" if data.source == "script" else f"random patterns of {data.width} bits"
+    return f"{data.pairs:,} {kind}"
 
-    def hidden_fields(weights: np.ndarray) -> np.ndarray:
-        first, second = weights[:size].reshape(-1, 256), weights[size:].reshape(256, -1)
-        return np.concatenate([a @ first, b @ second.T])
 
-    # The best rotation is not unique, but what it does to the stored patterns is.
-    def same_effect(ours: np.ndarray, theirs: np.ndarray) -> tuple[bool, str]:
-        gap = relative_gap(hidden_fields(ours), hidden_fields(theirs))
-        return gap < 1e-2, f"hidden fields within {gap:.0e}"
+def lookup(
+    shop: Workshop,
+    data: Data,
+    targets: tuple[float | None, float | None] = (None, None),
+    hashes: tuple[tuple[int, int], ...] = (),
+) -> Iterator[Row]:
+    """`hashes` are the fastest tables and bits that we found for 99% and 99.9% of the answers."""
+    what = f"{described(data)}, {data.share:.0%} flips, {data.form}"
+    peers = {"FAISS flat": job(shop, "faiss.flat", data, "a cues")}
+    if data.pairs <= 1000:  # Beyond the cache NumKong falls far behind.
+        peers["NumKong"] = job(shop, "numkong.lookup", data, "a cues")
+    predict, recall = (job(shop, f"robam.{x}", data, "model a cues") for x in ("predict", "recall"))
+    for name, ours, target in zip(("predict", "recall"), (predict, recall), targets, strict=True):
+        yield Row(f"`{name}`, {what}", ours, peers, same_nearest(), target, scaling=bool(target))
+    for tables, bits in hashes:
+        peer = job(shop, "faiss.multi_hash", data, "a cues", tables=tables, bits=bits)
+        title = f"FAISS multi-index, {tables} tables of {bits} bits (not exact)"
+        yield Row(f"`predict`, {what}", predict, {title: peer}, same_nearest(0.98))
 
-    def same_weights(ours: np.ndarray, theirs: np.ndarray) -> tuple[bool, str]:
-        gap = relative_gap(ours, theirs)
-        return gap < 1e-2, f"weights within {gap:.0e}"
 
-    return Race(
-        "`sra` epoch, 100 pairs, 256 hidden",
-        "sra",
-        {"model": model.path, "epochs": 6},
-        [
-            Peer("PyTorch, full SVD", "torch.sra_in_full", 50, same_effect, slow=True),
-            Peer("PyTorch, thin form", "torch.sra_thin", 1.5, same_weights),
-        ],
+def packed_lookup(data: Data, **settings: object) -> Callable:
+    return partial(lookup, data=replace(data, form="packed"), **settings)
+
+
+def one_cue(shop: Workshop, data: Data) -> Iterator[Row]:
+    data = replace(data, form="packed", cues=500)
+    ours = job(shop, "robam.one_by_one", data, "model cues")
+    peers = {"FAISS flat": job(shop, "faiss.one_by_one", data, "a cues")}
+    yield Row(f"`predict` of one cue, {described(data)}", ours, peers, same_rows(500), 1)
+
+
+def noisy_lookup(shop: Workshop) -> Iterator[Row]:
+    data = replace(SCRIPT, damage="noise")
+    ours = job(shop, "robam.predict", data, "model cues")
+    peers = {"PyTorch's product and argmax": job(shop, "torch.lookup", data, "a cues")}
+    work = f"`predict`, {described(data)}, noise, float32"
+    yield Row(work, ours, peers, same_nearest(0.999), 1, scaling=True)
+
+
+def file_to_file(shop: Workshop, data: Data, work: str, peer: str, target: float) -> Iterator[Row]:
+    ours, theirs = shop.scratch / "ours.npy", shop.scratch / "theirs.npy"
+    cues, model = shop.file(data, "cues"), shop.file(data, "model")
+    stored = [shop.file(data, name) for name in ("a", "b", "weights")[: 2 if data.labels else 3]]
+    command = [shop.command, "recall", model, "--a", cues, "-o", ours, "--threads=1"]
+    script = [*KEEP_FREED_MEMORY, sys.executable, CONTENDERS / "numpy_recall.py", cues, theirs]
+    process = partial(Process, clock=shop.clock, limit_seconds=PROCESS_LIMIT_SECONDS)
+    yield Row(
+        f"`robam recall`, file to file, {data.cues:,} {work}",
+        process(command, read=lambda: np.load(ours)),
+        {peer: process(script + stored, read=lambda: np.load(theirs))},
+        same_rows(data.cues, 1 if data.labels else 0.999),
+        target,
     )
 
 
-def same(shop: Workshop, hidden: int) -> Race:
-    model = shop.model(shop.characters, "same", pairs=100, hidden=hidden, epochs=1)
-    tensors = model.tensors()
-    weights = tensors["weights.0"].size + tensors["weights.1"].size
-
-    def same_losses(ours: np.ndarray, theirs: np.ndarray) -> tuple[bool, str]:
-        gap = np.abs(theirs / ours[: len(theirs)] - 1).max()
-        return gap < 1e-2, f"{len(theirs)} losses within {gap:.0e}"
-
-    return Race(
-        f"`same` epoch, 100 pairs, {hidden} hidden",
-        "same",
-        {"model": model.path, "epochs": 25},
-        [Peer("PyTorch autograd", "torch.same", 1.7, same_losses)],
-        # Three products with the pairs, half a Gram matrix, its gradient; ten in the hidden layer.
-        weights * (3 * 100 + 1.5 * hidden) + 10 * 100 * hidden**2,
-    )
+def settling_peer(shop: Workshop, data: Data) -> dict[str, Contender]:
+    peer = job(shop, "torch.recall", data, "a b weights cues")
+    return {"PyTorch, stopping at a stored pattern": peer}
 
 
-def recall(shop: Workshop, title: str, model: Model, damage: str, *peers: Peer) -> Race:
-    cues = shop.cues(model, CUES, damage)
-    what = "10% flips" if damage == "flips" else "noise"
-    return Race(f"{title}, {what}", "recall", {"model": model.path, "cues": cues}, [*peers])
+def deep_recall(shop: Workshop) -> Iterator[Row]:
+    peers, check = settling_peer(shop, DEEP), same_rows(CUES, 0.999)
+    library = job(shop, "recall", DEEP, "model cues", count=CUES)
+    yield Row("Deep recall in the library, noise", library, peers, check, 2, scaling=True)
+    yield Row("Deep `predict`, noise", job(shop, "robam.predict", DEEP, "model cues"), peers, check)
 
 
-def lookup(shop: Workshop, damage: str) -> Race:
-    model = shop.model(shop.characters, "exponential")
-    peer = Peer("FAISS", "faiss.lookup", 2, same_rows(CUES))
-    if damage == "noise":
-        peer = Peer("PyTorch product, argmax", "torch.lookup", 1, same_rows(CUES, 0.999))
-    return recall(shop, f"`exponential` recall, {shop.most_characters} pairs", model, damage, peer)
+def margin_recall(shop: Workshop) -> Iterator[Row]:
+    ours, peers = job(shop, "robam.predict", MARGIN, "model cues"), settling_peer(shop, MARGIN)
+    yield Row("`max-margin` `predict`, 10% flips", ours, peers, same_rows(CUES), scaling=True)
 
 
-def large_lookup(shop: Workshop) -> Race:
-    model = shop.model(shop.random_pairs(100_000, 2048), "exponential")
-    peer = Peer("FAISS", "faiss.lookup", 2, same_rows(CUES), slow=True)
-    return recall(shop, "`exponential` recall, 100,000 random pairs", model, "flips", peer)
-
-
-def margin_model(shop: Workshop) -> Model:
-    return shop.model(shop.characters, "max-margin", pairs=100)
-
-
-def deep_model(shop: Workshop) -> Model:
-    return shop.model(shop.characters, "same", pairs=100, hidden=256)
-
-
-def recall_loops(target: float, check: Check) -> list[Peer]:
-    """robam stops a cue at a stored pattern, so the second peer shows what it gains beyond that."""
-    return [
-        Peer("PyTorch loop", "torch.recall", target, check, slow=True),
-        Peer("PyTorch, stopping at a stored pattern", "torch.recall_until_stored", None, check),
-    ]
-
-
-def margin_recall(shop: Workshop) -> Race:
-    peers = recall_loops(3, same_rows(CUES))
-    return recall(shop, "`max-margin` recall, 100 pairs", margin_model(shop), "flips", *peers)
-
-
-def deep_recall(shop: Workshop) -> Race:
-    peers = recall_loops(1.5, same_rows(CUES, 0.999))
-    return recall(shop, "`same` recall, 100 pairs", deep_model(shop), "noise", *peers)
-
-
-def pgd(shop: Workshop) -> Race:
-    model = deep_model(shop)
-    tensors = model.tensors()
+def pgd(shop: Workshop) -> Iterator[Row]:
+    a, b = (DEEP.array(side).reshape(DEEP.pairs, -1) for side in "ab")
+    weights = np.load(shop.file(DEEP, "weights"))
 
     # The random starts differ, so the cues do; their harm should not.
     def same_harm(*answers: np.ndarray) -> tuple[bool, str]:
         errors, within_budget = [], True
         for answer in answers:
-            cues = answer.reshape(tensors["a"].shape)
-            within_budget &= bool(np.abs(cues - tensors["a"]).max() < 0.8 + 1e-6)
-            fields = np.tanh(cues @ tensors["weights.0"]) @ tensors["weights.1"]
-            errors.append(np.mean((fields - tensors["b"]) ** 2))
+            cues = answer.reshape(a.shape)
+            within_budget &= bool(np.abs(cues - a).max() < 0.8 + 1e-6)
+            fields = np.tanh(cues @ weights["weights.0"]) @ weights["weights.1"]
+            errors.append(np.mean((fields - b) ** 2))
         alike = abs(errors[0] / errors[1] - 1) < 0.05
         return within_budget and alike, "errors {:.3f} and {:.3f}".format(*errors)
 
-    peer = Peer("PyTorch autograd", "torch.pgd", 1.2, same_harm)
-    return Race("20-step PGD on `same`, 100 cues", "pgd", {"model": model.path}, [peer])
+    ours = job(shop, "pgd", DEEP, "model")
+    peers = {"PyTorch": job(shop, "torch.pgd", DEEP, "a b weights")}
+    yield Row("20-step PGD, 100 cues", ours, peers, same_harm, 2, 2, scaling=True)
 
 
-def certificate(shop: Workshop) -> Race:
-    peer = Peer("NumPy sort", "numpy.certify", 200, same_rows(200), slow=True)
-    arguments: dict[str, object] = {"model": margin_model(shop).path}
-    return Race("exact certificate, `max-margin`, 100 pairs", "certify", arguments, [peer])
+def sra(shop: Workshop) -> Iterator[Row]:
+    data = replace(DEEP, method="sra hidden=256 epochs=1 attempts=1")
+    a, b = (data.array(side).reshape(data.pairs, -1) for side in "ab")
+
+    def hidden_fields(weights: np.ndarray) -> np.ndarray:
+        first, second = np.split(weights, [256 * a.shape[1]])
+        return np.concatenate([a @ first.reshape(-1, 256), b @ second.reshape(256, -1).T])
+
+    def alike(name: str, part: Callable, *answers: np.ndarray) -> tuple[bool, str]:
+        ours, theirs = map(part, answers)
+        gap = np.linalg.norm(ours - theirs) / np.linalg.norm(ours)
+        return gap < 1e-2, f"{name} within {gap:.0e}"
+
+    work, ours = "`sra` epoch, 256 hidden", job(shop, "sra", data, "model", epochs=6)
+    thin = {"PyTorch, thin form": job(shop, "torch.sra_thin", data, "a b weights", epochs=6)}
+    full = {"PyTorch, full SVD": job(shop, "torch.sra_in_full", data, "a b weights")}
+    yield Row(work, ours, thin, partial(alike, "weights", np.asarray), 2, 2, scaling=True)
+    # The best rotation is not unique, but what it does to the stored patterns is.
+    yield Row(work, ours, full, partial(alike, "hidden fields", hidden_fields), 50, 2)
 
 
-RACES: dict[str, Callable[[Workshop], Race]] = {
-    "sra": sra,
-    "same-256": lambda shop: same(shop, 256),
-    "same-512": lambda shop: same(shop, 512),
-    "lookup-flips": lambda shop: lookup(shop, "flips"),
-    "lookup-large": large_lookup,
-    "lookup-noise": lambda shop: lookup(shop, "noise"),
-    "margin-recall": margin_recall,
+def same(shop: Workshop, hidden: int) -> Iterator[Row]:
+    data = replace(DEEP, method=f"same hidden={hidden} epochs=1")
+    weights = hidden * sum(side[0].size for side in characters())
+    # Three products with the pairs, half a Gram matrix, its gradient; ten in the hidden layer.
+    multiply_adds = weights * (3 * data.pairs + 1.5 * hidden) + 10 * data.pairs * hidden**2
+
+    def same_losses(ours: np.ndarray, theirs: np.ndarray) -> tuple[bool, str]:
+        gap = np.abs(theirs / ours[: len(theirs)] - 1).max()
+        return gap < 1e-2, f"{len(theirs)} losses within {gap:.0e}"
+
+    work = f"`same` epoch, {hidden} hidden"
+    ours = job(shop, "same", data, "model", epochs=25)
+    sgemm = job(shop, "torch.sgemm", None, multiply_adds=multiply_adds)
+    autograd = job(shop, "torch.same", data, "a b weights", epochs=25)
+    yield Row(work, ours, {"as many multiply-adds at the sgemm rate": sgemm}, None, 0.8, 2)
+    yield Row(work, ours, {"PyTorch": autograd}, same_losses, 1.7, 2, scaling=True)
+
+
+def certificate(shop: Workshop) -> Iterator[Row]:
+    ours = job(shop, "robam.certify", MARGIN, "model")
+    peers = {"NumPy's sort": job(shop, "numpy.certify", MARGIN, "a b weights")}
+    yield Row("`max-margin` `certify`", ours, peers, same_rows(2 * MARGIN.pairs), 200, scaling=True)
+
+
+def margin_training(shop: Workshop) -> Iterator[Row]:
+    def training(command: Path, model: Path) -> Process:
+        words = [command, "train", *(shop.file(MARGIN, side) for side in "ab"), "-o", model]
+        return Process(
+            [*words, "--method=max-margin", "--threads=1"],
+            shop.clock,
+            PROCESS_LIMIT_SECONDS,
+            read=lambda: robam.load(model).certify().guaranteed_flips,
+        )
+
+    def as_many_flips(ours: int, theirs: int) -> tuple[bool, str]:
+        return ours >= theirs, f"{ours} and {theirs} flips"
+
+    if not shop.baseline:
+        print("skipped, since it needs --baseline", file=sys.stderr)
+    else:
+        ours = training(shop.command, shop.scratch / "ours.safetensors")
+        peers = {"the baseline": training(shop.baseline, shop.scratch / "theirs.safetensors")}
+        yield Row("`robam train`, `max-margin`, 100 script pairs", ours, peers, as_many_flips, 2)
+
+
+# The rows of one race take turns with each other, and may share a contender.
+RACES: dict[str, Callable[[Workshop], Iterator[Row]]] = {
+    "lookup-script": packed_lookup(SCRIPT, targets=(2, 1)),
+    "lookup-random": packed_lookup(RANDOM, targets=(2, 1), hashes=((16, 15), (18, 12))),
+    "lookup-large": packed_lookup(LARGE, targets=(10, 3), hashes=((14, 18), (16, 15))),
+    "one-script": partial(one_cue, data=SCRIPT),
+    "one-random": partial(one_cue, data=RANDOM),
+    "one-large": partial(one_cue, data=LARGE),
+    "int8-script": partial(lookup, data=SCRIPT),
+    "int8-random": partial(lookup, data=RANDOM),
+    "int8-large": partial(lookup, data=LARGE),
+    "noisy-lookup": noisy_lookup,
+    "file-lookup": partial(
+        file_to_file,
+        data=replace(SCRIPT, cues=20_000),
+        work="script cues as int8",
+        peer="NumPy's product and argmax",
+        target=3,
+    ),
+    "file-deep": partial(
+        file_to_file,
+        data=DEEP,
+        work="noisy cues, deep memory",
+        peer="a NumPy loop, stopping at a stored pattern",
+        target=2,
+    ),
     "deep-recall": deep_recall,
     "pgd": pgd,
-    "certificate": certificate,
+    "sra": sra,
+    "same-256": partial(same, hidden=256),
+    "same-512": partial(same, hidden=512),
+    "margin-training": margin_training,
+    "margin-recall": margin_recall,
+    "margin-certificate": certificate,
 }

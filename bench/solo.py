@@ -1,103 +1,122 @@
-"""Measurements of robam alone: latency, start-up, growth and training memory."""
+"""Times a feature on one thread, in a new process each time."""
 
-import subprocess
-import time
-from collections.abc import Callable
+import json
+import re
+import shutil
+import sys
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
-import numpy as np
-from races import deep_model, margin_model
-from tables import Table, duration, megabytes, timing, verdict
-from workshop import Workshop
+from contender import CONTENDERS, Failed, OutOfTime, Process
+from data import Data
+from features import Feature, Limits
+from tables import Table, duration, figure, megabytes, verdict
+from workshop import Workshop, flags
 
-MEMORY_TARGET = 2
-
-
-def latency(shop: Workshop) -> Table:
-    table = []
-    for title, model, damage in [
-        (
-            f"`exponential`, {shop.most_characters} pairs",
-            shop.model(shop.characters, "exponential"),
-            "flips",
-        ),
-        ("`max-margin`, 100 pairs", margin_model(shop), "flips"),
-        ("`same`, 100 pairs", deep_model(shop), "noise"),
-    ]:
-        cues = shop.cues(model, 2000, damage)
-        with shop.start("latency", model=model.path, cues=cues) as robam:
-            robam.time(shop.threads)
-            median, tail = np.percentile(robam.time(shop.threads), [50, 99])
-
-        one_cue = shop.folder / "cue.npy"
-        np.save(one_cue, np.fromfile(cues, np.float32).reshape(2000, -1)[:1])
-        command = [shop.command, "recall", model.path, "--a", one_cue, "--json"]
-        runs = []
-        for _ in range(15):
-            start = time.perf_counter()
-            subprocess.run([*command, f"--threads={shop.threads}"], capture_output=True, check=True)
-            runs.append(time.perf_counter() - start)
-        table.append(
-            {
-                "Model": title,
-                "Median": duration(median),
-                "99th percentile": duration(tail),
-                "`robam recall`, start to exit": timing(runs),
-            }
-        )
-    return table
+FILES = {name: name for name in ("a", "b", "cues", "new_a", "new_b", "weights")}
+MOST_RUNS = 3
+ENOUGH_SECONDS = 0.3
+UNITS = {"random": "bits", "grey": "pixels", "text": "characters"}
 
 
-def growth(shop: Workshop) -> Table:
-    def lookup(source: list[str]) -> dict[str, object]:
-        model = shop.model(source, "exponential")
-        return {"job": "recall", "model": model.path, "cues": shop.cues(model, 2000, "flips")}
+@dataclass
+class Cost:
+    seconds: float = float("inf")
+    peak_bytes: int = 0
+    file_bytes: int = 0
+    trouble: str = ""
 
-    def epoch(source: list[str]) -> dict[str, object]:
-        model = shop.model(source, "exponential")
-        return {"job": "same", "model": model.path, "hidden": 256, "epochs": 8}
-
-    def certificate(source: list[str]) -> dict[str, object]:
-        return {"job": "certify", "model": shop.model(source, "pseudo-inverse").path}
-
-    table = []
-    for title, prepare, pairs, bits in [
-        ("`exponential` recall, 2000 cues", lookup, 1000, 2048),
-        ("`same` epoch, 256 hidden", epoch, 50, 1024),
-        ("exact certificate, `pseudo-inverse`", certificate, 20, 400),
-    ]:
-        row = {"Work": title, "Pairs x bits a side": f"{pairs} x {bits}"}
-        for size, shape in [
-            ("As given", (pairs, bits)),
-            ("10x the pairs", (10 * pairs, bits)),
-            ("10x the bits", (pairs, 10 * bits)),
-        ]:
-            with shop.start(**prepare(shop.random_pairs(*shape))) as robam:
-                seconds = np.median([robam.time(shop.threads) for _ in range(3)])
-                row[size] = f"{duration(seconds)}, {megabytes(robam.peak_bytes())}"
-        table.append(row)
-    return table
+    def __str__(self) -> str:
+        return self.trouble or f"{duration(self.seconds)}, {megabytes(self.peak_bytes)}"
 
 
-def training_memory(shop: Workshop) -> Table:
-    model = shop.model(shop.characters, "exponential", pairs=100)
-    bits = sum(model.tensors()[side].shape[1] for side in "ab")
-    table = []
-    for hidden in (256, 512):
-        # The weights and Adam's two means; each direction's cues, hidden units and fields.
-        needed = 4 * (3 * bits * hidden + 2 * 100 * (bits + hidden))
-        row = {"Work": f"`same`, 100 pairs, {hidden} hidden", "Needed": megabytes(needed)}
-        for title, job in ("25 epochs", "same"), ("Whole training, with the certificate", "train"):
-            with shop.start(job, model=model.path, hidden=hidden, epochs=25) as robam:
-                robam.time(shop.threads)
-                used = robam.working_bytes()
-            ratio = verdict(f"{used / needed:.2f}x", used <= MEMORY_TARGET * needed)
-            row[title] = f"{megabytes(used)}, {ratio}"
-        table.append(row)
-    return table
+@dataclass
+class Solo:
+    shop: Workshop
+    rounds: int
+    limit_seconds: float
+    features: Table = field(default_factory=list)
+    scale: Table = field(default_factory=list)
+    worked: bool = True
+
+    def grow(self, feature: Feature) -> None:
+        data, grows = feature.data, feature.grows
+        large = replace(feature, data=replace(data, **{grows: 10 * getattr(data, grows)}))
+        row = {"Feature": feature.title, "Small input": _size(feature), "Ten times the": grows}
+        for through in "Command", "Python":
+            small_cost, large_cost = (self._cost(each, through) for each in (feature, large))
+            row[f"{through}, small"], row[f"{through}, large"] = str(small_cost), str(large_cost)
+            if not (small_cost.trouble or large_cost.trouble):
+                row[f"{through}, large"] += f" ({figure(large_cost.seconds / small_cost.seconds)}x)"
+        self.features.append(row)
+
+    def bound(self, feature: Feature, limits: Limits) -> None:
+        for through in ["Command"] * bool(feature.command) + ["Python"]:
+            cost = self._cost(feature, through, limits.seconds or 0)
+            targets = [
+                verdict(text.format(limit), not cost.trouble and used <= limit)
+                for text, used, limit in [
+                    ("{} s", cost.seconds, limits.seconds),
+                    ("{} MB", cost.peak_bytes / 1e6, limits.peak_megabytes),
+                    ("a file of {} MB", cost.file_bytes / 1e6, limits.file_megabytes),
+                ]
+                if limit
+            ]
+            self.scale.append(
+                {
+                    "Work": feature.title,
+                    "Pairs": f"{feature.data.pairs:,}",
+                    "Through": through,
+                    "Time and peak memory": str(cost),
+                    "Model file": megabytes(cost.file_bytes) if cost.file_bytes else "",
+                    "Target": "; ".join(targets),
+                }
+            )
+
+    def _cost(self, feature: Feature, through: str, allowed_seconds: float = 0) -> Cost:
+        """The least of a few runs."""
+        text = feature.command if through == "Command" else feature.statement
+        if text is None:
+            return Cost(trouble="-")
+        folder = self.shop.scratch / "solo"
+        out, report, runs = folder / "out", folder / "seconds", []
+        try:
+            make = self._command if through == "Command" else self._python
+            limit = max(self.limit_seconds, allowed_seconds)
+            process = Process(make(text, feature.data, out, report), self.shop.clock, limit)
+            spent = 0.0
+            while len(runs) < min(MOST_RUNS, self.rounds) and spent < ENOUGH_SECONDS:
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+                spent += (seconds := process.time(threads=1))
+                runs.append(float(report.read_text()) if report.exists() else seconds)
+        except OutOfTime as error:
+            return Cost(trouble=f"**{error}**")
+        except Failed as error:
+            print(f"error: this failed: {error}", file=sys.stderr)
+            self.worked = False
+            return Cost(trouble="**failed**")
+        return Cost(min(runs), process.peak_bytes(), out.stat().st_size if out.is_file() else 0)
+
+    def _command(self, text: str, data: Data, out: Path, report: Path) -> list:
+        files = self._files(text, data, FILES | {"model": "model"}) | {"out": out}
+        words = [self.shop.command]
+        for word in text.split():
+            words += flags(data) if word == "{options}" else [word.format_map(files)]
+        return [*words, "--threads=1"]
+
+    def _python(self, text: str, data: Data, out: Path, report: Path) -> list:
+        files = self._files(text, data, FILES | {"bam": "model", "path": "model"}) | {"out": out}
+        program = [sys.executable, CONTENDERS / "statement.py", text, report, self.shop.clock]
+        return [*program, json.dumps(data.options()), *(f"{k}={v}" for k, v in files.items())]
+
+    def _files(self, text: str, data: Data, known: dict[str, str]) -> dict[str, Path]:
+        named = set(re.findall(r"(?<![\w.-])\w+", text))
+        return {name: self.shop.file(data, known[name]) for name in known if name in named}
 
 
-MEASUREMENTS: dict[str, tuple[str, Callable[[Workshop], Table]]] = {
-    "latency": ("One cue", latency),
-    "growth": ("Growth", growth),
-    "memory": ("Training memory, against twice what is needed", training_memory),
-}
+def _size(feature: Feature) -> str:
+    data = feature.data
+    kind = "script pairs" if data.source == "script" else f"of {data.width} {UNITS[data.source]}"
+    has_cues = "cues" in (feature.statement or "") and data.cues > 1
+    return f"{data.pairs:,} {kind}" + (f", {data.cues:,} cues" if has_cues else "")

@@ -1,15 +1,17 @@
 """Training, recall and attack in PyTorch: batched, in float32, with gradients only where needed."""
 
 from collections.abc import Callable
+from functools import partial
 
+import numpy as np
 import torch
-from peer import Job, Work
+from serve import Job, Work, fastest
 from torch import Tensor
 from torch.nn.functional import mse_loss
 
 
 def _load(job: Job) -> tuple[Tensor, Tensor, list[Tensor]]:
-    a, b, weights = job.load()
+    a, b, weights = job.rows("a"), job.rows("b"), job.weights()
     a, b, *weights = (torch.from_numpy(array).float() for array in (a, b, *weights))
     return a, b, weights
 
@@ -24,46 +26,40 @@ def _fields(signal: Tensor, weights: list[Tensor]) -> Tensor:
     return signal @ weights[-1]
 
 
-def _timed(job: Job, compute: Callable[[], Tensor], answer: Callable = lambda x: x) -> Work:
-    def work():
-        torch.set_num_threads(job.threads)
-        job.mark()
-        result = compute()
-        job.mark()
-        return lambda: answer(result)
-
-    return work
+def _timed(job: Job, compute: Callable[[], Tensor]) -> Work:
+    return job.timed(compute, torch.set_num_threads)
 
 
 def sgemm(job: Job) -> Work:
-    size = int(job.arguments["size"])
+    """The time for so many multiply-adds, at the rate of one large product."""
+    size = 2048
     left, right, out = torch.randn(3, size, size)
+    job.units = size**3 / float(job.arguments["multiply_adds"])
     return _timed(job, lambda: torch.mm(left, right, out=out))
 
 
 def lookup(job: Job) -> Work:
-    """Only the product and argmax are timed: the partners are not fetched."""
-    a, b, _ = _load(job)
-    cues = torch.from_numpy(job.cues(a.shape[1]))
-    return _timed(job, lambda: (cues @ a.T).argmax(dim=1), lambda nearest: b[nearest])
+    a, cues = (torch.from_numpy(job.rows(name)).float() for name in ("a", "cues"))
+
+    def nearest(batch: int) -> np.ndarray:
+        # NumPy's argmax has vector instructions, which PyTorch's lacks.
+        return np.concatenate([(some @ a.T).numpy().argmax(1) for some in cues.split(batch)])
+
+    return _timed(job, fastest(partial(nearest, batch) for batch in (1000, len(cues))))
 
 
 def _settle(cues: Tensor, weights: list[Tensor], out: Tensor, stored: list[Tensor]) -> None:
-    """Recalls to a fixed point, dropping each cue once a pass changes nothing.
-
-    If `stored` holds the patterns of B and of A, a cue that reaches one is dropped too.
-    """
+    """Drops each cue once a pass changes nothing, or it reaches one of `stored`: B's, then A's."""
     ways = (weights, _back(weights))
     rows = torch.arange(len(cues))
     near, far = _fields(cues, weights).sign_(), cues
     out[:] = near
     for half in range(1, 200):
-        if stored:
-            overlap, pair = (near @ stored[1 - half % 2].T).max(dim=1)
-            done = overlap == near.shape[1]
-            if done.any():
-                out[rows[done]] = stored[0].to(out.dtype)[pair[done]]
-                rows, near, far = rows[~done], near[~done], far[~done]
+        overlap, pair = (near @ stored[1 - half % 2].T).max(dim=1)
+        done = overlap == near.shape[1]
+        if done.any():
+            out[rows[done]] = stored[0].to(out.dtype)[pair[done]]
+            rows, near, far = rows[~done], near[~done], far[~done]
         if len(rows) == 0:
             return
         # The addition keeps a bit whose field is zero.
@@ -76,23 +72,19 @@ def _settle(cues: Tensor, weights: list[Tensor], out: Tensor, stored: list[Tenso
         near, far = new, near
 
 
-def recall(job: Job, until_stored: bool = False) -> Work:
+def recall(job: Job) -> Work:
     a, b, weights = _load(job)
-    cues = torch.from_numpy(job.cues(a.shape[1]))
-    batch = int(job.arguments.get("batch", 500))  # Faster than all at once, as it stays in cache.
+    cues = torch.from_numpy(job.rows("cues")).float()
+    batch = 500  # Faster than all at once, as it stays in cache.
 
     @torch.inference_mode()
     def compute() -> Tensor:
         out = torch.empty(len(cues), b.shape[1], dtype=torch.int8)
         for some, theirs in zip(cues.split(batch), out.split(batch), strict=True):
-            _settle(some, weights, theirs, [b, a] if until_stored else [])
+            _settle(some, weights, theirs, [b, a])
         return out
 
     return _timed(job, compute)
-
-
-def recall_until_stored(job: Job) -> Work:
-    return recall(job, until_stored=True)
 
 
 def pgd(job: Job) -> Work:
@@ -178,17 +170,19 @@ def _sra(
     a, b, start = _load(job)
 
     @torch.inference_mode()
+    def epoch(first: Tensor, second: Tensor) -> tuple[Tensor, Tensor]:
+        first = rotate(a, _fields(b, [second.T, first.T]).tanh_(), first)
+        return first, rotate(b, _fields(a, [first, second]).tanh_(), second.T).T
+
     def work():
         torch.set_num_threads(job.threads)
-        first, second = start
-        untimed, epochs = (0, 1) if job.answering else (skipped, skipped + timed)
-        for epoch in range(epochs):
-            if epoch >= untimed:
+        weights = start
+        for number in range(skipped + timed):
+            if number >= skipped:
                 job.mark()
-            first = rotate(a, _fields(b, [second.T, first.T]).tanh_(), first)
-            second = rotate(b, _fields(a, [first, second]).tanh_(), second.T).T
+            weights = epoch(*weights)
         job.mark()
-        return lambda: torch.cat([first.flatten(), second.flatten()])
+        return lambda: torch.cat([matrix.flatten() for matrix in epoch(*start)])
 
     return work
 

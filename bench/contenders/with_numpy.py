@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
-from peer import Job, Work
+from serve import Job, Work
 
 
 def _flips(kind: str | None, fan_in: np.ndarray, pattern: np.ndarray, partner: np.ndarray) -> int:
@@ -24,7 +24,7 @@ def _flips(kind: str | None, fan_in: np.ndarray, pattern: np.ndarray, partner: n
 
 
 def certify(job: Job) -> Work:
-    a, b, (weights,) = job.load()
+    a, b, (weights,) = job.rows("a"), job.rows("b"), job.weights()
 
     def seconds_for_one(way: tuple[type, str | None]) -> float:
         arrays = [array.astype(way[0], order="C") for array in (weights.T, a[0], b[0])]

@@ -1,4 +1,4 @@
-// robam's side of bench/run. contender.py describes how it is driven.
+// Times what neither the command nor Python does alone. contender.py says how it is driven.
 #include <algorithm>
 #include <ctime>
 #include <fstream>
@@ -21,30 +21,21 @@ class Worker {
       : arguments_(std::move(arguments)),
         model_(std::make_shared<const Model>(LoadModel(arguments_.at("model")))) {
     if (!arguments_.contains("cues")) return;
-    const size_t width = model_->pairs().width(Side::kA);
-    cues_ = {std::filesystem::file_size(arguments_.at("cues")) / sizeof(float) / width, width};
-    std::ifstream(arguments_.at("cues"), std::ios::binary)
-        .read(reinterpret_cast<char*>(cues_.data()), cues_.size() * sizeof(float));
+    // The values of an .npy file are its end.
+    cues_ = {std::stoul(arguments_.at("count")), model_->pairs().width(Side::kA)};
+    const auto bytes = static_cast<std::streamsize>(cues_.size() * sizeof(float));
+    std::ifstream file(arguments_.at("cues"), std::ios::binary);
+    file.exceptions(std::ios::failbit);
+    file.seekg(-bytes, std::ios::end).read(reinterpret_cast<char*>(cues_.data()), bytes);
   }
 
-  // Does the job once and returns its timings. If `answering`, it also writes the answer.
-  std::vector<double> Run(bool answering) {
+  // Does the job once and returns its seconds. If `answering`, it also writes the answer.
+  double Run(bool answering) {
     answer_ = answering ? std::ofstream(arguments_.at("answer")) : std::ofstream();
     const std::string& job = arguments_.at("job");
-    std::vector<double> seconds;
-    if (job == "recall") {
-      seconds = {RecallAll()};
-    } else if (job == "latency") {
-      seconds = RecallOneByOne();
-    } else if (job == "certify") {
-      seconds = {CertifyAll()};
-    } else if (job == "pgd") {
-      seconds = {AttackAll()};
-    } else if (job == "train") {
-      seconds = {TrainAndCertify()};
-    } else {
-      seconds = {TrainEpochs(job)};
-    }
+    const double seconds = job == "recall" ? RecallAll()
+                           : job == "pgd"  ? AttackAll()
+                                           : TrainEpochs(job);
     answer_.close();
     return seconds;
   }
@@ -71,29 +62,6 @@ class Worker {
     return seconds;
   }
 
-  std::vector<double> RecallOneByOne() {
-    std::vector<double> seconds;
-    for (size_t row = 0; row < cues_.rows(); ++row) {
-      const double start = Now();
-      const Recalled recalled = Recall(*model_, {.a = cues_.Rows(row, 1)});
-      seconds.push_back(Now() - start);
-    }
-    return seconds;
-  }
-
-  // From the bare weights, since a memory keeps what it has measured and packed.
-  double CertifyAll() {
-    MemoryContents contents;
-    for (const auto& tensor : model_->memory().Tensors())
-      contents.arrays[tensor.name()] = tensor.Copy();
-    const double start = Now();
-    const auto memory = model_->memory().traits().build(std::move(contents));
-    const Certificate certificate = Certify(*memory, model_->pairs());
-    const double seconds = Now() - start;
-    for (const Side side : kSides) Answer(certificate.from[side].flips);
-    return seconds;
-  }
-
   // As Evaluate runs an attack, less the recall that follows it.
   double AttackAll() {
     const Pairs& pairs = model_->pairs();
@@ -112,23 +80,12 @@ class Worker {
     return seconds;
   }
 
-  double TrainAndCertify() {
-    const double start = Now();
-    Train(model_->pairs(), {"same", {{"hidden", arguments_.at("hidden")}}}).certificate();
-    return Now() - start;
-  }
-
-  // The mean time from one epoch's report to the next. It starts from the model's weights, unless
-  // `hidden` asks for a new network.
+  // The mean time from one epoch's report to the next, starting from the model's weights.
   double TrainEpochs(const std::string& method) {
     // Rounding errors grow from one rotation to the next, so answers are compared after the first.
     const bool one_epoch = method == "sra" && answer_.is_open();
     Settings settings{{"epochs", one_epoch ? "1" : arguments_.at("epochs")}};
-    if (arguments_.contains("hidden")) {
-      settings.emplace("hidden", arguments_.at("hidden"));
-    } else {
-      settings.emplace("start-from", model_);
-    }
+    settings.emplace("start-from", model_);
     if (method == "sra") settings.insert({{"attempts", "1"}, {"lean", "0"}});
     std::vector<double> reports;
     const Progress progress{[&](std::string_view stage, double /*done*/, double /*total*/) {
@@ -170,8 +127,7 @@ int main(int argc, char** argv) try {
   std::string request;
   for (int threads = 0; std::cin >> request >> threads;) {
     robam::SetThreads(threads);
-    for (const double seconds : worker.Run(request == "answer")) std::cout << seconds << ' ';
-    std::cout << std::endl;
+    std::cout << worker.Run(request == "answer") << std::endl;
   }
 } catch (const std::exception& error) {
   std::cerr << "error: " << error.what() << '\n';

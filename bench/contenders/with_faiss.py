@@ -1,0 +1,46 @@
+"""Nearest-neighbour lookup in FAISS. It finds only the index, and is built beforehand."""
+
+from collections.abc import Callable
+
+import faiss
+import numpy as np
+from serve import Job, Work, fastest, packed_forms
+
+
+def _search(job: Job, new_index: Callable, run: Callable, answer: Callable = np.asarray) -> Work:
+    def form(a: np.ndarray, cues: Callable) -> Callable:
+        index = new_index(8 * a.shape[1])
+        index.add(a)
+        return lambda: run(index, cues())
+
+    faiss.omp_set_num_threads(1)
+    compute = fastest(form(*each) for each in packed_forms(job))
+    return job.timed(compute, faiss.omp_set_num_threads, answer)
+
+
+def _nearest(index: faiss.IndexBinary, cues: np.ndarray) -> np.ndarray:
+    return index.search(cues, 1)[1]
+
+
+def flat(job: Job) -> Work:
+    """Its answer adds the distance of the second nearest, from a search that is not timed."""
+
+    def answer(nearest: np.ndarray) -> np.ndarray:
+        a, cues = next(packed_forms(job))
+        return np.vstack([nearest.T, faiss.knn_hamming(cues(), a, 2)[0][:, 1]])
+
+    return _search(job, faiss.IndexBinaryFlat, _nearest, answer)
+
+
+def one_by_one(job: Job) -> Work:
+    def run(index: faiss.IndexBinary, cues: np.ndarray) -> list[np.ndarray]:
+        return [index.search(cue, 1)[1] for cue in cues[:, np.newaxis]]
+
+    job.units = len(job.rows("cues"))
+    return _search(job, faiss.IndexBinaryFlat, run)
+
+
+def multi_hash(job: Job) -> Work:
+    """It misses a pattern if every table's bits have a flip. Probing for flips is slower."""
+    tables, bits = int(job.arguments["tables"]), int(job.arguments["bits"])
+    return _search(job, lambda width: faiss.IndexBinaryMultiHash(width, tables, bits), _nearest)
