@@ -68,14 +68,23 @@ ExitStatus RunEvaluate(const Invocation& call) {
     };
   }
   const size_t pairs = options.pairs.value_or(model.pairs().size());
-  PrintRows(call, Evaluate(model, options, call.progress),
+  const std::vector<EvaluationRow> rows = Evaluate(model, options, call.progress);
+  const bool sampled = std::ranges::any_of(rows, &EvaluationRow::sampled);
+  const std::string footer =
+      "Mean ± standard deviation over " + Counted(options.trials, "trial") +
+      (sampled ? fmt::format(".\nA number under \"pairs\" is a random sample of the {} (seed {}), "
+                             "which can miss the "
+                             "weakest.\n--all-pairs attacks every one.",
+                             pairs, options.seed)
+               : fmt::format(" of {}.", Counted(pairs, "pair")));
+  PrintRows(call, rows,
             {{"method", model.provenance().method},
              {"pairs", pairs},
+             {"sampled", sampled},
              {"trials", options.trials},
              {"seed", options.seed},
              {"sign_first", options.sign_first}},
-            fmt::format("Mean ± standard deviation over {} of {}.",
-                        Counted(options.trials, "trial"), Counted(pairs, "pair")));
+            footer);
   return kDone;
 }
 

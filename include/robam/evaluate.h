@@ -52,6 +52,9 @@ struct EvaluateOptions {
   // A measured chip to run on, as the map that Faults in robam/chips.h takes.
   std::optional<Matrix<double>> faults;
   std::vector<OwnAttack> own_attacks;  // Their rows follow those of `attacks`.
+  // Where attacking every pair of a large model would be slow, attack a random sample of them. Its
+  // size follows from the pairs and the row's own attack. `pairs` or `on_cues` turns this off.
+  bool sample = false;
 };
 
 // The options of `robam evaluate`, and what they come to. Throws InputError for a bad one, or with
@@ -85,6 +88,8 @@ struct EvaluationRow {
   // In a sweep: "noise:sigma" followed by any fixed options, and this row's value. Otherwise empty.
   std::string sweep;
   double strength = 0;
+  size_t pairs = 0;      // That each trial attacked; for a test set, its cues.
+  bool sampled = false;  // Whether those are a random sample.
 };
 
 // One row for each attack and side; where B holds labels, only from A, and an attack on pictures

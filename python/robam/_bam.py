@@ -384,6 +384,8 @@ class BAM(Estimator):
             ``accepted`` (right, and given as a stored pair), ``misled`` (wrong, yet given as one),
             ``input_mse`` and ``output_mse``, each with its ``_spread`` over the trials;
             ``lookup_recalled`` for plain nearest-neighbour lookup; and a count of each outcome.
+            ``pairs`` is how many were attacked, and ``sampled`` whether they are a random sample,
+            as for a slow attack on over 1000 pairs unless ``all_pairs=True``.
             They are the ``rows`` of ``robam evaluate --json``.
         """
         options, reading = split_options(options, EVALUATE_OPTIONS)

@@ -41,7 +41,7 @@ void TowardsRival(const AttackJob& job, const Matrix<float>& scores, MatrixView<
   const Pairs& pairs = job.pairs();
   const Matrix<int8_t>& partners = pairs.bits(Opposite(job.target.from));
   for (size_t row = 0; row < slopes.rows(); ++row) {
-    const auto rival = BestRival(pairs, job.first_pair + row, scores.Row(row));
+    const auto rival = BestRival(pairs, job.chosen[row], scores.Row(row));
     const auto own = job.Partner(row);
     for (size_t k = 0; k < own.size(); ++k) {
       slopes(row, k) = (rival ? partners(*rival, k) : -own[k]) - own[k];

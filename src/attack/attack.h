@@ -1,6 +1,7 @@
 // An attack damages the cues of stored pairs, the memory's weights, or both.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <tuple>
@@ -48,10 +49,20 @@ struct Target {
 std::vector<CueScore> ScoreCues(const Target& target, MatrixView<const float> cues,
                                 MatrixView<const int8_t> truths, const Progress& progress = {});
 
-// A batch of cues to damage: those of the pairs from `first_pair` on.
+// The rows of `all` that are `chosen`, in that order.
+template <typename To, typename From>
+Matrix<To> ChosenRows(const Matrix<From>& all, std::span<const size_t> chosen) {
+  Matrix<To> rows(chosen.size(), all.cols());
+  for (size_t row = 0; row < chosen.size(); ++row) {
+    std::copy_n(all.Row(chosen[row]).data(), all.cols(), rows.Row(row).data());
+  }
+  return rows;
+}
+
+// A batch of cues to damage: those of the `chosen` pairs.
 struct AttackJob {
   const Target& target;
-  size_t first_pair;
+  std::span<const size_t> chosen;
   Matrix<float> clean;
   const Options& options;
   DamageLimit limit;  // For attacks that take `eps` or `flips`.
@@ -62,11 +73,11 @@ struct AttackJob {
   size_t cell_count() const { return clean.cols() / cells().bits(); }
   const Memory& memory() const { return target.model.memory(); }
   std::span<const int8_t> Partner(size_t row) const {
-    return pairs().bits(Opposite(target.from)).Row(first_pair + row);
+    return pairs().bits(Opposite(target.from)).Row(chosen[row]);
   }
   // A stream for each cue, so that batches and threads change nothing.
   Random RandomFor(size_t row) const {
-    return Random(seed, {trial, static_cast<uint64_t>(target.from), first_pair + row});
+    return Random(seed, {trial, static_cast<uint64_t>(target.from), chosen[row]});
   }
   // Recalls from one damaged cue for each row of `clean`.
   std::vector<CueScore> RecallFrom(const Matrix<float>& cues) const;
@@ -108,8 +119,8 @@ struct ChosenAttack {
   ChosenAttack(const std::string& text, const Model& model);
   explicit ChosenAttack(const OwnAttack& given);
 
-  // The job for `count` pairs from `first_pair` on.
-  AttackJob Job(const Target& target, size_t first_pair, size_t count, uint64_t seed,
+  // `chosen` must outlive the job.
+  AttackJob Job(const Target& target, std::span<const size_t> chosen, uint64_t seed,
                 uint64_t trial) const;
 
   // The sides that it damages.

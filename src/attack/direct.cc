@@ -9,7 +9,7 @@ Matrix<float> StepToRival(const AttackJob& job) {
   Matrix<float> differing = rivals;
   for (size_t row = 0; row < rivals.rows(); ++row) {
     // The sizes shuffle the order of flips, which would otherwise run down from the top row.
-    Random order(0, {job.first_pair + row});
+    Random order(0, {job.chosen[row]});
     for (size_t k = 0; k < rivals.cols(); ++k) {
       differing(row, k) = (rivals(row, k) - job.clean(row, k)) * (1 + order.Uniform());
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "attack/attack.h"
 #include "core/reject.h"
@@ -14,6 +15,9 @@
 
 namespace robam {
 namespace {
+
+constexpr size_t kNeverSampled = 1000, kLeastSample = 20;
+constexpr double kBitsReadPerAttack = 1.2e11;
 
 // One damaged cue for each pair.
 struct Trial {
@@ -88,8 +92,7 @@ class Evaluator {
       : faults_(FaultsOf(model, options)),
         model_(faults_.AppliedTo(model)),
         options_(options),
-        progress_(progress),
-        count_(options.pairs.value_or(model.pairs().size())) {}
+        progress_(progress) {}
 
   std::vector<EvaluationRow> Run(std::vector<AttackPoint> points) {
     std::vector<ChosenAttack> attacks;
@@ -109,15 +112,16 @@ class Evaluator {
     if (run_lookup) PrepareProofs(lookup.model, false, progress_);
     for (const ChosenAttack& attack : attacks) {
       const int models = run_lookup && !attack.attack->damage_weights ? 2 : 1;
-      const size_t sides = attack.Sides(model_.pairs()).size();
+      const size_t cues = attack.Sides(model_.pairs()).size() * CountFor(attack);
       for (const ChosenAttack& part : PartsOf(attack)) {
-        total_ += models * sides * (part.attack->random ? options_.trials : 1) * Effort(part);
+        total_ += Effort(part) * models * cues * (part.attack->random ? options_.trials : 1);
       }
     }
 
     std::vector<EvaluationRow> rows;
     for (size_t at = 0; at < attacks.size(); ++at) {
       const ChosenAttack& attack = attacks[at];
+      const bool sampled = Choose(CountFor(attack));
       for (const Side from : attack.Sides(model_.pairs())) {
         EvaluationRow row = RunRow({model_, from, options_.recall, options_.sign_first}, attack,
                                    options_.on_cues != nullptr);
@@ -129,6 +133,8 @@ class Evaluator {
         }
         row.sweep = points[at].sweep;
         row.strength = points[at].strength;
+        row.pairs = attacked_.size();
+        row.sampled = sampled;
         rows.push_back(std::move(row));
       }
     }
@@ -140,10 +146,40 @@ class Evaluator {
     return attack.attack->damage_cues ? std::vector{attack} : PartsOfWorst(attack, model_);
   }
 
-  // Roughly in passes through the memory. Only the progress line depends on it.
+  // Roughly in passes through the memory. It sizes the samples and the progress line.
   static double Effort(const ChosenAttack& part) {
     if (part.options.Has("steps")) return 3 + part.options.Real("steps");
-    return part.attack->name == "margin" ? 30 : part.attack->name == "greedy" ? 15 : 3;
+    if (part.attack->name == "margin") return 30;
+    if (part.attack->name == "greedy") return 15;
+    return part.options.Has("eps") || part.options.Has("flips") ? 3 : 1;
+  }
+
+  // A pass through lookup reads every bit of every pair, so attacking them all is quadratic.
+  size_t CountFor(const ChosenAttack& attack) const {
+    const Pairs& pairs = model_.pairs();
+    if (!options_.sample || options_.pairs || options_.on_cues || pairs.size() <= kNeverSampled) {
+      return options_.pairs.value_or(pairs.size());
+    }
+    double passes = 0;
+    for (const ChosenAttack& part : PartsOf(attack)) passes += Effort(part);
+    const size_t bits = pairs.size() * (pairs.width(Side::kA) + pairs.width(Side::kB));
+    const double count = kBitsReadPerAttack / (passes * bits * DamagedSides(pairs).size());
+    if (count >= pairs.size()) return pairs.size();
+    size_t unit = 1;  // Down to a round number.
+    while (10 * unit <= count) unit *= 10;
+    return std::max(kLeastSample, static_cast<size_t>(count) / unit * unit);
+  }
+
+  // Returns whether the pairs are a sample. A larger one of the same seed includes a smaller.
+  bool Choose(size_t count) {
+    const size_t all = model_.pairs().size();
+    if (count < all && !options_.pairs) {
+      attacked_ = Random(options_.seed).Sample(all, count);
+      return true;
+    }
+    attacked_.resize(count);
+    std::iota(attacked_.begin(), attacked_.end(), 0);
+    return false;
   }
 
   EvaluationRow RunRow(const Target& target, const ChosenAttack& attack, bool keep_cues) {
@@ -180,26 +216,24 @@ class Evaluator {
           model.pairs(), chosen.attack->damage_weights(model.memory(), chosen.options, random)));
       target.recall.use_certificate = false;
     }
-    const size_t width = model.pairs().width(target.from);
-    if (keep_cues) RequireMemory(12.0 * count_ * width, "keeping the damaged cues");
-    Trial result{std::vector<CueScore>(count_), {keep_cues ? count_ : 0, width}};
+    const size_t count = attacked_.size(), width = model.pairs().width(target.from);
+    if (keep_cues) RequireMemory(12.0 * count * width, "keeping the damaged cues");
+    Trial result{std::vector<CueScore>(count), {keep_cues ? count : 0, width}};
     const Matrix<float> own_cues =
         chosen.own ? OwnCues(*chosen.own, model, target.from, options_.seed, trial)
                    : Matrix<float>();
     kernels::ParallelFor(
-        count_, EvenBatch(model.pairs(), count_),
+        count, EvenBatch(model.pairs(), count),
         [&](size_t begin, size_t end) {
-          const AttackJob job = chosen.Job(target, begin, end - begin, options_.seed, trial);
-          const Matrix<float> cues = chosen.own
-                                         ? Matrix<float>::From(own_cues.Rows(begin, end - begin))
-                                         : chosen.attack->damage_cues(job);
+          const AttackJob job = chosen.Job(target, std::span(attacked_).subspan(begin, end - begin),
+                                           options_.seed, trial);
+          const Matrix<float> cues = chosen.own ? ChosenRows<float>(own_cues, job.chosen)
+                                                : chosen.attack->damage_cues(job);
           std::ranges::copy(job.RecallFrom(cues), result.scores.begin() + begin);
           if (keep_cues) std::ranges::copy(cues.values(), &result.cues(begin, 0));
         },
-        [&](size_t done) {
-          progress_.Step("evaluating", done_ + Effort(chosen) * done / count_, total_);
-        });
-    done_ += Effort(chosen);
+        [&](size_t done) { progress_.Step("evaluating", done_ + Effort(chosen) * done, total_); });
+    done_ += Effort(chosen) * count;
     return result;
   }
 
@@ -207,7 +241,7 @@ class Evaluator {
   Model model_;
   const EvaluateOptions& options_;
   const Progress& progress_;
-  size_t count_;
+  std::vector<size_t> attacked_;  // The pairs of the attack in hand.
   double done_ = 0, total_ = 0;
 };
 
@@ -308,6 +342,7 @@ EvaluationRow EvaluateCues(const Model& model, Side from, MatrixView<const float
   };
   EvaluationRow row{"given", from,
                     score(FaultsOf(model, options).AppliedTo(model), options.recall)};
+  row.pairs = cues.rows();
   if (options.with_lookup) {
     const Yardstick lookup(model, options.recall);
     row.lookup = lookup.is_the_model ? row.score : score(lookup.model, lookup.recall);

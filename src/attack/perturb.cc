@@ -48,7 +48,7 @@ Matrix<float> RivalPatterns(const AttackJob& job) {
   const Matrix<float> overlaps = IndexOf(pairs, from).Overlaps(job.clean);
   Matrix<float> rivals = job.clean;
   for (size_t row = 0; row < rivals.rows(); ++row) {
-    const auto nearest = BestRival(pairs, job.first_pair + row, overlaps.Row(row));
+    const auto nearest = BestRival(pairs, job.chosen[row], overlaps.Row(row));
     for (size_t k = 0; k < rivals.cols(); ++k) {
       rivals(row, k) = nearest ? pairs.bits(from)(*nearest, k) : -job.clean(row, k);
     }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "attack/attack.h"
 #include "core/reject.h"
@@ -12,14 +13,15 @@ namespace {
 
 // Bisects each cue's budget, all cues at once. Success need not be monotone in the budget, so the
 // result is the smallest success that was seen, which is all that it claims to be.
-std::vector<double> BisectLimits(const Target& target, DamageLimit::Unit unit, size_t first,
-                                 size_t count) {
+std::vector<double> BisectLimits(const Target& target, DamageLimit::Unit unit,
+                                 std::span<const size_t> chosen) {
+  const size_t count = chosen.size();
   const bool flips = unit == DamageLimit::kFlips;
   std::vector<ChosenAttack> attacks;
   for (const std::string name : {"rival", "shrink", "margin", "greedy"}) {
     attacks.emplace_back(name + (flips ? ":flips=0" : ":eps=0"), target.model);
   }
-  AttackJob job = attacks.front().Job(target, first, count, 0, 0);
+  AttackJob job = attacks.front().Job(target, chosen, 0, 0);
 
   // At the top of each range the cue can become its own negative.
   const double top = flips ? job.clean.cols() : 2, resolution = flips ? 1 : 1.0 / 128;
@@ -52,23 +54,9 @@ std::vector<double> BisectLimits(const Target& target, DamageLimit::Unit unit, s
 }  // namespace
 
 BreakingPoints SmallestBreaks(const Model& model, Side from, const Progress& progress) {
-  const size_t count = model.pairs().size();
-  const Target target{model, from, {.plain = true}};
-  BreakingPoints breaks{std::vector<int>(count), std::vector<double>(count)};
-  // Small batches, because each one is long and progress is reported between them.
-  constexpr size_t kLargestBatch = 12;
-  kernels::ParallelFor(
-      count, std::min(kLargestBatch, EvenBatch(model.pairs(), count)),
-      [&](size_t begin, size_t end) {
-        std::ranges::copy(BisectLimits(target, DamageLimit::kFlips, begin, end - begin),
-                          breaks.flips.begin() + begin);
-        std::ranges::copy(BisectLimits(target, DamageLimit::kEps, begin, end - begin),
-                          breaks.eps.begin() + begin);
-      },
-      [&](size_t done) {
-        progress.Step(from == Side::kA ? "attacking from A" : "attacking from B", done, count);
-      });
-  return breaks;
+  std::vector<size_t> all(model.pairs().size());
+  std::iota(all.begin(), all.end(), 0);
+  return SmallestBreaks(model, from, all, progress);
 }
 
 BreakingPoints SmallestBreaks(const Model& model, Side from, const std::vector<size_t>& chosen,
@@ -76,17 +64,22 @@ BreakingPoints SmallestBreaks(const Model& model, Side from, const std::vector<s
   for (const size_t pair : chosen) {
     if (pair >= model.pairs().size()) Reject("the model has no pair {}", pair);
   }
+  const size_t count = chosen.size();
   const Target target{model, from, {.plain = true}};
-  BreakingPoints breaks{std::vector<int>(chosen.size()), std::vector<double>(chosen.size())};
+  BreakingPoints breaks{std::vector<int>(count), std::vector<double>(count)};
+  // Small batches, because each one is long and progress is reported between them.
+  constexpr size_t kLargestBatch = 12;
   kernels::ParallelFor(
-      chosen.size(), 1,
-      [&](size_t at, size_t) {
-        breaks.flips[at] = BisectLimits(target, DamageLimit::kFlips, chosen[at], 1).front();
-        breaks.eps[at] = BisectLimits(target, DamageLimit::kEps, chosen[at], 1).front();
+      count, EvenBatch(model.pairs(), count, kLargestBatch),
+      [&](size_t begin, size_t end) {
+        const auto batch = std::span(chosen).subspan(begin, end - begin);
+        std::ranges::copy(BisectLimits(target, DamageLimit::kFlips, batch),
+                          breaks.flips.begin() + begin);
+        std::ranges::copy(BisectLimits(target, DamageLimit::kEps, batch),
+                          breaks.eps.begin() + begin);
       },
       [&](size_t done) {
-        progress.Step(from == Side::kA ? "attacking from A" : "attacking from B", done,
-                      chosen.size());
+        progress.Step(from == Side::kA ? "attacking from A" : "attacking from B", done, count);
       });
   return breaks;
 }

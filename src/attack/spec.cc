@@ -121,16 +121,17 @@ std::vector<Side> ChosenAttack::Sides(const Pairs& pairs) const {
   return sides;
 }
 
-AttackJob ChosenAttack::Job(const Target& target, size_t first_pair, size_t count, uint64_t seed,
+AttackJob ChosenAttack::Job(const Target& target, std::span<const size_t> chosen, uint64_t seed,
                             uint64_t trial) const {
+  const size_t count = chosen.size();
   DamageLimit limit;
   if (options.Has("eps")) limit = {DamageLimit::kEps, std::vector(count, options.Real("eps"))};
   if (options.Has("flips"))
     limit = {DamageLimit::kFlips,
              std::vector(count, options.Real("flips") *
                                     Cells(target.model.pairs(), target.from).flips_per_unit())};
-  const auto patterns = target.model.pairs().bits(target.from).Rows(first_pair, count);
-  return {target, first_pair, Matrix<float>::From(patterns), options, limit, seed, trial};
+  Matrix<float> clean = ChosenRows<float>(target.model.pairs().bits(target.from), chosen);
+  return {target, chosen, std::move(clean), options, limit, seed, trial};
 }
 
 std::vector<ChosenAttack> PartsOfWorst(const ChosenAttack& worst, const Model& model) {

@@ -190,6 +190,30 @@ def test_evaluate_agrees_with_recall_of_its_saved_cues(robam):
     assert row["lookup"]["recalled"] == np.mean(nearest == np.arange(12))
 
 
+def test_evaluate_says_when_it_samples_a_large_model(robam):
+    a, b = np.random.default_rng(0).choice([-1, 1], (2, 2000, 512)).astype(np.int8)
+    # The second half are twins one bit apart, which one flip confuses.
+    a[1500:] = a[1000:1500]
+    a[1500:, 0] *= -1
+    np.save("a.npy", a)
+    np.save("b.npy", b)
+    robam("train", "a.npy", "b.npy", "-o", "m")
+    command = "evaluate", "m", "--attack", "worst:flips=1", "--trials", 1
+    report = robam.json(*command, "--attack", "clean")
+    row, _, clean, _ = report["rows"]
+    assert report["sampled"] and report["pairs"] == 2000
+    assert (clean["pairs"], clean["sampled"]) == (2000, False)
+    assert row["sampled"] and 200 <= row["pairs"] == sum(row["outcomes"].values()) < 2000
+    assert row["recalled"] == pytest.approx(0.5, abs=0.1)  # Three standard errors.
+    assert robam.json(*command, "--threads", 1)["rows"][0] == row
+    assert robam.json(*command, "--seed", 1)["rows"][0]["recalled"] != row["recalled"]
+    assert "random sample of the 2000" in robam(*command).stdout
+    whole = robam.json(*command, "--all-pairs")
+    assert (whole["sampled"], whole["rows"][0]["recalled"]) == (False, 0.5)
+    assert robam.json(*command, "--pairs", 50)["rows"][0]["recalled"] == 1
+    assert "disagree" in robam.error(*command, "--pairs", 50, "--all-pairs")
+
+
 def test_evaluate_has_a_standard_battery(robam):
     robam("train", "shen-cruz", "--method", "hebbian", "-o", "m")
     rows = robam.json("evaluate", "m")["rows"]

@@ -41,6 +41,15 @@ def test_recall(bam, answer):
             assert column.tolist() == [-1 if r[key] is None else r[key] for r in result.rows], key
 
 
+def test_evaluate_samples_the_same_pairs(answer):
+    bam = robam.BAM().fit(robam.read_pairs("random:pairs=1500,bits=1024"))
+    bam.save("m")
+    rows = bam.evaluate("worst:flips=0", trials=1)
+    assert rows == answer("evaluate", "m", "--attack", "worst:flips=0", "--trials", 1)["rows"]
+    assert rows[0]["sampled"] and rows[0]["pairs"] < 1500
+    assert bam.evaluate("worst:flips=0", trials=1, all_pairs=True)[0]["pairs"] == 1500
+
+
 def test_evaluate_with_a_sweep(bam, answer):
     attacks = ["noise:sigma=1,3", "worst:flips=9"]
     rows = bam.evaluate(attacks, trials=2, random_state=5, pairs=3, rounds=4)

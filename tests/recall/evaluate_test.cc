@@ -189,6 +189,24 @@ TEST(Evaluate, DependsOnTheSeedAndNotOnThreads) {
   EXPECT_NE(run(0, 5), run(0, 6));
 }
 
+TEST(Evaluate, SamplesOnlyASlowAttackOnALargeModel) {
+  // With no flip to spend, `worst` is quick but still counts as slow.
+  const auto run = [](size_t pairs, const std::string& spec, bool sample) {
+    return Evaluate(Train(test::RandomPairs(pairs, 2048, 2048, 1)),
+                    {.attacks = {spec}, .trials = 1, .with_lookup = false, .sample = sample})
+        .front();
+  };
+  const EvaluationRow sampled = run(1001, "worst:flips=0", true);
+  EXPECT_TRUE(sampled.sampled);
+  EXPECT_LT(sampled.pairs, 1001);
+  EXPECT_EQ(sampled.score.outcomes[static_cast<size_t>(Outcome::kStored)], sampled.pairs);
+  for (const EvaluationRow& row : {run(1000, "worst:flips=0", true),
+                                   run(1001, "worst:flips=0", false), run(1001, "clean", true)}) {
+    EXPECT_FALSE(row.sampled);
+    EXPECT_GE(row.pairs, 1000);
+  }
+}
+
 TEST(Evaluate, FaultsInTheWeightsHarmInProportion) {
   for (const Model& model : {AttackedModels()[2], AttackedModels()[3]}) {
     EXPECT_EQ(RunAttack(model, "drift:fraction=0")[0].score.recalled.mean, 1);

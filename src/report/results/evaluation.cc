@@ -1,4 +1,6 @@
 // What `evaluate` measures.
+#include <algorithm>
+
 #include "report/results/figures_text.h"
 #include "robam/media/results.h"
 
@@ -53,7 +55,9 @@ List EvaluationRecords(const std::vector<EvaluationRow>& rows) {
     Record record = ScoreRecord(row.score, {{"attack", row.attack},
                                             {"sweep", swept ? row.sweep : Value()},
                                             {"strength", swept ? row.strength : Value()},
-                                            {"from", SideKey(row.from)}});
+                                            {"from", SideKey(row.from)},
+                                            {"pairs", row.pairs},
+                                            {"sampled", row.sampled}});
     // These stand at the top too, where a data frame makes columns of them.
     record.SetAll(record["outcomes"].record());
     record.Set("lookup_recalled", row.lookup ? row.lookup->recalled.mean : Value());
@@ -68,12 +72,21 @@ List EvaluationRecords(const std::vector<EvaluationRow>& rows) {
 }
 
 std::string EvaluationText(const List& rows) {
-  TextTable table({"attack", "from", ">input MSE", ">output MSE", ">recalled", ">accepted",
-                   ">misled", ">lookup", "outcomes"});
+  const bool sampled =
+      std::ranges::any_of(rows, [](const Value& row) { return row["sampled"].flag(); });
+  const auto with_pairs = [&](std::vector<std::string> cells, const std::string& pairs) {
+    if (sampled) cells.insert(cells.begin() + 2, pairs);
+    return cells;
+  };
+  TextTable table(with_pairs({"attack", "from", ">input MSE", ">output MSE", ">recalled",
+                              ">accepted", ">misled", ">lookup", "outcomes"},
+                             ">pairs"));
   for (const Value& row : rows) {
-    table.Add(ScoreCells(row["attack"].text(), row["from"], row));
+    const std::string pairs =
+        row["sampled"].flag() ? std::to_string(row["pairs"].integer()) : "all";
+    table.Add(with_pairs(ScoreCells(row["attack"].text(), row["from"], row), pairs));
     for (const Value& part : row["parts"].items()) {
-      table.Add(ScoreCells("  " + part["attack"].text(), row["from"], part));
+      table.Add(with_pairs(ScoreCells("  " + part["attack"].text(), row["from"], part), pairs));
     }
   }
   return table.Take() +
