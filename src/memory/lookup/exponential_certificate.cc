@@ -9,9 +9,11 @@
 #include <cmath>
 #include <limits>
 
+#include "kernels/passes/signed_sum.h"
 #include "kernels/threads/parallel.h"
 #include "memory/flip_sets.h"
 #include "memory/lookup/lookup.h"
+#include "memory/lookup/softmax.h"
 #include "patterns/pattern_index.h"
 #include "patterns/posed_rivals.h"
 #include "robam/exponential_memory.h"
@@ -76,55 +78,70 @@ void ProvePosedLookup(const ExponentialMemory& memory, Side from, PoseRange pose
   guarantee.exact = exact;
 }
 
+// Calls visit(place, distance) for each distance of at most `most`.
+template <typename Visit>
+void VisitWithin(std::span<const int32_t> distances, int most, const Visit& visit) {
+  // The test for a stretch is vectorised.
+  constexpr size_t kStretch = 32;
+  for (size_t first = 0; first < distances.size(); first += kStretch) {
+    const size_t end = std::min(distances.size(), first + kStretch);
+    int32_t signs = 0;
+    for (size_t at = first; at < end; ++at) signs |= distances[at] - (most + 1);
+    for (size_t at = first; signs < 0 && at < end; ++at) {
+      if (distances[at] <= most) visit(at, distances[at]);
+    }
+  }
+}
+
 // With u_n = exp(-2 beta d_n), an output bit keeps its sign under t flips if
 //
 //   exp(4 beta t) * (the sum of u_n over partners that disagree on it) < (the sum over the rest).
 //
 // The rivals' u_n are held relative to the nearest one's, so that they cannot all underflow.
-void ProveSoftmax(const Pairs& pairs, Side from, double beta, size_t first,
-                  const Matrix<int32_t>& distances, Guarantee& guarantee) {
-  const size_t count = distances.rows();
-  std::vector<int> nearest(count);
-  std::vector<double> own(count), rivals(count);
-  Matrix<float> shares(count, pairs.size());
-  for (size_t row = 0; row < count; ++row) {
-    const auto rival = NearestRival(pairs, first + row, distances.Row(row));
-    if (!rival) return;
-    nearest[row] = rival->distance;
-    for (size_t other = 0; other < pairs.size(); ++other) {
-      if (pairs.group(other) == pairs.group(first + row)) {
-        own[row] += std::exp(beta * (-2 * distances(row, other)));
-      } else {
-        shares(row, other) = std::exp(beta * (-2 * (distances(row, other) - nearest[row])));
-        rivals[row] += shares(row, other);
-      }
-    }
-  }
-  const Matrix<float> votes = IndexOf(pairs, Opposite(from)).Mix(shares);
-
-  // Generous for the votes, summed in single precision, and for the field itself, in double.
+void ProveSoftmax(const Pairs& pairs, Side from, double beta, std::span<const double> shares,
+                  size_t first, const Matrix<int32_t>& distances, Guarantee& guarantee) {
+  // Rivals past `reach` are left out of the votes. Each has under half a float's epsilon of the
+  // nearest one's share, so `vote_error` covers them all, and rounding too.
+  const int reach = static_cast<int>(std::min<double>(8.5 / beta, pairs.width(from)));
   const double vote_error = 2 * (pairs.size() + 2.0) * std::numeric_limits<float>::epsilon();
   const double field_error = 16 * (pairs.size() + 1000.0) * std::numeric_limits<double>::epsilon();
   const double lead_error = LeadError(pairs.width(from));
-  for (size_t row = 0; row < count; ++row) {
+  const PatternIndex& partners = IndexOf(pairs, Opposite(from));
+  std::vector<kernels::WeightedSigns> terms;
+  std::vector<double> votes(pairs.width(Opposite(from)));
+  for (size_t row = 0; row < distances.rows(); ++row) {
     const size_t pair = first + row;
+    const auto rival = NearestRival(pairs, pair, distances.Row(row));
+    if (!rival) return;
+    const int nearest = rival->distance;
+    double own = 0, rivals = 0;
+    terms.clear();
+    VisitWithin(distances.Row(row), nearest + reach, [&](size_t other, int distance) {
+      if (pairs.group(other) == pairs.group(pair)) {
+        own += std::exp(beta * (-2 * distance));
+        return;
+      }
+      terms.push_back({partners.Packed(other).data(), shares[size_t{2} * (distance - nearest)]});
+      rivals += terms.back().weight;
+    });
+    kernels::SumSigns(terms, votes);
     const auto partner = pairs.bits(Opposite(from)).Row(pair);
-    double least_vote = rivals[row];
+    double least_vote = rivals;
     for (size_t k = 0; k < partner.size(); ++k) {
-      least_vote = std::min<double>(least_vote, votes(row, k) * partner[k]);
+      least_vote = std::min(least_vote, votes[k] * partner[k]);
     }
-    const double against = (rivals[row] - least_vote) / 2 + vote_error * rivals[row];
-    const double agreeing = std::max(rivals[row] * (1 - vote_error) - against, 0.0);
-    const double in_favour = own[row] + agreeing * std::exp(beta * (-2 * nearest[row]));
+    const double against = (rivals - least_vote) / 2 + vote_error * rivals;
+    const double agreeing = std::max(rivals * (1 - vote_error) - against, 0.0);
+    const double in_favour = own + agreeing * std::exp(beta * (-2 * nearest));
     const double limit =
-        nearest[row] / 2.0 - lead_error + (std::log(in_favour / against) - field_error) / 4 / beta;
+        nearest / 2.0 - lead_error + (std::log(in_favour / against) - field_error) / 4 / beta;
     // The derivation holds on this side of the midpoint, which is also as far as lookup goes.
-    const double most = (nearest[row] - 1) >> 1;
+    const double most = (nearest - 1) >> 1;
     guarantee.flips[pair] = static_cast<int>(std::clamp(std::ceil(limit) - 1, 0.0, most));
 
     // Cruder: the stored pattern alone must outweigh all others placed at the nearest distance.
     const double lead_needed = (std::log(pairs.size() - 1.0) + field_error) / beta + lead_error;
-    guarantee.eps[pair] = std::max(1 - lead_needed / (2 * nearest[row]), 0.0);
+    guarantee.eps[pair] = std::max(1 - lead_needed / (2 * nearest), 0.0);
   }
 }
 
@@ -158,9 +175,10 @@ Guarantee ExponentialMemory::Prove(const Pairs& pairs, const std::vector<bool>& 
   } else if (pairs.group_count() == 1) {
     guarantee.exact = true;
   } else {
+    const std::vector<double> shares = SharesOfGaps(*beta_, pairs.width(from));
     VisitDistances(pairs, from, stored, progress,
                    [&](size_t first, const Matrix<int32_t>& distances) {
-                     ProveSoftmax(pairs, from, *beta_, first, distances, guarantee);
+                     ProveSoftmax(pairs, from, *beta_, shares, first, distances, guarantee);
                    });
   }
   return guarantee;

@@ -11,6 +11,7 @@
 #include "kernels/passes/row_passes.h"
 #include "kernels/threads/parallel.h"
 #include "memory/lookup/lookup.h"
+#include "memory/lookup/softmax.h"
 #include "patterns/pattern_index.h"
 #include "patterns/poses.h"
 
@@ -53,34 +54,22 @@ void LookupFields(const Pairs& pairs, Side from, PoseRange poses, MatrixView<con
 }
 
 // Replaces overlaps by softmax(beta * overlaps).
-template <typename T>
-void Softmax(std::span<T> overlaps, double beta) {
-  const T top = *std::ranges::max_element(overlaps);
+void Softmax(std::span<float> overlaps, double beta) {
+  const float top = kernels::RangeOf(overlaps).highest;
   double total = 0;
-  for (T& value : overlaps) total += value = std::exp(static_cast<T>(beta * (value - top)));
-  for (T& value : overlaps) value /= total;
-}
-
-void SoftmaxField(const Pairs& pairs, Side from, double beta, std::span<const float> cue,
-                  std::span<double> field) {
-  std::vector<double> shares(pairs.size());
-  for (size_t i = 0; i < shares.size(); ++i) {
-    shares[i] = kernels::Overlap(cue, pairs.bits(from).Row(i));
-  }
-  Softmax<double>(shares, beta);
-  for (size_t i = 0; i < shares.size(); ++i) {
-    const auto partner = pairs.bits(Opposite(from)).Row(i);
-    for (size_t k = 0; k < field.size(); ++k) field[k] += shares[i] * partner[k];
-  }
+  for (float& value : overlaps) total += value = std::exp(static_cast<float>(beta * (value - top)));
+  for (float& value : overlaps) value /= total;
 }
 
 // How far the highest overlap lies above that of its best rival.
 double LeadOverRival(const Pairs& pairs, std::span<const float> overlaps) {
-  const size_t best = std::ranges::max_element(overlaps) - overlaps.begin();
+  const size_t best =
+      std::find(overlaps.begin(), overlaps.end() - 1, kernels::RangeOf(overlaps).highest) -
+      overlaps.begin();
   double lead = std::numeric_limits<double>::infinity();
   for (size_t pair = 0; pair < overlaps.size(); ++pair) {
     const double gap = overlaps[best] - overlaps[pair];
-    if (gap > 0 && gap < lead && pairs.group(pair) != pairs.group(best)) lead = gap;
+    if (gap < lead && gap > 0 && pairs.group(pair) != pairs.group(best)) lead = gap;
   }
   return lead;
 }
@@ -120,9 +109,8 @@ Matrix<double> ExponentialMemory::Field(Side from, MatrixView<const float> cues)
                    fields.Rows(begin, end - begin));
       return;
     }
-    for (size_t cue = begin; cue < end; ++cue) {
-      SoftmaxField(pairs_, from, *beta_, cues.Row(cue), fields.Row(cue));
-    }
+    SoftmaxFields(pairs_, from, *beta_, cues.Rows(begin, end - begin),
+                  fields.Rows(begin, end - begin));
   });
   return fields;
 }
