@@ -112,6 +112,29 @@ TEST(MatrixCertificate, EqualsSortingEveryBitsVotesOnWidePatterns) {
   }
 }
 
+// Every bit of a pseudo-inverse has the same margin, so only the bounds on its votes tell them
+// apart.
+TEST(MatrixCertificate, EqualsSortingEveryBitsVotesWhenAllBitsAreAlike) {
+  for (const size_t count : {3, 40}) {
+    const Model model = Train(RandomPairs(count, 330, 170, count), {"pseudo-inverse"});
+    for (const Side side : kSides) {
+      for (size_t pair = 0; pair < count; pair += 2) {
+        EXPECT_EQ(model.certificate().from[side].flips[pair], FlipsBySorting(model, pair, side));
+      }
+    }
+  }
+}
+
+TEST(MatrixField, KeepsItsBitsOnceTheWeightsArePacked) {
+  std::mt19937_64 random(1);
+  const MatrixMemory memory({.weights = NormalMatrix<double>(270, 300, random)});
+  for (const Side from : kSides) {
+    const auto cues = NormalMatrix<float>(7, memory.width(from), random);
+    const Matrix<double> first = memory.Field(from, cues);
+    for (int pass = 0; pass < 20; ++pass) ASSERT_TRUE(memory.Field(from, cues) == first) << pass;
+  }
+}
+
 TEST(MatrixCertificate, CoversPairsBeyondOneBatch) {
   const Matrix<int8_t> distinct = RandomPairs(3, 40, 40, 1).bits(Side::kA);
   Matrix<int8_t> repeated(300, 40);
@@ -233,6 +256,40 @@ TEST(LookupCertificate, WithSharedLabelsIsSoundAndExactOnlyWhenItIs) {
   EXPECT_EQ(shielded.certificate().from.a.flips[0], 1);
   EXPECT_EQ(FlipsByEnumeration(shielded, 0, Side::kA), 2);
   EXPECT_FALSE(shielded.certificate().exact);
+}
+
+TEST(SoftmaxField, EqualsTheSumOverEveryPair) {
+  const Pairs pairs = RandomPairs(300, 90, 70, 1);
+  std::mt19937_64 random(2);
+  // Noisy cues, whole ones, and one that is all unknown.
+  auto cues = NormalMatrix<float>(9, 90, random);
+  for (float& value : std::span(cues.data(), size_t{4} * 90)) value = value > 0 ? 1 : -1;
+  std::ranges::fill(cues.Row(8), 0);
+  for (const double beta : {0.01, 0.5, 4.0}) {
+    const ExponentialMemory memory(pairs, beta);
+    const Matrix<double> fields = memory.Field(Side::kA, cues);
+    for (size_t cue = 0; cue < cues.rows(); ++cue) {
+      double total = 0;
+      std::vector<double> sums(70);
+      for (size_t pair = 0; pair < pairs.size(); ++pair) {
+        double overlap = 0;
+        for (size_t j = 0; j < 90; ++j)
+          overlap += 1.0 * cues(cue, j) * pairs.bits(Side::kA)(pair, j);
+        total += std::exp(beta * overlap);
+        for (size_t k = 0; k < 70; ++k)
+          sums[k] += std::exp(beta * overlap) * pairs.bits(Side::kB)(pair, k);
+      }
+      for (size_t k = 0; k < 70; ++k) ASSERT_NEAR(fields(cue, k), sums[k] / total, 1e-12);
+      EXPECT_TRUE(
+          std::ranges::equal(memory.Field(Side::kA, cues.Rows(cue, 1)).Row(0), fields.Row(cue)));
+    }
+  }
+}
+
+TEST(SoftmaxField, ADistantPairDecidesABitOnWhichTheNearestTie) {
+  const ExponentialMemory memory(TypedPairs({"111110", "111101", "000011"}, {"10", "00", "11"}),
+                                 20.0);
+  EXPECT_GT(memory.Field(Side::kA, Bits<float>({"111111"}))(0, 0), 0);
 }
 
 TEST(SoftmaxCertificate, IsALowerBoundThatReachesLookupAsBetaGrows) {

@@ -182,6 +182,18 @@ double OverlapPass(std::span<const float> cue, const int8_t* pattern) {
   return overlap.Total();
 }
 
+double ShrinkPass(std::span<const double> weights, double cut, float* shrunk) {
+  Sum total;
+  ForEachVector<double>(weights.size(), [&](auto d, size_t i) HWY_ATTR {
+    const hn::Rebind<float, decltype(d)> narrow;
+    const auto weight = hn::LoadU(d, &weights[i]);
+    const auto size = hn::Max(hn::Sub(hn::Abs(weight), hn::Set(d, cut)), hn::Zero(d));
+    total.Add(d, size);
+    hn::StoreU(hn::DemoteTo(narrow, hn::CopySignToAbs(size, weight)), narrow, shrunk + i);
+  });
+  return total.Total();
+}
+
 RowSizes SizesPass(std::span<const double> weights, double* totals, double* largest) {
   Sum total;
   const hn::ScalableTag<double> all;
@@ -267,6 +279,7 @@ HWY_EXPORT(TernaryPass);
 HWY_EXPORT(CleanPass);
 HWY_EXPORT(MomentsPass);
 HWY_EXPORT(OverlapPass);
+HWY_EXPORT(ShrinkPass);
 HWY_EXPORT(SizesPass);
 HWY_EXPORT(TakeSignsPass);
 HWY_EXPORT(StepPass);
@@ -293,6 +306,10 @@ CueMoments MomentsOf(std::span<const float> cue, std::span<const int8_t> pattern
 
 double Overlap(std::span<const float> cue, std::span<const int8_t> pattern) {
   return HWY_DYNAMIC_DISPATCH(OverlapPass)(cue, pattern.data());
+}
+
+double ShrinkTowardsZero(std::span<const double> weights, double cut, std::span<float> shrunk) {
+  return HWY_DYNAMIC_DISPATCH(ShrinkPass)(weights, cut, shrunk.data());
 }
 
 RowSizes MeasureRow(std::span<const double> weights, std::span<double> column_totals,

@@ -42,6 +42,9 @@ struct RowSizes {
 RowSizes MeasureRow(std::span<const double> weights, std::span<double> column_totals,
                     std::span<double> column_largest);
 
+// Moves each weight towards zero by `cut`, but not past it. Returns the sum of the sizes left.
+double ShrinkTowardsZero(std::span<const double> weights, double cut, std::span<float> shrunk);
+
 // Sets each bit of `state` to its sign. Where that is 0 it takes `on_tie`, or keeps its value if
 // that is 0 too. Returns whether any changed.
 bool TakeSigns(std::span<const int8_t> signs, float on_tie, std::span<float> state);

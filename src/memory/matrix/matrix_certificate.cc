@@ -201,7 +201,10 @@ class MatrixProver {
       const int flips = weakest[row].FlipsToOutlast();
       if (weakest[row].flips < 0 || output.SurelyOutlasts(margins(row, bit), flips)) continue;
       if (!std::exchange(loaded, true)) Load(bit, ranked);
-      if (margins(row, bit) - 2 * output.slack > ranked.LossBound(flips)) continue;
+      if (ranked.SurelyOutlasts(patterns_.Row(chosen[row]), partners_(chosen[row], bit),
+                                margins(row, bit) - 2 * output.slack, flips)) {
+        continue;
+      }
       const WeakestBit tried = Try(ranked, chosen[row], bit, margins(row, bit), flips);
       if (tried.WeakerThan(weakest[row])) weakest[row] = tried;
     }

@@ -66,12 +66,37 @@ void ZeroRoundingErrors(MatrixView<const float> cues, std::span<const double> we
   }
 }
 
+// The same bits as from a packed copy of all the weights, with one panel packed at a time.
+Matrix<double> ProductByPanels(MatrixView<const double> cues, MatrixView<const double> weights,
+                               bool transposed) {
+  constexpr size_t kPanelsPerTask = 4;
+  Matrix<double> fields(cues.rows(), transposed ? weights.rows() : weights.cols());
+  kernels::ParallelFor(
+      fields.cols(), kPanelsPerTask * kernels::kPanelWidth, [&](size_t begin, size_t end) {
+        kernels::AlignedVector<double> panel(cues.cols() * kernels::kPanelWidth);
+        for (size_t first = begin; first < end; first += kernels::kPanelWidth) {
+          const size_t count = std::min(kernels::kPanelWidth, end - first);
+          kernels::PackPanels(
+              transposed ? weights.Rows(first, count) : weights.Columns(first, count), transposed,
+              panel.data());
+          kernels::MultiplyPanels(kernels::PanelProduct<double>{
+              .left = cues, .panels = panel.data(), .out = fields.View().Columns(first, count)});
+        }
+      });
+  return fields;
+}
+
+// A copy in doubles is as large as the weights, and costs about as much to make as it saves in this
+// many passes. A certificate, or one cue, takes fewer.
+constexpr size_t kPassesBeforePacking = 8;
+
 }  // namespace
 
 struct MatrixMemory::Packed {
   PerSide<LazyPacked<int8_t, kernels::PackedBytes>> bytes;
   PerSide<LazyPacked<float>> single;
   PerSide<LazyPacked<double>> precise;
+  PerSide<std::atomic<size_t>> precise_passes{};
   PerSide<LazyPacked<float>> reversed;  // For the gradient of an untied memory.
 };
 
@@ -134,6 +159,8 @@ Matrix<double> MatrixMemory::Field(Side from, MatrixView<const float> cues) cons
   } else if (whole && largest_field_[from] <= 0x1p24) {
     fields = Matrix<double>::From(
         kernels::RowProduct(cues, packed_->single[from].Get(weights(from), transposed)));
+  } else if (packed_->precise_passes[from]++ < kPassesBeforePacking) {
+    fields = ProductByPanels(Matrix<double>::From(cues), weights(from), transposed);
   } else {
     fields = kernels::RowProduct(Matrix<double>::From(cues),
                                  packed_->precise[from].Get(weights(from), transposed));

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "kernels/passes/row_passes.h"
+
 namespace robam {
 namespace {
 
@@ -12,6 +14,8 @@ namespace {
 constexpr double kFirstBandRatio = 0.8;
 constexpr double kBandWidening = 0.9;
 constexpr size_t kReadAtOnce = 32;
+// About so many passes over the weights cost as much as ranking them.
+constexpr int kOverlapsPerRanking = 32;
 
 }  // namespace
 
@@ -22,6 +26,7 @@ void RankedWeights::Load(std::span<const double> weights) {
 
 void RankedWeights::LoadColumn(MatrixView<const double> column, double largest) {
   Restart();
+  largest_ = largest;
   if (largest == 0) return;
   column_ = column;
   ranked_down_to_ = largest;
@@ -32,7 +37,9 @@ void RankedWeights::Restart() {
   weights_.clear();
   ranked_.clear();
   totals_.assign(1, 0.0);
-  ranked_down_to_ = std::numeric_limits<double>::infinity();
+  excess_.clear();
+  overlaps_left_ = kOverlapsPerRanking;
+  largest_ = ranked_down_to_ = std::numeric_limits<double>::infinity();
   band_ratio_ = kFirstBandRatio;
 }
 
@@ -91,6 +98,29 @@ double RankedWeights::LossBound(int flips) {
   return 2 * totals_[std::min(wanted, ranked_.size())];
 }
 
+// For any cut c of at least 0, the t largest positive votes sum to at most t c + sum max(vote - c,
+// 0). That is nearly tight if c is near the last of them, and bits tend to be alike in this. With e
+// the excess of the weights over c, the sum is (|e|_1 + target pattern . e) / 2.
+bool RankedWeights::SurelyOutlasts(std::span<const int8_t> pattern, int target, double margin,
+                                   int flips) {
+  if (excess_.empty() && last_flipped_ > 0 && last_flipped_ < largest_) {
+    while (ReadColumn()) {
+    }
+    cut_ = last_flipped_;
+    excess_.resize(weights_.size());
+    total_excess_ = kernels::ShrinkTowardsZero(weights_, cut_, excess_);
+  }
+  if (excess_.empty() || overlaps_left_ == 0) return margin > LossBound(flips);
+  const double for_any_pattern = 2 * (flips * cut_ + total_excess_);
+  // The excess is rounded to floats.
+  const double error =
+      1e-6 * for_any_pattern + 2.0 * excess_.size() * std::numeric_limits<float>::min();
+  if (margin > for_any_pattern + error) return true;
+  --overlaps_left_;
+  return margin >
+         for_any_pattern - total_excess_ + target * kernels::Overlap(excess_, pattern) + error;
+}
+
 RankedWeights::Damage RankedWeights::Harm(std::span<const int8_t> pattern, int target,
                                           double margin, int most, double floor) {
   int flips = 0;
@@ -100,6 +130,7 @@ RankedWeights::Damage RankedWeights::Harm(std::span<const int8_t> pattern, int t
     const int twice_if_harmful = pattern[entry.input] * entry.sign * target + 1;
     margin -= twice_if_harmful * entry.size;
     flips += twice_if_harmful >> 1;
+    last_flipped_ = entry.size;
   }
   return {flips, margin};
 }

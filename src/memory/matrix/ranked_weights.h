@@ -27,8 +27,9 @@ class RankedWeights {
   // are mostly at full scale, so it is read only until enough of those are found.
   void LoadColumn(MatrixView<const double> column, double largest);
 
-  // The most that `flips` flips can take from the margin of any pattern.
-  double LossBound(int flips);
+  // False unless `flips` flips certainly take less than `margin` from this pattern. Where it can,
+  // it answers without ranking.
+  bool SurelyOutlasts(std::span<const int8_t> pattern, int target, double margin, int flips);
 
   // Flips the most harmful bits one by one, until `most` are flipped, the margin is no longer above
   // `floor`, or no harmful bit is left.
@@ -44,6 +45,8 @@ class RankedWeights {
     int32_t sign;
   };
 
+  // The most that `flips` flips can take from the margin of any pattern.
+  double LossBound(int flips);
   void Restart();
   // Reads on until some more weights of the largest size are ranked. False if there are none.
   bool ReadColumn();
@@ -57,6 +60,13 @@ class RankedWeights {
   std::vector<uint32_t> band_;
   double ranked_down_to_ = 0;  // Every larger or equal size in `weights_` is in `ranked_`.
   double band_ratio_ = 0;
+
+  double last_flipped_ = 0;  // The size of the weight that Harm flipped last, whichever bit it fed.
+  double largest_ = 0;
+  // Each weight moved `cut_` towards zero, and the sum of the sizes that are left.
+  std::vector<float> excess_;
+  double cut_ = 0, total_excess_ = 0;
+  int overlaps_left_ = 0;
 };
 
 }  // namespace robam

@@ -17,14 +17,15 @@ namespace robam {
 namespace {
 
 struct LeastSquaresFit {
-  Matrix<double> weights;  // width(cues) x width(targets)
+  Matrix<double> weights;  // width(A) x width(B)
   size_t rank;
 };
 
 // pinv(cues) targets = V diag(1 / sigma) U^T targets, over the singular values above rounding
 // error.
-LeastSquaresFit FitLeastSquares(const Matrix<int8_t>& cues, const Matrix<int8_t>& targets) {
+LeastSquaresFit FitLeastSquares(const Pairs& pairs, Side from) {
   using kernels::kPlain, kernels::kTransposed;
+  const Matrix<int8_t>&cues = pairs.bits(from), &targets = pairs.bits(Opposite(from));
   const kernels::Svd svd = kernels::ThinSvd(Matrix<double>::From(cues));
   const double noise = svd.values.front() * std::numeric_limits<double>::epsilon() *
                        static_cast<double>(std::max(cues.rows(), cues.cols()));
@@ -35,7 +36,9 @@ LeastSquaresFit FitLeastSquares(const Matrix<int8_t>& cues, const Matrix<int8_t>
   for (size_t r = 0; r < rank; ++r) {
     for (double& value : scaled.Row(r)) value /= svd.values[r];
   }
-  Matrix<double> weights = kernels::Product(svd.vt.Rows(0, rank), kTransposed, scaled, kPlain);
+  const auto basis = svd.vt.Rows(0, rank);
+  Matrix<double> weights = from == Side::kA ? kernels::Product(basis, kTransposed, scaled, kPlain)
+                                            : kernels::Product(scaled, kTransposed, basis, kPlain);
   // A bit that the cues say nothing about has weights of zero. Left as rounding error, they would
   // give it a sign by luck. No weight can pass sqrt(pairs) / sigma, which sets the error's scale.
   const double dust = noise / svd.values.front() * std::sqrt(cues.rows()) / svd.values[rank - 1];
@@ -59,12 +62,12 @@ Trained TrainPseudoInverse(const TrainingJob& job) {
   PerSide<LeastSquaresFit> fits;
   for (const Side from : kSides) {
     job.progress.Step("inverting the patterns", from == Side::kA ? 0 : 1, 2);
-    fits[from] = FitLeastSquares(pairs.bits(from), pairs.bits(Opposite(from)));
+    fits[from] = FitLeastSquares(pairs, from);
   }
   Summary summary{.facts = {{"rank_a", static_cast<int64_t>(fits.a.rank)},
                             {"rank_b", static_cast<int64_t>(fits.b.rank)}}};
   MatrixMemory::Parts parts{.weights = std::move(fits.a.weights),
-                            .backward = fits.b.weights.Transposed()};
+                            .backward = std::move(fits.b.weights)};
   return {std::make_shared<MatrixMemory>(std::move(parts)), std::move(summary)};
 }
 

@@ -111,10 +111,15 @@ void WeightJudge::Sweep(const Weighting& weighting, Side from, Flips flips, Leve
     for (size_t row = 0; row < chosen.size(); ++row) {
       if (!in_danger(chosen[row])) continue;
       if (flips() > 0) ranked.Load(columns.Row(row));
-      const double loss = flips() > 0 ? ranked.LossBound(flips()) : 0;
       for (size_t pair = 0; pair < count; ++pair) {
         const double margin = margins(chosen[row], pair);
-        if (margin - loss <= level(pair)) visit(ranked, pair, chosen[row], margin);
+        const double spare = margin - level(pair);
+        if (spare > 2 * flips() * largest_weight) continue;
+        const int target = static_cast<int>(direction.targets(chosen[row], pair));
+        if (flips() == 0 ||
+            !ranked.SurelyOutlasts(pairs_.bits(from).Row(pair), target, spare, flips())) {
+          visit(ranked, pair, chosen[row], margin);
+        }
       }
     }
   }
