@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <cmath>
 #include <latch>
@@ -13,6 +14,7 @@
 #include "kernels/lapack/decompositions.h"
 #include "kernels/passes/adam.h"
 #include "kernels/passes/row_passes.h"
+#include "kernels/passes/signed_sum.h"
 #include "kernels/passes/soft_minimum.h"
 #include "kernels/passes/tanh.h"
 #include "kernels/products/byte_product.h"
@@ -279,6 +281,37 @@ TEST(RowPasses, MeasureWeightsAsAScalarLoopDoes) {
   });
 }
 
+TEST(RowPasses, ShrinkWeightsAsAScalarLoopDoes) {
+  OnEveryTarget([] {
+    std::vector<double> weights(19);
+    std::iota(weights.begin(), weights.end(), -9);
+    std::vector<float> shrunk(19);
+    EXPECT_EQ(ShrinkTowardsZero(weights, 2.5, shrunk), 49);
+    for (size_t k = 0; k < 19; ++k)
+      EXPECT_EQ(shrunk[k], weights[k] - std::clamp(weights[k], -2.5, 2.5));
+  });
+}
+
+TEST(SumSigns, AddsInTheOrderOfAScalarLoop) {
+  OnEveryTarget([] {
+    std::mt19937_64 random(2);
+    for (const size_t width : {1, 31, 64, 65, 150}) {
+      const auto words = [&] { return std::array{random(), random(), random()}; };
+      const std::array patterns{words(), words(), words(), words(), words()};
+      std::vector<WeightedSigns> terms;
+      std::vector<double> sums(width, 9), expected(width);
+      for (const auto& pattern : patterns) {
+        const double weight = std::normal_distribution()(random);
+        terms.push_back({pattern.data(), weight});
+        for (size_t k = 0; k < width; ++k)
+          expected[k] += (pattern[k / 64] >> k % 64 & 1) != 0 ? weight : -weight;
+      }
+      SumSigns(terms, sums);
+      EXPECT_EQ(sums, expected) << width;
+    }
+  });
+}
+
 TEST(RowPasses, MatchScalarLoops) {
   OnEveryTarget([] {
     std::mt19937_64 random(7);
@@ -531,18 +564,17 @@ TEST(SoftMinimum, LowersTheSumAndKeepsItsTermsTrue) {
     const auto a = test::RandomBits(kPairs, kRows, random);
     const auto b = test::RandomBits(kPairs, kCols, random);
     const auto side = [&](const Matrix<int8_t>& bits, const Matrix<double>& fields) {
-      const Matrix<float> zeros(bits.cols(), SoftMinimumSide::Padded(kPairs));
-      SoftMinimumSide built{zeros, zeros};
+      Matrix<float> built(bits.cols(), PaddedPairs(kPairs));
       for (size_t i = 0; i < bits.size(); ++i) {
         const size_t pair = i / bits.cols(), bit = i % bits.cols();
-        const int sign = built.signs(bit, pair) = bits(pair, bit);
-        built.terms(bit, pair) = sign * std::exp(-sign * fields(pair, bit) / kTemperature);
+        const int sign = bits(pair, bit);
+        built(bit, pair) = sign * std::exp(-sign * fields(pair, bit) / kTemperature);
       }
       return built;
     };
     const auto sides = [&](const Matrix<float>& weights) {
-      return PerSide<SoftMinimumSide>{side(a, ScalarProduct(b, weights.Transposed())),
-                                      side(b, ScalarProduct(a, weights))};
+      return PerSide<Matrix<float>>{side(a, ScalarProduct(b, weights.Transposed())),
+                                    side(b, ScalarProduct(a, weights))};
     };
     Matrix<float> weights(kRows, kCols);
     Matrix<double> stuck(kRows, kCols, NAN);
@@ -554,9 +586,8 @@ TEST(SoftMinimum, LowersTheSumAndKeepsItsTermsTrue) {
     for (const float w : weights.values()) EXPECT_EQ(w, std::clamp(std::round(w), -9.0f, 9.0f));
     double sum = 0;
     for (const Side at : kSides) {
-      EXPECT_LT(LargestDifference(kept[at].terms, Matrix<double>::From(sides(weights)[at].terms)),
-                1e-5);
-      for (const float term : kept[at].terms.values()) sum += std::abs(term);
+      EXPECT_LT(LargestDifference(kept[at], Matrix<double>::From(sides(weights)[at])), 1e-5);
+      for (const float term : kept[at].values()) sum += std::abs(term);
     }
     EXPECT_LT(sum, 0.95 * kPairs * (kRows + kCols));
   });

@@ -123,6 +123,40 @@ TEST(MaxMargin, MarginAndBoundCloselyBracketTheSimplexOptimum) {
   EXPECT_GE(storable, 24);
 }
 
+TEST(MaxMargin, BitsThatRepeatOrOpposeOthersLeaveTheOptimumBracketed) {
+  int storable = 0;
+  for (uint64_t seed = 0; seed < 8; ++seed) {
+    const Pairs distinct = RandomPairs(4, 7, 7, seed);
+    PerSide<Matrix<int8_t>> bits;
+    for (const Side side : kSides) {
+      bits[side] = Matrix<int8_t>(4, 20);
+      for (size_t i = 0; i < 4; ++i) {
+        for (size_t k = 0; k < 20; ++k) {
+          bits[side](i, k) = k < 7    ? distinct.bits(side)(i, k)
+                             : k < 16 ? -bits[side](i, k % 3)
+                                      : -1;
+        }
+      }
+    }
+    const Pairs pairs({.bits = bits.a}, {.bits = bits.b});
+    const bool thresholds = seed & 1;
+    const Model model = MaxMargin(pairs, {{"fit-thresholds", thresholds ? "true" : "false"}});
+    const double optimum = SimplexOptimum(pairs, thresholds, {});
+    EXPECT_GE(FactOf(model, "margin_bound"), optimum - 1e-7) << seed;
+    if (optimum < 0.05) continue;
+    ++storable;
+    EXPECT_GE(LeastMarginOf(pairs, PartsOf(model)) / 127, 0.98 * optimum - 4.0 / 127) << seed;
+  }
+  EXPECT_GE(storable, 5);
+}
+
+TEST(MaxMargin, ALargeSearchEndsOnlyWithAllTheFlipsThatItsBoundAllows) {
+  const Model model = MaxMargin(RandomPairs(100, 330, 310, 1));
+  ASSERT_EQ(model.provenance().summary.stop_reason, "the bound leaves no room for another flip");
+  EXPECT_GE(model.certificate().LeastFlips(), std::ceil(FactOf(model, "margin_bound") / 2) - 1);
+  EXPECT_GE(FactOf(model, "margin"), 0.975 * FactOf(model, "margin_bound"));
+}
+
 TEST(MaxMargin, BoundIsSoundHoweverEarlyTheSearchEnds) {
   const Pairs pairs = RandomPairs(5, 14, 10, 3, 0.3);
   for (const bool thresholds : {false, true}) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/passes/soft_minimum.cc"
@@ -21,28 +22,38 @@ namespace hn = hwy::HWY_NAMESPACE;
 // overshoots it and keeps a step within one temperature. Between two signs there is no small step
 // to take, so there we aim at the point itself.
 void DescendSoftMinimumBlock(const SoftMinimumSweep& sweep, IndexRange rows, IndexRange cols) {
-  const hn::CappedTag<float, SoftMinimumSide::Padded(1)> d;
-  const size_t pairs = sweep.a.signs.cols(), lanes = hn::Lanes(d);
+  const hn::CappedTag<float, PaddedPairs(1)> d;
+  const size_t pairs = sweep.a_terms.cols(), lanes = hn::Lanes(d);
   const float temperature = sweep.temperature, full_scale = sweep.full_scale;
   const float lead_of_sign = std::tanh(1 / temperature);
+  // A term keeps its bit's sign even if it underflows, so the patterns need not be read.
+  const auto times_sign = [&](auto value, auto term)
+                              HWY_ATTR { return hn::Xor(value, hn::And(term, hn::SignBit(d))); };
+  const auto mass_of = [&](const float* terms) HWY_ATTR {
+    auto masses = hn::Zero(d);
+    for (size_t i = 0; i < pairs; i += lanes)
+      masses = hn::Add(masses, hn::Abs(hn::LoadU(d, terms + i)));
+    return hn::GetLane(hn::SumOfLanes(d, masses));
+  };
+  std::vector<float> b_masses;
+  for (size_t k = cols.begin; k < cols.end; ++k)
+    b_masses.push_back(mass_of(sweep.b_terms.Row(k).data()));
   for (size_t j = rows.begin; j < rows.end; ++j) {
-    const float* a_signs = sweep.a.signs.Row(j).data();
-    float* a_terms = sweep.a.terms.Row(j).data();
+    float* a_terms = sweep.a_terms.Row(j).data();
     float* weights = sweep.weights.Row(j).data();
     const double* stuck = sweep.stuck.empty() ? nullptr : sweep.stuck.Row(j).data();
+    float a_mass = mass_of(a_terms);
     for (size_t k = cols.begin; k < cols.end; ++k) {
       if (stuck != nullptr && !std::isnan(stuck[k])) continue;
-      const float* b_signs = sweep.b.signs.Row(k).data();
-      float* b_terms = sweep.b.terms.Row(k).data();
+      float* b_terms = sweep.b_terms.Row(k).data();
 
-      auto masses = hn::Zero(d), a_pulls = hn::Zero(d), b_pulls = hn::Zero(d);
+      auto a_pulls = hn::Zero(d), b_pulls = hn::Zero(d);
       for (size_t i = 0; i < pairs; i += lanes) {
         const auto a_term = hn::LoadU(d, a_terms + i), b_term = hn::LoadU(d, b_terms + i);
-        masses = hn::Add(masses, hn::Add(hn::Abs(a_term), hn::Abs(b_term)));
-        a_pulls = hn::MulAdd(a_term, hn::LoadU(d, b_signs + i), a_pulls);
-        b_pulls = hn::MulAdd(b_term, hn::LoadU(d, a_signs + i), b_pulls);
+        a_pulls = hn::Add(a_pulls, times_sign(a_term, b_term));
+        b_pulls = hn::Add(b_pulls, times_sign(b_term, a_term));
       }
-      const float mass = hn::GetLane(hn::SumOfLanes(d, masses));
+      const float mass = a_mass + b_masses[k - cols.begin];
       const float pull = hn::GetLane(hn::SumOfLanes(d, hn::Add(a_pulls, b_pulls)));
       float whole = 0;
       if (sweep.signs_only) {
@@ -60,11 +71,13 @@ void DescendSoftMinimumBlock(const SoftMinimumSweep& sweep, IndexRange rows, Ind
       const auto cosh = hn::Set(d, (growth + 1 / growth) / 2);
       const auto sinh = hn::Set(d, (growth - 1 / growth) / 2);
       for (size_t i = 0; i < pairs; i += lanes) {
-        const auto agree = hn::Mul(hn::LoadU(d, a_signs + i), hn::LoadU(d, b_signs + i));
-        const auto factor = hn::NegMulAdd(sinh, agree, cosh);
-        hn::StoreU(hn::Mul(factor, hn::LoadU(d, a_terms + i)), d, a_terms + i);
-        hn::StoreU(hn::Mul(factor, hn::LoadU(d, b_terms + i)), d, b_terms + i);
+        const auto a_term = hn::LoadU(d, a_terms + i), b_term = hn::LoadU(d, b_terms + i);
+        const auto factor = hn::Sub(cosh, times_sign(sinh, hn::Xor(a_term, b_term)));
+        hn::StoreU(hn::Mul(factor, a_term), d, a_terms + i);
+        hn::StoreU(hn::Mul(factor, b_term), d, b_terms + i);
       }
+      a_mass = mass_of(a_terms);
+      b_masses[k - cols.begin] = mass_of(b_terms);
     }
   }
 }

@@ -5,19 +5,14 @@
 
 namespace robam::kernels {
 
-// One row for each bit of a side and one column for each pair, padded with zeros.
-struct SoftMinimumSide {
-  static constexpr size_t Padded(size_t pairs) { return (pairs + 15) / 16 * 16; }
-
-  Matrix<float> signs;  // The bit's value in the pair.
-  // That sign times exp(-margin / temperature), up to a factor common to both sides.
-  Matrix<float> terms;
-};
+constexpr size_t PaddedPairs(size_t pairs) { return (pairs + 15) / 16 * 16; }
 
 struct SoftMinimumSweep {
   Matrix<float>& weights;       // width(A) x width(B)
   const Matrix<double>& stuck;  // Empty, or NaN at each weight that may move.
-  SoftMinimumSide &a, &b;
+  // One row for each bit of a side and one column for each pair, padded with zeros: the bit's value
+  // in the pair times exp(-margin / temperature), up to a factor common to both sides.
+  Matrix<float>&a_terms, &b_terms;
   float temperature;
   float full_scale;
   bool signs_only;  // The only levels are -1 and +1.

@@ -117,15 +117,16 @@ Bound EstimateBound(const Problem& problem, PerConstraint multipliers) {
 
 double ProveBound(const Problem& problem, const PerConstraint& multipliers) {
   // No field passes the number of bits that feed it, and with thresholds no half gap does.
-  const auto widest =
-      static_cast<double>(std::min(problem.width(Side::kA), problem.width(Side::kB)));
+  const auto widest = static_cast<double>(
+      std::min(problem.unmerged_width(Side::kA), problem.unmerged_width(Side::kB)));
   if (multipliers.a.empty()) return widest;
   const auto sum = WeighMargins<double>(problem, multipliers);
   if (sum.TotalMass() == 0) return widest;
 
   // Every sum above has at most pairs + bits terms, and the magnitudes that they add up come to at
   // most `bits` times the total mass. So does a threshold times what is left of its imbalance.
-  const auto bits = static_cast<double>(problem.width(Side::kA) + problem.width(Side::kB));
+  const auto bits =
+      static_cast<double>(problem.unmerged_width(Side::kA) + problem.unmerged_width(Side::kB));
   const double allowance = 8 * std::numeric_limits<double>::epsilon() *
                            (static_cast<double>(problem.size()) + bits) * bits;
   return std::min(widest, MaximiseOverWeights(problem, sum).whole / sum.TotalMass() + allowance);

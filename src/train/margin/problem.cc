@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "kernels/passes/row_passes.h"
 #include "kernels/products/multiply.h"
 
 namespace robam::margin {
@@ -15,10 +16,30 @@ Problem::Problem(const Pairs& pairs, std::span<const size_t> chosen, bool fit_th
     for (size_t i = 0; i < chosen.size(); ++i) {
       std::ranges::copy(pairs.bits(side).Row(chosen[i]), patterns_[side].Row(i).begin());
     }
+    copies_[side].assign(pairs.width(side), 1);
+    unmerged_width_[side] = pairs.width(side);
   }
+  signs_ = patterns_;
   // With a single partner to recall, thresholds alone would do it, at a margin without limit.
   const auto is_rival = [&](size_t pair) { return pairs.group(pair) != pairs.group(chosen[0]); };
   fit_thresholds_ = fit_thresholds && std::ranges::any_of(chosen, is_rival);
+}
+
+Problem Problem::Merged(const PerSide<BitGroups>& groups) const {
+  Problem merged = *this;
+  for (const Side side : kSides) {
+    const std::vector<size_t>& leaders = groups[side].leaders;
+    std::vector<float>& copies = merged.copies_[side] = std::vector<float>(leaders.size());
+    for (const size_t group : groups[side].group) ++copies[group];
+    merged.patterns_[side] = merged.signs_[side] = Matrix<float>(size(), leaders.size());
+    for (size_t i = 0; i < size(); ++i) {
+      for (size_t k = 0; k < leaders.size(); ++k) {
+        merged.signs_[side](i, k) = signs_[side](i, leaders[k]);
+        merged.patterns_[side](i, k) = copies[k] * signs_[side](i, leaders[k]);
+      }
+    }
+  }
+  return merged;
 }
 
 PerConstraint Problem::Zeros() const {
@@ -49,7 +70,7 @@ std::vector<double> Problem::Thresholds(Side from, const Matrix<float>& fields,
     }
   }
   // A bit that is the same in every pair could have any margin. It gets one that no other can pass.
-  const double ample = full_scale * static_cast<double>(width(from));
+  const double ample = full_scale * static_cast<double>(unmerged_width(from));
   std::vector<double> thresholds(bits);
   for (size_t k = 0; k < bits; ++k) {
     const double plus = least_plus[k], minus = most_minus[k];
@@ -78,11 +99,8 @@ PerConstraint Problem::Margins(const Matrix<float>& weights, double full_scale) 
 }
 
 float Least(const PerConstraint& values) {
-  float least = std::numeric_limits<float>::infinity();
-  for (const Side from : kSides) {
-    for (const float value : values[from].values()) least = std::min(least, value);
-  }
-  return least;
+  return std::min(kernels::RangeOf(values.a.values()).lowest,
+                  kernels::RangeOf(values.b.values()).lowest);
 }
 
 }  // namespace robam::margin

@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "memory/matrix/bit_groups.h"
 #include "robam/matrix.h"
 #include "robam/pairs.h"
 
@@ -24,11 +25,18 @@ class Problem {
   Problem(const Pairs& pairs, std::span<const size_t> chosen, bool fit_thresholds,
           const Matrix<double>& stuck);
 
+  // The same problem with one bit for each group, which votes as often as the group has bits. No
+  // cell may be stuck.
+  Problem Merged(const PerSide<BitGroups>& groups) const;
+
   size_t size() const { return patterns_.a.rows(); }
   size_t width(Side side) const { return patterns_[side].cols(); }
+  size_t unmerged_width(Side side) const { return unmerged_width_[side]; }
+  // How many bits each stands for. The patterns hold that number, with the bit's sign.
+  const std::vector<float>& copies(Side side) const { return copies_[side]; }
   const Matrix<float>& patterns(Side side) const { return patterns_[side]; }
   // The signs that a pass from `from` should give.
-  const Matrix<float>& targets(Side from) const { return patterns_[Opposite(from)]; }
+  const Matrix<float>& targets(Side from) const { return signs_[Opposite(from)]; }
   bool fit_thresholds() const { return fit_thresholds_; }
 
   // The value of each stuck cell and NaN elsewhere; empty if every cell is healthy.
@@ -51,7 +59,9 @@ class Problem {
   PerConstraint Margins(const Matrix<float>& weights, double full_scale) const;
 
  private:
-  PerSide<Matrix<float>> patterns_;
+  PerSide<Matrix<float>> patterns_, signs_;
+  PerSide<std::vector<float>> copies_;
+  PerSide<size_t> unmerged_width_;
   bool fit_thresholds_;
   const Matrix<double>* stuck_;
 };

@@ -8,9 +8,9 @@
 namespace robam::margin {
 namespace {
 
-// The stiffness, in units of one over a typical squared singular value. Anything from 1 to 20
-// converges at much the same rate.
-constexpr double kRelativeStiffness = 4;
+// The stiffness, in units of one over a typical squared singular value. A stiffer one is slow to
+// start, and a softer one slow to finish.
+constexpr double kRelativeStiffness = 1;
 
 std::vector<double> MeanRow(const Matrix<float>& matrix) {
   std::vector<double> mean(matrix.cols());
@@ -28,12 +28,23 @@ void AddToEachRow(const std::vector<double>& row, double factor, Matrix<T>& matr
   }
 }
 
+Matrix<double> ScaleColumns(Matrix<double> matrix, const std::vector<float>& copies, double power) {
+  for (size_t k = 0; k < copies.size(); ++k) {
+    if (copies[k] == 1) continue;
+    const double factor = std::pow(copies[k], power);
+    for (size_t i = 0; i < matrix.rows(); ++i) matrix(i, k) *= factor;
+  }
+  return matrix;
+}
+
 // The mean squared singular value once the mean pattern, which would swamp it, is taken out.
-double TypicalSquaredValue(const Matrix<float>& patterns) {
-  const auto count = static_cast<double>(patterns.rows());
-  const auto width = static_cast<double>(patterns.cols());
+double TypicalSquaredValue(const Problem& problem, Side side) {
+  const auto count = static_cast<double>(problem.size());
+  const auto width = static_cast<double>(problem.unmerged_width(side));
   double variance = 0;
-  for (const double mean : MeanRow(patterns)) variance += 1 - mean * mean;
+  for (size_t k = 0; const double mean : MeanRow(problem.targets(Opposite(side)))) {
+    variance += problem.copies(side)[k++] * (1 - mean * mean);
+  }
   return variance > 0 ? variance * count / std::min(count, width) : width;
 }
 
@@ -42,14 +53,16 @@ double TypicalSquaredValue(const Matrix<float>& patterns) {
 Projection::Projection(const Problem& problem) : problem_(problem) {
   double log_typical = 0;
   for (const Side side : kSides) {
-    const Matrix<float>& patterns = problem.patterns(side);
-    log_typical += std::log(TypicalSquaredValue(patterns));
+    const Matrix<float>& patterns = problem.targets(Opposite(side));
+    log_typical += std::log(TypicalSquaredValue(problem, side));
 
     auto rows = Matrix<double>::From(patterns);
     if (problem.fit_thresholds()) AddToEachRow(MeanRow(patterns), -1, rows);
-    const kernels::Svd svd = kernels::ThinSvd(std::move(rows));
+    const kernels::Svd svd =
+        kernels::ThinSvd(ScaleColumns(std::move(rows), problem.copies(side), 0.5));
     RowSpace& space = spaces_[side];
-    space.basis = Matrix<float>::From(svd.vt);
+    space.basis = Matrix<float>::From(ScaleColumns(svd.vt, problem.copies(side), -0.5));
+    space.counted_basis = Matrix<float>::From(ScaleColumns(svd.vt, problem.copies(side), 0.5));
     space.coordinates = Matrix<float>(svd.u.rows(), svd.u.cols());
     for (size_t i = 0; i < svd.u.rows(); ++i) {
       for (size_t r = 0; r < svd.u.cols(); ++r) {
@@ -90,8 +103,8 @@ PerConstraint Projection::Apply(const Matrix<float>& weights, const PerConstrain
 
   // D = V_A^T alone_A + alone_B^T V_B + V_A^T correction V_B, where the correction replaces what
   // the first two terms put in the core by its true value.
-  Matrix<float> core_a = Product(alone.a, kPlain, b.basis, kTransposed);
-  Matrix<float> core_b = Product(a.basis, kPlain, alone.b, kTransposed);
+  Matrix<float> core_a = Product(alone.a, kPlain, b.counted_basis, kTransposed);
+  Matrix<float> core_b = Product(a.counted_basis, kPlain, alone.b, kTransposed);
   Matrix<float> correction(core_a.rows(), core_a.cols());
   for (size_t r = 0; r < correction.rows(); ++r) {
     for (size_t c = 0; c < correction.cols(); ++c) {

@@ -6,6 +6,8 @@
 // Its normal equations are a Sylvester equation, which the singular vectors of A and B diagonalise.
 // Solving it exactly is what makes the solver indifferent to the large mean that pictures share,
 // and to how the patterns correlate. It costs four products of size pairs x width(A) x width(B).
+//
+// A merged bit counts in every norm as often as it has copies, so merging changes no step.
 #pragma once
 
 #include <vector>
@@ -29,6 +31,7 @@ class Projection {
   // patterns = coordinates x basis, less their mean if thresholds are fitted.
   struct RowSpace {
     Matrix<float> coordinates, basis;
+    Matrix<float> counted_basis;  // Each bit times its copies, for sums over the bits.
     std::vector<float> squared_values;
   };
 

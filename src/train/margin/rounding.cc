@@ -23,25 +23,13 @@ constexpr float kFarthestLead = 30;
 // A sweep runs over this many bands of rows by as many of columns.
 constexpr size_t kSweepBands = 8;
 
-// The state of one side's bits: their patterns, and the terms of their own constraints.
-kernels::SoftMinimumSide MakeSweepSide(const Problem& problem, Side side) {
-  const size_t padded = kernels::SoftMinimumSide::Padded(problem.size());
-  kernels::SoftMinimumSide bits{.signs = Matrix<float>(problem.width(side), padded),
-                                .terms = Matrix<float>(problem.width(side), padded)};
-  for (size_t i = 0; i < problem.size(); ++i) {
-    for (size_t k = 0; k < problem.width(side); ++k)
-      bits.signs(k, i) = problem.patterns(side)(i, k);
-  }
-  return bits;
-}
-
-void SetSweepTerms(const Matrix<float>& margins, float least, float temperature,
-                   kernels::SoftMinimumSide& bits) {
+void SetSweepTerms(const Matrix<float>& margins, const Matrix<float>& targets, float least,
+                   float temperature, Matrix<float>& terms) {
   kernels::ParallelFor(margins.cols(), 256, [&](size_t begin, size_t end) {
     for (size_t k = begin; k < end; ++k) {
       for (size_t i = 0; i < margins.rows(); ++i) {
         const float lead = std::min((margins(i, k) - least) / temperature, kFarthestLead);
-        bits.terms(k, i) = bits.signs(k, i) * std::exp(-lead);
+        terms(k, i) = targets(i, k) * std::exp(-lead);
       }
     }
   });
@@ -79,8 +67,9 @@ Matrix<float> RoundWeights(const Problem& problem, Matrix<float> weights, int we
                           : weights(j, k) * scale;
     }
   }
-  PerSide<kernels::SoftMinimumSide> bits{MakeSweepSide(problem, Side::kA),
-                                         MakeSweepSide(problem, Side::kB)};
+  PerSide<Matrix<float>> terms;
+  for (const Side side : kSides)
+    terms[side] = {problem.width(side), kernels::PaddedPairs(problem.size())};
   PerConstraint margins = problem.Margins(weights, full_scale);
   Matrix<float> best;
   float best_margin = 0;
@@ -90,9 +79,10 @@ Matrix<float> RoundWeights(const Problem& problem, Matrix<float> weights, int we
         std::pow(kLastTemperature / kFirstTemperature, done / (kRoundingSweeps - 1.0)));
     const float least = Least(margins);
     for (const Side from : kSides) {
-      SetSweepTerms(margins[from], least, temperature, bits[Opposite(from)]);
+      SetSweepTerms(margins[from], problem.targets(from), least, temperature,
+                    terms[Opposite(from)]);
     }
-    SweepAllBlocks({weights, problem.stuck(), bits.a, bits.b, temperature, scale, signs_only});
+    SweepAllBlocks({weights, problem.stuck(), terms.a, terms.b, temperature, scale, signs_only});
     margins = problem.Margins(weights, full_scale);
     if (const float margin = Least(margins); best.empty() || margin >= best_margin) {
       best = weights;

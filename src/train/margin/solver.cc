@@ -26,29 +26,46 @@ constexpr double kGapTolerance = 1e-3;
 constexpr size_t kStallChecks = 10, kSmallProblemStallChecks = 40;
 constexpr size_t kSmallProblemWork = 10'000'000;  // pairs x width(A) x width(B)
 constexpr double kStallTolerance = 5e-3;
+// A larger problem also ends once the gap is this narrow and leaves no room for another flip, after
+// rounding has cost so many levels.
+constexpr double kSettledGap = 0.02, kRoundingLevels = 3;
 // Under a time limit, the rest is left for rounding.
 constexpr double kSolverTimeShare = 0.8;
 
+// max(value, 0), in a form that the compiler vectorises.
+float PositivePart(float value) { return (value + std::abs(value)) / 2; }
+
 // The level at which sum max(level - value, 0) = volume. That sum is convex and piecewise linear in
 // the level, so Newton's method lands on the root from any `guess`, from above after one step.
-double WaterLevel(const PerConstraint& values, double volume, double guess) {
+double WaterLevel(const Problem& problem, const PerConstraint& values, double volume,
+                  double guess) {
   double level = guess;
   for (size_t previous = std::numeric_limits<size_t>::max(), step = 0;; ++step) {
     const auto cut = static_cast<float>(level);
     size_t count = 0;
-    double sum = 0;
+    double depth = 0;
     for (const Side from : kSides) {
-      for (const float value : values[from].values()) {
-        const bool under = value <= cut;
-        count += under;
-        sum += value * static_cast<float>(under);
+      const std::vector<float>& copies = problem.copies(Opposite(from));
+      // By column, so that the sums are vectorised.
+      std::vector<float> counts(copies.size()), depths(copies.size());
+      for (size_t i = 0; i < problem.size(); ++i) {
+        const float* value = values[from].Row(i).data();
+        for (size_t k = 0; k < copies.size(); ++k) {
+          const float under = value[k] <= cut ? 1 : 0;
+          counts[k] += under;
+          depths[k] += under * (cut - value[k]);
+        }
+      }
+      for (size_t k = 0; k < copies.size(); ++k) {
+        count += static_cast<size_t>(copies[k]) * static_cast<size_t>(counts[k]);
+        depth += copies[k] * depths[k];
       }
     }
     if (count == 0) {
       level = Least(values) + volume;
       continue;
     }
-    level = (sum + volume) / static_cast<double>(count);
+    level = cut + (volume - depth) / static_cast<double>(count);
     if (count >= previous) return level;
     if (step > 0) previous = count;
   }
@@ -68,10 +85,10 @@ class Splitting {
       margin_state_ = problem.Margins(Weights(), 1);
     }
     // If every weight took part, this would push each about a tenth of the way across its box.
-    const auto cells = static_cast<double>(weight_state_.size());
-    const auto bits = static_cast<double>(problem.width(Side::kA) + problem.width(Side::kB));
+    const double a = problem.unmerged_width(Side::kA), b = problem.unmerged_width(Side::kB);
+    const double cells = a * b, bits = a + b;
     first_volume_ = volume_ = 0.1 * cells / std::sqrt(bits) / projection_.stiffness();
-    level_ = WaterLevel(margin_state_, volume_, 0);
+    level_ = WaterLevel(problem_, margin_state_, volume_, 0);
   }
 
   // The margin that the iteration is aiming at. It tends to the optimum.
@@ -90,7 +107,7 @@ class Splitting {
       const float *state = margin_state_[from].data(), *target = problem_.targets(from).data();
       float *multiplier = multipliers_[from].data(), *field = wished[from].data();
       for (size_t n = 0, end = wished[from].size(); n < end; ++n) {
-        const float raised_by = std::max(level - state[n], 0.0F);
+        const float raised_by = PositivePart(level - state[n]);
         multiplier[n] += raised_by;
         field[n] = target[n] * (state[n] + 2 * raised_by);
       }
@@ -101,10 +118,11 @@ class Splitting {
       const float *field = fields[from].data(), *target = problem_.targets(from).data();
       float* state = margin_state_[from].data();
       for (size_t n = 0, end = fields[from].size(); n < end; ++n) {
-        state[n] += kOverRelaxation * (target[n] * field[n] - std::max(state[n], level));
+        state[n] +=
+            kOverRelaxation * (target[n] * field[n] - (state[n] + PositivePart(level - state[n])));
       }
     }
-    level_ = WaterLevel(margin_state_, volume_, level_);
+    level_ = WaterLevel(problem_, margin_state_, volume_, level_);
   }
 
   // The current weights, valid until the next call.
@@ -114,7 +132,15 @@ class Splitting {
   }
 
   // The multipliers summed since the last call. Their swings cancel in the sum.
-  PerConstraint TakeMultipliers() { return std::exchange(multipliers_, problem_.Zeros()); }
+  PerConstraint TakeMultipliers() {
+    for (const Side from : kSides) {
+      const std::vector<float>& copies = problem_.copies(Opposite(from));
+      for (size_t i = 0; i < problem_.size(); ++i) {
+        for (size_t k = 0; k < copies.size(); ++k) multipliers_[from](i, k) *= copies[k];
+      }
+    }
+    return std::exchange(multipliers_, problem_.Zeros());
+  }
 
   // A heavy objective makes the multipliers settle fast and a light one the weights, and the right
   // weight varies a thousandfold between data sets. So it follows whichever side lags the level.
@@ -130,7 +156,7 @@ class Splitting {
         [factor](float& state, float clipped) { state = clipped + factor * (state - clipped); });
     for (const Side from : kSides) {
       for (float& state : margin_state_[from].values()) {
-        state += (1 - factor) * std::max(level - state, 0.0F);
+        state += (1 - factor) * PositivePart(level - state);
       }
     }
   }
@@ -239,7 +265,14 @@ std::string_view ReasonToStop(const Problem& problem, const Solution& solution,
   const size_t now = margins.size() - 1;
   if (bounds[now] < options.least_useful_margin) return "the bound rules out storing every pair";
   if (gap(now) <= kGapTolerance * bounds[now]) return "the solver converged";
-  const size_t work = problem.size() * problem.width(Side::kA) * problem.width(Side::kB);
+  const size_t work =
+      problem.size() * problem.unmerged_width(Side::kA) * problem.unmerged_width(Side::kB);
+  // A margin of g repairs any fewer than g / 2 flips.
+  const double rounded = margins[now] - kRoundingLevels * options.least_useful_margin;
+  if (work >= kSmallProblemWork && gap(now) <= kSettledGap * bounds[now] &&
+      std::ceil(rounded / 2) == std::ceil(bounds[now] / 2)) {
+    return "the bound leaves no room for another flip";
+  }
   const size_t patience = work < kSmallProblemWork ? kSmallProblemStallChecks : kStallChecks;
   if (now >= patience && gap(now - patience) - gap(now) <= kStallTolerance * bounds[now]) {
     return "progress stalled";
@@ -261,9 +294,7 @@ double ExpectedIterations(const Solution& solution, const SolverOptions& options
   return std::min(done + left, static_cast<double>(options.max_iterations));
 }
 
-}  // namespace
-
-Solution Solve(const Problem& problem, const SolverOptions& options, TimeBudget& budget) {
+Solution SolveAsGiven(const Problem& problem, const SolverOptions& options, TimeBudget& budget) {
   std::optional<Splitting> prepared;
   if (!budget.Run([&] { prepared.emplace(problem, options.start); })) throw Interrupted();
   Splitting& splitting = *prepared;
@@ -301,6 +332,41 @@ Solution Solve(const Problem& problem, const SolverOptions& options, TimeBudget&
   solution.weights = best->TakeWeights();
   solution.bound = ProveBound(problem, bound.multipliers);
   solution.blame = MassOfEachPair(problem, bound.multipliers);
+  return solution;
+}
+
+}  // namespace
+
+// Pictures have many bits that are equal in every pair, or opposite, such as those of the border.
+// Averaging the weights of such a group lowers no least margin, so the group can share its weights.
+Solution Solve(const Problem& problem, const SolverOptions& options, TimeBudget& budget) {
+  if (!problem.stuck().empty()) return SolveAsGiven(problem, options, budget);
+  PerSide<BitGroups> groups;
+  for (const Side side : kSides) {
+    groups[side] = GroupBits(Matrix<double>::From(problem.patterns(side).Transposed()), {});
+  }
+  const auto for_each_weight = [&](const auto& visit) {
+    for (size_t j = 0; j < problem.width(Side::kA); ++j) {
+      for (size_t k = 0; k < problem.width(Side::kB); ++k) {
+        visit(j, k, groups.a.group[j], groups.b.group[k], groups.a.sign[j] * groups.b.sign[k]);
+      }
+    }
+  };
+  const Problem merged = problem.Merged(groups);
+  SolverOptions merged_options{options.max_iterations, options.least_useful_margin};
+  if (!options.start.empty()) {
+    Matrix<float>& mean = merged_options.start = {merged.width(Side::kA), merged.width(Side::kB)};
+    for_each_weight([&](size_t j, size_t k, size_t row, size_t col, int sign) {
+      const float copies = merged.copies(Side::kA)[row] * merged.copies(Side::kB)[col];
+      mean(row, col) += sign * options.start(j, k) / copies;
+    });
+  }
+  Solution solution = SolveAsGiven(merged, merged_options, budget);
+  Matrix<float> weights(problem.width(Side::kA), problem.width(Side::kB));
+  for_each_weight([&](size_t j, size_t k, size_t row, size_t col, int sign) {
+    weights(j, k) = sign * solution.weights(row, col);
+  });
+  solution.weights = std::move(weights);
   return solution;
 }
 

@@ -11,7 +11,8 @@ namespace robam::margin {
 
 struct SolverOptions {
   int64_t max_iterations;
-  // A margin below this is of no use, so a bound below it ends the search.
+  // One level of the weights. A margin below this is of no use, so a bound below it ends the
+  // search.
   double least_useful_margin;
   Matrix<float> start;  // Weights within -1..+1 to start from; if empty, zeros.
 };
