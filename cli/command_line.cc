@@ -113,9 +113,13 @@ ExitStatus RunCommandLine(int argc, char** argv, const Progress& progress) {
   app.get_formatter()->column_width(kHelpIndent);
   app.footer("Start with `robam demo`. Every command has its own --help, with examples.");
   const std::vector<Command> commands = Commands();
-  for (const Command& command : commands) AddCommand(app, command);
+  const bool named_first = argc > 1 && argv[1][0] != '-';
+  for (const Command& command : commands) {
+    // The flags of all the others would take longer to set up than a small job takes.
+    if (!named_first || command.name == argv[1]) AddCommand(app, command);
+  }
 
-  if (argc > 1 && argv[1][0] != '-' && std::ranges::count(commands, argv[1], &Command::name) == 0) {
+  if (named_first && std::ranges::count(commands, argv[1], &Command::name) == 0) {
     Refuse("there is no command '{}'. The commands are {}", argv[1], JoinNames(commands));
   }
   try {
@@ -128,11 +132,10 @@ ExitStatus RunCommandLine(int argc, char** argv, const Progress& progress) {
     Refuse("{}. See `robam {}--help`", error.what(),
            named.empty() ? "" : named.front()->get_name() + " ");
   }
-  for (const Command& command : commands) {
-    if (app.got_subcommand(command.name)) {
-      return RunCommand(*app.get_subcommand(command.name), command, {argv + 1, argv + argc},
-                        progress);
-    }
+  if (const auto named = app.get_subcommands(); !named.empty()) {
+    const Command& command =
+        *std::ranges::find(commands, named.front()->get_name(), &Command::name);
+    return RunCommand(*named.front(), command, {argv + 1, argv + argc}, progress);
   }
   PrintError(app.help());
   return kBadInput;
