@@ -292,6 +292,20 @@ TEST(RowPasses, ShrinkWeightsAsAScalarLoopDoes) {
   });
 }
 
+TEST(RowPasses, FindABandOfSizesWhereverItLies) {
+  OnEveryTarget([] {
+    for (uint32_t place = 1; place < 75; ++place) {
+      std::vector<double> weights(75, 1);
+      weights[0] = 2;
+      weights[place] = -2.5;
+      weights[place % 74 + 1] = -3;
+      EXPECT_EQ(LargestSizeBelow(weights, 3), 2.5);
+      EXPECT_EQ(LargestSizeBelow(weights, 1), 0);
+      EXPECT_EQ(PlacesOfSizes(weights, 2, 3), (std::vector{0U, place}));
+    }
+  });
+}
+
 TEST(SumSigns, AddsInTheOrderOfAScalarLoop) {
   OnEveryTarget([] {
     std::mt19937_64 random(2);

@@ -182,6 +182,34 @@ double OverlapPass(std::span<const float> cue, const int8_t* pattern) {
   return overlap.Total();
 }
 
+double LargestBelowPass(std::span<const double> weights, double limit) {
+  double top = 0;
+  ForEachVector<double>(weights.size(), [&](auto d, size_t i) HWY_ATTR {
+    const auto size = hn::Abs(hn::LoadU(d, &weights[i]));
+    const auto below = hn::IfThenElseZero(hn::Lt(size, hn::Set(d, limit)), size);
+    if (!hn::AllFalse(d, hn::Gt(below, hn::Set(d, top))))
+      top = hn::GetLane(hn::MaxOfLanes(d, below));
+  });
+  return top;
+}
+
+std::vector<uint32_t> SizePlacesPass(std::span<const double> weights, double least, double limit) {
+  std::vector<uint32_t> places;
+  // A word at a time, since the end of each loop over set bits is mispredicted.
+  for (size_t first = 0; first < weights.size(); first += 64) {
+    uint64_t found = 0;
+    ForEachVector<double>(
+        std::min<size_t>(64, weights.size() - first), [&](auto d, size_t i) HWY_ATTR {
+          const auto size = hn::Abs(hn::LoadU(d, &weights[first + i]));
+          found |=
+              MaskBits(d, hn::And(hn::Ge(size, hn::Set(d, least)), hn::Lt(size, hn::Set(d, limit))))
+              << i;
+        });
+    for (; found != 0; found &= found - 1) places.push_back(first + std::countr_zero(found));
+  }
+  return places;
+}
+
 double ShrinkPass(std::span<const double> weights, double cut, float* shrunk) {
   Sum total;
   ForEachVector<double>(weights.size(), [&](auto d, size_t i) HWY_ATTR {
@@ -279,6 +307,8 @@ HWY_EXPORT(TernaryPass);
 HWY_EXPORT(CleanPass);
 HWY_EXPORT(MomentsPass);
 HWY_EXPORT(OverlapPass);
+HWY_EXPORT(LargestBelowPass);
+HWY_EXPORT(SizePlacesPass);
 HWY_EXPORT(ShrinkPass);
 HWY_EXPORT(SizesPass);
 HWY_EXPORT(TakeSignsPass);
@@ -306,6 +336,14 @@ CueMoments MomentsOf(std::span<const float> cue, std::span<const int8_t> pattern
 
 double Overlap(std::span<const float> cue, std::span<const int8_t> pattern) {
   return HWY_DYNAMIC_DISPATCH(OverlapPass)(cue, pattern.data());
+}
+
+double LargestSizeBelow(std::span<const double> weights, double limit) {
+  return HWY_DYNAMIC_DISPATCH(LargestBelowPass)(weights, limit);
+}
+
+std::vector<uint32_t> PlacesOfSizes(std::span<const double> weights, double least, double limit) {
+  return HWY_DYNAMIC_DISPATCH(SizePlacesPass)(weights, least, limit);
 }
 
 double ShrinkTowardsZero(std::span<const double> weights, double cut, std::span<float> shrunk) {

@@ -42,6 +42,11 @@ struct RowSizes {
 RowSizes MeasureRow(std::span<const double> weights, std::span<double> column_totals,
                     std::span<double> column_largest);
 
+// The largest |weight| below `limit`, or 0.
+double LargestSizeBelow(std::span<const double> weights, double limit);
+// The places where least <= |weight| < limit, in rising order.
+std::vector<uint32_t> PlacesOfSizes(std::span<const double> weights, double least, double limit);
+
 // Moves each weight towards zero by `cut`, but not past it. Returns the sum of the sizes left.
 double ShrinkTowardsZero(std::span<const double> weights, double cut, std::span<float> shrunk);
 

@@ -61,26 +61,14 @@ bool RankedWeights::ReadColumn() {
 bool RankedWeights::Deepen() {
   if (ReadColumn()) return true;
   const double above = ranked_down_to_;
-  double top = 0;
-  for (const double weight : weights_) {
-    const double size = std::abs(weight);
-    if (size > top && size < above) top = size;
-  }
+  const double top = kernels::LargestSizeBelow(weights_, above);
   if (top == 0) return false;
   const double bottom = std::max(top * band_ratio_, std::numeric_limits<double>::denorm_min());
   ranked_down_to_ = bottom;
   band_ratio_ *= kBandWidening;
 
-  // Without a branch, because membership of the band is unpredictable.
-  band_.resize(weights_.size());
-  size_t count = 0;
-  for (size_t input = 0; input < weights_.size(); ++input) {
-    const double size = std::abs(weights_[input]);
-    band_[count] = input;
-    count += static_cast<size_t>(size >= bottom) & static_cast<size_t>(size < above);
-  }
   const size_t first = ranked_.size();
-  for (const uint32_t input : std::span(band_).first(count)) {
+  for (const uint32_t input : kernels::PlacesOfSizes(weights_, bottom, above)) {
     ranked_.push_back({std::abs(weights_[input]), input, weights_[input] > 0 ? 1 : -1});
   }
   const auto larger = [](const Entry& x, const Entry& y) { return x.size > y.size; };

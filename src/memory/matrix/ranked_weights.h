@@ -57,8 +57,7 @@ class RankedWeights {
   std::vector<double> weights_;
   std::vector<Entry> ranked_;
   std::vector<double> totals_;  // totals_[n] is the sum of the n largest sizes.
-  std::vector<uint32_t> band_;
-  double ranked_down_to_ = 0;  // Every larger or equal size in `weights_` is in `ranked_`.
+  double ranked_down_to_ = 0;   // Every larger or equal size in `weights_` is in `ranked_`.
   double band_ratio_ = 0;
 
   double last_flipped_ = 0;  // The size of the weight that Harm flipped last, whichever bit it fed.

@@ -80,7 +80,9 @@ void WeightJudge::Sweep(const Weighting& weighting, Side from, Flips flips, Leve
     }
     order[output] = {std::ranges::min(margins.Row(output)), output};
   }
-  std::ranges::sort(order);
+  constexpr size_t kOutputsAtOnce = 32;
+  size_t sorted = std::min(kOutputsAtOnce, outputs);
+  std::ranges::partial_sort(order, order.begin() + sorted);
 
   const double largest_weight =
       std::accumulate(weighting.weights.begin(), weighting.weights.end(), 0.0);
@@ -92,13 +94,18 @@ void WeightJudge::Sweep(const Weighting& weighting, Side from, Flips flips, Leve
     return false;
   };
 
-  constexpr size_t kOutputsAtOnce = 32;
   Matrix<double> chosen_mixtures(kOutputsAtOnce, count);
   Matrix<double> columns(kOutputsAtOnce, direction.patterns.cols());
   RankedWeights ranked;
-  for (size_t next = 0; next < outputs;) {
+  for (size_t next = 0; next < order.size();) {
+    if (next == sorted) {
+      const auto safe = [&](const auto& entry) { return !in_danger(entry.second); };
+      order.erase(std::remove_if(order.begin() + next, order.end(), safe), order.end());
+      std::sort(order.begin() + next, order.end());
+      sorted = order.size();
+    }
     std::vector<size_t> chosen;
-    for (; next < outputs && chosen.size() < kOutputsAtOnce; ++next) {
+    for (; next < sorted && chosen.size() < kOutputsAtOnce; ++next) {
       const size_t output = order[next].second;
       if (!in_danger(output)) continue;
       std::ranges::copy(mixtures.Row(output), chosen_mixtures.Row(chosen.size()).begin());
