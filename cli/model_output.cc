@@ -81,7 +81,8 @@ ExitStatus MakeAndWrite(const Invocation& call, const std::string& path,
   const Model model = make();
   try {
     if (call.progress.stop_requested()) throw Interrupted();
-    model.certificate(call.progress);
+    if (model.provenance().summary.interrupted || !model.certified_only_on_request())
+      model.certificate(call.progress);
     const double elapsed = seconds();
     const ModelLock lock(path, WhileLocking(call));
     if (call.progress.stop_requested()) throw Interrupted();

@@ -1,7 +1,9 @@
 #include "console.h"
+#include "model_output.h"
 #include "robam/cells.h"
 #include "robam/chips.h"
 #include "robam/media/results.h"
+#include "robam/model_lock.h"
 #include "shared_options.h"
 
 namespace robam::cli {
@@ -49,7 +51,10 @@ std::string HowToSee(const Value& witness, const Pairs& pairs, const Invocation&
 }
 
 ExitStatus RunCertify(const Invocation& call) {
-  const Model model = LoadModel(call.At("MODEL"));
+  // Held throughout, so that an edit waits and is not lost.
+  std::optional<ModelLock> lock;
+  if (call.options.Flag("save")) lock.emplace(call.At("MODEL"), WhileLocking(call));
+  const Model model = LoadModel(call.At("MODEL")).WithOwnProofs();
   Settings settings = call.groups[0];
   const bool saves_cue = call.options.Has("output"),
              saves_model = call.options.Has("witness-model");
@@ -66,6 +71,10 @@ ExitStatus RunCertify(const Invocation& call) {
   const Record certificate = CertificateRecord(model, settings, call.progress);
   if ((saves_cue || saves_model) && certificate["witness"].null()) {
     Refuse("there is no witness to write: {}", WhyNoWitness(certificate));
+  }
+  if (lock) {
+    model.certificate(call.progress);
+    SaveModel(model, call.At("MODEL"));
   }
   if (saves_cue) SaveWitness(certificate, model.pairs(), call.options.Text("output"));
   if (saves_model) {
@@ -91,7 +100,9 @@ Command CertifyCommand() {
       .options = {{"output", OptionType::kText,
                    "a file for the witness, which robam recall can read"},
                   {"witness-model", OptionType::kText,
-                   "with --tolerance or --faults, a model file for the weights that it fails on"}},
+                   "with --tolerance or --faults, a model file for the weights that it fails on"},
+                  {"save", OptionType::kFlag,
+                   "keep the certificate in MODEL, where a large lookup has none"}},
       .groups = {{"What to work out", CertifyOptionSpecs()}},
       .examples =
           {"robam certify model.safetensors",

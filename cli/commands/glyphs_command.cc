@@ -20,7 +20,7 @@ ExitStatus RunGlyphs(const Invocation& call) {
   const auto [patterns, characters] =
       RenderGlyphs(call.At("FONT"), text, call.groups[0], call.progress);
   PatternWriter writer(path, Pairs(patterns, patterns), Side::kA, characters.size());
-  writer.Append(patterns.bits, characters);
+  writer.Append(patterns.bits.signs(), characters);
   writer.Commit();
   if (call.json) {
     PrintJson({{"output", path}, {"shape", patterns.shape}, {"characters", characters}});

@@ -20,7 +20,7 @@ class ResultPrinter {
         draw_(count <= kMostDrawn || call.options.Flag("draw")),
         table_(pairs, options.top || options.within) {}
 
-  void Add(const RecalledBatch& batch, const Cues& cues) {
+  void Add(const RecalledBatch& batch, const PerSide<CueSet>& cues) {
     std::string json;
     for (size_t cue = 0; cue < batch.size(); ++cue, ++count_) {
       ++outcomes_[static_cast<size_t>(batch.recalled.results[cue].outcome)];
@@ -77,18 +77,18 @@ ExitStatus RunRecall(const Invocation& call) {
   // The file is still wanted when a reader such as `head` has seen enough.
   std::exception_ptr printing_failure;
   for (size_t done = 0; done < count;) {
-    PerSide<CueBatch> batch;
+    PerSide<CompactCueBatch> batch;
     for (const Side side : kSides) {
-      if (readers[side]) batch[side] = readers[side]->Next(CuesAtOnce(pairs, recall));
+      if (readers[side]) batch[side] = readers[side]->NextCompactly(CuesAtOnce(pairs, recall));
     }
-    const Cues cues{batch.a.cues, batch.b.cues};
+    const PerSide<CueSet> cues{batch.a.cues, batch.b.cues};
     const Progress progress{[&](std::string_view stage, double step, double /*total*/) {
                               ShowProgress(stage, done + step, count);
                             },
                             call.progress.stop_requested};
     const RecalledBatch results =
         RecallBatch(model, cues, recall, std::move(batch[first].names), progress);
-    if (writer) writer->Append(results.recalled.states[results.answer], results.names);
+    if (writer) writer->Append(results.recalled.States(pairs, results.answer), results.names);
     done += results.size();
     try {
       if (!printing_failure) printer.Add(results, cues);

@@ -14,10 +14,8 @@ namespace robam {
 // Only `max_distance` refuses: it gives nothing unless the cue lies that near to the pair that
 // recall names, or to a nearest pattern that has the chosen label.
 //
-// Grey levels and text may come as bits or as symbols. Throws InputError as Recall does, and if
-// side B is not labels.
-[[nodiscard]] std::vector<std::optional<size_t>> Classify(const Model& model,
-                                                          MatrixView<const float> cues,
+// Throws InputError as Recall does, and if side B is not labels.
+[[nodiscard]] std::vector<std::optional<size_t>> Classify(const Model& model, const CueSet& cues,
                                                           RecallOptions options = {},
                                                           const Progress& progress = {});
 

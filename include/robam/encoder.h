@@ -51,8 +51,8 @@ class Encoder {
   void Arrange(Source& values) const;
   // Patterns to store: cut at the threshold or rounded to grey levels, with no bit unknown.
   Encoded Encode(Source& values, const Progress& progress = {}) const;
-  // Rows of floats on the scale of -1..+1, one for each bit, with 0 for unknown. How a row is read
-  // never depends on the others: rows that disagree about their coding are refused.
+  // Rows of float or int8_t on the scale of -1..+1, one for each bit, with 0 for unknown. How a row
+  // is read never depends on the others: rows that disagree about their coding are refused.
   Source Cues(Source& values, const Progress& progress = {}) const;
   // Rows on that scale in the terms of the training data. An unknown bit is 0 among -1 and +1, and
   // otherwise NaN, which makes the rows floats; in text it is '?'.
@@ -82,6 +82,8 @@ std::string LevelsText(Levels levels);  // As --coding takes it: "0..255".
 // A coding as the text that a model file keeps. Reading throws if it is not valid.
 std::string CodingToJson(const Coding& coding);
 Coding CodingFromJson(std::string_view text);
+// For a side B of labels, what Decode() makes of each pair's code.
+Source LabelsAsGiven(const Pairs& pairs);
 // One state of a side of text, as its line.
 std::string TextOfState(const Pairs& pairs, Side side, Numbers state);
 // One side in words: "28x28 pictures, dark ink".

@@ -77,6 +77,10 @@ class Memory {
   virtual PoseRange poses() const { return {}; }
 };
 
+// Lookup without poses, whose proof of a pair is one search for its nearest rival.
+inline bool IsPlainLookup(const Memory& memory) {
+  return memory.is_lookup() && !memory.poses().moves();
+}
 // The tensors of one role that the pass from `from` uses, in order from the A side.
 std::vector<MemoryTensor> TensorsUsed(const Memory& memory, MemoryTensor::Role role, Side from);
 // Whether one set of weights serves both directions.

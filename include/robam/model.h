@@ -47,6 +47,9 @@ struct Provenance {
   bool operator==(const Provenance&) const = default;
 };
 
+// Proving every pair of a lookup takes time that grows with the square of their number.
+inline constexpr size_t kMostPairsCertifiedUnasked = 5000;
+
 // Immutable, cheap to copy, and safe to share between threads.
 //
 // A pair's proof is made when it is first needed, and is then kept and shared by all copies. No
@@ -80,12 +83,12 @@ class Model {
   const Certificate& certificate(const Progress& progress = {}) const;
   // Whether certificate() has nothing left to prove.
   bool certified() const;
+  // Whether it is saved and reported without waiting for that: a large lookup, or a model whose
+  // training was interrupted.
+  bool certified_only_on_request() const;
 
   // The same model, with the same proofs, under another record.
   Model WithProvenance(Provenance provenance) const;
-  // The same model, with those proofs of `earlier` that still hold or are cheap to update. For a
-  // lookup to which a few pairs were added, or from which a few were removed, that is nearly all.
-  Model WithProofsFrom(const Model& earlier, const Progress& progress = {}) const;
   // The same model, without any proof that rests on a given certificate, such as a file's.
   Model WithOwnProofs() const;
 
@@ -103,7 +106,7 @@ class Model {
 // Writes one safetensors file. If that fails or is killed, an existing file stays whole. It takes
 // a ModelLock (robam/model_lock.h), so it waits for an edit of that file, and throws InputError
 // rather than replace anything but a model or an empty file.
-// It first proves what is left of the certificate, unless training was interrupted.
+// It first proves what is left of the certificate, unless certified_only_on_request().
 void SaveModel(const Model& model, const std::filesystem::path& path,
                const Progress& progress = {});
 

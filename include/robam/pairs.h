@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "robam/matrix.h"
+#include "robam/pattern_bits.h"
 
 namespace robam {
 
@@ -58,8 +59,8 @@ struct Coding {
 };
 
 struct Patterns {
-  Matrix<int8_t> bits;  // -1 or +1; one row per pattern.
-  Shape shape;          // Of its cells. Empty means flat.
+  PatternBits bits;  // Such as a Matrix<int8_t> of -1 and +1, with one row per pattern.
+  Shape shape;       // Of its cells. Empty means flat.
   Coding coding;
   std::string source;  // The file's name, for messages; never saved.
 };
@@ -75,10 +76,10 @@ class Pairs {
   // one.
   Pairs(Patterns a, Patterns b, std::vector<std::string> labels = {});
 
-  size_t size() const { return bits(Side::kA).rows(); }
-  size_t width(Side side) const { return bits(side).cols(); }
+  size_t size() const { return patterns(Side::kA).bits.rows(); }
+  size_t width(Side side) const { return patterns(side).bits.cols(); }
   const Patterns& patterns(Side side) const;
-  const Matrix<int8_t>& bits(Side side) const { return patterns(side).bits; }
+  const Matrix<int8_t>& bits(Side side) const { return patterns(side).bits.signs(); }
   // The level or character of each cell, as in cells.h. Empty where the cells are bits.
   const Matrix<uint16_t>& symbols(Side side) const;
 
@@ -87,7 +88,8 @@ class Pairs {
 
   // The first pair with the same B. Pairs in different groups are rivals: recalling one for the
   // other is a mistake.
-  size_t group(size_t pair) const;
+  size_t group(size_t pair) const { return groups()[pair]; }
+  std::span<const uint32_t> groups() const;
   size_t group_count() const;
   std::vector<size_t> Members(size_t pair) const;
   // Whether different A patterns share a label.

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "robam/cue_set.h"
 #include "robam/model.h"
 #include "robam/options.h"
 #include "robam/pose.h"
@@ -90,6 +91,17 @@ struct Recalled {
   PerSide<Matrix<int8_t>> states;
 };
 
+// The same without a byte for each bit of each cue.
+struct CompactlyRecalled {
+  std::vector<RecallResult> results;
+  // For each cue, side A and then side B. Empty if it ended on the pair `index`, or has no index
+  // and is all unknown.
+  std::vector<std::vector<int8_t>> other_states;
+
+  std::vector<int8_t> State(const Pairs& pairs, Side side, size_t cue) const;
+  Matrix<int8_t> States(const Pairs& pairs, Side side) const;
+};
+
 // Whether the side has rows and columns, and over 40 bits.
 bool IsRepairable(const Pairs& pairs, Side side);
 
@@ -102,5 +114,9 @@ bool IsRepairable(const Pairs& pairs, Side side);
 // Throws InputError for a wrong width, an infinite value or a bad option.
 [[nodiscard]] Recalled Recall(const Model& model, const Cues& cues,
                               const RecallOptions& options = {}, const Progress& progress = {});
+// The same, and quicker for a lookup with many crisp cues.
+[[nodiscard]] CompactlyRecalled RecallCompactly(const Model& model, const PerSide<CueSet>& cues,
+                                                const RecallOptions& options = {},
+                                                const Progress& progress = {});
 
 }  // namespace robam

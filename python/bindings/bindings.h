@@ -19,6 +19,7 @@
 #include <memory>
 #include <optional>
 
+#include "robam/media/pattern_files.h"
 #include "robam/options.h"
 #include "robam/recall.h"
 #include "robam/record.h"
@@ -68,6 +69,14 @@ nb::object Borrow(const Values& values, nb::handle owner) {
       nb::ndarray<nb::numpy, const T>(values.data(), {values.rows(), values.cols()}, owner));
 }
 
+// A source's name; or, for an array, also NumPy's code for its type and its columns' headings.
+using ArrayArgument = std::tuple<nb::object, std::string, std::vector<std::string>>;
+using SourceArgument = std::pair<nb::bytes, std::optional<ArrayArgument>>;
+
+// The result looks into the array, which the caller's arguments keep alive.
+PatternSource PatternSourceOf(const SourceArgument& given);
+void WarnOfReading(const std::vector<std::string>& warnings);
+
 // The values are strings, float64 matrices and models.
 Settings SettingsOf(const nb::dict& given);
 // Records become dicts.
@@ -104,7 +113,6 @@ class Watcher {
 
   nb::handle callback_;
   PyThreadState* state_;
-  bool on_main_thread_;
   std::chrono::steady_clock::time_point last_report_, last_signal_check_;
   std::exception_ptr raised_;
   std::string stage_;  // The last before any exception.

@@ -105,9 +105,10 @@ void StopWorkAtExit() {
   }
 }
 
-// Only the main thread runs signal handlers.
 Watcher::Watcher(nb::handle callback)
-    : callback_(callback), state_(PyThreadState_Get()), on_main_thread_(gettid() == getpid()) {}
+    : callback_(callback),
+      state_(PyThreadState_Get()),
+      last_signal_check_(std::chrono::steady_clock::now()) {}
 
 Progress Watcher::progress() {
   return {[this](std::string_view stage, double done, double total) { Step(stage, done, total); },
@@ -123,7 +124,8 @@ void Watcher::CallPython(const std::function<bool()>& call) {
 }
 
 bool Watcher::StopRequested() {
-  if (!raised_ && on_main_thread_ && PollIsDue(last_signal_check_)) {
+  // Only the main thread runs signal handlers.
+  if (!raised_ && PollIsDue(last_signal_check_) && gettid() == getpid()) {
     CallPython([] { return PyErr_CheckSignals() == 0; });
   }
   return raised_ || python_has_ended;

@@ -89,7 +89,7 @@ Model ImportModel(const Pairs& pairs,
 
 void BindModels(nb::module_& module) {
   const auto without_gil = nb::call_guard<WithoutGil>();
-  nb::class_<Model>(module, "Model")
+  nb::class_<Model>(module, "Model", nb::dynamic_attr())
       .def_prop_ro("pairs", [](const Model& self) { return self.pairs(); })
       .def_prop_ro("kind", [](const Model& self) { return KindName(self.memory().kind()); })
       .def_prop_ro("method", [](const Model& self) { return self.provenance().method; })

@@ -8,13 +8,7 @@
 #include "robam/media/pattern_files.h"
 
 namespace robam::python {
-namespace {
 
-// A source's name; or, for an array, also NumPy's code for its type and its columns' headings.
-using ArrayArgument = std::tuple<nb::object, std::string, std::vector<std::string>>;
-using SourceArgument = std::pair<nb::bytes, std::optional<ArrayArgument>>;
-
-// The result looks into the array, which the caller's arguments keep alive.
 PatternSource PatternSourceOf(const SourceArgument& given) {
   std::string name(given.first.c_str(), given.first.size());
   if (!given.second) return name;
@@ -34,14 +28,15 @@ PatternSource PatternSourceOf(const SourceArgument& given) {
   return source;
 }
 
-std::optional<PatternSource> PatternSourceOf(const std::optional<SourceArgument>& given) {
-  return given ? std::optional(PatternSourceOf(*given)) : std::nullopt;
+void WarnOfReading(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings)
+    nb::module_::import_("robam._pairs").attr("warn")(nb::bytes(warning.c_str()));
 }
 
-nb::list WarningsOf(const std::vector<std::string>& warnings) {
-  nb::list list;
-  for (const std::string& warning : warnings) list.append(nb::bytes(warning.c_str()));
-  return list;
+namespace {
+
+std::optional<PatternSource> IfGiven(const std::optional<SourceArgument>& given) {
+  return given ? std::optional(PatternSourceOf(*given)) : std::nullopt;
 }
 
 using SideState = std::tuple<MatrixArgument<int8_t>, Shape, std::string>;
@@ -79,39 +74,39 @@ Pairs WithGivenLabels(const Pairs& pairs, const std::vector<nb::bytes>& given) {
   return {pairs.patterns(Side::kA), pairs.patterns(Side::kB), std::move(labels)};
 }
 
-nb::tuple ReadGivenPairs(const SourceArgument& a, const std::optional<SourceArgument>& b,
-                         const nb::dict& options, const Pairs* known, nb::handle callback) {
+Pairs ReadGivenPairs(const SourceArgument& a, const std::optional<SourceArgument>& b,
+                     const nb::dict& options, const Pairs* known, nb::handle callback) {
   const PatternSource a_source = PatternSourceOf(a);
-  const auto b_source = PatternSourceOf(b);
+  const auto b_source = IfGiven(b);
   const Settings settings = SettingsOf(options);
   const PairsRead read = RunWatched(callback, [&](const Progress& progress) {
     return known != nullptr ? ReadMorePairs(*known, a_source, b_source, settings, progress)
                             : ReadPairs(a_source, b_source, settings, progress);
   });
-  return nb::make_tuple(read.pairs, WarningsOf(read.warnings));
+  WarnOfReading(read.warnings);
+  return read.pairs;
 }
 
-// For each side that is given: its cues, their names and any warnings.
+// For each side that is given: its cues and their names.
 nb::dict ReadGivenCues(const Pairs& pairs, const std::optional<SourceArgument>& a,
                        const std::optional<SourceArgument>& b, const nb::dict& options,
                        const std::optional<std::string>& answers) {
-  const PerSide<std::optional<PatternSource>> sources{PatternSourceOf(a), PatternSourceOf(b)};
+  const PerSide<std::optional<PatternSource>> sources{IfGiven(a), IfGiven(b)};
   const Settings settings = SettingsOf(options);
-  PerSide<CueBatch> batches;
+  PerSide<CompactCueBatch> batches;
   const auto readers = RunWatched(nb::none(), [&](const Progress& progress) {
     auto opened = OpenCues(sources, pairs, settings, progress,
                            answers ? std::optional(SideCalled(*answers)) : std::nullopt);
     for (const Side side : kSides) {
-      if (opened[side]) batches[side] = opened[side]->Rest(progress);
+      if (opened[side]) batches[side] = opened[side]->NextCompactly(SIZE_MAX, progress);
     }
     return opened;
   });
   nb::dict read;
   for (const Side side : kSides) {
     if (!readers[side]) continue;
-    read[SideKey(side).c_str()] =
-        nb::make_tuple(ToArray(std::move(batches[side].cues)), batches[side].names,
-                       WarningsOf(readers[side]->warnings()));
+    WarnOfReading(readers[side]->warnings());
+    read[SideKey(side).c_str()] = nb::make_tuple(batches[side].cues, batches[side].names);
   }
   return read;
 }
@@ -132,12 +127,9 @@ Source StatesOf(const Pairs& pairs, Side side, const StatesArgument& given) {
           }};
 }
 
-// States in the terms of the training data: an array of numbers, or else a list of strings.
-nb::object DecodeStates(const Pairs& pairs, std::string_view key, const StatesArgument& states,
-                        bool as_text) {
-  const Side side = SideCalled(key);
-  const Source values = Encoder(pairs, side).Decode(StatesOf(pairs, side, states));
-  if (as_text || !values.numbers) {
+// An array of numbers, or else a list of strings.
+nb::object ToValues(const Source& values) {
+  if (!values.numbers) {
     nb::list texts;
     for (size_t row = 0; row < values.rows; ++row) texts.append(values.text(row));
     return texts;
@@ -151,6 +143,11 @@ nb::object DecodeStates(const Pairs& pairs, std::string_view key, const StatesAr
     values.numbers(row).CopyAs(type, out);
   }
   return array;
+}
+
+nb::object DecodeStates(const Pairs& pairs, std::string_view key, const StatesArgument& states) {
+  const Side side = SideCalled(key);
+  return ToValues(Encoder(pairs, side).Decode(StatesOf(pairs, side, states)));
 }
 
 // Patterns for side B, read as those of new pairs are: thresholded, and with no bit unknown.
@@ -177,16 +174,21 @@ void WriteRecalled(const Pairs& pairs, std::string_view side, const std::filesys
 nb::object DrawnGlyphs(const std::filesystem::path& font, const std::string& text,
                        const nb::dict& options) {
   const Settings settings = SettingsOf(options);
-  Patterns drawn = RunWatched(nb::none(), [&](const Progress& progress) {
+  const Patterns drawn = RunWatched(nb::none(), [&](const Progress& progress) {
     return RenderGlyphs(font, text, settings, progress).patterns;
   });
   const size_t count = drawn.bits.rows();
-  return Adopt(std::move(drawn.bits), {count, drawn.shape.at(0), drawn.shape.at(1)});
+  return Adopt(drawn.bits.signs(), {count, drawn.shape.at(0), drawn.shape.at(1)});
 }
 
 }  // namespace
 
 void BindPatterns(nb::module_& module) {
+  nb::class_<CueSet>(module, "CueSet")
+      .def(
+          "__init__",
+          [](CueSet* self, const MatrixArgument<float>& bits) { new (self) CueSet(ViewOf(bits)); },
+          nb::arg().noconvert(), nb::keep_alive<1, 2>());
   nb::class_<Pairs>(module, "Pairs")
       .def("__len__", &Pairs::size)
       .def("bits",
@@ -208,6 +210,10 @@ void BindPatterns(nb::module_& module) {
              const Coding& coding = self.patterns(SideCalled(key)).coding;
              return nb::make_tuple(Cells(coding).name(), Cells(coding).bits(), HasLightInk(coding));
            })
+      .def("cue_values",
+           [](const Pairs& self, std::string_view side, const CueSet& cues) {
+             return ToArray(cues.CellValues(Cells(self, SideCalled(side))));
+           })
       .def("symbols",
            [](const Pairs& self, std::string_view side, const MatrixArgument<float>& bits) {
              return ToArray(Cells(self, SideCalled(side)).ReadRows(ViewOf(bits)));
@@ -223,6 +229,7 @@ void BindPatterns(nb::module_& module) {
       .def("read_cues", ReadGivenCues, nb::arg().none(), nb::arg().none(), nb::arg(),
            nb::arg().none())
       .def("decode", DecodeStates)
+      .def("decode_labels", [](const Pairs& self) { return ToValues(LabelsAsGiven(self)); })
       .def("read_partners", ReadPartners)
       .def("write", WriteRecalled)
       .def("__getstate__", PairsState)

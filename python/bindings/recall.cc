@@ -12,21 +12,22 @@
 namespace robam::python {
 namespace {
 
+int64_t PairOrNone(std::optional<size_t> pair) { return pair ? int64_t(*pair) : -1; }
+
 // An array for each member of RecallResult, which is far quicker than a record for each cue.
-nb::dict RecallColumns(nb::pointer_and_handle<RecalledBatch> self) {
-  auto& [results, states] = self.p->recalled;
-  const auto column = [&results = results](auto value_of) {
+nb::dict RecallColumns(const RecalledBatch& batch) {
+  const std::vector<RecallResult>& results = batch.recalled.results;
+  const auto column = [&](auto value_of) {
     std::vector<std::decay_t<std::invoke_result_t<decltype(value_of), const RecallResult&>>> values(
         results.size());
     std::ranges::transform(results, values.begin(), std::identity(), value_of);
     return ToArray(std::move(values));
   };
-  const auto pair_or_none = [](std::optional<size_t> pair) { return pair ? int64_t(*pair) : -1; };
   nb::dict columns;
   columns["outcome"] = column([](auto& r) { return static_cast<int>(r.outcome); });
-  columns["index"] = column([&](auto& r) { return pair_or_none(r.index); });
-  columns["nearest"] = column([&](auto& r) { return pair_or_none(r.nearest); });
-  columns["runner_up"] = column([&](auto& r) { return pair_or_none(r.runner_up); });
+  columns["index"] = column([](auto& r) { return PairOrNone(r.index); });
+  columns["nearest"] = column([](auto& r) { return PairOrNone(r.nearest); });
+  columns["runner_up"] = column([](auto& r) { return PairOrNone(r.runner_up); });
   columns["distance"] = column(&RecallResult::distance);
   columns["gap"] = column([](auto& r) { return r.runner_up ? r.gap : std::nan(""); });
   columns["rounds"] = column(&RecallResult::rounds);
@@ -38,49 +39,58 @@ nb::dict RecallColumns(nb::pointer_and_handle<RecalledBatch> self) {
     shifts(row++, 1) = result.pose.right;
   }
   columns["shift"] = ToArray(std::move(shifts));
-  for (const Side side : kSides) {
-    const auto give = [&]<typename T>(Matrix<T>& rows) {
-      columns[("bits_" + SideKey(side)).c_str()] =
-          nb::ndarray<nb::numpy, T>(rows.data(), {rows.rows(), rows.cols()}, self.h);
-    };
-    self.p->symbols[side].empty() ? give(states[side]) : give(self.p->symbols[side]);
-  }
   return columns;
 }
 
-RecalledBatch RecallCues(const Model& model, const std::optional<MatrixArgument<float>>& a,
-                         const std::optional<MatrixArgument<float>>& b, const nb::dict& settings,
-                         std::vector<std::string> names, nb::handle callback) {
+// Bits, or for grey levels and text their symbols.
+nb::object StatesOnSide(const RecalledBatch& batch, std::string_view key) {
+  const Side side = SideCalled(key);
+  if (!Cells(batch.pairs, side).plain())
+    return ToArray(RunWatched(nb::none(), [&](const Progress&) { return batch.Symbols(side); }));
+  return ToArray(RunWatched(
+      nb::none(), [&](const Progress&) { return batch.recalled.States(batch.pairs, side); }));
+}
+
+RecalledBatch RecallCues(const Model& model, const CueSet* a, const CueSet* b,
+                         const nb::dict& settings, std::vector<std::string> names,
+                         nb::handle callback) {
   const RecallOptions options = RecallOptionsOf(SettingsOf(settings));
-  Cues cues;
-  if (a) cues.a = ViewOf(*a);
-  if (b) cues.b = ViewOf(*b);
+  const PerSide<CueSet> cues{a != nullptr ? *a : CueSet(), b != nullptr ? *b : CueSet()};
   return RunWatched(callback, [&](const Progress& progress) {
-    return RecallCompactly(model, cues, options, std::move(names), progress);
+    return RecallBatch(model, cues, options, std::move(names), progress);
   });
 }
 
-// Side B for each cue, which only max-distance refuses.
-nb::object PredictedStates(const Model& model, const MatrixArgument<float>& cues,
-                           const nb::dict& settings, nb::handle callback) {
+// Side B for each cue, which only max-distance refuses. For labels it is a pair that has the label,
+// or -1.
+nb::object Predict(const Model& model, const SourceArgument& given, const nb::dict& settings,
+                   const nb::dict& reading, nb::handle callback) {
   RecallOptions options = RecallOptionsOf(SettingsOf(settings));
-  const Patterns& b = model.pairs().patterns(Side::kB);
-  if (b.coding.medium == Coding::Medium::kLabels) {
-    const auto chosen = RunWatched(callback, [&](const Progress& progress) {
-      return Classify(model, ViewOf(cues), options, progress);
+  const PatternSource source = PatternSourceOf(given);
+  const Settings how_to_read = SettingsOf(reading);
+  std::vector<std::string> warnings;
+  const auto read_and = [&](const auto& answer) {
+    auto answers = RunWatched(callback, [&](const Progress& progress) {
+      CueReader reader(source, model.pairs(), Side::kA, how_to_read, progress);
+      warnings = reader.warnings();
+      return answer(reader.NextCompactly(SIZE_MAX, progress).cues, progress);
     });
-    Matrix<int8_t> codes(chosen.size(), b.bits.cols());
-    for (size_t cue = 0; cue < chosen.size(); ++cue) {
-      if (const auto pair = chosen[cue]) std::ranges::copy(b.bits.Row(*pair), &codes(cue, 0));
-    }
-    return ToArray(std::move(codes));
+    WarnOfReading(warnings);
+    return answers;
+  };
+  if (model.pairs().patterns(Side::kB).coding.medium == Coding::Medium::kLabels) {
+    const auto chosen = read_and([&](const CueSet& cues, const Progress& progress) {
+      return Classify(model, cues, options, progress);
+    });
+    std::vector<int64_t> pairs(chosen.size());
+    std::ranges::transform(chosen, pairs.begin(), PairOrNone);
+    return ToArray(std::move(pairs));
   }
   options.keep_refused_states = !options.max_distance;
-  RecalledBatch batch = RunWatched(callback, [&](const Progress& progress) {
-    return RecallCompactly(model, {.a = ViewOf(cues)}, options, {}, progress);
+  const RecalledBatch batch = read_and([&](const CueSet& cues, const Progress& progress) {
+    return RecallBatch(model, {.a = cues}, options, {}, progress);
   });
-  return batch.symbols.b.empty() ? ToArray(std::move(batch.recalled.states.b))
-                                 : ToArray(std::move(batch.symbols.b));
+  return StatesOnSide(batch, "b");
 }
 
 nb::object FieldOfCues(const Model& model, std::string_view from,
@@ -126,10 +136,11 @@ void BindRecall(nb::module_& module) {
       .def("__len__", &RecalledBatch::size)
       .def("__getitem__",
            [](const RecalledBatch& self, size_t cue) { return ToPython(self.RecordOf(cue)); })
-      .def("columns", RecallColumns);
+      .def("columns", RecallColumns)
+      .def("states", StatesOnSide);
   module.def("recall", RecallCues, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(),
              nb::arg(), nb::arg().none());
-  module.def("predict", PredictedStates, nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
+  module.def("predict", Predict, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
   module.def("field", FieldOfCues);
   module.def("certify", CertifyModel, nb::arg(), nb::arg(), nb::arg().none());
   module.def("witness", WitnessOf);

@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 Path: TypeAlias = str | os.PathLike[str]
 # An array, or anything that the command takes: a file, a folder, bit strings or a built-in name.
 Source: TypeAlias = ArrayLike | Path
+# The types that need no conversion, with their codes, which NumPy is slow to spell.
+_NUMBERS: dict[np.dtype[Any], str] = {np.dtype(c): np.dtype(c).str for c in "?bBhHiIlLefd"}
 
 
 def as_array(given: Any, name: str) -> NDArray[Any]:
@@ -30,6 +32,8 @@ def as_array(given: Any, name: str) -> NDArray[Any]:
 
 def _unwrapped(given: Any) -> Any:
     """Converts, at any depth of lists, what NumPy would refuse or would strip of its mask."""
+    if type(given) is np.ndarray:
+        return given
     if isinstance(given, list | tuple):
         if all(issubclass(kind, int | float | str | np.generic) for kind in set(map(type, given))):
             return given
@@ -86,6 +90,8 @@ def as_matrix(given: Any, name: str) -> tuple[NDArray[np.float64], bool]:
 
 def as_source(given: Source, name: str) -> tuple[bytes, tuple[NDArray[Any], str, list[str]] | None]:
     """A file's name; or an array that the library will look into, with its type and headings."""
+    if type(given) is np.ndarray and given.ndim > 0 and (code := _NUMBERS.get(given.dtype)):
+        return name.encode(), (given, code, [])
     if isinstance(given, str | os.PathLike):
         return os.fsencode(given), None
     array = _rows_of_bytes(given, name)

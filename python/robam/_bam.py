@@ -40,7 +40,7 @@ from robam._results import (
     objective_result,
     recall_result,
 )
-from robam._targets import predicted_states, right_answers, weighted_share, with_outliers
+from robam._targets import labels_of, predicted, right_answers, weighted_share, with_outliers
 from robam._weights import apply_rule
 
 if TYPE_CHECKING:
@@ -89,6 +89,7 @@ class BAM(Estimator):
 
     # The file that the pairs came from, until `fit` replaces them.
     _read_from: FileVersion | None = None
+    _model: _core.Model
 
     def fit(
         self,
@@ -196,8 +197,9 @@ class BAM(Estimator):
             that can be read in two ways are refused without it.
         """
         options, reading = split_options(options, RECALL_OPTIONS)
-        cues, names = self.pairs_._cues(a, b, reading)
-        return recall_result(self._fitted, cues, names, settings_of(options), progress)
+        model = self._fitted  # Once, since another thread may edit the memory.
+        cues, names = Pairs(model.pairs)._cue_sets(a, b, reading)
+        return recall_result(model, cues, names, settings_of(options), progress)
 
     def predict(self, A: Source, *, outlier_label: Any = None, **options: Any) -> NDArray[Any]:
         """Side B for each cue, in the terms of the training data. `options` are those of `recall`.
@@ -210,17 +212,15 @@ class BAM(Estimator):
         `outlier_label`, which by default is -1, or "?" if they are text.
         """
         model = self._fitted  # Once, since another thread may edit the memory.
-        pairs = Pairs(model.pairs)
-        refuses_labels = model.pairs.holds_labels("b") and options.get("max_distance") is not None
-        if outlier_label is not None and not refuses_labels:
+        labels = labels_of(model)
+        refuses = options.get("max_distance") is not None
+        if outlier_label is not None and (labels is None or not refuses):
             raise ValueError("outlier_label needs a side of labels and max_distance. Leave it out")
-        states = predicted_states(model, A, options)
-        if not refuses_labels:
-            return pairs._decoded("b", states)
-        refused = states[:, 0] == 0
-        states[refused] = pairs.b[0]  # So that the answers keep the labels' type.
-        labels = pairs._decoded("b", pairs.b)
-        return with_outliers(pairs._decoded("b", states), refused, outlier_label, labels)
+        got = predicted(model, A, options)
+        if labels is None:
+            return Pairs(model.pairs)._decoded("b", got)
+        answers = labels.take(got)
+        return with_outliers(answers, got < 0, outlier_label, labels) if refuses else answers
 
     def score(
         self,
@@ -241,7 +241,7 @@ class BAM(Estimator):
                 raise ValueError("A is pairs that have been read already, so leave out B")
             A, reading = A._as_cues("a")
             options |= reading
-        right = right_answers(Pairs(model.pairs), predicted_states(model, A, options), wanted)
+        right = right_answers(Pairs(model.pairs), predicted(model, A, options), wanted)
         return weighted_share(right, sample_weight)
 
     def field(
@@ -423,7 +423,8 @@ class BAM(Estimator):
             cues = OwnAttack(spec)(model, side, seed, 0)
         else:
             cues = _core.damaged_cues(model, spec, side, seed, progress)
-        return recall_result(model, {side: cues}, Pairs(model.pairs).labels, {}, progress)
+        cue_set = _core.CueSet(np.ascontiguousarray(cues, np.float32))
+        return recall_result(model, {side: cue_set}, Pairs(model.pairs).labels, {}, progress)
 
     def save(self, path: Path) -> None:
         """Write one safetensors file, which `robam.load` and the command read.
@@ -526,9 +527,10 @@ class BAM(Estimator):
 
     @property
     def _fitted(self) -> _core.Model:
-        if not self.__sklearn_is_fitted__():
-            raise not_fitted_error()("this BAM holds no pairs yet. Call fit first")
-        return self._model
+        try:
+            return self._model
+        except AttributeError:
+            raise not_fitted_error()("this BAM holds no pairs yet. Call fit first") from None
 
     def _hold(self, model: _core.Model) -> Self:
         if warning := model.storage_warning():

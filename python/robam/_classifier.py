@@ -96,7 +96,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         coding, levels = self._scale_of(samples)
 
         reading = settings_of({"coding": coding, "levels": levels, "threshold": self.threshold})
-        bits = _core.read_pairs(as_source(samples, "X"), None, reading, None, None)[0].bits("a")
+        bits = _core.read_pairs(as_source(samples, "X"), None, reading, None, None).bits("a")
         kept, overruled = _one_of_each_pattern(bits, positions)
         if overruled:
             warnings.warn(

@@ -14,6 +14,7 @@ from robam._options import METHOD_OPTION_TYPES, RandomState, describe, keyword, 
 Rule: TypeAlias = Callable[..., Any]
 
 READING_PARAMETERS = ("coding", "threshold", "levels")
+_METHODS = methods()
 _DEFAULTS: dict[str, Any] = {"method": "exponential", "random_state": 0} | dict.fromkeys(
     (*READING_PARAMETERS, *METHOD_OPTION_TYPES)
 )
@@ -135,9 +136,9 @@ class Estimator:
 
     def _take_parameters(self, model: _core.Model, given: dict[str, Any]) -> None:
         """Makes the parameters those of the model, so that a clone is trained alike."""
-        if model.method not in methods():
+        if model.method not in _METHODS:
             return
-        specs = methods()[model.method].options
+        specs = _METHODS[model.method].options
         tables = self._method_options() | given
         self.set_params(method=model.method, **dict.fromkeys(METHOD_OPTION_TYPES))
         for flag, text in model.options.items():
@@ -164,7 +165,7 @@ def _short_repr(value: Any) -> str:
 def describe_methods() -> str:
     """The part of BAM's docstring that comes from the library's table."""
     lines = []
-    for name, method in methods().items():
+    for name, method in _METHODS.items():
         lines += [f"{name}: {method.help}", *describe(method.options)]
     return "\n".join(lines)
 

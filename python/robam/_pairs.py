@@ -1,6 +1,7 @@
 """Pairs of patterns, read from arrays or files."""
 
 import math
+import sys
 import warnings
 from collections.abc import Iterable, Mapping, Set
 from typing import Any, NoReturn
@@ -123,6 +124,16 @@ class Pairs:
         answers: str | None = None,
     ) -> tuple[dict[str, NDArray[np.float32]], list[str]]:
         """Each side's flat cues, as symbols or on the scale of -1..+1, and any names."""
+        cues, names = self._cue_sets(a, b, reading, answers)
+        return {side: self._pairs.cue_values(side, cues[side]) for side in cues}, names
+
+    def _cue_sets(
+        self,
+        a: Source | None,
+        b: Source | None,
+        reading: Mapping[str, Any],
+        answers: str | None = None,
+    ) -> tuple[dict[str, _core.CueSet], list[str]]:
         if a is None and b is None:
             raise ValueError("there are no cues. Give a, b or both")
         read = self._pairs.read_cues(
@@ -131,24 +142,24 @@ class Pairs:
             settings_of(reading),
             answers,
         )
-        names: list[str] = []
-        for _, own_names, notes in read.values():
-            names = names or own_names
-            _warn(notes)
-        return {side: cues for side, (cues, _, _) in read.items()}, names
+        names = next((names for _, names in read.values() if names), [])
+        return {side: cues for side, (cues, _) in read.items()}, names
 
     def _decoded(self, side: str, bits: NDArray[Any]) -> NDArray[Any]:
         """Recalled states in the terms of the training data."""
-        values = np.asarray(self._pairs.decode(side, bits.reshape(len(bits), -1), False))
+        values = np.asarray(self._pairs.decode(side, bits.reshape(len(bits), -1)))
         if self._pairs.dtype(side) != "bytes":
             return values
         rows = [None if np.isnan(row).any() else row.astype(np.uint8).tobytes() for row in values]
         return np.array(rows, dtype=object)
 
 
-def _warn(notes: list[bytes]) -> None:
-    for note in notes:
-        warnings.warn(note.decode(errors="backslashreplace"), ReadingWarning, stacklevel=4)
+def warn(note: bytes) -> None:
+    """For the extension. It points at the first caller outside the package."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back is not None and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(note.decode(errors="backslashreplace"), ReadingWarning, stacklevel=level)
 
 
 def read_pairs(
@@ -202,14 +213,13 @@ def given_pairs(
             raise ValueError(f"A is pairs that have been read already, so leave out {extra}")
         pairs = A._pairs
     else:
-        pairs, notes = _core.read_pairs(
+        pairs = _core.read_pairs(
             as_source(A, "A"),
             None if B is None else as_source(B, "B"),
             settings,
             None if joining is None else joining._pairs,
             progress,
         )
-        _warn(notes)
     if labels is None:
         return Pairs(pairs)
     if pairs.holds_labels("b"):

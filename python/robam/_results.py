@@ -63,22 +63,37 @@ class Recall:
     """[down, right] for each cue: how far `nearest` was found to have moved."""
     turns: NDArray[np.int32] = field(repr=False)
     """Its quarter turns before that shift, as `numpy.rot90` counts them."""
-    bits_a: NDArray[Any] = field(repr=False)
-    """Where side A ended: -1, +1, or 0 for still unknown.
-
-    Here and in the cues, a pixel is its level from 0, a character its place in the alphabet from 1,
-    and either is NaN if unknown.
-    """
-    bits_b: NDArray[Any] = field(repr=False)
-    cues_a: NDArray[np.float32] | None = field(repr=False)
-    """The cues as they were read, on the scale of -1..+1; None for a side without any."""
-    cues_b: NDArray[np.float32] | None = field(repr=False)
     names: list[str] = field(repr=False)
     """The cues' own names, such as those of their files; empty if they have none."""
     _pairs: Pairs = field(repr=False)
     _traced: bool = field(repr=False)
     _records: _core.RecalledBatch | Table = field(repr=False)
     """The library makes each on request."""
+    _cues: dict[str, _core.CueSet] = field(repr=False)
+
+    @cached_property
+    def bits_a(self) -> NDArray[Any]:
+        """Where side A ended: -1, +1, or 0 for still unknown.
+
+        Here and in the cues, a pixel is its level from 0, a character its place in the alphabet
+        from 1, and either is NaN if unknown.
+        """
+        return self._states("a")
+
+    @cached_property
+    def bits_b(self) -> NDArray[Any]:
+        """Side B likewise."""
+        return self._states("b")
+
+    @cached_property
+    def cues_a(self) -> NDArray[np.float32] | None:
+        """The cues as they were read, on the scale of -1..+1; None for a side without any."""
+        return self._cue_values("a")
+
+    @cached_property
+    def cues_b(self) -> NDArray[np.float32] | None:
+        """Side B likewise."""
+        return self._cue_values("b")
 
     @property
     def a(self) -> NDArray[Any]:
@@ -126,14 +141,24 @@ class Recall:
 
     def save(self, path: Path) -> None:
         """Write the far side, as ``robam recall -o`` does. The name picks the format."""
-        side, bits = ("a", self.bits_a) if self.cues_a is None else ("b", self.bits_b)
+        side, bits = ("b", self.bits_b) if "a" in self._cues else ("a", self.bits_a)
         self._pairs._pairs.write(side, path, bits.reshape(len(self), -1), self.names)
 
     def __len__(self) -> int:
         return len(self.outcome)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_records": self.rows}
+        arrays = {name: getattr(self, name) for name in ("bits_a", "bits_b", "cues_a", "cues_b")}
+        return vars(self) | arrays | {"_records": self.rows, "_cues": dict.fromkeys(self._cues)}
+
+    def _states(self, side: str) -> NDArray[Any]:
+        assert not isinstance(self._records, Table)  # A pickle has the arrays.
+        return self._pairs._shaped(side, self._records.states(side))
+
+    def _cue_values(self, side: str) -> NDArray[np.float32] | None:
+        if side not in self._cues:
+            return None
+        return self._pairs._shaped(side, self._pairs._pairs.cue_values(side, self._cues[side]))
 
     def _repr_html_(self) -> str:
         drawn = {"cue A": self.cues_a, "cue B": self.cues_b, "A": self.bits_a, "B": self.bits_b}
@@ -178,23 +203,18 @@ _OUTCOMES = np.array(_core.outcomes())
 
 def recall_result(
     model: _core.Model,
-    cues: dict[str, NDArray[np.float32]],
+    cues: dict[str, _core.CueSet],
     names: list[str],
     settings: dict[str, Any],
     progress: Progress | None,
 ) -> Recall:
-    """Recalls from each side's flat cues."""
+    """Recalls from each side's cues."""
     batch = _core.recall(model, cues.get("a"), cues.get("b"), settings, names, progress)
     pairs, columns = Pairs(model.pairs), batch.columns()
     columns["outcome"] = _OUTCOMES[columns["outcome"]]
     columns["guaranteed"] = columns["guaranteed"].astype(bool)
-    for side in "ab":
-        if side in cues and cues[side].shape[1] > columns[f"bits_{side}"].shape[1]:
-            cues[side] = model.pairs.symbols(side, cues[side])  # An attack gives bits.
-        columns[f"bits_{side}"] = pairs._shaped(side, columns[f"bits_{side}"])
-        columns[f"cues_{side}"] = pairs._shaped(side, cues[side]) if side in cues else None
     columns["_traced"] = settings.get("trace") == "true"
-    return Recall(**columns, names=names, _pairs=pairs, _records=batch)
+    return Recall(**columns, names=names, _pairs=pairs, _records=batch, _cues=cues)
 
 
 @dataclass(frozen=True, eq=False)

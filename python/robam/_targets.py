@@ -14,12 +14,25 @@ from robam._pairs import Pairs
 _MISSING_LABEL = "a label of B is missing, so its cue cannot be scored. Fill it in"
 
 
-def predicted_states(model: _core.Model, cues: Source, options: dict[str, Any]) -> NDArray[Any]:
-    """Side B for each cue. It is unknown for one that ``max_distance`` refuses."""
+def predicted(model: _core.Model, cues: Source, options: dict[str, Any]) -> NDArray[Any]:
+    """The state of side B for each cue, or on a side of labels a pair that has the label.
+
+    For a cue that ``max_distance`` refuses, they are unknown and -1.
+    """
+    if not options:  # Even none take as long to sort out as one cue does to look up.
+        return _core.predict(model, as_source(cues, "A"), options, options, None)
     settings, reading = split_options(options, RECALL_OPTIONS)
     progress = reading.pop("progress", None)
-    read, _ = Pairs(model.pairs)._cues(cues, None, reading)
-    return _core.predict(model, read["a"], settings_of(settings), progress)
+    source = as_source(cues, "A")
+    return _core.predict(model, source, settings_of(settings), settings_of(reading), progress)
+
+
+def labels_of(model: _core.Model) -> NDArray[Any] | None:
+    """Each pair's label in the type of the training data; None unless side B is labels."""
+    if not hasattr(model, "labels"):
+        pairs = model.pairs
+        model.labels = np.asarray(pairs.decode_labels()) if pairs.holds_labels("b") else None
+    return model.labels
 
 
 def with_outliers(
@@ -56,13 +69,14 @@ def weighted_share(right: NDArray[np.bool_], sample_weight: ArrayLike | None) ->
 
 
 def right_answers(pairs: Pairs, got: NDArray[Any], wanted: Source | Pairs) -> NDArray[np.bool_]:
-    """For each state of side B in `got`, whether it is the one wanted. `pairs` are the memory's."""
-    got = got.reshape(len(got), -1)
+    """For each answer of `predicted`, whether it is the one wanted. `pairs` are the memory's."""
     if (labels := _wanted_labels(pairs, wanted)) is not None:
         _require_one_each(len(got), len(labels))
-        # "?" is no answer, unless it is a label and every bit of its code is known.
-        same = np.array(pairs._pairs.decode("b", got, True)) == np.array(labels)
-        return np.asarray(same & got.all(axis=1))
+        answers = zip(got.tolist(), labels, strict=True)
+        return np.array([pair >= 0 and pairs._pairs.label(pair) == text for pair, text in answers])
+    if pairs._pairs.holds_labels("b"):
+        got = pairs.b[got] * (got >= 0)[:, np.newaxis]
+    got = got.reshape(len(got), -1)
     bits = _wanted_bits(pairs, wanted)
     _require_one_each(len(got), len(bits))
     return np.asarray((got == bits).all(axis=1))

@@ -8,7 +8,7 @@
 #include "core/reject.h"
 #include "kernels/threads/parallel.h"
 #include "patterns/pattern_index.h"
-#include "recall/diagnosis.h"
+#include "recall/radius.h"
 #include "robam/chips.h"
 #include "robam/exponential_memory.h"
 #include "robam/limits.h"

@@ -74,9 +74,12 @@ std::optional<ElementType> ElementType::FromCode(std::string_view code) {
 }
 
 ElementType ElementType::Named(std::string_view dtype) {
-  for (const char* code :
-       {"|b1", "|i1", "|u1", "<f4", "<i8", "<i4", "<i2", "<u2", "<u4", "<u8", "<f2"}) {
-    if (const ElementType type = *FromCode(code); type.name() == dtype) return type;
+  static constexpr std::pair<std::string_view, ElementType> kTypes[] = {
+      {"bool", {'b', 1}},   {"int8", {'i', 1}},    {"int16", {'i', 2}},  {"int32", {'i', 4}},
+      {"int64", {'i', 8}},  {"uint8", {'u', 1}},   {"uint16", {'u', 2}}, {"uint32", {'u', 4}},
+      {"uint64", {'u', 8}}, {"float16", {'f', 2}}, {"float32", {'f', 4}}};
+  for (const auto& [name, type] : kTypes) {
+    if (name == dtype) return type;
   }
   return {};
 }

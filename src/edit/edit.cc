@@ -69,7 +69,7 @@ class Retraining {
           "warm-start needs a method that searches from this model's weights, and no other option "
           "that sets the start. Leave it out");
     }
-    if (warm_option_.empty()) return Cold(pairs).WithProofsFrom(model_, progress_);
+    if (warm_option_.empty()) return Cold(pairs);
     if (!CanStartWarm(pairs)) return Marked(Cold(pairs), "scratch", removed);
     const Model warm = Warm(pairs, removed);
     if (warm.provenance().summary.interrupted) return Marked(warm, "warm", removed);

@@ -4,7 +4,6 @@
 #include <unordered_set>
 
 #include "core/reject.h"
-#include "patterns/codings/labels.h"
 #include "patterns/codings/text.h"
 #include "robam/cells.h"
 #include "robam/encoder.h"
@@ -33,18 +32,19 @@ Patterns JoinSide(const Patterns& known, const Patterns& more, Side side) {
     Reject("{} holds patterns of {} bits, but side {} of the model has {}. Give that size",
            more.source, ShapeText(more.shape), SideName(side), ShapeText(known.shape));
   }
-  Matrix<int8_t> bits(known.bits.rows() + more.bits.rows(), known.bits.cols());
-  std::ranges::copy(more.bits.values(), std::ranges::copy(known.bits.values(), bits.data()).out);
-  return {std::move(bits), known.shape, known.coding, "the model followed by " + more.source};
+  return {known.bits.FollowedBy(more.bits), known.shape, known.coding,
+          "the model followed by " + more.source};
 }
 
 // A new pair without a label is called by its position, or by the next number that is free.
 std::vector<std::string> JoinLabels(const Pairs& known, const Pairs& more) {
   std::vector<std::string> labels;
   if (known.labels().empty() && more.labels().empty()) return labels;
+  labels.reserve(known.size() + more.size());
   for (size_t pair = 0; pair < known.size(); ++pair) labels.push_back(known.Label(pair));
-  const std::unordered_set<std::string> taken(labels.begin(), labels.end());
   labels.insert(labels.end(), more.labels().begin(), more.labels().end());
+  if (!more.labels().empty()) return labels;
+  const std::unordered_set<std::string_view> taken(known.labels().begin(), known.labels().end());
   for (size_t number = known.size(); labels.size() < known.size() + more.size(); ++number) {
     if (!taken.contains(std::to_string(number))) labels.push_back(std::to_string(number));
   }
@@ -56,8 +56,10 @@ std::vector<std::string> JoinLabels(const Pairs& known, const Pairs& more) {
 Pairs WithCodesDealtAgain(const Pairs& pairs) {
   const Patterns& b = pairs.patterns(Side::kB);
   if (!IsLabelSide(b) || pairs.labels().empty()) return pairs;
+  PatternBits codes = PatternBits::CodesOf(pairs.labels());
+  if (!b.bits.code_numbers().empty() && codes == b.bits) return pairs;
   return {pairs.patterns(Side::kA),
-          {.bits = LabelCodes(pairs.labels()), .coding = b.coding, .source = b.source},
+          {.bits = std::move(codes), .coding = b.coding, .source = b.source},
           pairs.labels()};
 }
 
@@ -87,7 +89,8 @@ Pairs JoinPairs(const Pairs& known, const Pairs& more) {
     return {std::move(a), JoinSide(known_b, more_b, Side::kB), std::move(labels)};
   }
   // Each set numbered its labels from 0, so the codes are dealt again.
-  Patterns b{.bits = LabelCodes(labels), .coding = known_b.coding, .source = more_b.source};
+  Patterns b{
+      .bits = PatternBits::CodesOf(labels), .coding = known_b.coding, .source = more_b.source};
   if (more_b.coding.dtype != b.coding.dtype) {
     const auto is_whole_number = [](std::string_view label) {
       if (label.starts_with('-')) label.remove_prefix(1);

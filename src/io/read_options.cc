@@ -92,6 +92,7 @@ bool ReadOptions::Requires(Coding::Medium medium) const {
 
 ReadOptions ReadOptionsOf(const Options& options, Side side) {
   ReadOptions read{.side = side};
+  if (options.Texts().empty()) return read;
   if (options.Has("pairs")) read.most_rows = options.Integer("pairs");
   for (const SideOption& option : kSideOptions) {
     const std::string name = option.name;
@@ -114,6 +115,7 @@ ReadOptions ReadOptionsOf(const Options& options, Side side) {
 }
 
 void RequireOptionsUsed(const PerSide<ReadOptions>& options, PerSide<const Source*> sources) {
+  if (options.a.given.empty() && options.b.given.empty()) return;
   for (const SideOption& option : kSideOptions) {
     const auto used = [&](Side side) {
       return sources[side] != nullptr && sources[side]->options_used.contains(option.name);

@@ -5,6 +5,7 @@
 #include "core/reject.h"
 #include "kernels/passes/row_passes.h"
 #include "kernels/threads/parallel.h"
+#include "memory/lookup/lookup.h"
 #include "patterns/pattern_index.h"
 #include "patterns/rivals.h"
 
@@ -69,6 +70,11 @@ std::vector<size_t> WrongBits(const Memory& memory, const Pairs& pairs, Side fro
 }
 
 std::vector<bool> StoredPairs(const Memory& memory, const Pairs& pairs, const Progress& progress) {
+  // A pattern is nearer to itself than to any other, and Pairs gives it only one partner.
+  const Pairs* kept = memory.kept_pairs();
+  if (IsPlainLookup(memory) && kept != nullptr && SamePatterns(*kept, pairs)) {
+    return std::vector<bool>(pairs.size(), true);
+  }
   const std::vector<size_t> from_a = WrongBits(memory, pairs, Side::kA, progress);
   const std::vector<size_t> from_b = WrongBits(memory, pairs, Side::kB, progress);
   std::vector<bool> stored(pairs.size());

@@ -108,6 +108,11 @@ size_t Model::StoredCount() const { return std::ranges::count(stored(), true); }
 
 bool Model::certified() const { return proofs_->whole; }
 
+bool Model::certified_only_on_request() const {
+  return provenance_.summary.interrupted ||
+         (IsPlainLookup(*memory_) && pairs_.size() > kMostPairsCertifiedUnasked);
+}
+
 void Model::Prove(std::vector<bool> wanted, const Progress& progress) const {
   if (IsProvedWhole(*memory_)) {
     proofs_->Add({std::vector<bool>(pairs_.size(), true), Certify(*memory_, pairs_, progress)});
@@ -154,28 +159,6 @@ const Certificate& Model::certificate(const Progress& progress) const {
 Model Model::WithProvenance(Provenance provenance) const {
   Model model = *this;
   model.provenance_ = std::move(provenance);
-  return model;
-}
-
-Model Model::WithProofsFrom(const Model& earlier, const Progress& progress) const {
-  const auto is_plain_lookup = [](const Memory& memory) {
-    return memory.is_lookup() && !memory.poses().moves();
-  };
-  if (certified() || !is_plain_lookup(*memory_) || !is_plain_lookup(*earlier.memory_)) return *this;
-  for (const Side side : kSides) {  // Text may have been spelled anew.
-    const Patterns &now = pairs_.patterns(side), &before = earlier.pairs_.patterns(side);
-    const bool respelled =
-        now.shape != before.shape || now.coding.alphabet != before.coding.alphabet;
-    if (now.coding.medium == Coding::Medium::kText && respelled) return *this;
-  }
-  std::unique_lock lock(earlier.proofs_->mutex);
-  const PartialCertificate known = earlier.proofs_->known;
-  lock.unlock();
-  // Copies of this model must not come to rest on the claims of `earlier`'s file.
-  Model model(pairs_, memory_, provenance_);
-  const PartialCertificate updated = UpdateLookupProofs(earlier.pairs_, known, pairs_, progress);
-  if (!updated.proved.empty()) model.proofs_->Add(updated);
-  model.proofs_->taken_on_trust = earlier.proofs_->taken_on_trust;
   return model;
 }
 

@@ -8,7 +8,6 @@
 
 #include "core/reject.h"
 #include "model/stored_patterns.h"
-#include "patterns/codings/labels.h"
 #include "robam/encoder.h"
 #include "robam/limits.h"
 #include "robam/model_lock.h"
@@ -29,6 +28,18 @@ std::string JsonText(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
+// A few at a time, since a value of JSON takes many times the memory of a short label.
+std::string LabelsText(std::span<const std::string> labels) {
+  constexpr size_t kAtOnce = 4096;
+  std::string text = "[";
+  for (size_t first = 0; first < labels.size(); first += kAtOnce) {
+    const auto some = labels.subspan(first, std::min(kAtOnce, labels.size() - first));
+    const std::string list = JsonText(Json::array_t(some.begin(), some.end()));
+    text.append(first == 0 ? "" : ",").append(list, 1, list.size() - 2);
+  }
+  return text + "]";
+}
+
 template <typename T>
 Tensor ListTensor(const std::string& dtype, const std::vector<T>& values) {
   return Tensor::Of(dtype, {values.size()}, std::vector<double>(values.begin(), values.end()));
@@ -44,7 +55,7 @@ Tensor RawTensor(std::string dtype, std::vector<size_t> shape, MatrixView<const 
 bool CodesFollowFromLabels(const Model& model) {
   const Pairs& pairs = model.pairs();
   return !model.memory().traits().has_weights && DamagedSides(pairs).size() == 1 &&
-         pairs.bits(Side::kB) == LabelCodes(pairs.labels());
+         pairs.patterns(Side::kB).bits == PatternBits::CodesOf(pairs.labels());
 }
 
 void EncodePairs(const Model& model, Safetensors& file) {
@@ -56,7 +67,7 @@ void EncodePairs(const Model& model, Safetensors& file) {
     if (const Cells cells(coding); !cells.plain()) {
       file.tensors[kSideKeys[side] + "_cells"] = CellsTensor(pairs.symbols(side), axes, cells);
     } else if (bits.size() <= kMostUnpackedBits) {
-      file.tensors[kSideKeys[side]] = RawTensor("I8", axes, bits.View());
+      file.tensors[kSideKeys[side]] = RawTensor("I8", axes, bits.signs().View());
     } else {
       file.metadata["shape_" + kSideKeys[side]] = JsonText(shape);
       if (side == Side::kA || !CodesFollowFromLabels(model)) {
@@ -65,7 +76,7 @@ void EncodePairs(const Model& model, Safetensors& file) {
     }
     file.metadata["coding_" + kSideKeys[side]] = CodingToJson(coding);
   }
-  file.metadata["labels"] = JsonText(pairs.labels());
+  file.metadata["labels"] = LabelsText(pairs.labels());
 }
 
 void EncodeMemory(const Memory& memory, Safetensors& file) {
@@ -185,7 +196,7 @@ class ModelDecoder {
       patterns.bits = UnpackPatterns(file_.tensors.at(packed), width, packed);
     } else if (side == Side::kB && !file_.tensors.contains(key) && !Kind().has_weights &&
                patterns.coding.medium == Coding::Medium::kLabels) {
-      patterns.bits = LabelCodes(labels);
+      patterns.bits = PatternBits::CodesOf(labels);
     } else {
       const Tensor& tensor = TensorAt(key, 2, kMostAxes);
       if (tensor.dtype != "I8" || tensor.bytes.empty())
@@ -193,7 +204,7 @@ class ModelDecoder {
       RequireMemory(1.5 * tensor.bytes.size(), "the stored patterns");
       const auto* bits = reinterpret_cast<const int8_t*>(tensor.bytes.data());
       const size_t count = tensor.shape[0], size = tensor.bytes.size();
-      patterns.bits = {count, size / count, std::vector<int8_t>(bits, bits + size)};
+      patterns.bits = Matrix<int8_t>(count, size / count, std::vector<int8_t>(bits, bits + size));
       patterns.shape.assign(tensor.shape.begin() + 1, tensor.shape.end());
     }
     return patterns;
@@ -344,7 +355,7 @@ Model DecodeModel(const Safetensors& contents, std::string_view name) {
 }
 
 void SaveModel(const Model& model, const std::filesystem::path& path, const Progress& progress) {
-  if (!model.provenance().summary.interrupted) model.certificate(progress);
+  if (!model.certified_only_on_request()) model.certificate(progress);
   const ModelLock lock(path);
   WriteSafetensors(EncodeModel(model), path);
 }

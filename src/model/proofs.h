@@ -20,9 +20,4 @@ void RequireSameWidths(const Memory& memory, const Pairs& pairs);
 Certificate CertifyChosen(const Memory& memory, const Pairs& pairs, const std::vector<bool>& chosen,
                           const Progress& progress);
 
-// What follows for lookup on `pairs` from the proofs of lookup on `earlier`. It compares only the
-// pairs that came or went with the rest, and proves nothing if that would cost more than it saves.
-PartialCertificate UpdateLookupProofs(const Pairs& earlier, const PartialCertificate& known,
-                                      const Pairs& pairs, const Progress& progress);
-
 }  // namespace robam

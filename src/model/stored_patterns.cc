@@ -1,55 +1,49 @@
 #include "model/stored_patterns.h"
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 
 #include "core/reject.h"
+#include "kernels/bits/hamming.h"
 #include "patterns/codings/codec.h"
 #include "robam/limits.h"
 
 namespace robam {
 
-Tensor PackPatterns(const Matrix<int8_t>& bits) {
-  const size_t width = bits.cols(), row_bytes = (width + 7) / 8;
+namespace {
+
+// Between the file's order, with the first bit of a byte highest, and ours.
+uint64_t WithEachByteMirrored(uint64_t word) {
+  word = (word & 0x0f0f0f0f0f0f0f0f) << 4 | (word >> 4 & 0x0f0f0f0f0f0f0f0f);
+  word = (word & 0x3333333333333333) << 2 | (word >> 2 & 0x3333333333333333);
+  return (word & 0x5555555555555555) << 1 | (word >> 1 & 0x5555555555555555);
+}
+
+}  // namespace
+
+Tensor PackPatterns(const PatternBits& bits) {
+  const size_t row_bytes = (bits.cols() + 7) / 8;
   Tensor packed{"U8", {bits.rows(), row_bytes}, std::vector<std::byte>(bits.rows() * row_bytes)};
-  std::byte* to = packed.bytes.data();
+  std::vector<uint64_t> mirrored(bits.words().cols());
   for (size_t row = 0; row < bits.rows(); ++row) {
-    for (size_t first = 0; first < width; first += 8) {
-      uint64_t eight = ~uint64_t{0};
-      if (first + 8 <= width) {
-        std::memcpy(&eight, &bits(row, first), 8);
-      } else {
-        std::memcpy(&eight, &bits(row, first), width - first);
-      }
-      // The product gathers the inverted sign of byte i at bit 63 - i.
-      *to++ = static_cast<std::byte>((~eight >> 7 & 0x0101010101010101) * 0x8040201008040201 >> 56);
-    }
+    std::ranges::transform(bits.words().Row(row), mirrored.begin(), WithEachByteMirrored);
+    std::memcpy(&packed.bytes[row * row_bytes], mirrored.data(), row_bytes);
   }
   return packed;
 }
 
-Matrix<int8_t> UnpackPatterns(const Tensor& packed, size_t width, const std::string& name) {
+PatternBits UnpackPatterns(const Tensor& packed, size_t width, const std::string& name) {
   const size_t row_bytes = (width + 7) / 8;
   if (packed.dtype != "U8" || packed.bytes.empty() || packed.shape.size() != 2 ||
       packed.shape[1] != row_bytes) {
     Reject("tensor {} holds no U8 rows of {} packed bits", name, width);
   }
-  RequireMemory(12.0 * packed.bytes.size(), "the stored patterns");
-  std::array<std::array<int8_t, 8>, 256> unpacked{};
-  for (size_t byte = 0; byte < unpacked.size(); ++byte) {
-    for (size_t bit = 0; bit < 8; ++bit) unpacked[byte][bit] = (byte << bit & 128) != 0 ? 1 : -1;
-  }
-  Matrix<int8_t> bits(packed.shape[0], width);
-  const std::byte* from = packed.bytes.data();
-  for (size_t row = 0; row < bits.rows(); ++row) {
-    int8_t* to = bits.Row(row).data();
-    for (size_t left = width / 8; left > 0; --left, to += 8) {
-      std::memcpy(to, unpacked[static_cast<size_t>(*from++)].data(), 8);
-    }
-    if (width % 8 > 0) std::memcpy(to, unpacked[static_cast<size_t>(*from++)].data(), width % 8);
-  }
-  return bits;
+  RequireMemory(2.0 * packed.shape[0] * (row_bytes + 32), "the stored patterns");
+  Matrix<uint64_t> words(packed.shape[0], kernels::WordsFor(width));
+  for (size_t row = 0; row < words.rows(); ++row)
+    std::memcpy(&words(row, 0), &packed.bytes[row * row_bytes], row_bytes);
+  for (uint64_t& word : words.values()) word = WithEachByteMirrored(word);
+  return {std::move(words), width};
 }
 
 Tensor CellsTensor(const Matrix<uint16_t>& symbols, Shape axes, const Cells& cells) {

@@ -13,9 +13,9 @@ namespace robam {
 inline constexpr size_t kMostUnpackedBits = size_t{1} << 24;
 
 // Rows of U8 as numpy.packbits makes them of `bits > 0`: the first bit is the highest.
-Tensor PackPatterns(const Matrix<int8_t>& bits);
+Tensor PackPatterns(const PatternBits& bits);
 // Throws InputError, naming the tensor, unless it holds packed rows of that width.
-Matrix<int8_t> UnpackPatterns(const Tensor& packed, size_t width, const std::string& name);
+PatternBits UnpackPatterns(const Tensor& packed, size_t width, const std::string& name);
 
 // Grey levels and characters are kept as their symbols, and not as bits: U8 if that holds them all,
 // or else U16.

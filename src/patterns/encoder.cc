@@ -1,15 +1,18 @@
 #include "robam/encoder.h"
 
 #include <algorithm>
+#include <cstring>
 #include <stdexcept>
-#include <unordered_map>
 #include <unordered_set>
 
 #include "core/printable.h"
 #include "core/reject.h"
+#include "kernels/bits/bit_counts.h"
+#include "kernels/bits/hamming.h"
 #include "patterns/codings/codec.h"
 #include "patterns/codings/greys.h"
 #include "patterns/codings/levels.h"
+#include "patterns/pattern_index.h"
 #include "patterns/sources.h"
 
 namespace robam {
@@ -27,16 +30,16 @@ void RefuseNegatives(const Source& values, const Patterns& more, const Encoder& 
   const Levels own = Scale::Of(more.coding).levels;
   const EncoderOptions& options = encoder.options();
   if (encoder.stored() == nullptr || options.levels || options.light_ink || own == kBipolar) return;
-  const Matrix<int8_t>& stored = encoder.stored()->bits;
-  const auto ink = [](std::span<const int8_t> bits) {
-    return 1.0 * std::ranges::count(bits, 1) / bits.size();
+  const PatternBits& stored = encoder.stored()->bits;
+  const auto ink = [](const PatternBits& bits, size_t row) {
+    return 1.0 * kernels::CountOnes(bits.words().Row(row)) / bits.cols();
   };
   if (values.width() < 64) return;
   for (size_t row = 0; row < more.bits.rows(); ++row) {
-    const double share = ink(more.bits.Row(row));
+    const double share = ink(more.bits, row);
     bool opposite = std::abs(share - 0.5) > 0.15;
     for (size_t pair = 0; opposite && pair < stored.rows(); ++pair) {
-      opposite = (ink(stored.Row(pair)) - 0.5) * (share > 0.5 ? -1 : 1) > 0.05;
+      opposite = (ink(stored, pair) - 0.5) * (share > 0.5 ? -1 : 1) > 0.05;
     }
     if (!opposite) continue;
     const auto option = [&](bool negative) {
@@ -63,7 +66,12 @@ class Cutter {
         hashes_(values.rows) {}
 
   void Cut(size_t row, std::span<int8_t> bits) {
-    const std::span<const double> units = scaler_(values_.numbers(row));
+    const Numbers numbers = values_.numbers(row);
+    if (values_.bits && numbers.type == ElementType::Of<int8_t>() &&
+        std::memchr(numbers.data, 0, numbers.size) == nullptr) {
+      return numbers.CopyAs(numbers.type, bits.data());
+    }
+    const std::span<const double> units = scaler_(numbers);
     size_t crisp = 0;
     for (size_t k = 0; k < bits.size(); ++k) {
       bits[k] = static_cast<int8_t>((units[k] > 0) - (units[k] < 0) + (units[k] == 0) * tie_);
@@ -86,13 +94,12 @@ class Cutter {
   bool cut_any() const { return std::ranges::count(hashes_, 0) < std::ssize(hashes_); }
 
   // Warns, and returns the rows that became equal.
-  std::vector<std::pair<size_t, size_t>> Finish(const Matrix<int8_t>& bits) {
+  std::vector<std::pair<size_t, size_t>> Finish(const PatternBits& bits) {
     std::vector<std::pair<size_t, size_t>> merged;
     if (!cut_any()) return merged;
-    std::unordered_map<std::string_view, size_t> firsts;
+    const PatternIndex index(bits);
     for (size_t row = 0; row < bits.rows(); ++row) {
-      const size_t first =
-          firsts.try_emplace(Numbers::In(bits.Row(row)).bytes(), row).first->second;
+      const size_t first = index.FirstEqual(row);
       if (hashes_[first] != hashes_[row]) merged.emplace_back(first, row);
     }
     const auto warn = [&](size_t count, const std::string& what) {
@@ -135,18 +142,21 @@ Encoded Encoder::Encode(Source& values, const Progress& progress) const {
   }
   ValueRange range;
   const Scale scale = ChooseScale(values, *this, range, progress);
-  Encoded encoded{{.bits = {values.rows, values.width()},
-                   .shape = Squeezed(values.shape),
+  Encoded encoded{{.shape = Squeezed(values.shape),
                    .coding = CodingOf(values, *this, scale),
                    .source = values.name}};
   Cutter cutter(values, scale,
                 values.bits || (range.trits() && scale.levels == kBipolar && !options_.threshold &&
                                 values.medium != Coding::Medium::kPicture));
   const std::string stage = "reading " + values.name;
+  std::vector<int8_t> signs(values.width());
+  Matrix<uint64_t> words(values.rows, kernels::WordsFor(signs.size()));
   for (size_t row = 0; row < values.rows; ++row) {
     if (row % 64 == 0 || values.folder) progress.Step(stage, row, values.rows);
-    cutter.Cut(row, encoded.patterns.bits.Row(row));
+    cutter.Cut(row, signs);
+    kernels::PackSigns(signs, words.Row(row));
   }
+  encoded.patterns.bits = {std::move(words), signs.size()};
   encoded.patterns.coding.greys_cut = cutter.cut_any() && !options_.grey_levels;
   RefuseNegatives(values, encoded.patterns, *this);
   encoded.merged = cutter.Finish(encoded.patterns.bits);
@@ -155,20 +165,36 @@ Encoded Encoder::Encode(Source& values, const Progress& progress) const {
 
 Source Encoder::Cues(Source& values, const Progress& progress) const {
   if (!pairs_) throw std::logic_error("cues need an Encoder that was made from pairs");
-  Encoder of_cues = *this;
-  of_cues.options_.cues = true;
-  of_cues.Arrange(values);
-  if (Cells(stored()->coding).grey()) return GreyCues(values, of_cues, progress);
+  if (!options_.cues) {
+    Encoder of_cues = *this;
+    of_cues.options_.cues = true;
+    return of_cues.Cues(values, progress);
+  }
+  Arrange(values);
+  if (Cells(stored()->coding).grey()) return GreyCues(values, *this, progress);
   ValueRange range;
-  const Scale scale = ChooseScale(values, of_cues, range, progress);
+  const Scale scale = ChooseScale(values, *this, range, progress);
   // In a row of only -1, 0 and +1, 0 is unknown wherever the model's threshold lies.
   const bool may_be_masked =
       scale.levels == kBipolar && scale.threshold != 0 && !options_.threshold;
+  // Such as 0 and 1, or black and white.
+  const bool two_bytes = !range.greys && range.least >= 0 && range.most <= 255 &&
+                         range.least == std::min(scale.levels.minus, scale.levels.plus) &&
+                         range.most == std::max(scale.levels.minus, scale.levels.plus);
+  const auto plus = static_cast<uint8_t>(two_bytes ? scale.levels.plus : 0);
   Source cues = values;
   cues.dtype = "float32";
-  cues.numbers = [read = values.numbers, may_be_masked, scaler = RowScaler<float>(scale, 0),
-                  plain = RowScaler<float>({}, 0)](size_t row) mutable {
+  cues.numbers = [=, read = std::move(cues.numbers), scaler = RowScaler<float>(scale, 0),
+                  plain = RowScaler<float>({}, 0),
+                  signs = std::vector<int8_t>()](size_t row) mutable {
     const Numbers numbers = read(row);
+    if (scale.is_identity() && numbers.type == ElementType::Of<int8_t>()) return numbers;
+    if (two_bytes && numbers.type.bytes == 1) {
+      signs.resize(numbers.size);
+      std::ranges::transform(numbers.bytes(), signs.data(),
+                             [plus](uint8_t byte) -> int8_t { return byte == plus ? 1 : -1; });
+      return Numbers::In(signs);
+    }
     return Numbers::In((may_be_masked && RangeOfRow(numbers).trits() ? plain : scaler)(numbers));
   };
   return cues;

@@ -16,9 +16,9 @@ namespace {
 
 Matrix<uint16_t> SymbolsOfCells(const Patterns& patterns, const Cells& cells) {
   Matrix<uint16_t> symbols(patterns.bits.rows(), patterns.bits.cols() / cells.bits());
+  const std::span<const int8_t> signs = patterns.bits.signs().values();
   for (size_t k = 0; k < symbols.size(); ++k) {
-    const int symbol =
-        cells.SymbolOf(patterns.bits.values().subspan(k * cells.bits(), cells.bits()));
+    const int symbol = cells.SymbolOf(signs.subspan(k * cells.bits(), cells.bits()));
     if (symbol < 0) {
       Reject("{}: the bits of {} {} of pattern {} are not a code. Make them with an Encoder",
              patterns.source, cells.name(), k % symbols.cols(), k / symbols.cols());
@@ -31,7 +31,7 @@ Matrix<uint16_t> SymbolsOfCells(const Patterns& patterns, const Cells& cells) {
 // Returns what Pairs::symbols() does.
 Matrix<uint16_t> CheckPatterns(Patterns& patterns, Side side) {
   if (patterns.source.empty()) patterns.source = fmt::format("side {}", SideName(side));
-  const Matrix<int8_t>& bits = patterns.bits;
+  const PatternBits& bits = patterns.bits;
   if (bits.empty()) Reject("{} holds no patterns. Give at least one", patterns.source);
   if (bits.rows() > kMaxPairs || bits.cols() > kMaxBits) {
     Reject("{} holds {} patterns of {} bits, but the limits are {} patterns and {} bits",
@@ -47,12 +47,9 @@ Matrix<uint16_t> CheckPatterns(Patterns& patterns, Side side) {
            ShapeText(patterns.shape));
   }
   if (!cells.plain()) return SymbolsOfCells(patterns, cells);
-  const auto values = bits.values();
-  const auto bad = std::ranges::find_if(values, [](int bit) { return bit * bit != 1; });
-  if (bad != values.end()) {
-    const size_t at = bad - values.begin();
+  if (const auto at = bits.FirstBadSign()) {
     Reject("{}: bit {} of pattern {} is {}, but stored bits must be -1 or +1", patterns.source,
-           at % bits.cols(), at / bits.cols(), *bad);
+           *at % bits.cols(), *at / bits.cols(), bits.signs().data()[*at]);
   }
   return {};
 }
@@ -114,7 +111,7 @@ Pairs::Pairs(Patterns a, Patterns b, std::vector<std::string> labels) {
   if (!labels.empty() && labels.size() != count) {
     Reject("there are {} labels for {} pairs. Give one each, or none", labels.size(), count);
   }
-  // The indexes point into the patterns, so the data is built in place and never moves.
+  // An index cannot move, so the data is built in place.
   const std::shared_ptr<Data> data(
       new Data{{std::move(a), std::move(b)}, std::move(labels), std::move(symbols)});
   data_ = data;
@@ -141,7 +138,7 @@ Pairs::Pairs(Patterns a, Patterns b, std::vector<std::string> labels) {
 const Patterns& Pairs::patterns(Side side) const { return data_->patterns[side]; }
 const Matrix<uint16_t>& Pairs::symbols(Side side) const { return data_->symbols[side]; }
 const std::vector<std::string>& Pairs::labels() const { return data_->labels; }
-size_t Pairs::group(size_t pair) const { return data_->groups[pair]; }
+std::span<const uint32_t> Pairs::groups() const { return data_->groups; }
 size_t Pairs::group_count() const { return data_->group_count; }
 bool Pairs::many_to_one() const { return data_->many_to_one; }
 const PatternIndex& IndexOf(const Pairs& pairs, Side side) { return pairs.data_->index[side]; }
@@ -175,16 +172,13 @@ Side SideCalled(std::string_view key) {
 
 Pairs SelectPairs(const Pairs& pairs, std::span<const size_t> indices) {
   std::vector<std::string> labels;
+  labels.reserve(pairs.labels().empty() ? 0 : indices.size());
   for (const size_t pair : indices) {
     if (pair >= pairs.size()) Reject("there is no pair {} among the {} given", pair, pairs.size());
     if (!pairs.labels().empty()) labels.push_back(pairs.Label(pair));
   }
   const auto select = [&](const Patterns& all) {
-    Matrix<int8_t> bits(indices.size(), all.bits.cols());
-    for (size_t row = 0; row < indices.size(); ++row) {
-      std::ranges::copy(all.bits.Row(indices[row]), bits.Row(row).begin());
-    }
-    return Patterns{std::move(bits), all.shape, all.coding, all.source};
+    return Patterns{all.bits.Selected(indices), all.shape, all.coding, all.source};
   };
   return {select(pairs.patterns(Side::kA)), select(pairs.patterns(Side::kB)), std::move(labels)};
 }

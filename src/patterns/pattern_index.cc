@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <numeric>
 #include <string_view>
 
 #include "kernels/bits/bit_counts.h"
@@ -14,64 +15,69 @@
 namespace robam {
 namespace {
 
-constexpr uint32_t kEmptySlot = std::numeric_limits<uint32_t>::max();
-
-Matrix<uint64_t> PackRows(MatrixView<const int8_t> patterns) {
-  Matrix<uint64_t> words(patterns.rows(), kernels::WordsFor(patterns.cols()));
-  for (size_t i = 0; i < patterns.rows(); ++i) kernels::PackSigns(patterns.Row(i), words.Row(i));
-  return words;
+std::string_view KeyOfWords(std::span<const uint64_t> words) {
+  return {reinterpret_cast<const char*>(words.data()), words.size_bytes()};
 }
 
 }  // namespace
 
-PatternIndex::PatternIndex(MatrixView<const int8_t> patterns)
-    : patterns_(patterns),
-      words_(PackRows(patterns)),
-      table_(words_),
-      slots_(std::bit_ceil(2 * patterns.rows()), kEmptySlot) {
-  for (size_t i = 0; i < patterns.rows(); ++i) {
-    uint32_t& slot = slots_[Slot(words_.Row(i))];
-    if (slot == kEmptySlot) slot = i;
-  }
+template <typename Found>
+void PatternIndex::MakeKeys(const Found& found) const {
+  std::call_once(keys_once_, [&] {
+    const Matrix<uint64_t>& words = patterns_.words();
+    keys_ = KeyTable(words.rows());
+    for (size_t i = 0; i < words.rows(); ++i)
+      found(i, keys_.Add(i, [&](size_t row) { return KeyOfWords(words.Row(row)); }));
+  });
 }
 
-size_t PatternIndex::Slot(std::span<const uint64_t> words) const {
-  const std::string_view bytes(reinterpret_cast<const char*>(words.data()), words.size_bytes());
-  for (size_t probe = std::hash<std::string_view>{}(bytes);; ++probe) {
-    const size_t slot = probe & (slots_.size() - 1);
-    if (slots_[slot] == kEmptySlot ||
-        std::equal(words.begin(), words.end(), &words_(slots_[slot], 0))) {
-      return slot;
+PatternIndex::PatternIndex(PatternBits patterns) : patterns_(std::move(patterns)) {
+  const auto found = [&](size_t pattern, size_t first) {
+    if (first == pattern) return;
+    if (firsts_.empty()) {
+      firsts_.resize(patterns_.rows());
+      std::iota(firsts_.begin(), firsts_.end(), 0);
     }
+    firsts_[pattern] = first;
+  };
+  // The codes of labels need not be dealt to tell them apart.
+  const std::span<const uint32_t> numbers = patterns_.code_numbers();
+  if (numbers.empty()) {
+    MakeKeys(found);
+    return;
   }
+  std::vector<uint32_t> first_with(std::ranges::max(numbers) + 1, UINT32_MAX);
+  for (uint32_t i = 0; i < numbers.size(); ++i)
+    found(i, first_with[numbers[i]] = std::min(first_with[numbers[i]], i));
+}
+
+const kernels::BitTable& PatternIndex::table() const {
+  std::call_once(table_once_, [&] { table_.emplace(patterns_.words()); });
+  return *table_;
 }
 
 std::optional<size_t> PatternIndex::Find(std::span<const float> values) const {
-  Matrix<uint64_t> packed(2, words_.cols());
+  Matrix<uint64_t> packed(2, patterns_.words().cols());
   const auto known = packed.Row(1);
   if (!kernels::PackTernary(values, packed.Row(0), known)) return std::nullopt;
-  const size_t unused_bits = 64 * known.size() - values.size();
-  if (unused_bits > 0) known.back() |= ~uint64_t{0} << (64 - unused_bits);
-  if (std::ranges::any_of(known, [](uint64_t word) { return ~word != 0; })) return std::nullopt;
+  if (kernels::CountOnes(known) < std::ssize(values)) return std::nullopt;
   return FindPacked(packed.Row(0));
 }
 
 std::optional<size_t> PatternIndex::Find(std::span<const int8_t> bits) const {
   if (std::memchr(bits.data(), 0, bits.size()) != nullptr) return std::nullopt;
-  std::vector<uint64_t> words(words_.cols());
+  std::vector<uint64_t> words(patterns_.words().cols());
   kernels::PackSigns(bits, words);
   return FindPacked(words);
 }
 
 std::optional<size_t> PatternIndex::FindPacked(std::span<const uint64_t> words) const {
-  const uint32_t pattern = slots_[Slot(words)];
-  return pattern == kEmptySlot ? std::nullopt : std::optional<size_t>(pattern);
+  MakeKeys([](size_t /*pattern*/, size_t /*first*/) {});
+  return keys_.Find(KeyOfWords(words), [&](size_t row) { return KeyOfWords(Packed(row)); });
 }
 
-size_t PatternIndex::FirstEqual(size_t pattern) const { return slots_[Slot(words_.Row(pattern))]; }
-
 std::optional<Matrix<float>> PatternIndex::TernaryOverlaps(MatrixView<const float> cues) const {
-  return table_.Overlaps(cues);
+  return table().Overlaps(cues);
 }
 
 // Here and in Overlaps() both routes are exact for a -1/0/+1 cue, so it does not matter which one
@@ -79,7 +85,7 @@ std::optional<Matrix<float>> PatternIndex::TernaryOverlaps(MatrixView<const floa
 kernels::RoughProduct PatternIndex::Screen(MatrixView<const float> cues) const {
   if (auto exact = TernaryOverlaps(cues))
     return {std::move(*exact), std::vector<double>(cues.rows())};
-  std::call_once(screen_once_, [&] { for_screening_ = {patterns_, true}; });
+  std::call_once(screen_once_, [&] { for_screening_ = {patterns_.signs(), true}; });
   kernels::RoughProduct rough = kernels::RoundedProduct(cues, for_screening_);
   for (size_t cue = 0; cue < cues.rows(); ++cue) {
     if (kernels::AllTernary(cues.Row(cue))) rough.errors[cue] = 0;
@@ -89,24 +95,40 @@ kernels::RoughProduct PatternIndex::Screen(MatrixView<const float> cues) const {
 
 Matrix<float> PatternIndex::Overlaps(MatrixView<const float> cues) const {
   if (auto exact = TernaryOverlaps(cues)) return std::move(*exact);
-  std::call_once(overlap_once_, [&] { for_overlaps_ = {patterns_, true}; });
+  std::call_once(overlap_once_, [&] { for_overlaps_ = {patterns_.signs(), true}; });
   return kernels::RowProduct(cues, for_overlaps_);
 }
 
 Matrix<int32_t> PatternIndex::Distances(size_t first, size_t count) const {
-  return table_.Distances(words_.Rows(first, count));
+  return table().Distances(patterns_.words().Rows(first, count));
+}
+
+std::vector<kernels::Found> PatternIndex::Rivals(std::span<const size_t> chosen,
+                                                 std::span<const uint32_t> groups) const {
+  std::call_once(rivals_once_, [&] { rivals_ = decltype(rivals_)(patterns_.rows()); });
+  std::vector<size_t> missing;
+  std::ranges::copy_if(chosen, std::back_inserter(missing),
+                       [&](size_t pattern) { return rivals_[pattern] == 0; });
+  const Matrix<uint64_t> cues = kernels::SelectedRows(patterns_.words(), missing);
+  for (size_t k = 0; const kernels::Standing& standing : table().Standings(cues, {}, groups))
+    rivals_[missing[k++]] = std::bit_cast<uint64_t>(standing.rival);
+
+  std::vector<kernels::Found> rivals(chosen.size());
+  std::ranges::transform(chosen, rivals.begin(), [&](size_t pattern) {
+    return std::bit_cast<kernels::Found>(rivals_[pattern].load());
+  });
+  return rivals;
 }
 
 kernels::BitTable PatternIndex::TableOf(std::span<const size_t> patterns) const {
-  Matrix<uint64_t> words(patterns.size(), words_.cols());
-  for (size_t i = 0; i < patterns.size(); ++i) std::ranges::copy(Packed(patterns[i]), &words(i, 0));
-  return kernels::BitTable(words);
+  return kernels::BitTable(kernels::SelectedRows(patterns_.words(), patterns));
 }
 
 std::span<const int32_t> PatternIndex::inks() const {
   std::call_once(ink_once_, [&] {
-    const size_t count = words_.rows(), width = patterns_.cols();
-    if (width > kTextbookBits && 3.0 * kernels::CountOnes(words_.values()) > 2.0 * count * width) {
+    const size_t count = patterns_.rows(), width = patterns_.cols();
+    if (width > kTextbookBits &&
+        3.0 * kernels::CountOnes(patterns_.words().values()) > 2.0 * count * width) {
       paper_ = 1;
     }
     inks_.resize(count);
@@ -124,7 +146,7 @@ int8_t PatternIndex::paper() const {
 }
 
 Matrix<float> PatternIndex::Mix(MatrixView<const float> mixtures) const {
-  std::call_once(mix_once_, [&] { for_mixing_ = {patterns_, false}; });
+  std::call_once(mix_once_, [&] { for_mixing_ = {patterns_.signs(), false}; });
   return kernels::RowProduct(mixtures, for_mixing_);
 }
 
@@ -134,11 +156,20 @@ size_t CuesPerBatch(const Pairs& pairs) {
   return std::clamp<size_t>(kValuesPerBatch / longest, 1, 96);
 }
 
-size_t EvenBatch(const Pairs& pairs, size_t count, size_t most) {
-  const size_t threads = kernels::ThreadCount();
-  const size_t per_turn = threads * std::min(most, CuesPerBatch(pairs));
+// Some tenths of a second, after which a request to stop is answered.
+size_t CuesPerSearch(const Pairs& pairs, Side side) {
+  constexpr size_t kBitsPerSearch = size_t{1} << 36;
+  return std::clamp<size_t>(kBitsPerSearch / (pairs.size() * pairs.width(side)), 4, 256);
+}
+
+size_t EvenShare(size_t count, size_t most) {
+  const size_t threads = kernels::ThreadCount(), per_turn = threads * most;
   const size_t batches = std::max<size_t>(1, (count + per_turn - 1) / per_turn) * threads;
   return std::max<size_t>(1, (count + batches - 1) / batches);
+}
+
+size_t EvenBatch(const Pairs& pairs, size_t count, size_t most) {
+  return EvenShare(count, std::min(most, CuesPerBatch(pairs)));
 }
 
 std::vector<size_t> Best(std::span<const float> rough, double error,

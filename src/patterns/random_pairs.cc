@@ -16,11 +16,11 @@ namespace {
 Patterns DrawSide(size_t count, size_t bits, double density, Random random) {
   // Where most patterns are taken, a free one takes many draws. This bounds the time to give up.
   const double most_repeats = 1e4 + 20.0 * count;
-  Patterns side{.bits = {count, bits}, .source = "random"};
+  Matrix<int8_t> side(count, bits);
   std::unordered_set<std::string_view> seen;
   for (size_t row = 0, repeats = 0; row < count;) {
-    for (int8_t& bit : side.bits.Row(row)) bit = random.Uniform() < density ? 1 : -1;
-    if (seen.emplace(reinterpret_cast<const char*>(&side.bits(row, 0)), bits).second) {
+    for (int8_t& bit : side.Row(row)) bit = random.Uniform() < density ? 1 : -1;
+    if (seen.emplace(reinterpret_cast<const char*>(&side(row, 0)), bits).second) {
       ++row;
     } else if (++repeats > most_repeats) {
       Reject(
@@ -29,7 +29,7 @@ Patterns DrawSide(size_t count, size_t bits, double density, Random random) {
           row, bits, density, count);
     }
   }
-  return side;
+  return {.bits = std::move(side), .source = "random"};
 }
 
 }  // namespace

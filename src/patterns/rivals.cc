@@ -42,31 +42,46 @@ void VisitDistances(const Pairs& pairs, Side side, const std::vector<bool>& want
       [&](size_t done) { progress.Step("comparing patterns", done, pairs.size()); });
 }
 
+std::optional<Rival> NearestRival(const Pairs& pairs, Side side, size_t pair) {
+  const kernels::Found found = IndexOf(pairs, side).Rivals({&pair, 1}, pairs.groups()).front();
+  return found.any() ? std::optional(Rival{found.pattern, found.distance}) : std::nullopt;
+}
+
 std::vector<std::optional<Rival>> NearestRivals(const Pairs& pairs, Side side,
-                                                const Progress& progress) {
+                                                const Progress& progress,
+                                                const std::vector<bool>& wanted) {
+  std::vector<size_t> chosen;
+  for (size_t pair = 0; pair < pairs.size(); ++pair) {
+    if (wanted.empty() || wanted[pair]) chosen.push_back(pair);
+  }
   std::vector<std::optional<Rival>> rivals(pairs.size());
-  const std::vector<bool> all(pairs.size(), true);
-  VisitDistances(pairs, side, all, progress, [&](size_t first, const Matrix<int32_t>& distances) {
-    for (size_t row = 0; row < distances.rows(); ++row) {
-      rivals[first + row] = NearestRival(pairs, first + row, distances.Row(row));
-    }
-  });
+  kernels::ParallelFor(
+      chosen.size(), EvenShare(chosen.size(), CuesPerSearch(pairs, side)),
+      [&](size_t begin, size_t end) {
+        const std::span<const size_t> some(&chosen[begin], end - begin);
+        for (size_t k = 0; const auto found : IndexOf(pairs, side).Rivals(some, pairs.groups())) {
+          if (found.any()) rivals[some[k]] = {found.pattern, found.distance};
+          ++k;
+        }
+      },
+      [&](size_t done) { progress.Step("comparing patterns", done, chosen.size()); });
   return rivals;
 }
 
 std::vector<size_t> FlipsTowardsRival(const Pairs& pairs, Side from, size_t pair) {
-  const auto rival = NearestRival(pairs, pair, IndexOf(pairs, from).Distances(pair, 1).values());
+  const auto rival = NearestRival(pairs, from, pair);
   if (!rival) return {};
-  const Matrix<int8_t>& bits = pairs.bits(from);
+  const PatternBits& bits = pairs.patterns(from).bits;
   const Cells cells(pairs, from);
-  return cells.FlipsTowards(bits.Row(pair), bits.Row(rival->pair),
+  return cells.FlipsTowards(bits.Signs(pair), bits.Signs(rival->pair),
                             cells.UnitsWithin(FlipsBeforeTie(rival, bits.cols()), bits.cols()) + 1);
 }
 
 Pairs WithTextAsBits(const Pairs& pairs) {
   if (Cells(pairs, Side::kA).ordered() && Cells(pairs, Side::kB).ordered()) return pairs;
   const auto as_bits = [&](Side side) {
-    return Cells(pairs, side).ordered() ? pairs.patterns(side) : Patterns{pairs.bits(side)};
+    return Cells(pairs, side).ordered() ? pairs.patterns(side)
+                                        : Patterns{pairs.patterns(side).bits};
   };
   return {as_bits(Side::kA), as_bits(Side::kB), pairs.labels()};
 }

@@ -27,9 +27,13 @@ void VisitDistances(const Pairs& pairs, Side side, const std::vector<bool>& want
                     const Progress& progress,
                     const std::function<void(size_t, const Matrix<int32_t>&)>& visit);
 
-// For every pair. Empty entries mean that all pairs are in one group.
+// These two search once for each pair, and the pairs keep what was found. A pair has no rival if
+// all are in one group.
+std::optional<Rival> NearestRival(const Pairs& pairs, Side side, size_t pair);
+// An entry for every pair, but filled only where `wanted`, if that is given.
 std::vector<std::optional<Rival>> NearestRivals(const Pairs& pairs, Side side,
-                                                const Progress& progress = {});
+                                                const Progress& progress = {},
+                                                const std::vector<bool>& wanted = {});
 
 // A cue stays strictly nearer its own pattern until it is half way to the rival.
 inline int FlipsBeforeTie(const std::optional<Rival>& rival, size_t width) {

@@ -95,7 +95,7 @@ std::string Source::Place(size_t row, std::optional<size_t> index) const {
   const std::string where = rows == 1 ? name
                             : names   ? fmt::format("{}, {}", name, Quoted(names(row)))
                                       : fmt::format("{}, row {}", name, row);
-  return index ? fmt::format("{}, index {}", where, *index) : where;
+  return index ? fmt::format("{}, {} {}", where, bits ? "bit" : "index", *index) : where;
 }
 
 Source SourceOf(const ArrayView& array, std::string name) {

@@ -1,10 +1,16 @@
 #include "robam/classify.h"
 
 #include <algorithm>
+#include <atomic>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
 #include "core/reject.h"
+#include "kernels/threads/parallel.h"
+#include "patterns/pattern_index.h"
+#include "recall/crisp_lookup.h"
+#include "recall/recall_options.h"
 #include "robam/cells.h"
 
 namespace robam {
@@ -25,9 +31,14 @@ size_t PairWithNearestCode(const Pairs& pairs, std::span<const int8_t> state, si
   return best.second;
 }
 
+// Otherwise a lookup's answer is the nearest pattern's, whatever the outcome.
+bool MayRepair(const Pairs& pairs, const RecallOptions& options) {
+  return !options.plain && (Cells(pairs, Side::kA).grey() || IsRepairable(pairs, Side::kA));
+}
+
 }  // namespace
 
-std::vector<std::optional<size_t>> Classify(const Model& model, MatrixView<const float> cues,
+std::vector<std::optional<size_t>> Classify(const Model& model, const CueSet& cues,
                                             RecallOptions options, const Progress& progress) {
   const Pairs& pairs = model.pairs();
   if (pairs.patterns(Side::kB).coding.medium != Coding::Medium::kLabels) {
@@ -38,31 +49,39 @@ std::vector<std::optional<size_t>> Classify(const Model& model, MatrixView<const
     Reject("max-distance is {}, but must be at least 0", *max_distance);
   }
   options.keep_refused_states = true;
-  // A proof changes an answer only by keeping it from repair, and shared labels make proofs dear.
-  if (options.plain && pairs.many_to_one()) options.use_certificate = false;
+  // A proof changes an answer only by keeping it from repair, so most need none.
+  if (!MayRepair(pairs, options) && IsPlainLookup(model.memory())) options.use_certificate = false;
 
-  const Cells cells(pairs, Side::kA);
-  const size_t width = pairs.width(Side::kA);
-  const size_t at_once = std::max<size_t>(256, (size_t{1} << 23) / width);
-  std::vector<std::optional<size_t>> chosen;
-  for (size_t first = 0; first < cues.rows(); first += at_once) {
-    MatrixView<const float> batch = cues.Rows(first, std::min(at_once, cues.rows() - first));
-    Matrix<float> spelled;
-    if (!cells.plain() && cues.cols() * cells.bits() == width) {
-      batch = spelled = cells.SpellRows<float>(batch);
-    }
-    const Progress within{[&](std::string_view stage, double done, double /*total*/) {
-                            progress.Step(stage, first + std::min<double>(done, batch.rows()),
-                                          cues.rows());
-                          },
-                          progress.stop_requested};
-    const Recalled recalled = Recall(model, {.a = batch}, options, within);
-    for (size_t row = 0; row < batch.rows(); ++row) {
-      const RecallResult& result = recalled.results[row];
-      const size_t pair = PairWithNearestCode(pairs, recalled.states.b.Row(row), result.nearest);
-      const bool far = max_distance && (pair != result.nearest || result.distance > *max_distance);
-      chosen.push_back(far ? std::nullopt : std::optional(pair));
-    }
+  const size_t count = CheckRecall(model, {.a = cues}, options);
+  const auto unless_far = [&](size_t pair, double distance) {
+    return distance > max_distance.value_or(distance) ? std::nullopt : std::optional(pair);
+  };
+  std::vector<std::optional<size_t>> chosen(count);
+  if (IsPlainLookup(model.memory()) && !MayRepair(pairs, options)) {
+    std::atomic<bool> all_crisp = true;
+    kernels::ParallelFor(
+        count, EvenShare(count, CuesPerSearch(pairs, Side::kA)),
+        [&](size_t begin, size_t end) {
+          const auto crisp = all_crisp ? cues.Crisp(begin, end - begin) : std::nullopt;
+          if (!crisp) {
+            all_crisp = false;
+            return;
+          }
+          for (const auto [pair, distance] : NearestPairs(pairs, Side::kA, *crisp))
+            chosen[begin++] = unless_far(pair, distance);
+        },
+        [&](size_t done) { progress.Step("recalling", done, count); });
+    if (all_crisp) return chosen;
+  }
+
+  const CompactlyRecalled recalled = RecallCompactly(model, {.a = cues}, options, progress);
+  for (size_t cue = 0; cue < count; ++cue) {
+    const RecallResult& result = recalled.results[cue];
+    const bool settled = result.index || IsPlainLookup(model.memory());
+    const size_t pair =
+        settled ? result.nearest
+                : PairWithNearestCode(pairs, recalled.State(pairs, Side::kB, cue), result.nearest);
+    chosen[cue] = unless_far(pair, pair == result.nearest ? result.distance : INFINITY);
   }
   return chosen;
 }

@@ -10,6 +10,7 @@ namespace robam {
 
 // A cue's signs.
 struct PackedCue {
+  PackedCue() = default;
   explicit PackedCue(std::span<const float> cue);
 
   PackedBits positive, known;

@@ -8,6 +8,7 @@
 #include "recall/cue_distances.h"
 #include "recall/damage_structure.h"
 #include "recall/explain.h"
+#include "recall/radius.h"
 #include "recall/resemblance.h"
 #include "recall/rounds.h"
 #include "robam/cells.h"
@@ -32,12 +33,6 @@ std::vector<int8_t> Negative(std::span<const int8_t> bits) {
   return negative;
 }
 
-// Proving one pair of a lookup costs one search, and proving all of them as many as it has pairs.
-bool ProvesOnNeed(const Model& model, bool both_sides) {
-  return !model.certified() && model.memory().is_lookup() && !model.pairs().many_to_one() &&
-         !both_sides;
-}
-
 // How a cue stands to a pattern, from worst to best.
 enum class Fit {
   kChance,       // No more alike than chance would make them.
@@ -60,10 +55,9 @@ class Diagnosis {
         result_(answers.results[row]),
         distances_(pairs_, cues, row) {}
 
-  // `flips` are those of the answer, if the whole certificate is not at hand.
-  void Run(std::optional<int> flips) {
+  void Run() {
     Measure(distances_, cues_, row_);
-    result_.guaranteed = options_.use_certificate && IsGuaranteed(flips);
+    result_.guaranteed = options_.use_certificate && IsGuaranteed();
     // With no rival the radius takes in every cue, so there it says nothing about a match.
     if (!result_.guaranteed || pairs_.group_count() == 1) {
       if (IsNegative()) {
@@ -82,6 +76,10 @@ class Diagnosis {
   }
 
  private:
+  std::vector<int8_t> SignsOf(Side side, size_t pair) const {
+    return pairs_.patterns(side).bits.Signs(pair);
+  }
+
   // Fills in all that follows from the answer, or from having none.
   void Measure(CueDistances& distances, std::span<const ScreenedCues> cues, size_t row) {
     result_.nearest = result_.index ? *result_.index : distances.Nearest();
@@ -98,7 +96,10 @@ class Diagnosis {
   void Refuse(Outcome outcome) {
     // A state that is itself a stored pair's negative cannot be taken for an answer.
     if (!options_.keep_refused_states && (result_.index || outcome == Outcome::kNoMatch)) {
-      for (const Side side : kSides) std::ranges::fill(answers_.states[side].Row(row_), 0);
+      answers_.other_states[row_] = {};
+    } else if (result_.index) {
+      answers_.SetStates(row_, SignsOf(Side::kA, *result_.index),
+                         SignsOf(Side::kB, *result_.index));
     }
     result_.outcome = outcome;
     result_.guaranteed = false;
@@ -106,17 +107,19 @@ class Diagnosis {
   }
 
   // A cue within some pair's radius ends on that pair's partner, so only those pairs are tried.
-  bool IsGuaranteed(std::optional<int> flips) const {
+  bool IsGuaranteed() const {
     if (!result_.index) return false;
-    if (!pairs_.many_to_one()) return IsCoveredBy(*result_.index, flips);
+    if (!pairs_.many_to_one()) return IsCoveredBy(*result_.index);
     return std::ranges::any_of(pairs_.Members(*result_.index),
-                               [&](size_t member) { return IsCoveredBy(member, flips); });
+                               [&](size_t member) { return IsCoveredBy(member); });
   }
 
-  bool IsCoveredBy(size_t pair, std::optional<int> flips) const {
+  bool IsCoveredBy(size_t pair) const {
     const auto radius = [&](Side side) { return model_.certificate().from[side].flips[pair]; };
     if (cues_.size() == 1) {
-      if (!distances_.IsWithin(pair, flips ? *flips : radius(cues_.front().side))) return false;
+      const auto is_within = [&](int flips) { return distances_.IsWithin(pair, flips); };
+      if (!IsWithinRadius(model_, cues_.front().side, pair, result_.runner_up, is_within))
+        return false;
     } else {
       if (!distances_.IsWithin(pair, model_.certificate().LeastFlips())) return false;
       // The least flips leave labels out, so the wrong label could lie within them.
@@ -129,7 +132,7 @@ class Diagnosis {
     // A blank page can lie within the radius of a sparse pattern, yet it says nothing.
     return std::ranges::any_of(cues_, [&](const ScreenedCues& side) {
       const auto cue = side.values.Row(row_);
-      return HasKnownBit(cue) && !IsBlankBeside(cue, pairs_.bits(side.side).Row(pair));
+      return HasKnownBit(cue) && !IsBlankBeside(cue, SignsOf(side.side, pair));
     });
   }
 
@@ -137,7 +140,7 @@ class Diagnosis {
     bool negative = false;
     for (const ScreenedCues& side : cues_) {
       if (!HasKnownBit(side.values.Row(row_))) continue;
-      negative = IsClearlyNegative(side.clamped.Row(row_), pairs_.bits(side.side),
+      negative = IsClearlyNegative(side.clamped.Row(row_), pairs_.patterns(side.side).bits,
                                    side.overlaps.values.Row(row_), Cells(pairs_, side.side).bits());
       if (!negative) break;
     }
@@ -166,7 +169,7 @@ class Diagnosis {
     const double candidates = 1.0 * pairs_.size() * side.patterns.pose_count();
     // The signs nearly always settle it; real values say more.
     if (!BeatsChance(damage.likeness, size, candidates) &&
-        !(cells.plain() && Resembles(cue, pairs_.bits(side.side).Row(pair), candidates)) &&
+        !(cells.plain() && Resembles(cue, SignsOf(side.side, pair), candidates)) &&
         !side.patterns.index().Find(cue)) {
       return Fit::kChance;
     }
@@ -217,8 +220,7 @@ class Diagnosis {
     result_.outcome = Outcome::kStored;
     result_.index = source.pair;
     result_.rounds = 1;
-    for (const Side side : kSides)
-      answers_.SetState(side, row_, pairs_.bits(side).Row(source.pair));
+    answers_.other_states[row_] = {};
     if (options_.trace) {
       PerSide<Matrix<float>> start;
       start[from] = Matrix<float>::From(pairs_.bits(from).Rows(source.pair, 1));
@@ -270,23 +272,10 @@ RecallResult NameState(const Pairs& pairs, Settled& settled, size_t row) {
   return result;
 }
 
-void PrepareProofs(const Model& model, bool both_sides, const Progress& progress) {
-  model.stored(progress);
-  if (!ProvesOnNeed(model, both_sides)) model.certificate(progress);
-}
-
 void Diagnose(const Model& model, const RecallOptions& options, std::span<ScreenedCues> cues,
               const Answers& answers) {
-  std::vector<int> flips;
-  if (options.use_certificate && ProvesOnNeed(model, cues.size() == 2)) {
-    std::vector<size_t> answered;
-    for (const RecallResult& result : answers.results) answered.push_back(result.index.value_or(0));
-    flips = model.ProvedFlips(answered, cues.front().side);
-  }
-  for (size_t row = 0; row < answers.results.size(); ++row) {
-    Diagnosis(model, options, cues, answers, row)
-        .Run(flips.empty() ? std::nullopt : std::optional(flips[row]));
-  }
+  for (size_t row = 0; row < answers.results.size(); ++row)
+    Diagnosis(model, options, cues, answers, row).Run();
 }
 
 }  // namespace robam

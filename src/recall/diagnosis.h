@@ -13,16 +13,17 @@ namespace robam {
 // Where a batch's answers go.
 struct Answers {
   std::span<RecallResult> results;
-  PerSide<MatrixView<int8_t>> states;
+  std::span<std::vector<int8_t>> other_states;  // As in CompactlyRecalled.
 
   void Take(size_t row, RecallResult result, const Settled& run, size_t run_row) const {
     results[row] = std::move(result);
-    for (const Side side : kSides) SetState(side, row, run.states[side].Row(run_row));
+    if (!results[row].index) SetStates(row, run.states.a.Row(run_row), run.states.b.Row(run_row));
   }
 
-  // std::ranges::copy would go byte by byte.
-  void SetState(Side side, size_t row, std::span<const int8_t> bits) const {
-    std::copy_n(bits.data(), bits.size(), &states[side](row, 0));
+  void SetStates(size_t row, std::span<const int8_t> a, std::span<const int8_t> b) const {
+    other_states[row].resize(a.size() + b.size());
+    // std::ranges::copy would go byte by byte.
+    std::copy_n(b.data(), b.size(), std::copy_n(a.data(), a.size(), other_states[row].data()));
   }
 };
 
@@ -34,8 +35,5 @@ RecallResult NameState(const Pairs& pairs, Settled& settled, size_t row);
 // `cues` for each side that was given.
 void Diagnose(const Model& model, const RecallOptions& options, std::span<ScreenedCues> cues,
               const Answers& answers);
-
-// Makes the proofs that Diagnose would otherwise make on a thread that cannot report progress.
-void PrepareProofs(const Model& model, bool both_sides, const Progress& progress);
 
 }  // namespace robam

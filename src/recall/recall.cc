@@ -1,41 +1,25 @@
 #include "robam/recall.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <atomic>
 #include <numeric>
 
-#include "core/reject.h"
 #include "kernels/large_matrix.h"
 #include "kernels/threads/parallel.h"
 #include "memory/lookup/lookup.h"
 #include "patterns/pattern_index.h"
+#include "recall/crisp_lookup.h"
 #include "recall/diagnosis.h"
+#include "recall/radius.h"
+#include "recall/recall_options.h"
 #include "recall/rounds.h"
 #include "robam/cells.h"
 #include "robam/limits.h"
 
 namespace robam {
 namespace {
-
-void CheckRecallOptions(const Pairs& pairs, const RecallOptions& options) {
-  for (const auto& [name, distance] :
-       {std::pair("max-distance", options.max_distance), std::pair("within", options.within)}) {
-    if (distance && !(*distance >= 0)) Reject("{} is {}, but must be at least 0", name, *distance);
-  }
-  if (options.top == 0) Reject("top is 0, but must be at least 1");
-  if (!options.max_shift) return;
-  if (*options.max_shift < 0 || *options.max_shift > kMaxShift) {
-    Reject("max-shift is {}, but must be from 0 to {}", *options.max_shift, kMaxShift);
-  }
-  if (options.plain) Reject("plain recall tries no shifts. Leave out max-shift or plain");
-  if (*options.max_shift > 0 && !IsRepairable(pairs, Side::kA) && !IsRepairable(pairs, Side::kB)) {
-    Reject(
-        "max-shift needs a side with rows and columns and over {} bits, but the sides are {} and "
-        "{}. Leave it out, or train on pictures or with --size",
-        kTextbookBits, ShapeText(pairs.patterns(Side::kA).shape),
-        ShapeText(pairs.patterns(Side::kB).shape));
-  }
-}
 
 // A label that many patterns share cannot choose between them, so side A's own state does. Returns
 // nothing if `b` is equally near two labels.
@@ -69,7 +53,7 @@ Settled SettleModel(const Model& model, PerSide<Matrix<float>> start, Side first
     std::optional<size_t> pair;
     if (from == Side::kB && pairs.many_to_one()) {
       pair = NearestMember(pairs, model.memory().poses(), state.a, state.b);
-    } else if (!options.trace && options.use_certificate) {
+    } else if (!options.trace && options.use_certificate && !IsPlainLookup(model.memory())) {
       pair = IndexOf(pairs, from).Find(state[from]);
       if (pair && !model.Stored(*pair)) pair.reset();
     }
@@ -97,8 +81,6 @@ std::vector<size_t> AnswerByLookup(const Pairs& pairs, const ScreenedCues& cues,
       continue;
     }
     answers.results[row] = {.outcome = Outcome::kStored, .index = nearest.front(), .rounds = 1};
-    for (const Side side : kSides)
-      answers.SetState(side, row, pairs.bits(side).Row(nearest.front()));
   }
   return tied_rows;
 }
@@ -144,9 +126,36 @@ void RecallFromBothSides(const Model& model, const Cues& cues, const RecallOptio
     for (const Side side : kSides) {
       for (size_t k = 0; k < cues[side].cols(); ++k) {
         if (runs.a.states[side](row, k) != runs.b.states[side](row, k))
-          answers.states[side](row, k) = 0;
+          runs.a.states[side](row, k) = 0;
       }
     }
+    answers.SetStates(row, runs.a.states.a.Row(row), runs.a.states.b.Row(row));
+  }
+}
+
+// The whole way for some cues, given by their numbers in rising order.
+void RecallInFull(const Model& model, const PerSide<CueSet>& cues, std::span<const size_t> numbers,
+                  const RecallOptions& options, CompactlyRecalled& recalled) {
+  PerSide<Matrix<float>> rooms;
+  std::vector<ScreenedCues> batch;
+  for (const Side side : kSides) {
+    if (cues[side].empty()) continue;
+    // Cues that were picked out are crisp, so no message needs their numbers.
+    batch.emplace_back(PosedPatterns(model.pairs(), side, model.memory().poses()),
+                       cues[side].Floats(numbers, rooms[side]), numbers.front());
+  }
+  CompactlyRecalled own{std::vector<RecallResult>(numbers.size()),
+                        std::vector<std::vector<int8_t>>(numbers.size())};
+  const Answers answers{own.results, own.other_states};
+  if (batch.size() == 1) {
+    RecallFromOneSide(model, batch[0], options, answers);
+  } else {
+    RecallFromBothSides(model, {batch[0].values, batch[1].values}, options, answers);
+  }
+  Diagnose(model, options, batch, answers);
+  for (size_t row = 0; row < numbers.size(); ++row) {
+    recalled.results[numbers[row]] = std::move(own.results[row]);
+    recalled.other_states[numbers[row]] = std::move(own.other_states[row]);
   }
 }
 
@@ -163,53 +172,78 @@ bool IsRepairable(const Pairs& pairs, Side side) {
          pairs.width(side) / Cells(pairs, side).bits() > kTextbookBits;
 }
 
-Recalled Recall(const Model& model, const Cues& cues, const RecallOptions& options,
-                const Progress& progress) {
-  const Pairs& pairs = model.pairs();
-  const size_t count = CheckSettling(model.memory(), cues, options.max_rounds);
-  CheckRecallOptions(pairs, options);
-  const size_t a_bits = pairs.width(Side::kA), b_bits = pairs.width(Side::kB);
-  const size_t listed = options.within ? 0 : std::min(options.top.value_or(0), pairs.size());
-  RequireMemory(1.0 * count * (a_bits + b_bits + sizeof(RecallResult) + listed * sizeof(Neighbour)),
-                fmt::format("recalling {} cues at once", count));
-  Recalled recalled{std::vector<RecallResult>(count)};
-  kernels::ParallelFor(2, count < 1000 ? 2 : 1, [&](size_t begin, size_t end) {
-    for (const Side side : std::span(kSides).subspan(begin, end - begin)) {
-      recalled.states[side] = kernels::LargeMatrix<int8_t>(count, pairs.width(side));
-    }
+std::vector<int8_t> CompactlyRecalled::State(const Pairs& pairs, Side side, size_t cue) const {
+  if (const auto pair = results.at(cue).index) return pairs.patterns(side).bits.Signs(*pair);
+  if (other_states[cue].empty()) return std::vector<int8_t>(pairs.width(side));
+  const int8_t* first = other_states[cue].data() + (side == Side::kA ? 0 : pairs.width(Side::kA));
+  return {first, first + pairs.width(side)};
+}
+
+Matrix<int8_t> CompactlyRecalled::States(const Pairs& pairs, Side side) const {
+  const size_t width = pairs.width(side);
+  RequireMemory(1.0 * results.size() * width, fmt::format("the states of {} cues", results.size()));
+  Matrix<int8_t> states = kernels::LargeMatrix<int8_t>(results.size(), width);
+  kernels::ParallelFor(results.size(), 1024, [&](size_t begin, size_t end) {
+    for (size_t cue = begin; cue < end; ++cue)
+      std::copy_n(State(pairs, side, cue).data(), width, &states(cue, 0));
   });
-  if (options.use_certificate) PrepareProofs(model, !cues.a.empty() && !cues.b.empty(), progress);
+  return states;
+}
+
+CompactlyRecalled RecallCompactly(const Model& model, const PerSide<CueSet>& cues,
+                                  const RecallOptions& options, const Progress& progress) {
+  const Pairs& pairs = model.pairs();
+  const size_t count = CheckRecall(model, cues, options);
+  const size_t listed = options.within ? 0 : std::min(options.top.value_or(0), pairs.size());
+  const size_t state =
+      model.memory().is_lookup() ? 0 : pairs.width(Side::kA) + pairs.width(Side::kB);
+  RequireMemory(1.0 * count * (state + sizeof(RecallResult) + listed * sizeof(Neighbour)),
+                fmt::format("recalling {} cues at once", count));
+  CompactlyRecalled recalled{std::vector<RecallResult>(count),
+                             std::vector<std::vector<int8_t>>(count)};
+  const Side side = cues.a.empty() ? Side::kB : Side::kA;
+  const bool both_sides = !cues[Opposite(side)].empty();
+  if (options.use_certificate) PrepareProofs(model, both_sides, progress);
   std::atomic<size_t> neighbours = 0;
 
   // Lookup has no weights to share between many cues, and these few stay in the cache.
   constexpr size_t kCuesPerLookup = 36;
+  const size_t in_full = model.memory().is_lookup() ? kCuesPerLookup : SIZE_MAX;
+  const bool try_crisp = !both_sides && SuitsCrispLookup(model, side, options);
   kernels::ParallelFor(
-      count, EvenBatch(pairs, count, model.memory().is_lookup() ? kCuesPerLookup : SIZE_MAX),
+      count,
+      try_crisp ? EvenShare(count, CuesPerSearch(pairs, side)) : EvenBatch(pairs, count, in_full),
       [&](size_t begin, size_t end) {
-        const size_t rows = end - begin;
-        std::vector<ScreenedCues> batch;
-        for (const Side side : kSides) {
-          if (cues[side].empty()) continue;
-          batch.emplace_back(PosedPatterns(pairs, side, model.memory().poses()),
-                             cues[side].Rows(begin, rows), begin);
-        }
-        const Answers answers{
-            std::span(recalled.results).subspan(begin, rows),
-            {recalled.states.a.Rows(begin, rows), recalled.states.b.Rows(begin, rows)}};
-        if (batch.size() == 1) {
-          RecallFromOneSide(model, batch[0], options, answers);
+        const std::span<RecallResult> results(&recalled.results[begin], end - begin);
+        std::vector<size_t> left;
+        if (const auto crisp = try_crisp ? cues[side].Crisp(begin, end - begin) : std::nullopt) {
+          left = AnswerPlainCues(model, side, *crisp, options, results);
+          for (size_t& row : left) row += begin;
         } else {
-          RecallFromBothSides(model, {batch[0].values, batch[1].values}, options, answers);
+          left.resize(end - begin);
+          std::iota(left.begin(), left.end(), begin);
         }
-        Diagnose(model, options, batch, answers);
+        kernels::ParallelFor(
+            left.size(), std::min(in_full, try_crisp ? CuesPerBatch(pairs) : end - begin),
+            [&](size_t first, size_t last) {
+              RecallInFull(model, cues, {&left[first], last - first}, options, recalled);
+            });
         if (!options.within) return;
         // Their number is not known beforehand, so there must always be room for as many again.
-        for (const RecallResult& result : answers.results) neighbours += result.neighbours.size();
+        for (const RecallResult& result : results) neighbours += result.neighbours.size();
         RequireMemory(1.0 * neighbours * sizeof(Neighbour),
                       "listing more neighbours within that distance");
       },
       [&](size_t done) { progress.Step("recalling", done, count); });
   return recalled;
+}
+
+Recalled Recall(const Model& model, const Cues& cues, const RecallOptions& options,
+                const Progress& progress) {
+  CompactlyRecalled recalled = RecallCompactly(model, {cues.a, cues.b}, options, progress);
+  PerSide<Matrix<int8_t>> states{recalled.States(model.pairs(), Side::kA),
+                                 recalled.States(model.pairs(), Side::kB)};
+  return {std::move(recalled.results), std::move(states)};
 }
 
 }  // namespace robam

@@ -2,7 +2,42 @@
 
 #include <fmt/core.h>
 
+#include "core/reject.h"
+#include "patterns/pattern_index.h"
+#include "recall/rounds.h"
+
 namespace robam {
+namespace {
+
+void CheckRecallOptions(const Pairs& pairs, const RecallOptions& options) {
+  for (const auto& [name, distance] :
+       {std::pair("max-distance", options.max_distance), std::pair("within", options.within)}) {
+    if (distance && !(*distance >= 0)) Reject("{} is {}, but must be at least 0", name, *distance);
+  }
+  if (options.top == 0) Reject("top is 0, but must be at least 1");
+  if (!options.max_shift) return;
+  if (*options.max_shift < 0 || *options.max_shift > kMaxShift) {
+    Reject("max-shift is {}, but must be from 0 to {}", *options.max_shift, kMaxShift);
+  }
+  if (options.plain) Reject("plain recall tries no shifts. Leave out max-shift or plain");
+  if (*options.max_shift > 0 && !IsRepairable(pairs, Side::kA) && !IsRepairable(pairs, Side::kB)) {
+    Reject(
+        "max-shift needs a side with rows and columns and over {} bits, but the sides are {} and "
+        "{}. Leave it out, or train on pictures or with --size",
+        kTextbookBits, ShapeText(pairs.patterns(Side::kA).shape),
+        ShapeText(pairs.patterns(Side::kB).shape));
+  }
+}
+
+}  // namespace
+
+size_t CheckRecall(const Model& model, const PerSide<CueSet>& cues, const RecallOptions& options) {
+  const Cues shapes{{nullptr, cues.a.size(), cues.a.width()},
+                    {nullptr, cues.b.size(), cues.b.width()}};
+  const size_t count = CheckSettling(model.memory(), shapes, options.max_rounds);
+  CheckRecallOptions(model.pairs(), options);
+  return count;
+}
 
 std::vector<OptionSpec> WithAnswerOptions(std::vector<OptionSpec> others) {
   others.insert(
@@ -50,6 +85,7 @@ RecallOptions RecallOptionsIn(const Options& given) {
 }
 
 RecallOptions RecallOptionsOf(const Settings& settings) {
+  if (settings.empty()) return {};
   return RecallOptionsIn({"recall", RecallOptionSpecs(), settings});
 }
 

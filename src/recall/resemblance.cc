@@ -64,12 +64,14 @@ bool IsBlankBeside(std::span<const float> cue, std::span<const int8_t> pattern) 
   return cue.size() >= kLeastBitsInAPage && KnownValuesEqual(cue) && !KnownValuesEqual(pattern);
 }
 
-bool IsClearlyNegative(std::span<const float> cue, const Matrix<int8_t>& patterns,
+bool IsClearlyNegative(std::span<const float> cue, const PatternBits& patterns,
                        std::span<const float> overlaps, size_t cell_bits) {
   const kernels::Range range = kernels::RangeOf(overlaps);
   if (-range.lowest <= range.highest) return false;
-  const auto farthest = patterns.Row(std::ranges::find(overlaps, range.lowest) - overlaps.begin());
-  const auto nearest = patterns.Row(std::ranges::find(overlaps, range.highest) - overlaps.begin());
+  const auto farthest =
+      patterns.Signs(std::ranges::find(overlaps, range.lowest) - overlaps.begin());
+  const auto nearest =
+      patterns.Signs(std::ranges::find(overlaps, range.highest) - overlaps.begin());
   if (cue.size() / cell_bits <= kTextbookBits) {
     // Most bits are known, and the negative is over four times nearer than any pattern.
     const size_t unknown = std::count(cue.begin(), cue.end(), 0.0f);

@@ -21,7 +21,7 @@ bool IsBlankBeside(std::span<const float> cue, std::span<const int8_t> pattern);
 
 // Whether the cue is clearly the negative of one of `patterns`, and none of them. `overlaps` holds
 // its overlap with each, and its values lie within -1..+1.
-bool IsClearlyNegative(std::span<const float> cue, const Matrix<int8_t>& patterns,
+bool IsClearlyNegative(std::span<const float> cue, const PatternBits& patterns,
                        std::span<const float> overlaps, size_t cell_bits);
 
 }  // namespace robam

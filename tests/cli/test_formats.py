@@ -213,10 +213,10 @@ def memory_cap(size):
 
 @pytest.mark.unsanitized
 def test_input_too_large_for_memory_is_refused_with_its_estimate(robam):
-    # A sparse file: 3 GB of patterns that take no room on the disk.
-    np.lib.format.open_memmap("a.npy", "w+", np.uint8, (3000, 1_000_000))
+    # A sparse file: 12 GB of patterns that take no room on the disk.
+    np.lib.format.open_memmap("a.npy", "w+", np.uint8, (12_000, 1_000_000))
     message = robam.error("train", "a.npy", "-o", "m.safetensors", **memory_cap(2 << 30))
-    assert "3000 patterns of 1000000 bits from a.npy" in message
+    assert "12000 patterns of 1000000 bits from a.npy" in message
     assert "3.0 GB" in message
     assert not Path("m.safetensors").exists()
 

@@ -106,10 +106,11 @@ Pairs FewSmallPairs(std::mt19937_64& random) {
     std::iota(codes.begin(), codes.end(), 0);
     std::ranges::shuffle(codes, random);
     if (repeat) codes[count - 1] = codes[0];
-    sides[side].bits = {count, bits};
+    Matrix<int8_t> signs(count, bits);
     for (size_t i = 0; i < count * bits; ++i) {
-      sides[side].bits.data()[i] = codes[i / bits] >> i % bits & 1 ? 1 : -1;
+      signs.data()[i] = codes[i / bits] >> i % bits & 1 ? 1 : -1;
     }
+    sides[side].bits = signs;
   }
   return {sides.a, sides.b};
 }

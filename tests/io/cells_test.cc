@@ -52,7 +52,7 @@ TEST(Cells, EveryWrongOrUnknownCharacterCostsOneUnit) {
 }
 
 TEST(Cells, PairsRefuseBitsThatSpellNoLevel) {
-  const Patterns side{{1, 2, std::vector<int8_t>{-1, 1}}, {1}, {.grey_levels = 3}};
+  const Patterns side{Matrix<int8_t>(1, 2, {-1, 1}), {1}, {.grey_levels = 3}};
   EXPECT_THROW(Pairs(side, side), InputError);
 }
 
@@ -63,9 +63,9 @@ TEST(Cells, AWordRecallsItsGreys) {
                     Encoder({.grey_levels = 5}).Encode(b).patterns);
   Source given = SourceOf(std::vector<std::string>{"h?rsa"}, "cue");
   const Source cues = Encoder(pairs, Side::kA).Cues(given);
-  const auto* bits = static_cast<const float*>(cues.numbers(0).data);
-  const Recalled recalled =
-      Recall(Train(pairs, {.method = "exponential"}), {.a = {bits, 1, cues.width()}});
+  Matrix<float> bits(1, cues.width());
+  cues.numbers(0).CopyAs(ElementType::Of<float>(), bits.data());
+  const Recalled recalled = Recall(Train(pairs, {.method = "exponential"}), {.a = bits});
   EXPECT_EQ(recalled.results[0].distance, 2);
   EXPECT_TRUE(recalled.results[0].guaranteed);
   const Source answer = Encoder(pairs, Side::kB).Decode(SourceOf(recalled.states.b.View()));

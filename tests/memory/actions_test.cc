@@ -72,8 +72,9 @@ Pairs LabelledPatterns() {
   for (size_t k = 0; k < 600; ++k)
     bits(3, k) = static_cast<int8_t>(k < 229 ? -bits(2, k) : bits(2, k));
   const std::vector<std::string> labels = {"p", "q", "r", "s"};
-  return {
-      {bits}, {.bits = LabelCodes(labels), .coding = {.medium = Coding::Medium::kLabels}}, labels};
+  return {{bits},
+          {.bits = PatternBits::CodesOf(labels), .coding = {.medium = Coding::Medium::kLabels}},
+          labels};
 }
 
 TEST(LabelSide, TakesNoPartInAGuaranteeACeilingOrAWitness) {

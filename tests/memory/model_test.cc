@@ -73,25 +73,10 @@ TEST(ModelProofs, FollowALookupThroughEdits) {
     model.certificate();
     for (size_t next = 60; next < 70; next += 2) {
       model = AddPairs(model, SomePairs(all, next, 2));
-      // The old pairs need no further work.
       const size_t old = random() % (model.pairs().size() - 2);
-      model.stored();
-      EXPECT_NO_THROW(
-          model.ProvedFlips({&old, 1}, Side::kA, {.stop_requested = [] { return true; }}));
       ASSERT_EQ(model.certificate(), Certify(model.memory(), model.pairs()));
       model = RemovePairs(model, {&old, 1});
       ASSERT_EQ(model.certificate(), Certify(model.memory(), model.pairs()));
-    }
-  }
-}
-
-TEST(ModelProofs, AreNotCarriedToAnotherMemory) {
-  const std::vector<Model> models = UnprovedModels();
-  for (const Model& earlier : UnprovedModels()) {
-    earlier.certificate();
-    for (const Model& model : models) {
-      EXPECT_EQ(Model(model.pairs(), model.shared_memory()).WithProofsFrom(earlier).certificate(),
-                Certify(model.memory(), model.pairs()));
     }
   }
 }

@@ -160,11 +160,12 @@ TEST(Compare, WeightsCountTheBitsThatTheyNeed) {
   const auto matrix = [](double weight) {
     return WeightBytes(MatrixMemory({Matrix<double>(8, 3, weight)}));
   };
-  EXPECT_EQ(matrix(-1), 24 * 2 / 8);
+  EXPECT_EQ(matrix(-1), 24 / 8);
+  EXPECT_EQ(matrix(2), 24 * 3 / 8);
   EXPECT_EQ(matrix(127), 24);
   EXPECT_EQ(matrix(128), 24 * 9 / 8);
   EXPECT_EQ(matrix(0.5), 24 * 8);
-  const std::vector<Matrix<float>> layers = {{8, 2}, {2, 3}};
+  const std::vector<Matrix<float>> layers = {{8, 2, 0.5}, {2, 3, 0.5}};
   EXPECT_EQ(WeightBytes(DeepMemory(layers)), 22 * 4);
   EXPECT_EQ(WeightBytes(DeepMemory(layers, layers)), 44 * 4);
   EXPECT_EQ(WeightBytes(ExponentialMemory(RandomPairs(4, 10, 6, 1))), 8);

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "robam/cells.h"
+#include "robam/cue_set.h"
 #include "robam/encoder.h"
 #include "robam/options.h"
 
@@ -60,6 +61,11 @@ struct CueBatch {
   std::vector<std::string> names;  // Empty if the source gives none.
 };
 
+struct CompactCueBatch {
+  CueSet cues;
+  std::vector<std::string> names;
+};
+
 // Streams cues in bounded memory.
 class CueReader {
  public:
@@ -71,10 +77,12 @@ class CueReader {
   const std::vector<std::string>& warnings() const { return cues_.warnings; }
   // The next cues, at most `most`; none after the last.
   CueBatch Next(size_t most);
-  // All that are left. Grey levels and text come as their symbols, which take far less memory.
-  CueBatch Rest(const Progress& progress = {});
+  // The same in far less memory.
+  CompactCueBatch NextCompactly(size_t most, const Progress& progress = {});
 
  private:
+  std::vector<std::string> PassOver(size_t rows);  // Gives their names.
+
   CueReader(Source cues, Cells cells) : cues_(std::move(cues)), cells_(cells) {}
   friend PerSide<std::optional<CueReader>> OpenCues(const PerSide<std::optional<PatternSource>>&,
                                                     const Pairs&, const Settings&, const Progress&,

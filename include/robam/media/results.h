@@ -27,27 +27,21 @@ std::string StorageWarning(const Model& model, const std::string& model_file = "
 // What Recall gave for a batch of cues.
 struct RecalledBatch {
   Pairs pairs;
-  Recalled recalled;
+  CompactlyRecalled recalled;
   Side answer = Side::kB;          // The side that was asked for: B, unless it alone was given.
   bool with_neighbours = false;    // Whether they were asked for.
   std::vector<std::string> names;  // Of the cues, if they have any.
 
-  // For grey levels and text, the states' symbols. Once it has these, `recalled` may drop its bits.
-  PerSide<Matrix<float>> symbols;
-
   size_t size() const { return recalled.results.size(); }
   Record RecordOf(size_t cue) const;
+  // For a side of grey levels or text, the symbols that each cue ended with.
+  Matrix<float> Symbols(Side side) const;
   // The cue, the answer and the stored pattern side by side; empty if none can be drawn.
-  std::string Pictures(const Cues& cues, size_t cue, size_t columns) const;
+  std::string Pictures(const PerSide<CueSet>& cues, size_t cue, size_t columns) const;
 };
-RecalledBatch RecallBatch(const Model& model, const Cues& cues, const RecallOptions& options = {},
-                          std::vector<std::string> names = {}, const Progress& progress = {});
-
-// The same in memory that does not grow with the bits of grey levels or text. Such a side takes its
-// cues as bits or as symbols, and keeps only the symbols of its states.
-RecalledBatch RecallCompactly(const Model& model, const Cues& cues,
-                              const RecallOptions& options = {},
-                              std::vector<std::string> names = {}, const Progress& progress = {});
+RecalledBatch RecallBatch(const Model& model, const PerSide<CueSet>& cues,
+                          const RecallOptions& options = {}, std::vector<std::string> names = {},
+                          const Progress& progress = {});
 // Enough cues to keep the threads busy, and few enough to take some tens of megabytes.
 size_t CuesAtOnce(const Pairs& pairs, const RecallOptions& options);
 

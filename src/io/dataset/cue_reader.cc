@@ -13,7 +13,7 @@ namespace {
 
 bool IsStoredText(const std::string& text, const io::ReadOptions& options) {
   if (!options.Requires(Coding::Medium::kText)) return false;
-  const Source stored = options.encoder().Decode(SourceOf(options.stored()->bits.View()));
+  const Source stored = options.encoder().Decode(SourceOf(options.stored()->bits.signs().View()));
   for (size_t pair = 0; pair < stored.rows; ++pair) {
     if (stored.text(pair) == text) return true;
   }
@@ -32,7 +32,7 @@ Source OpenCueValues(const PatternSource& given, const io::ReadOptions& options)
 }
 
 // The same rows in the order of `rows`. They are held, since a file is quick only in its own order.
-Source InOrder(const Source& cues, std::vector<size_t> rows) {
+Source InOrder(Source cues, std::vector<size_t> rows) {
   if (std::ranges::is_sorted(rows)) return cues;
   RequireMemory(4.0 * cues.rows * cues.width(), "pairing " + cues.name + " by name");
   const auto held = std::make_shared<Matrix<float>>(cues.rows, cues.width());
@@ -129,34 +129,26 @@ CueReader::CueReader(const PatternSource& source, const Pairs& pairs, Side side,
   *this = OpenCues(sources, pairs, settings, progress, std::nullopt)[side].value();
 }
 
-CueBatch CueReader::Next(size_t most) {
-  const size_t rows = std::min(most, count() - next_), width = cues_.width();
-  if (const double bytes = 4.0 * rows * width; bytes > 1e8) {
-    RequireMemory(bytes, fmt::format("a batch of {} cues of {} bits", rows, width));
-  }
-  std::vector<float> values;
-  values.reserve(rows * width);
+std::vector<std::string> CueReader::PassOver(size_t rows) {
   std::vector<std::string> names;
-  for (const size_t end = next_ + rows; next_ < end; ++next_) {
-    const auto* cue = static_cast<const float*>(cues_.numbers(next_).data);
-    values.insert(values.end(), cue, cue + width);
-    if (cues_.names) RequireLabel(names.emplace_back(cues_.names(next_)), cues_, next_);
-  }
-  return {{rows, width, std::move(values)}, std::move(names)};
+  for (size_t row = next_; cues_.names && row < next_ + rows; ++row)
+    RequireLabel(names.emplace_back(cues_.names(row)), cues_, row);
+  next_ += rows;
+  return names;
 }
 
-CueBatch CueReader::Rest(const Progress& progress) {
-  if (cells_.plain()) return Next(SIZE_MAX);
-  const size_t rows = count() - next_, size = cues_.width() / cells_.bits();
-  RequireMemory(4.0 * rows * size, fmt::format("a batch of {} cues", rows));
-  CueBatch rest{{rows, size}};
-  for (size_t row = 0; row < rows; ++row) {
-    if (row % 64 == 0) progress.Step("reading cues", row, rows);
-    const CueBatch one = Next(1);
-    std::ranges::copy(cells_.Read(one.cues.Row(0)), &rest.cues(row, 0));
-    rest.names.insert(rest.names.end(), one.names.begin(), one.names.end());
-  }
-  return rest;
+CueBatch CueReader::Next(size_t most) {
+  const size_t rows = std::min(most, count() - next_), width = cues_.width();
+  RequireMemory(4.0 * rows * width, fmt::format("a batch of {} cues of {} bits", rows, width));
+  Matrix<float> values(rows, width);
+  for (size_t row = 0; row < rows; ++row)
+    cues_.numbers(next_ + row).CopyAs(ElementType::Of<float>(), &values(row, 0));
+  return {std::move(values), PassOver(rows)};
+}
+
+CompactCueBatch CueReader::NextCompactly(size_t most, const Progress& progress) {
+  const size_t rows = std::min(most, count() - next_);
+  return {CueSet(cues_, cells_, next_, rows, progress), PassOver(rows)};
 }
 
 }  // namespace robam

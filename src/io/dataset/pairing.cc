@@ -39,7 +39,8 @@ bool NumberedInOrder(const Source& folder) {
 class NameMatch {
  public:
   // A name that comes twice on side A is a class, and identifies nothing.
-  NameMatch(const Source& a, const Source& b, size_t count) : a_(a), b_(b), partners_(count) {
+  NameMatch(const Source& a, const Source& b, size_t count)
+      : a_(a), b_(b), partners_(a.names ? count : 0) {
     if (!a.names || !b.names || b.rows > kMaxPairs) return;
     const auto key = [](const Source& side, size_t row) {
       return side.folder ? LabelKey(side.names(row)) : NameKey(side.names(row));
@@ -160,7 +161,7 @@ Source FirstRows(const Source& source, std::optional<size_t> wanted) {
            count, kMaxPairs);
   }
   RequireMemory(
-      static_cast<double>(count) * (source.width() + (source.names ? 160 : 64)),
+      static_cast<double>(count) * (source.width() / 4.0 + (source.names ? 160 : 64)),
       fmt::format("reading {} patterns of {} bits from {}", count, source.width(), source.name));
   Source first = source;
   first.rows = count;

@@ -61,7 +61,6 @@ class PairsReader {
 
     Encoded side = options_.a.encoder().Encode(sources_.a, progress_);
     RequireOptionsUsed(options_, {&sources_.a, nullptr});
-    RequireMemory(1.3 * side.patterns.bits.size(), "the patterns of side B");
     Patterns copy = side.patterns;
     return {Pairs(std::move(side.patterns), std::move(copy),
                   std::move(names.empty() ? side.labels : names)),
@@ -142,12 +141,16 @@ class PairsReader {
     // Side B is read in its own order, which is the quick one.
     std::vector<size_t> pair_at(rows.size()), rising = rows;
     std::iota(pair_at.begin(), pair_at.end(), 0);
-    std::ranges::sort(pair_at, {}, [&](size_t pair) { return rows[pair]; });
-    std::ranges::sort(rising);
+    const bool shuffled = !std::ranges::is_sorted(rows);
+    if (shuffled) {
+      std::ranges::sort(pair_at, {}, [&](size_t pair) { return rows[pair]; });
+      std::ranges::sort(rising);
+    }
     Source& b = sources_.b;
-    b = SelectRows(FirstRows(b, rising.back() + 1), rising);
+    b = FirstRows(b, rising.back() + 1);
+    b = SelectRows(b, std::move(rising));
     const bool labels = !b.numbers && b.medium == Coding::Medium::kLabels;
-    if (!b.numbers) {  // Their codes are dealt in the order of the pairs.
+    if (!b.numbers && (shuffled || b.names)) {  // Their codes are dealt in the order of the pairs.
       std::vector<std::string> texts(rows.size());
       std::vector<size_t> place_of(rows.size());
       for (size_t k = 0; k < rows.size(); ++k) {
@@ -168,16 +171,16 @@ class PairsReader {
     if (names.empty())
       names = std::move(sides[labels || sides.a.labels.empty() ? Side::kB : Side::kA].labels);
     if (!std::ranges::is_sorted(pair_at)) {
-      const Matrix<int8_t> read = sides.b.patterns.bits;
-      for (size_t k = 0; k < rows.size(); ++k)
-        std::ranges::copy(read.Row(k), sides.b.patterns.bits.Row(pair_at[k]).begin());
+      std::vector<size_t> row_of(rows.size());
+      for (size_t k = 0; k < rows.size(); ++k) row_of[pair_at[k]] = k;
+      sides.b.patterns.bits = sides.b.patterns.bits.Selected(row_of);
     }
 
     std::vector<std::string> warnings;
     for (const Side side : kSides) {
-      const Matrix<int8_t>& partners = sides[Opposite(side)].patterns.bits;
+      const PatternBits& partners = sides[Opposite(side)].patterns.bits;
       const auto partner = [&](size_t row) {
-        return partners.Row(side == Side::kA ? row : pair_at[row]);
+        return partners.Signs(side == Side::kA ? row : pair_at[row]);
       };
       for (const auto& [first, second] : sides[side].merged) {
         if (std::ranges::equal(partner(first), partner(second))) continue;

@@ -288,10 +288,11 @@ Glyphs RenderGlyphs(const std::filesystem::path& path, std::string_view text,
   const double threshold = options.Real("threshold") - 1e-4;
 
   const Shape shape = {static_cast<size_t>(size.height), static_cast<size_t>(size.width)};
-  Glyphs glyphs{{{codes.size(), shape[0] * shape[1], -1}, shape}};
+  Matrix<int8_t> drawn(codes.size(), shape[0] * shape[1], -1);
+  std::vector<std::string> characters;
   for (size_t i = 0; i < codes.size(); ++i) {
     progress.Step("drawing", i, codes.size());
-    const std::span<int8_t> bits = glyphs.patterns.bits.Row(i);
+    const std::span<int8_t> bits = drawn.Row(i);
     if (const auto ink = WithoutPadding(font.Draw(codes[i])); !ink.cover.empty()) {
       const Matrix<float> cover = placer.Place(ink);
       std::ranges::transform(cover.values(), bits.begin(),
@@ -301,9 +302,9 @@ Glyphs RenderGlyphs(const std::filesystem::path& path, std::string_view text,
       Reject("{} comes out blank. Lower the threshold, use a larger size, or leave it out",
              CharacterName(codes[i]));
     }
-    glyphs.characters.push_back(CharacterText(codes[i]));
+    characters.push_back(CharacterText(codes[i]));
   }
-  return glyphs;
+  return {{std::move(drawn), shape}, std::move(characters)};
 }
 
 std::string ReadCharacters(const std::string& source) { return io::ByteStore::Open(source).All(); }

@@ -46,6 +46,12 @@ int64_t CountWordsOutside(std::span<const uint64_t> bits, const uint64_t* allowe
   return count;
 }
 
+int64_t CountWordsDiffering(std::span<const uint64_t> bits, const uint64_t* others) {
+  int64_t count = 0;
+  for (size_t i = 0; i < bits.size(); ++i) count += hwy::PopCount(bits[i] ^ others[i]);
+  return count;
+}
+
 // The operands are followed by zeros. Each lane holds two counts of 32 bits.
 template <typename OtherPlace>
 HWY_INLINE BitTally TallyWords(const uint64_t* cue, const uint64_t* places, size_t words,
@@ -114,6 +120,7 @@ namespace robam::kernels {
 HWY_EXPORT(FloatSignWords);
 HWY_EXPORT(CountWordOnes);
 HWY_EXPORT(CountWordsOutside);
+HWY_EXPORT(CountWordsDiffering);
 HWY_EXPORT(TallyCueWords);
 
 void PackFloatSigns(std::span<const float> values, std::span<uint64_t> positive,
@@ -127,6 +134,10 @@ int64_t CountOnes(std::span<const uint64_t> bits) {
 
 int64_t CountOutside(std::span<const uint64_t> bits, std::span<const uint64_t> allowed) {
   return HWY_DYNAMIC_DISPATCH(CountWordsOutside)(bits, allowed.data());
+}
+
+int64_t CountDiffering(std::span<const uint64_t> bits, std::span<const uint64_t> others) {
+  return HWY_DYNAMIC_DISPATCH(CountWordsDiffering)(bits, others.data());
 }
 
 std::array<CueTallies, 2> TallyCue(std::span<const uint64_t> cue, std::span<const uint64_t> known,

@@ -14,6 +14,7 @@ void PackFloatSigns(std::span<const float> values, std::span<uint64_t> positive,
 int64_t CountOnes(std::span<const uint64_t> bits);
 // The bits of `bits` that are not in `allowed`.
 int64_t CountOutside(std::span<const uint64_t> bits, std::span<const uint64_t> allowed);
+int64_t CountDiffering(std::span<const uint64_t> bits, std::span<const uint64_t> others);
 
 // A 2 x 2 table: of so many places, those where x is set, where y is, and where both are.
 struct BitTally {

@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 #include <vector>
 
 #include "robam/matrix.h"
@@ -20,14 +21,15 @@ HWY_BEFORE_NAMESPACE();
 namespace robam::kernels::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
+constexpr size_t kBlockPatterns = 64;
+using BitCount = int32_t;
+
 #if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4
 
 // These targets cannot count the bits of a vector, but can look up 16 bytes in one instruction. So
 // four bits of a cue choose a table, which gives their distance from any four bits of a pattern.
-constexpr size_t kBlockPatterns = 64;
 constexpr size_t kCuesTogether = 4;  // They share each load of the patterns.
 using BlockUnit = uint8_t;
-using BitCount = int32_t;
 
 // Entry 256 known + 16 cue + pattern, each of the three being four bits.
 alignas(64) inline constexpr auto kNibbleDistances = [] {
@@ -57,15 +59,15 @@ class CueGroup {
     }
   }
 
-  // For kCues of the cues, from `cue` on.
+  // For kCues of the cues, from `cue` on, over the first `quads` runs of four bytes.
   template <size_t kCues>
-  HWY_INLINE void Count(size_t cue, const BlockUnit* block,
+  HWY_INLINE void Count(size_t cue, const BlockUnit* block, size_t quads,
                         BitCount (&counts)[kCues][kBlockPatterns]) const {
     constexpr size_t kRun = 255 / 8;  // The bytes whose count fits in a byte.
     std::fill_n(counts[0], kCues * kBlockPatterns, 0);
-    for (size_t begin = 0; begin < bytes_; begin += kRun) {
+    for (size_t begin = 0; begin < 4 * quads; begin += kRun) {
       alignas(64) uint8_t run[kCues][kBlockPatterns];
-      CountRun<kCues>(cue, block, begin, std::min(bytes_, begin + kRun), run);
+      CountRun<kCues>(cue, block, begin, std::min(4 * quads, begin + kRun), run);
       const hn::ScalableTag<BitCount> d;
       const hn::Rebind<uint8_t, decltype(d)> narrow;
       for (size_t i = 0; i < kCues; ++i) {
@@ -117,13 +119,11 @@ class CueGroup {
 
 #else
 
-constexpr size_t kBlockPatterns = 32;
 // They share each load of the patterns. AVX-512 has the registers for their sums.
 constexpr size_t kCuesTogether = HWY_TARGET <= HWY_AVX3 ? 4 : 1;
-using BlockUnit = uint64_t;
-using BitCount = uint64_t;
+using BlockUnit = uint32_t;
 
-// The same interface, by counting the bits of whole words.
+// The same interface, by counting the bits of whole quads.
 class CueGroup {
  public:
   void Load(MatrixView<const uint64_t> cues, MatrixView<const uint64_t> known) {
@@ -132,51 +132,62 @@ class CueGroup {
   }
 
   template <size_t kCues>
-  HWY_INLINE void Count(size_t cue, const BlockUnit* block,
+  HWY_INLINE void Count(size_t cue, const BlockUnit* block, size_t quads,
                         BitCount (&counts)[kCues][kBlockPatterns]) const {
-    known_.empty() ? CountWords<false>(cue, block, counts) : CountWords<true>(cue, block, counts);
-  }
-
- private:
-  template <bool kMasked, size_t kCues>
-  HWY_INLINE void CountWords(size_t cue, const BlockUnit* block,
-                             BitCount (&counts)[kCues][kBlockPatterns]) const {
     constexpr size_t kVectors = 4;
-    const hn::CappedTag<uint64_t, kBlockPatterns / kVectors> d;
+    const hn::CappedTag<BlockUnit, kBlockPatterns / kVectors> d;
+    const hn::RebindToSigned<decltype(d)> signed_d;
     const size_t lanes = hn::Lanes(d);
+    const auto quad_of = [&](MatrixView<const uint64_t> rows, size_t row, size_t quad) HWY_ATTR {
+      BlockUnit unit;
+      std::memcpy(&unit, reinterpret_cast<const char*>(&rows(row, 0)) + 4 * quad, 4);
+      return hn::Set(d, unit);
+    };
     for (size_t first = 0; first < kBlockPatterns; first += kVectors * lanes) {
       hn::Vec<decltype(d)> sums[kCues * kVectors];
 #pragma GCC unroll 16
       for (auto& sum : sums) sum = hn::Zero(d);
-      for (size_t word = 0; word < cues_.cols(); ++word) {
-        const BlockUnit* stored = block + word * kBlockPatterns + first;
+      const auto add_all = [&](auto masked) HWY_ATTR __attribute__((always_inline)) {
+        for (size_t quad = 0; quad < quads; ++quad) {
+          const BlockUnit* stored = block + quad * kBlockPatterns + first;
 #pragma GCC unroll 16
-        for (size_t i = 0; i < kCues * kVectors; ++i) {
-          const size_t row = cue + i / kVectors;
-          auto differ =
-              hn::Xor(hn::LoadU(d, stored + i % kVectors * lanes), hn::Set(d, cues_(row, word)));
-          if constexpr (kMasked) differ = hn::And(differ, hn::Set(d, known_(row, word)));
-          sums[i] = hn::Add(sums[i], hn::PopulationCount(differ));
+          for (size_t i = 0; i < kCues * kVectors; ++i) {
+            const size_t row = cue + i / kVectors;
+            auto differ =
+                hn::Xor(hn::LoadU(d, stored + i % kVectors * lanes), quad_of(cues_, row, quad));
+            if constexpr (masked) differ = hn::And(differ, quad_of(known_, row, quad));
+            sums[i] = hn::Add(sums[i], hn::PopulationCount(differ));
+          }
         }
-      }
+      };
+      known_.empty() ? add_all(std::false_type()) : add_all(std::true_type());
 #pragma GCC unroll 16
       for (size_t i = 0; i < kCues * kVectors; ++i) {
-        hn::StoreU(sums[i], d, counts[i / kVectors] + first + i % kVectors * lanes);
+        hn::StoreU(hn::BitCast(signed_d, sums[i]), signed_d,
+                   counts[i / kVectors] + first + i % kVectors * lanes);
       }
     }
   }
 
+ private:
   MatrixView<const uint64_t> cues_, known_;
 };
 
 #endif
 
 // A block holds the first unit of each of its patterns, then the second, and so on.
-inline void PutInBlock(std::span<const uint64_t> pattern, size_t place, BlockUnit* block) {
-  const auto* units = reinterpret_cast<const BlockUnit*>(pattern.data());
-  for (size_t i = 0; i < pattern.size_bytes() / sizeof(BlockUnit); ++i) {
-    block[i * kBlockPatterns + place] = units[i];
+inline void PutInBlock(std::span<const uint64_t> pattern, size_t place, uint64_t* block) {
+  constexpr size_t kUnit = sizeof(BlockUnit);
+  for (size_t i = 0; i < pattern.size_bytes() / kUnit; ++i) {
+    std::memcpy(reinterpret_cast<char*>(block) + (i * kBlockPatterns + place) * kUnit,
+                reinterpret_cast<const char*>(pattern.data()) + i * kUnit, kUnit);
   }
+}
+
+// Patterns are taken in spans that stay in the second-level cache while every cue passes.
+inline size_t PatternsPerSpan(size_t words) {
+  constexpr size_t kWordsPerSpan = 40'000;
+  return (1 + kWordsPerSpan / (words * kBlockPatterns)) * kBlockPatterns;
 }
 
 }  // namespace robam::kernels::HWY_NAMESPACE

@@ -3,6 +3,7 @@
 #include <hwy/cache_control.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "kernels/passes/row_passes.h"
 
@@ -18,17 +19,29 @@ HWY_BEFORE_NAMESPACE();
 namespace robam::kernels::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-void PackSignWords(std::span<const int8_t> values, uint64_t* positive) {
+// Without `known`, only the signs.
+bool PackByteWords(std::span<const int8_t> values, uint64_t* positive, uint64_t* known) {
   const hn::CappedTag<int8_t, 64> d;
-  std::fill_n(positive, WordsFor(values.size()), 0);
-  size_t i = 0;
-  for (; i + hn::Lanes(d) <= values.size(); i += hn::Lanes(d)) {
-    positive[i / 64] |= MaskBits(d, hn::Gt(hn::LoadU(d, &values[i]), hn::Zero(d))) << (i % 64);
-  }
-  if (i == values.size()) return;
+  const auto zero = hn::Zero(d), one = hn::Set(d, 1), minus_one = hn::Set(d, -1);
+  auto beyond = hn::Gt(zero, zero);
   int8_t last[64] = {};
-  std::copy(values.begin() + i, values.end(), last);
-  positive[i / 64] |= MaskBits(d, hn::Gt(hn::LoadU(d, last), hn::Zero(d))) << (i % 64);
+  for (size_t word = 0; word < WordsFor(values.size()); ++word) {
+    const int8_t* from = &values[64 * word];
+    if (values.size() - 64 * word < 64) {
+      std::copy(from, values.data() + values.size(), last);
+      from = last;
+    }
+    uint64_t above = 0, below = 0;
+    for (size_t bit = 0; bit < 64; bit += hn::Lanes(d)) {
+      const auto v = hn::LoadU(d, from + bit);
+      beyond = hn::Or(beyond, hn::Or(hn::Gt(v, one), hn::Lt(v, minus_one)));
+      above |= MaskBits(d, hn::Gt(v, zero)) << bit;
+      below |= MaskBits(d, hn::Lt(v, zero)) << bit;
+    }
+    positive[word] = above;
+    if (known != nullptr) known[word] = above | below;
+  }
+  return hn::AllFalse(d, beyond);
 }
 
 bool PackTernaryWords(const float* values, size_t count, uint64_t* positive, uint64_t* known) {
@@ -59,16 +72,13 @@ bool PackTernaryWords(const float* values, size_t count, uint64_t* positive, uin
 AlignedVector<uint64_t> Interleave(MatrixView<const uint64_t> patterns) {
   const size_t blocks = (patterns.rows() + kBlockPatterns - 1) / kBlockPatterns;
   AlignedVector<uint64_t> table(blocks * kBlockPatterns * patterns.cols());
-  for (size_t p = 0; p < patterns.rows(); ++p) {
-    uint64_t* block = table.data() + (p - p % kBlockPatterns) * patterns.cols();
-    PutInBlock(patterns.Row(p), p % kBlockPatterns, reinterpret_cast<BlockUnit*>(block));
+  // The last pattern fills up its block, so that no extreme of a block is made up.
+  for (size_t p = 0; p < blocks * kBlockPatterns; ++p) {
+    PutInBlock(patterns.Row(std::min(p, patterns.rows() - 1)), p % kBlockPatterns,
+               table.data() + (p - p % kBlockPatterns) * patterns.cols());
   }
   return table;
 }
-
-// Patterns are taken in spans of about this many words, which stay in the second-level cache while
-// every cue passes.
-constexpr size_t kWordsPerSpan = 40'000;
 
 // out(c, p) = bases[c] + factor * the distance from cue c to pattern p.
 template <typename T>
@@ -86,12 +96,13 @@ HWY_INLINE void CompareBlock(const Comparison<T>& job, const CueGroup& group, si
                              size_t pattern) {
   BitCount counts[kCues][kBlockPatterns];
   group.Count(cue % kCuesTogether,
-              reinterpret_cast<const BlockUnit*>(job.table + pattern * job.words), counts);
+              reinterpret_cast<const BlockUnit*>(job.table + pattern * job.words), 2 * job.words,
+              counts);
   const size_t left = job.out.cols() - pattern;
   for (size_t i = 0; i < kCues; ++i) {
     T* HWY_RESTRICT to = &job.out(cue + i, pattern);
     const auto write = [&, base = job.bases[cue + i], factor = job.factor](size_t count) HWY_ATTR {
-      for (size_t p = 0; p < count; ++p) to[p] = base + factor * static_cast<int32_t>(counts[i][p]);
+      for (size_t p = 0; p < count; ++p) to[p] = base + factor * counts[i][p];
     };
     // A constant count becomes a few vector instructions.
     left >= kBlockPatterns ? write(kBlockPatterns) : write(left);
@@ -116,10 +127,6 @@ void CompareSpan(const Comparison<T> job, const CueGroup& group, size_t cue, siz
     }
     for (size_t row = cue; row < job.out.rows(); ++row) CompareBlock<1>(job, group, row, first);
   }
-}
-
-size_t PatternsPerSpan(size_t words) {
-  return (1 + kWordsPerSpan / (words * kBlockPatterns)) * kBlockPatterns;
 }
 
 void TableDistances(const uint64_t* table, MatrixView<const uint64_t> cues,
@@ -171,20 +178,47 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace robam::kernels {
 
-HWY_EXPORT(PackSignWords);
+HWY_EXPORT(PackByteWords);
 HWY_EXPORT(PackTernaryWords);
 HWY_EXPORT(Interleave);
 HWY_EXPORT(TableDistances);
 HWY_EXPORT(TableOverlaps);
 
 void PackSigns(std::span<const int8_t> values, std::span<uint64_t> positive) {
-  HWY_DYNAMIC_DISPATCH(PackSignWords)(values, positive.data());
+  HWY_DYNAMIC_DISPATCH(PackByteWords)(values, positive.data(), nullptr);
+}
+
+void UnpackSigns(std::span<const uint64_t> positive, std::span<int8_t> values) {
+  const auto* bytes = reinterpret_cast<const uint8_t*>(positive.data());
+  int8_t* to = values.data();
+  const size_t whole = values.size() / 8;
+  for (size_t k = 0; k < whole; ++k) std::memcpy(to + 8 * k, &kSignsOfByte[bytes[k]], 8);
+  if (values.size() % 8 > 0)
+    std::memcpy(to + 8 * whole, &kSignsOfByte[bytes[whole]], values.size() % 8);
+}
+
+bool PackTernary(std::span<const int8_t> values, std::span<uint64_t> positive,
+                 std::span<uint64_t> known) {
+  return HWY_DYNAMIC_DISPATCH(PackByteWords)(values, positive.data(), known.data());
 }
 
 bool PackTernary(std::span<const float> values, std::span<uint64_t> positive,
                  std::span<uint64_t> known) {
   return HWY_DYNAMIC_DISPATCH(PackTernaryWords)(values.data(), values.size(), positive.data(),
                                                 known.data());
+}
+
+std::vector<uint64_t> AllKnown(size_t bits) {
+  std::vector<uint64_t> known(WordsFor(bits), ~uint64_t{0});
+  if (bits % 64 != 0) known.back() >>= 64 - bits % 64;
+  return known;
+}
+
+Matrix<uint64_t> SelectedRows(MatrixView<const uint64_t> words, std::span<const size_t> rows) {
+  Matrix<uint64_t> selected(rows.size(), words.cols());
+  for (size_t k = 0; k < rows.size(); ++k)
+    std::copy_n(&words(rows[k], 0), words.cols(), &selected(k, 0));
+  return selected;
 }
 
 BitTable::BitTable(MatrixView<const uint64_t> patterns)

@@ -1,6 +1,7 @@
 // Patterns packed one bit each, and the distances between them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -14,10 +15,42 @@ namespace robam::kernels {
 // A pattern's bits, 64 to a word with +1 set and zeros past the end.
 constexpr size_t WordsFor(size_t bits) { return (bits + 63) / 64; }
 void PackSigns(std::span<const int8_t> values, std::span<uint64_t> positive);
+void UnpackSigns(std::span<const uint64_t> positive, std::span<int8_t> values);
+
+// For each byte, eight bytes of -1 and +1. The lowest stands for its lowest bit.
+inline constexpr auto kSignsOfByte = [] {
+  std::array<uint64_t, 256> signs{};
+  for (size_t k = 0; k < 8 * signs.size(); ++k)
+    signs[k / 8] |= uint64_t{(k / 8 >> k % 8 & 1) != 0 ? 0x01U : 0xffU} << k % 8 * 8;
+  return signs;
+}();
 
 // Also marks which values are not zero. Returns false unless every value is -1, 0 or +1.
 bool PackTernary(std::span<const float> values, std::span<uint64_t> positive,
                  std::span<uint64_t> known);
+bool PackTernary(std::span<const int8_t> values, std::span<uint64_t> positive,
+                 std::span<uint64_t> known);
+
+// What PackTernary marks as known if no value is 0.
+std::vector<uint64_t> AllKnown(size_t bits);
+Matrix<uint64_t> SelectedRows(MatrixView<const uint64_t> words, std::span<const size_t> rows);
+
+// The first of some patterns at the least distance, if there are any.
+struct Found {
+  int32_t distance = INT32_MAX;
+  uint32_t pattern = 0;
+
+  bool any() const { return distance != INT32_MAX; }
+  bool operator==(const Found&) const = default;
+};
+
+struct Standing {
+  Found nearest;
+  Found rival;           // The nearest in another group than `nearest`.
+  int32_t farthest = 0;  // The greatest distance.
+
+  bool operator==(const Standing&) const = default;
+};
 
 // Packed patterns, interleaved so that one vector holds the same part of several of them and a
 // distance needs no sum across lanes. The layout is that of the target in use when it is made.
@@ -32,6 +65,14 @@ class BitTable {
 
   // Likewise cues x patterns^T, if every value is -1, 0 or +1.
   std::optional<Matrix<float>> Overlaps(MatrixView<const float> cues) const;
+
+  // What matters of each row of Distances(), without writing the row. `groups` has a number for
+  // each pattern.
+  std::vector<Standing> Standings(MatrixView<const uint64_t> cues, MatrixView<const uint64_t> known,
+                                  std::span<const uint32_t> groups) const;
+  // Only the nearest, which lets the search give up on most patterns early.
+  std::vector<Found> Nearest(MatrixView<const uint64_t> cues,
+                             MatrixView<const uint64_t> known) const;
 
  private:
   size_t count_;

@@ -45,13 +45,13 @@ bool EveryStepToRivalBreaks(const ExponentialMemory& memory, const Pairs& pairs,
   return true;
 }
 
-void ProveLookup(const Pairs& pairs, Side from, size_t first, const Matrix<int32_t>& distances,
-                 Guarantee& guarantee) {
-  for (size_t row = 0; row < distances.rows(); ++row) {
-    const auto rival = NearestRival(pairs, first + row, distances.Row(row));
-    if (!rival) return;
-    guarantee.flips[first + row] = FlipsBeforeTie(rival, pairs.width(from));
-    guarantee.eps[first + row] = EpsBeforeTie(rival->distance, pairs.width(from));
+void ProveLookup(const Pairs& pairs, Side from, const std::vector<bool>& wanted,
+                 const Progress& progress, Guarantee& guarantee) {
+  const auto rivals = NearestRivals(pairs, from, progress, wanted);
+  for (size_t pair = 0; pair < pairs.size(); ++pair) {
+    if (!rivals[pair]) continue;
+    guarantee.flips[pair] = FlipsBeforeTie(rivals[pair], pairs.width(from));
+    guarantee.eps[pair] = EpsBeforeTie(rivals[pair]->distance, pairs.width(from));
   }
 }
 
@@ -162,10 +162,7 @@ Guarantee ExponentialMemory::Prove(const Pairs& pairs, const std::vector<bool>& 
   if (const PoseRange poses = RangeOnSide(pairs, from, poses_); poses.moves()) {
     ProvePosedLookup(*this, from, poses, stored, progress, guarantee);
   } else if (!beta_) {
-    VisitDistances(pairs, from, stored, progress,
-                   [&](size_t first, const Matrix<int32_t>& distances) {
-                     ProveLookup(pairs, from, first, distances, guarantee);
-                   });
+    ProveLookup(pairs, from, stored, progress, guarantee);
     guarantee.exact = !shared_labels || from == Side::kB ||
                       EveryStepToRivalBreaks(*this, pairs, stored, progress);
   } else if (shared_labels && from == Side::kB) {

@@ -19,12 +19,13 @@ namespace robam {
 namespace {
 
 // The bits that the partners of all the `nearest` patterns share, and zero elsewhere.
-void SharedBits(const Matrix<int8_t>& partners, const std::vector<size_t>& nearest,
+void SharedBits(const PatternBits& partners, const std::vector<size_t>& nearest,
                 std::span<double> field) {
-  std::ranges::copy(partners.Row(nearest.front()), field.begin());
+  std::ranges::copy(partners.Signs(nearest.front()), field.begin());
   for (size_t i = 1; i < nearest.size(); ++i) {
+    const std::vector<int8_t> partner = partners.Signs(nearest[i]);
     for (size_t k = 0; k < field.size(); ++k) {
-      if (field[k] != partners(nearest[i], k)) field[k] = 0;
+      if (field[k] != partner[k]) field[k] = 0;
     }
   }
 }
@@ -32,7 +33,7 @@ void SharedBits(const Matrix<int8_t>& partners, const std::vector<size_t>& neare
 void LookupFields(const Pairs& pairs, Side from, PoseRange poses, MatrixView<const float> cues,
                   MatrixView<double> fields) {
   const PosedPatterns patterns(pairs, from, poses);
-  const Matrix<int8_t>& partners = pairs.bits(Opposite(from));
+  const PatternBits& partners = pairs.patterns(Opposite(from)).bits;
   // After its first half-step a cue is a stored pattern, which hashing finds without a search.
   // With poses it could also be another pattern, moved.
   std::vector<size_t> to_search;

@@ -10,9 +10,8 @@ bool OneGroup(const Pairs& pairs, const std::vector<size_t>& tied) {
 }
 
 bool SamePatterns(const Pairs& left, const Pairs& right) {
-  return std::ranges::all_of(kSides, [&](Side side) {
-    return &left.bits(side) == &right.bits(side) || left.bits(side) == right.bits(side);
-  });
+  return std::ranges::all_of(
+      kSides, [&](Side side) { return left.patterns(side).bits == right.patterns(side).bits; });
 }
 
 }  // namespace robam

@@ -6,6 +6,7 @@
 
 #include "core/reject.h"
 #include "core/visit_numbers.h"
+#include "kernels/bits/bit_counts.h"
 #include "patterns/codings/levels.h"
 #include "robam/limits.h"
 
@@ -37,9 +38,10 @@ double MeanOver(const Values& values, const Term& term) {
 
 // The mean bit of the first stored patterns: near -1 if they are mostly paper.
 double MeanBit(const Patterns& stored) {
-  const std::span<const int8_t> bits = stored.bits.values();
-  return MeanOver(bits.first(std::min(bits.size(), stored.bits.cols() + (1 << 14))),
-                  std::identity());
+  const size_t width = stored.bits.cols();
+  const size_t rows = std::min(stored.bits.rows(), 1 + (size_t{1} << 14) / width);
+  const Matrix<uint64_t>& words = stored.bits.words();
+  return 2.0 * kernels::CountOnes(words.values().first(rows * words.cols())) / (rows * width) - 1;
 }
 
 std::string PlaceOfValue(const Source& values, size_t row, double value) {

@@ -67,15 +67,17 @@ Source BitRows(const Source& values, Coding::Medium medium, Shape shape,
                std::function<void(size_t row, std::span<int8_t> bits)> fill) {
   RequirePatternSize(shape, values.name);
   Source rows = values;
+  if (values.place || values.names) {
+    rows.place = [values](size_t row, std::optional<size_t> bit) {
+      return bit ? fmt::format("{}, bit {}", values.Place(row), *bit) : values.Place(row);
+    };
+  }
   rows.shape = std::move(shape);
   rows.medium = medium;
   rows.dtype = "int8";
   rows.levels = Levels();
   rows.bits = true;
   rows.text = nullptr;
-  rows.place = [values](size_t row, std::optional<size_t> bit) {
-    return bit ? fmt::format("{}, bit {}", values.Place(row), *bit) : values.Place(row);
-  };
   rows.numbers = [fill = std::move(fill), width = rows.width(),
                   bits = std::vector<int8_t>()](size_t row) mutable {
     bits.assign(width, 0);

@@ -99,8 +99,7 @@ Encoded EncodeGreys(Source& values, const Encoder& encoder, int levels, const Pr
   coding.grey_levels = levels;
   coding.fixed_greys = values.medium == Coding::Medium::kPicture;
   const Cells cells(coding);
-  Matrix<int8_t>& bits = encoded.patterns.bits =
-      RoomForCells(values.rows, values.width(), cells, values.name);
+  Matrix<int8_t> bits = RoomForCells(values.rows, values.width(), cells, values.name);
 
   // By the hash of a row's whole levels: the first such row, and the hash of its true ones.
   std::unordered_map<size_t, std::pair<size_t, size_t>> firsts;
@@ -123,6 +122,7 @@ Encoded EncodeGreys(Source& values, const Encoder& encoder, int levels, const Pr
     const auto [first, its_hash] = firsts.try_emplace(hash(pixels), row, unrounded).first->second;
     if (its_hash != unrounded) encoded.merged.emplace_back(first, row);
   }
+  encoded.patterns.bits = std::move(bits);
   if (!encoded.merged.empty()) {
     const auto [first, second] = encoded.merged.front();
     values.warnings.push_back(fmt::format("{} levels make {} and {} equal. Give more --levels",

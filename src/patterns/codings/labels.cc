@@ -1,13 +1,11 @@
 #include "patterns/codings/labels.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
 #include "core/printable.h"
-#include "core/random.h"
 #include "core/reject.h"
 #include "core/text.h"
 #include "core/unicode.h"
@@ -98,7 +96,7 @@ Source UnpackLabels(const Source& values, const Encoder& encoder) {
                                                                            std::span<int8_t> bits) {
                 const std::string label = labels.text(row);
                 if (const std::optional<size_t> pair = (*find)(label)) {
-                  std::ranges::copy(pairs.bits(Side::kB).Row(*pair), bits.begin());
+                  std::ranges::copy(pairs.patterns(Side::kB).bits.Signs(*pair), bits.begin());
                 } else if (!label.empty() && label != "?") {
                   Reject(
                       "{}: the model has no label {}. The nearest is {}. To recall from misspelt "
@@ -113,28 +111,32 @@ Source UnpackLabels(const Source& values, const Encoder& encoder) {
   return codes;
 }
 
-// A state that is no label's code is unknown: ? in text, NaN among numbers.
+// In the type of the training data, if that holds them all. ? is NaN among numbers.
+Source TypedLabels(size_t rows, std::function<std::string(size_t)> text, const Coding& coding) {
+  Source labels{.rows = rows,
+                .dtype = coding.dtype,
+                .text = std::move(text),
+                .medium = Coding::Medium::kLabels};
+  if (labels.dtype == "str") return labels;
+  const auto numbers = std::make_shared<std::vector<double>>(rows);
+  const ElementType type = ElementType::Named(labels.dtype);
+  for (size_t row = 0; row < rows; ++row) {
+    (*numbers)[row] = ParseNumber<double>(labels.text(row)).value_or(NAN);
+    if (!type.Holds((*numbers)[row])) labels.dtype = "float64";
+  }
+  labels.numbers = [numbers](size_t row) { return Numbers::In(std::span(&(*numbers)[row], 1)); };
+  return labels;
+}
+
+// A state that is no label's code is unknown.
 Source DecodeLabels(const Source& states, const Encoder& encoder) {
   const auto label_at = [states, pairs = *encoder.pairs(), side = encoder.side(),
-                         state = std::vector<float>(states.width())](size_t row) mutable {
-    states.numbers(row).CopyAs(ElementType::Of<float>(), state.data());
+                         state = std::vector<int8_t>(states.width())](size_t row) mutable {
+    states.numbers(row).CopyAs(ElementType::Of<int8_t>(), state.data());
     const std::optional<size_t> pair = IndexOf(pairs, side).Find(state);
     return pair ? pairs.Label(*pair) : "?";
   };
-  Source labels{.rows = states.rows,
-                .dtype = encoder.stored()->coding.dtype,
-                .text = label_at,
-                .medium = Coding::Medium::kLabels};
-  if (labels.dtype == "str") return labels;
-  labels.numbers = [text = labels.text, number = 0.0](size_t row) mutable {
-    number = ParseNumber<double>(text(row)).value_or(NAN);
-    return Numbers::In(std::span(&number, 1));
-  };
-  const ElementType type = ElementType::Named(labels.dtype);
-  for (size_t row = 0; row < labels.rows; ++row) {
-    if (!type.Holds(labels.numbers(row)[0])) labels.dtype = "float64";
-  }
-  return labels;
+  return TypedLabels(states.rows, label_at, encoder.stored()->coding);
 }
 
 Encoded EncodeLabels(const Source& labels, const Encoder& encoder) {
@@ -158,7 +160,7 @@ Encoded EncodeLabels(const Source& labels, const Encoder& encoder) {
              })) {
     coding.dtype = "str";  // As numbers, 007 and 1.0 would not come back as they were written.
   }
-  Matrix<int8_t> codes = LabelCodes(texts);
+  PatternBits codes = PatternBits::CodesOf(texts);
   return {{.bits = std::move(codes), .coding = coding, .source = labels.name}, std::move(texts)};
 }
 
@@ -178,24 +180,10 @@ size_t EditsBetween(std::u32string_view from, std::u32string_view to) {
 
 }  // namespace
 
-Matrix<int8_t> LabelCodes(const std::vector<std::string>& labels) {
-  std::unordered_map<std::string_view, size_t> numbers;
-  for (const std::string& label : labels) numbers.try_emplace(label, numbers.size());
-  const bool orthogonal = numbers.size() < 1024;
-  const size_t width = orthogonal ? std::max<size_t>(64, std::bit_ceil(numbers.size() + 1)) : 256;
-  RequireMemory(static_cast<double>(labels.size()) * width, "the codes of the labels");
-
-  Matrix<int8_t> codes(labels.size(), width);
-  for (size_t row = 0; row < labels.size(); ++row) {
-    const size_t number = numbers[labels[row]];
-    Random random(0, {number});
-    for (size_t k = 0; k < width; ++k) {
-      // Row number + 1 of Sylvester's Hadamard matrix; row 0 is uniform, and would look blank.
-      const uint64_t odd = orthogonal ? std::popcount((number + 1) & k) : random.Bits();
-      codes(row, k) = odd & 1 ? -1 : 1;
-    }
-  }
-  return codes;
+Source LabelsAsGiven(const Pairs& pairs) {
+  return TypedLabels(
+      pairs.size(), [pairs](size_t pair) { return pairs.Label(pairs.group(pair)); },
+      pairs.patterns(Side::kB).coding);
 }
 
 std::string LabelKey(const std::string& label) { return Composed(WholeSpelling(label)); }
@@ -224,22 +212,36 @@ void RequireLabel(const std::string& label, const Source& source, size_t row) {
   }
 }
 
-LabelFinder::LabelFinder(const Pairs& pairs) {
-  std::unordered_map<std::string, size_t> others;
-  for (size_t pair = 0; pair < pairs.size(); ++pair) {
-    const std::string label = pairs.Label(pair);
-    if (!pairs_.try_emplace(label, pair).second) continue;
+LabelFinder::LabelFinder(Pairs pairs) : pairs_(std::move(pairs)), exact_(pairs_.labels().size()) {
+  const std::vector<std::string>& labels = pairs_.labels();
+  const auto has_one_spelling = [](char c) { return c >= ' ' && c <= '~' && c != '.' && c != ','; };
+  for (size_t pair = 0; pair < labels.size(); ++pair) {
+    const std::string& label = labels[pair];
+    if (exact_.Add(pair, [&](size_t at) -> std::string_view { return labels[at]; }) != pair ||
+        std::ranges::all_of(label, has_one_spelling))
+      continue;
     for (std::string other : {Printable(label), LabelKey(label)}) {
-      if (other != label) others.try_emplace(std::move(other), pair);
+      if (other != label) others_.try_emplace(std::move(other), pair);
     }
   }
-  pairs_.merge(others);
+}
+
+std::optional<size_t> LabelFinder::Spelled(const std::string& label) const {
+  const std::vector<std::string>& labels = pairs_.labels();
+  if (labels.empty()) {
+    const size_t pair = ParseNumber<size_t>(label).value_or(SIZE_MAX);
+    return pair < pairs_.size() && pairs_.Label(pair) == label ? std::optional(pair) : std::nullopt;
+  }
+  if (const auto pair =
+          exact_.Find(label, [&](size_t at) -> std::string_view { return labels[at]; }))
+    return pair;
+  const auto found = others_.find(label);
+  return found == others_.end() ? std::nullopt : std::optional(found->second);
 }
 
 std::optional<size_t> LabelFinder::operator()(const std::string& label) const {
-  auto found = pairs_.find(label);
-  if (found == pairs_.end()) found = pairs_.find(LabelKey(label));
-  return found == pairs_.end() ? std::nullopt : std::optional(found->second);
+  const std::optional<size_t> pair = Spelled(label);
+  return pair ? pair : Spelled(LabelKey(label));
 }
 
 std::string NearestLabel(const Pairs& pairs, const std::string& mistyped) {

@@ -6,13 +6,10 @@
 #include <unordered_map>
 #include <vector>
 
+#include "patterns/key_table.h"
 #include "robam/encoder.h"
 
 namespace robam {
-
-// Equal labels get equal codes. Up to 1023 different ones are orthogonal; more are random codes of
-// 256 bits.
-Matrix<int8_t> LabelCodes(const std::vector<std::string>& labels);
 
 // The same for two spellings of a name or of a whole number, such as 7 and 7.0.
 std::string LabelKey(const std::string& label);
@@ -24,11 +21,15 @@ void RequireLabel(const std::string& label, const Source& source, size_t row);
 // Finds the first pair with a label: as it is spelled, or else as it is printed or by its key.
 class LabelFinder {
  public:
-  explicit LabelFinder(const Pairs& pairs);
+  explicit LabelFinder(Pairs pairs);
   std::optional<size_t> operator()(const std::string& label) const;
 
  private:
-  std::unordered_map<std::string, size_t> pairs_;
+  std::optional<size_t> Spelled(const std::string& label) const;
+
+  Pairs pairs_;
+  KeyTable exact_;
+  std::unordered_map<std::string, size_t> others_;
 };
 
 // The first of the pairs' labels that the fewest edits make of `mistyped`.

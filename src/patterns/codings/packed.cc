@@ -7,6 +7,7 @@
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
+#include "kernels/bits/hamming.h"
 #include "patterns/codings/codec.h"
 #include "patterns/codings/levels.h"
 #include "patterns/sources.h"
@@ -14,6 +15,12 @@
 
 namespace robam {
 namespace {
+
+constexpr auto kSignsHighBitFirst = [] {
+  auto signs = kernels::kSignsOfByte;
+  for (uint64_t& eight : signs) eight = __builtin_bswap64(eight);
+  return signs;
+}();
 
 // Python's bytes are rows of bytes. A column of a table holds 64-bit words, which no double does.
 Source WordsOf(const Source& values) {
@@ -85,7 +92,8 @@ bool TakesPacked(const Source& values, const Encoder& encoder, Asked asked) {
 
 Source UnpackWords(const Source& values, const Encoder& encoder) {
   const Patterns* stored = encoder.stored();
-  Source words = WordsOf(values);
+  const auto held = std::make_shared<Source>(WordsOf(values));
+  Source& words = *held;
   const ElementType type = WordType(words, stored);
   const size_t word_bits = 8 * type.bytes;
   if (stored != nullptr && type.name() == "int8" && stored->coding.dtype != "int8" &&
@@ -96,8 +104,8 @@ Source UnpackWords(const Source& values, const Encoder& encoder) {
         values.name);
   }
   // A vector of bytes is one pattern, and so are words that only together fill a stored one.
-  Shape whole = words.shape;
-  whole.insert(whole.begin(), words.rows);
+  Shape whole(1 + words.shape.size(), words.rows);
+  std::ranges::copy(words.shape, whole.begin() + 1);
   if ((words.shape.empty() && type.bytes == 1) ||
       (stored != nullptr && words.rows > 1 && whole == stored->coding.packed_shape)) {
     words = Reshaped(words, whole);
@@ -111,9 +119,17 @@ Source UnpackWords(const Source& values, const Encoder& encoder) {
   if (!wanted.empty() && line < padded && padded - line < word_bits) shape.back() = line;
 
   const size_t kept = shape.back();
-  Source rows =
-      BitRows(words, Coding::Medium::kPacked, shape, [=](size_t row, std::span<int8_t> bits) {
-        const Numbers numbers = words.numbers(row);
+  Source rows = BitRows(
+      words, Coding::Medium::kPacked, std::move(shape), [=](size_t row, std::span<int8_t> bits) {
+        const Numbers numbers = held->numbers(row);
+        if (numbers.type == type && type.bytes == 1 && kept == padded) {
+          const uint8_t offset = type.kind == 'i' ? 128 : 0;
+          for (int8_t* to = bits.data(); const uint8_t byte : numbers.bytes()) {
+            std::memcpy(to, &kSignsHighBitFirst[byte ^ offset], 8);
+            to += 8;
+          }
+          return;
+        }
         for (size_t k = 0; k < numbers.size; ++k) {
           uint64_t word = 0;
           if (numbers.type == type) {
@@ -125,7 +141,7 @@ Source UnpackWords(const Source& values, const Encoder& encoder) {
           } else {
             Reject(
                 "{}: {} is not a byte, so it cannot hold packed bits. Give whole numbers from {}",
-                words.Place(row, k), value, type.kind == 'i' ? "-128 to 127" : "0 to 255");
+                held->Place(row, k), value, type.kind == 'i' ? "-128 to 127" : "0 to 255");
           }
           if (type == ElementType::Of<int8_t>()) word ^= 128;
           const size_t first = k * word_bits % padded, count = std::min(word_bits, kept - first);
@@ -135,7 +151,7 @@ Source UnpackWords(const Source& values, const Encoder& encoder) {
           }
           if (count < word_bits && word << (64 - word_bits + count) != 0) {
             Reject("{}: bits are set past the first {}. Give packed patterns of {} bits",
-                   words.Place(row, k), kept, bits.size());
+                   held->Place(row, k), kept, bits.size());
           }
         }
       });

@@ -108,16 +108,16 @@ Encoded EncodeText(const Source& lines, const Encoder& encoder) {
            coding.alphabet.size(), kMaxAlphabet);
   }
 
-  Encoded encoded{
-      {RoomForCells(lines.rows, length, Cells(coding), lines.name), {length}, coding, lines.name}};
+  Matrix<int8_t> bits = RoomForCells(lines.rows, length, Cells(coding), lines.name);
+  std::vector<std::string> labels;
   const LineSpeller spell(coding);
   constexpr size_t kLongestName = 64;
   for (size_t row = 0; row < lines.rows; ++row) {
     const std::u32string line = CharactersAt(lines, row);
-    spell(line, encoded.patterns.bits.Row(row));
-    if (length <= kLongestName) encoded.labels.push_back(Utf8(line).value_or(""));
+    spell(line, bits.Row(row));
+    if (length <= kLongestName) labels.push_back(Utf8(line).value_or(""));
   }
-  return encoded;
+  return {{std::move(bits), {length}, coding, lines.name}, std::move(labels)};
 }
 
 Source DecodeText(const Source& states, const Encoder& encoder) {
@@ -136,15 +136,14 @@ Source DecodeText(const Source& states, const Encoder& encoder) {
 
 Patterns RespelledLike(const Patterns& text, const Patterns& wider) {
   const Cells from(text.coding), to(wider.coding);
-  Patterns respelled{RoomForCells(text.bits.rows(), wider.shape[0], to, text.source), wider.shape,
-                     wider.coding, text.source};
+  Matrix<int8_t> bits = RoomForCells(text.bits.rows(), wider.shape[0], to, text.source);
   for (size_t row = 0; row < text.bits.rows(); ++row) {
-    std::vector<double> symbols = from.Read(text.bits.Row(row));
+    std::vector<double> symbols = from.Read<int8_t>(text.bits.Signs(row));
     symbols.resize(wider.shape[0]);
     for (size_t k = 0; k < symbols.size(); ++k)
-      to.Spell(symbols[k], respelled.bits.Row(row).subspan(k * to.bits(), to.bits()));
+      to.Spell(symbols[k], bits.Row(row).subspan(k * to.bits(), to.bits()));
   }
-  return respelled;
+  return {std::move(bits), wider.shape, wider.coding, text.source};
 }
 
 Codec TextCodec() {

@@ -12,9 +12,8 @@
 namespace robam {
 namespace {
 
-// A partial model is reported without waiting for its proofs.
 bool GivesGuarantee(const Model& model) {
-  return !model.provenance().summary.interrupted || model.certified();
+  return model.certified() || !model.certified_only_on_request();
 }
 
 std::vector<std::string> UnstoredLabels(const Model& model) {
@@ -144,6 +143,9 @@ std::string ModelText(const Model& model) {
                                    Counted(model.pairs().size(), "pair"))});
   if (const Value& flips = record["guaranteed_flips"]; !flips.null() && flips.integer() >= 0) {
     table.Add({"guaranteed", GuaranteeText(model) + report::PosesText(model.memory().poses())});
+  } else if (flips.null() && !summary.interrupted) {
+    table.Add({"guaranteed",
+               "not yet certified; recall proves what each cue needs, and robam certify all"});
   }
   if (const size_t sets = Duplicates(model.pairs(), Side::kA).size(); sets > 0)
     table.Add(

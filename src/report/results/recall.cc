@@ -71,65 +71,26 @@ std::string DistanceText(const Value& bits) {
 
 }  // namespace
 
-RecalledBatch RecallBatch(const Model& model, const Cues& cues, const RecallOptions& options,
-                          std::vector<std::string> names, const Progress& progress) {
-  RecalledBatch batch{model.pairs(), Recall(model, cues, options, progress),
-                      cues.a.empty() ? Side::kA : Side::kB, options.top || options.within,
-                      std::move(names)};
-  for (const Side side : kSides) {
-    const Cells cells(batch.pairs, side);
-    if (!cells.plain()) batch.symbols[side] = cells.ReadRows<int8_t>(batch.recalled.states[side]);
-  }
-  return batch;
+RecalledBatch RecallBatch(const Model& model, const PerSide<CueSet>& cues,
+                          const RecallOptions& options, std::vector<std::string> names,
+                          const Progress& progress) {
+  return {model.pairs(), RecallCompactly(model, cues, options, progress),
+          cues.a.empty() ? Side::kA : Side::kB, options.top || options.within, std::move(names)};
 }
 
-RecalledBatch RecallCompactly(const Model& model, const Cues& cues, const RecallOptions& options,
-                              std::vector<std::string> names, const Progress& progress) {
-  const Pairs& pairs = model.pairs();
-  const PerSide<Cells> cells{{pairs, Side::kA}, {pairs, Side::kB}};
-  const size_t count = std::max(cues.a.rows(), cues.b.rows());
-  const bool uneven = !cues.a.empty() && !cues.b.empty() && cues.a.rows() != cues.b.rows();
-  if ((cells.a.plain() && cells.b.plain()) || uneven)
-    return RecallBatch(model, cues, options, std::move(names), progress);
-
-  RecalledBatch all{pairs,
-                    {},
-                    cues.a.empty() ? Side::kA : Side::kB,
-                    options.top || options.within,
-                    std::move(names)};
-  for (const Side side : kSides) {
-    const size_t size = pairs.width(side) / cells[side].bits();
-    RequireMemory(4.0 * count * size, fmt::format("recalling {} cues at once", count));
-    if (cells[side].plain()) all.recalled.states[side] = {count, size};
-    if (!cells[side].plain()) all.symbols[side] = {count, size};
-  }
-  for (size_t first = 0; first < count; first = all.size()) {
-    const size_t rows = std::min(CuesAtOnce(pairs, options), count - first);
-    PerSide<Matrix<float>> spelled;
-    Cues some;
-    for (const Side side : kSides) {
-      if (cues[side].empty()) continue;
-      some[side] = cues[side].Rows(first, rows);
-      if (some[side].cols() == pairs.width(side)) continue;
-      spelled[side] = cells[side].SpellRows<float>(some[side]);
-      some[side] = spelled[side];
-    }
-    const Progress within{[&](std::string_view stage, double done, double /*total*/) {
-                            progress.Step(stage, first + std::min<double>(done, rows), count);
-                          },
-                          progress.stop_requested};
-    RecalledBatch batch = RecallBatch(model, some, options, {}, within);
-    std::ranges::move(batch.recalled.results, std::back_inserter(all.recalled.results));
-    for (const Side side : kSides) {
-      if (cells[side].plain()) {
-        std::ranges::copy(batch.recalled.states[side].values(),
-                          &all.recalled.states[side](first, 0));
-      } else {
-        std::ranges::copy(batch.symbols[side].values(), &all.symbols[side](first, 0));
-      }
+Matrix<float> RecalledBatch::Symbols(Side side) const {
+  const Cells cells(pairs, side);
+  const size_t count = pairs.width(side) / cells.bits();
+  RequireMemory(4.0 * size() * count, fmt::format("the states of {} cues", size()));
+  Matrix<float> symbols(size(), count);
+  for (size_t cue = 0; cue < size(); ++cue) {
+    if (const auto pair = recalled.results[cue].index) {
+      std::ranges::copy(pairs.symbols(side).Row(*pair), &symbols(cue, 0));
+    } else {
+      std::ranges::copy(cells.Read<int8_t>(recalled.State(pairs, side, cue)), &symbols(cue, 0));
     }
   }
-  return all;
+  return symbols;
 }
 
 size_t CuesAtOnce(const Pairs& pairs, const RecallOptions& options) {
@@ -168,9 +129,10 @@ Record RecalledBatch::RecordOf(size_t cue) const {
   }
   for (const Side side : kSides) {
     if (IsSpelledOut(pairs.patterns(side)))
-      record.Set(SideKey(side), BitString(recalled.states[side].Row(cue)));
+      record.Set(SideKey(side),
+                 BitString(std::span<const int8_t>(recalled.State(pairs, side, cue))));
     if (!IsText(pairs.patterns(side)) && !IsFewLevels(pairs.patterns(side))) continue;
-    const Matrix<int8_t> state = Cells(pairs, side).SpellRows<int8_t>(symbols[side].Rows(cue, 1));
+    const Matrix<int8_t> state(1, pairs.width(side), recalled.State(pairs, side, cue));
     const Source value = Encoder(pairs, side).Decode(SourceOf(state.View()));
     if (value.text) {
       record.Set(SideKey(side), value.text(0));
@@ -190,22 +152,24 @@ Record RecalledBatch::RecordOf(size_t cue) const {
   return record;
 }
 
-std::string RecalledBatch::Pictures(const Cues& cues, size_t cue, size_t columns) const {
+std::string RecalledBatch::Pictures(const PerSide<CueSet>& cues, size_t cue, size_t columns) const {
   std::vector<Panel> panels;
   const auto add = [&](const std::string& title, Side side, auto values) {
     if (!IsDrawable(pairs.patterns(side).shape)) return;
     panels.push_back(PanelOf(title, {values.begin(), values.end()}, pairs, side));
   };
   for (const Side side : kSides) {
-    if (!cues[side].empty()) add(fmt::format("cue {}", SideName(side)), side, cues[side].Row(cue));
+    Matrix<float> room;
+    if (cues[side].empty()) continue;
+    add(fmt::format("cue {}", SideName(side)), side, cues[side].Floats({&cue, 1}, room).Row(0));
   }
   // Where the answer is a label, the repaired cue is the picture worth seeing.
   const Side side = IsDrawable(pairs.patterns(answer).shape) ? answer : Opposite(answer);
   const RecallResult& result = recalled.results.at(cue);
-  add(fmt::format("recalled {}", SideName(side)), side, recalled.states[side].Row(cue));
+  add(fmt::format("recalled {}", SideName(side)), side, recalled.State(pairs, side, cue));
   add(fmt::format("{}: {}", result.index ? "stored" : "nearest stored",
                   pairs.Label(result.nearest)),
-      side, pairs.bits(side).Row(result.nearest));
+      side, pairs.patterns(side).bits.Signs(result.nearest));
   return DrawPanels(panels, columns);
 }
 

@@ -23,14 +23,14 @@ std::string WithDummies(size_t count) { return fmt::format(" with {} dummy bits"
 Pairs Augmented(const Pairs& pairs, size_t dummies) {
   const auto longer = [&](Side side) {
     const size_t width = pairs.width(side);
-    Patterns patterns{{pairs.size(), width + dummies}};
+    Matrix<int8_t> bits(pairs.size(), width + dummies);
     for (size_t pair = 0; pair < pairs.size(); ++pair) {
-      std::ranges::copy(pairs.bits(side).Row(pair), &patterns.bits(pair, 0));
+      std::ranges::copy(pairs.bits(side).Row(pair), &bits(pair, 0));
       for (size_t k = 0; k < dummies; ++k) {
-        patterns.bits(pair, width + k) = std::popcount(pair & k) % 2 == 0 ? 1 : -1;
+        bits(pair, width + k) = std::popcount(pair & k) % 2 == 0 ? 1 : -1;
       }
     }
-    return patterns;
+    return Patterns{std::move(bits)};
   };
   return {longer(Side::kA), longer(Side::kB)};
 }

@@ -73,7 +73,7 @@ class StudyFolder {
     const Pairs images = First(2 * count, file, std::nullopt);
     const auto half = [&](size_t first) {
       Patterns patterns = images.patterns(Side::kA);
-      patterns.bits = Matrix<int8_t>::From(patterns.bits.Rows(first, count));
+      patterns.bits = Matrix<int8_t>::From(patterns.bits.signs().Rows(first, count));
       return patterns;
     };
     if (images.size() < 2 * count) {
@@ -91,7 +91,7 @@ class StudyFolder {
 StudyPairs BuiltinStudyPairs(const std::string& set) {
   if (set == "grey") {
     const Patterns letters = BuiltinStudyPairs("letters").pairs.patterns(Side::kA);
-    auto images = Matrix<float>::From(letters.bits);
+    auto images = Matrix<float>::From(letters.bits.signs());
     for (float& pixel : images.values()) pixel = (pixel + 1) / 2;
     StudyPairs grey =
         GreyStudyPairs(std::move(images), letters.shape, "the built-in capital letters", {});

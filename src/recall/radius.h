@@ -1,0 +1,19 @@
+// How far from a pair a cue may lie and still be within the certificate.
+#pragma once
+
+#include <optional>
+
+#include "robam/model.h"
+
+namespace robam {
+
+// Makes the proofs that recall would otherwise make on a thread that cannot report progress. A
+// plain lookup with cues on one side needs none beforehand.
+void PrepareProofs(const Model& model, bool both_sides, const Progress& progress);
+
+// Whether `is_within` holds for the certificate's flips of the pair. `rival` is any pair of another
+// group. It limits the flips, which spares most proofs that could only give the answer no.
+bool IsWithinRadius(const Model& model, Side side, size_t pair, std::optional<size_t> rival,
+                    const std::function<bool(int flips)>& is_within);
+
+}  // namespace robam
