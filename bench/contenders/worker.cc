@@ -5,6 +5,7 @@
 #include <functional>
 #include <iostream>
 #include <map>
+#include <numeric>
 #include <string>
 
 #include "attack/attack.h"
@@ -71,8 +72,9 @@ class Worker {
     Matrix<float> cues(pairs.size(), pairs.width(Side::kA));
     kernels::ParallelFor(
         pairs.size(), EvenBatch(pairs, pairs.size()), [&](size_t begin, size_t end) {
-          const auto batch =
-              chosen.attack->damage_cues(chosen.Job(target, begin, end - begin, 0, 0));
+          std::vector<size_t> some(end - begin);
+          std::iota(some.begin(), some.end(), begin);
+          const auto batch = chosen.attack->damage_cues(chosen.Job(target, some, 0, 0));
           std::ranges::copy(batch.values(), &cues(begin, 0));
         });
     const double seconds = Now() - start;

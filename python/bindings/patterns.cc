@@ -75,7 +75,7 @@ Pairs WithGivenLabels(const Pairs& pairs, const std::vector<nb::bytes>& given) {
 }
 
 Pairs ReadGivenPairs(const SourceArgument& a, const std::optional<SourceArgument>& b,
-                     const nb::dict& options, const Pairs* known, nb::handle callback) {
+                     const nb::dict& options, const Pairs* known, nb::handle callback, bool warn) {
   const PatternSource a_source = PatternSourceOf(a);
   const auto b_source = IfGiven(b);
   const Settings settings = SettingsOf(options);
@@ -83,7 +83,7 @@ Pairs ReadGivenPairs(const SourceArgument& a, const std::optional<SourceArgument
     return known != nullptr ? ReadMorePairs(*known, a_source, b_source, settings, progress)
                             : ReadPairs(a_source, b_source, settings, progress);
   });
-  WarnOfReading(read.warnings);
+  if (warn) WarnOfReading(read.warnings);
   return read.pairs;
 }
 
@@ -236,7 +236,7 @@ void BindPatterns(nb::module_& module) {
       .def("__setstate__", RestorePairs);
 
   module.def("read_pairs", ReadGivenPairs, nb::arg(), nb::arg().none(), nb::arg(), nb::arg().none(),
-             nb::arg().none());
+             nb::arg().none(), nb::arg("warn") = true);
   module.def("read_table",
              [](const std::filesystem::path& path) { return ToArray(ReadTable(path)); });
   module.def("glyphs", DrawnGlyphs);

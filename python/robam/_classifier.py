@@ -96,7 +96,9 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         coding, levels = self._scale_of(samples)
 
         reading = settings_of({"coding": coding, "levels": levels, "threshold": self.threshold})
-        bits = _core.read_pairs(as_source(samples, "X"), None, reading, None, None).bits("a")
+        bits = _core.read_pairs(
+            as_source(samples, "X"), None, reading, None, None, warn=False
+        ).bits("a")
         kept, overruled = _one_of_each_pattern(bits, positions)
         if overruled:
             warnings.warn(
