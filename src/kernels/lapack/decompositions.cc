@@ -10,6 +10,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "kernels/aligned.h"
 #include "kernels/lapack/lapack_call.h"
 #include "kernels/passes/lane_sum.h"
 #include "kernels/products/multiply.h"
@@ -43,15 +44,19 @@ double SumOfSquares(const Matrix<double>& matrix) {
 // product 1 with the sum of all, as orthonormal rows do. A strip is checked while it is in cache.
 bool FormBasis(const Matrix<double>& lower, MatrixView<const double> matrix,
                MatrixView<double> basis) {
-  constexpr size_t kStrip = 128, kBand = 8 * kTileRows;
-  Matrix<double> products((basis.cols() + kStrip - 1) / kStrip, basis.rows());
+  constexpr size_t kStrip = kPanelWidth;
+  Matrix<double> products(PanelsFor(basis.cols()), basis.rows());
   ParallelFor(basis.cols(), kStrip, [&](size_t begin, size_t end) {
+    thread_local MatrixRoom<double> room;
+    double* const panel = room.Take(matrix.rows(), kStrip).data();
+    PackPanels(matrix.Columns(begin, end - begin), false, panel);
     const auto strip = basis.Columns(begin, end - begin);
-    for (size_t top = 0; top < strip.rows(); top += kBand) {
-      const size_t bottom = std::min(strip.rows(), top + kBand);
-      Multiply(lower.Rows(top, bottom - top).Columns(0, bottom), kPlain,
-               matrix.Rows(0, bottom).Columns(begin, end - begin), kPlain,
-               strip.Rows(top, bottom - top));
+    // The first rows of a panel are a panel too, so the zeros cost nothing.
+    for (size_t top = 0; top < strip.rows(); top += kTileRows) {
+      const size_t count = std::min(kTileRows, strip.rows() - top);
+      MultiplyPanels(PanelProduct<double>{.left = lower.Rows(top, count).Columns(0, top + count),
+                                          .panels = panel,
+                                          .out = strip.Rows(top, count)});
     }
     double sum[kStrip] = {};
     for (size_t i = 0; i < strip.rows(); ++i)

@@ -169,8 +169,10 @@ void MultiplyAny(const PanelProduct<T>& product) {
   const size_t lanes = hn::Lanes(hn::ScalableTag<T>()), tile_width = kTileVectors * lanes;
   const size_t depth = transposed ? left.rows() : left.cols();
   TileRows<T> rows{{}, 0, transposed ? left.stride() : 1, depth, alpha, beta};
-  for (size_t first = 0; first < out.rows(); first += kTileRows) {
-    rows.count = std::min(kTileRows, out.rows() - first);
+  for (size_t first = 0; first < out.rows(); first += rows.count) {
+    // A tile of two rows waits for its loads, so the last seven or eight are halved.
+    const size_t left_over = out.rows() - first;
+    rows.count = left_over == 7 || left_over == 8 ? 4 : std::min(kTileRows, left_over);
     for (size_t i = 0; i < kTileRows; ++i) {
       const size_t row = first + std::min(i, rows.count - 1);
       rows.starts[i] = left.data() + (transposed ? row : row * left.stride());
