@@ -224,9 +224,8 @@ class Diagnosis {
     if (options_.trace) {
       PerSide<Matrix<float>> start;
       start[from] = Matrix<float>::From(pairs_.bits(from).Rows(source.pair, 1));
-      start[Opposite(from)] = {1, pairs_.width(Opposite(from))};
       SettleResult run =
-          RunRounds(model_.memory(), std::move(start), from, {.trace = true}).results[0];
+          RunRounds(model_.memory(), {start.a, start.b}, from, {.trace = true}).results[0];
       result_.trace = std::move(run.trace);
       result_.start = run.start;
     }

@@ -46,21 +46,22 @@ std::optional<size_t> NearestMember(const Pairs& pairs, PoseRange poses, std::sp
 }
 
 // A stored pattern is known to give its partner, which saves most of a recall's passes.
-Settled SettleModel(const Model& model, PerSide<Matrix<float>> start, Side first,
+Settled SettleModel(const Model& model, const Cues& start, Side first,
                     const RecallOptions& options) {
   const Pairs& pairs = model.pairs();
-  const auto known_pass = [&](Side from, PerSide<std::span<const float>> state) {
+  const auto known_pass = [&](Side from, const PerSide<SideStates>& states, size_t row) {
     std::optional<size_t> pair;
     if (from == Side::kB && pairs.many_to_one()) {
-      pair = NearestMember(pairs, model.memory().poses(), state.a, state.b);
+      pair =
+          NearestMember(pairs, model.memory().poses(), states.a.Values(row), states.b.Values(row));
     } else if (!options.trace && options.use_certificate && !IsPlainLookup(model.memory())) {
-      pair = IndexOf(pairs, from).Find(state[from]);
+      pair = IndexOf(pairs, from).Find(states[from].Bits(row));
       if (pair && !model.Stored(*pair)) pair.reset();
     }
     return pair ? pairs.bits(Opposite(from)).Row(*pair) : std::span<const int8_t>();
   };
-  return RunRounds(model.memory(), std::move(start), first,
-                   {options.max_rounds, options.tie, options.trace}, known_pass);
+  return RunRounds(model.memory(), start, first, {options.max_rounds, options.tie, options.trace},
+                   known_pass);
 }
 
 // Lookup's whole recall is its search: a cue with one nearest pair ends there in one round. Answers
@@ -93,12 +94,13 @@ void RecallFromOneSide(const Model& model, const ScreenedCues& cues, const Recal
     rows = AnswerByLookup(model.pairs(), cues, answers);
   if (rows.empty()) return;
 
-  PerSide<Matrix<float>> start;
-  for (const Side side : kSides) start[side] = {rows.size(), model.pairs().width(side)};
-  for (size_t i = 0; i < rows.size(); ++i) {
-    std::copy_n(&cues.values(rows[i], 0), cues.values.cols(), &start[cues.side](i, 0));
+  Matrix<float> picked(rows.size() < cues.values.rows() ? rows.size() : 0, cues.values.cols());
+  for (size_t i = 0; i < picked.rows(); ++i) {
+    std::copy_n(&cues.values(rows[i], 0), picked.cols(), &picked(i, 0));
   }
-  Settled run = SettleModel(model, std::move(start), cues.side, options);
+  Cues start;
+  start[cues.side] = picked.empty() ? cues.values : picked;
+  Settled run = SettleModel(model, start, cues.side, options);
   for (size_t i = 0; i < rows.size(); ++i) {
     answers.Take(rows[i], NameState(model.pairs(), run, i), run, i);
   }
@@ -107,9 +109,8 @@ void RecallFromOneSide(const Model& model, const ScreenedCues& cues, const Recal
 // As Settle does with both cues, except that the pairs decide between equally near results.
 void RecallFromBothSides(const Model& model, const Cues& cues, const RecallOptions& options,
                          const Answers& answers) {
-  const PerSide<Matrix<float>> start{Matrix<float>::From(cues.a), Matrix<float>::From(cues.b)};
-  PerSide<Settled> runs{SettleModel(model, start, Side::kA, options),
-                        SettleModel(model, start, Side::kB, options)};
+  PerSide<Settled> runs{SettleModel(model, cues, Side::kA, options),
+                        SettleModel(model, cues, Side::kB, options)};
   for (size_t row = 0; row < answers.results.size(); ++row) {
     const double lead = DistanceMoved(cues, runs.a, row) - DistanceMoved(cues, runs.b, row);
     PerSide<RecallResult> named{NameState(model.pairs(), runs.a, row),

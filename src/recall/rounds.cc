@@ -13,31 +13,26 @@
 namespace robam {
 namespace {
 
-bool UpdateSigns(std::span<const int8_t> signs, Tie tie, std::span<float> state) {
-  return kernels::TakeSigns(signs, tie == Tie::kKeep ? 0 : tie == Tie::kPlus ? 1 : -1, state);
-}
-
-size_t HashOf(std::span<const float> values) {
-  return std::hash<std::string_view>{}(
-      {reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+size_t HashOf(std::span<const int8_t> bits) {
+  return std::hash<std::string_view>{}({reinterpret_cast<const char*>(bits.data()), bits.size()});
 }
 
 class Settler {
  public:
-  Settler(const Memory& memory, PerSide<Matrix<float>> states, const SettleOptions& options,
+  Settler(const Memory& memory, const Cues& start, size_t rows, const SettleOptions& options,
           const KnownPass& known_pass)
       : memory_(memory),
+        start_(start),
         options_(options),
         known_pass_(known_pass),
-        states_(std::move(states)),
-        results_(states_.a.rows(), {.ending = Ending::kLimit, .rounds = 1}),
-        active_(results_.size()),
-        visited_(results_.size()) {
+        states_{{start.a, rows, memory.width(Side::kA)}, {start.b, rows, memory.width(Side::kB)}},
+        results_(rows, {.ending = Ending::kLimit, .rounds = 1}),
+        active_(rows),
+        visited_(rows) {
     std::iota(active_.begin(), active_.end(), 0);
-    for (size_t row = 0; options.trace && row < results_.size(); ++row) {
-      const auto a = states_.a.Row(row), b = states_.b.Row(row);
+    for (size_t row = 0; options.trace && row < rows; ++row) {
       results_[row].start = std::make_shared<const StartState>(
-          StartState{{{a.begin(), a.end()}, {b.begin(), b.end()}}, memory.Energy(a, b)});
+          StartState{{states_.a.Values(row), states_.b.Values(row)}, EnergyOf(row)});
     }
   }
 
@@ -45,21 +40,21 @@ class Settler {
     for (int64_t half = 0; !active_.empty(); ++half) {
       HalfStepFrom(half % 2 == 0 ? first : Opposite(first), half);
     }
-    Settled settled{.results = std::move(results_)};
-    for (const Side side : kSides) {
-      settled.states[side] = {states_[side].rows(), states_[side].cols()};
-      kernels::Signs(states_[side].values(), settled.states[side].values());
-    }
-    return settled;
+    return {std::move(results_),
+            {std::move(states_.a).TakeSigns(), std::move(states_.b).TakeSigns()}};
   }
 
  private:
+  std::optional<double> EnergyOf(size_t row) const {
+    return memory_.Energy(states_.a.Values(row), states_.b.Values(row));
+  }
+
   void HalfStepFrom(Side from, int64_t half) {
     const Side far = Opposite(from);
     std::vector<size_t> to_compute;
     for (const size_t row : std::exchange(active_, {})) {
       std::span<const int8_t> known;
-      if (known_pass_) known = known_pass_(from, {states_.a.Row(row), states_.b.Row(row)});
+      if (known_pass_) known = known_pass_(from, states_, row);
       if (known.empty()) {
         to_compute.push_back(row);
       } else {
@@ -67,14 +62,10 @@ class Settler {
       }
     }
     if (to_compute.empty()) return;
-    // In order, the rows need no copy if none is left out.
-    std::ranges::sort(to_compute);
-    const bool all = to_compute.size() == results_.size();
-    Matrix<float> gathered(all ? 0 : to_compute.size(), states_[from].cols());
-    for (size_t i = 0; i < gathered.rows(); ++i) {
-      std::copy_n(&states_[from](to_compute[i], 0), gathered.cols(), &gathered(i, 0));
-    }
-    const MatrixView<const float> cues = all ? states_[from] : gathered;
+    // The first pass needs no copy if no row is left out.
+    const bool from_start = half == 0 && to_compute.size() == results_.size();
+    const Matrix<float> gathered = from_start ? Matrix<float>() : states_[from].Values(to_compute);
+    const MatrixView<const float> cues = from_start ? start_[from] : gathered;
     Matrix<double> fields(cues.rows(), 0);
     Matrix<int8_t> signs;
     if (options_.trace) {
@@ -94,23 +85,20 @@ class Settler {
   void Apply(std::span<const int8_t> signs, std::span<const double> field, Side side, size_t row,
              int64_t half) {
     SettleResult& result = results_[row];
-    const std::span<float> state = states_[side].Row(row);
+    SideStates& states = states_[side];
     if (half / 2 == options_.max_rounds) {
       // Out of rounds: only look whether the last one had already settled.
-      std::vector<float> copy(state.begin(), state.end());
-      if (!UpdateSigns(signs, options_.tie, copy)) result.ending = Ending::kFixedPoint;
+      if (!states.WouldChange(row, signs, options_.tie)) result.ending = Ending::kFixedPoint;
       return;
     }
 
     const int round = static_cast<int>(half / 2 + 1);
-    const bool changed = UpdateSigns(signs, options_.tie, state);
-    const auto a = states_.a.Row(row), b = states_.b.Row(row);
+    const bool changed = states.Update(row, signs, options_.tie);
     if (options_.trace) {
       result.trace.push_back({round, side,
                               field.empty() ? std::vector<double>(signs.begin(), signs.end())
                                             : std::vector<double>(field.begin(), field.end()),
-                              std::vector<float>(state.begin(), state.end()),
-                              memory_.Energy(a, b)});
+                              states.Values(row), EnergyOf(row)});
     }
     if (changed) result.rounds = round;
 
@@ -118,7 +106,9 @@ class Settler {
     if (!changed && half > 0) {
       result.ending = Ending::kFixedPoint;
     } else if (half % 2 == 1 && round > 1 &&
-               !visited_[row].insert(HashOf(a) * 31 + HashOf(b)).second) {
+               !visited_[row]
+                    .insert(HashOf(states_.a.Bits(row)) * 31 + HashOf(states_.b.Bits(row)))
+                    .second) {
       result.ending = Ending::kCycle;
     } else {
       active_.push_back(row);
@@ -126,9 +116,10 @@ class Settler {
   }
 
   const Memory& memory_;
+  const Cues& start_;
   const SettleOptions& options_;
   const KnownPass& known_pass_;
-  PerSide<Matrix<float>> states_;
+  PerSide<SideStates> states_;
   std::vector<SettleResult> results_;
   std::vector<size_t> active_;
   // 64-bit hashes of each round's end. Most cues need only the first round, so that is not hashed.
@@ -152,9 +143,9 @@ size_t CheckSettling(const Memory& memory, const Cues& cues, int max_rounds) {
   return std::max(cues.a.rows(), cues.b.rows());
 }
 
-Settled RunRounds(const Memory& memory, PerSide<Matrix<float>> states, Side first,
-                  const SettleOptions& options, const KnownPass& known_pass) {
-  return Settler(memory, std::move(states), options, known_pass).Run(first);
+Settled RunRounds(const Memory& memory, const Cues& start, Side first, const SettleOptions& options,
+                  const KnownPass& known_pass) {
+  return Settler(memory, start, start[first].rows(), options, known_pass).Run(first);
 }
 
 double DistanceMoved(const Cues& cues, const Settled& run, size_t row) {

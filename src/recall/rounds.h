@@ -4,6 +4,7 @@
 #include <functional>
 #include <span>
 
+#include "recall/side_states.h"
 #include "robam/settle.h"
 
 namespace robam {
@@ -12,12 +13,13 @@ namespace robam {
 size_t CheckSettling(const Memory& memory, const Cues& cues, int max_rounds);
 
 // The signs that the pass from one side of a state is known to give; empty if it must be computed.
-using KnownPass =
-    std::function<std::span<const int8_t>(Side from, PerSide<std::span<const float>> state)>;
+using KnownPass = std::function<std::span<const int8_t>(
+    Side from, const PerSide<SideStates>& states, size_t row)>;
 
-// Updates each row of `states`, starting with a pass from side `first`, until it stops changing.
-Settled RunRounds(const Memory& memory, PerSide<Matrix<float>> states, Side first,
-                  const SettleOptions& options, const KnownPass& known_pass = {});
+// Updates each row of `start`, beginning with a pass from side `first`, until it stops changing.
+// The far side may be empty, for unknown.
+Settled RunRounds(const Memory& memory, const Cues& start, Side first, const SettleOptions& options,
+                  const KnownPass& known_pass = {});
 
 // sum |cue - final state| over both sides of one row.
 double DistanceMoved(const Cues& cues, const Settled& run, size_t row);

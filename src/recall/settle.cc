@@ -13,14 +13,15 @@
 namespace robam {
 namespace {
 
-// The states that rows [begin, end) start from. A side without cues is unknown.
+// The states that rows [begin, end) start from. A side without cues stays empty.
 PerSide<Matrix<float>> StartingStates(const Memory& memory, const Cues& cues, size_t begin,
                                       size_t end) {
   PerSide<Matrix<float>> start;
   for (const Side side : kSides) {
+    if (cues[side].empty()) continue;
     start[side] = {end - begin, memory.width(side)};
     std::vector<float> clamped(memory.width(side));
-    for (size_t row = begin; !cues[side].empty() && row < end; ++row) {
+    for (size_t row = begin; row < end; ++row) {
       CleanCue(side, row, cues[side].Row(row), start[side].Row(row - begin), clamped);
     }
   }
@@ -40,13 +41,13 @@ Settled Settle(const Memory& memory, const Cues& cues, const SettleOptions& opti
       count, std::clamp<size_t>((size_t{1} << 22) / (a_bits + b_bits), 1, 96),
       [&](size_t begin, size_t end) {
         const PerSide<Matrix<float>> start = StartingStates(memory, cues, begin, end);
+        const Cues given{start.a, start.b};
         // The first pass overwrites the far side, so with one order a wrong A would override a
         // perfect B.
         std::vector<Settled> runs;
         for (const Side first : kSides) {
-          if (!cues[first].empty()) runs.push_back(RunRounds(memory, start, first, options));
+          if (!cues[first].empty()) runs.push_back(RunRounds(memory, given, first, options));
         }
-        const Cues given{start.a, start.b};
         for (size_t row = 0; row < end - begin; ++row) {
           Settled& kept = *std::ranges::min_element(
               runs, {}, [&](const Settled& run) { return DistanceMoved(given, run, row); });

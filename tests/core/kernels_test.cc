@@ -353,18 +353,17 @@ TEST(RowPasses, MatchScalarLoops) {
       std::vector<int8_t> of_doubles(size);
       Signs(std::vector<double>(cleaned.begin(), cleaned.end()), of_doubles);
       EXPECT_EQ(of_doubles, signs);
-      for (const float on_tie : {0.0f, -1.0f}) {
-        std::vector<float> state(size, 0.25);
+      for (const int8_t on_tie : {0, -1}) {
+        std::vector<int8_t> state(size, 5);
         EXPECT_TRUE(TakeSigns(signs, on_tie, state));
         EXPECT_FALSE(TakeSigns(signs, on_tie, state));
         for (size_t k = 0; k < size; ++k) {
-          EXPECT_EQ(state[k], signs[k] != 0 ? signs[k] : on_tie == 0 ? 0.25 : on_tie);
+          EXPECT_EQ(state[k], signs[k] != 0 ? signs[k] : on_tie == 0 ? 5 : on_tie);
         }
       }
-      TakeSigns(pattern.values(), 0, cleaned);
+      Widen(pattern.values(), cleaned);
       EXPECT_TRUE(std::ranges::equal(cleaned, pattern.values()));
       EXPECT_TRUE(AllTernary(cleaned));
-      EXPECT_FALSE(TakeSigns(pattern.values(), 0, cleaned));
       // A cue that is ternary but for its last value, and has an unknown bit.
       cleaned.front() = 0;
       cleaned.back() *= 0.5;

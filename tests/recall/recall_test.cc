@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <set>
 
 #include "robam/deep_memory.h"
 #include "robam/matrix_memory.h"
@@ -99,6 +101,56 @@ TEST(Settle, RunsAMemoryWithoutItsPairs) {
       }
     }
   }
+}
+
+// Small whole weights and cues in halves make many fields exactly zero, so real values stand.
+TEST(Settle, KeepsRealValuesOnTiesAsAScalarLoopDoes) {
+  std::mt19937_64 random(8);
+  std::map<Ending, int> endings;
+  for (int trial = 0; trial < 600; ++trial) {
+    PerSide<Matrix<double>> weights{{5, 3}, {5, 3}};
+    for (const Side side : kSides) {
+      for (double& weight : weights[side].values()) weight = static_cast<int>(random() % 3) - 1;
+    }
+    const MatrixMemory memory({weights.a, weights.b});
+    const SettleOptions options{1 + trial % 5, static_cast<Tie>(trial % 7 % 3)};
+    Matrix<float> cues(4, 5);
+    for (float& value : cues.values()) value = random() % 5 / 2.0f - 1;
+    const Settled settled = Settle(memory, {.a = cues}, options);
+
+    for (size_t row = 0; row < cues.rows(); ++row) {
+      std::vector<float> a(cues.Row(row).begin(), cues.Row(row).end()), b(3);
+      std::set<std::pair<std::vector<float>, std::vector<float>>> seen;
+      SettleResult expected{.rounds = 1};
+      for (int half = 0;; ++half) {
+        const bool to_b = half % 2 == 0;
+        std::vector<float> next = to_b ? b : a;
+        for (size_t k = 0; k < next.size(); ++k) {
+          double field = 0;
+          for (size_t j = 0; j < (to_b ? a : b).size(); ++j) {
+            field += to_b ? a[j] * weights.a(j, k) : b[j] * weights.b(k, j);
+          }
+          if (field == 0 && options.tie != Tie::kKeep) field = options.tie == Tie::kPlus ? 1 : -1;
+          if (field != 0) next[k] = field > 0 ? 1 : -1;
+        }
+        const bool same = next == (to_b ? b : a);
+        if (same && half > 0) expected.ending = Ending::kFixedPoint;
+        if ((same && half > 0) || half / 2 == options.max_rounds) break;
+        (to_b ? b : a) = next;
+        expected.rounds = half / 2 + 1;
+        if (to_b || half == 1 || seen.emplace(a, b).second) continue;
+        expected.ending = Ending::kCycle;
+        break;
+      }
+      ++endings[expected.ending];
+      ASSERT_EQ(settled.results[row].ending, expected.ending) << trial;
+      ASSERT_EQ(settled.results[row].rounds, expected.rounds) << trial;
+      const auto sign = [](float value) { return (value > 0) - (value < 0); };
+      ASSERT_TRUE(std::ranges::equal(settled.states.a.Row(row), a, {}, {}, sign)) << trial;
+      ASSERT_TRUE(std::ranges::equal(settled.states.b.Row(row), b, {}, {}, sign)) << trial;
+    }
+  }
+  EXPECT_EQ(endings.size(), 3);
 }
 
 TEST(Settle, KeepsTheOrderThatEndsNearerBothCues) {

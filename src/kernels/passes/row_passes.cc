@@ -243,16 +243,22 @@ RowSizes SizesPass(std::span<const double> weights, double* totals, double* larg
   return {total.Total(), std::max(top, hn::GetLane(hn::MaxOfLanes(all, tops))), whole};
 }
 
-bool TakeSignsPass(const int8_t* signs, float on_tie, std::span<float> state) {
+bool TakeSignsPass(const int8_t* signs, int8_t on_tie, std::span<int8_t> state) {
   bool same = true;
-  ForEachVector<float>(state.size(), [&](auto d, size_t i) HWY_ATTR {
-    const auto before = hn::LoadU(d, &state[i]), sign = hn::ConvertTo(d, LoadAsInt32(d, signs + i));
+  ForEachVector<int8_t>(state.size(), [&](auto d, size_t i) HWY_ATTR {
+    const auto before = hn::LoadU(d, &state[i]), sign = hn::LoadU(d, signs + i);
     const auto after =
         hn::IfThenElse(hn::Eq(sign, hn::Zero(d)), on_tie == 0 ? before : hn::Set(d, on_tie), sign);
     same &= hn::AllTrue(d, hn::Eq(before, after));
     hn::StoreU(after, d, &state[i]);
   });
   return !same;
+}
+
+void WidenPass(std::span<const int8_t> bytes, float* values) {
+  ForEachVector<float>(bytes.size(), [&](auto d, size_t i) HWY_ATTR {
+    hn::StoreU(hn::ConvertTo(d, LoadAsInt32(d, &bytes[i])), d, values + i);
+  });
 }
 
 void StepPass(const float* directions, float step, const float* centres, Range range,
@@ -312,6 +318,7 @@ HWY_EXPORT(SizePlacesPass);
 HWY_EXPORT(ShrinkPass);
 HWY_EXPORT(SizesPass);
 HWY_EXPORT(TakeSignsPass);
+HWY_EXPORT(WidenPass);
 HWY_EXPORT(StepPass);
 HWY_EXPORT(FaintPass);
 HWY_EXPORT(FloatSignsPass);
@@ -355,8 +362,12 @@ RowSizes MeasureRow(std::span<const double> weights, std::span<double> column_to
   return HWY_DYNAMIC_DISPATCH(SizesPass)(weights, column_totals.data(), column_largest.data());
 }
 
-bool TakeSigns(std::span<const int8_t> signs, float on_tie, std::span<float> state) {
+bool TakeSigns(std::span<const int8_t> signs, int8_t on_tie, std::span<int8_t> state) {
   return HWY_DYNAMIC_DISPATCH(TakeSignsPass)(signs.data(), on_tie, state);
+}
+
+void Widen(std::span<const int8_t> bytes, std::span<float> values) {
+  HWY_DYNAMIC_DISPATCH(WidenPass)(bytes, values.data());
 }
 
 void StepAlongSigns(std::span<const float> directions, float step, std::span<const float> centres,

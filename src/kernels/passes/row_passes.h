@@ -52,7 +52,10 @@ double ShrinkTowardsZero(std::span<const double> weights, double cut, std::span<
 
 // Sets each bit of `state` to its sign. Where that is 0 it takes `on_tie`, or keeps its value if
 // that is 0 too. Returns whether any changed.
-bool TakeSigns(std::span<const int8_t> signs, float on_tie, std::span<float> state);
+bool TakeSigns(std::span<const int8_t> signs, int8_t on_tie, std::span<int8_t> state);
+
+// Converts each byte.
+void Widen(std::span<const int8_t> bytes, std::span<float> values);
 
 // Moves each value by `step` times the sign of its direction, which is no NaN, and then back until
 // its product with its centre, which is -1 or +1, lies in `range`.

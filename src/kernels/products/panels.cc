@@ -196,15 +196,6 @@ void PackDoubles(MatrixView<const double> source, bool transposed, double* panel
   PackAny(source, transposed, panels);
 }
 
-void WidenBytes(std::span<const int8_t> bytes, float* panels) {
-  const hn::ScalableTag<float> d;
-  const hn::RebindToSigned<decltype(d)> words;
-  const hn::Rebind<int8_t, decltype(d)> narrow;
-  for (size_t i = 0; i < bytes.size(); i += hn::Lanes(d)) {
-    hn::StoreU(hn::ConvertTo(d, hn::PromoteTo(words, hn::LoadU(narrow, &bytes[i]))), d, panels + i);
-  }
-}
-
 void MultiplyFloats(const PanelProduct<float>& product) { MultiplyAny(product); }
 void MultiplyDoubles(const PanelProduct<double>& product) { MultiplyAny(product); }
 
@@ -216,7 +207,6 @@ namespace robam::kernels {
 
 HWY_EXPORT(PackFloats);
 HWY_EXPORT(PackDoubles);
-HWY_EXPORT(WidenBytes);
 HWY_EXPORT(MultiplyFloats);
 HWY_EXPORT(MultiplyDoubles);
 
@@ -226,10 +216,6 @@ void PackPanels(MatrixView<const float> source, bool transposed, float* panels) 
 
 void PackPanels(MatrixView<const double> source, bool transposed, double* panels) {
   HWY_DYNAMIC_DISPATCH(PackDoubles)(source, transposed, panels);
-}
-
-void WidenPanels(std::span<const int8_t> bytes, float* panels) {
-  HWY_DYNAMIC_DISPATCH(WidenBytes)(bytes, panels);
 }
 
 void MultiplyPanels(const PanelProduct<float>& product) {

@@ -22,9 +22,6 @@ constexpr size_t PanelsFor(size_t columns) { return (columns + kPanelWidth - 1) 
 void PackPanels(MatrixView<const float> source, bool transposed, float* panels);
 void PackPanels(MatrixView<const double> source, bool transposed, double* panels);
 
-// Converts a whole number of panel rows.
-void WidenPanels(std::span<const int8_t> bytes, float* panels);
-
 // out = alpha left x panels + beta out. With a beta of 0, `out` is not read.
 template <typename T>
 struct PanelProduct {

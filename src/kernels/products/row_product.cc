@@ -1,5 +1,6 @@
 #include "kernels/products/row_product.h"
 
+#include "kernels/passes/row_passes.h"
 #include "kernels/threads/parallel.h"
 
 namespace robam::kernels {
@@ -17,7 +18,7 @@ const T* ReadyPanel(const PackedMatrix<T>& weights, size_t panel) {
 const float* ReadyPanel(const PackedMatrix<int8_t>& weights, size_t panel) {
   thread_local AlignedVector<float> widened;
   widened.resize(weights.inputs() * kPanelWidth);
-  WidenPanels({weights.Panel(panel), widened.size()}, widened.data());
+  Widen({weights.Panel(panel), widened.size()}, widened);
   return widened.data();
 }
 

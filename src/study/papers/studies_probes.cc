@@ -28,7 +28,8 @@ size_t LostStates(const Model& model, size_t pair, const std::vector<std::vector
   }
   size_t lost = 0;
   for (const Side first : kSides) {
-    const PerSide<Matrix<int8_t>> ends = RunRounds(model.memory(), states, first, {}).states;
+    const PerSide<Matrix<int8_t>> ends =
+        RunRounds(model.memory(), {states.a, states.b}, first, {}).states;
     for (size_t row = 0; row < flips.size(); ++row) {
       lost += !std::ranges::equal(ends.a.Row(row), stored.a.Row(row)) ||
               !std::ranges::equal(ends.b.Row(row), stored.b.Row(row));
