@@ -1,5 +1,7 @@
 #include "recall/radius.h"
 
+#include <cstring>
+
 #include "kernels/bits/bit_counts.h"
 #include "patterns/pattern_index.h"
 #include "patterns/rivals.h"
@@ -26,6 +28,19 @@ bool IsWithinRadius(const Model& model, Side side, size_t pair, std::optional<si
     if (!allowed_by(Rival{*rival, apart})) return false;
   }
   return allowed_by(NearestRival(pairs, side, pair));
+}
+
+std::optional<size_t> CoveringPair(const Model& model, Side side, std::span<const int8_t> state) {
+  const Pairs& pairs = model.pairs();
+  if (model.memory().is_lookup() || pairs.many_to_one() || !Cells(pairs, side).plain() ||
+      std::memchr(state.data(), 0, state.size()) != nullptr) {
+    return std::nullopt;
+  }
+  Matrix<uint64_t> words(1, kernels::WordsFor(state.size()));
+  kernels::PackSigns(state, words.values());
+  const kernels::Found nearest = IndexOf(pairs, side).table().Nearest(words, {}).front();
+  if (nearest.distance > model.certificate().from[side].flips[nearest.pattern]) return std::nullopt;
+  return nearest.pattern;
 }
 
 }  // namespace robam

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "robam/model.h"
 
@@ -15,5 +16,9 @@ void PrepareProofs(const Model& model, bool both_sides, const Progress& progress
 // group. It limits the flips, which spares most proofs that could only give the answer no.
 bool IsWithinRadius(const Model& model, Side side, size_t pair, std::optional<size_t> rival,
                     const std::function<bool(int flips)>& is_within);
+
+// The pair whose certificate covers a state of -1 and +1, if that is the nearest. One pass from the
+// state then gives its partner. Finds none where a search could cost as much as that pass.
+std::optional<size_t> CoveringPair(const Model& model, Side side, std::span<const int8_t> state);
 
 }  // namespace robam

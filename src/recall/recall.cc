@@ -57,6 +57,9 @@ Settled SettleModel(const Model& model, const Cues& start, Side first,
     } else if (!options.trace && options.use_certificate && !IsPlainLookup(model.memory())) {
       pair = IndexOf(pairs, from).Find(states[from].Bits(row));
       if (pair && !model.Stored(*pair)) pair.reset();
+      // The cue's own pass is always computed, so that attacks still put the certificate to the
+      // test.
+      if (!pair && from != first) pair = CoveringPair(model, from, states[from].Bits(row));
     }
     return pair ? pairs.bits(Opposite(from)).Row(*pair) : std::span<const int8_t>();
   };

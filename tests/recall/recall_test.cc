@@ -221,6 +221,28 @@ TEST(Recall, DependsOnNeitherBatchNorThreadsNorTracing) {
   SetThreads(0);
 }
 
+// Heavy noise leaves first answers on both sides of the edge of a pair's radius.
+TEST(Recall, SkippingCertifiedPassesChangesNoState) {
+  const Pairs pairs = RandomPairs(7, 90, 70, 6);
+  std::mt19937_64 random(6);
+  for (const Model& model : ModelsOfEachKind(pairs)) {
+    for (const Side from : kSides) {
+      auto noisy = test::NormalMatrix<float>(700, pairs.width(from), random, 2.5);
+      for (size_t i = 0; i < noisy.size(); ++i) {
+        noisy.data()[i] += pairs.bits(from).data()[i % pairs.bits(from).size()];
+      }
+      Cues cues;
+      cues[from] = noisy.View();
+      const Recalled recalled = Recall(model, cues, {.keep_refused_states = true, .plain = true});
+      const Settled settled = Settle(model.memory(), cues);
+      for (const Side side : kSides) EXPECT_EQ(recalled.states[side], settled.states[side]);
+      for (size_t row = 0; row < noisy.rows(); ++row) {
+        ASSERT_EQ(recalled.results[row].rounds, settled.results[row].rounds);
+      }
+    }
+  }
+}
+
 TEST(Recall, LookupFindsTheNearestPatternAndItsRunnerUp) {
   const Pairs pairs = RandomPairs(40, 33, 9, 5);
   const Model model = Train(pairs);
