@@ -136,6 +136,8 @@ void BindRecall(nb::module_& module) {
       .def("__len__", &RecalledBatch::size)
       .def("__getitem__",
            [](const RecalledBatch& self, size_t cue) { return ToPython(self.RecordOf(cue)); })
+      .def("neighbours",
+           [](const RecalledBatch& self, size_t cue) { return ToPython(self.NeighboursOf(cue)); })
       .def("columns", RecallColumns)
       .def("states", StatesOnSide);
   module.def("recall", RecallCues, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(),

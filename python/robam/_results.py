@@ -119,7 +119,9 @@ class Recall:
         """For each cue, the ``index``, ``label`` and ``distance`` of its nearest pairs."""
         if "neighbours" not in self._records[0]:
             raise AttributeError("there are no neighbours. Give recall top or within")
-        return [Table(row["neighbours"]) for row in self.rows]
+        if isinstance(self._records, Table):
+            return [Table(row["neighbours"]) for row in self._records]
+        return [Table(self._records.neighbours(cue)) for cue in range(len(self))]
 
     @cached_property
     def trace(self) -> list[list[HalfStep]]:

@@ -34,6 +34,7 @@ struct RecalledBatch {
 
   size_t size() const { return recalled.results.size(); }
   Record RecordOf(size_t cue) const;
+  List NeighboursOf(size_t cue) const;  // That part of it alone.
   // For a side of grey levels or text, the symbols that each cue ended with.
   Matrix<float> Symbols(Side side) const;
   // The cue, the answer and the stored pattern side by side; empty if none can be drawn.
@@ -42,7 +43,8 @@ struct RecalledBatch {
 RecalledBatch RecallBatch(const Model& model, const PerSide<CueSet>& cues,
                           const RecallOptions& options = {}, std::vector<std::string> names = {},
                           const Progress& progress = {});
-// Enough cues to keep the threads busy, and few enough to take some tens of megabytes.
+// Enough cues to keep the threads busy, and few enough that each batch reuses the memory of the
+// last.
 size_t CuesAtOnce(const Pairs& pairs, const RecallOptions& options);
 
 // A row for each cue's record, streamed.

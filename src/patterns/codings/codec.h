@@ -1,9 +1,11 @@
 // The ways in which values stand for bits. To add one, write its file and list it in codecs.cc.
 #pragma once
 
+#include <cstring>
 #include <span>
 #include <string_view>
 
+#include "kernels/bits/hamming.h"
 #include "robam/cells.h"
 #include "robam/encoder.h"
 
@@ -32,9 +34,28 @@ const Codec* CodecNamed(std::string_view name);
 // Rows of `shape` whose bits `fill` sets to -1 or +1, or leaves at 0 for unknown.
 Source BitRows(const Source& values, Coding::Medium medium, Shape shape,
                std::function<void(size_t row, std::span<int8_t> bits)> fill);
-// The bits of a state from `first` on, as a number with the high bit first. Nothing if one is
-// unknown.
-std::optional<unsigned> BitsAsNumber(std::span<const float> state, size_t first, size_t count);
+// For each byte, its bits as eight bytes of -1 and +1.
+inline constexpr auto kSignsHighBitFirst = [] {
+  auto signs = kernels::kSignsOfByte;
+  for (uint64_t& eight : signs) eight = __builtin_bswap64(eight);
+  return signs;
+}();
+
+// Up to 8 bits of a state from `first` on, as a number with the high bit first. Those past its end
+// are 0. Nothing if one is unknown.
+inline std::optional<unsigned> BitsAsNumber(std::span<const int8_t> state, size_t first,
+                                            size_t count) {
+  constexpr uint64_t kLowBits = 0x0101010101010101;
+  uint64_t eight = ~uint64_t{0};
+  if (first + count <= state.size()) {
+    std::memcpy(&eight, &state[first], count);
+  } else if (first < state.size()) {
+    std::memcpy(&eight, &state[first], state.size() - first);
+  }
+  if ((eight & kLowBits) != kLowBits) return std::nullopt;
+  // The product gathers the inverted sign of byte i at bit 63 - i.
+  return (~eight >> 7 & kLowBits) * 0x8040201008040201 >> (64 - count);
+}
 
 // Throws InputError if `rows` patterns of `count` cells pass a limit.
 Matrix<int8_t> RoomForCells(size_t rows, size_t count, const Cells& cells, std::string_view name);

@@ -87,17 +87,6 @@ Source BitRows(const Source& values, Coding::Medium medium, Shape shape,
   return rows;
 }
 
-std::optional<unsigned> BitsAsNumber(std::span<const float> state, size_t first, size_t count) {
-  unsigned number = 0;
-  bool known = true;
-  for (size_t k = first; k < first + count; ++k) {
-    const float bit = k < state.size() ? state[k] : -1;
-    known &= bit != 0;
-    number = number << 1 | (bit > 0);
-  }
-  return known ? std::optional(number) : std::nullopt;
-}
-
 Matrix<int8_t> RoomForCells(size_t rows, size_t count, const Cells& cells, std::string_view name) {
   if (count * cells.bits() > kMaxBits) {
     Reject("{} holds patterns of {} {}s, at {} bits each, over the limit of {} bits. Give fewer{}",

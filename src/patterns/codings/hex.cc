@@ -1,5 +1,6 @@
 // Hashes and the like as hex digits, high bit first. A ? stands for four unknown bits.
 #include <algorithm>
+#include <cstring>
 
 #include "core/printable.h"
 #include "core/reject.h"
@@ -52,9 +53,9 @@ Source UnpackHex(const Source& values, const Encoder& /*encoder*/) {
           Reject("{}: {} is not {} hex digits. Correct it, and keep any leading zeros",
                  values.Place(row), Quoted(text), bits.size() / 4);
         }
-        for (size_t k = 0; k < bits.size(); ++k) {
-          const int mark = digits[k / 4], digit = mark <= '9' ? mark - '0' : mark - 'a' + 10;
-          if (mark != '?') bits[k] = digit & (8 >> k % 4) ? 1 : -1;
+        for (size_t k = 0; k < digits.size(); ++k) {
+          const int mark = digits[k], digit = (mark & 15) + 9 * (mark >> 6);
+          if (mark != '?') std::memcpy(&bits[4 * k], &kSignsHighBitFirst[digit << 4], 4);
         }
       });
   rows.dtype = "str";
@@ -64,8 +65,8 @@ Source UnpackHex(const Source& values, const Encoder& /*encoder*/) {
 Source DecodeHex(const Source& states, const Encoder& /*encoder*/) {
   return {.rows = states.rows,
           .dtype = "str",
-          .text = [states, state = std::vector<float>(states.width())](size_t row) mutable {
-            states.numbers(row).CopyAs(ElementType::Of<float>(), state.data());
+          .text = [states, state = std::vector<int8_t>(states.width())](size_t row) mutable {
+            states.numbers(row).CopyAs(ElementType::Of<int8_t>(), state.data());
             std::string text;
             for (size_t first = 0; first < state.size(); first += 4) {
               text += "0123456789abcdef?"[BitsAsNumber(state, first, 4).value_or(16)];
@@ -76,7 +77,13 @@ Source DecodeHex(const Source& states, const Encoder& /*encoder*/) {
 
 }  // namespace
 
-bool IsHex(std::string_view text) { return OnlyOf(HexDigits(text), "0123456789abcdefABCDEF?"); }
+bool IsHex(std::string_view text) {
+  const std::string_view digits = HexDigits(text);
+  uint8_t other = digits.empty();
+  for (const uint8_t c : digits)
+    other |= (uint8_t(c - '0') > 9) & (uint8_t((c | 32) - 'a') > 5) & (c != '?');
+  return other == 0;
+}
 
 Codec HexCodec() { return {Coding::Medium::kHex, "hex", TakesHex, UnpackHex, DecodeHex}; }
 

@@ -57,8 +57,9 @@ bool TakesLabels(const Source& values, const Encoder& encoder, Asked asked) {
   if (asked != Asked::kNo || values.medium == Coding::Medium::kLabels) return true;
   if (CodecNamed("bits")->takes(values, encoder, asked) || values.bits) return false;
   if (!values.numbers) return true;
-  // A vector beside one pattern is its partner, and one bit can tell only two pairs apart.
-  if (values.shape.empty() || values.rows > 2) return !values.shape.empty() || partners > 1;
+  // Several values beside one pattern are its partner, and one bit can tell only two pairs apart.
+  if (values.shape.empty()) return partners > 1 || (values.rows == 1 && !encoder.options().levels);
+  if (values.rows > 2) return true;
   const ValueRange range = RangeOf(values, {});
   if (encoder.options().levels || !range.whole) return false;
   return (!range.trits() && range.most != 255) || (partners == 2 && range.least == range.most);

@@ -7,7 +7,6 @@
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
-#include "kernels/bits/hamming.h"
 #include "patterns/codings/codec.h"
 #include "patterns/codings/levels.h"
 #include "patterns/sources.h"
@@ -15,12 +14,6 @@
 
 namespace robam {
 namespace {
-
-constexpr auto kSignsHighBitFirst = [] {
-  auto signs = kernels::kSignsOfByte;
-  for (uint64_t& eight : signs) eight = __builtin_bswap64(eight);
-  return signs;
-}();
 
 // Python's bytes are rows of bytes. A column of a table holds 64-bit words, which no double does.
 Source WordsOf(const Source& values) {
@@ -173,17 +166,19 @@ Source DecodePacked(const Source& states, const Encoder& encoder) {
     Reject("the coding of side {} is not valid", SideName(encoder.side()));
   }
   const unsigned offset = word == ElementType::Of<int8_t>() ? 128 : 0;
-  const auto read = [=, state = std::vector<float>(states.width()),
+  const auto read = [=, state = std::vector<int8_t>(states.width()),
                      bytes = std::vector<uint8_t>(CappedSize(shape)),
                      reals = std::vector<float>(CappedSize(shape))](size_t row) mutable {
-    states.numbers(row).CopyAs(ElementType::Of<float>(), state.data());
+    states.numbers(row).CopyAs(ElementType::Of<int8_t>(), state.data());
     const size_t kept = state.size() / lines;
-    for (size_t k = 0; k < bytes.size(); ++k) {
-      const auto byte = BitsAsNumber(std::span(state).subspan(k / line_bytes * kept, kept),
-                                     8 * (k % line_bytes), 8);
-      reals[k] = byte ? static_cast<float>(*byte) - offset : NAN;
-      bytes[k ^ (word.bytes - 1)] =
-          byte.value_or(0) ^ offset;  // The high byte of a word lies last.
+    for (size_t line = 0, k = 0; line < lines; ++line) {
+      const auto bits = std::span(state).subspan(line * kept, kept);
+      for (size_t first = 0; first < 8 * line_bytes; first += 8, ++k) {
+        const auto byte = BitsAsNumber(bits, first, 8);
+        reals[k] = byte ? static_cast<float>(*byte) - offset : NAN;
+        // The high byte of a word lies last.
+        bytes[k ^ (word.bytes - 1)] = byte.value_or(0) ^ offset;
+      }
     }
     return unknown ? Numbers::In(reals) : Numbers{word, bytes.data(), bytes.size() / word.bytes};
   };

@@ -94,10 +94,20 @@ Matrix<float> RecalledBatch::Symbols(Side side) const {
 }
 
 size_t CuesAtOnce(const Pairs& pairs, const RecallOptions& options) {
-  const size_t values = size_t{1} << (options.trace ? 16 : 23);
+  const size_t values =
+      options.trace ? size_t{1} << 16 : (size_t{3} << 19) * std::min(Threads(), 16);
   const size_t listed = std::min(pairs.size(), options.top.value_or(options.within ? SIZE_MAX : 0));
   const size_t per_cue = pairs.width(Side::kA) + pairs.width(Side::kB) + 4 * listed;
   return std::clamp<size_t>(values / per_cue, 1, 8192);
+}
+
+List RecalledBatch::NeighboursOf(size_t cue) const {
+  List listed;
+  for (const auto& [index, distance] : recalled.results.at(cue).neighbours) {
+    listed.emplace_back(
+        Record{{"index", index}, {"label", pairs.Label(index)}, {"distance", distance}});
+  }
+  return listed;
 }
 
 Record RecalledBatch::RecordOf(size_t cue) const {
@@ -119,14 +129,7 @@ Record RecalledBatch::RecordOf(size_t cue) const {
                 {"shift", List{result.pose.down, result.pose.right}},
                 {"turns", result.pose.turns}};
   if (!names.empty() && !names.at(cue).empty()) record.Set("cue", names[cue]);
-  if (with_neighbours) {
-    List listed;
-    for (const auto& [index, distance] : result.neighbours) {
-      listed.emplace_back(
-          Record{{"index", index}, {"label", label(index)}, {"distance", distance}});
-    }
-    record.Set("neighbours", std::move(listed));
-  }
+  if (with_neighbours) record.Set("neighbours", NeighboursOf(cue));
   for (const Side side : kSides) {
     if (IsSpelledOut(pairs.patterns(side)))
       record.Set(SideKey(side),
