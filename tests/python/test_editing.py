@@ -180,9 +180,9 @@ def test_a_warning_that_is_an_error_changes_nothing(model_bytes):
 @pytest.mark.parametrize("first", [0, 1, 5])
 def test_a_memory_of_labels_can_grow_from_one_pair(first):
     hashes = np.random.default_rng(0).integers(256, size=(1030, 8), dtype=np.uint8)
-    bam = BAM(coding="packed").fit(hashes[:1], [first])
+    bam = robam.BAM(coding="packed").fit(hashes[:1], [first])
     for row in range(1, len(hashes)):
         bam.add(hashes[row : row + 1], [first + row])
     labels = first + np.arange(len(hashes))
     assert bam.predict(hashes).tolist() == labels.tolist()
-    assert (bam.pairs_.b == BAM(coding="packed").fit(hashes, labels).pairs_.b).all()
+    assert (bam.pairs_.b == robam.BAM(coding="packed").fit(hashes, labels).pairs_.b).all()
