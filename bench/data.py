@@ -27,7 +27,7 @@ class Data:
     form: str = "int8"  # Of bits: int8, packed or hex.
     labels: bool = True  # Whether side B is labels, or patterns like side A.
     cues: int = 1000
-    damage: str = "flips"  # flips, noise or moved
+    damage: str = "flips"  # flips, noise, moved, or mixed: see `_cues`
     share: float = 0.1  # Of the bits that are flipped.
     method: str = "exponential"  # With its options, as in "same hidden=256".
 
@@ -74,7 +74,11 @@ class Data:
         if self.damage == "moved":
             cues = np.pad(cues, [(0, 0), (2, 0), (0, 1)], constant_values=-1)[:, :-2, 1:]
         width = cues[0].size
-        struck = np.tile(np.arange(width) < int(self.share * width), (self.cues, 1))
+        shares = np.full((self.cues, 1), self.share)
+        if self.damage == "mixed":  # From none to a quarter; with half flipped it is a stranger.
+            strangers = random.random(shares.shape) < 0.5
+            shares = np.where(strangers, 0.5, random.uniform(0, 0.25, shares.shape))
+        struck = np.arange(width) < (shares * width).astype(int)
         struck = random.permuted(struck, axis=1).reshape(cues.shape)
         return np.where(struck, "A" if self.source == "text" else -cues, cues)
 

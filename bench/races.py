@@ -83,7 +83,9 @@ def lookup(
     hashes: tuple[tuple[int, int], ...] = (),
 ) -> Iterator[Row]:
     """`hashes` are the fastest tables and bits that we found for 99% and 99.9% of the answers."""
-    what = f"{described(data)}, {data.share:.0%} flips, {data.form}"
+    mixed = data.damage == "mixed"
+    damage = "0 to 25% flips or never stored" if mixed else f"{data.share:.0%} flips"
+    what = f"{described(data)}, {damage}, {data.form}"
     peers = {"FAISS flat": job(shop, "faiss.flat", data, "a cues")}
     if data.pairs <= 1000:  # Beyond the cache NumKong falls far behind.
         peers["NumKong"] = job(shop, "numkong.lookup", data, "a cues")
@@ -239,6 +241,8 @@ RACES: dict[str, Callable[[Workshop], Iterator[Row]]] = {
     "lookup-script": packed_lookup(SCRIPT, targets=(2, 1)),
     "lookup-random": packed_lookup(RANDOM, targets=(2, 1), hashes=((16, 15), (18, 12))),
     "lookup-large": packed_lookup(LARGE, targets=(10, 3), hashes=((14, 18), (16, 15))),
+    "mixed-random": packed_lookup(replace(RANDOM, damage="mixed")),
+    "mixed-large": packed_lookup(replace(LARGE, damage="mixed")),
     "one-script": partial(one_cue, data=SCRIPT),
     "one-random": partial(one_cue, data=RANDOM),
     "one-large": partial(one_cue, data=LARGE),

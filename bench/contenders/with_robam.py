@@ -27,14 +27,14 @@ def recall(job: Job) -> Work:
 
     def compute() -> tuple[np.ndarray, ...]:
         result = bam.recall(cues)
-        return result.index, result.runner_up, result.outcome
+        return result.nearest, result.runner_up, result.outcome
 
     def answer(columns: tuple[np.ndarray, ...]) -> list[np.ndarray]:
         """Of runners-up that are equally near any will do, so their distances are compared."""
-        index, runner_up, outcome = columns
+        nearest, runner_up, _ = columns
         rivals, rows = job.rows("a")[runner_up], job.rows("cues")
         differing = np.bitwise_count(rivals ^ rows) if rows.dtype == np.uint8 else rivals != rows
-        return [np.where(outcome == "stored", index, -1), differing.sum(axis=1)]
+        return [nearest, differing.sum(axis=1)]
 
     return job.timed(compute, robam.set_threads, answer)
 

@@ -82,8 +82,10 @@ ExitStatus RunRecall(const Invocation& call) {
       if (readers[side]) batch[side] = readers[side]->NextCompactly(CuesAtOnce(pairs, recall));
     }
     const PerSide<CueSet> cues{batch.a.cues, batch.b.cues};
-    const Progress progress{[&](std::string_view stage, double step, double /*total*/) {
-                              ShowProgress(stage, done + step, count);
+    const Progress progress{[&](std::string_view stage, double step, double total) {
+                              const bool of_cues = stage == "recalling";
+                              ShowProgress(stage, of_cues ? done + step : step,
+                                           of_cues ? count : total);
                             },
                             call.progress.stop_requested};
     const RecalledBatch results =

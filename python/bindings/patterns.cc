@@ -39,18 +39,19 @@ std::optional<PatternSource> IfGiven(const std::optional<SourceArgument>& given)
   return given ? std::optional(PatternSourceOf(*given)) : std::nullopt;
 }
 
-using SideState = std::tuple<MatrixArgument<int8_t>, Shape, std::string>;
+// The packed words and their bits, the shape and the coding.
+using SideState = std::tuple<MatrixArgument<uint64_t>, size_t, Shape, std::string>;
 
 Patterns PatternsOfState(const SideState& state) {
-  const auto& [bits, shape, coding] = state;
-  return {Matrix<int8_t>::From(ViewOf(bits)), shape, CodingFromJson(coding)};
+  const auto& [words, width, shape, coding] = state;
+  return {{Matrix<uint64_t>::From(ViewOf(words)), width}, shape, CodingFromJson(coding)};
 }
 
 nb::tuple PairsState(nb::pointer_and_handle<Pairs> self) {
   const Pairs& pairs = *self.p;
   const auto state = [&](Side side) {
-    return nb::make_tuple(Borrow(pairs.bits(side), self.h), pairs.patterns(side).shape,
-                          CodingToJson(pairs.patterns(side).coding));
+    const auto& [bits, shape, coding, source] = pairs.patterns(side);
+    return nb::make_tuple(Borrow(bits.words(), self.h), bits.cols(), shape, CodingToJson(coding));
   };
   return nb::make_tuple(state(Side::kA), state(Side::kB), pairs.labels());
 }

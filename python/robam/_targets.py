@@ -42,7 +42,7 @@ def with_outliers(
     are_text = isinstance(labels[0], str | bytes)
     if outlier is None:
         outlier = "?" if are_text else -1
-        if outlier in labels.tolist():
+        if (labels == outlier).any():
             raise ValueError(
                 f"{outlier!r} is a label, so it cannot mark outliers. Give outlier_label"
             )

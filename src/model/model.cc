@@ -10,6 +10,11 @@
 
 namespace robam {
 
+struct PartialCertificate {
+  std::vector<bool> proved;  // For each pair. The certificate's other entries mean nothing.
+  Certificate certificate;
+};
+
 namespace {
 
 // Whether the proof itself finds which pairs are stored. A matrix's costs little more than finding

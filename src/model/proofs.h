@@ -1,4 +1,4 @@
-// The part of a certificate that is known so far.
+// Proves a certificate in parts.
 #pragma once
 
 #include <vector>
@@ -6,11 +6,6 @@
 #include "robam/certificate.h"
 
 namespace robam {
-
-struct PartialCertificate {
-  std::vector<bool> proved;  // For each pair. The certificate's other entries mean nothing.
-  Certificate certificate;
-};
 
 // Throws InputError otherwise.
 void RequireSameWidths(const Memory& memory, const Pairs& pairs);

@@ -1,7 +1,6 @@
 #include "robam/classify.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -10,6 +9,7 @@
 #include "kernels/threads/parallel.h"
 #include "patterns/pattern_index.h"
 #include "recall/crisp_lookup.h"
+#include "recall/cue_distances.h"
 #include "recall/recall_options.h"
 #include "robam/cells.h"
 
@@ -17,18 +17,35 @@ namespace robam {
 namespace {
 
 size_t PairWithNearestCode(const Pairs& pairs, std::span<const int8_t> state, size_t preferred) {
-  const auto overlap = [&](size_t pair) {
-    return std::inner_product(state.begin(), state.end(), pairs.bits(Side::kB).Row(pair).begin(),
-                              0);
-  };
-  std::pair<int, size_t> best(overlap(preferred), preferred);
-  // No code can do better than to agree with every known bit.
-  const auto known = std::ssize(state) - std::ranges::count(state, 0);
-  for (size_t pair = 0; pair < pairs.size() && best.first < known; ++pair) {
-    if (pairs.group(pair) != pair) continue;
-    if (const int value = overlap(pair); value > best.first) best = {value, pair};
-  }
-  return best.second;
+  const std::vector<int8_t> own = pairs.patterns(Side::kB).bits.Signs(preferred);
+  int wrong = 0;
+  for (size_t k = 0; k < own.size(); ++k) wrong += own[k] * state[k] < 0;
+  if (wrong == 0) return preferred;
+  Matrix<uint64_t> packed(2, kernels::WordsFor(state.size()));
+  kernels::PackTernary(state, packed.Row(0), packed.Row(1));
+  const kernels::Found nearest =
+      IndexOf(pairs, Side::kB).table().Nearest(packed.Rows(0, 1), packed.Rows(1, 1)).front();
+  return nearest.distance < wrong ? nearest.pattern : preferred;
+}
+
+// The first pair that lookup finds for each of `count` cues, and how far it lies.
+std::vector<Neighbour> LookUp(const Pairs& pairs, const CueSet& cues, size_t first, size_t count) {
+  if (const auto crisp = cues.Crisp(first, count)) return NearestPairs(pairs, Side::kA, *crisp);
+  std::vector<Neighbour> answers(count);
+  const size_t at_once = std::min(kCuesPerLookup, CuesPerBatch(pairs));
+  kernels::ParallelFor(count, at_once, [&](size_t begin, size_t end) {
+    std::vector<size_t> numbers(end - begin);
+    std::iota(numbers.begin(), numbers.end(), first + begin);
+    Matrix<float> room;
+    ScreenedCues some(PosedPatterns(pairs, Side::kA, Pose{}), cues.Floats(numbers, room),
+                      numbers.front());
+    for (size_t row = 0; const std::vector<size_t>& found : some.LookedUp()) {
+      answers[begin + row] = {found.front(),
+                              CueDistances(pairs, {&some, 1}, row).To(found.front())};
+      ++row;
+    }
+  });
+  return answers;
 }
 
 // Otherwise a lookup's answer is the nearest pattern's, whatever the outcome.
@@ -49,8 +66,6 @@ std::vector<std::optional<size_t>> Classify(const Model& model, const CueSet& cu
     Reject("max-distance is {}, but must be at least 0", *max_distance);
   }
   options.keep_refused_states = true;
-  // A proof changes an answer only by keeping it from repair, so most need none.
-  if (!MayRepair(pairs, options) && IsPlainLookup(model.memory())) options.use_certificate = false;
 
   const size_t count = CheckRecall(model, {.a = cues}, options);
   const auto unless_far = [&](size_t pair, double distance) {
@@ -58,29 +73,25 @@ std::vector<std::optional<size_t>> Classify(const Model& model, const CueSet& cu
   };
   std::vector<std::optional<size_t>> chosen(count);
   if (IsPlainLookup(model.memory()) && !MayRepair(pairs, options)) {
-    std::atomic<bool> all_crisp = true;
     kernels::ParallelFor(
         count, EvenShare(count, CuesPerSearch(pairs, Side::kA)),
         [&](size_t begin, size_t end) {
-          const auto crisp = all_crisp ? cues.Crisp(begin, end - begin) : std::nullopt;
-          if (!crisp) {
-            all_crisp = false;
-            return;
-          }
-          for (const auto [pair, distance] : NearestPairs(pairs, Side::kA, *crisp))
+          for (const auto [pair, distance] : LookUp(pairs, cues, begin, end - begin))
             chosen[begin++] = unless_far(pair, distance);
         },
         [&](size_t done) { progress.Step("recalling", done, count); });
-    if (all_crisp) return chosen;
+    return chosen;
   }
 
+  // A proof changes an answer only by keeping it from repair, and shared labels make proofs dear.
+  if (options.plain && pairs.many_to_one()) options.use_certificate = false;
   const CompactlyRecalled recalled = RecallCompactly(model, {.a = cues}, options, progress);
   for (size_t cue = 0; cue < count; ++cue) {
     const RecallResult& result = recalled.results[cue];
-    const bool settled = result.index || IsPlainLookup(model.memory());
     const size_t pair =
-        settled ? result.nearest
-                : PairWithNearestCode(pairs, recalled.State(pairs, Side::kB, cue), result.nearest);
+        result.index
+            ? result.nearest
+            : PairWithNearestCode(pairs, recalled.State(pairs, Side::kB, cue), result.nearest);
     chosen[cue] = unless_far(pair, pair == result.nearest ? result.distance : INFINITY);
   }
   return chosen;

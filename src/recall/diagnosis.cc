@@ -1,6 +1,7 @@
 #include "recall/diagnosis.h"
 
 #include <algorithm>
+#include <climits>
 
 #include "kernels/passes/row_passes.h"
 #include "patterns/pattern_index.h"
@@ -110,8 +111,13 @@ class Diagnosis {
   bool IsGuaranteed() const {
     if (!result_.index) return false;
     if (!pairs_.many_to_one()) return IsCoveredBy(*result_.index);
-    return std::ranges::any_of(pairs_.Members(*result_.index),
-                               [&](size_t member) { return IsCoveredBy(member); });
+    // Few lie nearer than the runner-up, as one that covers the cue must.
+    const int farthest = result_.runner_up
+                             ? static_cast<int>(std::min(1e9, result_.distance + result_.gap + 1))
+                             : INT_MAX;
+    return std::ranges::any_of(pairs_.Members(*result_.index), [&](size_t member) {
+      return distances_.IsWithin(member, farthest) && IsCoveredBy(member);
+    });
   }
 
   bool IsCoveredBy(size_t pair) const {

@@ -71,15 +71,10 @@ Settled SettleModel(const Model& model, const Cues& start, Side first,
 // those cues, and returns the rest.
 std::vector<size_t> AnswerByLookup(const Pairs& pairs, const ScreenedCues& cues,
                                    const Answers& answers) {
-  // Lookup weighs each value as it is, while `cues` has screened them clamped.
-  kernels::RoughProduct unclamped;
-  if (std::ranges::max(cues.excess) > 0) unclamped = cues.patterns.Screen(cues.values);
-  const auto& [overlaps, errors] = unclamped.errors.empty() ? cues.overlaps : unclamped;
-
+  const std::vector<std::vector<size_t>> found = cues.LookedUp();
   std::vector<size_t> tied_rows;
-  for (size_t row = 0; row < overlaps.rows(); ++row) {
-    const auto nearest =
-        cues.patterns.Nearest(cues.values.Row(row), overlaps.Row(row), errors[row]);
+  for (size_t row = 0; row < found.size(); ++row) {
+    const std::vector<size_t>& nearest = found[row];
     if (!OneGroup(pairs, nearest)) {
       tied_rows.push_back(row);
       continue;
@@ -210,8 +205,6 @@ CompactlyRecalled RecallCompactly(const Model& model, const PerSide<CueSet>& cue
   if (options.use_certificate) PrepareProofs(model, both_sides, progress);
   std::atomic<size_t> neighbours = 0;
 
-  // Lookup has no weights to share between many cues, and these few stay in the cache.
-  constexpr size_t kCuesPerLookup = 36;
   const size_t in_full = model.memory().is_lookup() ? kCuesPerLookup : SIZE_MAX;
   const bool try_crisp = !both_sides && SuitsCrispLookup(model, side, options);
   kernels::ParallelFor(

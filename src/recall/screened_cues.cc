@@ -45,4 +45,15 @@ ScreenedCues::ScreenedCues(PosedPatterns compared_with, MatrixView<const float> 
   overlaps = patterns.Screen(clamped);
 }
 
+std::vector<std::vector<size_t>> ScreenedCues::LookedUp() const {
+  // Lookup weighs each value as it is, while they were screened clamped.
+  kernels::RoughProduct unclamped;
+  if (std::ranges::max(excess) > 0) unclamped = patterns.Screen(values);
+  const auto& [rough, errors] = unclamped.errors.empty() ? overlaps : unclamped;
+  std::vector<std::vector<size_t>> found(values.rows());
+  for (size_t row = 0; row < found.size(); ++row)
+    found[row] = patterns.Nearest(values.Row(row), rough.Row(row), errors[row]);
+  return found;
+}
+
 }  // namespace robam

@@ -8,6 +8,9 @@
 
 namespace robam {
 
+// Lookup has no weights to share between many cues, and these few stay in the cache.
+inline constexpr size_t kCuesPerLookup = 36;
+
 // Copies a cue with 0 for NaN, and again clamped to -1..+1. Returns sum |value - clamped|.
 // Throws InputError, naming the cue by `number`, for a value past the limit.
 double CleanCue(Side side, size_t number, std::span<const float> cue, std::span<float> cleaned,
@@ -20,6 +23,9 @@ class ScreenedCues {
   // `cues` must outlive this. Messages number them from `first_number`.
   ScreenedCues(PosedPatterns compared_with, MatrixView<const float> cues, size_t first_number);
   ScreenedCues(ScreenedCues&&) = default;  // A copy's views would point into the original.
+
+  // For each cue, the pairs that lookup finds: those whose overlap with it is the largest.
+  std::vector<std::vector<size_t>> LookedUp() const;
 
   PosedPatterns patterns;
   Side side;

@@ -248,3 +248,14 @@ def test_examples_in_docstrings(name):
     results = doctest.testmod(__import__("robam" + name, fromlist=["_"]))
     assert results.attempted > 0
     assert results.failed == 0
+
+
+@pytest.mark.parametrize("shape", [(200,), (10, 20)])
+def test_predict_weighs_values_beyond_one_as_they_are(shape):
+    random = np.random.default_rng(0)
+    patterns = random.choice([-1.0, 1.0], (300, 200))
+    cues = patterns + random.normal(0, 4, patterns.shape)
+    wanted = (cues @ patterns.T).argmax(axis=1)
+    assert (wanted != (cues.clip(-1, 1) @ patterns.T).argmax(axis=1)).sum() > 50
+    bam = robam.BAM().fit(patterns.reshape(-1, *shape), np.arange(300))
+    assert bam.predict(cues.reshape(-1, *shape)).tolist() == wanted.tolist()

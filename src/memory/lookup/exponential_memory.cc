@@ -21,13 +21,15 @@ namespace {
 // The bits that the partners of all the `nearest` patterns share, and zero elsewhere.
 void SharedBits(const PatternBits& partners, const std::vector<size_t>& nearest,
                 std::span<double> field) {
-  std::ranges::copy(partners.Signs(nearest.front()), field.begin());
-  for (size_t i = 1; i < nearest.size(); ++i) {
-    const std::vector<int8_t> partner = partners.Signs(nearest[i]);
-    for (size_t k = 0; k < field.size(); ++k) {
-      if (field[k] != partner[k]) field[k] = 0;
-    }
+  std::vector<int8_t> shared = partners.Signs(nearest.front());
+  // Among many patterns with one label, soon none is left.
+  for (size_t i = 1; i < nearest.size() && std::ranges::count(shared, 0) < std::ssize(shared);
+       ++i) {
+    std::ranges::transform(
+        shared, partners.Signs(nearest[i]), shared.begin(),
+        [](int8_t own, int8_t other) -> int8_t { return own == other ? own : 0; });
   }
+  std::ranges::copy(shared, field.begin());
 }
 
 void LookupFields(const Pairs& pairs, Side from, PoseRange poses, MatrixView<const float> cues,

@@ -145,7 +145,8 @@ std::string ModelText(const Model& model) {
     table.Add({"guaranteed", GuaranteeText(model) + report::PosesText(model.memory().poses())});
   } else if (flips.null() && !summary.interrupted) {
     table.Add({"guaranteed",
-               "not yet certified; recall proves what each cue needs, and robam certify all"});
+               "not yet certified. Recall proves what each cue needs; to prove every pair, run "
+               "robam certify MODEL --save"});
   }
   if (const size_t sets = Duplicates(model.pairs(), Side::kA).size(); sets > 0)
     table.Add(
