@@ -69,27 +69,27 @@ Settled SettleModel(const Model& model, const Cues& start, Side first,
 
 // Lookup's whole recall is its search: a cue with one nearest pair ends there in one round. Answers
 // those cues, and returns the rest.
-std::vector<size_t> AnswerByLookup(const Pairs& pairs, const ScreenedCues& cues,
+std::vector<size_t> AnswerByLookup(const Pairs& pairs, std::span<const std::vector<size_t>> found,
                                    const Answers& answers) {
-  const std::vector<std::vector<size_t>> found = cues.LookedUp();
   std::vector<size_t> tied_rows;
   for (size_t row = 0; row < found.size(); ++row) {
-    const std::vector<size_t>& nearest = found[row];
-    if (!OneGroup(pairs, nearest)) {
+    if (OneGroup(pairs, found[row])) {
+      answers.results[row] = {.outcome = Outcome::kStored, .index = found[row][0], .rounds = 1};
+    } else {
       tied_rows.push_back(row);
-      continue;
     }
-    answers.results[row] = {.outcome = Outcome::kStored, .index = nearest.front(), .rounds = 1};
   }
   return tied_rows;
 }
 
 void RecallFromOneSide(const Model& model, const ScreenedCues& cues, const RecallOptions& options,
                        const Answers& answers) {
+  const Pairs& pairs = model.pairs();
   std::vector<size_t> rows(answers.results.size());
   std::iota(rows.begin(), rows.end(), 0);
-  if (model.memory().is_lookup() && !options.trace)
-    rows = AnswerByLookup(model.pairs(), cues, answers);
+  std::vector<std::vector<size_t>> found;
+  if (model.memory().is_lookup()) found = cues.LookedUp();
+  if (!found.empty() && !options.trace) rows = AnswerByLookup(pairs, found, answers);
   if (rows.empty()) return;
 
   Matrix<float> picked(rows.size() < cues.values.rows() ? rows.size() : 0, cues.values.cols());
@@ -100,7 +100,17 @@ void RecallFromOneSide(const Model& model, const ScreenedCues& cues, const Recal
   start[cues.side] = picked.empty() ? cues.values : picked;
   Settled run = SettleModel(model, start, cues.side, options);
   for (size_t i = 0; i < rows.size(); ++i) {
-    answers.Take(rows[i], NameState(model.pairs(), run, i), run, i);
+    const size_t row = rows[i];
+    RecallResult& result = answers.results[row];
+    answers.Take(row, NameState(pairs, run, i), run, i);
+    // The pass back cuts large values to one only where the tied patterns agree, which can tip a
+    // later round to any pair. The cue itself gave no reason for that.
+    if (found.empty() || !result.index || options.tie != Tie::kKeep || OneGroup(pairs, found[row]))
+      continue;
+    result.outcome = Outcome::kAmbiguous;
+    result.index.reset();
+    answers.SetStates(row, SharedBits(pairs, Side::kA, found[row]),
+                      SharedBits(pairs, Side::kB, found[row]));
   }
 }
 

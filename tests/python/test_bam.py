@@ -259,3 +259,20 @@ def test_predict_weighs_values_beyond_one_as_they_are(shape):
     assert (wanted != (cues.clip(-1, 1) @ patterns.T).argmax(axis=1)).sum() > 50
     bam = robam.BAM().fit(patterns.reshape(-1, *shape), np.arange(300))
     assert bam.predict(cues.reshape(-1, *shape)).tolist() == wanted.tolist()
+
+
+@pytest.mark.parametrize("trace", [False, True])
+@pytest.mark.parametrize("label_count", [200, 50])
+def test_a_tie_in_lookup_is_never_stored(trace, label_count):
+    random = np.random.default_rng(0)
+    patterns, labels = random.choice([-1, 1], (200, 33)), np.arange(200) % label_count
+    cues = random.choice([-3, -1, -1, -1, -1, 1, 1, 1, 1, 3], (2000, 33))
+    overlaps = cues @ patterns.T
+    best = overlaps == overlaps.max(axis=1, keepdims=True)
+    tied = np.array([len(set(labels[row])) > 1 for row in best])
+    assert tied.sum() > 300
+    result = robam.BAM().fit(patterns, labels).recall(cues, coding="bipolar", trace=trace)
+    assert (result.index[tied] == -1).all()
+    stored = result.index >= 0
+    assert stored.sum() > 1000
+    assert best[stored, result.index[stored]].all()

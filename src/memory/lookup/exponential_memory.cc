@@ -18,24 +18,12 @@
 namespace robam {
 namespace {
 
-// The bits that the partners of all the `nearest` patterns share, and zero elsewhere.
-void SharedBits(const PatternBits& partners, const std::vector<size_t>& nearest,
-                std::span<double> field) {
-  std::vector<int8_t> shared = partners.Signs(nearest.front());
-  // Among many patterns with one label, soon none is left.
-  for (size_t i = 1; i < nearest.size() && std::ranges::count(shared, 0) < std::ssize(shared);
-       ++i) {
-    std::ranges::transform(
-        shared, partners.Signs(nearest[i]), shared.begin(),
-        [](int8_t own, int8_t other) -> int8_t { return own == other ? own : 0; });
-  }
-  std::ranges::copy(shared, field.begin());
-}
-
 void LookupFields(const Pairs& pairs, Side from, PoseRange poses, MatrixView<const float> cues,
                   MatrixView<double> fields) {
   const PosedPatterns patterns(pairs, from, poses);
-  const PatternBits& partners = pairs.patterns(Opposite(from)).bits;
+  const auto answer = [&](size_t cue, const std::vector<size_t>& nearest) {
+    std::ranges::copy(SharedBits(pairs, Opposite(from), nearest), &fields(cue, 0));
+  };
   // After its first half-step a cue is a stored pattern, which hashing finds without a search.
   // With poses it could also be another pattern, moved.
   std::vector<size_t> to_search;
@@ -43,7 +31,7 @@ void LookupFields(const Pairs& pairs, Side from, PoseRange poses, MatrixView<con
   for (size_t cue = 0; cue < cues.rows(); ++cue) {
     if (const auto pair = patterns.moves() ? std::nullopt : patterns.index().Find(cues.Row(cue))) {
       const bool shared = from == Side::kB && pairs.many_to_one();
-      SharedBits(partners, shared ? pairs.Members(*pair) : std::vector{*pair}, fields.Row(cue));
+      answer(cue, shared ? pairs.Members(*pair) : std::vector{*pair});
     } else {
       to_search.push_back(cue);
       values.insert(values.end(), cues.Row(cue).begin(), cues.Row(cue).end());
@@ -52,7 +40,7 @@ void LookupFields(const Pairs& pairs, Side from, PoseRange poses, MatrixView<con
   const auto [overlaps, errors] = patterns.Screen({values.data(), to_search.size(), cues.cols()});
   for (size_t i = 0; i < to_search.size(); ++i) {
     const auto nearest = patterns.Nearest(cues.Row(to_search[i]), overlaps.Row(i), errors[i]);
-    SharedBits(partners, nearest, fields.Row(to_search[i]));
+    answer(to_search[i], nearest);
   }
 }
 
