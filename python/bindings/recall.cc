@@ -66,12 +66,12 @@ RecalledBatch RecallCues(const Model& model, const CueSet* a, const CueSet* b,
 nb::object Predict(const Model& model, const SourceArgument& given, const nb::dict& settings,
                    const nb::dict& reading, nb::handle callback) {
   RecallOptions options = RecallOptionsOf(SettingsOf(settings));
-  const PatternSource source = PatternSourceOf(given);
+  PatternSource source = PatternSourceOf(given);
   const Settings how_to_read = SettingsOf(reading);
   std::vector<std::string> warnings;
   const auto read_and = [&](const auto& answer) {
     auto answers = RunWatched(callback, [&](const Progress& progress) {
-      CueReader reader(source, model.pairs(), Side::kA, how_to_read, progress);
+      CueReader reader(std::move(source), model.pairs(), Side::kA, how_to_read, progress);
       warnings = reader.warnings();
       return answer(reader.NextCompactly(SIZE_MAX, progress).cues, progress);
     });

@@ -219,7 +219,7 @@ class BAM(Estimator):
         got = predicted(model, A, options)
         if labels is None:
             return Pairs(model.pairs)._decoded("b", got)
-        answers = labels.take(got)
+        answers = labels[got]
         return with_outliers(answers, got < 0, outlier_label, labels) if refuses else answers
 
     def score(

@@ -29,10 +29,12 @@ def predicted(model: _core.Model, cues: Source, options: dict[str, Any]) -> NDAr
 
 def labels_of(model: _core.Model) -> NDArray[Any] | None:
     """Each pair's label in the type of the training data; None unless side B is labels."""
-    if not hasattr(model, "labels"):
+    try:
+        return model.labels
+    except AttributeError:
         pairs = model.pairs
         model.labels = np.asarray(pairs.decode_labels()) if pairs.holds_labels("b") else None
-    return model.labels
+        return model.labels
 
 
 def with_outliers(

@@ -27,17 +27,25 @@ class ArrayRows {
       in_order_ = in_order_ && (array_.axes[axis] == 1 || array_.strides[axis] == packed);
       width_ *= array_.axes[axis];
     }
+    row_step_ = array_.strides.front();
+    // A source is copied often, and only gathering needs these.
+    if (in_order_) array_ = {array_.data, array_.type};
   }
 
   Numbers operator()(size_t row) {
     const ElementType type{array_.type.kind, array_.type.bytes};
     const size_t unit = type.kind == 'U' ? 4 : type.is_number() ? type.bytes : 1;
-    const char* start = static_cast<const char*>(array_.data) + Offset(0, row);
+    const char* start =
+        static_cast<const char*>(array_.data) + static_cast<ptrdiff_t>(row) * row_step_;
     if (in_order_ && !array_.type.big_endian && reinterpret_cast<uintptr_t>(start) % unit == 0) {
       return {type, start, width_};
     }
     buffer_.resize(width_ * type.bytes);
-    Gather(start, 1, buffer_.data());
+    if (in_order_) {
+      std::copy_n(start, buffer_.size(), buffer_.data());
+    } else {
+      Gather(start, 1, buffer_.data());
+    }
     for (auto at = buffer_.begin(); array_.type.big_endian && at != buffer_.end(); at += unit) {
       std::reverse(at, at + unit);
     }
@@ -71,6 +79,7 @@ class ArrayRows {
 
   ArrayView array_;
   size_t width_ = 1;
+  ptrdiff_t row_step_ = 0;
   bool in_order_ = true;
   std::vector<char> buffer_;
 };

@@ -70,8 +70,8 @@ struct CompactCueBatch {
 class CueReader {
  public:
   // Reads `source` in the terms of one side of `pairs`. Throws InputError if it does not fit them.
-  CueReader(const PatternSource& source, const Pairs& pairs, Side side,
-            const Settings& settings = {}, const Progress& progress = {});
+  CueReader(PatternSource source, const Pairs& pairs, Side side, const Settings& settings = {},
+            const Progress& progress = {});
 
   size_t count() const { return cues_.rows; }
   const std::vector<std::string>& warnings() const { return cues_.warnings; }

@@ -122,11 +122,11 @@ PerSide<std::optional<CueReader>> OpenCues(const PerSide<std::optional<PatternSo
   return readers;
 }
 
-CueReader::CueReader(const PatternSource& source, const Pairs& pairs, Side side,
-                     const Settings& settings, const Progress& progress) {
+CueReader::CueReader(PatternSource source, const Pairs& pairs, Side side, const Settings& settings,
+                     const Progress& progress) {
   PerSide<std::optional<PatternSource>> sources;
-  sources[side] = source;
-  *this = OpenCues(sources, pairs, settings, progress, std::nullopt)[side].value();
+  sources[side] = std::move(source);
+  *this = std::move(OpenCues(sources, pairs, settings, progress, std::nullopt)[side]).value();
 }
 
 std::vector<std::string> CueReader::PassOver(size_t rows) {

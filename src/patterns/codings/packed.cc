@@ -97,11 +97,13 @@ Source UnpackWords(const Source& values, const Encoder& encoder) {
         values.name);
   }
   // A vector of bytes is one pattern, and so are words that only together fill a stored one.
-  Shape whole(1 + words.shape.size(), words.rows);
-  std::ranges::copy(words.shape, whole.begin() + 1);
-  if ((words.shape.empty() && type.bytes == 1) ||
-      (stored != nullptr && words.rows > 1 && whole == stored->coding.packed_shape)) {
-    words = Reshaped(words, whole);
+  if (words.shape.empty() || words.rows > 1) {
+    Shape whole = words.shape;
+    whole.insert(whole.begin(), words.rows);
+    if ((words.shape.empty() && type.bytes == 1) ||
+        (stored != nullptr && words.rows > 1 && whole == stored->coding.packed_shape)) {
+      words = Reshaped(words, whole);
+    }
   }
 
   // numpy.packbits pads the last axis with zeros, which a known size drops again.
