@@ -1,4 +1,4 @@
-"""Times robam beside its peers, and each of its features. Prints the tables of docs/speed.md.
+"""Times robam beside its peers, and each of its features. docs/speed.md quotes its tables.
 
 The exit status is 1 if some answers disagree or a feature fails. A missed target is only reported.
 ROBAM_DATA names a folder of script pairs, and ROBAM_PEERS where the peers are or should go.
