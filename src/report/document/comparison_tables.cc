@@ -152,9 +152,10 @@ std::vector<Report::Table> ResultTables(const Comparison& comparison) {
       most->seeds > 1 ? "mean ± standard deviation over " + seeds : "from " + seeds;
   tables.front().title = "Pairs stored, guarantees and recall";
   tables.back().note = fmt::format(
-      "Under each attack: the cues recalled with no wrong bit, {}. flips: how many every pair is "
-      "proved to survive, in the worst seed; ≥ marks a lower bound, and - a pair that was not "
-      "stored. No memory can guarantee more than the ceiling. seconds: to train and certify.",
+      "Under each attack: the cues recalled, which unless a study's notes say otherwise is with no "
+      "wrong bit, {}. flips: how many every pair is proved to survive, in the worst seed; ≥ marks "
+      "a lower bound, and - a pair that was not stored. No memory can guarantee more than the "
+      "ceiling. seconds: to train and certify.",
       statistic);
   errors.front().title = "Mean squared error of the recalled side";
   errors.back().note = fmt::format("Four times the rate of wrong bits, {}.", statistic);

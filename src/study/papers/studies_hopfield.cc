@@ -143,10 +143,8 @@ Study HopfieldStudy(size_t images) {
   Study study{
       .info = {"hopfield", "Millidge and others' retrieval of grey images", "grey", images, 30},
       .notes = {"Images lie on 0..1, and so do the mean squared errors here. Unlike in the other "
-                "studies, a cue counts as "
-                "recalled if "
-                "its answer's summed squared error is at most 60, which another image of the same "
-                "digit often meets.",
+                "studies, a cue counts as recalled if its answer's summed squared error is at most "
+                "60, which another image of the same digit often meets.",
                 "noise is clamp(|x + N(0, 0.5^2)|, 0, 1). mask sets the lower half to 0, and no "
                 "memory is told.",
                 fmt::format(
