@@ -1,6 +1,7 @@
 // Row-major arrays. Throughout robam a row is one pattern or one cue.
 #pragma once
 
+#include <algorithm>
 #include <cassert>
 #include <cstddef>
 #include <span>
@@ -64,6 +65,14 @@ class Matrix {
       T* to = copy.Row(row).data();
       for (size_t col = 0, end = copy.cols_; col < end; ++col) to[col] = static_cast<T>(from[col]);
     }
+    return copy;
+  }
+  // The same, of only the `chosen` rows, in that order.
+  template <typename Source>
+  static Matrix FromRows(const Source& source, std::span<const size_t> chosen) {
+    Matrix copy(chosen.size(), source.cols());
+    for (size_t row = 0; row < chosen.size(); ++row)
+      std::copy_n(source.Row(chosen[row]).data(), source.cols(), copy.Row(row).data());
     return copy;
   }
 

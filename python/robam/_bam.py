@@ -248,7 +248,7 @@ class BAM(Estimator):
         self, a: Source | None = None, b: Source | None = None, **reading: Any
     ) -> NDArray[np.float64]:
         """One pass: the field on the far side, less any threshold, for cues as in `recall`."""
-        cues, _ = self.pairs_._cues(a, b, reading)
+        cues = self.pairs_._cues(a, b, reading)
         if len(cues) > 1:
             raise ValueError("a field comes from one side. Give a or b, not both")
         side, values = cues.popitem()
@@ -263,7 +263,7 @@ class BAM(Estimator):
         of -1..+1. Lookup, and a memory with biases or two sets of weights, has none.
         """
         model, pairs = self._fitted, self.pairs_
-        states, _ = pairs._cues(a, b, reading)
+        states = pairs._cues(a, b, reading)
         if len(states) < 2:
             raise ValueError("an energy is of both sides. Give a and b")
         return _core.energies(model, *(pairs._bits(side, states[side]) for side in "ab"))
@@ -394,7 +394,7 @@ class BAM(Estimator):
             if random_state != 0:
                 raise ValueError("random_state is for attacks, not for a test set. Leave it out")
             specs += [name for name, *_ in own]  # For the library to refuse.
-            given, _ = self.pairs_._cues(a, b, reading, answers="b" if side == "a" else "a")
+            given = self.pairs_._cues(a, b, reading, answers="b" if side == "a" else "a")
             read = {key: self.pairs_._bits(key, cues) for key, cues in given.items()}
             return Table(
                 _core.evaluate_cues(model, specs, settings, side, read["a"], read["b"], progress)

@@ -8,13 +8,12 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 
 from robam import _core
-from robam._options import METHOD_OPTION_TYPES, RandomState, describe, keyword, methods, value_of
+from robam._options import METHOD_OPTION_TYPES, METHODS, RandomState, describe, keyword, value_of
 
 # From the two sides, as float64 matrices of -1 and +1 with one pair a row, to weights.
 Rule: TypeAlias = Callable[..., Any]
 
 READING_PARAMETERS = ("coding", "threshold", "levels")
-_METHODS = methods()
 _DEFAULTS: dict[str, Any] = {"method": "exponential", "random_state": 0} | dict.fromkeys(
     (*READING_PARAMETERS, *METHOD_OPTION_TYPES)
 )
@@ -136,9 +135,9 @@ class Estimator:
 
     def _take_parameters(self, model: _core.Model, given: dict[str, Any]) -> None:
         """Makes the parameters those of the model, so that a clone is trained alike."""
-        if model.method not in _METHODS:
+        if model.method not in METHODS:
             return
-        specs = _METHODS[model.method].options
+        specs = METHODS[model.method].options
         tables = self._method_options() | given
         self.set_params(method=model.method, **dict.fromkeys(METHOD_OPTION_TYPES))
         for flag, text in model.options.items():
@@ -165,7 +164,7 @@ def _short_repr(value: Any) -> str:
 def describe_methods() -> str:
     """The part of BAM's docstring that comes from the library's table."""
     lines = []
-    for name, method in _METHODS.items():
+    for name, method in METHODS.items():
         lines += [f"{name}: {method.help}", *describe(method.options)]
     return "\n".join(lines)
 

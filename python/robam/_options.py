@@ -99,9 +99,10 @@ def attacks() -> dict[str, Attack]:
 RECALL_OPTIONS = _by_keyword(_core.options_of_recall())
 EVALUATE_OPTIONS = _by_keyword(_core.options_of_evaluate())
 COMPARE_OPTIONS = _by_keyword(_core.options_of_compare())
+METHODS = methods()
 # Methods that share an option's name give it the same type.
 METHOD_OPTION_TYPES = {
-    name: option.type for method in methods().values() for name, option in method.options.items()
+    name: option.type for method in METHODS.values() for name, option in method.options.items()
 }
 
 

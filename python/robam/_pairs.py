@@ -122,10 +122,10 @@ class Pairs:
         b: Source | None,
         reading: Mapping[str, Any],
         answers: str | None = None,
-    ) -> tuple[dict[str, NDArray[np.float32]], list[str]]:
-        """Each side's flat cues, as symbols or on the scale of -1..+1, and any names."""
-        cues, names = self._cue_sets(a, b, reading, answers)
-        return {side: self._pairs.cue_values(side, cues[side]) for side in cues}, names
+    ) -> dict[str, NDArray[np.float32]]:
+        """Each side's flat cues, as symbols or on the scale of -1..+1."""
+        cues, _ = self._cue_sets(a, b, reading, answers)
+        return {side: self._pairs.cue_values(side, cues[side]) for side in cues}
 
     def _cue_sets(
         self,

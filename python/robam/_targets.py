@@ -102,7 +102,7 @@ def _wanted_labels(pairs: Pairs, wanted: Source | Pairs) -> list[str] | None:
 
 def _wanted_bits(pairs: Pairs, wanted: Source | Pairs) -> NDArray[Any]:
     source, reading = wanted._as_cues("b") if isinstance(wanted, Pairs) else (wanted, {})
-    units = pairs._cues(None, source, reading)[0]["b"]
+    units = pairs._cues(None, source, reading)["b"]
     if pairs._has_cells("b"):  # A grey is right at the level that training would give it.
         return np.asarray(np.floor(units + 0.5))
     if units.all():

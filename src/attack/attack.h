@@ -1,7 +1,6 @@
 // An attack damages the cues of stored pairs, the memory's weights, or both.
 #pragma once
 
-#include <algorithm>
 #include <memory>
 #include <string>
 #include <tuple>
@@ -48,16 +47,6 @@ struct Target {
 // Recalls from `cues`, and compares the far side with `truths`. It leaves `input_mse` at 0.
 std::vector<CueScore> ScoreCues(const Target& target, MatrixView<const float> cues,
                                 MatrixView<const int8_t> truths, const Progress& progress = {});
-
-// The rows of `all` that are `chosen`, in that order.
-template <typename To, typename From>
-Matrix<To> ChosenRows(const Matrix<From>& all, std::span<const size_t> chosen) {
-  Matrix<To> rows(chosen.size(), all.cols());
-  for (size_t row = 0; row < chosen.size(); ++row) {
-    std::copy_n(all.Row(chosen[row]).data(), all.cols(), rows.Row(row).data());
-  }
-  return rows;
-}
 
 // A batch of cues to damage: those of the `chosen` pairs.
 struct AttackJob {

@@ -55,8 +55,8 @@ std::vector<CueScore> ScoreCues(const Target& target, MatrixView<const float> cu
 }
 
 std::vector<CueScore> AttackJob::RecallFrom(const Matrix<float>& cues) const {
-  std::vector<CueScore> scores =
-      ScoreCues(target, cues, ChosenRows<int8_t>(pairs().bits(Opposite(target.from)), chosen));
+  std::vector<CueScore> scores = ScoreCues(
+      target, cues, Matrix<int8_t>::FromRows(pairs().bits(Opposite(target.from)), chosen));
   for (size_t row = 0; row < cues.rows(); ++row) {
     scores[row].input_mse = MeanSquaredDifference(cells(), cues.Row(row), clean.Row(row));
   }

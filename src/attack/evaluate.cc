@@ -227,7 +227,7 @@ class Evaluator {
         [&](size_t begin, size_t end) {
           const AttackJob job = chosen.Job(target, std::span(attacked_).subspan(begin, end - begin),
                                            options_.seed, trial);
-          const Matrix<float> cues = chosen.own ? ChosenRows<float>(own_cues, job.chosen)
+          const Matrix<float> cues = chosen.own ? Matrix<float>::FromRows(own_cues, job.chosen)
                                                 : chosen.attack->damage_cues(job);
           std::ranges::copy(job.RecallFrom(cues), result.scores.begin() + begin);
           if (keep_cues) std::ranges::copy(cues.values(), &result.cues(begin, 0));

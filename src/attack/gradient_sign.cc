@@ -36,11 +36,8 @@ Memory::CueGradient GradientOfError(const AttackJob& job) {
       return job.memory().Gradient(from, cues, slope);
     };
   }
-  Matrix<float> partners(job.clean.rows(), job.pairs().width(Opposite(from)));
-  for (size_t row = 0; row < partners.rows(); ++row) {
-    std::ranges::copy(job.Partner(row), &partners(row, 0));
-  }
-  return job.memory().ErrorGradient(from, std::move(partners));
+  return job.memory().ErrorGradient(
+      from, Matrix<float>::FromRows(job.pairs().bits(Opposite(from)), job.chosen));
 }
 
 Matrix<float> SignSteps(const AttackJob& job, bool random_start, double alpha, int64_t steps) {

@@ -130,7 +130,7 @@ AttackJob ChosenAttack::Job(const Target& target, std::span<const size_t> chosen
     limit = {DamageLimit::kFlips,
              std::vector(count, options.Real("flips") *
                                     Cells(target.model.pairs(), target.from).flips_per_unit())};
-  Matrix<float> clean = ChosenRows<float>(target.model.pairs().bits(target.from), chosen);
+  Matrix<float> clean = Matrix<float>::FromRows(target.model.pairs().bits(target.from), chosen);
   return {target, chosen, std::move(clean), options, limit, seed, trial};
 }
 

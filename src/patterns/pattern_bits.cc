@@ -133,7 +133,7 @@ std::optional<size_t> PatternBits::FirstBadSign() const {
 }
 
 PatternBits PatternBits::Selected(std::span<const size_t> rows) const {
-  if (code_numbers().empty()) return {kernels::SelectedRows(words(), rows), cols_};
+  if (code_numbers().empty()) return {Matrix<uint64_t>::FromRows(words(), rows), cols_};
   std::vector<uint32_t> numbers(rows.size());
   std::ranges::transform(rows, numbers.begin(), [&](size_t row) { return code_numbers()[row]; });
   return {std::move(numbers), cols_, forms_->given == Forms::Given::kOrthogonalCodes};

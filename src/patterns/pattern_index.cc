@@ -6,20 +6,13 @@
 #include <cstring>
 #include <limits>
 #include <numeric>
-#include <string_view>
 
 #include "kernels/bits/bit_counts.h"
 #include "kernels/passes/row_passes.h"
 #include "kernels/threads/parallel.h"
+#include "robam/elements.h"
 
 namespace robam {
-namespace {
-
-std::string_view KeyOfWords(std::span<const uint64_t> words) {
-  return {reinterpret_cast<const char*>(words.data()), words.size_bytes()};
-}
-
-}  // namespace
 
 template <typename Found>
 void PatternIndex::MakeKeys(const Found& found) const {
@@ -27,7 +20,7 @@ void PatternIndex::MakeKeys(const Found& found) const {
     const Matrix<uint64_t>& words = patterns_.words();
     keys_ = KeyTable(words.rows());
     for (size_t i = 0; i < words.rows(); ++i)
-      found(i, keys_.Add(i, [&](size_t row) { return KeyOfWords(words.Row(row)); }));
+      found(i, keys_.Add(i, [&](size_t row) { return Numbers::In(words.Row(row)).bytes(); }));
   });
 }
 
@@ -73,7 +66,8 @@ std::optional<size_t> PatternIndex::Find(std::span<const int8_t> bits) const {
 
 std::optional<size_t> PatternIndex::FindPacked(std::span<const uint64_t> words) const {
   MakeKeys([](size_t /*pattern*/, size_t /*first*/) {});
-  return keys_.Find(KeyOfWords(words), [&](size_t row) { return KeyOfWords(Packed(row)); });
+  return keys_.Find(Numbers::In(words).bytes(),
+                    [&](size_t row) { return Numbers::In(Packed(row)).bytes(); });
 }
 
 std::optional<Matrix<float>> PatternIndex::TernaryOverlaps(MatrixView<const float> cues) const {
@@ -109,7 +103,7 @@ std::vector<kernels::Found> PatternIndex::Rivals(std::span<const size_t> chosen,
   std::vector<size_t> missing;
   std::ranges::copy_if(chosen, std::back_inserter(missing),
                        [&](size_t pattern) { return rivals_[pattern] == 0; });
-  const Matrix<uint64_t> cues = kernels::SelectedRows(patterns_.words(), missing);
+  const Matrix<uint64_t> cues = Matrix<uint64_t>::FromRows(patterns_.words(), missing);
   for (size_t k = 0; const kernels::Standing& standing : table().Standings(cues, {}, groups))
     rivals_[missing[k++]] = std::bit_cast<uint64_t>(standing.rival);
 
@@ -121,7 +115,7 @@ std::vector<kernels::Found> PatternIndex::Rivals(std::span<const size_t> chosen,
 }
 
 kernels::BitTable PatternIndex::TableOf(std::span<const size_t> patterns) const {
-  return kernels::BitTable(kernels::SelectedRows(patterns_.words(), patterns));
+  return kernels::BitTable(Matrix<uint64_t>::FromRows(patterns_.words(), patterns));
 }
 
 std::span<const int32_t> PatternIndex::inks() const {

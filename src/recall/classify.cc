@@ -61,13 +61,10 @@ std::vector<std::optional<size_t>> Classify(const Model& model, const CueSet& cu
   if (pairs.patterns(Side::kB).coding.medium != Coding::Medium::kLabels) {
     Reject("side B holds patterns, so there is no label to choose. Use recall");
   }
+  const size_t count = CheckRecall(model, {.a = cues}, options);
   const std::optional<double> max_distance = std::exchange(options.max_distance, std::nullopt);
-  if (max_distance && !(*max_distance >= 0)) {
-    Reject("max-distance is {}, but must be at least 0", *max_distance);
-  }
   options.keep_refused_states = true;
 
-  const size_t count = CheckRecall(model, {.a = cues}, options);
   const auto unless_far = [&](size_t pair, double distance) {
     return distance > max_distance.value_or(distance) ? std::nullopt : std::optional(pair);
   };

@@ -92,10 +92,8 @@ void RecallFromOneSide(const Model& model, const ScreenedCues& cues, const Recal
   if (!found.empty() && !options.trace) rows = AnswerByLookup(pairs, found, answers);
   if (rows.empty()) return;
 
-  Matrix<float> picked(rows.size() < cues.values.rows() ? rows.size() : 0, cues.values.cols());
-  for (size_t i = 0; i < picked.rows(); ++i) {
-    std::copy_n(&cues.values(rows[i], 0), picked.cols(), &picked(i, 0));
-  }
+  Matrix<float> picked;
+  if (rows.size() < cues.values.rows()) picked = Matrix<float>::FromRows(cues.values, rows);
   Cues start;
   start[cues.side] = picked.empty() ? cues.values : picked;
   Settled run = SettleModel(model, start, cues.side, options);
@@ -215,11 +213,11 @@ CompactlyRecalled RecallCompactly(const Model& model, const PerSide<CueSet>& cue
   if (options.use_certificate) PrepareProofs(model, both_sides, progress);
   std::atomic<size_t> neighbours = 0;
 
-  const size_t in_full = model.memory().is_lookup() ? kCuesPerLookup : SIZE_MAX;
+  const size_t per_full_recall =
+      std::min(CuesPerBatch(pairs), model.memory().is_lookup() ? kCuesPerLookup : SIZE_MAX);
   const bool try_crisp = !both_sides && SuitsCrispLookup(model, side, options);
   kernels::ParallelFor(
-      count,
-      try_crisp ? EvenShare(count, CuesPerSearch(pairs, side)) : EvenBatch(pairs, count, in_full),
+      count, EvenShare(count, try_crisp ? CuesPerSearch(pairs, side) : per_full_recall),
       [&](size_t begin, size_t end) {
         const std::span<RecallResult> results(&recalled.results[begin], end - begin);
         std::vector<size_t> left;
@@ -230,11 +228,9 @@ CompactlyRecalled RecallCompactly(const Model& model, const PerSide<CueSet>& cue
           left.resize(end - begin);
           std::iota(left.begin(), left.end(), begin);
         }
-        kernels::ParallelFor(
-            left.size(), std::min(in_full, try_crisp ? CuesPerBatch(pairs) : end - begin),
-            [&](size_t first, size_t last) {
-              RecallInFull(model, cues, {&left[first], last - first}, options, recalled);
-            });
+        kernels::ParallelFor(left.size(), per_full_recall, [&](size_t first, size_t last) {
+          RecallInFull(model, cues, {&left[first], last - first}, options, recalled);
+        });
         if (!options.within) return;
         // Their number is not known beforehand, so there must always be room for as many again.
         for (const RecallResult& result : results) neighbours += result.neighbours.size();

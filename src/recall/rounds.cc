@@ -9,12 +9,13 @@
 #include "core/reject.h"
 #include "kernels/passes/lane_sum.h"
 #include "kernels/passes/row_passes.h"
+#include "robam/elements.h"
 
 namespace robam {
 namespace {
 
 size_t HashOf(std::span<const int8_t> bits) {
-  return std::hash<std::string_view>{}({reinterpret_cast<const char*>(bits.data()), bits.size()});
+  return std::hash<std::string_view>{}(Numbers::In(bits).bytes());
 }
 
 class Settler {

@@ -214,13 +214,6 @@ std::vector<uint64_t> AllKnown(size_t bits) {
   return known;
 }
 
-Matrix<uint64_t> SelectedRows(MatrixView<const uint64_t> words, std::span<const size_t> rows) {
-  Matrix<uint64_t> selected(rows.size(), words.cols());
-  for (size_t k = 0; k < rows.size(); ++k)
-    std::copy_n(&words(rows[k], 0), words.cols(), &selected(k, 0));
-  return selected;
-}
-
 BitTable::BitTable(MatrixView<const uint64_t> patterns)
     : count_(patterns.rows()), words_(HWY_DYNAMIC_DISPATCH(Interleave)(patterns)) {}
 

@@ -33,7 +33,6 @@ bool PackTernary(std::span<const int8_t> values, std::span<uint64_t> positive,
 
 // What PackTernary marks as known if no value is 0.
 std::vector<uint64_t> AllKnown(size_t bits);
-Matrix<uint64_t> SelectedRows(MatrixView<const uint64_t> words, std::span<const size_t> rows);
 
 // The first of some patterns at the least distance, if there are any.
 struct Found {

@@ -52,7 +52,8 @@ HWY_INLINE Found LeastOfBlock(const BlockCounts& counts, size_t first) {
   return {least, static_cast<uint32_t>(first + std::countr_zero(PlacesBelow(counts, least + 1)))};
 }
 
-// Takes in the patterns of one block, nearest first, until the rest are no nearer than the rival.
+// Takes in one block's nearest pattern, and then its nearest outside the leading group. It
+// overwrites `counts`.
 HWY_NOINLINE void Admit(BlockCounts& counts, size_t first, std::span<const uint32_t> groups,
                         Standing& standing) {
   auto& [nearest, rival, farthest] = standing;
@@ -137,8 +138,8 @@ HWY_NOINLINE bool TakeNearer(const CueGroup& group, size_t row, const BlockUnit*
 void FindNearer(const uint64_t* table, size_t patterns, MatrixView<const uint64_t> cues,
                 MatrixView<const uint64_t> known, Found* found) {
   const size_t words = cues.cols(), quads = 2 * words;
-  constexpr size_t kQuietQuads =
-      20'000;  // So much work without waste, and a shorter lead is tried.
+  // So much work without waste, and a shorter lead is tried.
+  constexpr size_t kQuietQuads = 20'000;
   size_t lead = found->any() ? words : quads, quiet = 0;
   const auto scan = [&](const CueGroup& group, auto together, size_t row, size_t cue, size_t begin,
                         size_t end) HWY_ATTR {
@@ -220,9 +221,9 @@ std::vector<Found> BitTable::Nearest(MatrixView<const uint64_t> cues,
     if (found[cue] == nothing) missed.push_back(cue);
   }
   std::vector<Found> again(missed.size());
-  const Matrix<uint64_t> their_cues = SelectedRows(cues, missed);
+  const Matrix<uint64_t> their_cues = Matrix<uint64_t>::FromRows(cues, missed);
   const Matrix<uint64_t> their_known =
-      known.empty() ? Matrix<uint64_t>() : SelectedRows(known, missed);
+      known.empty() ? Matrix<uint64_t>() : Matrix<uint64_t>::FromRows(known, missed);
   search(their_cues, their_known, again, 0, missed.size());
   for (size_t k = 0; k < missed.size(); ++k) found[missed[k]] = again[k];
   return found;

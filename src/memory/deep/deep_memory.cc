@@ -183,8 +183,7 @@ Matrix<int8_t> DeepMemory::FieldSigns(Side from, MatrixView<const float> cues) c
   const std::vector<size_t> left_out = kernels::ScreenSigns(hidden, screen, bias(from, k), signs);
   if (left_out.empty()) return signs;
 
-  Matrix<float> rows(left_out.size(), hidden.cols());
-  for (size_t i = 0; i < rows.rows(); ++i) std::ranges::copy(hidden.Row(left_out[i]), &rows(i, 0));
+  const auto rows = Matrix<float>::FromRows(hidden, left_out);
   const Matrix<float> fields = packed_->Fields(*this, from, last, rows);
   for (size_t i = 0; i < rows.rows(); ++i) kernels::Signs(fields.Row(i), signs.Row(left_out[i]));
   return signs;

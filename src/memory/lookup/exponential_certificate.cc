@@ -136,7 +136,7 @@ void ProveSoftmax(const Pairs& pairs, Side from, double beta, std::span<const do
     const double limit =
         nearest / 2.0 - lead_error + (std::log(in_favour / against) - field_error) / 4 / beta;
     // The derivation holds on this side of the midpoint, which is also as far as lookup goes.
-    const double most = (nearest - 1) >> 1;
+    const double most = FlipsBeforeTie(rival, pairs.width(from));
     guarantee.flips[pair] = static_cast<int>(std::clamp(std::ceil(limit) - 1, 0.0, most));
 
     // Cruder: the stored pattern alone must outweigh all others placed at the nearest distance.

@@ -162,8 +162,8 @@ std::string RecalledBatch::Pictures(const PerSide<CueSet>& cues, size_t cue, siz
     panels.push_back(PanelOf(title, {values.begin(), values.end()}, pairs, side));
   };
   for (const Side side : kSides) {
-    Matrix<float> room;
     if (cues[side].empty()) continue;
+    Matrix<float> room;
     add(fmt::format("cue {}", SideName(side)), side, cues[side].Floats({&cue, 1}, room).Row(0));
   }
   // Where the answer is a label, the repaired cue is the picture worth seeing.

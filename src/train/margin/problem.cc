@@ -12,10 +12,7 @@ Problem::Problem(const Pairs& pairs, std::span<const size_t> chosen, bool fit_th
                  const Matrix<double>& stuck)
     : stuck_(&stuck) {
   for (const Side side : kSides) {
-    patterns_[side] = Matrix<float>(chosen.size(), pairs.width(side));
-    for (size_t i = 0; i < chosen.size(); ++i) {
-      std::ranges::copy(pairs.bits(side).Row(chosen[i]), patterns_[side].Row(i).begin());
-    }
+    patterns_[side] = Matrix<float>::FromRows(pairs.bits(side), chosen);
     copies_[side].assign(pairs.width(side), 1);
     unmerged_width_[side] = pairs.width(side);
   }
