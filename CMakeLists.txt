@@ -30,8 +30,8 @@ function(robam_sources result)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
-robam_sources(sources src/kernels src/core src/patterns src/memory src/model src/recall src/attack
-  src/train src/edit src/exchange/import src/study)
+robam_sources(sources src/kernels src/core src/patterns src/search src/space src/coding src/memory
+  src/verdict src/model src/recall src/attack src/train src/edit src/certify src/exchange/import src/study)
 list(FILTER sources EXCLUDE REGEX "/study_data\\.cc$")  # It reads files, so it is in robam::media.
 add_library(robam STATIC ${sources})
 add_library(robam::robam ALIAS robam)

@@ -8,7 +8,7 @@
 
 #include "command.h"
 #include "robam/record.h"
-#include "robam/text.h"
+#include "robam/support/text.h"
 
 namespace robam::cli {
 

@@ -4,9 +4,9 @@
 #include <filesystem>
 
 #include "console.h"
-#include "robam/atomic_file.h"
 #include "robam/media/builtin.h"
 #include "robam/model.h"
+#include "robam/support/atomic_file.h"
 
 namespace robam::cli {
 

@@ -7,9 +7,9 @@
 #include <system_error>
 
 #include "console.h"
-#include "robam/atomic_file.h"
 #include "robam/media/pattern_files.h"
 #include "robam/media/results.h"
+#include "robam/support/atomic_file.h"
 #include "shared_options.h"
 
 namespace robam::cli {

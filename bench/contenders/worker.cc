@@ -10,8 +10,8 @@
 
 #include "attack/attack.h"
 #include "kernels/threads/parallel.h"
-#include "patterns/pattern_index.h"
 #include "robam/train.h"
+#include "search/pattern_index.h"
 
 namespace robam {
 namespace {

@@ -1,13 +1,13 @@
 #include <algorithm>
 
 #include "console.h"
-#include "robam/atomic_file.h"
 #include "robam/edit.h"
 #include "robam/evaluate.h"
 #include "robam/media/builtin.h"
 #include "robam/media/pattern_files.h"
 #include "robam/media/picture_grid.h"
 #include "robam/media/results.h"
+#include "robam/support/atomic_file.h"
 #include "robam/train.h"
 #include "shared_options.h"
 

@@ -2,7 +2,7 @@
 
 #include "model_output.h"
 #include "robam/media/pattern_files.h"
-#include "robam/text.h"
+#include "robam/support/text.h"
 #include "robam/train.h"
 #include "shared_options.h"
 

@@ -5,7 +5,7 @@
 #include "robam/media/export.h"
 #include "robam/media/results.h"
 #include "robam/media/weight_files.h"
-#include "robam/model_contents.h"
+#include "robam/support/model_contents.h"
 
 namespace robam::python {
 namespace {

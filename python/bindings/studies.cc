@@ -1,9 +1,9 @@
 // Evaluation, attacks and comparisons.
 #include "bindings.h"
-#include "robam/atomic_file.h"
 #include "robam/media/report.h"
 #include "robam/media/results.h"
 #include "robam/settle.h"
+#include "robam/support/atomic_file.h"
 
 namespace robam::python {
 namespace {

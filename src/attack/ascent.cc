@@ -4,7 +4,7 @@
 
 #include "attack/perturb.h"
 #include "kernels/passes/lane_sum.h"
-#include "patterns/pattern_index.h"
+#include "search/pattern_index.h"
 
 namespace robam {
 namespace {

@@ -7,11 +7,11 @@
 #include "attack/attack.h"
 #include "core/reject.h"
 #include "kernels/threads/parallel.h"
-#include "patterns/pattern_index.h"
 #include "recall/radius.h"
 #include "robam/chips.h"
 #include "robam/exponential_memory.h"
 #include "robam/limits.h"
+#include "search/pattern_index.h"
 
 namespace robam {
 namespace {

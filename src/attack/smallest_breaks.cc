@@ -5,8 +5,8 @@
 #include "attack/attack.h"
 #include "core/reject.h"
 #include "kernels/threads/parallel.h"
-#include "patterns/pattern_index.h"
 #include "robam/evaluate.h"
+#include "search/pattern_index.h"
 
 namespace robam {
 namespace {

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "attack/perturb.h"
-#include "patterns/pattern_index.h"
-#include "patterns/poses.h"
+#include "search/pattern_index.h"
+#include "search/poses.h"
 
 namespace robam {
 namespace {

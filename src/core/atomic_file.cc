@@ -1,4 +1,4 @@
-#include "robam/atomic_file.h"
+#include "robam/support/atomic_file.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

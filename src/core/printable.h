@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "robam/text.h"
+#include "robam/support/text.h"
 
 namespace robam {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "robam/text.h"
+#include "robam/support/text.h"
 
 namespace robam {
 namespace {

@@ -9,9 +9,9 @@
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
-#include "robam/atomic_file.h"
 #include "robam/elements.h"
 #include "robam/limits.h"
+#include "robam/support/atomic_file.h"
 
 namespace robam {
 namespace {

@@ -7,7 +7,7 @@
 #include <span>
 #include <string_view>
 
-#include "robam/model_contents.h"
+#include "robam/support/model_contents.h"
 
 namespace robam {
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "robam/text.h"
+#include "robam/support/text.h"
 
 namespace robam {
 

@@ -5,11 +5,11 @@
 #include <numeric>
 #include <set>
 
+#include "coding/labels.h"
 #include "core/reject.h"
 #include "edit/forgetting.h"
 #include "edit/pair_sets.h"
 #include "kernels/threads/stop_scope.h"
-#include "patterns/codings/labels.h"
 #include "train/deep/deep_start.h"
 #include "train/deep/guard.h"
 

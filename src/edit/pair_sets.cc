@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "coding/text.h"
 #include "core/reject.h"
-#include "patterns/codings/text.h"
 #include "robam/cells.h"
 #include "robam/encoder.h"
 

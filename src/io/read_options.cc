@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "coding/levels.h"
+#include "coding/sources.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
-#include "patterns/codings/levels.h"
-#include "patterns/sources.h"
 #include "robam/limits.h"
 #include "robam/media/pattern_files.h"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "patterns/poses.h"
+#include "search/poses.h"
 
 namespace robam {
 

@@ -6,8 +6,8 @@
 #include "kernels/passes/row_passes.h"
 #include "kernels/threads/parallel.h"
 #include "memory/lookup/lookup.h"
-#include "patterns/pattern_index.h"
-#include "patterns/rivals.h"
+#include "search/pattern_index.h"
+#include "space/rivals.h"
 
 namespace robam {
 

@@ -9,9 +9,9 @@
 #include "kernels/threads/parallel.h"
 #include "kernels/threads/stop_scope.h"
 #include "model/proofs.h"
-#include "patterns/posed_rivals.h"
-#include "patterns/rivals.h"
 #include "robam/cells.h"
+#include "search/posed_rivals.h"
+#include "space/rivals.h"
 
 namespace robam {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "coding/codec.h"
 #include "core/reject.h"
 #include "kernels/bits/hamming.h"
-#include "patterns/codings/codec.h"
 #include "robam/limits.h"
 
 namespace robam {

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "coding/codec.h"
 #include "kernels/bits/bit_counts.h"
 #include "kernels/bits/hamming.h"
 #include "kernels/large_matrix.h"
-#include "patterns/codings/codec.h"
 #include "robam/limits.h"
 
 namespace robam {

@@ -7,9 +7,9 @@
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
-#include "patterns/pattern_index.h"
 #include "robam/cells.h"
 #include "robam/limits.h"
+#include "search/pattern_index.h"
 
 namespace robam {
 namespace {

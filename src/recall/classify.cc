@@ -7,11 +7,11 @@
 
 #include "core/reject.h"
 #include "kernels/threads/parallel.h"
-#include "patterns/pattern_index.h"
 #include "recall/crisp_lookup.h"
 #include "recall/cue_distances.h"
 #include "recall/recall_options.h"
 #include "robam/cells.h"
+#include "search/pattern_index.h"
 
 namespace robam {
 namespace {

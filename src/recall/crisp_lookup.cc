@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "kernels/bits/bit_counts.h"
-#include "patterns/pattern_index.h"
-#include "patterns/rivals.h"
 #include "recall/damage_structure.h"
 #include "recall/radius.h"
 #include "recall/resemblance.h"
+#include "search/pattern_index.h"
+#include "space/rivals.h"
 
 namespace robam {
 namespace {

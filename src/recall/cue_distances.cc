@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "kernels/passes/row_passes.h"
-#include "patterns/pattern_index.h"
+#include "search/pattern_index.h"
 
 namespace robam {
 

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "kernels/bits/bit_counts.h"
-#include "patterns/pattern_index.h"
 #include "robam/pose.h"
+#include "search/pattern_index.h"
 
 namespace robam {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "patterns/bit_grid.h"
+#include "search/bit_grid.h"
 
 namespace robam {
 

@@ -4,7 +4,6 @@
 #include <climits>
 
 #include "kernels/passes/row_passes.h"
-#include "patterns/pattern_index.h"
 #include "recall/cell_cues.h"
 #include "recall/cue_distances.h"
 #include "recall/damage_structure.h"
@@ -13,6 +12,7 @@
 #include "recall/resemblance.h"
 #include "recall/rounds.h"
 #include "robam/cells.h"
+#include "search/pattern_index.h"
 
 namespace robam {
 namespace {

@@ -9,10 +9,10 @@
 #include <limits>
 
 #include "kernels/bits/bit_counts.h"
-#include "patterns/pattern_index.h"
-#include "patterns/poses.h"
 #include "recall/damage_structure.h"
 #include "recall/resemblance.h"
+#include "search/pattern_index.h"
+#include "search/poses.h"
 
 namespace robam {
 namespace {

@@ -3,11 +3,11 @@
 #include <cmath>
 
 #include "kernels/passes/level_sums.h"
-#include "patterns/pattern_index.h"
-#include "patterns/poses.h"
 #include "recall/cell_cues.h"
 #include "recall/resemblance.h"
 #include "robam/cells.h"
+#include "search/pattern_index.h"
+#include "search/poses.h"
 
 namespace robam {
 namespace {

@@ -3,9 +3,9 @@
 #include <cstring>
 
 #include "kernels/bits/bit_counts.h"
-#include "patterns/pattern_index.h"
-#include "patterns/rivals.h"
 #include "robam/cells.h"
+#include "search/pattern_index.h"
+#include "space/rivals.h"
 
 namespace robam {
 

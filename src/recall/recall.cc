@@ -9,7 +9,6 @@
 #include "kernels/large_matrix.h"
 #include "kernels/threads/parallel.h"
 #include "memory/lookup/lookup.h"
-#include "patterns/pattern_index.h"
 #include "recall/crisp_lookup.h"
 #include "recall/diagnosis.h"
 #include "recall/radius.h"
@@ -17,6 +16,7 @@
 #include "recall/rounds.h"
 #include "robam/cells.h"
 #include "robam/limits.h"
+#include "search/pattern_index.h"
 
 namespace robam {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "core/reject.h"
-#include "patterns/pattern_index.h"
 #include "recall/rounds.h"
+#include "search/pattern_index.h"
 
 namespace robam {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "kernels/passes/lane_sum.h"
 #include "kernels/passes/row_passes.h"
-#include "patterns/pattern_index.h"
+#include "search/pattern_index.h"
 
 namespace robam {
 namespace {

@@ -5,9 +5,9 @@
 
 #include "core/reject.h"
 #include "kernels/passes/row_passes.h"
-#include "patterns/pattern_index.h"
 #include "robam/cells.h"
 #include "robam/limits.h"
+#include "search/pattern_index.h"
 
 namespace robam {
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "patterns/poses.h"
+#include "search/poses.h"
 
 namespace robam {
 

@@ -22,7 +22,7 @@
 #include "kernels/products/row_product.h"
 #include "kernels/products/sign_screen.h"
 #include "kernels/threads/parallel.h"
-#include "patterns/pattern_index.h"
+#include "search/pattern_index.h"
 #include "support/pairs.h"
 #include "support/targets.h"
 

@@ -3,8 +3,8 @@
 
 #include <thread>
 
+#include "coding/labels.h"
 #include "io/scratch.h"
-#include "patterns/codings/labels.h"
 #include "robam/edit.h"
 #include "robam/model_lock.h"
 #include "robam/recall.h"

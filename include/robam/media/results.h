@@ -9,7 +9,7 @@
 
 #include "robam/record.h"
 #include "robam/reproduce.h"
-#include "robam/text.h"
+#include "robam/support/text.h"
 
 namespace robam {
 

@@ -6,7 +6,7 @@
 #include "core/reject.h"
 #include "core/text.h"
 #include "exchange/export/export_format.h"
-#include "robam/model_contents.h"
+#include "robam/support/model_contents.h"
 
 namespace robam {
 

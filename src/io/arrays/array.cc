@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "coding/sources.h"
 #include "core/reject.h"
-#include "patterns/sources.h"
 #include "robam/limits.h"
 
 namespace robam::io {

@@ -2,11 +2,11 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "coding/sources.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/unicode.h"
 #include "io/open.h"
-#include "patterns/sources.h"
 #include "robam/limits.h"
 
 namespace robam::io {

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "robam/atomic_file.h"
 #include "robam/source.h"
+#include "robam/support/atomic_file.h"
 
 namespace robam::io {
 

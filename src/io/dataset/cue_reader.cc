@@ -1,11 +1,11 @@
 #include <algorithm>
 
+#include "coding/labels.h"
+#include "coding/sources.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "io/dataset/pairing.h"
 #include "io/open.h"
-#include "patterns/codings/labels.h"
-#include "patterns/sources.h"
 #include "robam/limits.h"
 
 namespace robam {

@@ -2,13 +2,13 @@
 #include <algorithm>
 #include <cstring>
 
+#include "coding/sources.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
 #include "core/unicode.h"
 #include "io/open.h"
 #include "io/pictures/picture.h"
-#include "patterns/sources.h"
 
 namespace robam::io {
 namespace {

@@ -5,12 +5,12 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "coding/labels.h"
+#include "coding/sources.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
 #include "io/pictures/picture.h"
-#include "patterns/codings/labels.h"
-#include "patterns/sources.h"
 #include "robam/limits.h"
 
 namespace robam::io {

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "coding/greys.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
@@ -11,7 +12,6 @@
 #include "io/pictures/picture.h"
 #include "io/pictures/result_folder.h"
 #include "io/staged_folder.h"
-#include "patterns/codings/greys.h"
 #include "robam/cells.h"
 
 namespace robam {

@@ -2,11 +2,11 @@
 #include <algorithm>
 #include <numeric>
 
+#include "coding/sources.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "io/dataset/pairing.h"
 #include "io/open.h"
-#include "patterns/sources.h"
 #include "robam/limits.h"
 #include "robam/media/builtin.h"
 #include "robam/random_pairs.h"

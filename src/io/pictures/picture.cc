@@ -5,11 +5,11 @@
 #include <cmath>
 #include <map>
 
+#include "coding/greys.h"
+#include "coding/sources.h"
 #include "core/reject.h"
 #include "core/text.h"
 #include "io/pictures/own_greys.h"
-#include "patterns/codings/greys.h"
-#include "patterns/sources.h"
 #include "robam/limits.h"
 #include "robam/media/limits.h"
 

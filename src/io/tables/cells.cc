@@ -4,11 +4,11 @@
 #include <charconv>
 #include <cmath>
 
+#include "coding/codec.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
 #include "core/unicode.h"
-#include "patterns/codings/codec.h"
 #include "robam/limits.h"
 
 namespace robam::io {

@@ -4,12 +4,12 @@
 #include <numeric>
 #include <utility>
 
+#include "coding/codec.h"
+#include "coding/sources.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
 #include "io/tables/layout.h"
-#include "patterns/codings/codec.h"
-#include "patterns/sources.h"
 #include "robam/limits.h"
 
 namespace robam::io {

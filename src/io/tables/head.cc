@@ -5,12 +5,12 @@
 #include <map>
 #include <set>
 
+#include "coding/codec.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
 #include "io/dataset/pairing.h"
 #include "io/tables/layout.h"
-#include "patterns/codings/codec.h"
 
 namespace robam::io {
 namespace {

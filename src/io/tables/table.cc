@@ -2,12 +2,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "coding/sources.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
 #include "io/open.h"
 #include "io/tables/layout.h"
-#include "patterns/sources.h"
 
 namespace robam::io {
 namespace {

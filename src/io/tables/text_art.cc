@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "coding/sources.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
 #include "core/unicode.h"
 #include "io/lines.h"
 #include "io/open.h"
-#include "patterns/sources.h"
 
 namespace robam::io {
 namespace {

@@ -3,12 +3,12 @@
 #include <deque>
 #include <set>
 
+#include "coding/sources.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
 #include "core/unicode.h"
 #include "io/tables/layout.h"
-#include "patterns/sources.h"
 
 namespace robam::io {
 namespace {

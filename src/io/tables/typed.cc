@@ -2,14 +2,14 @@
 // labels or texts "cat,dog".
 #include <algorithm>
 
+#include "coding/codec.h"
+#include "coding/sources.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
 #include "core/unicode.h"
 #include "io/open.h"
 #include "io/tables/cells.h"
-#include "patterns/codings/codec.h"
-#include "patterns/sources.h"
 
 namespace robam::io {
 namespace {

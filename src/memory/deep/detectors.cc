@@ -6,8 +6,8 @@
 
 #include "memory/deep/activations/activation.h"
 #include "memory/flip_sets.h"
-#include "patterns/rivals.h"
 #include "robam/limits.h"
+#include "space/rivals.h"
 
 namespace robam {
 namespace {

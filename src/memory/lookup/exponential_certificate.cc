@@ -14,10 +14,10 @@
 #include "memory/flip_sets.h"
 #include "memory/lookup/lookup.h"
 #include "memory/lookup/softmax.h"
-#include "patterns/pattern_index.h"
-#include "patterns/posed_rivals.h"
 #include "robam/exponential_memory.h"
 #include "robam/limits.h"
+#include "search/pattern_index.h"
+#include "search/posed_rivals.h"
 
 namespace robam {
 namespace {

@@ -12,8 +12,8 @@
 #include "kernels/threads/parallel.h"
 #include "memory/lookup/lookup.h"
 #include "memory/lookup/softmax.h"
-#include "patterns/pattern_index.h"
-#include "patterns/poses.h"
+#include "search/pattern_index.h"
+#include "search/poses.h"
 
 namespace robam {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "kernels/passes/row_passes.h"
 #include "kernels/passes/signed_sum.h"
-#include "patterns/pattern_index.h"
+#include "search/pattern_index.h"
 
 namespace robam {
 namespace {

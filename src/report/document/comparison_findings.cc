@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "report/document/comparison_views.h"
-#include "robam/text.h"
+#include "robam/support/text.h"
 
 namespace robam::report {
 namespace {

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "robam/cells.h"
-#include "robam/text.h"
+#include "robam/support/text.h"
 
 namespace robam::report {
 

@@ -7,7 +7,7 @@
 
 #include "report/results/figures_text.h"
 #include "report/results/terminal_pictures.h"
-#include "robam/text.h"
+#include "robam/support/text.h"
 
 namespace robam::report {
 namespace {

@@ -1,8 +1,8 @@
 #include "core/reject.h"
 #include "core/text.h"
-#include "patterns/posed_rivals.h"
 #include "robam/exponential_memory.h"
 #include "robam/train.h"
+#include "search/posed_rivals.h"
 
 namespace robam {
 namespace {

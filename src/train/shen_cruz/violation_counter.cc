@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "core/reject.h"
-#include "patterns/rivals.h"
+#include "space/rivals.h"
 
 namespace robam {
 namespace {

@@ -9,9 +9,9 @@
 
 #include "kernels/products/multiply.h"
 #include "memory/matrix/bit_groups.h"
-#include "patterns/pattern_index.h"
 #include "robam/certificate.h"
 #include "robam/limits.h"
+#include "search/pattern_index.h"
 
 namespace robam::tolerance {
 

@@ -10,9 +10,9 @@
 
 #include "core/reject.h"
 #include "core/text.h"
-#include "patterns/pattern_index.h"
-#include "patterns/rivals.h"
 #include "robam/matrix_memory.h"
+#include "search/pattern_index.h"
+#include "space/rivals.h"
 #include "train/direct/correlation.h"
 #include "train/shen_cruz/refutation.h"
 #include "train/shen_cruz/whole_weights.h"

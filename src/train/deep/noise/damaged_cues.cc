@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "kernels/products/multiply.h"
-#include "patterns/poses.h"
 #include "robam/limits.h"
+#include "search/poses.h"
 
 namespace robam {
 namespace {

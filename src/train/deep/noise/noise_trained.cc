@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/reject.h"
-#include "patterns/pattern_index.h"
+#include "search/pattern_index.h"
 #include "train/deep/deep_loss.h"
 #include "train/deep/deep_start.h"
 #include "train/deep/guard.h"

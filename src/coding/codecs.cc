@@ -1,9 +1,9 @@
 #include <algorithm>
 
+#include "coding/codec.h"
+#include "coding/sources.h"
 #include "core/printable.h"
 #include "core/reject.h"
-#include "patterns/codings/codec.h"
-#include "patterns/sources.h"
 #include "robam/limits.h"
 
 namespace robam {

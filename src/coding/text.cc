@@ -1,14 +1,14 @@
-#include "patterns/codings/text.h"
+#include "coding/text.h"
 
 #include <algorithm>
 #include <cmath>
 #include <set>
 #include <unordered_map>
 
+#include "coding/codec.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/unicode.h"
-#include "patterns/codings/codec.h"
 #include "robam/cells.h"
 #include "robam/limits.h"
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "coding/codec.h"
 #include "core/reject.h"
 #include "core/safetensors.h"
 #include "core/unicode.h"
-#include "patterns/codings/codec.h"
 
 namespace robam {
 

@@ -1,13 +1,13 @@
-#include "patterns/poses.h"
+#include "search/poses.h"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
+#include "coding/sources.h"
 #include "kernels/passes/lane_sum.h"
 #include "kernels/passes/row_passes.h"
-#include "patterns/pattern_index.h"
-#include "patterns/sources.h"
+#include "search/pattern_index.h"
 
 namespace robam {
 namespace {

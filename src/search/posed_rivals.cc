@@ -2,15 +2,15 @@
 // alike nearly does: only their margins can fall off. So the pattern's inner part, which no shift
 // loses, gives one lower bound for all the shifts that have the same difference, and that rules out
 // most rivals.
-#include "patterns/posed_rivals.h"
+#include "search/posed_rivals.h"
 
 #include <algorithm>
 
 #include "kernels/bits/bit_counts.h"
-#include "patterns/bit_grid.h"
-#include "patterns/pattern_index.h"
-#include "patterns/poses.h"
 #include "robam/cells.h"
+#include "search/bit_grid.h"
+#include "search/pattern_index.h"
+#include "search/poses.h"
 
 namespace robam {
 namespace {

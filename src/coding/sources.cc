@@ -1,4 +1,4 @@
-#include "patterns/sources.h"
+#include "coding/sources.h"
 
 #include <algorithm>
 #include <cstring>

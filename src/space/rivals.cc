@@ -1,10 +1,10 @@
-#include "patterns/rivals.h"
+#include "space/rivals.h"
 
 #include <algorithm>
 
 #include "kernels/threads/parallel.h"
-#include "patterns/pattern_index.h"
 #include "robam/cells.h"
+#include "search/pattern_index.h"
 
 namespace robam {
 

@@ -1,10 +1,10 @@
 // Strings of 0 and 1, - and +, or . and #, with ? for unknown. They make a side of -1 and +1.
 #include <algorithm>
 
+#include "coding/codec.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
-#include "patterns/codings/codec.h"
 
 namespace robam {
 namespace {

@@ -1,7 +1,7 @@
 // --levels: numbers that keep several levels between their two ends, in place of being cut.
 #pragma once
 
-#include "patterns/codings/levels.h"
+#include "coding/levels.h"
 
 namespace robam {
 

@@ -1,4 +1,4 @@
-#include "patterns/pattern_index.h"
+#include "search/pattern_index.h"
 
 #include <algorithm>
 #include <bit>

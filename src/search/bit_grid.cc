@@ -1,10 +1,10 @@
-#include "patterns/bit_grid.h"
+#include "search/bit_grid.h"
 
 #include <algorithm>
 
-#include "patterns/pattern_index.h"
 #include "robam/cells.h"
 #include "robam/pose.h"
+#include "search/pattern_index.h"
 
 namespace robam {
 

@@ -4,8 +4,8 @@
 
 #include "core/reject.h"
 #include "memory/flip_sets.h"
-#include "patterns/posed_rivals.h"
 #include "robam/cells.h"
+#include "search/posed_rivals.h"
 
 namespace robam {
 

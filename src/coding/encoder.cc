@@ -5,15 +5,15 @@
 #include <stdexcept>
 #include <unordered_set>
 
+#include "coding/codec.h"
+#include "coding/greys.h"
+#include "coding/levels.h"
+#include "coding/sources.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "kernels/bits/bit_counts.h"
 #include "kernels/bits/hamming.h"
-#include "patterns/codings/codec.h"
-#include "patterns/codings/greys.h"
-#include "patterns/codings/levels.h"
-#include "patterns/pattern_index.h"
-#include "patterns/sources.h"
+#include "search/pattern_index.h"
 
 namespace robam {
 namespace {

@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <cstring>
 
+#include "coding/codec.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
-#include "patterns/codings/codec.h"
 
 namespace robam {
 namespace {

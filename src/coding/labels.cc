@@ -1,18 +1,18 @@
-#include "patterns/codings/labels.h"
+#include "coding/labels.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
+#include "coding/codec.h"
+#include "coding/levels.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
 #include "core/unicode.h"
-#include "patterns/codings/codec.h"
-#include "patterns/codings/levels.h"
-#include "patterns/pattern_index.h"
 #include "robam/limits.h"
+#include "search/pattern_index.h"
 
 namespace robam {
 namespace {

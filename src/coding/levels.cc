@@ -1,11 +1,11 @@
-#include "patterns/codings/levels.h"
+#include "coding/levels.h"
 
 #include <algorithm>
 
+#include "coding/codec.h"
 #include "core/reject.h"
 #include "core/text.h"
 #include "core/visit_numbers.h"
-#include "patterns/codings/codec.h"
 
 namespace robam {
 namespace {

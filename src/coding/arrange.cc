@@ -3,11 +3,11 @@
 #include <set>
 #include <unordered_map>
 
+#include "coding/codec.h"
+#include "coding/sources.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
-#include "patterns/codings/codec.h"
-#include "patterns/sources.h"
 
 namespace robam {
 namespace {

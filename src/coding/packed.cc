@@ -4,12 +4,12 @@
 #include <cmath>
 #include <cstring>
 
+#include "coding/codec.h"
+#include "coding/levels.h"
+#include "coding/sources.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
-#include "patterns/codings/codec.h"
-#include "patterns/codings/levels.h"
-#include "patterns/sources.h"
 #include "robam/limits.h"
 
 namespace robam {

@@ -1,12 +1,12 @@
-#include "patterns/codings/greys.h"
+#include "coding/greys.h"
 
 #include <algorithm>
 #include <unordered_map>
 
+#include "coding/codec.h"
+#include "coding/sources.h"
 #include "core/reject.h"
 #include "core/visit_numbers.h"
-#include "patterns/codings/codec.h"
-#include "patterns/sources.h"
 #include "robam/cells.h"
 
 namespace robam {

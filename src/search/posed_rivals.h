@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "patterns/rivals.h"
 #include "robam/pose.h"
+#include "space/rivals.h"
 
 namespace robam {
 

@@ -4,10 +4,10 @@
 #include <bit>
 #include <bitset>
 
+#include "coding/levels.h"
 #include "core/reject.h"
 #include "core/visit_numbers.h"
 #include "kernels/bits/bit_counts.h"
-#include "patterns/codings/levels.h"
 #include "robam/limits.h"
 
 namespace robam {
