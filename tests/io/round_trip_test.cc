@@ -3,7 +3,7 @@
 
 #include "robam/media/builtin.h"
 #include "robam/media/matrix_files.h"
-#include "scratch.h"
+#include "support/scratch.h"
 
 namespace robam::test {
 namespace {

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "scratch.h"
+#include "support/scratch.h"
 
 namespace robam::test {
 namespace {
