@@ -83,6 +83,7 @@ ExitStatus MakeAndWrite(const Invocation& call, const std::string& path,
     if (call.progress.stop_requested()) throw Interrupted();
     if (model.provenance().summary.interrupted || !model.certified_only_on_request())
       model.certificate(call.progress);
+    for (const Side side : DamagedSides(model.pairs())) model.calibration(side, call.progress);
     const double elapsed = seconds();
     const ModelLock lock(path, WhileLocking(call));
     if (call.progress.stop_requested()) throw Interrupted();

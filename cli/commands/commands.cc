@@ -6,6 +6,7 @@ namespace robam::cli {
 Command DemoCommand();
 Command TrainCommand();
 Command RecallCommand();
+Command CalibrateCommand();
 Command CertifyCommand();
 Command EvaluateCommand();
 Command CompareCommand();
@@ -19,9 +20,9 @@ Command ExportCommand();
 
 std::vector<Command> Commands() {
   return {
-      DemoCommand(),    TrainCommand(),     RecallCommand(), CertifyCommand(), EvaluateCommand(),
-      CompareCommand(), ReproduceCommand(), GlyphsCommand(), InfoCommand(),    AddCommand(),
-      RemoveCommand(),  ImportCommand(),    ExportCommand(),
+      DemoCommand(),     TrainCommand(),   RecallCommand(),    CalibrateCommand(), CertifyCommand(),
+      EvaluateCommand(), CompareCommand(), ReproduceCommand(), GlyphsCommand(),    InfoCommand(),
+      AddCommand(),      RemoveCommand(),  ImportCommand(),    ExportCommand(),
   };
 }
 

@@ -107,7 +107,7 @@ ExitStatus RunDemo(const Invocation& call) {
     const Matrix<float> cue = Matrix<float>::From(
         AttackedCues(model, scene.attack, scene.from, call.options.Integer("seed")).Rows(pair, 1));
     const Model memory = scene.forgotten ? RemovePairs(model, {&pair, 1}) : model;
-    PerSide<CueSet> cues;
+    Cues cues;
     cues[scene.from] = cue;
     const RecalledBatch recalled =
         RecallBatch(memory, cues, {}, {scene.forgotten ? "never stored" : scene.attack});

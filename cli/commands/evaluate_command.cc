@@ -38,13 +38,11 @@ void EvaluateTestSet(const Invocation& call, const Model& model, const EvaluateO
     Refuse("--save-cues is for attacks, not for a test set. Leave it out");
   const Side from = given.Has("from") ? SideCalled(given.Text("from")) : Side::kA;
   auto readers = GivenCues(call, model.pairs(), call.groups[1], Opposite(from));
-  const PerSide<CueBatch> read{readers.a->Next(SIZE_MAX), readers.b->Next(SIZE_MAX)};
+  const Cues read{readers.a->NextCompactly(SIZE_MAX).cues, readers.b->NextCompactly(SIZE_MAX).cues};
 
-  const size_t count = read.a.cues.rows();
+  const size_t count = read.a.size();
   PrintRows(
-      call,
-      {EvaluateCues(model, from, read[from].cues, read[Opposite(from)].cues, options,
-                    call.progress)},
+      call, {EvaluateCues(model, from, read[from], read[Opposite(from)], options, call.progress)},
       {{"method", model.provenance().method}, {"cues", count}, {"sign_first", options.sign_first}},
       fmt::format("Over {}.", Counted(count, "cue")));
 }

@@ -20,7 +20,7 @@ class ResultPrinter {
         draw_(count <= kMostDrawn || call.options.Flag("draw")),
         table_(pairs, options.top || options.within) {}
 
-  void Add(const RecalledBatch& batch, const PerSide<CueSet>& cues) {
+  void Add(const RecalledBatch& batch, const Cues& cues) {
     std::string json;
     for (size_t cue = 0; cue < batch.size(); ++cue, ++count_) {
       ++outcomes_[static_cast<size_t>(batch.recalled.results[cue].outcome)];
@@ -81,7 +81,7 @@ ExitStatus RunRecall(const Invocation& call) {
     for (const Side side : kSides) {
       if (readers[side]) batch[side] = readers[side]->NextCompactly(CuesAtOnce(pairs, recall));
     }
-    const PerSide<CueSet> cues{batch.a.cues, batch.b.cues};
+    const Cues cues{batch.a.cues, batch.b.cues};
     const Progress progress{[&](std::string_view stage, double step, double total) {
                               const bool of_cues = stage == "recalling";
                               ShowProgress(stage, of_cues ? done + step : step,

@@ -30,7 +30,9 @@ std::vector<OptionSpec> AllMethodOptions() {
   }
   for (OptionSpec& flag : flags) {
     for (const Use& use : uses[flag.name]) {
-      flag.help += (flag.help.empty() ? "" : "\n") + Join(use.methods) + ": " + use.help;
+      const bool all = use.methods.size() == Methods().size();
+      flag.help +=
+          (flag.help.empty() ? "" : "\n") + (all ? "" : Join(use.methods) + ": ") + use.help;
     }
   }
   return flags;

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -30,8 +32,18 @@ class Cells {
   bool ordered() const { return ordered_; }  // Symbols are levels, and not characters.
   bool grey() const { return ordered_ && !plain(); }
 
+  // Whether a pattern may have this shape. Text is flat.
+  bool Allows(const Shape& shape) const { return ordered_ || shape.size() == 1; }
+  // Whether patterns and cues are kept as symbols, and the type that holds one.
+  bool has_symbols() const { return !plain(); }
+  ElementType symbol_type() const { return {'u', symbols_ <= 256 ? 1U : 2U}; }
+
   std::string_view name() const;  // "bit", "pixel" or "character".
   std::string_view unit() const;  // Of distance: "flip", "step" or "character".
+  // "3 flipped bits", "1 step of one grey level"
+  std::string DamageText(size_t units) const;
+  // What distances count, as in "steps of one grey level, ..."; empty for bits.
+  std::string_view DistanceText() const;
   int flips_per_unit() const { return ordered_ ? 1 : static_cast<int>(bits_ / 2); }
   // The whole units within so many flips of a pattern of `width` bits. -1 stays -1.
   int UnitsWithin(int flips, size_t width) const;
@@ -39,6 +51,8 @@ class Cells {
   // NaN is unknown, and gives zeros. For int8_t and float.
   template <typename T>
   void Spell(double symbol, std::span<T> cell) const;
+  template <typename T>
+  void SpellRow(const Numbers& symbols, std::span<T> bits) const;
   // The symbol of each cell of a cue or state. It is NaN for a pixel with several unknown bits, and
   // where no one character is the nearest.
   template <typename T>
@@ -50,11 +64,20 @@ class Cells {
   Matrix<T> SpellRows(MatrixView<const float> symbols) const;
   // The symbol that has exactly these bits, or else -1.
   int SymbolOf(std::span<const int8_t> cell) const;
+  // Puts those of a whole pattern into a row of `table`. Returns the first cell that has none.
+  std::optional<size_t> ReadExactly(std::span<const int8_t> bits, SymbolTable& table,
+                                    size_t row) const;
+  // A level past an end counts as that end, and a number that is no character as unknown.
+  void KeepInRange(std::span<float> symbols) const;
+  // How many bits of these symbols' codes are +1.
+  int64_t OnesIn(const Numbers& symbols) const;
 
   // The bits to flip so that `own` comes `units` nearer to `other`, or reaches it, and still spells
   // symbols. A cell's flips come together.
   std::vector<size_t> FlipsTowards(std::span<const int8_t> own, std::span<const int8_t> other,
                                    size_t units) const;
+
+  bool operator==(const Cells&) const = default;
 
  private:
   bool ordered_;

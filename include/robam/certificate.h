@@ -38,7 +38,12 @@ struct Certificate {
   bool operator==(const Certificate&) const = default;
 };
 
+// Of the memory alone.
 Certificate Certify(const Memory& memory, const Pairs& pairs, const Progress& progress = {});
+// Default recall never takes a stored picture that has only moved for another. So a model's
+// certificate is that of its memory, with each radius lowered until it holds no such picture.
+void LowerForMovedRivals(Certificate& certificate, const Pairs& pairs, PoseRange poses,
+                         const Progress& progress = {});
 
 // What the patterns of one side allow, whatever the memory.
 struct Ceiling {

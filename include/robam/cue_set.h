@@ -1,7 +1,9 @@
 // Cues for one side, in whichever form is smallest.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -12,21 +14,26 @@
 
 namespace robam {
 
-// Cues whose values are all -1, 0 or +1, with a row of words each as in PatternBits::words().
-struct CrispCues {
-  Matrix<uint64_t> positive;
-  Matrix<uint64_t> known;  // Empty if every bit is.
-};
-
-// Immutable, and cheap to copy.
+// It holds its own copy of the cues, so it may outlive what it was made from. Immutable, cheap to
+// copy, and safe to share between threads.
 class CueSet {
  public:
   CueSet() = default;
-  // Looks into values on the scale of -1..+1, one for each bit, which must outlive it.
-  CueSet(MatrixView<const float> values);
-  CueSet(const Matrix<float>& values) : CueSet(values.View()) {}
-  // Holds `count` rows of what Encoder::Cues gave, from `first` on: grey levels and text as their
-  // symbols, bits packed if they are crisp, and otherwise floats.
+  // From a Matrix or MatrixView of int8_t, float or double, with a value for each bit. Values are
+  // not thresholded: -1 and +1 are sure bits, and 0 or NaN is unknown.
+  template <typename Rows>
+  requires std::is_signed_v<std::remove_cvref_t<decltype(std::declval<Rows>().Row(0).front())>>
+  CueSet(const Rows& rows)
+      : CueSet(rows.rows(), rows.cols(), [&](size_t row) { return Numbers::In(rows.Row(row)); }) {}
+  CueSet(const float* values, size_t count, size_t width)
+      : CueSet(MatrixView(values, count, width)) {}
+  // From rows that are packed as PatternBits::words() is. `known` is empty if every bit is.
+  CueSet(Matrix<uint64_t> positive, size_t width, Matrix<uint64_t> known = {});
+  // From a grey level or character for each cell, as in cells.h, with NaN for unknown.
+  CueSet(Matrix<float> symbols, const Cells& cells);
+  // From patterns, undamaged.
+  CueSet(const PatternBits& patterns);
+  // From `count` rows of what an Encoder's Cues() or CellCues() gave, from `first` on.
   CueSet(const Source& cues, const Cells& cells, size_t first, size_t count,
          const Progress& progress = {});
 
@@ -34,20 +41,45 @@ class CueSet {
   size_t width() const { return width_; }  // In bits.
   bool empty() const { return size_ == 0 || width_ == 0; }
 
-  // The bits of those cues, which come in rising order. They are in `room` unless they lie ready.
-  MatrixView<const float> Floats(std::span<const size_t> cues, Matrix<float>& room) const;
-  // Nothing unless all those cues are crisp.
-  std::optional<CrispCues> Crisp(size_t first, size_t count) const;
+  CueSet Rows(size_t first, size_t count) const;  // Without a copy.
+  CueSet Selected(std::span<const size_t> rows) const;
+
+  // A set has one of three forms. Bits that are all -1, 0 or +1 are packed; other bits are floats
+  // with 0 for unknown; and cells are their symbols, as floats.
+  bool packed() const { return !positive_.empty(); }
+  const std::optional<Cells>& cells() const { return cells_; }  // If it holds symbols.
+  MatrixView<const uint64_t> positive() const { return positive_; }
+  MatrixView<const uint64_t> known() const { return known_; }
+  MatrixView<const float> values() const { return values_; }
+
+  // The sum of the amounts by which a cue's bits lie outside -1..+1.
+  double excess(size_t cue) const { return excess_.empty() ? 0 : excess_[cue]; }
+  // The share of a cue that is known, and whether all of that has one value.
+  double KnownShare(size_t cue) const;
+  bool IsUniform(size_t cue) const;
+  // Throws InputError if the cues have another width, or a value past kMaxCueValue.
+  void RequireFit(Side side, size_t width) const;
+
+  // A value for each bit. They are in `room` unless they lie ready.
+  MatrixView<const float> Floats(Matrix<float>& room) const;
   // One value for each cell of each cue: its symbol, or a bit on the scale of -1..+1.
   Matrix<float> CellValues(const Cells& cells) const;
 
  private:
-  struct Held;
-  void CopyCue(size_t cue, std::span<float> bits) const;
+  CueSet(size_t count, size_t width, const std::function<Numbers(size_t)>& row_at);
+  void HoldPacked(Matrix<uint64_t> positive, Matrix<uint64_t> known);
+  void HoldValues(Matrix<float> values);
+  void CopyBits(size_t cue, std::span<float> bits) const;
 
   size_t size_ = 0, width_ = 0;
-  MatrixView<const float> values_;  // Empty unless the cues are floats.
-  std::shared_ptr<const Held> held_;
+  std::optional<Cells> cells_;
+  MatrixView<const uint64_t> positive_, known_;
+  MatrixView<const float> values_;
+  std::span<const double> excess_;
+  std::shared_ptr<const void> held_;  // What those look into.
 };
+
+// Cues for one side, or for both in equal numbers. Leave a side empty to give none.
+using Cues = PerSide<CueSet>;
 
 }  // namespace robam

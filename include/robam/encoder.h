@@ -54,8 +54,10 @@ class Encoder {
   // Rows of float or int8_t on the scale of -1..+1, one for each bit, with 0 for unknown. How a row
   // is read never depends on the others: rows that disagree about their coding are refused.
   Source Cues(Source& values, const Progress& progress = {}) const;
-  // Rows on that scale in the terms of the training data. An unknown bit is 0 among -1 and +1, and
-  // otherwise NaN, which makes the rows floats; in text it is '?'.
+  // The same, but for grey levels and text their symbols, which take far less room.
+  Source CellCues(Source& values, const Progress& progress = {}) const;
+  // Rows on that scale, or of symbols, in the terms of the training data. An unknown bit is 0 among
+  // -1 and +1, and otherwise NaN, which makes the rows floats; in text it is '?'.
   Source Decode(const Source& states) const;
   // Whether Cues() would take the result of Decode() rightly without being told its levels.
   bool ReadsBack(const Source& decoded) const;
@@ -84,8 +86,12 @@ std::string CodingToJson(const Coding& coding);
 Coding CodingFromJson(std::string_view text);
 // For a side B of labels, what Decode() makes of each pair's code.
 Source LabelsAsGiven(const Pairs& pairs);
+// The patterns of a side as Decode() takes them.
+Source StoredStates(const Patterns& patterns);
 // One state of a side of text, as its line.
 std::string TextOfState(const Pairs& pairs, Side side, Numbers state);
+// Whether a result spells out a side's state in the user's terms: text, and a few grey values.
+bool IsShownAsValues(const Patterns& patterns);
 // One side in words: "28x28 pictures, dark ink".
 std::string DescribePatterns(const Patterns& patterns);
 

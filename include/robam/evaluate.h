@@ -98,13 +98,13 @@ struct EvaluationRow {
 std::vector<EvaluationRow> Evaluate(const Model& model, const EvaluateOptions& options = {},
                                     const Progress& progress = {});
 
-// Scores recall from the caller's own cues on side `from`. Each row of `truths` is the far side
-// that its cue should give, by its signs; a row of zeros says that the cue was never stored. The
-// row is called "given", and its `input_mse` is NaN. Of the options it reads `sign_first`,
-// `with_lookup`, `recall` and `faults`. Throws InputError if the counts or widths do not fit.
-EvaluationRow EvaluateCues(const Model& model, Side from, MatrixView<const float> cues,
-                           MatrixView<const float> truths, const EvaluateOptions& options = {},
-                           const Progress& progress = {});
+// Scores recall from the caller's own cues on side `from`. Each of `truths` is the far side that
+// its cue should give, by its signs; one that is all unknown says that the cue was never stored.
+// The row is called "given", its `input_mse` is NaN, and its `recalled` is the share that Predict
+// gets right. Of the options it reads `sign_first`, `with_lookup`, `recall` and `faults`. Throws
+// InputError if the counts or widths do not fit.
+EvaluationRow EvaluateCues(const Model& model, Side from, const CueSet& cues, const CueSet& truths,
+                           const EvaluateOptions& options = {}, const Progress& progress = {});
 
 // Every pattern of one side, damaged as in Evaluate's first trial. Throws InputError for a sweep,
 // and for an attack that damages the weights or leaves that side alone.

@@ -33,6 +33,7 @@ class ExponentialMemory final : public Memory {
   // several patterns share has no one partner, so from B lookup's guarantee is of the label.
   Guarantee Prove(const Pairs& pairs, const std::vector<bool>& stored, Side from,
                   const Progress& progress) const override;
+  std::vector<bool> Stores(const Pairs& pairs, const Progress& progress) const override;
   std::map<std::string, std::string> Attributes() const override;
   const Pairs* kept_pairs() const override { return &pairs_; }
   bool is_lookup() const override { return !beta_; }

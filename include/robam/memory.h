@@ -54,6 +54,8 @@ class Memory {
   // for many calls. It must not outlive the memory.
   virtual CueGradient ErrorGradient(Side from, Matrix<float> targets) const;
 
+  // As StoredPairs(). By default it makes a pass from each side.
+  virtual std::vector<bool> Stores(const Pairs& pairs, const Progress& progress) const;
   // Entries of pairs whose `stored` is false are ignored, so they need not be computed.
   virtual Guarantee Prove(const Pairs& pairs, const std::vector<bool>& stored, Side from,
                           const Progress& progress) const;

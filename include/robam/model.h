@@ -5,12 +5,14 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
 #include <variant>
 #include <vector>
 
+#include "robam/calibration.h"
 #include "robam/certificate.h"
 #include "robam/memory.h"
 #include "robam/pairs.h"
@@ -87,6 +89,16 @@ class Model {
   // training was interrupted.
   bool certified_only_on_request() const;
 
+  // For one of DamagedSides(). The calibration is measured when it is first needed, and then kept.
+  const Strangers& strangers(Side side) const;
+  const Calibration& calibration(Side side, const Progress& progress = {}) const;
+  bool calibrated(Side side) const;
+  // The same model with other strangers, and their calibration if that is already known; Calibrate
+  // in robam/calibrate.h also checks them. Throws InputError if they cannot show their share.
+  Model WithStrangers(Side side, Strangers strangers, std::optional<Calibration> known = {}) const;
+
+  // The same pairs, record and calibration, with other weights.
+  Model WithMemory(std::shared_ptr<const Memory> memory) const;
   // The same model, with the same proofs, under another record.
   Model WithProvenance(Provenance provenance) const;
   // The same model, without any proof that rests on a given certificate, such as a file's.
@@ -94,6 +106,7 @@ class Model {
 
  private:
   struct Proofs;
+  struct Refusal;
 
   void Prove(std::vector<bool> wanted, const Progress& progress) const;
 
@@ -101,12 +114,14 @@ class Model {
   std::shared_ptr<const Memory> memory_;
   Provenance provenance_;
   std::shared_ptr<Proofs> proofs_;
+  PerSide<std::shared_ptr<Refusal>> refusals_;
 };
 
 // Writes one safetensors file. If that fails or is killed, an existing file stays whole. It takes
 // a ModelLock (robam/model_lock.h), so it waits for an edit of that file, and throws InputError
 // rather than replace anything but a model or an empty file.
-// It first proves what is left of the certificate, unless certified_only_on_request().
+// It first proves what is left of the certificate, unless certified_only_on_request(), and
+// calibrates, unless training was interrupted.
 void SaveModel(const Model& model, const std::filesystem::path& path,
                const Progress& progress = {});
 

@@ -65,7 +65,8 @@ struct Patterns {
   std::string source;  // The file's name, for messages; never saved.
 };
 
-class PatternIndex;
+class PatternKeys;
+enum class Derived;
 
 // Immutable, cheap to copy, and safe to share between threads.
 class Pairs {
@@ -79,9 +80,11 @@ class Pairs {
   size_t size() const { return patterns(Side::kA).bits.rows(); }
   size_t width(Side side) const { return patterns(side).bits.cols(); }
   const Patterns& patterns(Side side) const;
+  // A byte of -1 or +1 for each bit. The first call unpacks the whole side, and keeps the result;
+  // for a few patterns take `patterns(side).bits.Signs(pair)`.
   const Matrix<int8_t>& bits(Side side) const { return patterns(side).bits.signs(); }
   // The level or character of each cell, as in cells.h. Empty where the cells are bits.
-  const Matrix<uint16_t>& symbols(Side side) const;
+  const SymbolTable& symbols(Side side) const { return patterns(side).bits.symbols(); }
 
   const std::vector<std::string>& labels() const;  // Empty if none were given.
   std::string Label(size_t pair) const;
@@ -96,7 +99,9 @@ class Pairs {
   bool many_to_one() const;
 
  private:
-  friend const PatternIndex& IndexOf(const Pairs& pairs, Side side);
+  friend const PatternKeys& KeysOf(const Pairs& pairs, Side side);
+  friend const void* DerivedFrom(const Pairs& pairs, Side side, Derived kind,
+                                 std::shared_ptr<const void> (*make)(const Pairs&, Side));
   struct Data;
   std::shared_ptr<const Data> data_;
 };

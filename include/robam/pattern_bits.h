@@ -3,14 +3,17 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "robam/matrix.h"
+#include "robam/symbol_table.h"
 
 namespace robam {
+
+class Cells;
 
 // A row for each pattern. Immutable, cheap to copy, and safe to share between threads.
 class PatternBits {
@@ -18,6 +21,8 @@ class PatternBits {
   PatternBits() : PatternBits(Matrix<int8_t>()) {}
   PatternBits(Matrix<int8_t> signs);
   PatternBits(Matrix<uint64_t> words, size_t cols);
+  // Grey levels or characters, whose bits are spelled only when something asks for them.
+  PatternBits(SymbolTable symbols, const Cells& cells);
   // Equal labels get equal codes. Up to 1023 different ones are orthogonal; more are random codes
   // of 256 bits.
   static PatternBits CodesOf(const std::vector<std::string>& labels);
@@ -36,8 +41,17 @@ class PatternBits {
   // For codes of labels, a number for each row that is equal where the codes are. Otherwise empty.
   std::span<const uint32_t> code_numbers() const;
 
-  // The place, counting along the rows, of the first value that was given as neither -1 nor +1.
-  std::optional<size_t> FirstBadSign() const;
+  // Both are empty unless the patterns are kept as symbols.
+  const SymbolTable& symbols() const;
+  const Cells* cells() const;
+  // Bytes that are equal where the patterns are.
+  std::string_view Key(size_t row) const;
+  // How many of a pattern's bits are +1.
+  int64_t Ones(size_t row) const;
+
+  // The same patterns in the form that suits `cells`. Throws InputError, naming `source`, for bits
+  // that are no code.
+  PatternBits KeptAs(const Cells& cells, std::string_view source) const;
 
   PatternBits Selected(std::span<const size_t> rows) const;
   PatternBits FollowedBy(const PatternBits& more) const;
@@ -47,6 +61,7 @@ class PatternBits {
  private:
   struct Forms;
   PatternBits(std::vector<uint32_t> code_numbers, size_t cols, bool orthogonal);
+  void RequireSigns(std::string_view source) const;
 
   size_t rows_, cols_;
   std::shared_ptr<Forms> forms_;

@@ -6,9 +6,11 @@
 namespace robam {
 
 inline constexpr int kMaxShift = 16;
+// How far default recall looks for a picture that has moved.
+inline constexpr int kDefaultMaxShift = 3;
 
 // The pattern is first turned, then shifted. What leaves the frame is lost, and paper comes in.
-// Paper is -1, unless the side has over 40 bits and more than two thirds of its bits are +1.
+// Paper is -1, unless more than two thirds of the side's bits are +1.
 struct Pose {
   int down = 0, right = 0;  // In pixels; negative for up and left.
   int turns = 0;            // Quarter turns anticlockwise, 0 to 3.

@@ -2,20 +2,21 @@
 // say what its result is worth.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string_view>
 #include <vector>
 
+#include "robam/answers.h"
 #include "robam/cue_set.h"
 #include "robam/model.h"
+#include "robam/neighbour.h"
 #include "robam/options.h"
 #include "robam/pose.h"
 #include "robam/settle.h"
 
 namespace robam {
-
-inline constexpr int kDefaultMaxShift = 3;
 
 struct RecallOptions {
   // A round updates the far side, then the cue's side. At least 1.
@@ -36,6 +37,8 @@ struct RecallOptions {
   std::optional<double> within;
   // Without it nothing is proved, and no cue is guaranteed.
   bool use_certificate = true;
+  // The share of strangers that may be accepted, in place of the model's own.
+  std::optional<double> strangers;
 };
 
 // The options of `robam recall`, and what they come to. Throws InputError for a bad one.
@@ -53,13 +56,6 @@ enum class Outcome {
 };
 inline constexpr size_t kOutcomeCount = 7;
 std::string_view OutcomeName(Outcome outcome);
-
-struct Neighbour {
-  size_t index = 0;
-  double distance = 0;
-
-  bool operator==(const Neighbour&) const = default;
-};
 
 struct RecallResult {
   Outcome outcome = Outcome::kNoMatch;
@@ -82,6 +78,11 @@ struct RecallResult {
   Pose pose;
   // On request; nearest first. These are the memory's own distances, which no repair changes.
   std::vector<Neighbour> neighbours;
+  // The share of the model's strangers that look at least as good. NaN for plain recall, and for a
+  // cue that is a label.
+  double doubt = NAN;
+  // The pair whose patterns are the final state: `index`, or one whose refused state was kept.
+  std::optional<size_t> settled_on;
 };
 
 struct Recalled {
@@ -94,28 +95,32 @@ struct Recalled {
 // The same without a byte for each bit of each cue.
 struct CompactlyRecalled {
   std::vector<RecallResult> results;
-  // For each cue, side A and then side B. Empty if it ended on the pair `index`, or has no index
-  // and is all unknown.
+  // For each cue, side A and then side B. Empty if it ended on the pair `settled_on`, or is all
+  // unknown.
   std::vector<std::vector<int8_t>> other_states;
 
-  std::vector<int8_t> State(const Pairs& pairs, Side side, size_t cue) const;
-  Matrix<int8_t> States(const Pairs& pairs, Side side) const;
+  // For at most `count` cues from `first` on.
+  Answers On(const Pairs& pairs, Side side, size_t first = 0, size_t count = SIZE_MAX) const;
+  std::vector<int8_t> State(const Pairs& pairs, Side side, size_t cue) const {
+    return On(pairs, side, cue, 1).Bits(0);
+  }
+  Matrix<int8_t> States(const Pairs& pairs, Side side) const { return On(pairs, side).Bits(); }
 };
 
-// Whether the side has rows and columns, and over 40 bits.
+// Whether the side has rows and columns, and over 40 pixels.
 bool IsRepairable(const Pairs& pairs, Side side);
 
-// A cue outside the certificate is accepted if its answer explains it: the damage is noise, or of a
-// kind that fits no other pair nearly as well. Lookup also repairs: on a repairable side
-// it answers with the pair that explains the cue, even if another is nearer.
+// A cue outside the certificate is accepted if its answer explains it better than all but a small
+// share of strangers are explained; see robam/calibrate.h. Lookup also repairs: on a repairable
+// side it answers with the pair that explains the cue, even if another is nearer.
 //
 // A cue's result depends on neither the rest of its batch nor the number of threads. With both
 // cues, both orders of updating run and the result nearer the cues is kept.
 // Throws InputError for a wrong width, an infinite value or a bad option.
 [[nodiscard]] Recalled Recall(const Model& model, const Cues& cues,
                               const RecallOptions& options = {}, const Progress& progress = {});
-// The same, and quicker for a lookup with many crisp cues.
-[[nodiscard]] CompactlyRecalled RecallCompactly(const Model& model, const PerSide<CueSet>& cues,
+// The same, without making the states until they are asked for.
+[[nodiscard]] CompactlyRecalled RecallCompactly(const Model& model, const Cues& cues,
                                                 const RecallOptions& options = {},
                                                 const Progress& progress = {});
 

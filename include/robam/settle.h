@@ -6,13 +6,10 @@
 #include <optional>
 #include <vector>
 
+#include "robam/cue_set.h"
 #include "robam/memory.h"
 
 namespace robam {
-
-// Cues for one side, or for both with equal numbers of rows; leave a side empty to give none.
-// Values are real and are not thresholded: -1 and +1 are sure bits, and 0 or NaN is unknown.
-using Cues = PerSide<MatrixView<const float>>;
 
 // What a bit does when its field is exactly zero.
 enum class Tie { kKeep, kPlus, kMinus };

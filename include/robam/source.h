@@ -38,7 +38,8 @@ struct Source {
   // What the format itself says about the meaning.
   Coding::Medium medium = Coding::Medium::kArray;
   std::optional<Levels> levels;
-  bool bits = false;  // Marks or numbers that are sure to be bits: -1, +1, and 0 for unknown.
+  bool bits = false;     // Marks or numbers that are sure to be bits: -1, +1, and 0 for unknown.
+  bool symbols = false;  // The numbers are grey levels or characters, as in cells.h.
   bool folder = false;
   Shape packed_shape;
 

@@ -9,7 +9,8 @@
 namespace robam {
 
 // A stored pattern with one flip more than its certificate covers, which one pass gets wrong.
-// Later rounds of recall may still repair it.
+// Later rounds of recall may still repair it. Where a moved rival has lowered the certificate, it
+// is that picture, and default recall is what does not give the partner.
 struct Witness {
   size_t pair = 0;
   Side from = Side::kA;

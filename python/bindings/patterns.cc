@@ -1,5 +1,6 @@
 // Pairs, and the readers and writers of patterns.
 #include <fmt/core.h>
+#include <cstring>
 
 #include "bindings.h"
 #include "robam/cells.h"
@@ -39,19 +40,31 @@ std::optional<PatternSource> IfGiven(const std::optional<SourceArgument>& given)
   return given ? std::optional(PatternSourceOf(*given)) : std::nullopt;
 }
 
-// The packed words and their bits, the shape and the coding.
-using SideState = std::tuple<MatrixArgument<uint64_t>, size_t, Shape, std::string>;
+// The bytes of the packed words or of the symbols, the bits, the shape and the coding.
+using SideState = std::tuple<MatrixArgument<uint8_t>, size_t, Shape, std::string>;
+
+template <typename T>
+Matrix<T> OfBytes(const MatrixArgument<uint8_t>& bytes) {
+  Matrix<T> rows(bytes.shape(0), bytes.shape(1) / sizeof(T));
+  std::memcpy(rows.data(), bytes.data(), rows.size() * sizeof(T));
+  return rows;
+}
 
 Patterns PatternsOfState(const SideState& state) {
-  const auto& [words, width, shape, coding] = state;
-  return {{Matrix<uint64_t>::From(ViewOf(words)), width}, shape, CodingFromJson(coding)};
+  const auto& [bytes, width, shape, json] = state;
+  const Coding coding = CodingFromJson(json);
+  const Cells cells(coding);
+  if (!cells.has_symbols()) return {{OfBytes<uint64_t>(bytes), width}, shape, coding};
+  return {{{OfBytes<std::byte>(bytes), cells.symbol_type()}, cells}, shape, coding};
 }
 
 nb::tuple PairsState(nb::pointer_and_handle<Pairs> self) {
   const Pairs& pairs = *self.p;
   const auto state = [&](Side side) {
     const auto& [bits, shape, coding, source] = pairs.patterns(side);
-    return nb::make_tuple(Borrow(bits.words(), self.h), bits.cols(), shape, CodingToJson(coding));
+    const MatrixView bytes(reinterpret_cast<const uint8_t*>(bits.Key(0).data()), bits.rows(),
+                           bits.Key(0).size());
+    return nb::make_tuple(Borrow(bytes, self.h), bits.cols(), shape, CodingToJson(coding));
   };
   return nb::make_tuple(state(Side::kA), state(Side::kB), pairs.labels());
 }
@@ -115,17 +128,10 @@ nb::dict ReadGivenCues(const Pairs& pairs, const std::optional<SourceArgument>& 
 // Bits, or for grey levels and text their symbols.
 using StatesArgument = std::variant<MatrixArgument<int8_t>, MatrixArgument<float>>;
 
-Source StatesOf(const Pairs& pairs, Side side, const StatesArgument& given) {
-  if (given.index() == 0) return SourceOf(ViewOf(std::get<0>(given)));
-  const MatrixView<const float> symbols = ViewOf(std::get<1>(given));
-  return {.rows = symbols.rows(),
-          .shape = {pairs.width(side)},
-          .dtype = "int8",
-          .numbers = [symbols, cells = Cells(pairs, side),
-                      bits = Matrix<int8_t>()](size_t row) mutable {
-            bits = cells.SpellRows<int8_t>(symbols.Rows(row, 1));
-            return Numbers::In(bits.values());
-          }};
+Source SourceOfStates(const StatesArgument& given) {
+  Source states = std::visit([](const auto& rows) { return SourceOf(ViewOf(rows)); }, given);
+  states.symbols = given.index() == 1;
+  return states;
 }
 
 // An array of numbers, or else a list of strings.
@@ -148,7 +154,7 @@ nb::object ToValues(const Source& values) {
 
 nb::object DecodeStates(const Pairs& pairs, std::string_view key, const StatesArgument& states) {
   const Side side = SideCalled(key);
-  return ToValues(Encoder(pairs, side).Decode(StatesOf(pairs, side, states)));
+  return ToValues(Encoder(pairs, side).Decode(SourceOfStates(states)));
 }
 
 // Patterns for side B, read as those of new pairs are: thresholded, and with no bit unknown.
@@ -163,11 +169,13 @@ nb::object ReadPartners(const Pairs& pairs, const SourceArgument& given) {
 void WriteRecalled(const Pairs& pairs, std::string_view side, const std::filesystem::path& path,
                    const StatesArgument& given, const std::vector<std::string>& names) {
   const WithoutGil released;
-  const Source states = StatesOf(pairs, SideCalled(side), given);
+  const Source states = SourceOfStates(given);
   PatternWriter writer(path, pairs, SideCalled(side), states.rows);
+  Matrix<int8_t> bits(1, pairs.width(SideCalled(side)));
   for (size_t row = 0; row < states.rows; ++row) {
-    writer.Append({static_cast<const int8_t*>(states.numbers(row).data), 1, states.width()},
-                  names.empty() ? names : std::vector{names.at(row)});
+    if (states.symbols) Cells(pairs, SideCalled(side)).SpellRow(states.numbers(row), bits.values());
+    if (!states.symbols) states.numbers(row).CopyAs(ElementType::Of<int8_t>(), bits.data());
+    writer.Append(bits, names.empty() ? names : std::vector{names.at(row)});
   }
   writer.Commit();
 }
@@ -186,10 +194,9 @@ nb::object DrawnGlyphs(const std::filesystem::path& font, const std::string& tex
 
 void BindPatterns(nb::module_& module) {
   nb::class_<CueSet>(module, "CueSet")
-      .def(
-          "__init__",
-          [](CueSet* self, const MatrixArgument<float>& bits) { new (self) CueSet(ViewOf(bits)); },
-          nb::arg().noconvert(), nb::keep_alive<1, 2>());
+      .def("__init__", [](CueSet* self, const MatrixArgument<float>& bits) {
+        new (self) CueSet(ViewOf(bits));
+      });
   nb::class_<Pairs>(module, "Pairs")
       .def("__len__", &Pairs::size)
       .def("bits",

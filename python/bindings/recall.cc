@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "bindings.h"
+#include "robam/calibrate.h"
 #include "robam/classify.h"
 #include "robam/media/results.h"
 #include "robam/objective.h"
@@ -30,6 +31,7 @@ nb::dict RecallColumns(const RecalledBatch& batch) {
   columns["runner_up"] = column([](auto& r) { return PairOrNone(r.runner_up); });
   columns["distance"] = column(&RecallResult::distance);
   columns["gap"] = column([](auto& r) { return r.runner_up ? r.gap : std::nan(""); });
+  columns["doubt"] = column(&RecallResult::doubt);
   columns["rounds"] = column(&RecallResult::rounds);
   columns["guaranteed"] = column([](auto& r) { return static_cast<uint8_t>(r.guaranteed); });
   columns["turns"] = column([](auto& r) { return r.pose.turns; });
@@ -43,54 +45,59 @@ nb::dict RecallColumns(const RecalledBatch& batch) {
 }
 
 // Bits, or for grey levels and text their symbols.
-nb::object StatesOnSide(const RecalledBatch& batch, std::string_view key) {
-  const Side side = SideCalled(key);
-  if (!Cells(batch.pairs, side).plain())
-    return ToArray(RunWatched(nb::none(), [&](const Progress&) { return batch.Symbols(side); }));
-  return ToArray(RunWatched(
-      nb::none(), [&](const Progress&) { return batch.recalled.States(batch.pairs, side); }));
+nb::object StatesOf(const Answers& answers) {
+  if (Cells(answers.pairs, answers.side).has_symbols())
+    return ToArray(RunWatched(nb::none(), [&](const Progress&) { return answers.Symbols(); }));
+  return ToArray(RunWatched(nb::none(), [&](const Progress&) { return answers.Bits(); }));
 }
 
 RecalledBatch RecallCues(const Model& model, const CueSet* a, const CueSet* b,
                          const nb::dict& settings, std::vector<std::string> names,
                          nb::handle callback) {
   const RecallOptions options = RecallOptionsOf(SettingsOf(settings));
-  const PerSide<CueSet> cues{a != nullptr ? *a : CueSet(), b != nullptr ? *b : CueSet()};
+  const Cues cues{a != nullptr ? *a : CueSet(), b != nullptr ? *b : CueSet()};
   return RunWatched(callback, [&](const Progress& progress) {
     return RecallBatch(model, cues, options, std::move(names), progress);
   });
 }
 
-// Side B for each cue, which only max-distance refuses. For labels it is a pair that has the label,
-// or -1.
-nb::object Predict(const Model& model, const SourceArgument& given, const nb::dict& settings,
-                   const nb::dict& reading, nb::handle callback) {
-  RecallOptions options = RecallOptionsOf(SettingsOf(settings));
+Answers PredictGiven(const Model& model, const SourceArgument& given, const nb::dict& settings,
+                     const nb::dict& reading, nb::handle callback) {
+  const RecallOptions options = RecallOptionsOf(SettingsOf(settings));
   PatternSource source = PatternSourceOf(given);
   const Settings how_to_read = SettingsOf(reading);
   std::vector<std::string> warnings;
-  const auto read_and = [&](const auto& answer) {
-    auto answers = RunWatched(callback, [&](const Progress& progress) {
-      CueReader reader(std::move(source), model.pairs(), Side::kA, how_to_read, progress);
-      warnings = reader.warnings();
-      return answer(reader.NextCompactly(SIZE_MAX, progress).cues, progress);
-    });
-    WarnOfReading(warnings);
-    return answers;
-  };
-  if (model.pairs().patterns(Side::kB).coding.medium == Coding::Medium::kLabels) {
-    const auto chosen = read_and([&](const CueSet& cues, const Progress& progress) {
-      return Classify(model, cues, options, progress);
-    });
-    std::vector<int64_t> pairs(chosen.size());
-    std::ranges::transform(chosen, pairs.begin(), PairOrNone);
-    return ToArray(std::move(pairs));
-  }
-  options.keep_refused_states = !options.max_distance;
-  const RecalledBatch batch = read_and([&](const CueSet& cues, const Progress& progress) {
-    return RecallBatch(model, {.a = cues}, options, {}, progress);
+  Answers answers = RunWatched(callback, [&](const Progress& progress) {
+    CueReader reader(std::move(source), model.pairs(), Side::kA, how_to_read, progress);
+    warnings = reader.warnings();
+    return Predict(model, reader.NextCompactly(SIZE_MAX, progress).cues, options, progress);
   });
-  return StatesOnSide(batch, "b");
+  WarnOfReading(warnings);
+  return answers;
+}
+
+nb::object PairsOf(const Answers& answers) {
+  std::vector<int64_t> pairs(answers.size());
+  std::ranges::transform(answers.stored, pairs.begin(), PairOrNone);
+  return ToArray(std::move(pairs));
+}
+
+nb::object RightOf(const Answers& answers,
+                   const std::variant<CueSet, std::vector<std::string>>& truths) {
+  const std::vector<bool> right =
+      std::visit([&](const auto& wanted) { return RightAnswers(answers, wanted); }, truths);
+  return ToArray(std::vector<uint8_t>(right.begin(), right.end()));
+}
+
+Model CalibrateModel(const Model& model, const CueSet* a, const CueSet* b, const nb::dict& given,
+                     nb::handle callback) {
+  const Options options("calibrate", {StrangersOption()}, SettingsOf(given));
+  std::optional<double> share;
+  if (options.Has("strangers")) share = options.Real("strangers");
+  return RunWatched(callback, [&](const Progress& progress) {
+    return Calibrate(model, {a != nullptr ? *a : CueSet(), b != nullptr ? *b : CueSet()}, share,
+                     progress);
+  });
 }
 
 nb::object FieldOfCues(const Model& model, std::string_view from,
@@ -139,10 +146,22 @@ void BindRecall(nb::module_& module) {
       .def("neighbours",
            [](const RecalledBatch& self, size_t cue) { return ToPython(self.NeighboursOf(cue)); })
       .def("columns", RecallColumns)
-      .def("states", StatesOnSide);
+      .def("states", [](const RecalledBatch& self, std::string_view side) {
+        return StatesOf(self.recalled.On(self.pairs, SideCalled(side)));
+      });
+  nb::class_<Answers>(module, "Answers")
+      .def("pairs", PairsOf)
+      .def("states", StatesOf)
+      .def("right", RightOf);
   module.def("recall", RecallCues, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(),
              nb::arg(), nb::arg().none());
-  module.def("predict", Predict, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
+  module.def("predict", PredictGiven, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
+  module.def("calibrate", CalibrateModel, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(),
+             nb::arg().none());
+  module.def("strangers", [](const Model& model) {
+    return ToPython(RunWatched(
+        nb::none(), [&](const Progress& progress) { return StrangersRecord(model, progress); }));
+  });
   module.def("field", FieldOfCues);
   module.def("certify", CertifyModel, nb::arg(), nb::arg(), nb::arg().none());
   module.def("witness", WitnessOf);

@@ -43,10 +43,10 @@ nb::object EvaluateModel(const Model& model, const Attacks& attacks,
 }
 
 nb::object EvaluateGivenCues(const Model& model, const Attacks& attacks, const nb::dict& given,
-                             std::string_view side, const MatrixArgument<float>& a,
-                             const MatrixArgument<float>& b, nb::handle callback) {
+                             std::string_view side, const CueSet& a, const CueSet& b,
+                             nb::handle callback) {
   const EvaluateOptions options = EvaluateOptionsOf(attacks, SettingsOf(given), /*test_set=*/true);
-  const Cues cues{ViewOf(a), ViewOf(b)};
+  const Cues cues{a, b};
   const Side from = SideCalled(side);
   return ToPython(EvaluationRecords({RunWatched(callback, [&](const Progress& progress) {
     return EvaluateCues(model, from, cues[from], cues[Opposite(from)], options, progress);

@@ -40,7 +40,7 @@ from robam._results import (
     objective_result,
     recall_result,
 )
-from robam._targets import labels_of, predicted, right_answers, weighted_share, with_outliers
+from robam._targets import labels_of, predicted, truths_of, weighted_share, with_outliers
 from robam._weights import apply_rule
 
 if TYPE_CHECKING:
@@ -204,7 +204,7 @@ class BAM(Estimator):
     def predict(self, A: Source, *, outlier_label: Any = None, **options: Any) -> NDArray[Any]:
         """Side B for each cue, in the terms of the training data. `options` are those of `recall`.
 
-        Every cue gets the memory's answer, and `recall` says whether to believe it. On a side of
+        Every cue gets the memory's best answer, and `recall` says whether to believe it. On a side of
         labels that is always a training label: the one nearest to where recall ended, and in a tie
         that of the nearest pattern.
 
@@ -218,9 +218,9 @@ class BAM(Estimator):
             raise ValueError("outlier_label needs a side of labels and max_distance. Leave it out")
         got = predicted(model, A, options)
         if labels is None:
-            return Pairs(model.pairs)._decoded("b", got)
-        answers = labels[got]
-        return with_outliers(answers, got < 0, outlier_label, labels) if refuses else answers
+            return Pairs(model.pairs)._decoded("b", got.states())
+        answers = labels[pairs := got.pairs()]
+        return with_outliers(answers, pairs < 0, outlier_label, labels) if refuses else answers
 
     def score(
         self,
@@ -241,8 +241,37 @@ class BAM(Estimator):
                 raise ValueError("A is pairs that have been read already, so leave out B")
             A, reading = A._as_cues("a")
             options |= reading
-        right = right_answers(Pairs(model.pairs), predicted(model, A, options), wanted)
-        return weighted_share(right, sample_weight)
+        right = predicted(model, A, options).right(truths_of(Pairs(model.pairs), wanted))
+        return weighted_share(right.view(np.bool_), sample_weight)
+
+    def calibrate(
+        self,
+        a: Source | None = None,
+        b: Source | None = None,
+        *,
+        strangers: float | None = None,
+        progress: Progress | None = None,
+        **reading: Any,
+    ) -> Self:
+        """Set what `recall` refuses, from cues that it should refuse.
+
+        Parameters
+        ----------
+        a, b : array-like, path or str, optional
+            Strangers for that side: cues like those you expect, but never stored. They are read as
+            by `recall`. The memory keeps them, and measures them again after an edit.
+        strangers : float, optional
+            The share of them that may be accepted; by default 0.02. Without `a` and `b` it is
+            measured on the memory's own patterns.
+        """
+        with turn_to_change(self):
+            model, pairs = self._fitted, self.pairs_
+            # The two sides' strangers are no pairs, so each is read alone.
+            on_a = None if a is None else pairs._cue_sets(a, None, reading)[0]["a"]
+            on_b = None if b is None else pairs._cue_sets(None, b, reading)[0]["b"]
+            settings = settings_of({"strangers": strangers})
+            self._model = _core.calibrate(model, on_a, on_b, settings, progress)
+        return self
 
     def field(
         self, a: Source | None = None, b: Source | None = None, **reading: Any
@@ -394,8 +423,7 @@ class BAM(Estimator):
             if random_state != 0:
                 raise ValueError("random_state is for attacks, not for a test set. Leave it out")
             specs += [name for name, *_ in own]  # For the library to refuse.
-            given = self.pairs_._cues(a, b, reading, answers="b" if side == "a" else "a")
-            read = {key: self.pairs_._bits(key, cues) for key, cues in given.items()}
+            read, _ = self.pairs_._cue_sets(a, b, reading, answers="b" if side == "a" else "a")
             return Table(
                 _core.evaluate_cues(model, specs, settings, side, read["a"], read["b"], progress)
             )
@@ -465,6 +493,20 @@ class BAM(Estimator):
     def stored_(self) -> NDArray[np.bool_]:
         """For each pair, whether one pass gives every bit's strict sign in both directions."""
         return self._fitted.stored().view(np.bool_)
+
+    @property
+    def strangers_accepted_(self) -> dict[str, float | None]:
+        """For sides ``a`` and ``b``, the share of strangers that `recall` is measured to accept.
+
+        None for labels, and where there is only one partner to tell a stranger from.
+        """
+        accepted: dict[str, float | None] = self.calibration_["strangers_accepted"]
+        return accepted
+
+    @property
+    def calibration_(self) -> dict[str, Any]:
+        """That, with ``strangers_tried`` and the ``lookalikes`` that would pass for each other."""
+        return _core.strangers(self._fitted)
 
     @property
     def kind_(self) -> str:

@@ -121,10 +121,9 @@ class Pairs:
         a: Source | None,
         b: Source | None,
         reading: Mapping[str, Any],
-        answers: str | None = None,
     ) -> dict[str, NDArray[np.float32]]:
         """Each side's flat cues, as symbols or on the scale of -1..+1."""
-        cues, _ = self._cue_sets(a, b, reading, answers)
+        cues, _ = self._cue_sets(a, b, reading)
         return {side: self._pairs.cue_values(side, cues[side]) for side in cues}
 
     def _cue_sets(

@@ -52,6 +52,8 @@ class Recall:
     """
     guaranteed: NDArray[np.bool_]
     """Whether the cue lies within the certificate of its answer, whichever pair was meant."""
+    doubt: NDArray[np.float64]
+    """The share of strangers that look at least as good; NaN for plain recall and for a label."""
     nearest: NDArray[np.int64] = field(repr=False)
     """`index`, or else the pair nearest the cue."""
     runner_up: NDArray[np.int64] = field(repr=False)

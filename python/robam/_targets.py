@@ -14,11 +14,8 @@ from robam._pairs import Pairs
 _MISSING_LABEL = "a label of B is missing, so its cue cannot be scored. Fill it in"
 
 
-def predicted(model: _core.Model, cues: Source, options: dict[str, Any]) -> NDArray[Any]:
-    """The state of side B for each cue, or on a side of labels a pair that has the label.
-
-    For a cue that ``max_distance`` refuses, they are unknown and -1.
-    """
+def predicted(model: _core.Model, cues: Source, options: dict[str, Any]) -> _core.Answers:
+    """Side B for each cue."""
     if not options:  # Even none take as long to sort out as one cue does to look up.
         return _core.predict(model, as_source(cues, "A"), options, options, None)
     settings, reading = split_options(options, RECALL_OPTIONS)
@@ -70,18 +67,19 @@ def weighted_share(right: NDArray[np.bool_], sample_weight: ArrayLike | None) ->
     return float(np.average(right, weights=weights))
 
 
-def right_answers(pairs: Pairs, got: NDArray[Any], wanted: Source | Pairs) -> NDArray[np.bool_]:
-    """For each answer of `predicted`, whether it is the one wanted. `pairs` are the memory's."""
+def truths_of(pairs: Pairs, wanted: Source | Pairs) -> _core.CueSet | list[str]:
+    """The answers that are wanted, as `Answers.right` takes them. `pairs` are the memory's."""
     if (labels := _wanted_labels(pairs, wanted)) is not None:
-        _require_one_each(len(got), len(labels))
-        answers = zip(got.tolist(), labels, strict=True)
-        return np.array([pair >= 0 and pairs._pairs.label(pair) == text for pair, text in answers])
+        return labels
+    source, reading = wanted._as_cues("b") if isinstance(wanted, Pairs) else (wanted, {})
+    cues = pairs._cue_sets(None, source, reading)[0]["b"]
+    if pairs._has_cells("b") or pairs._pairs.cue_values("b", cues).all():
+        return cues
     if pairs._pairs.holds_labels("b"):
-        got = pairs.b[got] * (got >= 0)[:, np.newaxis]
-    got = got.reshape(len(got), -1)
-    bits = _wanted_bits(pairs, wanted)
-    _require_one_each(len(got), len(bits))
-    return np.asarray((got == bits).all(axis=1))
+        raise ValueError(_MISSING_LABEL)
+    # In a cue, 0 is both an unknown bit and a value right on the threshold. Training refuses the
+    # first and gives the second a side.
+    return _core.CueSet(pairs._pairs.read_partners(as_source(source, "B")))
 
 
 def _wanted_labels(pairs: Pairs, wanted: Source | Pairs) -> list[str] | None:
@@ -98,22 +96,3 @@ def _wanted_labels(pairs: Pairs, wanted: Source | Pairs) -> list[str] | None:
     if array.dtype.kind == "f" and np.isnan(array).any():
         raise ValueError(_MISSING_LABEL)
     return label_texts(array.ravel(), of_side_b=True)
-
-
-def _wanted_bits(pairs: Pairs, wanted: Source | Pairs) -> NDArray[Any]:
-    source, reading = wanted._as_cues("b") if isinstance(wanted, Pairs) else (wanted, {})
-    units = pairs._cues(None, source, reading)["b"]
-    if pairs._has_cells("b"):  # A grey is right at the level that training would give it.
-        return np.asarray(np.floor(units + 0.5))
-    if units.all():
-        return np.sign(units).astype(np.int8)
-    if pairs._pairs.holds_labels("b"):
-        raise ValueError(_MISSING_LABEL)
-    # In a cue, 0 is both an unknown bit and a value right on the threshold. Training refuses the
-    # first and gives the second a side.
-    return pairs._pairs.read_partners(as_source(source, "B")).reshape(units.shape)
-
-
-def _require_one_each(cues: int, answers: int) -> None:
-    if cues != answers:
-        raise ValueError(f"A holds {cues} cues but B holds {answers}. Give one each")

@@ -1,10 +1,10 @@
 // Gradient ascent on losses that, unlike the squared error, rise as recall comes nearer to failing.
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 #include "attack/perturb.h"
 #include "kernels/passes/lane_sum.h"
-#include "search/pattern_index.h"
 
 namespace robam {
 namespace {
@@ -35,31 +35,51 @@ Matrix<float> Ascend(const AttackJob& job, const Memory::LossSlope& slope,
   return cues;
 }
 
-// The slope of field . (rival's partner - own partner), where the rival is the pair that `scores`
-// ranks highest. With no rival, the partner's negative stands in.
-void TowardsRival(const AttackJob& job, const Matrix<float>& scores, MatrixView<float> slopes) {
-  const Pairs& pairs = job.pairs();
-  const Matrix<int8_t>& partners = pairs.bits(Opposite(job.target.from));
+// The slope of field . (rival's partner - own partner). With no rival, the partner's negative
+// stands in.
+void TowardsRivals(const AttackJob& job, const std::vector<std::optional<Neighbour>>& rivals,
+                   MatrixView<float> slopes) {
+  const Matrix<int8_t>& partners = job.pairs().bits(Opposite(job.target.from));
   for (size_t row = 0; row < slopes.rows(); ++row) {
-    const auto rival = BestRival(pairs, job.chosen[row], scores.Row(row));
     const auto own = job.Partner(row);
-    for (size_t k = 0; k < own.size(); ++k) {
-      slopes(row, k) = (rival ? partners(*rival, k) : -own[k]) - own[k];
-    }
+    for (size_t k = 0; k < own.size(); ++k)
+      slopes(row, k) = (rivals[row] ? partners(rivals[row]->index, k) : -own[k]) - own[k];
   }
+}
+
+// Each row on the scale of a cue, which a field may pass by far.
+MatrixView<float> Shrunk(MatrixView<float> fields) {
+  for (size_t row = 0; row < fields.rows(); ++row) {
+    float largest = FLT_MIN;
+    for (const float value : fields.Row(row)) largest = std::max(largest, std::abs(value));
+    for (float& value : fields.Row(row)) value /= largest;
+  }
+  return fields;
+}
+
+// For each cue, the rival whose partner its field leans to most.
+std::vector<std::optional<Neighbour>> LeadingRivals(const AttackJob& job,
+                                                    MatrixView<float> fields) {
+  std::vector<uint32_t> own;
+  for (const size_t pair : job.chosen) own.push_back(job.pairs().group(pair));
+  const auto search =
+      SpaceOf(job.pairs(), Opposite(job.target.from)).SearchOf(Shrunk(fields), Beyond::kWeighed);
+  std::vector<std::optional<Neighbour>> rivals;
+  for (const Shortlist& list : search->Nearest({.hidden = own}))
+    rivals.push_back(list.kept().empty() ? std::nullopt : std::optional(list.kept().front()));
+  return rivals;
 }
 
 // The rival that leads at the clean cue is not always the easiest to reach, so this also aims at
 // the one that is nearest on the cue's own side.
 Matrix<float> AscendMargin(const AttackJob& job) {
-  const Side from = job.target.from;
-  const Matrix<float> rivals = RivalPatterns(job);
-  const Matrix<float> nearness = IndexOf(job.pairs(), from).Overlaps(job.clean);
+  const Matrix<float> patterns = RivalPatterns(job);
+  const std::vector<std::optional<Neighbour>> near = job.space().Rivals(job.chosen);
   const auto leading = [&](MatrixView<float> fields) {
-    TowardsRival(job, IndexOf(job.pairs(), Opposite(from)).Overlaps(fields), fields);
+    TowardsRivals(job, LeadingRivals(job, fields), fields);
   };
-  const auto nearest = [&](MatrixView<float> fields) { TowardsRival(job, nearness, fields); };
-  return job.WorstOf({Ascend(job, leading, rivals), Ascend(job, nearest, rivals)});
+  const auto nearest = [&](MatrixView<float> fields) { TowardsRivals(job, near, fields); };
+  return job.WorstOf({Ascend(job, leading, patterns), Ascend(job, nearest, patterns)});
 }
 
 // Raises a smooth count of wrong bits, sum_k softsign(-margin_k / scale): the effort goes to the

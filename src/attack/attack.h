@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "core/random.h"
-#include "robam/cells.h"
 #include "robam/evaluate.h"
 #include "robam/options.h"
 #include "robam/recall.h"
+#include "space/space.h"
 
 namespace robam {
 
@@ -25,14 +25,13 @@ struct DamageLimit {
 struct CueScore {
   double input_mse = 0, output_mse = 0;
   Outcome outcome = Outcome::kStored;
-  bool too_far = false;  // Refused under RecallOptions::max_distance.
+  bool recalled = false;  // As Score::recalled.
   bool accepted = false,
        misled = false;  // Ended as kStored: on the right far side, on a wrong one.
 
-  bool recalled() const { return output_mse == 0 && outcome != Outcome::kInverted && !too_far; }
   bool WorseThan(const CueScore& other) const {
-    return std::tuple(output_mse, !recalled(), misled, !accepted) >
-           std::tuple(other.output_mse, !other.recalled(), other.misled, !other.accepted);
+    return std::tuple(output_mse, !recalled, misled, !accepted) >
+           std::tuple(other.output_mse, !other.recalled, other.misled, !other.accepted);
   }
 };
 
@@ -45,8 +44,9 @@ struct Target {
 };
 
 // Recalls from `cues`, and compares the far side with `truths`. It leaves `input_mse` at 0.
-std::vector<CueScore> ScoreCues(const Target& target, MatrixView<const float> cues,
-                                MatrixView<const int8_t> truths, const Progress& progress = {});
+// For a test set, a cue is recalled if Predict would get it right.
+std::vector<CueScore> ScoreCues(const Target& target, const CueSet& cues, const CueSet& truths,
+                                bool test_set = false, const Progress& progress = {});
 
 // A batch of cues to damage: those of the `chosen` pairs.
 struct AttackJob {
@@ -58,8 +58,7 @@ struct AttackJob {
   uint64_t seed, trial;
 
   const Pairs& pairs() const { return target.model.pairs(); }
-  Cells cells() const { return {pairs(), target.from}; }
-  size_t cell_count() const { return clean.cols() / cells().bits(); }
+  const Space& space() const { return SpaceOf(pairs(), target.from); }
   const Memory& memory() const { return target.model.memory(); }
   std::span<const int8_t> Partner(size_t row) const {
     return pairs().bits(Opposite(target.from)).Row(chosen[row]);

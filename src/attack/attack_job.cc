@@ -1,65 +1,53 @@
 #include <algorithm>
 
 #include "attack/attack.h"
-#include "kernels/passes/lane_sum.h"
+#include "recall/answerer.h"
 
 namespace robam {
-namespace {
 
-// A grey pixel is the mean of its bits, on the scale of -1..+1.
-template <typename T, typename U>
-double MeanSquaredDifference(const Cells& cells, std::span<const T> x, std::span<const U> y) {
-  if (const size_t bits = cells.bits(); cells.grey()) {
-    const auto pixel_square = [&](size_t pixel) {
-      const auto difference = [&](size_t k) { return x[pixel * bits + k] - y[pixel * bits + k]; };
-      const double mean = kernels::LaneSum(bits, difference) / bits;
-      return mean * mean;
-    };
-    return kernels::LaneSum(x.size() / bits, pixel_square) * bits / x.size();
-  }
-  const auto square = [&](size_t k) {
-    const double difference = static_cast<double>(x[k]) - y[k];
-    return difference * difference;
-  };
-  return kernels::LaneSum(x.size(), square) / x.size();
-}
-
-}  // namespace
-
-std::vector<CueScore> ScoreCues(const Target& target, MatrixView<const float> cues,
-                                MatrixView<const int8_t> truths, const Progress& progress) {
+std::vector<CueScore> ScoreCues(const Target& target, const CueSet& cues, const CueSet& truths,
+                                bool test_set, const Progress& progress) {
+  const Pairs& pairs = target.model.pairs();
+  const Side far = Opposite(target.from);
+  Matrix<float> room;
   Cues given;
   given[target.from] = cues;
-  Matrix<float> signs;
   if (target.sign_first) {
-    signs = Matrix<float>::From(cues);
+    auto signs = Matrix<float>::From(cues.Floats(room));
     for (float& value : signs.values()) value = (value > 0) - (value < 0);
-    given[target.from] = signs.View();
+    given[target.from] = signs;
   }
   RecallOptions recall = target.recall;
   recall.keep_refused_states = true;
-  const Recalled recalled = Recall(target.model, given, recall, progress);
-  std::vector<CueScore> scores(cues.rows());
-  for (size_t row = 0; row < cues.rows(); ++row) {
+  const CompactlyRecalled recalled = RecallCompactly(target.model, given, recall, progress);
+  const Answers answers = recalled.On(pairs, far);
+  std::vector<bool> predicted;
+  if (test_set)
+    predicted = RightAnswers(PredictionsIn(recalled, pairs, far, recall.max_distance), truths);
+  std::vector<CueScore> scores(cues.size());
+  for (size_t row = 0; row < cues.size(); ++row) {
     const RecallResult& result = recalled.results[row];
-    scores[row] = {
-        0,
-        MeanSquaredDifference({target.model.pairs(), Opposite(target.from)},
-                              recalled.states[Opposite(target.from)].Row(row), truths.Row(row)),
-        result.outcome,
-        target.recall.max_distance && result.distance > *target.recall.max_distance};
-    scores[row].accepted = result.index && scores[row].output_mse == 0;
-    scores[row].misled = result.index && !scores[row].accepted;
+    const std::vector<int8_t> bits = answers.Bits(row);
+    const double error = SpaceOf(pairs, far)
+                             .MeanSquaredDifference(std::vector<float>(bits.begin(), bits.end()),
+                                                    truths.Rows(row, 1).Floats(room).Row(0));
+    const bool too_far = result.distance > recall.max_distance.value_or(HUGE_VAL);
+    scores[row] = {.output_mse = error,
+                   .outcome = result.outcome,
+                   .recalled = test_set
+                                   ? predicted[row]
+                                   : error == 0 && result.outcome != Outcome::kInverted && !too_far,
+                   .accepted = result.index && error == 0,
+                   .misled = result.index && error != 0};
   }
   return scores;
 }
 
 std::vector<CueScore> AttackJob::RecallFrom(const Matrix<float>& cues) const {
-  std::vector<CueScore> scores = ScoreCues(
-      target, cues, Matrix<int8_t>::FromRows(pairs().bits(Opposite(target.from)), chosen));
-  for (size_t row = 0; row < cues.rows(); ++row) {
-    scores[row].input_mse = MeanSquaredDifference(cells(), cues.Row(row), clean.Row(row));
-  }
+  std::vector<CueScore> scores =
+      ScoreCues(target, cues, SpaceOf(pairs(), Opposite(target.from)).AsCues(chosen));
+  for (size_t row = 0; row < cues.rows(); ++row)
+    scores[row].input_mse = space().MeanSquaredDifference(cues.Row(row), clean.Row(row));
   return scores;
 }
 

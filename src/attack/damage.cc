@@ -9,26 +9,13 @@ namespace robam {
 namespace {
 
 size_t CellsIn(const AttackJob& job) {
-  return std::lround(job.options.Real("fraction") * job.cell_count());
+  return std::lround(job.options.Real("fraction") * job.space().cell_count());
 }
 
 Matrix<float> AddNoise(const AttackJob& job) {
   const double sigma = job.options.Real("sigma");
-  const Cells cells = job.cells();
-  Matrix<float> cues = job.clean;
-  for (size_t row = 0; row < cues.rows(); ++row) {
-    Random random = job.RandomFor(row);
-    if (!cells.grey()) {
-      for (float& value : cues.Row(row)) value += sigma * random.Normal();
-      continue;
-    }
-    // The levels span -1..+1, as a bit's values do.
-    for (size_t k = 0; const double level : cells.Read(job.clean.Row(row))) {
-      cells.Spell(level + sigma * random.Normal() * cells.bits() / 2,
-                  cues.Row(row).subspan(k++ * cells.bits(), cells.bits()));
-    }
-  }
-  return cues;
+  return DamagedAtRandom(
+      job, [&](Random& random, std::span<float> cue) { job.space().AddNoise(sigma, random, cue); });
 }
 
 // The `count` cells nearest one edge, line by line. A flat pattern begins at the top and the left.
@@ -47,10 +34,8 @@ Matrix<float> Mask(const AttackJob& job) {
   const std::string& where = job.options.Text("where");
   const auto fill = static_cast<float>(job.options.Real("fill"));
   const Shape& shape = job.pairs().patterns(job.target.from).shape;
-  const size_t size = job.cell_count(), count = CellsIn(job);
-  const Cells cells = job.cells();
-  std::vector<float> cover(cells.bits(), fill);
-  if (cells.grey() && fill != 0) cells.Spell<float>((fill + 1.0) / 2 * cells.bits(), cover);
+  const size_t size = job.space().cell_count(), count = CellsIn(job);
+  const std::vector<float> cover = job.space().Cover(fill);
   Matrix<float> cues = job.clean;
   for (size_t row = 0; row < cues.rows(); ++row) {
     for (const size_t k : where == "random" ? job.RandomFor(row).Sample(size, count)
@@ -62,13 +47,10 @@ Matrix<float> Mask(const AttackJob& job) {
 }
 
 Matrix<float> FlipSome(const AttackJob& job) {
-  if (job.options.Has("count")) return FlipAtRandom(job, job.options.Integer("count"));
-  Matrix<float> cues = job.clean;
-  for (size_t row = 0; row < cues.rows(); ++row) {
-    Random random = job.RandomFor(row);
-    FlipCells(job.cells(), CellsIn(job), random, cues.Row(row));
-  }
-  return cues;
+  return DamagedAtRandom(job, [&](Random& random, std::span<float> cue) {
+    if (!job.options.Has("count")) return job.space().ChangeCells(CellsIn(job), random, cue);
+    job.space().TakeSteps(job.options.Integer("count"), random, cue);
+  });
 }
 
 }  // namespace

@@ -7,11 +7,10 @@
 #include "attack/attack.h"
 #include "core/reject.h"
 #include "kernels/threads/parallel.h"
-#include "recall/radius.h"
+#include "recall/recall_options.h"
 #include "robam/chips.h"
 #include "robam/exponential_memory.h"
 #include "robam/limits.h"
-#include "search/pattern_index.h"
 
 namespace robam {
 namespace {
@@ -68,14 +67,11 @@ class Tally {
 // Plain lookup on a model's pairs, under the same options as far as they apply.
 struct Yardstick {
   Yardstick(const Model& of, const RecallOptions& options)
-      : model(of.memory().is_lookup() && !of.memory().poses().moves()
+      : model(IsPlainLookup(of.memory())
                   ? of
                   : Model(of.pairs(), std::make_shared<ExponentialMemory>(of.pairs()))),
-        recall(options),
-        is_the_model(options.plain && &model.memory() == &of.memory()) {
-    recall.plain = true;
-    recall.max_shift.reset();
-  }
+        recall(WithoutRefusal(options)),
+        is_the_model(options.plain && &model.memory() == &of.memory()) {}
 
   Model model;
   RecallOptions recall;
@@ -105,11 +101,10 @@ class Evaluator {
     const Yardstick lookup(model_, options_.recall);
     const bool run_lookup = options_.with_lookup && !lookup.is_the_model;
     // Here, where progress can be reported, and not on whichever thread first needs them.
-    if (std::ranges::any_of(attacks,
-                            [](const auto& chosen) { return !chosen.attack->damage_weights; })) {
-      PrepareProofs(model_, false, progress_);
-    }
-    if (run_lookup) PrepareProofs(lookup.model, false, progress_);
+    RecallOptions prepared = options_.recall;
+    prepared.use_certificate &= std::ranges::any_of(
+        attacks, [](const auto& chosen) { return !chosen.attack->damage_weights; });
+    PrepareRecall(model_, prepared, progress_);
     for (const ChosenAttack& attack : attacks) {
       const int models = run_lookup && !attack.attack->damage_weights ? 2 : 1;
       const size_t cues = attack.Sides(model_.pairs()).size() * CountFor(attack);
@@ -212,8 +207,8 @@ class Evaluator {
     Target target{model, sound.from, sound.recall, sound.sign_first};
     if (chosen.attack->damage_weights) {
       Random random(options_.seed, {trial});
-      model = faults_.AppliedTo(Model(
-          model.pairs(), chosen.attack->damage_weights(model.memory(), chosen.options, random)));
+      model = faults_.AppliedTo(
+          model.WithMemory(chosen.attack->damage_weights(model.memory(), chosen.options, random)));
       target.recall.use_certificate = false;
     }
     const size_t count = attacked_.size(), width = model.pairs().width(target.from);
@@ -301,35 +296,32 @@ Matrix<float> AttackedCues(const Model& model, const std::string& attack, Side f
   return damaged;
 }
 
-EvaluationRow EvaluateCues(const Model& model, Side from, MatrixView<const float> cues,
-                           MatrixView<const float> truths, const EvaluateOptions& options,
-                           const Progress& progress) {
-  if (cues.rows() == 0 || cues.rows() != truths.rows()) {
+EvaluationRow EvaluateCues(const Model& model, Side from, const CueSet& cues, const CueSet& truths,
+                           const EvaluateOptions& options, const Progress& progress) {
+  if (cues.size() == 0 || cues.size() != truths.size()) {
     Reject("there are {} cues and {} right answers. Give one answer for each cue, and at least one",
-           cues.rows(), truths.rows());
+           cues.size(), truths.size());
   }
   const Side far = Opposite(from);
-  if (truths.cols() != model.pairs().width(far)) {
+  if (truths.width() != model.pairs().width(far)) {
     Reject("the right answers have {} bits, but side {} has {}. Give one answer a row",
-           truths.cols(), SideName(far), model.pairs().width(far));
+           truths.width(), SideName(far), model.pairs().width(far));
   }
-  Matrix<int8_t> signs(truths.rows(), truths.cols());
+  const CueSet wholes = SpaceOf(model.pairs(), far).Rounded(truths);
   std::vector<bool> never_stored;
-  for (size_t row = 0; row < signs.rows(); ++row) {
-    std::ranges::transform(truths.Row(row), &signs(row, 0),
-                           [](float value) { return (value > 0) - (value < 0); });
-    const size_t unknown = std::ranges::count(signs.Row(row), 0);
+  for (size_t row = 0; row < wholes.size(); ++row) {
+    const double unknown = 1 - wholes.KnownShare(row);
     never_stored.push_back(unknown > 0);
-    if (unknown > 0 && unknown < signs.cols()) {
+    if (unknown > 0 && unknown < 1) {
       Reject(
-          "right answer {} has {} unknown bits. Give every bit, or none for a cue that was "
+          "right answer {} has {:.0f} unknown bits. Give every bit, or none for a cue that was "
           "never stored",
-          row, unknown);
+          row, unknown * wholes.width());
     }
   }
   const auto score = [&](const Model& scored, const RecallOptions& recall) {
     std::vector<CueScore> scores =
-        ScoreCues({scored, from, recall, options.sign_first}, cues, signs, progress);
+        ScoreCues({scored, from, recall, options.sign_first}, cues, wholes, true, progress);
     // Even an answer that stays unknown is not a recall.
     for (size_t row = 0; row < scores.size(); ++row) {
       if (never_stored[row]) scores[row].output_mse = 1;
@@ -342,7 +334,7 @@ EvaluationRow EvaluateCues(const Model& model, Side from, MatrixView<const float
   };
   EvaluationRow row{"given", from,
                     score(FaultsOf(model, options).AppliedTo(model), options.recall)};
-  row.pairs = cues.rows();
+  row.pairs = cues.size();
   if (options.with_lookup) {
     const Yardstick lookup(model, options.recall);
     row.lookup = lookup.is_the_model ? row.score : score(lookup.model, lookup.recall);

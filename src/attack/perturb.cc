@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "kernels/passes/row_passes.h"
-#include "search/pattern_index.h"
 
 namespace robam {
 namespace {
@@ -16,42 +15,14 @@ float RoundTowards(double centre, double bound) {
   return outside ? std::nextafter(rounded, static_cast<float>(centre)) : rounded;
 }
 
-// Each of `count` random bits of the code moves its pixel a level. A pixel moves one way only, so
-// that its steps add up: at random if both ways have room, or else the way that has more.
-void StepAtRandom(const Cells& cells, size_t count, Random& random, std::span<float> cue) {
-  std::vector<double> steps(cue.size() / cells.bits());
-  for (const size_t bit : random.Sample(cue.size(), std::min(count, cue.size())))
-    ++steps[bit / cells.bits()];
-  const std::vector<double> levels = cells.Read<float>(cue);
-  for (size_t k = 0; k < steps.size(); ++k) {
-    const double below = levels[k], above = cells.bits() - below;
-    const bool up = steps[k] <= std::min(below, above) ? random.Below(2) == 0 : above > below;
-    cells.Spell(levels[k] + (up ? steps[k] : -steps[k]),
-                cue.subspan(k * cells.bits(), cells.bits()));
-  }
-}
-
 }  // namespace
 
-std::optional<size_t> BestRival(const Pairs& pairs, size_t pair, std::span<const float> scores) {
-  std::optional<size_t> best;
-  for (size_t other = 0; other < scores.size(); ++other) {
-    if (best && scores[other] <= scores[*best]) continue;
-    if (pairs.group(other) != pairs.group(pair)) best = other;
-  }
-  return best;
-}
-
 Matrix<float> RivalPatterns(const AttackJob& job) {
-  const Pairs& pairs = job.pairs();
-  const Side from = job.target.from;
-  const Matrix<float> overlaps = IndexOf(pairs, from).Overlaps(job.clean);
   Matrix<float> rivals = job.clean;
-  for (size_t row = 0; row < rivals.rows(); ++row) {
-    const auto nearest = BestRival(pairs, job.chosen[row], overlaps.Row(row));
-    for (size_t k = 0; k < rivals.cols(); ++k) {
-      rivals(row, k) = nearest ? pairs.bits(from)(*nearest, k) : -job.clean(row, k);
-    }
+  for (size_t row = 0; const std::optional<Neighbour>& rival : job.space().Rivals(job.chosen)) {
+    const auto bits = rivals.Row(row++);
+    if (!rival) std::ranges::transform(bits, bits.begin(), std::negate());
+    if (rival) kernels::Widen(job.space().patterns().bits.Signs(rival->index), bits);
   }
   return rivals;
 }
@@ -103,26 +74,12 @@ Matrix<float> AscentDirections(Matrix<float> gradient, const Matrix<float>& riva
   return gradient;
 }
 
-void FlipCells(const Cells& cells, size_t count, Random& random, std::span<float> cue) {
-  const size_t size = cue.size() / cells.bits(), letters = cells.symbols() - 1;
-  for (const size_t k : random.Sample(size, std::min(count, size))) {
-    const std::span<float> cell = cue.subspan(k * cells.bits(), cells.bits());
-    if (cells.ordered()) {
-      std::ranges::reverse(cell);
-      for (float& bit : cell) bit *= -1;
-    } else {
-      const auto own = static_cast<size_t>(cells.Read<float>(cell).front());
-      const size_t others = letters - (own > 0), drawn = others > 0 ? 1 + random.Below(others) : 0;
-      cells.Spell(drawn + (own > 0 && drawn >= own), cell);
-    }
-  }
-}
-
-Matrix<float> FlipAtRandom(const AttackJob& job, size_t count) {
+Matrix<float> DamagedAtRandom(const AttackJob& job,
+                              const std::function<void(Random&, std::span<float>)>& damage) {
   Matrix<float> cues = job.clean;
   for (size_t row = 0; row < cues.rows(); ++row) {
     Random random = job.RandomFor(row);
-    (job.cells().grey() ? StepAtRandom : FlipCells)(job.cells(), count, random, cues.Row(row));
+    damage(random, cues.Row(row));
   }
   return cues;
 }

@@ -7,9 +7,6 @@
 
 namespace robam {
 
-// The rival of `pair` with the highest score, if it has any.
-std::optional<size_t> BestRival(const Pairs& pairs, size_t pair, std::span<const float> scores);
-
 // For each cue, the stored pattern on its side that is its nearest rival; with no rival, its own
 // negative.
 Matrix<float> RivalPatterns(const AttackJob& job);
@@ -31,9 +28,8 @@ Matrix<float> MoveAlong(const AttackJob& job, const Matrix<float>& directions);
 // faintly as a float can, to `rivals`.
 Matrix<float> AscentDirections(Matrix<float> gradient, const Matrix<float>& rivals);
 
-// Gives each of `count` random cells of a cue its opposite level, or another character.
-void FlipCells(const Cells& cells, size_t count, Random& random, std::span<float> cue);
-// Makes `count` random flips, steps or changes of a character in each cue, or as many as it allows.
-Matrix<float> FlipAtRandom(const AttackJob& job, size_t count);
+// The clean cues, after `damage` has had each one with its own stream of random numbers.
+Matrix<float> DamagedAtRandom(const AttackJob& job,
+                              const std::function<void(Random&, std::span<float> cue)>& damage);
 
 }  // namespace robam

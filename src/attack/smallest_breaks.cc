@@ -6,7 +6,6 @@
 #include "core/reject.h"
 #include "kernels/threads/parallel.h"
 #include "robam/evaluate.h"
-#include "search/pattern_index.h"
 
 namespace robam {
 namespace {
@@ -28,7 +27,7 @@ std::vector<double> BisectLimits(const Target& target, DamageLimit::Unit unit,
   std::vector<double> held(count, 0), broke(count, top + resolution);
   const std::vector<CueScore> clean = job.RecallFrom(job.clean);
   for (size_t row = 0; row < count; ++row) {
-    if (!clean[row].recalled()) broke[row] = 0;
+    if (!clean[row].recalled) broke[row] = 0;
   }
   while (true) {
     bool open = false;
@@ -41,12 +40,12 @@ std::vector<double> BisectLimits(const Target& target, DamageLimit::Unit unit,
     std::vector<bool> failed(count);
     for (const ChosenAttack& attack : attacks) {
       const std::vector<CueScore> scores = job.RecallFrom(attack.attack->damage_cues(job));
-      for (size_t row = 0; row < count; ++row) failed[row] = failed[row] || !scores[row].recalled();
+      for (size_t row = 0; row < count; ++row) failed[row] = failed[row] || !scores[row].recalled;
     }
     for (size_t row = 0; row < count; ++row)
       (failed[row] ? broke : held)[row] = job.limit.sizes[row];
   }
-  const double per_unit = job.cells().flips_per_unit();
+  const double per_unit = job.space().cells().flips_per_unit();
   for (double& size : broke) size = size > top ? -1 : flips ? std::ceil(size / per_unit) : size;
   return broke;
 }

@@ -96,7 +96,7 @@ ChosenAttack::ChosenAttack(const std::string& text, const Model& model)
     const int most = cells.UnitsWithin(static_cast<int>(pairs.width(side)), pairs.width(side));
     if (options.Has("count") && options.Integer("count") > most) {
       Reject("attack {}: side {} has only {} {}s. Flip fewer, or give a fraction", spec,
-             SideName(side), most, cells.plain() ? cells.name() : cells.unit());
+             SideName(side), most, cells.unit() == "flip" ? cells.name() : cells.unit());
     }
   }
   if (Sides(pairs).empty()) {
@@ -130,7 +130,8 @@ AttackJob ChosenAttack::Job(const Target& target, std::span<const size_t> chosen
     limit = {DamageLimit::kFlips,
              std::vector(count, options.Real("flips") *
                                     Cells(target.model.pairs(), target.from).flips_per_unit())};
-  Matrix<float> clean = Matrix<float>::FromRows(target.model.pairs().bits(target.from), chosen);
+  Matrix<float> clean;
+  SpaceOf(target.model.pairs(), target.from).AsCues(chosen).Floats(clean);
   return {target, chosen, std::move(clean), options, limit, seed, trial};
 }
 

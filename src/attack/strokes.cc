@@ -21,15 +21,11 @@ Matrix<float> ShiftAtRandom(const AttackJob& job) {
   std::erase_if(shifts, [&](Pose shift) {
     return std::max(std::abs(shift.down), std::abs(shift.right)) < pixels;
   });
-  Matrix<float> cues = job.clean;
-  const size_t flips = std::lround(job.options.Real("fraction") * job.cell_count());
-  for (size_t row = 0; row < cues.rows(); ++row) {
-    Random random = job.RandomFor(row);
-    std::ranges::copy(PosedCue(job, cues.Row(row), shifts[random.Below(shifts.size())]),
-                      &cues(row, 0));
-    FlipCells(job.cells(), flips, random, cues.Row(row));
-  }
-  return cues;
+  const size_t flips = std::lround(job.options.Real("fraction") * job.space().cell_count());
+  return DamagedAtRandom(job, [&](Random& random, std::span<float> cue) {
+    std::ranges::copy(PosedCue(job, cue, shifts[random.Below(shifts.size())]), cue.begin());
+    job.space().ChangeCells(flips, random, cue);
+  });
 }
 
 // Spreads one value by a pixel, down and to the right.

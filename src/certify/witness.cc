@@ -5,9 +5,30 @@
 #include "core/reject.h"
 #include "memory/flip_sets.h"
 #include "robam/cells.h"
+#include "robam/recall.h"
 #include "search/posed_rivals.h"
+#include "search/poses.h"
+#include "space/rivals.h"
+#include "verdict/moves.h"
 
 namespace robam {
+namespace {
+
+// The far bits that default recall gets wrong.
+std::vector<size_t> BitsWrongInRecall(const Model& model, Side from, const FlipSet& set) {
+  const Pairs& pairs = model.pairs();
+  Cues cues;
+  cues[from] = FlippedCues(pairs, from, {&set, 1});
+  const std::vector<int8_t> got = RecallCompactly(model, cues).State(pairs, Opposite(from), 0);
+  const std::vector<int8_t> partner = pairs.patterns(Opposite(from)).bits.Signs(set.pair);
+  std::vector<size_t> wrong;
+  for (size_t bit = 0; bit < got.size(); ++bit) {
+    if (got[bit] != partner[bit]) wrong.push_back(bit);
+  }
+  return wrong;
+}
+
+}  // namespace
 
 std::optional<Witness> FindWitness(const Model& model, size_t pair, Side from) {
   const Pairs& pairs = model.pairs();
@@ -17,17 +38,30 @@ std::optional<Witness> FindWitness(const Model& model, size_t pair, Side from) {
   }
   const Cells cells(pairs, from);
   FlipSet set{.pair = pair};
-  if (const PoseRange poses = RangeOnSide(pairs, from, model.memory().poses()); poses.moves()) {
+  const PoseRange poses = RangeOnSide(pairs, from, model.memory().poses());
+  const auto moved =
+      flips < 0 ? std::nullopt : NearestMovedRival(SpaceOf(pairs, from), poses, pair);
+  // Where that has lowered the radius, the witness is the moved rival itself.
+  const bool lowered = moved && moved->distance <= flips + 1;
+  if (lowered) {
+    const size_t units = flips + 1;
+    set = {pair,
+           cells.FlipsTowards(PosedPattern(pairs, from, pair, moved->own_pose),
+                              PosedPattern(pairs, from, moved->index, moved->pose), units),
+           moved->own_pose};
+  } else if (poses.moves()) {
     if (const auto rival = NearestPosedRival(pairs, from, poses, pair)) {
       set = {pair, FlipsTowardsPosedRival(pairs, from, pair, *rival), rival->own_pose};
     }
   } else if (flips >= 0) {
-    set.bits = cells.plain() ? model.memory().BreakingFlips(pairs, from, pair)
-                             : FlipsTowardsRival(pairs, from, pair);
+    set.bits = cells.has_symbols() ? FlipsTowardsRival(pairs, from, pair)
+                                   : model.memory().BreakingFlips(pairs, from, pair);
   }
   if (std::ssize(set.bits) != int64_t{flips + 1} * cells.flips_per_unit()) return std::nullopt;
 
-  std::vector<size_t> wrong_bits = BitsBrokenBy(model.memory(), pairs, from, {&set, 1}).front();
+  std::vector<size_t> wrong_bits =
+      lowered ? BitsWrongInRecall(model, from, set)
+              : BitsBrokenBy(model.memory(), pairs, from, {&set, 1}).front();
   if (wrong_bits.empty()) return std::nullopt;
   std::ranges::sort(set.bits);
   const Matrix<float> cue = FlippedCues(pairs, from, {&set, 1});

@@ -22,7 +22,7 @@ struct Codec {
   // The values as numbers, one for each cell, which levels.h then scales. Or else as text.
   Source (*unpack)(const Source& values, const Encoder& encoder);
   Source (*decode)(const Source& states, const Encoder& encoder);
-  // For patterns that `unpack` leaves as text. It makes cues into bits by itself.
+  // For patterns that `unpack` leaves as text. It makes cues into symbols by itself.
   Encoded (*encode)(const Source& values, const Encoder& encoder) = nullptr;
 };
 
@@ -58,9 +58,12 @@ inline std::optional<unsigned> BitsAsNumber(std::span<const int8_t> state, size_
 }
 
 // Throws InputError if `rows` patterns of `count` cells pass a limit.
-Matrix<int8_t> RoomForCells(size_t rows, size_t count, const Cells& cells, std::string_view name);
-// Cells::Read for a row of any type.
-std::vector<double> ReadCells(const Cells& cells, const Numbers& bits);
+SymbolTable RoomForCells(size_t rows, size_t count, const Cells& cells, std::string_view name);
+// The symbols of one row of states, which may be given as those or as bits.
+std::vector<double> SymbolsAt(const Source& states, size_t row, const Cells& cells);
+// Rows of `count` symbols, which `fill` sets or leaves at NaN for unknown.
+Source SymbolRows(const Source& values, size_t count,
+                  std::function<void(size_t row, std::span<float> symbols)> fill);
 
 // The text of the first rows, from which a codec is chosen.
 std::vector<std::string> FirstTexts(const Source& values);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "coding/codec.h"
 #include "coding/sources.h"
@@ -87,18 +88,39 @@ Source BitRows(const Source& values, Coding::Medium medium, Shape shape,
   return rows;
 }
 
-Matrix<int8_t> RoomForCells(size_t rows, size_t count, const Cells& cells, std::string_view name) {
+SymbolTable RoomForCells(size_t rows, size_t count, const Cells& cells, std::string_view name) {
   if (count * cells.bits() > kMaxBits) {
     Reject("{} holds patterns of {} {}s, at {} bits each, over the limit of {} bits. Give fewer{}",
            name, count, cells.name(), cells.bits(), kMaxBits,
            cells.ordered() ? " --levels, or a smaller --size" : "");
   }
-  RequireMemory(1.3 * rows * count * cells.bits(),
+  RequireMemory(2.3 * rows * count * cells.symbol_type().bytes,
                 fmt::format("coding {} patterns of {} {}s", rows, count, cells.name()));
-  return {rows, count * cells.bits()};
+  return {rows, count, cells.symbol_type()};
 }
 
-std::vector<double> ReadCells(const Cells& cells, const Numbers& bits) {
+Source SymbolRows(const Source& values, size_t count,
+                  std::function<void(size_t row, std::span<float> symbols)> fill) {
+  Source rows = values;
+  rows.shape = {count};
+  rows.dtype = "float32";
+  rows.symbols = true;
+  rows.text = nullptr;
+  rows.numbers = [fill = std::move(fill), symbols = std::vector<float>(count)](size_t row) mutable {
+    std::ranges::fill(symbols, NAN);
+    fill(row, symbols);
+    return Numbers::In(symbols);
+  };
+  return rows;
+}
+
+std::vector<double> SymbolsAt(const Source& states, size_t row, const Cells& cells) {
+  const Numbers bits = states.numbers(row);
+  if (states.symbols) {
+    std::vector<double> symbols(bits.size);
+    bits.CopyAs(ElementType::Of<double>(), symbols.data());
+    return symbols;
+  }
   if (bits.type == ElementType::Of<int8_t>())
     return cells.Read(std::span(static_cast<const int8_t*>(bits.data), bits.size));
   std::vector<float> reals(bits.size);

@@ -11,9 +11,8 @@
 #include "coding/sources.h"
 #include "core/printable.h"
 #include "core/reject.h"
-#include "kernels/bits/bit_counts.h"
 #include "kernels/bits/hamming.h"
-#include "search/pattern_index.h"
+#include "patterns/pattern_keys.h"
 
 namespace robam {
 namespace {
@@ -32,7 +31,7 @@ void RefuseNegatives(const Source& values, const Patterns& more, const Encoder& 
   if (encoder.stored() == nullptr || options.levels || options.light_ink || own == kBipolar) return;
   const PatternBits& stored = encoder.stored()->bits;
   const auto ink = [](const PatternBits& bits, size_t row) {
-    return 1.0 * kernels::CountOnes(bits.words().Row(row)) / bits.cols();
+    return 1.0 * bits.Ones(row) / bits.cols();
   };
   if (values.width() < 64) return;
   for (size_t row = 0; row < more.bits.rows(); ++row) {
@@ -97,9 +96,9 @@ class Cutter {
   std::vector<std::pair<size_t, size_t>> Finish(const PatternBits& bits) {
     std::vector<std::pair<size_t, size_t>> merged;
     if (!cut_any()) return merged;
-    const PatternIndex index(bits);
+    const PatternKeys keys(bits);
     for (size_t row = 0; row < bits.rows(); ++row) {
-      const size_t first = index.FirstEqual(row);
+      const size_t first = keys.FirstEqual(row);
       if (hashes_[first] != hashes_[row]) merged.emplace_back(first, row);
     }
     const auto warn = [&](size_t count, const std::string& what) {
@@ -164,13 +163,26 @@ Encoded Encoder::Encode(Source& values, const Progress& progress) const {
 }
 
 Source Encoder::Cues(Source& values, const Progress& progress) const {
+  Source cues = CellCues(values, progress);
+  if (!std::exchange(cues.symbols, false)) return cues;
+  cues.shape = {stored()->bits.cols()};
+  cues.numbers = [read = std::move(cues.numbers), cells = Cells(stored()->coding),
+                  bits = std::vector<float>(cues.width())](size_t row) mutable {
+    cells.SpellRow(read(row), std::span(bits));
+    return Numbers::In(bits);
+  };
+  return cues;
+}
+
+Source Encoder::CellCues(Source& values, const Progress& progress) const {
   if (!pairs_) throw std::logic_error("cues need an Encoder that was made from pairs");
   if (!options_.cues) {
     Encoder of_cues = *this;
     of_cues.options_.cues = true;
-    return of_cues.Cues(values, progress);
+    return of_cues.CellCues(values, progress);
   }
   Arrange(values);
+  if (values.symbols) return values;
   if (Cells(stored()->coding).grey()) return GreyCues(values, *this, progress);
   ValueRange range;
   const Scale scale = ChooseScale(values, *this, range, progress);
@@ -201,7 +213,8 @@ Source Encoder::Cues(Source& values, const Progress& progress) const {
 }
 
 Source Encoder::Decode(const Source& states) const {
-  if (!pairs_ || states.width() != stored()->bits.cols()) {
+  if (!pairs_ ||
+      states.width() != (states.symbols ? CappedSize(stored()->shape) : stored()->bits.cols())) {
     throw std::logic_error("Encoder::Decode needs states as wide as a side of its pairs");
   }
   const Cells cells(stored()->coding);
@@ -217,7 +230,7 @@ bool Encoder::ReadsBack(const Source& decoded) const {
   ValueRange range;
   try {
     if (Cells(stored()->coding).grey()) {
-      Cues(unstated);
+      CellCues(unstated);
       return true;
     }
     return ChooseScale(unstated, Encoder(*pairs_, side_, {.cues = true}), range, {}).levels ==
@@ -254,9 +267,24 @@ void ParseCoding(std::string_view text, EncoderOptions& options) {
   }
 }
 
+Source StoredStates(const Patterns& patterns) {
+  const SymbolTable& symbols = patterns.bits.symbols();
+  if (symbols.empty()) return SourceOf(patterns.bits.signs().View());
+  return {.rows = symbols.rows(),
+          .shape = {symbols.cols()},
+          .numbers = [bits = patterns.bits](size_t row) { return bits.symbols().Row(row); },
+          .symbols = true};
+}
+
 std::string TextOfState(const Pairs& pairs, Side side, Numbers state) {
   const Source one{.rows = 1, .shape = {state.size}, .numbers = [=](size_t) { return state; }};
   return Encoder(pairs, side).Decode(one).text(0);
+}
+
+bool IsShownAsValues(const Patterns& patterns) {
+  const Cells cells(patterns.coding);
+  return !cells.ordered() ||
+         (cells.grey() && patterns.shape.size() == 1 && patterns.shape[0] <= 16);
 }
 
 std::string DescribePatterns(const Patterns& patterns) {

@@ -99,7 +99,7 @@ Encoded EncodeGreys(Source& values, const Encoder& encoder, int levels, const Pr
   coding.grey_levels = levels;
   coding.fixed_greys = values.medium == Coding::Medium::kPicture;
   const Cells cells(coding);
-  Matrix<int8_t> bits = RoomForCells(values.rows, values.width(), cells, values.name);
+  SymbolTable table = RoomForCells(values.rows, values.width(), cells, values.name);
 
   // By the hash of a row's whole levels: the first such row, and the hash of its true ones.
   std::unordered_map<size_t, std::pair<size_t, size_t>> firsts;
@@ -117,12 +117,12 @@ Encoded EncodeGreys(Source& values, const Encoder& encoder, int levels, const Pr
                values.Place(row, k));
       }
       pixels[k] = std::floor(pixels[k] + 0.5);
-      cells.Spell(pixels[k], bits.Row(row).subspan(k * cells.bits(), cells.bits()));
     }
+    table.SetRow(row, Numbers::In(pixels));
     const auto [first, its_hash] = firsts.try_emplace(hash(pixels), row, unrounded).first->second;
     if (its_hash != unrounded) encoded.merged.emplace_back(first, row);
   }
-  encoded.patterns.bits = std::move(bits);
+  encoded.patterns.bits = {std::move(table), cells};
   if (!encoded.merged.empty()) {
     const auto [first, second] = encoded.merged.front();
     values.warnings.push_back(fmt::format("{} levels make {} and {} equal. Give more --levels",
@@ -133,28 +133,21 @@ Encoded EncodeGreys(Source& values, const Encoder& encoder, int levels, const Pr
 
 Source GreyCues(Source& values, const Encoder& encoder, const Progress& progress) {
   const Levels ends = EndsOfGreys(values, encoder, progress);
-  const Cells cells(encoder.stored()->coding);
-  Source cues = values;
-  cues.dtype = "float32";
-  cues.shape = {encoder.stored()->bits.cols()};
-  cues.numbers = [read = values.numbers, ends, cells, marks = values.bits,
-                  cue = std::vector<float>(cues.width())](size_t row) mutable {
-    const Numbers numbers = read(row);
-    const std::vector<double> pixels = LevelsOfRow(numbers, ends, static_cast<int>(cells.bits()));
-    for (size_t k = 0; k < pixels.size(); ++k) {
-      cells.Spell(marks && numbers[k] == 0 ? NAN : pixels[k],
-                  std::span(cue).subspan(k * cells.bits(), cells.bits()));
-    }
-    return Numbers::In(cue);
-  };
-  return cues;
+  const int top = encoder.stored()->coding.grey_levels - 1;
+  return SymbolRows(
+      values, CappedSize(encoder.stored()->shape),
+      [read = values.numbers, ends, top, marks = values.bits](size_t row, std::span<float> cue) {
+        const Numbers numbers = read(row);
+        std::ranges::copy(LevelsOfRow(numbers, ends, top), cue.begin());
+        for (size_t k = 0; marks && k < cue.size(); ++k) cue[k] = numbers[k] == 0 ? NAN : cue[k];
+      });
 }
 
 // Results take the type of the training data, rounded if that is whole, unless a pixel is unknown.
 Source DecodeGreys(const Source& states, const Encoder& encoder) {
   const Coding& coding = encoder.stored()->coding;
   const Levels ends = Scale::Of(coding).levels;
-  const bool crisp = states.dtype == "int8";
+  const bool crisp = states.dtype == "int8" || states.symbols;
   const ElementType own = ElementType::Named(coding.dtype);
   const bool whole = crisp && (own.kind == 'i' || own.kind == 'u') && own.Holds(ends.minus) &&
                      own.Holds(ends.plus) && std::abs(ends.plus - ends.minus) > 1;
@@ -166,7 +159,7 @@ Source DecodeGreys(const Source& states, const Encoder& encoder) {
   const auto read =
       [=, cells = Cells(coding), levels = coding.grey_levels,
        typed = std::vector<double>(CappedSize(encoder.stored()->shape))](size_t row) mutable {
-        std::vector<double> pixels = ReadCells(cells, states.numbers(row));
+        std::vector<double> pixels = SymbolsAt(states, row, cells);
         for (double& pixel : pixels) {
           pixel = crisp && pixel != std::floor(pixel) ? NAN : ValueOfLevel(ends, pixel, levels);
           if (whole) pixel = std::round(pixel);

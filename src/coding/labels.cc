@@ -11,8 +11,8 @@
 #include "core/reject.h"
 #include "core/text.h"
 #include "core/unicode.h"
+#include "patterns/pattern_keys.h"
 #include "robam/limits.h"
-#include "search/pattern_index.h"
 
 namespace robam {
 namespace {
@@ -134,7 +134,7 @@ Source DecodeLabels(const Source& states, const Encoder& encoder) {
   const auto label_at = [states, pairs = *encoder.pairs(), side = encoder.side(),
                          state = std::vector<int8_t>(states.width())](size_t row) mutable {
     states.numbers(row).CopyAs(ElementType::Of<int8_t>(), state.data());
-    const std::optional<size_t> pair = IndexOf(pairs, side).Find(state);
+    const std::optional<size_t> pair = KeysOf(pairs, side).Find(std::span<const int8_t>(state));
     return pair ? pairs.Label(*pair) : "?";
   };
   return TypedLabels(states.rows, label_at, encoder.stored()->coding);

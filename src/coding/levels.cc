@@ -201,7 +201,10 @@ ValueRange RangeOf(const Source& values, const Progress& progress,
 
 bool HasUnknownBit(const Source& states) {
   for (size_t row = 0; row < states.rows; ++row) {
-    const bool found = VisitNumbers(states.numbers(row), [](auto units) {
+    const bool found = VisitNumbers(states.numbers(row), [&](auto units) {
+      if (states.symbols)
+        return std::ranges::any_of(units,
+                                   [](double symbol) { return symbol != std::floor(symbol); });
       uint8_t zero = 0;
       for (const auto unit : units) zero |= unit == 0;
       return zero != 0;

@@ -24,26 +24,23 @@ std::u32string CharactersAt(const Source& lines, size_t row) {
 
 class LineSpeller {
  public:
-  explicit LineSpeller(const Coding& coding) : cells_(coding) {
+  explicit LineSpeller(const Coding& coding) {
     for (const char32_t character : coding.alphabet)
       symbols_.emplace(character, symbols_.size() + 1);
   }
 
-  void operator()(std::u32string_view line, std::span<int8_t> bits) const {
-    for (size_t k = 0; k * cells_.bits() < bits.size(); ++k) {
-      cells_.Spell(k < line.size() ? SymbolOf(line[k]) : 0,
-                   bits.subspan(k * cells_.bits(), cells_.bits()));
-    }
+  void operator()(std::u32string_view line, std::span<float> symbols) const {
+    for (size_t k = 0; k < symbols.size(); ++k)
+      symbols[k] = k < line.size() ? SymbolOf(line[k]) : 0;
   }
 
  private:
-  double SymbolOf(char32_t character) const {
+  float SymbolOf(char32_t character) const {
     const auto found = symbols_.find(character);
     return found == symbols_.end() ? NAN : found->second;
   }
 
-  Cells cells_;
-  std::unordered_map<char32_t, double> symbols_;
+  std::unordered_map<char32_t, float> symbols_;
 };
 
 bool TakesText(const Source& values, const Encoder& encoder, Asked asked) {
@@ -67,10 +64,10 @@ Source UnpackText(const Source& values, const Encoder& encoder) {
   if (!encoder.options().cues) return lines;
 
   const Patterns& stored = *encoder.stored();
-  Source cues = BitRows(
-      lines, Coding::Medium::kText, {stored.bits.cols()},
+  Source cues = SymbolRows(
+      lines, stored.shape[0],
       [lines, length = stored.shape[0], spell = std::make_shared<LineSpeller>(stored.coding)](
-          size_t row, std::span<int8_t> bits) {
+          size_t row, std::span<float> symbols) {
         const std::u32string line = CharactersAt(lines, row);
         if (line.size() > length) {
           Reject(
@@ -78,7 +75,7 @@ Source UnpackText(const Source& values, const Encoder& encoder) {
               "modelled: cut it to that length",
               lines.Place(row), Quoted(lines.text(row)), line.size(), length);
         }
-        if (!line.empty()) (*spell)(line, bits);
+        if (!line.empty()) (*spell)(line, symbols);
       });
   if (!cues.names && stored.shape[0] <= kMaxLabelBytes / 4) cues.names = lines.text;
   return cues;
@@ -108,21 +105,23 @@ Encoded EncodeText(const Source& lines, const Encoder& encoder) {
            coding.alphabet.size(), kMaxAlphabet);
   }
 
-  Matrix<int8_t> bits = RoomForCells(lines.rows, length, Cells(coding), lines.name);
+  SymbolTable table = RoomForCells(lines.rows, length, Cells(coding), lines.name);
+  std::vector<float> symbols(length);
   std::vector<std::string> labels;
   const LineSpeller spell(coding);
   constexpr size_t kLongestName = 64;
   for (size_t row = 0; row < lines.rows; ++row) {
     const std::u32string line = CharactersAt(lines, row);
-    spell(line, bits.Row(row));
+    spell(line, symbols);
+    table.SetRow(row, Numbers::In(symbols));
     if (length <= kLongestName) labels.push_back(Utf8(line).value_or(""));
   }
-  return {{std::move(bits), {length}, coding, lines.name}, std::move(labels)};
+  return {{{std::move(table), Cells(coding)}, {length}, coding, lines.name}, std::move(labels)};
 }
 
 Source DecodeText(const Source& states, const Encoder& encoder) {
   const auto text_at = [states, coding = encoder.stored()->coding](size_t row) {
-    std::vector<double> symbols = ReadCells(Cells(coding), states.numbers(row));
+    std::vector<double> symbols = SymbolsAt(states, row, Cells(coding));
     while (symbols.size() > 1 && symbols.back() == 0) symbols.pop_back();
     std::u32string line;
     for (const double symbol : symbols)
@@ -135,15 +134,10 @@ Source DecodeText(const Source& states, const Encoder& encoder) {
 }  // namespace
 
 Patterns RespelledLike(const Patterns& text, const Patterns& wider) {
-  const Cells from(text.coding), to(wider.coding);
-  Matrix<int8_t> bits = RoomForCells(text.bits.rows(), wider.shape[0], to, text.source);
-  for (size_t row = 0; row < text.bits.rows(); ++row) {
-    std::vector<double> symbols = from.Read<int8_t>(text.bits.Signs(row));
-    symbols.resize(wider.shape[0]);
-    for (size_t k = 0; k < symbols.size(); ++k)
-      to.Spell(symbols[k], bits.Row(row).subspan(k * to.bits(), to.bits()));
-  }
-  return {std::move(bits), wider.shape, wider.coding, text.source};
+  const Cells cells(wider.coding);
+  SymbolTable table = RoomForCells(text.bits.rows(), wider.shape[0], cells, text.source);
+  for (size_t row = 0; row < table.rows(); ++row) table.SetRow(row, text.bits.symbols().Row(row));
+  return {{std::move(table), cells}, wider.shape, wider.coding, text.source};
 }
 
 Codec TextCodec() {

@@ -10,6 +10,7 @@
 #include "edit/forgetting.h"
 #include "edit/pair_sets.h"
 #include "kernels/threads/stop_scope.h"
+#include "model/strangers.h"
 #include "train/deep/deep_start.h"
 #include "train/deep/guard.h"
 
@@ -96,7 +97,9 @@ class Retraining {
     for (const OptionSpec& spec : method_.options) {
       const auto found = recorded.find(spec.name);
       if (found == recorded.end() || settings_.contains(spec.name)) continue;
-      if (spec.name == warm_option_ || spec.name == weights_option_) continue;
+      // The share of strangers may have been calibrated since, and follows the model itself.
+      if (spec.name == warm_option_ || spec.name == weights_option_ || spec.name == "strangers")
+        continue;
       if (reshaped && spec.sets_shape()) continue;
       if (spec.type == OptionType::kTable || spec.type == OptionType::kModel) {
         Reject("the model was trained with the option {}, which it does not keep. Give it again",
@@ -212,7 +215,7 @@ Model AddPairs(const Model& model, const Pairs& more, const EditOptions& options
     weights.resize(pairs.size(), TypicalPairWeight(weights));
     retraining.SetPairWeights(weights);
   }
-  return retraining.Run(pairs, std::nullopt);
+  return WithStrangersOf(model, retraining.Run(pairs, std::nullopt), progress);
 }
 
 Model RemovePairs(const Model& model, std::span<const size_t> indices, const EditOptions& options,
@@ -241,10 +244,11 @@ Model RemovePairs(const Model& model, std::span<const size_t> indices, const Edi
     retraining.SetPairWeights(weights);
   }
   const Pairs rest = SelectPairs(pairs, kept);
-  if (const auto refitted = options.warm_start ? std::nullopt : editing::WithTextRefitted(rest)) {
-    return retraining.Run(*refitted, std::nullopt);
-  }
-  return retraining.Run(rest, SelectPairs(pairs, removed));
+  const auto refitted = options.warm_start ? std::nullopt : editing::WithTextRefitted(rest);
+  return WithStrangersOf(model,
+                         refitted ? retraining.Run(*refitted, std::nullopt)
+                                  : retraining.Run(rest, SelectPairs(pairs, removed)),
+                         progress);
 }
 
 std::vector<size_t> PairsCalled(const Pairs& pairs, const std::vector<std::string>& labels) {

@@ -70,7 +70,7 @@ std::optional<Pairs> WithTextRefitted(const Pairs& pairs) {
   if (!is_text(Side::kA) && !is_text(Side::kB)) return std::nullopt;
   const auto refitted = [&](Side side) {
     if (!is_text(side)) return pairs.patterns(side);
-    Source lines = Encoder(pairs, side).Decode(SourceOf(pairs.bits(side).View()));
+    Source lines = Encoder(pairs, side).Decode(StoredStates(pairs.patterns(side)));
     return Encoder({.medium = Coding::Medium::kText}).Encode(lines).patterns;
   };
   return Pairs(refitted(Side::kA), refitted(Side::kB), pairs.labels());

@@ -22,7 +22,7 @@ std::vector<std::vector<size_t>> BitsBrokenBy(const Memory& memory, const Pairs&
   const Matrix<double> fields = memory.Field(from, cues);
   std::vector<std::vector<size_t>> broken(sets.size());
   for (size_t row = 0; row < sets.size(); ++row) {
-    const auto partner = pairs.bits(Opposite(from)).Row(sets[row].pair);
+    const std::vector<int8_t> partner = pairs.patterns(Opposite(from)).bits.Signs(sets[row].pair);
     for (size_t bit = 0; bit < partner.size(); ++bit) {
       if (!(fields(row, bit) * partner[bit] > 0)) broken[row].push_back(bit);
     }

@@ -5,8 +5,7 @@
 #include "core/reject.h"
 #include "kernels/passes/row_passes.h"
 #include "kernels/threads/parallel.h"
-#include "memory/lookup/lookup.h"
-#include "search/pattern_index.h"
+#include "search/search.h"
 #include "space/rivals.h"
 
 namespace robam {
@@ -70,13 +69,12 @@ std::vector<size_t> WrongBits(const Memory& memory, const Pairs& pairs, Side fro
 }
 
 std::vector<bool> StoredPairs(const Memory& memory, const Pairs& pairs, const Progress& progress) {
-  // A pattern is nearer to itself than to any other, and Pairs gives it only one partner.
-  const Pairs* kept = memory.kept_pairs();
-  if (IsPlainLookup(memory) && kept != nullptr && SamePatterns(*kept, pairs)) {
-    return std::vector<bool>(pairs.size(), true);
-  }
-  const std::vector<size_t> from_a = WrongBits(memory, pairs, Side::kA, progress);
-  const std::vector<size_t> from_b = WrongBits(memory, pairs, Side::kB, progress);
+  return memory.Stores(pairs, progress);
+}
+
+std::vector<bool> Memory::Stores(const Pairs& pairs, const Progress& progress) const {
+  const std::vector<size_t> from_a = WrongBits(*this, pairs, Side::kA, progress);
+  const std::vector<size_t> from_b = WrongBits(*this, pairs, Side::kB, progress);
   std::vector<bool> stored(pairs.size());
   for (size_t pair = 0; pair < pairs.size(); ++pair)
     stored[pair] = from_a[pair] + from_b[pair] == 0;

@@ -12,6 +12,7 @@
 #include "robam/cells.h"
 #include "search/posed_rivals.h"
 #include "space/rivals.h"
+#include "verdict/moves.h"
 
 namespace robam {
 
@@ -27,7 +28,7 @@ Certificate CertifyChosen(const Memory& memory, const Pairs& pairs, const std::v
     const Cells cells(pairs, side);
     for (int& flips : guarantee.flips) flips = cells.UnitsWithin(flips, pairs.width(side));
     // The flips that break a memory of weights need not spell levels or characters.
-    guarantee.exact &= cells.plain() || !memory.traits().has_weights;
+    guarantee.exact &= !cells.has_symbols() || !memory.traits().has_weights;
     certificate.from[side] = {std::move(guarantee.flips), std::move(guarantee.eps)};
     if (std::ranges::count(damaged, side) > 0) certificate.exact &= guarantee.exact;
   }
@@ -76,6 +77,23 @@ Certificate Certify(const Memory& memory, const Pairs& pairs, const Progress& pr
     if (certificate.exact || certificate.StoredCount() == pairs.size()) return certificate;
   }
   return CertifyChosen(memory, pairs, StoredPairs(memory, pairs, progress), progress);
+}
+
+void LowerForMovedRivals(Certificate& certificate, const Pairs& pairs, PoseRange poses,
+                         const Progress& progress) {
+  for (const Side side : DamagedSides(pairs)) {
+    const Space& space = SpaceOf(pairs, side);
+    std::vector<int>& flips = certificate.from[side].flips;
+    kernels::ParallelFor(
+        space.is_picture() ? flips.size() : 0, 4,
+        [&](size_t begin, size_t end) {
+          for (size_t pair = begin; pair < end; ++pair) {
+            if (flips[pair] <= 0) continue;
+            flips[pair] = std::min<double>(flips[pair], RadiusBeforeMovedRival(space, poses, pair));
+          }
+        },
+        [&](size_t done) { progress.Step("comparing moved pictures", done, flips.size()); });
+  }
 }
 
 Ceiling FindCeiling(const Pairs& pairs, Side from, const Progress& progress) {

@@ -7,6 +7,7 @@
 #include "core/reject.h"
 #include "memory/lookup/lookup.h"
 #include "model/proofs.h"
+#include "verdict/verdict.h"
 
 namespace robam {
 
@@ -60,11 +61,20 @@ struct Model::Proofs {
   bool taken_on_trust = false;  // Set before it is shared.
 };
 
+// As with proofs, threads that need the calibration at once may each measure it.
+struct Model::Refusal {
+  Strangers strangers;
+  std::optional<Calibration> calibration;
+  std::atomic<bool> ready = calibration.has_value();
+  std::mutex mutex;
+};
+
 Model::Model(Pairs pairs, std::shared_ptr<const Memory> memory, Provenance provenance)
     : pairs_(std::move(pairs)),
       memory_(std::move(memory)),
       provenance_(std::move(provenance)),
-      proofs_(std::make_shared<Proofs>()) {
+      proofs_(std::make_shared<Proofs>()),
+      refusals_{std::make_shared<Refusal>(), std::make_shared<Refusal>()} {
   RequireSameWidths(*memory_, pairs_);
   const auto damaged = DamagedSides(pairs_);
   proofs_->known.certificate.sides.assign(damaged.begin(), damaged.end());
@@ -119,9 +129,13 @@ bool Model::certified_only_on_request() const {
 }
 
 void Model::Prove(std::vector<bool> wanted, const Progress& progress) const {
+  const auto add = [&](Certificate fresh) {
+    LowerForMovedRivals(fresh, pairs_, memory_->poses(), progress);
+    proofs_->Add({std::move(wanted), std::move(fresh)});
+  };
   if (IsProvedWhole(*memory_)) {
-    proofs_->Add({std::vector<bool>(pairs_.size(), true), Certify(*memory_, pairs_, progress)});
-    return;
+    wanted.assign(pairs_.size(), true);
+    return add(Certify(*memory_, pairs_, progress));
   }
   std::vector<bool> chosen = stored(progress);
   bool any = false;
@@ -134,7 +148,7 @@ void Model::Prove(std::vector<bool> wanted, const Progress& progress) const {
       any = any || wanted[pair];
     }
   }
-  if (any) proofs_->Add({std::move(wanted), CertifyChosen(*memory_, pairs_, chosen, progress)});
+  if (any) add(CertifyChosen(*memory_, pairs_, chosen, progress));
 }
 
 std::vector<int> Model::ProvedFlips(std::span<const size_t> chosen, Side from,
@@ -161,14 +175,42 @@ const Certificate& Model::certificate(const Progress& progress) const {
   return proofs_->known.certificate;
 }
 
+const Strangers& Model::strangers(Side side) const { return refusals_[side]->strangers; }
+bool Model::calibrated(Side side) const { return refusals_[side]->ready; }
+
+const Calibration& Model::calibration(Side side, const Progress& progress) const {
+  Refusal& refusal = *refusals_[side];
+  if (refusal.ready) return *refusal.calibration;
+  Calibration fresh =
+      Calibrated(SpaceOf(pairs_, side), memory_->poses(), refusal.strangers, progress);
+  const std::lock_guard lock(refusal.mutex);
+  if (!refusal.ready) refusal.calibration = std::move(fresh);
+  refusal.ready = true;
+  return *refusal.calibration;
+}
+
+Model Model::WithStrangers(Side side, Strangers strangers, std::optional<Calibration> known) const {
+  const Space& space = SpaceOf(pairs_, side);
+  if (strangers.share) RequireShowable(*strangers.share, StrangersTried(space, strangers), side);
+  if (known && known->limits.size() != BudgetsOf(space).size())
+    Reject("the calibration of side {} is not one of these pairs", SideName(side));
+  Model model = *this;
+  model.refusals_[side].reset(new Refusal{std::move(strangers), std::move(known)});
+  return model;
+}
+
+Model Model::WithMemory(std::shared_ptr<const Memory> memory) const {
+  Model model(pairs_, std::move(memory), provenance_);
+  model.refusals_ = refusals_;
+  return model;
+}
+
 Model Model::WithProvenance(Provenance provenance) const {
   Model model = *this;
   model.provenance_ = std::move(provenance);
   return model;
 }
 
-Model Model::WithOwnProofs() const {
-  return proofs_->taken_on_trust ? Model(pairs_, memory_, provenance_) : *this;
-}
+Model Model::WithOwnProofs() const { return proofs_->taken_on_trust ? WithMemory(memory_) : *this; }
 
 }  // namespace robam

@@ -7,10 +7,13 @@
 #include <nlohmann/json.hpp>
 
 #include "core/reject.h"
+#include "model/stored_calibration.h"
 #include "model/stored_patterns.h"
 #include "robam/encoder.h"
 #include "robam/limits.h"
 #include "robam/model_lock.h"
+#include "search/pattern_index.h"
+#include "space/space.h"
 
 namespace robam {
 namespace {
@@ -64,8 +67,8 @@ void EncodePairs(const Model& model, Safetensors& file) {
     const auto& [bits, shape, coding, source] = pairs.patterns(side);
     std::vector<size_t> axes = shape;
     axes.insert(axes.begin(), pairs.size());
-    if (const Cells cells(coding); !cells.plain()) {
-      file.tensors[kSideKeys[side] + "_cells"] = CellsTensor(pairs.symbols(side), axes, cells);
+    if (!bits.symbols().empty()) {
+      file.tensors[kSideKeys[side] + "_cells"] = CellsTensor(bits.symbols(), axes);
     } else if (bits.size() <= kMostUnpackedBits) {
       file.tensors[kSideKeys[side]] = RawTensor("I8", axes, bits.signs().View());
     } else {
@@ -132,7 +135,22 @@ bool BelongsToMemory(std::string_view key) {
   constexpr std::string_view kOthers[] = {"a",       "b",       "a_packed",    "b_packed",
                                           "a_cells", "b_cells", "pair_weights"};
   return std::ranges::count(kOthers, key) == 0 && !key.starts_with(kHistoryPrefix) &&
-         !key.starts_with("certificate.");
+         !key.starts_with("certificate.") && !key.starts_with("calibration.");
+}
+
+// Formats 1 and 2 did not lower a radius for a moved rival, and gave every small side the paper -1.
+Model WithMovesProved(const Model& model) {
+  const Pairs& pairs = model.pairs();
+  const PoseRange poses = model.memory().poses();
+  for (const Side side : kSides) {
+    if (RangeOnSide(pairs, side, poses).shifts > 0 && pairs.width(side) <= kTextbookCells &&
+        IndexOf(pairs, side).paper() > 0) {
+      return model.WithOwnProofs();
+    }
+  }
+  Certificate certificate = model.certificate();
+  LowerForMovedRivals(certificate, pairs, poses);
+  return {pairs, model.shared_memory(), model.provenance(), std::move(certificate)};
 }
 
 class ModelDecoder {
@@ -143,10 +161,11 @@ class ModelDecoder {
     std::vector<std::string> labels = JsonAt("labels");
     Patterns a = PatternsOf(Side::kA, labels), b = PatternsOf(Side::kB, labels);
     const Pairs pairs(std::move(a), std::move(b), std::move(labels));
-    if (!file_.tensors.contains("certificate.flips_a")) {
-      return {pairs, MemoryOf(pairs), ProvenanceOf(pairs)};
-    }
-    return {pairs, MemoryOf(pairs), ProvenanceOf(pairs), CertificateOf(pairs)};
+    const std::shared_ptr<const Memory> memory = MemoryOf(pairs);
+    const Model unproved(pairs, memory, ProvenanceOf(pairs));
+    if (!file_.tensors.contains("certificate.flips_a")) return WithCalibrationIn(file_, unproved);
+    Model model(pairs, memory, unproved.provenance(), CertificateOf(pairs));
+    return JsonAt("robam_format") < 3 ? WithMovesProved(model) : WithCalibrationIn(file_, model);
   }
 
  private:
@@ -181,9 +200,9 @@ class ModelDecoder {
     constexpr size_t kMostAxes = 65;
     const std::string &key = kSideKeys[side], packed = key + "_packed";
     Patterns patterns{.coding = CodingFromJson(TextAt("coding_" + key))};
-    if (const Cells cells(patterns.coding); !cells.plain()) {
+    if (const Cells cells(patterns.coding); cells.has_symbols()) {
       const Tensor& tensor = TensorAt(key + "_cells", 2, kMostAxes);
-      patterns.bits = SpellCellsTensor(tensor, cells, key + "_cells");
+      patterns.bits = PatternsInCellsTensor(tensor, cells, key + "_cells");
       patterns.shape.assign(tensor.shape.begin() + 1, tensor.shape.end());
     } else if (file_.tensors.contains(packed)) {
       double width = 1;
@@ -322,6 +341,7 @@ Safetensors EncodeModel(const Model& model) {
   EncodeMemory(model.memory(), file);
   EncodeProvenance(model.provenance(), file);
   if (model.certified()) EncodeCertificate(model.certificate(), file);
+  EncodeCalibration(model, file);
   file.metadata["checksum"] = ModelChecksum(file);
   return file;
 }
@@ -356,6 +376,9 @@ Model DecodeModel(const Safetensors& contents, std::string_view name) {
 
 void SaveModel(const Model& model, const std::filesystem::path& path, const Progress& progress) {
   if (!model.certified_only_on_request()) model.certificate(progress);
+  for (const Side side : DamagedSides(model.pairs())) {
+    if (!model.provenance().summary.interrupted) model.calibration(side, progress);
+  }
   const ModelLock lock(path);
   WriteSafetensors(EncodeModel(model), path);
 }

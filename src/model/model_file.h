@@ -8,7 +8,7 @@
 
 namespace robam {
 
-inline constexpr int kModelFormatVersion = 2;
+inline constexpr int kModelFormatVersion = 3;
 
 // Over every tensor and all the metadata but the checksum itself.
 std::string ModelChecksum(const Safetensors& contents);

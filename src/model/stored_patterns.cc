@@ -5,6 +5,7 @@
 
 #include "coding/codec.h"
 #include "core/reject.h"
+#include "core/visit_numbers.h"
 #include "kernels/bits/hamming.h"
 #include "robam/limits.h"
 
@@ -46,22 +47,29 @@ PatternBits UnpackPatterns(const Tensor& packed, size_t width, const std::string
   return {std::move(words), width};
 }
 
-Tensor CellsTensor(const Matrix<uint16_t>& symbols, Shape axes, const Cells& cells) {
-  return Tensor::Of(cells.symbols() <= 256 ? "U8" : "U16", std::move(axes),
-                    std::vector<double>(symbols.values().begin(), symbols.values().end()));
+Tensor CellsTensor(const SymbolTable& symbols, Shape axes) {
+  const std::span<const std::byte> bytes = symbols.bytes().values();
+  return {
+      fmt::format("U{}", 8 * symbols.type().bytes), std::move(axes), {bytes.begin(), bytes.end()}};
 }
 
-Matrix<int8_t> SpellCellsTensor(const Tensor& tensor, const Cells& cells, const std::string& name) {
+PatternBits PatternsInCellsTensor(const Tensor& tensor, const Cells& cells,
+                                  const std::string& name) {
   if ((tensor.dtype != "U8" && tensor.dtype != "U16") || tensor.bytes.empty())
     Reject("tensor {} holds no U8 or U16 symbols", name);
-  const std::vector<double> symbols = tensor.Values();
-  if (std::ranges::max(symbols) >= cells.symbols())
-    Reject("tensor {} holds a symbol that its coding lacks", name);
-  Matrix<int8_t> bits =
-      RoomForCells(tensor.shape[0], symbols.size() / tensor.shape[0], cells, "tensor " + name);
-  for (size_t k = 0; k < symbols.size(); ++k)
-    cells.Spell(symbols[k], bits.values().subspan(k * cells.bits(), cells.bits()));
-  return bits;
+  const ElementType type{'u', tensor.dtype == "U8" ? 1U : 2U};
+  const size_t row_bytes = tensor.bytes.size() / tensor.shape[0];
+  SymbolTable table =
+      RoomForCells(tensor.shape[0], row_bytes / type.bytes, cells, "tensor " + name);
+  for (size_t row = 0; row < table.rows(); ++row) {
+    const Numbers symbols{type, &tensor.bytes[row * row_bytes], table.cols()};
+    if (VisitNumbers(symbols, [](auto all) -> double { return std::ranges::max(all); }) >=
+        cells.symbols()) {
+      Reject("tensor {} holds a symbol that its coding lacks", name);
+    }
+    table.SetRow(row, symbols);
+  }
+  return {std::move(table), cells};
 }
 
 }  // namespace robam

@@ -19,7 +19,8 @@ PatternBits UnpackPatterns(const Tensor& packed, size_t width, const std::string
 
 // Grey levels and characters are kept as their symbols, and not as bits: U8 if that holds them all,
 // or else U16.
-Tensor CellsTensor(const Matrix<uint16_t>& symbols, Shape axes, const Cells& cells);
-Matrix<int8_t> SpellCellsTensor(const Tensor& tensor, const Cells& cells, const std::string& name);
+Tensor CellsTensor(const SymbolTable& symbols, Shape axes);
+PatternBits PatternsInCellsTensor(const Tensor& tensor, const Cells& cells,
+                                  const std::string& name);
 
 }  // namespace robam

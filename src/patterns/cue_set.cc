@@ -1,148 +1,234 @@
 #include "robam/cue_set.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <cmath>
 
-#include "coding/codec.h"
+#include "core/reject.h"
 #include "kernels/bits/bit_counts.h"
 #include "kernels/bits/hamming.h"
 #include "kernels/large_matrix.h"
+#include "kernels/passes/row_passes.h"
 #include "robam/limits.h"
 
 namespace robam {
 namespace {
 
-// Packs cues in their order, for as long as they are crisp.
+// Packs cues in their order, for as long as they hold only -1, 0 and +1.
 class CuePacker {
  public:
   CuePacker(size_t count, size_t width)
-      : width_(width), cues_{{count, kernels::WordsFor(width)}}, known_(kernels::WordsFor(width)) {}
+      : positive(count, kernels::WordsFor(width)), width_(width), marks_(positive.cols()) {}
 
   bool Add(const Numbers& cue) {
-    const auto pack = [&]<typename T>(const T* values) {
-      return kernels::PackTernary(std::span(values, width_), cues_.positive.Row(next_), known_);
-    };
-    if (!(cue.type.bytes == 1 ? pack(static_cast<const int8_t*>(cue.data))
-                              : pack(static_cast<const float*>(cue.data))))
-      return false;
-    if (cues_.known.empty() && kernels::CountOnes(known_) < static_cast<int64_t>(width_)) {
-      cues_.known = {cues_.positive.rows(), known_.size()};
+    if (!Pack(cue)) return false;
+    if (known.empty() && kernels::CountOnes(marks_) < static_cast<int64_t>(width_)) {
+      known = {positive.rows(), marks_.size()};
       const std::vector<uint64_t> all = kernels::AllKnown(width_);
-      for (size_t row = 0; row < next_; ++row) std::ranges::copy(all, &cues_.known(row, 0));
+      for (size_t row = 0; row < next_; ++row) std::ranges::copy(all, &known(row, 0));
     }
-    if (!cues_.known.empty()) std::ranges::copy(known_, &cues_.known(next_, 0));
+    if (!known.empty()) std::ranges::copy(marks_, &known(next_, 0));
     ++next_;
     return true;
   }
 
-  CrispCues Take() { return std::move(cues_); }
+  Matrix<uint64_t> positive, known;
 
  private:
+  bool Pack(const Numbers& cue) {
+    const auto pack = [&]<typename T>(const T* values) {
+      return kernels::PackTernary(std::span(values, width_), positive.Row(next_), marks_);
+    };
+    if (cue.type == ElementType::Of<int8_t>()) return pack(static_cast<const int8_t*>(cue.data));
+    if (cue.type == ElementType::Of<float>() && pack(static_cast<const float*>(cue.data)))
+      return true;
+    floats_.resize(width_);
+    cue.CopyAs(ElementType::Of<float>(), floats_.data());
+    for (float& value : floats_) value = std::isnan(value) ? 0 : value;
+    return pack(floats_.data());
+  }
+
   size_t width_, next_ = 0;
-  CrispCues cues_;
-  std::vector<uint64_t> known_;
+  std::vector<uint64_t> marks_;
+  std::vector<float> floats_;
 };
 
-void UnpackCue(const CrispCues& cues, size_t cue, std::span<float> bits) {
-  std::vector<int8_t> signs(bits.size()), known(bits.size(), 1);
-  kernels::UnpackSigns(cues.positive.Row(cue), signs);
-  if (!cues.known.empty()) kernels::UnpackSigns(cues.known.Row(cue), known);
-  std::ranges::transform(signs, known, bits.begin(),
-                         [](int8_t sign, int8_t sure) -> int8_t { return sure > 0 ? sign : 0; });
+void RequireRoomForCues(size_t count, double bytes_each) {
+  constexpr double kNeverRefused = 1 << 20;
+  if (count * bytes_each > kNeverRefused)
+    RequireMemory(count * bytes_each, fmt::format("a batch of {} cues", count));
+}
+
+Matrix<float> FloatRows(size_t count, size_t width, const std::function<Numbers(size_t)>& row_at) {
+  RequireRoomForCues(count, 4.0 * width);
+  Matrix<float> rows = kernels::LargeMatrix<float>(count, width);
+  for (size_t row = 0; row < count; ++row)
+    row_at(row).CopyAs(ElementType::Of<float>(), &rows(row, 0));
+  return rows;
 }
 
 }  // namespace
 
-// One of the three.
-struct CueSet::Held {
-  Cells cells;
-  CrispCues crisp;
-  Matrix<float> floats, symbols;
-};
+CueSet::CueSet(size_t count, size_t width, const std::function<Numbers(size_t)>& row_at)
+    : size_(count), width_(width) {
+  if (empty()) return;
+  RequireRoomForCues(count, 16.0 * kernels::WordsFor(width));
+  CuePacker packer(count, width);
+  size_t packed = 0;
+  while (packed < count && packer.Add(row_at(packed))) ++packed;
+  if (packed == count) {
+    HoldPacked(std::move(packer.positive), std::move(packer.known));
+    return;
+  }
+  RequireRoomForCues(count, 4.0 * width);
+  const auto held = std::make_shared<std::pair<Matrix<float>, std::vector<double>>>(
+      kernels::LargeMatrix<float>(count, width), count);
+  auto& [values, excess] = *held;
+  std::vector<float> clamped(width);
+  for (size_t row = 0; row < count; ++row) {
+    row_at(row).CopyAs(ElementType::Of<float>(), &values(row, 0));
+    excess[row] = kernels::CleanCue(values.Row(row), kMaxCueValue, values.Row(row), clamped);
+  }
+  values_ = values.View();
+  excess_ = excess;
+  held_ = held;
+}
 
-CueSet::CueSet(MatrixView<const float> values)
-    : size_(values.rows()), width_(values.cols()), values_(values) {}
+CueSet::CueSet(Matrix<uint64_t> positive, size_t width, Matrix<uint64_t> known)
+    : size_(positive.rows()), width_(width) {
+  const std::vector<uint64_t> all = kernels::AllKnown(width);
+  if (positive.cols() != all.size() ||
+      (!known.empty() && (known.rows() != size_ || known.cols() != all.size()))) {
+    Reject("packed cues of {} bits take {} words each, and so do their marks", width, all.size());
+  }
+  for (size_t row = 0; row < size_; ++row) {
+    for (size_t k = 0; k < all.size(); ++k)
+      positive(row, k) &= known.empty() ? all[k] : known(row, k) &= all[k];
+  }
+  HoldPacked(std::move(positive), std::move(known));
+}
+
+CueSet::CueSet(Matrix<float> symbols, const Cells& cells) {
+  if (!cells.has_symbols()) {
+    *this = symbols;
+    return;
+  }
+  size_ = symbols.rows();
+  width_ = symbols.cols() * cells.bits();
+  cells_ = cells;
+  cells.KeepInRange(symbols.values());
+  HoldValues(std::move(symbols));
+}
+
+CueSet::CueSet(const PatternBits& patterns) {
+  const SymbolTable& symbols = patterns.symbols();
+  const auto row_at = [&](size_t row) { return symbols.Row(row); };
+  *this = symbols.empty()
+              ? CueSet(patterns.words(), patterns.cols())
+              : CueSet(FloatRows(symbols.rows(), symbols.cols(), row_at), *patterns.cells());
+}
 
 CueSet::CueSet(const Source& cues, const Cells& cells, size_t first, size_t count,
-               const Progress& progress)
-    : size_(count), width_(cues.width()) {
-  const auto held = std::make_shared<Held>(Held{cells});
-  held_ = held;
-  const auto require = [&](double bytes_each) {
-    if (count > 1) RequireMemory(bytes_each * count, fmt::format("a batch of {} cues", count));
-  };
-  const auto cue_at = [&](size_t row) {
+               const Progress& progress) {
+  const auto row_at = [&](size_t row) {
     if (row % 256 == 255 || cues.folder) progress.Step("reading cues", row, count);
     return cues.numbers(first + row);
   };
-  if (!cells.plain()) {
-    require(4.0 * width_ / cells.bits());
-    held->symbols = {count, width_ / cells.bits()};
-    for (size_t row = 0; row < count; ++row)
-      std::ranges::copy(ReadCells(cells, cue_at(row)), &held->symbols(row, 0));
-    return;
-  }
-  require(16.0 * kernels::WordsFor(width_));
-  CuePacker packer(count, width_);
-  size_t packed = 0;
-  while (packed < count && packer.Add(cue_at(packed))) ++packed;
-  CrispCues crisp = packer.Take();
-  if (packed == count) {
-    held->crisp = std::move(crisp);
-    return;
-  }
-  require(4.0 * width_);
-  values_ = held->floats = kernels::LargeMatrix<float>(count, width_);
-  for (size_t row = 0; row < packed; ++row) UnpackCue(crisp, row, held->floats.Row(row));
-  for (size_t row = packed; row < count; ++row)
-    cue_at(row).CopyAs(ElementType::Of<float>(), &held->floats(row, 0));
+  *this = cues.symbols ? CueSet(FloatRows(count, cues.width(), row_at), cells)
+                       : CueSet(count, cues.width(), row_at);
 }
 
-void CueSet::CopyCue(size_t cue, std::span<float> bits) const {
-  if (!values_.empty()) {
-    std::copy_n(&values_(cue, 0), width_, bits.data());
-  } else if (held_->symbols.empty()) {
-    UnpackCue(held_->crisp, cue, bits);
-  } else {
-    const size_t each = held_->cells.bits();
-    for (size_t k = 0; k < held_->symbols.cols(); ++k)
-      held_->cells.Spell(held_->symbols(cue, k), bits.subspan(k * each, each));
-  }
+void CueSet::HoldPacked(Matrix<uint64_t> positive, Matrix<uint64_t> known) {
+  const auto held = std::make_shared<const std::pair<Matrix<uint64_t>, Matrix<uint64_t>>>(
+      std::move(positive), std::move(known));
+  positive_ = held->first;
+  known_ = held->second;
+  held_ = held;
 }
 
-MatrixView<const float> CueSet::Floats(std::span<const size_t> cues, Matrix<float>& room) const {
-  if (empty() || cues.empty()) return {};
-  if (!values_.empty() && cues.back() - cues.front() + 1 == cues.size())
-    return values_.Rows(cues.front(), cues.size());
-  room = {cues.size(), width_};
-  for (size_t row = 0; row < cues.size(); ++row) CopyCue(cues[row], room.Row(row));
+void CueSet::HoldValues(Matrix<float> values) {
+  const auto held = std::make_shared<const Matrix<float>>(std::move(values));
+  values_ = *held;
+  held_ = held;
+}
+
+CueSet CueSet::Rows(size_t first, size_t count) const {
+  if (empty()) return {};
+  CueSet some = *this;
+  some.size_ = count;
+  if (!positive_.empty()) some.positive_ = positive_.Rows(first, count);
+  if (!known_.empty()) some.known_ = known_.Rows(first, count);
+  if (!values_.empty()) some.values_ = values_.Rows(first, count);
+  if (!excess_.empty()) some.excess_ = excess_.subspan(first, count);
+  return some;
+}
+
+CueSet CueSet::Selected(std::span<const size_t> rows) const {
+  if (empty() || rows.empty()) return {};
+  if (packed()) {
+    return {Matrix<uint64_t>::FromRows(positive_, rows), width_,
+            known_.empty() ? Matrix<uint64_t>() : Matrix<uint64_t>::FromRows(known_, rows)};
+  }
+  if (cells_) return {Matrix<float>::FromRows(values_, rows), *cells_};
+  return {rows.size(), width_, [&](size_t row) { return Numbers::In(values_.Row(rows[row])); }};
+}
+
+double CueSet::KnownShare(size_t cue) const {
+  if (packed()) return known_.empty() ? 1 : 1.0 * kernels::CountOnes(known_.Row(cue)) / width_;
+  size_t unknown = 0;
+  for (const float value : values_.Row(cue)) unknown += cells_ ? std::isnan(value) : value == 0;
+  return 1 - 1.0 * unknown / values_.cols();
+}
+
+bool CueSet::IsUniform(size_t cue) const {
+  if (packed()) {
+    const int64_t ones = kernels::CountOnes(positive_.Row(cue));
+    return ones == 0 || ones == std::lround(KnownShare(cue) * width_);
+  }
+  const auto is_known = [&](float value) { return cells_ ? !std::isnan(value) : value != 0; };
+  const auto row = values_.Row(cue);
+  const auto first = std::ranges::find_if(row, is_known);
+  return std::all_of(first, row.end(), [&](float x) { return x == *first || !is_known(x); });
+}
+
+void CueSet::RequireFit(Side side, size_t width) const {
+  if (size_ > 0 && width_ != width) {
+    Reject("the cues for side {} have {} bits, but its patterns have {}. Give one cue a row",
+           SideName(side), width_, width);
+  }
+  const auto bad = std::ranges::find_if(excess_, [](double sum) { return !std::isfinite(sum); });
+  if (bad == excess_.end()) return;
+  const auto cue = values_.Row(bad - excess_.begin());
+  const auto value = std::ranges::find_if(cue, [](float x) { return std::abs(x) > kMaxCueValue; });
+  Reject(
+      "value {} of cue {} for side {} is {}, but cues must lie within +-{:g}. Use 0 or NaN for "
+      "an unknown bit",
+      value - cue.begin(), bad - excess_.begin(), SideName(side), *value, kMaxCueValue);
+}
+
+void CueSet::CopyBits(size_t cue, std::span<float> bits) const {
+  if (cells_) return cells_->SpellRow(Numbers::In(values_.Row(cue)), bits);
+  if (!packed()) return static_cast<void>(std::ranges::copy(values_.Row(cue), bits.begin()));
+  std::vector<int8_t> signs(width_), known(known_.empty() ? 0 : width_);
+  kernels::UnpackSigns(positive_.Row(cue), signs);
+  if (!known.empty()) kernels::UnpackSigns(known_.Row(cue), known);
+  for (size_t k = 0; k < known.size(); ++k) signs[k] = known[k] > 0 ? signs[k] : int8_t{0};
+  kernels::Widen(signs, bits);
+}
+
+MatrixView<const float> CueSet::Floats(Matrix<float>& room) const {
+  if (empty() || (!packed() && !cells_)) return values_;
+  RequireRoomForCues(size_, 4.0 * width_);
+  room = kernels::LargeMatrix<float>(size_, width_);
+  for (size_t cue = 0; cue < size_; ++cue) CopyBits(cue, room.Row(cue));
   return room.View();
 }
 
-std::optional<CrispCues> CueSet::Crisp(size_t first, size_t count) const {
-  if (held_ && !held_->crisp.positive.empty()) {
-    const auto some = [&](const Matrix<uint64_t>& all) -> Matrix<uint64_t> {
-      if (all.empty()) return {};
-      const uint64_t* begin = &all(first, 0);
-      return {count, all.cols(), std::vector(begin, begin + count * all.cols())};
-    };
-    return CrispCues{some(held_->crisp.positive), some(held_->crisp.known)};
-  }
-  CuePacker packer(count, width_);
-  Matrix<float> room;
-  for (size_t cue = first; cue < first + count; ++cue) {
-    if (!packer.Add(Numbers::In(Floats({&cue, 1}, room).Row(0)))) return std::nullopt;
-  }
-  return packer.Take();
-}
-
 Matrix<float> CueSet::CellValues(const Cells& cells) const {
-  if (!cells.plain()) return values_.empty() ? held_->symbols : cells.ReadRows(values_);
-  RequireMemory(4.0 * size_ * width_, fmt::format("a batch of {} cues", size_));
-  Matrix<float> values = kernels::LargeMatrix<float>(size_, width_);
-  for (size_t cue = 0; cue < size_; ++cue) CopyCue(cue, values.Row(cue));
-  return values;
+  if (cells_) return Matrix<float>::From(values_);
+  Matrix<float> room;
+  const MatrixView<const float> bits = Floats(room);
+  if (cells.has_symbols()) return cells.ReadRows(bits);
+  return room.empty() ? Matrix<float>::From(bits) : room;
 }
 
 }  // namespace robam

@@ -1,35 +1,23 @@
 #include "robam/pairs.h"
 
 #include <algorithm>
+#include <atomic>
 #include <map>
+#include <mutex>
 #include <numeric>
 
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
+#include "patterns/derived.h"
+#include "patterns/pattern_keys.h"
 #include "robam/cells.h"
 #include "robam/limits.h"
-#include "search/pattern_index.h"
 
 namespace robam {
 namespace {
 
-Matrix<uint16_t> SymbolsOfCells(const Patterns& patterns, const Cells& cells) {
-  Matrix<uint16_t> symbols(patterns.bits.rows(), patterns.bits.cols() / cells.bits());
-  const std::span<const int8_t> signs = patterns.bits.signs().values();
-  for (size_t k = 0; k < symbols.size(); ++k) {
-    const int symbol = cells.SymbolOf(signs.subspan(k * cells.bits(), cells.bits()));
-    if (symbol < 0) {
-      Reject("{}: the bits of {} {} of pattern {} are not a code. Make them with an Encoder",
-             patterns.source, cells.name(), k % symbols.cols(), k / symbols.cols());
-    }
-    symbols.data()[k] = symbol;
-  }
-  return symbols;
-}
-
-// Returns what Pairs::symbols() does.
-Matrix<uint16_t> CheckPatterns(Patterns& patterns, Side side) {
+void CheckPatterns(Patterns& patterns, Side side) {
   if (patterns.source.empty()) patterns.source = fmt::format("side {}", SideName(side));
   const PatternBits& bits = patterns.bits;
   if (bits.empty()) Reject("{} holds no patterns. Give at least one", patterns.source);
@@ -42,21 +30,16 @@ Matrix<uint16_t> CheckPatterns(Patterns& patterns, Side side) {
   if (patterns.shape.empty()) patterns.shape = {bits.cols() / cells.bits()};
   double size = cells.bits();
   for (const size_t axis : patterns.shape) size *= axis;
-  if (size != bits.cols() || (!cells.ordered() && patterns.shape.size() > 1)) {
+  if (size != bits.cols() || !cells.Allows(patterns.shape)) {
     Reject("{} has {} bits a pattern, which do not make the shape {}", patterns.source, bits.cols(),
            ShapeText(patterns.shape));
   }
-  if (!cells.plain()) return SymbolsOfCells(patterns, cells);
-  if (const auto at = bits.FirstBadSign()) {
-    Reject("{}: bit {} of pattern {} is {}, but stored bits must be -1 or +1", patterns.source,
-           *at % bits.cols(), *at / bits.cols(), bits.signs().data()[*at]);
-  }
-  return {};
+  patterns.bits = bits.KeptAs(cells, patterns.source);
 }
 
 [[noreturn]] void RejectTwoPartners(const Pairs& pairs, Side side) {
   constexpr size_t kMostNamed = 2000;
-  const PatternIndex& far = IndexOf(pairs, Opposite(side));
+  const PatternKeys& far = KeysOf(pairs, Opposite(side));
   std::vector<std::string> sets;
   size_t seen = 0;
   for (const std::vector<size_t>& equal : Duplicates(pairs, side)) {
@@ -91,16 +74,23 @@ std::string ShapeText(const Shape& shape) {
 struct Pairs::Data {
   PerSide<Patterns> patterns;
   std::vector<std::string> labels;
-  PerSide<Matrix<uint16_t>> symbols;
-  PerSide<PatternIndex> index{PatternIndex(patterns.a.bits), PatternIndex(patterns.b.bits)};
+  PerSide<PatternKeys> keys{PatternKeys(patterns.a.bits), PatternKeys(patterns.b.bits)};
   std::vector<uint32_t> groups;
   std::vector<uint32_t> next_member;  // Links each group in rising order; 0 ends the list.
   size_t group_count = 0;
   bool many_to_one = false;
+
+  struct Kept {
+    std::mutex mutex;
+    std::shared_ptr<const void> held;
+    std::atomic<const void*> ready = nullptr;
+  };
+  mutable PerSide<Kept[static_cast<size_t>(Derived::kCount)]> derived;
 };
 
 Pairs::Pairs(Patterns a, Patterns b, std::vector<std::string> labels) {
-  PerSide<Matrix<uint16_t>> symbols{CheckPatterns(a, Side::kA), CheckPatterns(b, Side::kB)};
+  CheckPatterns(a, Side::kA);
+  CheckPatterns(b, Side::kB);
   const size_t count = a.bits.rows();
   if (b.bits.rows() != count) {
     Reject(
@@ -111,16 +101,15 @@ Pairs::Pairs(Patterns a, Patterns b, std::vector<std::string> labels) {
   if (!labels.empty() && labels.size() != count) {
     Reject("there are {} labels for {} pairs. Give one each, or none", labels.size(), count);
   }
-  // An index cannot move, so the data is built in place.
-  const std::shared_ptr<Data> data(
-      new Data{{std::move(a), std::move(b)}, std::move(labels), std::move(symbols)});
+  // Keys cannot move, so the data is built in place.
+  const std::shared_ptr<Data> data(new Data{{std::move(a), std::move(b)}, std::move(labels)});
   data_ = data;
 
   data->groups.resize(count);
   data->next_member.resize(count);
   std::vector<uint32_t> last_member(count);
   for (size_t pair = 0; pair < count; ++pair) {
-    const size_t same_a = data->index.a.FirstEqual(pair), same_b = data->index.b.FirstEqual(pair);
+    const size_t same_a = data->keys.a.FirstEqual(pair), same_b = data->keys.b.FirstEqual(pair);
     data->groups[pair] = same_b;
     if (data->groups[same_a] != same_b) RejectTwoPartners(*this, Side::kA);
     if (same_a != same_b) {
@@ -136,12 +125,23 @@ Pairs::Pairs(Patterns a, Patterns b, std::vector<std::string> labels) {
 }
 
 const Patterns& Pairs::patterns(Side side) const { return data_->patterns[side]; }
-const Matrix<uint16_t>& Pairs::symbols(Side side) const { return data_->symbols[side]; }
 const std::vector<std::string>& Pairs::labels() const { return data_->labels; }
 std::span<const uint32_t> Pairs::groups() const { return data_->groups; }
 size_t Pairs::group_count() const { return data_->group_count; }
 bool Pairs::many_to_one() const { return data_->many_to_one; }
-const PatternIndex& IndexOf(const Pairs& pairs, Side side) { return pairs.data_->index[side]; }
+const PatternKeys& KeysOf(const Pairs& pairs, Side side) { return pairs.data_->keys[side]; }
+
+const void* DerivedFrom(const Pairs& pairs, Side side, Derived kind, DerivedMaker make) {
+  Pairs::Data::Kept& kept = pairs.data_->derived[side][static_cast<size_t>(kind)];
+  if (const void* ready = kept.ready) return ready;
+  const std::lock_guard lock(kept.mutex);
+  if (!kept.held) {
+    Pairs unowning = pairs;
+    unowning.data_ = {std::shared_ptr<void>(), pairs.data_.get()};
+    kept.held = make(unowning, side);
+  }
+  return kept.ready = kept.held.get();
+}
 
 std::string Pairs::Label(size_t pair) const {
   return data_->labels.empty() ? std::to_string(pair) : data_->labels[pair];
@@ -156,7 +156,7 @@ std::vector<size_t> Pairs::Members(size_t pair) const {
 std::vector<std::vector<size_t>> Duplicates(const Pairs& pairs, Side side) {
   std::map<size_t, std::vector<size_t>> by_first;
   for (size_t pair = 0; pair < pairs.size(); ++pair) {
-    const size_t first = IndexOf(pairs, side).FirstEqual(pair);
+    const size_t first = KeysOf(pairs, side).FirstEqual(pair);
     if (first != pair) by_first.try_emplace(first, 1, first).first->second.push_back(pair);
   }
   std::vector<std::vector<size_t>> sets;

@@ -1,286 +1,254 @@
 #include "recall/diagnosis.h"
 
 #include <algorithm>
-#include <climits>
 
-#include "kernels/passes/row_passes.h"
-#include "recall/cell_cues.h"
-#include "recall/cue_distances.h"
-#include "recall/damage_structure.h"
-#include "recall/explain.h"
-#include "recall/radius.h"
-#include "recall/resemblance.h"
+#include "model/strangers.h"
 #include "recall/rounds.h"
-#include "robam/cells.h"
-#include "search/pattern_index.h"
+#include "search/poses.h"
+#include "verdict/cover.h"
 
 namespace robam {
 namespace {
 
-bool HasKnownBit(std::span<const float> cue) {
-  return std::ranges::any_of(cue, [](float value) { return value != 0; });
-}
-
-// The pair that both sides of a state are equal to.
-std::optional<size_t> FindPair(const Pairs& pairs, std::span<const int8_t> a,
-                               std::span<const int8_t> b) {
-  const auto pair = IndexOf(pairs, Side::kA).Find(a);
-  return pair && IndexOf(pairs, Side::kB).Find(b) == pairs.group(*pair) ? pair : std::nullopt;
-}
-
-std::vector<int8_t> Negative(std::span<const int8_t> bits) {
-  std::vector<int8_t> negative(bits.size());
-  std::ranges::transform(bits, negative.begin(), std::negate());
-  return negative;
-}
-
-// How a cue stands to a pattern, from worst to best.
-enum class Fit {
-  kChance,       // No more alike than chance would make them.
-  kAlike,        // But the damage has order.
-  kLikelyNoise,  // Another pattern or pose may yet fit better.
-  kNoise,
+// What the cue on one side says of the memory's answer.
+struct Finding {
+  bool supports = false;
+  bool by_verdict = false;  // And not only by the test against chance, or as a textbook's.
+  // Where a lookup would rather have it: if that is accepted, or else as its best guess.
+  std::optional<Opinion> repair, guess;
 };
 
-// Of one cue.
+// Of one batch.
 class Diagnosis {
  public:
-  Diagnosis(const Model& model, const RecallOptions& options, std::span<ScreenedCues> cues,
-            const Answers& answers, size_t row)
+  Diagnosis(const Model& model, const RecallOptions& options, const Answerer& answerer,
+            std::span<const SearchedCues> sides, std::span<const SideRule> rules,
+            const Outputs& outputs)
       : model_(model),
         pairs_(model.pairs()),
         options_(options),
-        cues_(cues),
-        answers_(answers),
-        row_(row),
-        result_(answers.results[row]),
-        distances_(pairs_, cues, row) {}
+        answerer_(answerer),
+        sides_(sides),
+        rules_(rules),
+        outputs_(outputs),
+        cover_{sides.front().space} {
+    if (model.certified()) cover_.flips = &model.certificate().from[cover_.space.side()].flips;
+    if (sides.size() == 1) return;
+    joint_ = JointSearch(pairs_, *sides[0].search, *sides[1].search);
+    joint_standings_ = joint_->Nearest(kWithRival);
+  }
 
   void Run() {
-    Measure(distances_, cues_, row_);
-    result_.guaranteed = options_.use_certificate && IsGuaranteed();
-    // With no rival the radius takes in every cue, so there it says nothing about a match.
-    if (!result_.guaranteed || pairs_.group_count() == 1) {
-      if (IsNegative()) {
-        Refuse(Outcome::kInverted);
-      } else if (!ExplainOrRepair()) {
-        Refuse(Outcome::kNoMatch);
-      }
-    }
-    if (result_.outcome != Outcome::kInverted && options_.max_distance &&
-        result_.distance > *options_.max_distance) {
-      Refuse(Outcome::kNoMatch);
-    }
-    if (options_.top || options_.within) {
-      result_.neighbours = distances_.Neighbours(options_.top, options_.within);
-    }
+    for (size_t row = 0; row < outputs_.results.size(); ++row) Conclude(row);
+    if (!options_.top && !options_.within) return;
+    const Wanted listed{options_.top.value_or(SIZE_MAX), options_.within.value_or(HUGE_VAL)};
+    for (size_t row = 0; const Shortlist& list : search().Nearest(listed))
+      outputs_.results[row++].neighbours.assign(list.kept().begin(), list.kept().end());
   }
 
  private:
-  std::vector<int8_t> SignsOf(Side side, size_t pair) const {
-    return pairs_.patterns(side).bits.Signs(pair);
+  const Search& search() const { return joint_ ? *joint_ : *sides_.front().search; }
+  std::span<const Neighbour> standing(size_t row) const {
+    return (joint_ ? joint_standings_ : sides_.front().standings)[row].kept();
+  }
+
+  void Conclude(size_t row) {
+    RecallResult& result = outputs_.results[row];
+    result.settled_on = result.index;
+    Measure(result, search(), row, standing(row));
+    const std::optional<double> covered = options_.use_certificate ? CoveredAt(row) : std::nullopt;
+    result.guaranteed = covered.has_value();
+    // With no rival the radius takes in every cue, so there it says nothing about a match.
+    if (!covered || pairs_.group_count() == 1) {
+      Judge(row);
+    } else if (const Calibration* calibration = rules_.front().calibration) {
+      result.doubt = calibration->Doubt(CoveredScore(*covered));
+    }
+    if (result.outcome != Outcome::kInverted && options_.max_distance &&
+        result.distance > *options_.max_distance) {
+      Refuse(row, Outcome::kNoMatch);
+    }
   }
 
   // Fills in all that follows from the answer, or from having none.
-  void Measure(CueDistances& distances, std::span<const ScreenedCues> cues, size_t row) {
-    result_.nearest = result_.index ? *result_.index : distances.Nearest();
-    result_.distance = distances.To(result_.nearest);
-    result_.runner_up = distances.NearestRival(result_.nearest);
-    if (result_.runner_up) result_.gap = distances.To(*result_.runner_up) - result_.distance;
-    result_.pose = {};
-    for (const ScreenedCues& side : cues) {
-      if (!side.patterns.moves() || result_.pose != Pose{}) continue;
-      result_.pose = side.patterns.BestFit(side.clamped.Row(row), result_.nearest).pose;
+  void Measure(RecallResult& result, const Search& search, size_t row,
+               std::span<const Neighbour> nearest) const {
+    result.nearest = result.index.value_or(nearest.front().index);
+    result.distance = result.nearest == nearest.front().index
+                          ? nearest.front().distance
+                          : search.Distance(row, result.nearest);
+    result.pose = search.PoseOf(row, result.nearest);
+    if (const std::optional<Neighbour> rival = RivalAmong(pairs_, nearest, result.nearest)) {
+      result.runner_up = rival->index;
+      result.gap = rival->distance - result.distance;
     }
-  }
-
-  void Refuse(Outcome outcome) {
-    // A state that is itself a stored pair's negative cannot be taken for an answer.
-    if (!options_.keep_refused_states && (result_.index || outcome == Outcome::kNoMatch)) {
-      answers_.other_states[row_] = {};
-    } else if (result_.index) {
-      answers_.SetStates(row_, SignsOf(Side::kA, *result_.index),
-                         SignsOf(Side::kB, *result_.index));
-    }
-    result_.outcome = outcome;
-    result_.guaranteed = false;
-    if (std::exchange(result_.index, std::nullopt)) Measure(distances_, cues_, row_);
   }
 
   // A cue within some pair's radius ends on that pair's partner, so only those pairs are tried.
-  bool IsGuaranteed() const {
-    if (!result_.index) return false;
-    if (!pairs_.many_to_one()) return IsCoveredBy(*result_.index);
-    // Few lie nearer than the runner-up, as one that covers the cue must.
-    const int farthest = result_.runner_up
-                             ? static_cast<int>(std::min(1e9, result_.distance + result_.gap + 1))
-                             : INT_MAX;
-    return std::ranges::any_of(pairs_.Members(*result_.index), [&](size_t member) {
-      return distances_.IsWithin(member, farthest) && IsCoveredBy(member);
-    });
-  }
-
-  bool IsCoveredBy(size_t pair) const {
-    const auto radius = [&](Side side) { return model_.certificate().from[side].flips[pair]; };
-    if (cues_.size() == 1) {
-      const auto is_within = [&](int flips) { return distances_.IsWithin(pair, flips); };
-      if (!IsWithinRadius(model_, cues_.front().side, pair, result_.runner_up, is_within))
-        return false;
-    } else {
-      if (!distances_.IsWithin(pair, model_.certificate().LeastFlips())) return false;
+  std::optional<double> CoveredAt(size_t row) const {
+    const RecallResult& result = outputs_.results[row];
+    if (!result.index) return std::nullopt;
+    if (!joint_) {
+      return cover_.DistanceWithin(sides_[0].cues, row, search(), {result.nearest, result.distance},
+                                   RivalAmong(pairs_, standing(row), result.nearest));
+    }
+    const Certificate& certificate = model_.certificate();
+    for (const size_t pair : pairs_.Members(*result.index)) {
       // The least flips leave labels out, so the wrong label could lie within them.
-      for (const ScreenedCues& side : cues_) {
-        const double overlap = side.patterns.BestFit(side.clamped.Row(row_), pair).overlap;
-        const double flips_allowed = radius(side.side) * Cells(pairs_, side.side).flips_per_unit();
-        if ((side.clamped.cols() - overlap) / 2 > flips_allowed) return false;
-      }
+      const auto is_within = [&](const SearchedCues& side) {
+        return side.cues.excess(row) == 0 &&
+               side.search->Distance(row, pair) <= certificate.from[side.space.side()].flips[pair];
+      };
+      const auto is_blank = [&](const SearchedCues& side) {
+        return side.space.IsBlank(side.cues, row, pair);
+      };
+      if (!std::ranges::all_of(sides_, is_within) || std::ranges::all_of(sides_, is_blank))
+        continue;
+      const double distance = joint_->Distance(row, pair);
+      if (distance <= certificate.LeastFlips()) return distance;
     }
-    // A blank page can lie within the radius of a sparse pattern, yet it says nothing.
-    return std::ranges::any_of(cues_, [&](const ScreenedCues& side) {
-      const auto cue = side.values.Row(row_);
-      return HasKnownBit(cue) && !IsBlankBeside(cue, SignsOf(side.side, pair));
-    });
+    return std::nullopt;
   }
 
-  bool IsNegative() const {
-    bool negative = false;
-    for (const ScreenedCues& side : cues_) {
-      if (!HasKnownBit(side.values.Row(row_))) continue;
-      negative = IsClearlyNegative(side.clamped.Row(row_), pairs_.patterns(side.side).bits,
-                                   side.overlaps.values.Row(row_), Cells(pairs_, side.side).bits());
-      if (!negative) break;
+  // One side that supports the answer is enough.
+  void Judge(size_t row) {
+    PerSide<Finding> findings;  // In the order of `sides_`.
+    findings.a = FindingOn(0, row);
+    if (joint_) findings.b = FindingOn(1, row);
+    const auto is_negative = [&](const SearchedCues& side) {
+      return IsClearlyNegative(side, row, model_.memory().poses());
+    };
+    const auto says_nothing = [&](const SearchedCues& side) {
+      return side.cues.KnownShare(row) == 0;
+    };
+    const bool explained = findings.a.by_verdict || findings.b.by_verdict;
+    if (!explained && std::ranges::any_of(sides_, is_negative) &&
+        std::ranges::all_of(sides_, [&](auto& side) {
+          return sides_.size() == 1 || says_nothing(side) || is_negative(side);
+        })) {
+      return Refuse(row, Outcome::kInverted);
     }
-    return negative;
+    if (findings.a.supports || findings.b.supports) return;
+    if (findings.a.repair) return Repair(row, sides_.front(), *findings.a.repair);
+    if (findings.b.repair) return Repair(row, sides_.back(), *findings.b.repair);
+    Refuse(row, Outcome::kNoMatch);
+    if (options_.keep_refused_states && findings.a.guess && !joint_)
+      outputs_.results[row].settled_on = findings.a.guess->nearest.index;
   }
 
-  // Of the cue to `nearest`. A result that is no stored pair is partly an echo of the cue, so
-  // likeness to that would show nothing.
-  Fit FitOf(const ScreenedCues& side) const {
-    std::span<const float> cue = side.values.Row(row_);
-    if (!HasKnownBit(cue)) return Fit::kChance;
-    const Cells cells(pairs_, side.side);
-    const size_t pair = result_.nearest, rival = result_.runner_up.value_or(pair);
-    if (!cells.ordered())
-      return ResemblesText(pairs_, side.side, cue, pair) ? Fit::kNoise : Fit::kChance;
-    const size_t size = cue.size() / cells.bits();
-    if (size <= kTextbookBits) return Fit::kNoise;
-    std::vector<float> unposed;
-    if (side.patterns.moves()) {
-      cue = unposed =
-          Unposed(cue, pairs_.patterns(side.side).shape, side.patterns.BestFit(cue, pair).pose);
-    }
-    const DamageStructure damage =
-        cells.plain() ? MeasureDamage(pairs_, side.side, PackedCue(cue), pair, rival)
-                      : MeasureGreyDamage(pairs_, side.side, cue, pair, rival);
-    const double candidates = 1.0 * pairs_.size() * side.patterns.pose_count();
-    // The signs nearly always settle it; real values say more.
-    if (!BeatsChance(damage.likeness, size, candidates) &&
-        !(cells.plain() && Resembles(cue, SignsOf(side.side, pair), candidates)) &&
-        !side.patterns.index().Find(cue)) {
-      return Fit::kChance;
-    }
+  Finding FindingOn(size_t which, size_t row) const {
+    const auto& [space, cues, search, standings] = sides_[which];
+    const SideRule& rule = rules_[which];
+    RecallResult& result = outputs_.results[row];
+    if (!rule.examiner) return {BeatsChance(sides_[which], row, result.nearest)};
+
+    const Evidence evidence = rule.examiner->Examine(cues, row, *search, standings[row].kept());
+    const Verdict verdict = VerdictOn(evidence, space, rule.calibration->limits);
+    result.doubt = std::fmin(result.doubt, rule.calibration->Doubt(verdict.score));
+    if (rule.textbook) return {cues.KnownShare(row) > 0};
+    const bool repairs = answerer_.Repairs(space);
+    if (!(verdict.score < rule.threshold))
+      return {.guess = repairs && verdict.guess ? std::optional(*verdict.guess) : std::nullopt};
+
+    const Opinion& best = *verdict.best;
     // A cue halfway between two patterns is explained by the two, and is rightly ambiguous.
-    const bool torn = !result_.index && result_.gap == 0 && damage.only_towards_rival;
-    if (options_.plain || torn || damage.order <= kOrderOfPlainNoise) return Fit::kNoise;
-    return damage.order <= kMostOrderOfNoise ? Fit::kLikelyNoise : Fit::kAlike;
-  }
-
-  // Then a new sample of the label is what the model is for.
-  bool SharesLabel(size_t pair) const {
-    if (!pairs_.many_to_one()) return false;
-    const std::vector<size_t> members = pairs_.Members(pair);
-    return std::ranges::any_of(members, [&](size_t member) {
-      return IndexOf(pairs_, Side::kA).FirstEqual(member) != members.front();
-    });
-  }
-
-  // Whether the cue is accepted. One side that its answer explains is enough.
-  bool ExplainOrRepair() {
-    Fit fit = Fit::kChance;
-    for (const ScreenedCues& side : cues_) fit = std::max(fit, FitOf(side));
-    if (fit == Fit::kNoise || options_.plain) return fit == Fit::kNoise;
-    const bool new_sample = fit > Fit::kChance && SharesLabel(result_.nearest);
-
-    PoseRange range = model_.memory().poses();
-    range.shifts = std::max(range.shifts, options_.max_shift.value_or(kDefaultMaxShift));
-    for (const ScreenedCues& side : cues_) {
-      const Cells cells(pairs_, side.side);
-      const bool picture = cells.grey() || HasRowsAndColumns(pairs_, side.side);
-      const bool repairs = picture && model_.memory().is_lookup();
-      if (side.values.cols() / cells.bits() <= kTextbookBits || (new_sample && !repairs)) continue;
-      if (fit == Fit::kChance && !picture) continue;
-      auto [likest, source] =
-          (cells.plain() ? Explain : ExplainGreys)(pairs_, side.side, range, side.values.Row(row_));
-      if (repairs && likest && SharesLabel(likest->pair)) source = likest;
-      if (!source) continue;
-      if (!repairs) {
-        return !result_.index || pairs_.group(*result_.index) == pairs_.group(source->pair);
-      }
-      Repair(side.side, *source);
-      return true;
+    if (best.tied) return {search->Distance(row, result.nearest) == best.nearest.distance, true};
+    if (!repairs) {
+      // A result that is no stored pair has its own outcome, which promises nothing.
+      return {!result.index || pairs_.group(*result.index) == pairs_.group(best.nearest.index),
+              true};
     }
-    return fit == Fit::kLikelyNoise || new_sample;
+    return {result.index == best.nearest.index && search->PoseOf(row, *result.index) == best.pose,
+            true, best};
   }
 
-  void Repair(Side from, Match source) {
-    result_.outcome = Outcome::kStored;
-    result_.index = source.pair;
-    result_.rounds = 1;
-    answers_.other_states[row_] = {};
+  // Of the cue to a pair. A result that is no stored pair is partly an echo of the cue, so likeness
+  // to that would show nothing.
+  bool BeatsChance(const SearchedCues& side, size_t row, size_t pair) const {
+    if (side.cues.KnownShare(row) == 0) return false;
+    const PoseRange poses = RangeOnSide(pairs_, side.space.side(), model_.memory().poses());
+    if (!poses.moves()) return side.space.BeatsChance(side.cues, row, pair, pairs_.size());
+    const Pose pose = side.search->PoseOf(row, pair);
+    return side.search->Distance(row, pair) == 0 ||
+           side.space.BeatsChance(
+               MovedBack(pairs_, side.space.side(), side.cues.Rows(row, 1), {&pose, 1}), 0, pair,
+               1.0 * pairs_.size() * PosesIn(poses).size());
+  }
+
+  void Refuse(size_t row, Outcome outcome) {
+    RecallResult& result = outputs_.results[row];
+    // A state that is itself a stored pair's negative cannot be taken for an answer.
+    if (!options_.keep_refused_states && (result.index || outcome == Outcome::kNoMatch)) {
+      outputs_.other_states[row] = {};
+      result.settled_on.reset();
+    }
+    result.outcome = outcome;
+    result.guaranteed = false;
+    if (std::exchange(result.index, std::nullopt)) Measure(result, search(), row, standing(row));
+  }
+
+  void Repair(size_t row, const SearchedCues& from, const Opinion& source) {
+    RecallResult& result = outputs_.results[row];
+    const size_t pair = source.nearest.index;
+    result.outcome = Outcome::kStored;
+    result.index = result.settled_on = pair;
+    result.rounds = 1;
+    outputs_.other_states[row] = {};
     if (options_.trace) {
-      PerSide<Matrix<float>> start;
-      start[from] = Matrix<float>::From(pairs_.bits(from).Rows(source.pair, 1));
+      Matrix<float> room;
+      States start;
+      const CueSet repaired = from.space.AsCues({&pair, 1});
+      start[from.space.side()] = repaired.Floats(room);
       SettleResult run =
-          RunRounds(model_.memory(), {start.a, start.b}, from, {.trace = true}).results[0];
-      result_.trace = std::move(run.trace);
-      result_.start = run.start;
+          RunRounds(model_.memory(), start, from.space.side(), {.trace = true}).results[0];
+      result.trace = std::move(run.trace);
+      result.start = run.start;
     }
-    std::vector<ScreenedCues> posed;
-    for (const ScreenedCues& side : cues_) {
-      posed.emplace_back(
-          side.side == from ? PosedPatterns(pairs_, from, source.pose) : side.patterns,
-          side.values.Rows(row_, 1), 0);
+    std::vector<std::unique_ptr<Search>> posed;
+    for (const SearchedCues& side : sides_) {
+      const CueSet cue = side.cues.Rows(row, 1);
+      posed.push_back(&side == &from ? side.space.SearchOf(cue, std::vector{source.pose})
+                                     : side.space.SearchOf(cue, model_.memory().poses()));
     }
-    CueDistances distances(pairs_, posed, 0);
-    Measure(distances, posed, 0);
+    if (joint_) posed.push_back(JointSearch(pairs_, *posed[0], *posed[1]));
+    Measure(result, *posed.back(), 0, posed.back()->NearestTo(0, kWithRival).kept());
   }
 
   const Model& model_;
   const Pairs& pairs_;
   const RecallOptions& options_;
-  std::span<const ScreenedCues> cues_;
-  const Answers& answers_;
-  size_t row_;
-  RecallResult& result_;
-  CueDistances distances_;
+  const Answerer& answerer_;
+  std::span<const SearchedCues> sides_;
+  std::span<const SideRule> rules_;
+  const Outputs& outputs_;
+  Cover cover_;
+  std::unique_ptr<Search> joint_;  // With cues on both sides.
+  std::vector<Shortlist> joint_standings_;
 };
 
 }  // namespace
 
-RecallResult NameState(const Pairs& pairs, Settled& settled, size_t row) {
-  SettleResult& run = settled.results[row];
-  RecallResult result{.rounds = run.rounds, .trace = std::move(run.trace), .start = run.start};
-  const auto a = settled.states.a.Row(row), b = settled.states.b.Row(row);
-  if (run.ending != Ending::kFixedPoint) {
-    result.outcome = run.ending == Ending::kCycle ? Outcome::kCycle : Outcome::kLimit;
-    return result;
-  }
-  result.index = FindPair(pairs, a, b);
-  if (result.index) {
-    result.outcome = Outcome::kStored;
-  } else if (std::ranges::count(a, 0) + std::ranges::count(b, 0) > 0) {
-    result.outcome = Outcome::kAmbiguous;
-  } else {
-    const bool inverted = FindPair(pairs, Negative(a), Negative(b)).has_value();
-    result.outcome = inverted ? Outcome::kInverted : Outcome::kSpurious;
-  }
-  return result;
+SideRule::SideRule(const Model& model, Side side, const RecallOptions& options,
+                   const Progress& progress) {
+  if (options.plain || std::ranges::count(DamagedSides(model.pairs()), side) == 0) return;
+  calibration = &model.calibration(side, progress);
+  examiner.emplace(SpaceOf(model.pairs(), side), model.memory().poses(),
+                   options.max_shift.value_or(kDefaultMaxShift),
+                   calibration->limits[kNearestView] < HUGE_VAL);
+  threshold = ThresholdOf(model, side, options.strangers, progress);
+  textbook = IsTextbook(model, side, options.strangers);
 }
 
-void Diagnose(const Model& model, const RecallOptions& options, std::span<ScreenedCues> cues,
-              const Answers& answers) {
-  for (size_t row = 0; row < answers.results.size(); ++row)
-    Diagnosis(model, options, cues, answers, row).Run();
+Wanted SideRule::wanted() const {
+  Wanted wanted = examiner ? examiner->wanted() : kWithRival;
+  wanted.farthest = true;
+  return wanted;
+}
+
+void Diagnose(const Model& model, const RecallOptions& options, const Answerer& answerer,
+              std::span<const SearchedCues> sides, std::span<const SideRule> rules,
+              const Outputs& outputs) {
+  Diagnosis(model, options, answerer, sides, rules, outputs).Run();
 }
 
 }  // namespace robam

@@ -1,39 +1,34 @@
-// Measures cues against the stored pairs, and decides whether their recall can be believed.
+// Sets what the memory made of some cues beside the pairs, the certificate and the verdict.
 #pragma once
 
-#include <algorithm>
+#include <optional>
 #include <span>
-#include <vector>
 
-#include "recall/screened_cues.h"
-#include "robam/recall.h"
+#include "recall/answerer.h"
+#include "verdict/verdict.h"
 
 namespace robam {
 
-// Where a batch's answers go.
-struct Answers {
-  std::span<RecallResult> results;
-  std::span<std::vector<int8_t>> other_states;  // As in CompactlyRecalled.
+// How the cues of one side are judged throughout a recall.
+struct SideRule {
+  // Calibrates the model if it must. Throws InputError for a share of strangers that is too small.
+  SideRule(const Model& model, Side side, const RecallOptions& options, const Progress& progress);
 
-  void Take(size_t row, RecallResult result, const Settled& run, size_t run_row) const {
-    results[row] = std::move(result);
-    if (!results[row].index) SetStates(row, run.states.a.Row(run_row), run.states.b.Row(run_row));
-  }
+  Wanted wanted() const;  // Of the search, for the standings.
 
-  void SetStates(size_t row, std::span<const int8_t> a, std::span<const int8_t> b) const {
-    other_states[row].resize(a.size() + b.size());
-    // std::ranges::copy would go byte by byte.
-    std::copy_n(b.data(), b.size(), std::copy_n(a.data(), a.size(), other_states[row].data()));
-  }
+  // Both are absent for plain recall and for labels, which have only the test against chance.
+  const Calibration* calibration = nullptr;
+  std::optional<Examiner> examiner;
+  double threshold = HUGE_VAL;
+  bool textbook = false;
 };
 
-// What one row's final state is to the pairs: `outcome` and `index`, whatever the cue was. Takes
-// over the row's `rounds` and `trace`.
-RecallResult NameState(const Pairs& pairs, Settled& settled, size_t row);
+// Completes `outputs`, which hold the answerer's results. `rules` has an entry for each of `sides`.
+void Diagnose(const Model& model, const RecallOptions& options, const Answerer& answerer,
+              std::span<const SearchedCues> sides, std::span<const SideRule> rules,
+              const Outputs& outputs);
 
-// Completes `answers`, which hold what the memory made of the rows of `cues`. There is an entry of
-// `cues` for each side that was given.
-void Diagnose(const Model& model, const RecallOptions& options, std::span<ScreenedCues> cues,
-              const Answers& answers);
+// Whether a cue is clearly the negative of a stored pattern, and none of them.
+bool IsClearlyNegative(const SearchedCues& side, size_t row, PoseRange poses);
 
 }  // namespace robam

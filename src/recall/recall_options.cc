@@ -4,7 +4,8 @@
 
 #include "core/reject.h"
 #include "recall/rounds.h"
-#include "search/pattern_index.h"
+#include "robam/calibrate.h"
+#include "space/space.h"
 
 namespace robam {
 namespace {
@@ -15,6 +16,8 @@ void CheckRecallOptions(const Pairs& pairs, const RecallOptions& options) {
     if (distance && !(*distance >= 0)) Reject("{} is {}, but must be at least 0", name, *distance);
   }
   if (options.top == 0) Reject("top is 0, but must be at least 1");
+  if (options.plain && options.strangers)
+    Reject("plain recall knows no strangers. Leave out strangers or plain");
   if (!options.max_shift) return;
   if (*options.max_shift < 0 || *options.max_shift > kMaxShift) {
     Reject("max-shift is {}, but must be from 0 to {}", *options.max_shift, kMaxShift);
@@ -24,17 +27,22 @@ void CheckRecallOptions(const Pairs& pairs, const RecallOptions& options) {
     Reject(
         "max-shift needs a side with rows and columns and over {} bits, but the sides are {} and "
         "{}. Leave it out, or train on pictures or with --size",
-        kTextbookBits, ShapeText(pairs.patterns(Side::kA).shape),
+        kTextbookCells, ShapeText(pairs.patterns(Side::kA).shape),
         ShapeText(pairs.patterns(Side::kB).shape));
   }
 }
 
 }  // namespace
 
-size_t CheckRecall(const Model& model, const PerSide<CueSet>& cues, const RecallOptions& options) {
-  const Cues shapes{{nullptr, cues.a.size(), cues.a.width()},
-                    {nullptr, cues.b.size(), cues.b.width()}};
-  const size_t count = CheckSettling(model.memory(), shapes, options.max_rounds);
+RecallOptions WithoutRefusal(RecallOptions options) {
+  options.plain = true;
+  options.max_shift.reset();
+  options.strangers.reset();
+  return options;
+}
+
+size_t CheckRecall(const Model& model, const Cues& cues, const RecallOptions& options) {
+  const size_t count = CheckSettling(model.memory(), cues, options.max_rounds);
   CheckRecallOptions(model.pairs(), options);
   return count;
 }
@@ -49,6 +57,7 @@ std::vector<OptionSpec> WithAnswerOptions(std::vector<OptionSpec> others) {
         .help = "what a bit does when its field is zero",
         .default_value = "keep",
         .choices = {"keep", "plus", "minus"}},
+       StrangersOption(),
        {"max-distance", OptionType::kReal,
         "call a cue no-match if it is more bits than this from its answer", "", 0},
        {"max-shift", OptionType::kInteger,
@@ -78,6 +87,7 @@ RecallOptions RecallOptionsIn(const Options& given) {
                         .trace = given.Flag("trace"),
                         .plain = given.Flag("plain")};
   if (given.Has("max-distance")) options.max_distance = given.Real("max-distance");
+  if (given.Has("strangers")) options.strangers = given.Real("strangers");
   if (given.Has("max-shift")) options.max_shift = given.Integer("max-shift");
   if (given.Has("top")) options.top = given.Integer("top");
   if (given.Has("within")) options.within = given.Real("within");

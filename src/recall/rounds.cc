@@ -20,7 +20,7 @@ size_t HashOf(std::span<const int8_t> bits) {
 
 class Settler {
  public:
-  Settler(const Memory& memory, const Cues& start, size_t rows, const SettleOptions& options,
+  Settler(const Memory& memory, const States& start, size_t rows, const SettleOptions& options,
           const KnownPass& known_pass)
       : memory_(memory),
         start_(start),
@@ -117,7 +117,7 @@ class Settler {
   }
 
   const Memory& memory_;
-  const Cues& start_;
+  const States& start_;
   const SettleOptions& options_;
   const KnownPass& known_pass_;
   PerSide<SideStates> states_;
@@ -131,25 +131,20 @@ class Settler {
 
 size_t CheckSettling(const Memory& memory, const Cues& cues, int max_rounds) {
   if (max_rounds < 1) Reject("rounds is {}, but must be at least 1", max_rounds);
-  for (const Side side : kSides) {
-    if (cues[side].rows() > 0 && cues[side].cols() != memory.width(side)) {
-      Reject("the cues for side {} have {} bits, but its patterns have {}. Give one cue a row",
-             SideName(side), cues[side].cols(), memory.width(side));
-    }
-  }
-  if (cues.a.rows() > 0 && cues.b.rows() > 0 && cues.a.rows() != cues.b.rows()) {
+  for (const Side side : kSides) cues[side].RequireFit(side, memory.width(side));
+  if (cues.a.size() > 0 && cues.b.size() > 0 && cues.a.size() != cues.b.size()) {
     Reject("there are {} cues for side A but {} for side B. Give the same number of each",
-           cues.a.rows(), cues.b.rows());
+           cues.a.size(), cues.b.size());
   }
-  return std::max(cues.a.rows(), cues.b.rows());
+  return std::max(cues.a.size(), cues.b.size());
 }
 
-Settled RunRounds(const Memory& memory, const Cues& start, Side first, const SettleOptions& options,
-                  const KnownPass& known_pass) {
+Settled RunRounds(const Memory& memory, const States& start, Side first,
+                  const SettleOptions& options, const KnownPass& known_pass) {
   return Settler(memory, start, start[first].rows(), options, known_pass).Run(first);
 }
 
-double DistanceMoved(const Cues& cues, const Settled& run, size_t row) {
+double DistanceMoved(const States& cues, const Settled& run, size_t row) {
   double sum = 0;
   for (const Side side : kSides) {
     sum += kernels::LaneSum(cues[side].cols(), [&](size_t k) {

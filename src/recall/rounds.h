@@ -9,6 +9,9 @@
 
 namespace robam {
 
+// A value for each bit of each row, with no NaN. A side may be empty.
+using States = PerSide<MatrixView<const float>>;
+
 // Returns the number of cues. Throws InputError if they or the rounds do not suit.
 size_t CheckSettling(const Memory& memory, const Cues& cues, int max_rounds);
 
@@ -18,10 +21,10 @@ using KnownPass = std::function<std::span<const int8_t>(
 
 // Updates each row of `start`, beginning with a pass from side `first`, until it stops changing.
 // The far side may be empty, for unknown.
-Settled RunRounds(const Memory& memory, const Cues& start, Side first, const SettleOptions& options,
-                  const KnownPass& known_pass = {});
+Settled RunRounds(const Memory& memory, const States& start, Side first,
+                  const SettleOptions& options, const KnownPass& known_pass = {});
 
 // sum |cue - final state| over both sides of one row.
-double DistanceMoved(const Cues& cues, const Settled& run, size_t row);
+double DistanceMoved(const States& cues, const Settled& run, size_t row);
 
 }  // namespace robam

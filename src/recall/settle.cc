@@ -7,25 +7,15 @@
 #include "core/reject.h"
 #include "kernels/threads/parallel.h"
 #include "recall/rounds.h"
-#include "recall/screened_cues.h"
 #include "robam/limits.h"
 
 namespace robam {
 namespace {
 
-// The states that rows [begin, end) start from. A side without cues stays empty.
-PerSide<Matrix<float>> StartingStates(const Memory& memory, const Cues& cues, size_t begin,
-                                      size_t end) {
-  PerSide<Matrix<float>> start;
-  for (const Side side : kSides) {
-    if (cues[side].empty()) continue;
-    start[side] = {end - begin, memory.width(side)};
-    std::vector<float> clamped(memory.width(side));
-    for (size_t row = begin; row < end; ++row) {
-      CleanCue(side, row, cues[side].Row(row), start[side].Row(row - begin), clamped);
-    }
-  }
-  return start;
+// A side without cues stays empty.
+States StartingStates(const Cues& cues, size_t begin, size_t end, PerSide<Matrix<float>>& rooms) {
+  return {cues.a.Rows(begin, end - begin).Floats(rooms.a),
+          cues.b.Rows(begin, end - begin).Floats(rooms.b)};
 }
 
 }  // namespace
@@ -40,8 +30,8 @@ Settled Settle(const Memory& memory, const Cues& cues, const SettleOptions& opti
   kernels::ParallelFor(
       count, std::clamp<size_t>((size_t{1} << 22) / (a_bits + b_bits), 1, 96),
       [&](size_t begin, size_t end) {
-        const PerSide<Matrix<float>> start = StartingStates(memory, cues, begin, end);
-        const Cues given{start.a, start.b};
+        PerSide<Matrix<float>> rooms;
+        const States given = StartingStates(cues, begin, end, rooms);
         // The first pass overwrites the far side, so with one order a wrong A would override a
         // perfect B.
         std::vector<Settled> runs;
@@ -65,8 +55,9 @@ std::vector<double> Energies(const Memory& memory, const Cues& states) {
   if (states.a.empty() || states.b.empty()) Reject("an energy is of both sides. Give a and b");
   std::vector<double> energies(CheckSettling(memory, states, 1));
   kernels::ForEachRow(energies.size(), [&](size_t row) {
-    const PerSide<Matrix<float>> state = StartingStates(memory, states, row, row + 1);
-    const std::optional<double> energy = memory.Energy(state.a.values(), state.b.values());
+    PerSide<Matrix<float>> rooms;
+    const States state = StartingStates(states, row, row + 1, rooms);
+    const std::optional<double> energy = memory.Energy(state.a.Row(0), state.b.Row(0));
     if (!energy) {
       Reject(
           "this memory has no energy. That takes one set of weights for both directions, as "

@@ -3,15 +3,13 @@
 #include <algorithm>
 
 #include "robam/cells.h"
-#include "robam/pose.h"
 #include "search/pattern_index.h"
 
 namespace robam {
 
 BitGrid::BitGrid(const Pairs& pairs, Side side, int reach)
     : depth_(Cells(pairs, side).bits()),
-      columns_(HasRowsAndColumns(pairs, side) ? pairs.patterns(side).shape[1] * depth_
-                                              : pairs.width(side)),
+      columns_(pairs.patterns(side).shape[1] * depth_),
       reach_(reach),
       paper_is_set_(IndexOf(pairs, side).paper() > 0),
       kept_(2 * reach + 1, kernels::WordsFor(pairs.width(side)), ~uint64_t{0}) {
@@ -47,41 +45,8 @@ PackedBits BitGrid::Shifted(std::span<const uint64_t> bits, int down, int right)
   return shifted;
 }
 
-PackedBits BitGrid::Beside(std::span<const uint64_t> bits) const {
-  PackedBits beside = Shifted(bits, 1, 0), column = Shifted(bits, -1, 0), moved(bits.size());
-  for (size_t i = 0; i < bits.size(); ++i) {
-    beside[i] |= column[i];
-    column[i] = beside[i] | bits[i];
-  }
-  for (const int right : {-1, 1}) {
-    Shift(column, 0, right, moved);
-    for (size_t i = 0; i < bits.size(); ++i) beside[i] |= moved[i];
-  }
-  return beside;
-}
-
-PackedBits BitGrid::Grown(std::span<const uint64_t> bits) const {
-  PackedBits grown = Beside(bits);
-  for (size_t i = 0; i < bits.size(); ++i) grown[i] |= bits[i];
-  return grown;
-}
-
-PackedBits BitGrid::Shrunk(std::span<const uint64_t> bits) const {
-  const auto others = [&](PackedBits some) {
-    for (size_t i = 0; i < some.size(); ++i) some[i] ^= all()[i];
-    return some;
-  };
-  return others(Grown(others({bits.begin(), bits.end()})));
-}
-
 void BitGrid::SwapInk(std::span<uint64_t> bits) const {
   for (size_t i = 0; paper_is_set_ && i < bits.size(); ++i) bits[i] ^= all()[i];
-}
-
-PackedBits BitGrid::InkOf(std::span<const uint64_t> positive) const {
-  PackedBits ink(positive.begin(), positive.end());
-  SwapInk(ink);
-  return ink;
 }
 
 }  // namespace robam

@@ -11,7 +11,7 @@ namespace robam {
 
 using PackedBits = std::vector<uint64_t>;
 
-// The geometry of one side. A side without rows and columns is one long row.
+// The geometry of a side that has rows and columns.
 class BitGrid {
  public:
   // For shifts of up to `reach` columns.
@@ -23,15 +23,9 @@ class BitGrid {
   // Zeros come in at the edges.
   void Shift(std::span<const uint64_t> bits, int down, int right, std::span<uint64_t> out) const;
   PackedBits Shifted(std::span<const uint64_t> bits, int down, int right) const;
-  // The pixels that have a set one among their eight neighbours. Needs a reach of 1.
-  PackedBits Beside(std::span<const uint64_t> bits) const;
-  // By a pixel all round.
-  PackedBits Grown(std::span<const uint64_t> bits) const;
-  PackedBits Shrunk(std::span<const uint64_t> bits) const;
 
   // Turns +1 bits into ink, or back: the same bits unless paper is +1.
   void SwapInk(std::span<uint64_t> bits) const;
-  PackedBits InkOf(std::span<const uint64_t> positive) const;
 
  private:
   int64_t depth_, columns_;  // The bits of a pixel, and of a row.
@@ -39,10 +33,5 @@ class BitGrid {
   bool paper_is_set_;
   Matrix<uint64_t> kept_;  // For each shift along a row, the places that it can fill.
 };
-
-inline PackedBits Intersection(PackedBits bits, std::span<const uint64_t> other) {
-  for (size_t i = 0; i < bits.size(); ++i) bits[i] &= other[i];
-  return bits;
-}
 
 }  // namespace robam

@@ -32,8 +32,8 @@ class PosedRivalSearch {
         grid_(pairs, side, 2 * shifts),
         own_shifts_(PosesIn({shifts})),
         differences_(PosesIn({2 * shifts})),
-        inner_(Intersection(grid_.Shifted(grid_.all(), shifts, shifts),
-                            grid_.Shifted(grid_.all(), -shifts, -shifts))) {}
+        inner_(
+            grid_.Shifted(grid_.Shifted(grid_.all(), 2 * shifts, 2 * shifts), -shifts, -shifts)) {}
 
   void TryTurn(int turns) {
     const PackedBits ink = TurnedInk(pairs_, side_, grid_, pair_, turns);
@@ -76,7 +76,8 @@ class PosedRivalSearch {
   void Measure(const PackedBits& ink, int turns, Pose difference,
                const std::vector<size_t>& close) {
     const size_t together = std::min<size_t>(16, CuesPerBatch(pairs_));
-    const kernels::BitTable table = IndexOf(pairs_, side_).TableOf(close);
+    const kernels::BitTable table(
+        Matrix<uint64_t>::FromRows(pairs_.patterns(side_).bits.words(), close));
     std::vector<PosedRival> tried;  // With the ink outside as their distance.
     Matrix<uint64_t> cues(together, grid_.words()), known(together, grid_.words());
     const auto compare = [&] {
@@ -142,9 +143,7 @@ bool IsNearItsOwnTurn(const Pairs& pairs, Side side, PoseRange range, size_t pai
     const PackedBits turned = TurnedInk(pairs, side, grid, pair, turns);
     for (const Pose shift : PosesIn({range.shifts})) {
       const PackedBits posed = grid.Shifted(turned, shift.down, shift.right);
-      const int64_t distance =
-          kernels::CountOutside(ink, posed) + kernels::CountOutside(posed, ink);
-      if (4 * distance <= least_colour) return true;
+      if (4 * kernels::CountDiffering(ink, posed) <= least_colour) return true;
     }
   }
   return false;

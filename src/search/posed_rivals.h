@@ -5,9 +5,13 @@
 #include <vector>
 
 #include "robam/pose.h"
-#include "space/rivals.h"
 
 namespace robam {
+
+struct Rival {
+  size_t pair = 0;
+  int distance = 0;  // In bits; at least 1.
+};
 
 struct PosedRival : Rival {  // Here the distance can be 0.
   Pose own_pose, pose;

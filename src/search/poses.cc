@@ -2,17 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
-#include "coding/sources.h"
-#include "kernels/passes/lane_sum.h"
-#include "kernels/passes/row_passes.h"
+#include "search/bit_grid.h"
 #include "search/pattern_index.h"
 
 namespace robam {
 namespace {
 
-int64_t ValuesPerPixel(size_t values, const Shape& shape) { return values / CappedSize(shape); }
+int64_t ValuesPerPixel(size_t values, const Shape& shape) { return values / (shape[0] * shape[1]); }
 
 template <typename T>
 void ShiftPicture(std::span<const T> picture, const Shape& shape, int down, int right, T fill,
@@ -48,8 +45,43 @@ std::vector<T> TurnedPicture(std::span<const T> picture, const Shape& shape, int
   return turned;
 }
 
-double SumOfValues(std::span<const float> values) {
-  return kernels::LaneSum(values.size(), [&](size_t k) { return values.data()[k]; });
+Matrix<uint64_t> TurnedWords(std::span<const uint64_t> words, size_t width, const Shape& shape,
+                             int turns) {
+  Matrix<uint64_t> turned(1, words.size(), {words.begin(), words.end()});
+  if (turns % 4 == 0) return turned;
+  std::vector<int8_t> signs(width);
+  kernels::UnpackSigns(words, signs);
+  kernels::PackSigns(TurnedPicture<int8_t>(signs, shape, turns), turned.values());
+  return turned;
+}
+
+// Turning back first lets each turn be made once, and the shift is then turned too.
+CueSet PackedMovedBack(const Pairs& pairs, Side side, const CueSet& cue,
+                       std::span<const Pose> poses) {
+  int reach = 0;
+  for (const Pose pose : poses)
+    reach = std::max({reach, std::abs(pose.down), std::abs(pose.right)});
+  const BitGrid grid(pairs, side, reach);
+  const Shape& shape = pairs.patterns(side).shape;
+  Matrix<uint64_t> positive(poses.size(), grid.words()), known = positive;
+  Matrix<uint64_t> turned, turned_known;
+  for (size_t row = 0; row < poses.size(); ++row) {
+    const int turns = poses[row].turns;
+    if (row == 0 || turns != poses[row - 1].turns) {
+      turned = TurnedWords(cue.positive().Row(0), cue.width(), shape, 4 - turns);
+      turned_known = TurnedWords(cue.known().empty() ? grid.all() : cue.known().Row(0), cue.width(),
+                                 shape, 4 - turns);
+    }
+    int down = -poses[row].down, right = -poses[row].right;
+    for (int turn = 0; turn < turns; ++turn) down = std::exchange(right, -down);
+    grid.Shift(turned.values(), down, right, positive.Row(row));
+    grid.Shift(turned_known.values(), down, right, known.Row(row));
+  }
+  return {std::move(positive), cue.width(), std::move(known)};
+}
+
+CueSet InFormOf(const CueSet& like, Matrix<float> values) {
+  return like.cells() ? CueSet(std::move(values), *like.cells()) : CueSet(values);
 }
 
 }  // namespace
@@ -90,82 +122,37 @@ std::vector<T> Posed(std::span<const T> picture, const Shape& shape, Pose pose, 
 template std::vector<float> Posed(std::span<const float>, const Shape&, Pose, float);
 
 std::vector<int8_t> PosedPattern(const Pairs& pairs, Side side, size_t pair, Pose pose) {
-  const auto pattern = pairs.bits(side).Row(pair);
-  if (pose == Pose{}) return {pattern.begin(), pattern.end()};
-  return Posed(pattern, pairs.patterns(side).shape, pose, IndexOf(pairs, side).paper());
+  std::vector<int8_t> pattern = pairs.patterns(side).bits.Signs(pair);
+  if (pose == Pose{}) return pattern;
+  return Posed<int8_t>(pattern, pairs.patterns(side).shape, pose, IndexOf(pairs, side).paper());
 }
 
-std::vector<float> Unposed(std::span<const float> cue, const Shape& shape, Pose pose) {
-  std::vector<float> back(cue.size());
-  ShiftPicture<float>(cue, shape, -pose.down, -pose.right, 0, back);
-  return pose.turns == 0 ? back : TurnedPicture<float>(back, shape, 4 - pose.turns);
+CueSet PosedCues(const Pairs& pairs, Side side, size_t pair, std::span<const Pose> poses) {
+  const Patterns& patterns = pairs.patterns(side);
+  const Cells cells(patterns.coding);
+  const CueSet own(patterns.bits.Selected({&pair, 1}));
+  if (poses.size() == 1 && poses.front() == Pose{}) return own;
+  const Matrix<float> picture = own.CellValues(cells);
+  const float paper = IndexOf(pairs, side).paper();
+  const float fill = own.cells() ? (paper + 1) / 2 * cells.bits() : paper;
+  Matrix<float> posed(poses.size(), picture.cols());
+  for (size_t row = 0; row < poses.size(); ++row)
+    std::ranges::copy(Posed(picture.values(), patterns.shape, poses[row], fill), &posed(row, 0));
+  return InFormOf(own, std::move(posed));
 }
 
-PosedPatterns::PosedPatterns(const Pairs& pairs, Side side, PoseRange range)
-    : pairs_(pairs), side_(side) {
-  range = RangeOnSide(pairs, side, range);
-  if (range.moves()) poses_ = PosesIn(range);
-}
-
-PosedPatterns::PosedPatterns(const Pairs& pairs, Side side, Pose only)
-    : pairs_(pairs), side_(side) {
-  if (only != Pose{}) poses_ = {only};
-}
-
-// cue . posed pattern = unposed cue . pattern + paper * (the sum of the cue's values that fell
-// off).
-kernels::RoughProduct PosedPatterns::Screen(MatrixView<const float> cues) const {
-  if (!moves()) return index().Screen(cues);
-  kernels::RoughProduct best{{cues.rows(), pairs_.size(), -std::numeric_limits<float>::infinity()},
-                             std::vector<double>(cues.rows())};
-  const size_t together = std::min<size_t>(16, CuesPerBatch(pairs_));
-  Matrix<float> unposed(together, cues.cols());
-  for (size_t row = 0; row < cues.rows(); ++row) {
-    const auto cue = cues.Row(row);
-    const double sum = SumOfValues(cue);
-    for (size_t first = 0; first < poses_.size(); first += together) {
-      const size_t count = std::min(together, poses_.size() - first);
-      for (size_t i = 0; i < count; ++i) {
-        std::ranges::copy(Unposed(cue, pairs_.patterns(side_).shape, poses_[first + i]),
-                          &unposed(i, 0));
-      }
-      const auto [overlaps, errors] = index().Screen(unposed.Rows(0, count));
-      for (size_t i = 0; i < count; ++i) {
-        const float edge = index().paper() * (sum - SumOfValues(unposed.Row(i)));
-        std::ranges::transform(
-            overlaps.Row(i), best.values.Row(row), &best.values(row, 0),
-            [=](float overlap, float most) { return std::max(most, overlap + edge); });
-        best.errors[row] = std::max(best.errors[row], errors[i]);
-      }
-    }
-    if (kernels::AllTernary(cue)) continue;
-    // The rounding of `edge`, and of adding it.
-    best.errors[row] +=
-        0x1p-22 * kernels::LaneSum(cue.size(), [&](size_t k) { return std::abs(cue[k]); });
+CueSet MovedBack(const Pairs& pairs, Side side, const CueSet& cue, std::span<const Pose> poses) {
+  if (cue.packed()) return PackedMovedBack(pairs, side, cue, poses);
+  const Shape& shape = pairs.patterns(side).shape;
+  Matrix<float> back(poses.size(), cue.values().cols());
+  for (size_t row = 0; row < poses.size(); ++row) {
+    const auto [down, right, turns] = poses[row];
+    ShiftPicture<float>(cue.values().Row(0), shape, -down, -right, cue.cells() ? NAN : 0,
+                        back.Row(row));
+    if (turns != 0)
+      std::ranges::copy(TurnedPicture<float>(back.Row(row), shape, 4 - turns), &back(row, 0));
   }
-  return best;
-}
-
-PosedPatterns::Fit PosedPatterns::BestFit(std::span<const float> cue, size_t pair) const {
-  const auto pattern = pairs_.bits(side_).Row(pair);
-  if (!moves()) return {kernels::Overlap(cue, pattern)};
-  const Shape& shape = pairs_.patterns(side_).shape;
-  std::vector<int8_t> turned, posed(pattern.size());
-  Fit best{-std::numeric_limits<double>::infinity()};
-  for (int turns = -1; const Pose pose : poses_) {
-    if (std::exchange(turns, pose.turns) != pose.turns) {
-      turned = TurnedPicture(pattern, shape, turns);
-    }
-    ShiftPicture<int8_t>(turned, shape, pose.down, pose.right, index().paper(), posed);
-    const double overlap = kernels::Overlap(cue, posed);
-    if (overlap > best.overlap) best = {overlap, pose};
-  }
-  return best;
-}
-
-std::vector<size_t> PosedPatterns::Nearest(std::span<const float> cue,
-                                           std::span<const float> overlaps, double error) const {
-  return Best(overlaps, error, [&](size_t pair) { return BestFit(cue, pair).overlap; });
+  return InFormOf(cue, std::move(back));
 }
 
 }  // namespace robam

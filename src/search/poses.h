@@ -1,12 +1,13 @@
-// Compares cues with stored patterns that may have been shifted or turned.
+// Shifts and turns of pictures, and the search of patterns that may have taken any of them.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
-#include "kernels/products/byte_product.h"
-#include "robam/pairs.h"
+#include "robam/cue_set.h"
 #include "robam/pose.h"
+#include "search/search.h"
 
 namespace robam {
 
@@ -17,43 +18,16 @@ std::vector<Pose> PosesIn(PoseRange range);
 // be several values.
 template <typename T>
 std::vector<T> Posed(std::span<const T> picture, const Shape& shape, Pose pose, T fill);
-// A stored pattern in a pose, on its paper.
+// A stored pattern in a pose, on its paper: as bits, and as a cue in the pattern's own form.
 std::vector<int8_t> PosedPattern(const Pairs& pairs, Side side, size_t pair, Pose pose);
-// The way back, with 0 for what the cue does not show.
-std::vector<float> Unposed(std::span<const float> cue, const Shape& shape, Pose pose);
+CueSet PosedCues(const Pairs& pairs, Side side, size_t pair, std::span<const Pose> poses);
+// The way back from each pose, for one cue. What the cue does not show is unknown.
+CueSet MovedBack(const Pairs& pairs, Side side, const CueSet& cue, std::span<const Pose> poses);
 
-// One side's patterns, each of which counts in whichever of some poses suits a cue best. No copies
-// are made: the cue is moved back instead.
-class PosedPatterns {
- public:
-  struct Fit {
-    double overlap = 0;
-    Pose pose;
-  };
-
-  // `pairs` must outlive this.
-  PosedPatterns(const Pairs& pairs, Side side, PoseRange range);
-  PosedPatterns(const Pairs& pairs, Side side, Pose only);
-
-  const Pairs& pairs() const { return pairs_; }
-  Side side() const { return side_; }
-  const PatternIndex& index() const { return IndexOf(pairs_, side_); }
-  bool moves() const { return !poses_.empty(); }
-  size_t pose_count() const { return moves() ? poses_.size() : 1; }
-
-  // As PatternIndex::Screen().
-  kernels::RoughProduct Screen(MatrixView<const float> cues) const;
-  // In double precision; of equal poses, the first.
-  Fit BestFit(std::span<const float> cue, size_t pair) const;
-  // The pairs with the largest overlap, in rising order. `overlaps` and `error` are the cue's row
-  // of Screen().
-  std::vector<size_t> Nearest(std::span<const float> cue, std::span<const float> overlaps,
-                              double error) const;
-
- private:
-  const Pairs& pairs_;
-  Side side_;
-  std::vector<Pose> poses_;  // Empty if the patterns stay where they are.
-};
+// Each pattern counts in whichever of `poses` suits a cue best. No copies are made: the cue is
+// moved back instead, and given to the search that `in_place` makes.
+std::unique_ptr<Search> PosedSearch(const Pairs& pairs, Side side, CueSet cues,
+                                    std::vector<Pose> poses,
+                                    std::function<std::unique_ptr<Search>(CueSet)> in_place);
 
 }  // namespace robam

@@ -5,28 +5,18 @@
 #include "kernels/threads/parallel.h"
 #include "robam/cells.h"
 #include "search/pattern_index.h"
+#include "space/space.h"
 
 namespace robam {
 
-std::optional<Rival> NearestRival(const Pairs& pairs, size_t pair,
-                                  std::span<const int32_t> distances) {
-  const size_t group = pairs.group(pair);
-  Rival nearest{.distance = INT32_MAX};
-  // Few stretches hold anything nearer, and the test for that is vectorised.
-  constexpr size_t kStretch = 256;
-  for (size_t first = 0; first < distances.size(); first += kStretch) {
-    const size_t end = std::min(distances.size(), first + kStretch);
-    int32_t signs = 0;
-    for (size_t other = first; other < end; ++other) signs |= distances[other] - nearest.distance;
-    for (size_t other = first; signs < 0 && other < end; ++other) {
-      if (distances[other] < nearest.distance && pairs.group(other) != group) {
-        nearest = {other, distances[other]};
-      }
-    }
-  }
-  if (nearest.distance == INT32_MAX) return std::nullopt;
-  return nearest;
+namespace {
+
+std::optional<Rival> InBits(const Space& space, const std::optional<Neighbour>& rival) {
+  if (!rival) return std::nullopt;
+  return Rival{rival->index, static_cast<int>(rival->distance) * space.cells().flips_per_unit()};
 }
+
+}  // namespace
 
 void VisitDistances(const Pairs& pairs, Side side, const std::vector<bool>& wanted,
                     const Progress& progress,
@@ -43,8 +33,8 @@ void VisitDistances(const Pairs& pairs, Side side, const std::vector<bool>& want
 }
 
 std::optional<Rival> NearestRival(const Pairs& pairs, Side side, size_t pair) {
-  const kernels::Found found = IndexOf(pairs, side).Rivals({&pair, 1}, pairs.groups()).front();
-  return found.any() ? std::optional(Rival{found.pattern, found.distance}) : std::nullopt;
+  const Space& space = SpaceOf(pairs, side);
+  return InBits(space, space.Rivals({&pair, 1}).front());
 }
 
 std::vector<std::optional<Rival>> NearestRivals(const Pairs& pairs, Side side,
@@ -55,16 +45,9 @@ std::vector<std::optional<Rival>> NearestRivals(const Pairs& pairs, Side side,
     if (wanted.empty() || wanted[pair]) chosen.push_back(pair);
   }
   std::vector<std::optional<Rival>> rivals(pairs.size());
-  kernels::ParallelFor(
-      chosen.size(), EvenShare(chosen.size(), CuesPerSearch(pairs, side)),
-      [&](size_t begin, size_t end) {
-        const std::span<const size_t> some(&chosen[begin], end - begin);
-        for (size_t k = 0; const auto found : IndexOf(pairs, side).Rivals(some, pairs.groups())) {
-          if (found.any()) rivals[some[k]] = {found.pattern, found.distance};
-          ++k;
-        }
-      },
-      [&](size_t done) { progress.Step("comparing patterns", done, chosen.size()); });
+  const Space& space = SpaceOf(pairs, side);
+  for (size_t k = 0; const auto& rival : space.Rivals(chosen, progress))
+    rivals[chosen[k++]] = InBits(space, rival);
   return rivals;
 }
 

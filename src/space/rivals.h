@@ -1,4 +1,4 @@
-// How near each pattern lies to those that recall must tell it from.
+// How near each pattern lies to those that recall must tell it from, in the bits that spell them.
 #pragma once
 
 #include <cstdint>
@@ -9,17 +9,9 @@
 
 #include "robam/pairs.h"
 #include "robam/runtime.h"
+#include "search/posed_rivals.h"
 
 namespace robam {
-
-struct Rival {
-  size_t pair = 0;
-  int distance = 0;  // In bits; at least 1.
-};
-
-// The first of the nearest patterns in another group, given the distances from `pair` to all.
-std::optional<Rival> NearestRival(const Pairs& pairs, size_t pair,
-                                  std::span<const int32_t> distances);
 
 // Calls visit(first, distances), from several threads, on batches of rows that cover every pair
 // that is `wanted`. Row r holds the distances from pair first + r to all pairs.

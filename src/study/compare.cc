@@ -10,6 +10,7 @@
 #include <tuple>
 
 #include "core/reject.h"
+#include "recall/recall_options.h"
 #include "robam/train.h"
 #include "study/runs.h"
 
@@ -87,10 +88,7 @@ std::vector<CompareRow> ScoreRun(const Run& run, const RunModel& trained,
       evaluation.attacks = {"clean"};
   }
   // Only `recalled` is reported, which refusal does not change.
-  if (!model.memory().is_lookup()) {
-    evaluation.recall.plain = true;
-    evaluation.recall.max_shift.reset();
-  }
+  if (!model.memory().is_lookup()) evaluation.recall = WithoutRefusal(evaluation.recall);
   CompareRow row{.name = run.compared.name,
                  .method = model.provenance().method,
                  .pairs = pairs.size(),

@@ -1,4 +1,5 @@
 // The table of methods. Each is defined beside its training code.
+#include "robam/calibrate.h"
 #include "robam/train.h"
 
 namespace robam {
@@ -20,15 +21,34 @@ Method DiffMethod();
 Method NoiseTrainedMethod();
 Method DetectorMethod();
 
+namespace {
+
+std::vector<Method> WithSharedOptions(std::vector<Method> methods) {
+  for (Method& method : methods) method.options.push_back(StrangersOption());
+  return methods;
+}
+
+}  // namespace
+
 const std::vector<Method>& Methods() {
-  static const std::vector<Method> methods = {
-      ExponentialMethod(), HebbianMethod(),       MultipleTrainingMethod(),
-      GeneticMethod(),     MaxToleranceMethod(),  PerceptronMethod(),
-      MaxMarginMethod(),   PseudoInverseMethod(), SraMethod(),
-      BpMethod(),          OrthMethod(),          AlignMethod(),
-      SameMethod(),        DiffMethod(),          NoiseTrainedMethod(),
+  static const std::vector<Method> methods = WithSharedOptions({
+      ExponentialMethod(),
+      HebbianMethod(),
+      MultipleTrainingMethod(),
+      GeneticMethod(),
+      MaxToleranceMethod(),
+      PerceptronMethod(),
+      MaxMarginMethod(),
+      PseudoInverseMethod(),
+      SraMethod(),
+      BpMethod(),
+      OrthMethod(),
+      AlignMethod(),
+      SameMethod(),
+      DiffMethod(),
+      NoiseTrainedMethod(),
       DetectorMethod(),
-  };
+  });
   return methods;
 }
 

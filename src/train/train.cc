@@ -4,6 +4,7 @@
 
 #include "core/reject.h"
 #include "core/text.h"
+#include "verdict/verdict.h"
 
 namespace robam {
 
@@ -33,8 +34,17 @@ Model Train(const Pairs& pairs, const Method& method, Settings settings, uint64_
         "directions. Use method exponential, or give each pattern its own label",
         pairs.patterns(Side::kB).source, method.name);
   }
+  Strangers strangers;
+  if (options.Has("strangers")) strangers.share = options.Real("strangers");
+  const auto sides = DamagedSides(pairs).first(strangers.share ? DamagedSides(pairs).size() : 0);
+  // Before the work, which may be long.
+  for (const Side side : sides)
+    RequireShowable(*strangers.share, StrangersTried(SpaceOf(pairs, side), strangers), side);
   Trained trained = method.train({pairs, options, seed, progress});
-  return {pairs, trained.memory, {method.name, options.Texts(), seed, std::move(trained.summary)}};
+  Model model(pairs, trained.memory,
+              {method.name, options.Texts(), seed, std::move(trained.summary)});
+  for (const Side side : sides) model = model.WithStrangers(side, strangers);
+  return model;
 }
 
 }  // namespace robam

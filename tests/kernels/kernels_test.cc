@@ -334,12 +334,12 @@ TEST(RowPasses, MatchScalarLoops) {
         EXPECT_EQ(clamped[k], std::clamp(x, -1.0, 1.0));
         EXPECT_EQ(signs[k], (x > 0) - (x < 0));
         expected_excess += std::max(std::abs(x) - 1, 0.0);
-        if (x >= 0.5) high.push_back(k);
+        if (x <= 0.5) low.push_back(k);
         if (x != 0)
           sums = {sums.known + 1, sums.x + x, sums.y + y, sums.xx + x * x, sums.xy + x * y};
       }
       EXPECT_NEAR(excess, expected_excess, 1e-12);
-      EXPECT_EQ(PlacesAtLeast(cleaned, 0.5), high);
+      EXPECT_EQ(PlacesAtMost(cleaned, 0.5), low);
       EXPECT_EQ(RangeOf(cleaned).lowest, std::ranges::min(cleaned));
       EXPECT_EQ(RangeOf(cleaned).highest, std::ranges::max(cleaned));
       EXPECT_NEAR(Overlap(cleaned, pattern.values()), sums.xy, 1e-12);

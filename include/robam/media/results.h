@@ -18,6 +18,8 @@ Record TrainingRecord(const Summary& summary);
 // That, after the method, the counts and the guarantee. A partial model is not proved for it.
 Record ModelRecord(const Model& model);
 std::string ModelText(const Model& model);
+// The part of it that tells how many strangers the model accepts.
+Record StrangersRecord(const Model& model, const Progress& progress = {});
 // Those, and then the labels, options and weights, as `robam info` has them.
 Record InfoRecord(const Model& model);
 std::string InfoText(const Model& model);
@@ -35,14 +37,11 @@ struct RecalledBatch {
   size_t size() const { return recalled.results.size(); }
   Record RecordOf(size_t cue) const;
   List NeighboursOf(size_t cue) const;  // That part of it alone.
-  // For a side of grey levels or text, the symbols that each cue ended with.
-  Matrix<float> Symbols(Side side) const;
   // The cue, the answer and the stored pattern side by side; empty if none can be drawn.
-  std::string Pictures(const PerSide<CueSet>& cues, size_t cue, size_t columns) const;
+  std::string Pictures(const Cues& cues, size_t cue, size_t columns) const;
 };
-RecalledBatch RecallBatch(const Model& model, const PerSide<CueSet>& cues,
-                          const RecallOptions& options = {}, std::vector<std::string> names = {},
-                          const Progress& progress = {});
+RecalledBatch RecallBatch(const Model& model, const Cues& cues, const RecallOptions& options = {},
+                          std::vector<std::string> names = {}, const Progress& progress = {});
 // Enough cues to keep the threads busy, and few enough that each batch reuses the memory of the
 // last.
 size_t CuesAtOnce(const Pairs& pairs, const RecallOptions& options);

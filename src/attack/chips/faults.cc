@@ -85,7 +85,7 @@ Model Faults::AppliedTo(const Model& model) const {
   const auto apply = [&](const MemoryTensor& tensor, Matrix<double>& values) {
     if (tensor.role == MemoryTensor::Role::kWeights) Apply(tensor.layer, values);
   };
-  return {model.pairs(), Rebuild(model.memory(), apply), model.provenance()};
+  return model.WithMemory(Rebuild(model.memory(), apply));
 }
 
 }  // namespace robam

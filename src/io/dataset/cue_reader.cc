@@ -13,7 +13,7 @@ namespace {
 
 bool IsStoredText(const std::string& text, const io::ReadOptions& options) {
   if (!options.Requires(Coding::Medium::kText)) return false;
-  const Source stored = options.encoder().Decode(SourceOf(options.stored()->bits.signs().View()));
+  const Source stored = options.encoder().Decode(StoredStates(*options.stored()));
   for (size_t pair = 0; pair < stored.rows; ++pair) {
     if (stored.text(pair) == text) return true;
   }
@@ -111,7 +111,7 @@ PerSide<std::optional<CueReader>> OpenCues(const PerSide<std::optional<PatternSo
                                                        answers == Side::kB, rows)
                                         : OpenCueValues(*sources[side], options[side]);
     readers[side] =
-        CueReader(InOrder(options[side].encoder().Cues(values, progress), rows), {pairs, side});
+        CueReader(InOrder(options[side].encoder().CellCues(values, progress), rows), {pairs, side});
     opened[side] = &readers[side]->cues_;
   }
   io::RequireOptionsUsed(options, opened);
@@ -138,12 +138,10 @@ std::vector<std::string> CueReader::PassOver(size_t rows) {
 }
 
 CueBatch CueReader::Next(size_t most) {
-  const size_t rows = std::min(most, count() - next_), width = cues_.width();
-  RequireMemory(4.0 * rows * width, fmt::format("a batch of {} cues of {} bits", rows, width));
-  Matrix<float> values(rows, width);
-  for (size_t row = 0; row < rows; ++row)
-    cues_.numbers(next_ + row).CopyAs(ElementType::Of<float>(), &values(row, 0));
-  return {std::move(values), PassOver(rows)};
+  auto [cues, names] = NextCompactly(most);
+  Matrix<float> room;
+  const MatrixView<const float> bits = cues.Floats(room);
+  return {room.empty() ? Matrix<float>::From(bits) : std::move(room), std::move(names)};
 }
 
 CompactCueBatch CueReader::NextCompactly(size_t most, const Progress& progress) {

@@ -190,6 +190,27 @@ inline size_t PatternsPerSpan(size_t words) {
   return (1 + kWordsPerSpan / (words * kBlockPatterns)) * kBlockPatterns;
 }
 
+// Calls scan(group, cues in it as a constant, its first row, its first cue, begin, end) so that
+// every cue meets every span of patterns.
+template <typename Scan>
+HWY_INLINE void ForEachSpan(size_t patterns, MatrixView<const uint64_t> cues,
+                            MatrixView<const uint64_t> known, const Scan& scan) {
+  CueGroup group;
+  for (size_t begin = 0, span = PatternsPerSpan(cues.cols()); begin < patterns; begin += span) {
+    const size_t end = std::min(patterns, begin + span);
+    for (size_t cue = 0; cue < cues.rows(); cue += kCuesTogether) {
+      const size_t count = std::min(kCuesTogether, cues.rows() - cue);
+      group.Load(cues.Rows(cue, count), known.empty() ? known : known.Rows(cue, count));
+      if (count == kCuesTogether) {
+        scan(group, std::integral_constant<size_t, kCuesTogether>(), 0, cue, begin, end);
+        continue;
+      }
+      for (size_t row = 0; row < count; ++row)
+        scan(group, std::integral_constant<size_t, 1>(), row, cue + row, begin, end);
+    }
+  }
+}
+
 }  // namespace robam::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

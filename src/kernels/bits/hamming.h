@@ -3,11 +3,11 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <vector>
 
 #include "kernels/aligned.h"
+#include "kernels/shortlist.h"
 #include "robam/matrix.h"
 
 namespace robam::kernels {
@@ -34,23 +34,6 @@ bool PackTernary(std::span<const int8_t> values, std::span<uint64_t> positive,
 // What PackTernary marks as known if no value is 0.
 std::vector<uint64_t> AllKnown(size_t bits);
 
-// The first of some patterns at the least distance, if there are any.
-struct Found {
-  int32_t distance = INT32_MAX;
-  uint32_t pattern = 0;
-
-  bool any() const { return distance != INT32_MAX; }
-  bool operator==(const Found&) const = default;
-};
-
-struct Standing {
-  Found nearest;
-  Found rival;           // The nearest in another group than `nearest`.
-  int32_t farthest = 0;  // The greatest distance.
-
-  bool operator==(const Standing&) const = default;
-};
-
 // Packed patterns, interleaved so that one vector holds the same part of several of them and a
 // distance needs no sum across lanes. The layout is that of the target in use when it is made.
 class BitTable {
@@ -62,16 +45,12 @@ class BitTable {
   Matrix<int32_t> Distances(MatrixView<const uint64_t> cues,
                             MatrixView<const uint64_t> known = {}) const;
 
-  // Likewise cues x patterns^T, if every value is -1, 0 or +1.
-  std::optional<Matrix<float>> Overlaps(MatrixView<const float> cues) const;
-
-  // What matters of each row of Distances(), without writing the row. `groups` has a number for
-  // each pattern.
-  std::vector<Standing> Standings(MatrixView<const uint64_t> cues, MatrixView<const uint64_t> known,
-                                  std::span<const uint32_t> groups) const;
-  // Only the nearest, which lets the search give up on most patterns early.
-  std::vector<Found> Nearest(MatrixView<const uint64_t> cues,
-                             MatrixView<const uint64_t> known) const;
+  // Offers each cue's list the patterns that can join it, without writing a row of Distances(). A
+  // pattern's distance is the cue's base, plus `step` for each bit that differs. Unless the
+  // farthest is asked for, the scan gives up on most patterns early.
+  void Scan(MatrixView<const uint64_t> cues, MatrixView<const uint64_t> known,
+            std::span<const double> bases, double step, bool with_farthest,
+            std::span<Shortlist> lists) const;
 
  private:
   size_t count_;

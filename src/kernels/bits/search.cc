@@ -1,4 +1,4 @@
-// BitTable's searches. A block of distances is looked into only if its least could change a result.
+// BitTable::Scan. A block of distances is looked into only if its least could join a list.
 #include <algorithm>
 #include <cmath>
 
@@ -33,10 +33,6 @@ HWY_INLINE CountVector LaneExtremes(const BlockCounts& counts) {
   return extremes;
 }
 
-HWY_INLINE bool AnyBelow(const BlockCounts& counts, int32_t limit) {
-  return !hn::AllFalse(CountTag(), hn::Lt(LaneExtremes(counts), hn::Set(CountTag(), limit)));
-}
-
 // One bit for each pattern of the block.
 HWY_INLINE uint64_t PlacesBelow(const BlockCounts& counts, int32_t limit) {
   const CountTag d;
@@ -47,121 +43,89 @@ HWY_INLINE uint64_t PlacesBelow(const BlockCounts& counts, int32_t limit) {
   return places;
 }
 
-HWY_INLINE Found LeastOfBlock(const BlockCounts& counts, size_t first) {
-  const int32_t least = hn::GetLane(hn::MinOfLanes(CountTag(), LaneExtremes(counts)));
-  return {least, static_cast<uint32_t>(first + std::countr_zero(PlacesBelow(counts, least + 1)))};
-}
-
-// Takes in one block's nearest pattern, and then its nearest outside the leading group. It
-// overwrites `counts`.
-HWY_NOINLINE void Admit(BlockCounts& counts, size_t first, std::span<const uint32_t> groups,
-                        Standing& standing) {
-  auto& [nearest, rival, farthest] = standing;
-  const size_t count = std::min(kBlockPatterns, groups.size() - first);
-  if (const Found least = LeastOfBlock(counts, first); least.distance < nearest.distance) {
-    if (nearest.any() && groups[nearest.pattern] != groups[least.pattern]) rival = nearest;
-    nearest = least;
+// One cue's list, in terms of counts of bits.
+struct CountedList {
+  void Offer(size_t pattern, int32_t count) {
+    list->Offer(pattern, base + step * count);
+    Update();
   }
-  const uint32_t own = groups[nearest.pattern], *HWY_RESTRICT theirs = &groups[first];
-  const auto strike_out = [&](size_t end) HWY_ATTR {
-    for (size_t p = 0; p < end; ++p) counts[p] = theirs[p] == own ? INT32_MAX - 1 : counts[p];
-    std::fill(counts + end, counts + kBlockPatterns, INT32_MAX - 1);
-  };
-  // A constant count becomes a few vector instructions.
-  count == kBlockPatterns ? strike_out(kBlockPatterns) : strike_out(count);
-  const Found other = LeastOfBlock(counts, first);
-  if (other.distance < std::min(rival.distance, INT32_MAX - 1)) rival = other;
-}
-
-// Calls scan(group, cues in it as a constant, its first row, its first cue, begin, end) so that
-// every cue meets every span of patterns.
-template <typename Scan>
-HWY_INLINE void ForEachSpan(size_t patterns, MatrixView<const uint64_t> cues,
-                            MatrixView<const uint64_t> known, const Scan& scan) {
-  CueGroup group;
-  for (size_t begin = 0, span = PatternsPerSpan(cues.cols()); begin < patterns; begin += span) {
-    const size_t end = std::min(patterns, begin + span);
-    for (size_t cue = 0; cue < cues.rows(); cue += kCuesTogether) {
-      const size_t count = std::min(kCuesTogether, cues.rows() - cue);
-      group.Load(cues.Rows(cue, count), known.empty() ? known : known.Rows(cue, count));
-      if (count == kCuesTogether) {
-        scan(group, std::integral_constant<size_t, kCuesTogether>(), 0, cue, begin, end);
-        continue;
-      }
-      for (size_t row = 0; row < count; ++row)
-        scan(group, std::integral_constant<size_t, 1>(), row, cue + row, begin, end);
-    }
+  void Update() {
+    limit = static_cast<int32_t>(
+        std::clamp<double>(std::ceil((list->bound() - base) / step), 0, INT32_MAX));
   }
+
+  Shortlist* list;
+  double base, step;
+  int32_t limit = INT32_MAX;  // Only a count below this can join.
+};
+
+// Offers the `count` patterns of a block from `first` on, and overwrites `counts`. Returns whether
+// any was near enough.
+HWY_NOINLINE bool Admit(BlockCounts& counts, size_t first, size_t count, CountedList& list) {
+  std::fill(counts + count, counts + kBlockPatterns, INT32_MAX);
+  // An empty list takes anything, so it is filled with the least first.
+  for (size_t taken = 0; first == 0 && list.limit == INT32_MAX && taken < count; ++taken) {
+    const int32_t least = hn::GetLane(hn::MinOfLanes(CountTag(), LaneExtremes(counts)));
+    const int place = std::countr_zero(PlacesBelow(counts, least + 1));
+    list.Offer(place, least);
+    counts[place] = INT32_MAX;
+  }
+  uint64_t places = PlacesBelow(counts, list.limit);
+  const bool any = first == 0 || places != 0;
+  for (; places != 0; places &= places - 1) {
+    const int place = std::countr_zero(places);
+    if (counts[place] < list.limit) list.Offer(first + place, counts[place]);
+  }
+  return any;
 }
 
-void FindStandings(const uint64_t* table, MatrixView<const uint64_t> cues,
-                   MatrixView<const uint64_t> known, std::span<const uint32_t> groups,
-                   Standing* standings) {
-  const size_t words = cues.cols();
-  const auto scan = [&](const CueGroup& group, auto together, size_t row, size_t cue, size_t begin,
-                        size_t end) HWY_ATTR {
-    constexpr size_t kCues = together;
-    CountVector farthest[kCues];
-    for (CountVector& most : farthest) most = hn::Zero(CountTag());
-    for (size_t first = begin; first < end; first += kBlockPatterns) {
-      alignas(64) BlockCounts counts[kCues];
-      group.Count(row, reinterpret_cast<const BlockUnit*>(table + first * words), 2 * words,
-                  counts);
-#pragma GCC unroll 4
-      for (size_t i = 0; i < kCues; ++i) {
-        farthest[i] = hn::Max(farthest[i], LaneExtremes<true>(counts[i]));
-        if (AnyBelow(counts[i], standings[cue + i].rival.distance))
-          Admit(counts[i], first, groups, standings[cue + i]);
-      }
-    }
-    for (size_t i = 0; i < kCues; ++i) {
-      int32_t& most = standings[cue + i].farthest;
-      most = std::max(most, hn::GetLane(hn::MaxOfLanes(CountTag(), farthest[i])));
-    }
-  };
-  ForEachSpan(groups.size(), cues, known, scan);
+HWY_NOINLINE void CountInFull(const CueGroup& group, size_t row, const BlockUnit* block,
+                              size_t quads, BlockCounts& counts) {
+  group.Count(row, block, quads, reinterpret_cast<BlockCounts(&)[1]>(counts));
 }
 
-HWY_NOINLINE bool TakeNearer(const CueGroup& group, size_t row, const BlockUnit* block,
-                             size_t quads, size_t first, Found& found) {
-  alignas(64) BlockCounts counts[1];
-  group.Count(row, block, quads, counts);
-  if (!AnyBelow(counts[0], found.distance)) return false;
-  found = LeastOfBlock(counts[0], first);
-  return true;
-}
-
-// Replaces each of `found` by the nearest pattern, if that is nearer.
-//
 // A distance over the first bits that is too great already rules a pattern out. So `lead` quads are
 // counted first, and it follows the least number that rules out nearly every block.
-void FindNearer(const uint64_t* table, size_t patterns, MatrixView<const uint64_t> cues,
-                MatrixView<const uint64_t> known, Found* found) {
+template <bool kFarthest>
+void ScanBlocks(const uint64_t* table, size_t patterns, MatrixView<const uint64_t> cues,
+                MatrixView<const uint64_t> known, CountedList* lists) {
   const size_t words = cues.cols(), quads = 2 * words;
   // So much work without waste, and a shorter lead is tried.
   constexpr size_t kQuietQuads = 20'000;
-  size_t lead = found->any() ? words : quads, quiet = 0;
+  size_t lead = kFarthest || lists->limit == INT32_MAX ? quads : words, quiet = 0;
   const auto scan = [&](const CueGroup& group, auto together, size_t row, size_t cue, size_t begin,
                         size_t end) HWY_ATTR {
     constexpr size_t kCues = together;
+    const CountTag d;
+    CountVector farthest[kCues];
+    for (CountVector& most : farthest) most = hn::Zero(d);
     size_t needless = 0;  // Counts in full that found nothing.
     for (size_t first = begin; first < end; first += kBlockPatterns) {
       const auto* block = reinterpret_cast<const BlockUnit*>(table + first * words);
       alignas(64) BlockCounts counts[kCues];
       group.Count(row, block, lead, counts);
-      const CountTag d;
       CountVector spare[kCues], least_spare = hn::Zero(d);  // Negative where a pattern is left in.
 #pragma GCC unroll 4
       for (size_t i = 0; i < kCues; ++i) {
-        spare[i] = hn::Sub(LaneExtremes(counts[i]), hn::Set(d, found[cue + i].distance));
+        if (kFarthest) farthest[i] = hn::Max(farthest[i], LaneExtremes<true>(counts[i]));
+        spare[i] = hn::Sub(LaneExtremes(counts[i]), hn::Set(d, lists[cue + i].limit));
         least_spare = hn::Min(least_spare, spare[i]);
       }
       if (HWY_LIKELY(hn::AllFalse(d, hn::Lt(least_spare, hn::Zero(d))))) continue;
 #pragma GCC unroll 4
       for (size_t i = 0; i < kCues; ++i) {
         if (hn::AllFalse(d, hn::Lt(spare[i], hn::Zero(d)))) continue;
-        needless += !TakeNearer(group, row + i, block, quads, first, found[cue + i]);
+        if (lead < quads) CountInFull(group, row + i, block, quads, counts[i]);
+        needless += !Admit(counts[i], first, std::min(kBlockPatterns, end - first), lists[cue + i]);
       }
+    }
+    if (kFarthest) {
+      for (size_t i = 0; i < kCues; ++i) {
+        const auto& [list, base, step, limit] = lists[cue + i];
+        const int32_t most = hn::GetLane(hn::MaxOfLanes(d, farthest[i]));
+        list->farthest = std::max(list->farthest, base + step * most);
+      }
+      return;
     }
     // Each of those costs its quads and a mispredicted branch; a longer lead, a quad in each block.
     const size_t blocks = kCues * (1 + (end - begin - 1) / kBlockPatterns);
@@ -175,58 +139,30 @@ void FindNearer(const uint64_t* table, size_t patterns, MatrixView<const uint64_
   ForEachSpan(patterns, cues, known, scan);
 }
 
+void ScanTable(const uint64_t* table, size_t patterns, MatrixView<const uint64_t> cues,
+               MatrixView<const uint64_t> known, const double* bases, double step,
+               bool with_farthest, Shortlist* lists) {
+  std::vector<CountedList> counted(cues.rows());
+  for (size_t cue = 0; cue < counted.size(); ++cue)
+    (counted[cue] = {&lists[cue], bases[cue], step}).Update();
+  (with_farthest ? ScanBlocks<true> : ScanBlocks<false>)(table, patterns, cues, known,
+                                                         counted.data());
+}
+
 }  // namespace robam::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace robam::kernels {
 
-HWY_EXPORT(FindStandings);
-HWY_EXPORT(FindNearer);
+HWY_EXPORT(ScanTable);
 
-std::vector<Standing> BitTable::Standings(MatrixView<const uint64_t> cues,
-                                          MatrixView<const uint64_t> known,
-                                          std::span<const uint32_t> groups) const {
-  std::vector<Standing> standings(cues.rows());
-  HWY_DYNAMIC_DISPATCH(FindStandings)(words_.data(), cues, known, groups, standings.data());
-  return standings;
-}
-
-// Cues of one batch tend to be damaged alike. So a few are searched in full, the rest only a little
-// beyond the middle one's distance, and those that find nothing there are searched again.
-std::vector<Found> BitTable::Nearest(MatrixView<const uint64_t> cues,
-                                     MatrixView<const uint64_t> known) const {
-  const auto search = [&](MatrixView<const uint64_t> some, MatrixView<const uint64_t> masks,
-                          std::vector<Found>& found, size_t first, size_t count) {
-    if (count == 0) return;
-    HWY_DYNAMIC_DISPATCH(FindNearer)
-    (words_.data(), count_, some.Rows(first, count),
-     masks.empty() ? masks : masks.Rows(first, count), &found[first]);
-  };
-  std::vector<Found> found(cues.rows());
-  const size_t sample = std::min<size_t>(8, cues.rows());
-  search(cues, known, found, 0, sample);
-  if (sample == cues.rows()) return found;
-
-  std::vector<Found> sampled(found.begin(), found.begin() + sample);
-  std::ranges::sort(sampled, {}, &Found::distance);
-  const int32_t middle = sampled[sample / 2].distance;
-  // Independent flips have a standard deviation below the root of their mean.
-  const Found nothing{middle + 1 + static_cast<int32_t>(2.5 * std::sqrt(middle))};
-  std::fill(found.begin() + sample, found.end(), nothing);
-  search(cues, known, found, sample, cues.rows() - sample);
-
-  std::vector<size_t> missed;
-  for (size_t cue = sample; cue < cues.rows(); ++cue) {
-    if (found[cue] == nothing) missed.push_back(cue);
-  }
-  std::vector<Found> again(missed.size());
-  const Matrix<uint64_t> their_cues = Matrix<uint64_t>::FromRows(cues, missed);
-  const Matrix<uint64_t> their_known =
-      known.empty() ? Matrix<uint64_t>() : Matrix<uint64_t>::FromRows(known, missed);
-  search(their_cues, their_known, again, 0, missed.size());
-  for (size_t k = 0; k < missed.size(); ++k) found[missed[k]] = again[k];
-  return found;
+void BitTable::Scan(MatrixView<const uint64_t> cues, MatrixView<const uint64_t> known,
+                    std::span<const double> bases, double step, bool with_farthest,
+                    std::span<Shortlist> lists) const {
+  if (lists.empty()) return;
+  HWY_DYNAMIC_DISPATCH(ScanTable)
+  (words_.data(), count_, cues, known, bases.data(), step, with_farthest, lists.data());
 }
 
 }  // namespace robam::kernels

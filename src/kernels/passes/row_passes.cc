@@ -84,7 +84,7 @@ Range RangePass(std::span<const float> values) {
 std::vector<size_t> PlacesPass(std::span<const float> values, float level) {
   std::vector<size_t> places;
   const auto collect = [&](auto d, size_t i) HWY_ATTR {
-    uint64_t bits = MaskBits(d, hn::Ge(hn::LoadU(d, &values[i]), hn::Set(d, level)));
+    uint64_t bits = MaskBits(d, hn::Le(hn::LoadU(d, &values[i]), hn::Set(d, level)));
     for (; bits != 0; bits &= bits - 1) places.push_back(i + std::countr_zero(bits));
   };
   const hn::ScalableTag<float> d;
@@ -93,8 +93,8 @@ std::vector<size_t> PlacesPass(std::span<const float> values, float level) {
   // Few values reach the level, so four vectors are dismissed at a time.
   for (; first + 4 * lanes <= values.size(); first += 4 * lanes) {
     const auto at = [&](size_t v) HWY_ATTR { return hn::LoadU(d, &values[first + v * lanes]); };
-    const auto highest = hn::Max(hn::Max(at(0), at(1)), hn::Max(at(2), at(3)));
-    if (HWY_LIKELY(hn::AllFalse(d, hn::Ge(highest, hn::Set(d, level))))) continue;
+    const auto lowest = hn::Min(hn::Min(at(0), at(1)), hn::Min(at(2), at(3)));
+    if (HWY_LIKELY(hn::AllFalse(d, hn::Le(lowest, hn::Set(d, level))))) continue;
     for (size_t v = 0; v < 4; ++v) collect(d, first + v * lanes);
   }
   ForEachVector<float>(values.size() - first,
@@ -326,7 +326,7 @@ HWY_EXPORT(DoubleSignsPass);
 
 Range RangeOf(std::span<const float> values) { return HWY_DYNAMIC_DISPATCH(RangePass)(values); }
 
-std::vector<size_t> PlacesAtLeast(std::span<const float> values, float level) {
+std::vector<size_t> PlacesAtMost(std::span<const float> values, float level) {
   return HWY_DYNAMIC_DISPATCH(PlacesPass)(values, level);
 }
 

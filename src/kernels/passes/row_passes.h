@@ -13,14 +13,14 @@ struct Range {
 // Of values that hold no NaN.
 Range RangeOf(std::span<const float> values);
 
-// The places of the values that are at least `level`, in rising order. None may be NaN.
-std::vector<size_t> PlacesAtLeast(std::span<const float> values, float level);
+// The places of the values that are at most `level`, in rising order. None may be NaN.
+std::vector<size_t> PlacesAtMost(std::span<const float> values, float level);
 
 // Whether every value is -1, 0 or +1.
 bool AllTernary(std::span<const float> values);
 
 // Copies a cue with 0 for NaN, and again clamped to -1..+1. Returns sum |cue - clamped|, which is
-// infinite if some value's magnitude exceeds `limit`.
+// infinite if some value's magnitude exceeds `limit`. `cleaned` may be the cue itself.
 double CleanCue(std::span<const float> cue, float limit, std::span<float> cleaned,
                 std::span<float> clamped);
 

@@ -18,6 +18,7 @@
 #include "robam/limits.h"
 #include "search/pattern_index.h"
 #include "search/posed_rivals.h"
+#include "space/rivals.h"
 
 namespace robam {
 namespace {
@@ -111,7 +112,7 @@ void ProveSoftmax(const Pairs& pairs, Side from, double beta, std::span<const do
   std::vector<double> votes(pairs.width(Opposite(from)));
   for (size_t row = 0; row < distances.rows(); ++row) {
     const size_t pair = first + row;
-    const auto rival = NearestRival(pairs, pair, distances.Row(row));
+    const auto rival = NearestRival(pairs, from, pair);
     if (!rival) return;
     const int nearest = rival->distance;
     double own = 0, rivals = 0;
@@ -173,6 +174,7 @@ Guarantee ExponentialMemory::Prove(const Pairs& pairs, const std::vector<bool>& 
     guarantee.exact = true;
   } else {
     const std::vector<double> shares = SharesOfGaps(*beta_, pairs.width(from));
+    NearestRivals(pairs, from, progress, stored);  // In batches; the pairs keep them.
     VisitDistances(pairs, from, stored, progress,
                    [&](size_t first, const Matrix<int32_t>& distances) {
                      ProveSoftmax(pairs, from, *beta_, shares, first, distances, guarantee);

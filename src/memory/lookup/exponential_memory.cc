@@ -12,35 +12,37 @@
 #include "kernels/threads/parallel.h"
 #include "memory/lookup/lookup.h"
 #include "memory/lookup/softmax.h"
+#include "patterns/pattern_keys.h"
 #include "search/pattern_index.h"
-#include "search/poses.h"
+#include "space/space.h"
 
 namespace robam {
 namespace {
 
 void LookupFields(const Pairs& pairs, Side from, PoseRange poses, MatrixView<const float> cues,
                   MatrixView<double> fields) {
-  const PosedPatterns patterns(pairs, from, poses);
   const auto answer = [&](size_t cue, const std::vector<size_t>& nearest) {
     std::ranges::copy(SharedBits(pairs, Opposite(from), nearest), &fields(cue, 0));
   };
   // After its first half-step a cue is a stored pattern, which hashing finds without a search.
   // With poses it could also be another pattern, moved.
+  const bool moves = RangeOnSide(pairs, from, poses).moves();
   std::vector<size_t> to_search;
-  std::vector<float> values;
   for (size_t cue = 0; cue < cues.rows(); ++cue) {
-    if (const auto pair = patterns.moves() ? std::nullopt : patterns.index().Find(cues.Row(cue))) {
+    if (const auto pair = moves ? std::nullopt : KeysOf(pairs, from).Find(cues.Row(cue))) {
       const bool shared = from == Side::kB && pairs.many_to_one();
       answer(cue, shared ? pairs.Members(*pair) : std::vector{*pair});
     } else {
       to_search.push_back(cue);
-      values.insert(values.end(), cues.Row(cue).begin(), cues.Row(cue).end());
     }
   }
-  const auto [overlaps, errors] = patterns.Screen({values.data(), to_search.size(), cues.cols()});
-  for (size_t i = 0; i < to_search.size(); ++i) {
-    const auto nearest = patterns.Nearest(cues.Row(to_search[i]), overlaps.Row(i), errors[i]);
-    answer(to_search[i], nearest);
+  if (to_search.empty()) return;
+  const Space& space = SpaceOf(pairs, from);
+  const auto search = space.SearchOf(space.InOwnForm(Matrix<float>::FromRows(cues, to_search)),
+                                     poses, Beyond::kWeighed);
+  for (size_t row = 0; const Shortlist& list : search->Nearest({.count = 2})) {
+    answer(to_search[row], EquallyNear(*search, row, list.kept()));
+    ++row;
   }
 }
 
@@ -128,6 +130,12 @@ Matrix<float> ExponentialMemory::Gradient(Side from, MatrixView<const float> cue
     for (size_t i = 0; i < p.size(); ++i) p[i] *= betas[cue] * (u[i] - mean);
   }
   return near.Mix(shares);
+}
+
+std::vector<bool> ExponentialMemory::Stores(const Pairs& pairs, const Progress& progress) const {
+  // A pattern is nearer to itself than to any other, and Pairs gives it only one partner.
+  const bool all = !beta_ && !poses_.moves() && SamePatterns(pairs_, pairs);
+  return all ? std::vector<bool>(pairs.size(), true) : Memory::Stores(pairs, progress);
 }
 
 std::map<std::string, std::string> ExponentialMemory::Attributes() const {

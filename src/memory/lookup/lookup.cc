@@ -4,9 +4,13 @@
 
 namespace robam {
 
-bool OneGroup(const Pairs& pairs, const std::vector<size_t>& tied) {
-  return std::ranges::all_of(
-      tied, [&](size_t pair) { return pairs.group(pair) == pairs.group(tied.front()); });
+std::vector<size_t> EquallyNear(const Search& search, size_t cue,
+                                std::span<const Neighbour> nearest) {
+  if (nearest.size() == 1 || nearest[1].distance > nearest[0].distance) return {nearest[0].index};
+  const Shortlist all = search.NearestTo(cue, {.count = SIZE_MAX, .within = nearest[0].distance});
+  std::vector<size_t> tied(all.kept().size());
+  std::ranges::transform(all.kept(), tied.begin(), &Neighbour::index);
+  return tied;
 }
 
 std::vector<int8_t> SharedBits(const Pairs& pairs, Side side, const std::vector<size_t>& tied) {

@@ -4,11 +4,14 @@
 #include <vector>
 
 #include "robam/memory.h"
+#include "search/search.h"
 
 namespace robam {
 
-// Whether the pairs all have one partner, so that a tie between them decides nothing.
-bool OneGroup(const Pairs& pairs, const std::vector<size_t>& tied);
+// The pairs that lie as near to a cue as the first of `nearest`, which holds at least the first two
+// that its search found, if there are two.
+std::vector<size_t> EquallyNear(const Search& search, size_t cue,
+                                std::span<const Neighbour> nearest);
 
 // The bits that all the `tied` pairs share on that side, and zero elsewhere.
 std::vector<int8_t> SharedBits(const Pairs& pairs, Side side, const std::vector<size_t>& tied);

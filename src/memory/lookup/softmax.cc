@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "kernels/passes/row_passes.h"
 #include "kernels/passes/signed_sum.h"
 #include "search/pattern_index.h"
+#include "space/space.h"
 
 namespace robam {
 namespace {
@@ -33,28 +33,29 @@ std::vector<double> SharesOfGaps(double beta, size_t width) {
 void SoftmaxFields(const Pairs& pairs, Side from, double beta, MatrixView<const float> cues,
                    MatrixView<double> fields) {
   const PatternIndex& partners = IndexOf(pairs, Opposite(from));
-  const kernels::RoughProduct rough = IndexOf(pairs, from).Screen(cues);
+  const Space& space = SpaceOf(pairs, from);
+  const auto search = space.SearchOf(cues, Beyond::kWeighed);
+  const RoughDistances& rough = search->Table();
+  const double per_unit = 2.0 * space.cells().flips_per_unit();  // Of overlap, for one of distance.
   // A table pays only when there are more shares than gaps.
   const std::vector<double> known = cues.rows() * pairs.size() > 2 * cues.cols()
                                         ? SharesOfGaps(beta, cues.cols())
                                         : std::vector<double>();
   std::vector<kernels::WeightedSigns> terms;
   const auto sum_shares = [&](size_t cue, double exponent) {
-    const auto overlaps = rough.values.Row(cue);
-    const bool whole = kernels::AllTernary(cues.Row(cue));
+    const auto distances = rough.values.Row(cue);
+    const bool whole = rough.errors[cue] == 0;
     const double level =
-        kernels::RangeOf(overlaps).highest - 2 * rough.errors[cue] - exponent / beta;
-    const double lowest = std::numeric_limits<float>::lowest();
-    double top = -std::numeric_limits<double>::infinity(), total = 0;
+        kernels::RangeOf(distances).lowest + 2 * rough.errors[cue] + exponent / beta / per_unit;
+    double least = HUGE_VAL, total = 0;
     terms.clear();
-    for (const size_t pair : kernels::PlacesAtLeast(overlaps, std::max(level, lowest))) {
-      const double overlap =
-          whole ? overlaps[pair] : kernels::Overlap(cues.Row(cue), pairs.bits(from).Row(pair));
-      terms.push_back({partners.Packed(pair).data(), overlap});
-      top = std::max(top, overlap);
+    for (const size_t pair : kernels::PlacesAtMost(distances, level)) {
+      const double distance = whole ? distances[pair] : search->Distance(cue, pair);
+      terms.push_back({partners.Packed(pair).data(), distance});
+      least = std::min(least, distance);
     }
     for (kernels::WeightedSigns& term : terms) {
-      const double gap = top - term.weight;
+      const double gap = per_unit * (term.weight - least);
       total += term.weight =
           whole && gap < known.size() ? known[static_cast<size_t>(gap)] : std::exp(beta * -gap);
     }

@@ -51,22 +51,16 @@ std::string PosesText(PoseRange poses) {
 }
 
 std::string DamageText(const Pairs& pairs, Side side, int64_t amount) {
-  const Cells cells(pairs, side);
-  if (cells.grey()) return Counted(amount, "step") + " of one grey level";
-  return Counted(amount, cells.plain() ? "flipped bit" : "wrong or unknown character");
+  return Cells(pairs, side).DamageText(amount);
 }
 
 std::string UnitsText(const Pairs& pairs) {
-  const Cells a(pairs, Side::kA), b(pairs, Side::kB);
-  const auto line = [&](const Cells& cells, std::string_view side) {
-    return cells.plain()
-               ? ""
-               : fmt::format("Distances{} count {}.\n", a.unit() == b.unit() ? "" : side,
-                             cells.grey()
-                                 ? "steps of one grey level, added up over the pixels"
-                                 : "wrong or unknown characters. Insertions are not modelled");
+  const std::string_view a = Cells(pairs, Side::kA).DistanceText(),
+                         b = Cells(pairs, Side::kB).DistanceText();
+  const auto line = [&](std::string_view counted, std::string_view side) {
+    return counted.empty() ? "" : fmt::format("Distances{} count {}.\n", side, counted);
   };
-  return line(a, " on A") + (a.unit() == b.unit() ? "" : line(b, " on B"));
+  return a == b ? line(a, "") : line(a, " on A") + line(b, " on B");
 }
 
 std::string DuplicatesText(const Pairs& pairs) {

@@ -5,6 +5,7 @@
 
 #include "report/results/figures_text.h"
 #include "report/results/terminal_pictures.h"
+#include "robam/calibrate.h"
 #include "robam/cells.h"
 #include "robam/encoder.h"
 #include "robam/media/results.h"
@@ -57,6 +58,23 @@ std::string GuaranteeText(const Model& model) {
   return fmt::format("{} in any cue for A, and {} for B", from(Side::kA), from(Side::kB));
 }
 
+void AddStrangerRows(const Record& record, TextTable& table) {
+  for (const Side side : kSides) {
+    const std::string key = SideKey(side);
+    if (record["strangers_accepted"][key].null()) continue;
+    table.Add({fmt::format("strangers on {}", SideName(side)),
+               fmt::format("about {} accepted, going by {} {}",
+                           report::PercentText(record["strangers_accepted"][key].number()),
+                           record["strangers_tried"][key].integer(),
+                           record["strangers_given"][key].flag() ? "that were given"
+                                                                 : "of its own patterns")});
+    std::vector<std::string> names;
+    for (const Value& two : record["lookalikes"][key].items())
+      names.push_back(fmt::format("{} for {}", two["label"].text(), two["taken_for_label"].text()));
+    if (!names.empty()) table.Add({"", "if not stored, would pass: " + Abridged(names, 8)});
+  }
+}
+
 std::string Spaced(std::string name) {
   std::ranges::replace(name, '_', ' ');
   return name;
@@ -105,6 +123,30 @@ Record TrainingRecord(const Summary& summary) {
   return record;
 }
 
+Record StrangersRecord(const Model& model, const Progress& progress) {
+  Record accepted, tried, given, lookalikes;
+  const Pairs& pairs = model.pairs();
+  for (const Side side : kSides) {
+    const bool partial = model.provenance().summary.interrupted && !model.calibrated(side);
+    const StrangerRate rate = partial ? StrangerRate() : StrangersAccepted(model, side, progress);
+    List twos;
+    for (const auto& [pair, other] : rate.lookalikes) {
+      twos.emplace_back(Record{{"index", pair},
+                               {"label", pairs.Label(pair)},
+                               {"taken_for", other},
+                               {"taken_for_label", pairs.Label(other)}});
+    }
+    accepted.Set(SideKey(side), rate.accepted);
+    tried.Set(SideKey(side), rate.tried);
+    given.Set(SideKey(side), rate.given);
+    lookalikes.Set(SideKey(side), std::move(twos));
+  }
+  return {{"strangers_accepted", accepted},
+          {"strangers_tried", tried},
+          {"strangers_given", given},
+          {"lookalikes", lookalikes}};
+}
+
 Record ModelRecord(const Model& model) {
   const auto& [method, options, seed, summary] = model.provenance();
   const Pairs& pairs = model.pairs();
@@ -122,6 +164,7 @@ Record ModelRecord(const Model& model) {
                                   pairs.patterns(Side::kB).coding.greys_cut},
                 {"options", options},
                 {"seed", seed}};
+  record.SetAll(StrangersRecord(model));
   // A fact from a file cannot stand in for what was worked out here.
   const Record training = TrainingRecord(summary);
   for (const auto& [key, value] : training.fields()) {
@@ -148,6 +191,7 @@ std::string ModelText(const Model& model) {
                "not yet certified. Recall proves what each cue needs; to prove every pair, run "
                "robam certify MODEL --save"});
   }
+  AddStrangerRows(record, table);
   if (const size_t sets = Duplicates(model.pairs(), Side::kA).size(); sets > 0)
     table.Add(
         {"duplicates", Counted(sets, "pair") + " given more than once; robam certify names them"});
@@ -167,11 +211,8 @@ std::string ModelText(const Model& model) {
     if (coding.greys_cut)
       text += fmt::format("Side {}'s grey levels were cut to two. --levels L keeps more.\n",
                           SideName(side));
-    if (coding.medium == Coding::Medium::kText &&
-        (side == Side::kA || Cells(model.pairs(), Side::kA).ordered()))
-      text += "Text is compared place by place: insertions and deletions are not modelled.\n";
   }
-  return text;
+  return text + report::UnitsText(model.pairs());
 }
 
 Record InfoRecord(const Model& model) {

@@ -9,7 +9,6 @@
 #include "report/results/trace.h"
 #include "robam/cells.h"
 #include "robam/encoder.h"
-#include "robam/limits.h"
 #include "robam/media/results.h"
 
 namespace robam {
@@ -18,14 +17,7 @@ namespace {
 // A label's code means nothing to a user.
 bool IsSpelledOut(const Patterns& side) {
   return side.bits.cols() <= 256 && side.coding.medium != Coding::Medium::kLabels &&
-         Cells(side.coding).plain();
-}
-
-bool IsText(const Patterns& side) { return !Cells(side.coding).ordered(); }
-
-bool IsFewLevels(const Patterns& side) {
-  const Cells cells(side.coding);
-  return cells.grey() && side.shape.size() == 1 && side.shape[0] <= 16;
+         !Cells(side.coding).has_symbols();
 }
 
 bool IsShownAsHex(const Patterns& side) {
@@ -34,7 +26,7 @@ bool IsShownAsHex(const Patterns& side) {
 }
 
 bool HasStateColumn(const Patterns& side) {
-  if (IsText(side) || IsFewLevels(side)) return true;
+  if (IsShownAsValues(side)) return true;
   return IsSpelledOut(side) && !IsDrawable(side.shape) &&
          (side.bits.cols() <= 64 || IsShownAsHex(side));
 }
@@ -56,7 +48,8 @@ std::string HexOfBits(std::string bits) {
 
 std::vector<std::string> RecallHeadings(const Pairs& pairs, bool with_neighbours) {
   std::vector<std::string> headings = {"cue",       "outcome", "pair",    ">distance",
-                                       "runner-up", ">gap",    ">rounds", "within certificate"};
+                                       "runner-up", ">gap",    ">rounds", "within certificate",
+                                       ">doubt"};
   if (HasPoseColumn(pairs)) headings.emplace_back("moved");
   for (const Side side : kSides) {
     if (HasStateColumn(pairs.patterns(side))) headings.emplace_back(SideName(side));
@@ -71,26 +64,10 @@ std::string DistanceText(const Value& bits) {
 
 }  // namespace
 
-RecalledBatch RecallBatch(const Model& model, const PerSide<CueSet>& cues,
-                          const RecallOptions& options, std::vector<std::string> names,
-                          const Progress& progress) {
+RecalledBatch RecallBatch(const Model& model, const Cues& cues, const RecallOptions& options,
+                          std::vector<std::string> names, const Progress& progress) {
   return {model.pairs(), RecallCompactly(model, cues, options, progress),
           cues.a.empty() ? Side::kA : Side::kB, options.top || options.within, std::move(names)};
-}
-
-Matrix<float> RecalledBatch::Symbols(Side side) const {
-  const Cells cells(pairs, side);
-  const size_t count = pairs.width(side) / cells.bits();
-  RequireMemory(4.0 * size() * count, fmt::format("the states of {} cues", size()));
-  Matrix<float> symbols(size(), count);
-  for (size_t cue = 0; cue < size(); ++cue) {
-    if (const auto pair = recalled.results[cue].index) {
-      std::ranges::copy(pairs.symbols(side).Row(*pair), &symbols(cue, 0));
-    } else {
-      std::ranges::copy(cells.Read<int8_t>(recalled.State(pairs, side, cue)), &symbols(cue, 0));
-    }
-  }
-  return symbols;
 }
 
 size_t CuesAtOnce(const Pairs& pairs, const RecallOptions& options) {
@@ -126,6 +103,7 @@ Record RecalledBatch::RecordOf(size_t cue) const {
                 {"gap", result.runner_up ? result.gap : Value()},
                 {"rounds", result.rounds},
                 {"guaranteed", result.guaranteed},
+                {"doubt", result.doubt},
                 {"shift", List{result.pose.down, result.pose.right}},
                 {"turns", result.pose.turns}};
   if (!names.empty() && !names.at(cue).empty()) record.Set("cue", names[cue]);
@@ -134,9 +112,11 @@ Record RecalledBatch::RecordOf(size_t cue) const {
     if (IsSpelledOut(pairs.patterns(side)))
       record.Set(SideKey(side),
                  BitString(std::span<const int8_t>(recalled.State(pairs, side, cue))));
-    if (!IsText(pairs.patterns(side)) && !IsFewLevels(pairs.patterns(side))) continue;
-    const Matrix<int8_t> state(1, pairs.width(side), recalled.State(pairs, side, cue));
-    const Source value = Encoder(pairs, side).Decode(SourceOf(state.View()));
+    if (!IsShownAsValues(pairs.patterns(side))) continue;
+    const Matrix<float> symbols = recalled.On(pairs, side, cue, 1).Symbols();
+    Source state = SourceOf(symbols.View());
+    state.symbols = true;
+    const Source value = Encoder(pairs, side).Decode(state);
     if (value.text) {
       record.Set(SideKey(side), value.text(0));
       continue;
@@ -155,7 +135,7 @@ Record RecalledBatch::RecordOf(size_t cue) const {
   return record;
 }
 
-std::string RecalledBatch::Pictures(const PerSide<CueSet>& cues, size_t cue, size_t columns) const {
+std::string RecalledBatch::Pictures(const Cues& cues, size_t cue, size_t columns) const {
   std::vector<Panel> panels;
   const auto add = [&](const std::string& title, Side side, auto values) {
     if (!IsDrawable(pairs.patterns(side).shape)) return;
@@ -164,7 +144,7 @@ std::string RecalledBatch::Pictures(const PerSide<CueSet>& cues, size_t cue, siz
   for (const Side side : kSides) {
     if (cues[side].empty()) continue;
     Matrix<float> room;
-    add(fmt::format("cue {}", SideName(side)), side, cues[side].Floats({&cue, 1}, room).Row(0));
+    add(fmt::format("cue {}", SideName(side)), side, cues[side].Rows(cue, 1).Floats(room).Row(0));
   }
   // Where the answer is a label, the repaired cue is the picture worth seeing.
   const Side side = IsDrawable(pairs.patterns(answer).shape) ? answer : Opposite(answer);
@@ -199,14 +179,15 @@ void RecallTable::Add(const Record& cue, const std::string& pictures) {
       ValueText(cue["runner_up_label"]),
       DistanceText(cue["gap"]),
       ValueText(cue["rounds"]),
-      ValueText(cue["guaranteed"])};
+      ValueText(cue["guaranteed"]),
+      cue["doubt"].null() ? "-" : report::DecimalText(cue["doubt"].number())};
   const auto add_or_dash = [&](const std::string& cell) {
     cells.push_back(cell.empty() ? "-" : cell);
   };
   if (HasPoseColumn(pairs_)) add_or_dash(report::PoseText(cue));
   for (const Side side : kSides) {
     if (!HasStateColumn(pairs_.patterns(side))) continue;
-    if (IsFewLevels(pairs_.patterns(side))) {
+    if (IsShownAsValues(pairs_.patterns(side))) {
       cells.push_back(ValueText(cue[SideKey(side)], 16));
       continue;
     }

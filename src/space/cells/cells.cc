@@ -4,15 +4,19 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <numeric>
 
+#include "core/hadamard.h"
 #include "core/reject.h"
+#include "core/visit_numbers.h"
 #include "kernels/passes/lane_sum.h"
 #include "robam/limits.h"
+#include "robam/support/text.h"
 
 namespace robam {
 namespace {
 
-int CharacterBit(size_t symbol, size_t bit) { return std::popcount(symbol & bit) % 2 * 2 - 1; }
+int CharacterBit(size_t symbol, size_t bit) { return -HadamardSign(symbol, bit); }
 
 template <typename T>
 double LevelOfCell(std::span<const T> cell) {
@@ -50,6 +54,17 @@ Cells::Cells(const Coding& coding)
 std::string_view Cells::name() const { return plain() ? "bit" : ordered_ ? "pixel" : "character"; }
 std::string_view Cells::unit() const { return plain() ? "flip" : ordered_ ? "step" : "character"; }
 
+std::string Cells::DamageText(size_t units) const {
+  if (grey()) return Counted(units, "step") + " of one grey level";
+  return Counted(units, plain() ? "flipped bit" : "wrong or unknown character");
+}
+
+std::string_view Cells::DistanceText() const {
+  return plain()    ? ""
+         : ordered_ ? "steps of one grey level, added up over the pixels"
+                    : "wrong or unknown characters. Insertions are not modelled";
+}
+
 int Cells::UnitsWithin(int flips, size_t width) const {
   if (ordered_ || flips < 0) return flips;
   return std::min(flips / flips_per_unit(), static_cast<int>(width / bits_));
@@ -71,6 +86,15 @@ void Cells::Spell(double symbol, std::span<T> cell) const {
 }
 template void Cells::Spell(double, std::span<int8_t>) const;
 template void Cells::Spell(double, std::span<float>) const;
+
+template <typename T>
+void Cells::SpellRow(const Numbers& symbols, std::span<T> bits) const {
+  VisitNumbers(symbols, [&](auto values) {
+    for (size_t k = 0; k < values.size(); ++k) Spell(values[k], bits.subspan(k * bits_, bits_));
+  });
+}
+template void Cells::SpellRow(const Numbers&, std::span<int8_t>) const;
+template void Cells::SpellRow(const Numbers&, std::span<float>) const;
 
 template <typename T>
 std::vector<double> Cells::Read(std::span<const T> bits) const {
@@ -102,10 +126,8 @@ template <typename T>
 Matrix<T> Cells::SpellRows(MatrixView<const float> symbols) const {
   RequireMemory(1.0 * sizeof(T) * symbols.rows() * symbols.cols() * bits_, "the bits of the cues");
   Matrix<T> bits(symbols.rows(), symbols.cols() * bits_);
-  for (size_t row = 0; row < bits.rows(); ++row) {
-    for (size_t k = 0; k < symbols.cols(); ++k)
-      Spell(symbols(row, k), bits.Row(row).subspan(k * bits_, bits_));
-  }
+  for (size_t row = 0; row < bits.rows(); ++row)
+    SpellRow(Numbers::In(symbols.Row(row)), bits.Row(row));
   return bits;
 }
 template Matrix<int8_t> Cells::SpellRows(MatrixView<const float>) const;
@@ -129,6 +151,32 @@ int Cells::SymbolOf(std::span<const int8_t> cell) const {
     if (cell[k] != CharacterBit(symbol, k)) return -1;
   }
   return symbol < symbols_ ? static_cast<int>(symbol) : -1;
+}
+
+std::optional<size_t> Cells::ReadExactly(std::span<const int8_t> bits, SymbolTable& table,
+                                         size_t row) const {
+  std::vector<float> symbols(table.cols());
+  for (size_t k = 0; k < symbols.size(); ++k) {
+    symbols[k] = static_cast<float>(SymbolOf(bits.subspan(k * bits_, bits_)));
+    if (symbols[k] < 0) return k;
+  }
+  table.SetRow(row, Numbers::In(symbols));
+  return std::nullopt;
+}
+
+void Cells::KeepInRange(std::span<float> symbols) const {
+  const auto top = static_cast<float>(symbols_ - 1);
+  for (float& symbol : symbols) {
+    const float within = std::clamp(symbol, 0.0F, top);
+    symbol = ordered_ || symbol == std::floor(within) ? within : NAN;
+  }
+}
+
+int64_t Cells::OnesIn(const Numbers& symbols) const {
+  return VisitNumbers(symbols, [&](auto values) {
+    if (ordered_) return std::accumulate(values.begin(), values.end(), int64_t{0});
+    return (std::ssize(values) - std::ranges::count(values, 0)) * flips_per_unit();
+  });
 }
 
 std::vector<size_t> Cells::FlipsTowards(std::span<const int8_t> own, std::span<const int8_t> other,

@@ -9,6 +9,7 @@
 #include "core/random.h"
 #include "kernels/passes/lane_sum.h"
 #include "kernels/threads/parallel.h"
+#include "robam/classify.h"
 #include "robam/encoder.h"
 #include "robam/train.h"
 #include "study/papers/studies.h"
@@ -82,14 +83,15 @@ Matrix<float> RowsOfSource(const Source& source) {
   return rows;
 }
 
-// As Python's predict: the memory's answer, whatever the outcome.
 Matrix<float> Predicted(const Model& model, const Matrix<float>& cues, bool plain,
                         const Progress& progress) {
+  const Pairs& pairs = model.pairs();
   Source given = SourceOf(cues.View());
-  const Matrix<float> bits = RowsOfSource(Encoder(model.pairs(), Side::kA).Cues(given));
-  const Recalled recalled =
-      Recall(model, {.a = bits}, {.keep_refused_states = true, .plain = plain}, progress);
-  return RowsOfSource(Encoder(model.pairs(), Side::kB).Decode(SourceOf(recalled.states.b.View())));
+  const CueSet levels(Encoder(pairs, Side::kA).CellCues(given), {pairs, Side::kA}, 0, cues.rows());
+  const Matrix<float> symbols = Predict(model, levels, {.plain = plain}, progress).Symbols();
+  Source answers = SourceOf(symbols.View());
+  answers.symbols = true;
+  return RowsOfSource(Encoder(pairs, Side::kB).Decode(answers));
 }
 
 Comparison RunHopfield(const StudyPairs& data, size_t count, uint64_t seed,

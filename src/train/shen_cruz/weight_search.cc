@@ -10,8 +10,8 @@
 
 #include "core/reject.h"
 #include "core/text.h"
+#include "patterns/pattern_keys.h"
 #include "robam/matrix_memory.h"
-#include "search/pattern_index.h"
 #include "space/rivals.h"
 #include "train/direct/correlation.h"
 #include "train/shen_cruz/refutation.h"
@@ -49,8 +49,7 @@ std::vector<double> InheritedWeights(const TrainingJob& job) {
   std::vector<double> weights;
   for (size_t pair = 0; pair < job.pairs.size(); ++pair) {
     const auto bits = job.pairs.bits(Side::kA).Row(pair);
-    const auto same =
-        IndexOf(model.pairs(), Side::kA).Find(std::vector<float>(bits.begin(), bits.end()));
+    const auto same = KeysOf(model.pairs(), Side::kA).Find(bits);
     weights.push_back(std::max(same ? known[*same] : mean, 0.0));
   }
   return weights;

@@ -1,0 +1,86 @@
+#include "model/stored_calibration.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/reject.h"
+
+namespace robam {
+namespace {
+
+std::string KeyOf(std::string_view part, Side side) {
+  return fmt::format("calibration.{}_{}", part, SideKey(side));
+}
+
+// It has no rows if it is absent.
+Matrix<double> TableAt(const Safetensors& file, const std::string& key, size_t columns) {
+  const auto found = file.tensors.find(key);
+  if (found == file.tensors.end()) return {};
+  const Shape& shape = found->second.shape;
+  if (shape.size() != (columns == 0 ? 1 : 2) || (columns > 0 && shape[1] != columns))
+    Reject("tensor {} has the shape ({})", key, ShapeText(shape));
+  return {shape[0], std::max<size_t>(columns, 1), found->second.Values()};
+}
+
+std::optional<Calibration> CalibrationIn(const Safetensors& file, Side side, size_t pairs) {
+  const Matrix<double> limits = TableAt(file, KeyOf("limits", side), 0);
+  if (limits.empty()) return std::nullopt;
+  const Matrix<double> scores = TableAt(file, KeyOf("scores", side), 0);
+  const Matrix<double> confusions = TableAt(file, KeyOf("confusions", side), 3);
+  Calibration calibration{{limits.values().begin(), limits.values().end()},
+                          {scores.values().begin(), scores.values().end()}};
+  bool valid = std::ranges::all_of(limits.values(), [](double limit) { return limit >= 0; }) &&
+               std::ranges::none_of(scores.values(), [](double x) { return std::isnan(x); }) &&
+               std::ranges::is_sorted(scores.values());
+  for (size_t row = 0; valid && row < confusions.rows(); ++row) {
+    const double pair = confusions(row, 1), taken_for = confusions(row, 2);
+    valid = pair >= 0 && pair < pairs && taken_for >= 0 && taken_for < pairs;
+    if (!valid) break;
+    calibration.confusions.push_back(
+        {confusions(row, 0), static_cast<size_t>(pair), static_cast<size_t>(taken_for)});
+  }
+  if (!valid) Reject("the calibration of side {} is not valid", SideName(side));
+  return calibration;
+}
+
+}  // namespace
+
+void EncodeCalibration(const Model& model, Safetensors& file) {
+  for (const Side side : DamagedSides(model.pairs())) {
+    const auto put = [&](std::string_view part, Shape shape, std::span<const double> values) {
+      if (!values.empty()) file.tensors[KeyOf(part, side)] = Tensor::Compact(shape, values);
+    };
+    const auto& [share, given] = model.strangers(side);
+    if (share) put("share", {1}, {&*share, 1});
+    if (!given.empty()) {
+      const auto cells = Matrix<double>::From(given.CellValues({model.pairs(), side}));
+      put("strangers", {cells.rows(), cells.cols()}, cells.values());
+    }
+    if (!model.calibrated(side)) continue;
+    const auto& [limits, scores, confusions] = model.calibration(side);
+    put("limits", {limits.size()}, limits);
+    put("scores", {scores.size()}, scores);
+    std::vector<double> flat;
+    for (const auto& [score, pair, taken_for] : confusions)
+      flat.insert(flat.end(), {score, 1.0 * pair, 1.0 * taken_for});
+    put("confusions", {confusions.size(), 3}, flat);
+  }
+}
+
+Model WithCalibrationIn(const Safetensors& file, Model model) {
+  const Pairs pairs = model.pairs();
+  for (const Side side : DamagedSides(pairs)) {
+    const Cells cells(pairs, side);
+    Strangers strangers;
+    if (const auto share = TableAt(file, KeyOf("share", side), 0); !share.empty())
+      strangers.share = share(0, 0);
+    const auto given = TableAt(file, KeyOf("strangers", side), pairs.width(side) / cells.bits());
+    if (!given.empty()) strangers.given = {Matrix<float>::From(given), cells};
+    strangers.given.RequireFit(side, pairs.width(side));
+    model =
+        model.WithStrangers(side, std::move(strangers), CalibrationIn(file, side, pairs.size()));
+  }
+  return model;
+}
+
+}  // namespace robam

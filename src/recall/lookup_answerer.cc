@@ -1,0 +1,133 @@
+// A lookup's whole recall is its search: a cue with one nearest pair ends there in one round. It
+// settles only for a trace, for cues on both sides, and to break a tie as the caller asks.
+#include <algorithm>
+
+#include "kernels/threads/parallel.h"
+#include "memory/lookup/lookup.h"
+#include "recall/answerer.h"
+
+namespace robam {
+namespace {
+
+bool IsTie(const Shortlist& list) {
+  return list.kept().size() > 1 && list.kept()[0].distance == list.kept()[1].distance;
+}
+
+bool AnyExcess(const CueSet& cues) {
+  for (size_t row = 0; !cues.packed() && row < cues.size(); ++row) {
+    if (cues.excess(row) > 0) return true;
+  }
+  return false;
+}
+
+class LookupAnswerer final : public Answerer {
+ public:
+  using Answerer::Answerer;
+
+  // Without poses each cue proves the little that it needs.
+  void PrepareProofs(bool both_sides, const Progress& progress) const override {
+    if (both_sides || poses().moves()) Answerer::PrepareProofs(both_sides, progress);
+  }
+  size_t CuesAtOnce() const override {
+    return options().trace || options().tie != Tie::kKeep ? Answerer::CuesAtOnce() : SIZE_MAX;
+  }
+  size_t StateBytes() const override { return 0; }
+  bool Repairs(const Space& space) const override { return space.is_picture() && !options().plain; }
+
+  void Answer(std::span<const SearchedCues> sides, const Outputs& outputs) const override {
+    if (sides.size() == 2) return Answerer::Answer(sides, outputs);
+    const SearchedCues& side = sides.front();
+    // The standings count a value beyond one, where lookup weighs it.
+    std::vector<Shortlist> weighed;
+    if (AnyExcess(side.cues)) weighed = Weighed(side.space, side.cues)->Nearest(kWithRival);
+    const std::vector<Shortlist>& found = weighed.empty() ? side.standings : weighed;
+    const bool breaks_ties = options().tie != Tie::kKeep;
+    if (options().trace || (breaks_ties && std::ranges::any_of(found, IsTie)))
+      Answerer::Answer(sides, outputs);
+    for (size_t row = 0; row < found.size(); ++row) {
+      const bool tie = IsTie(found[row]);
+      if (tie && breaks_ties) continue;
+      RecallResult& result = outputs.results[row];
+      result.outcome = tie ? Outcome::kAmbiguous : Outcome::kStored;
+      result.index = tie ? std::nullopt : std::optional(found[row].kept().front().index);
+      result.rounds = 1;
+      outputs.other_states[row].clear();
+    }
+  }
+
+  // Most ties are of strangers, which are refused and need no state.
+  void Finish(std::span<const SearchedCues> sides, const Outputs& outputs) const override {
+    for (size_t row = 0; sides.size() == 1 && row < outputs.results.size(); ++row) {
+      const RecallResult& result = outputs.results[row];
+      if (result.settled_on || !outputs.other_states[row].empty() ||
+          (result.outcome != Outcome::kAmbiguous && !options().keep_refused_states)) {
+        continue;
+      }
+      const PerSide<std::vector<int8_t>> state = StateOfTie(sides[0].space, sides[0].cues, row);
+      outputs.SetStates(row, state.a, state.b);
+    }
+  }
+
+  Answers Predict(const CueSet& cues, const Progress& progress) const override {
+    const Pairs& pairs = model().pairs();
+    const Space& space = SpaceOf(pairs, Side::kA);
+    if (Repairs(space) || options().tie != Tie::kKeep)
+      return PredictByRecall(cues, options(), progress);
+    // A tie between labels goes to the first, so there no rival is needed.
+    const Wanted wanted = DamagedSides(pairs).size() == 1 ? Wanted() : kWithRival;
+    Answers answers{pairs, Side::kB, std::vector<std::optional<size_t>>(cues.size())};
+    if (wanted.count > 1) answers.others.resize(cues.size());
+    const CueSet own = space.InOwnForm(cues);
+    kernels::ParallelFor(
+        own.size(), EvenShare(own.size(), space.CuesPerSearch(own, poses())),
+        [&](size_t begin, size_t end) {
+          const CueSet some = own.Rows(begin, end - begin);
+          const auto counted = options().max_distance ? space.SearchOf(some, poses()) : nullptr;
+          for (size_t row = 0; const Shortlist& list : Weighed(space, some)->Nearest(wanted)) {
+            const size_t pair = list.kept().front().index, cue = begin + row++;
+            if (counted && counted->Distance(cue - begin, pair) > *options().max_distance) continue;
+            if (!IsTie(list)) answers.stored[cue] = pair;
+            if (IsTie(list)) answers.others[cue] = StateOfTie(space, own, cue).b;
+          }
+        },
+        [&](size_t done) { progress.Step("recalling", done, own.size()); });
+    return answers;
+  }
+
+ private:
+  PoseRange poses() const { return model().memory().poses(); }
+  std::unique_ptr<Search> Weighed(const Space& space, const CueSet& cues) const {
+    return space.SearchOf(cues, poses(), Beyond::kWeighed);
+  }
+
+  // Its own pass finds a stored pattern by hashing.
+  std::optional<size_t> PairKnownToHold(Side /*from*/, std::span<const int8_t> /*state*/,
+                                        bool /*is_cue_side*/) const override {
+    return std::nullopt;
+  }
+
+  // What the equally near pairs agree on. Where they do not, the cue's own bits stand.
+  PerSide<std::vector<int8_t>> StateOfTie(const Space& space, const CueSet& cues,
+                                          size_t row) const {
+    const CueSet cue = cues.Rows(row, 1);
+    const auto search = Weighed(space, cue);
+    const std::vector<size_t> tied = EquallyNear(*search, 0, search->NearestTo(0, {2}).kept());
+    PerSide<std::vector<int8_t>> state{SharedBits(space.pairs(), Side::kA, tied),
+                                       SharedBits(space.pairs(), Side::kB, tied)};
+    Matrix<float> room;
+    std::vector<int8_t>& own = state[space.side()];
+    std::ranges::transform(own, cue.Floats(room).Row(0), own.begin(), [](int8_t bit, float value) {
+      return bit != 0 ? bit : static_cast<int8_t>((value > 0) - (value < 0));
+    });
+    return state;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Answerer> AnswererOf(const Model& model, const RecallOptions& options) {
+  if (model.memory().is_lookup()) return std::make_unique<LookupAnswerer>(model, options);
+  return std::make_unique<Answerer>(model, options);
+}
+
+}  // namespace robam

@@ -1,0 +1,49 @@
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/passes/lane_sum.h"
+#include "recall/diagnosis.h"
+#include "space/evidence.h"
+
+namespace robam {
+
+bool IsClearlyNegative(const SearchedCues& side, size_t row, PoseRange poses) {
+  constexpr double kMostChance = 1e-5;
+  const Space& space = side.space;
+  const CueSet& cues = side.cues;
+  const Shortlist& standing = side.standings[row];
+  const size_t nearest = standing.kept().front().index, count = space.pairs().size();
+  const double beyond = cues.excess(row) / 2 / space.cells().flips_per_unit();
+  const double opposite = -space.Overlap(standing.farthest - beyond);
+  if (opposite <= space.Overlap(standing.kept().front().distance - beyond)) return false;
+  // Half of all garbage comes so far, and few of those lie near enough to need another search.
+  const double known = cues.KnownShare(row);
+  if (cues.packed() && !space.is_small() &&
+      opposite * opposite * space.cell_count() < known * 1.1 * std::log(count / kMostChance)) {
+    return false;
+  }
+  const auto alone = cues.packed() ? space.SearchOf(cues.Rows(row, 1), poses) : nullptr;
+  const auto distances =
+      alone ? alone->Table().values.Row(0) : side.search->Table().values.Row(row);
+  const size_t farthest = std::ranges::max_element(distances) - distances.begin();
+
+  if (space.is_small()) {
+    // Most bits are known, and the negative is over four times nearer than any pattern.
+    Matrix<float> room;
+    const auto bits = cues.Rows(row, 1).Floats(room).Row(0);
+    const double norm =
+        kernels::LaneSum(bits.size(), [&](size_t k) { return std::min(std::abs(bits[k]), 1.0F); });
+    const auto overlap = [&](size_t pair) {
+      return bits.size() * space.Overlap(side.search->Distance(row, pair) - beyond);
+    };
+    // Rounding must not decide between whole numbers.
+    return 2 * known > 1 && 4 * (norm + overlap(farthest)) + 1e-9 < norm - overlap(nearest);
+  }
+  // The lead keeps noise from deciding between a negative and a stored pattern much like it.
+  constexpr double kLead = 1.25;
+  const double negative = -space.Likeness(cues, row, farthest);
+  return ChanceOf(negative, count) <= kMostChance &&
+         negative > kLead * space.Likeness(cues, row, nearest);
+}
+
+}  // namespace robam

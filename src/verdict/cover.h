@@ -1,0 +1,23 @@
+// Whether a cue lies within the certificate.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "space/space.h"
+
+namespace robam {
+
+struct Cover {
+  const Space& space;
+  // The certificate's flips. Without them it is that of plain lookup, proved as far as a cue needs.
+  const std::vector<int>* flips = nullptr;
+  uint32_t hidden = kNoGroup;  // A group that counts as never stored.
+
+  // The cue's distance from a pair of the answer's group whose radius takes it in. `rival` is the
+  // nearest pair of another group.
+  std::optional<double> DistanceWithin(const CueSet& cues, size_t row, const Search& search,
+                                       Neighbour answer, std::optional<Neighbour> rival) const;
+};
+
+}  // namespace robam

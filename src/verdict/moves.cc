@@ -1,0 +1,75 @@
+#include "verdict/moves.h"
+
+#include <algorithm>
+
+#include "kernels/bits/bit_counts.h"
+#include "kernels/passes/lane_sum.h"
+#include "patterns/derived.h"
+#include "search/poses.h"
+
+namespace robam {
+namespace {
+
+// By how much the ink changes from each pixel to the next, in the order of the rows.
+double Roughness(const Space& space, const CueSet& cues, size_t row) {
+  if (cues.packed() && !space.cells().has_symbols())
+    return kernels::CountChanges(cues.positive().Row(row));
+  const Matrix<float> ink = space.InkOf(cues, row);
+  return kernels::LaneSum(ink.size() - 1,
+                          [at = ink.data()](size_t k) { return std::abs(at[k + 1] - at[k]); });
+}
+
+struct PictureFacts {
+  PictureFacts(const Pairs& pairs, Side side) : radii(pairs.size()) {
+    const Space& space = SpaceOf(pairs, side);
+    for (size_t pair = 0; pair < pairs.size(); ++pair)
+      roughest = std::max(roughest, Roughness(space, space.AsCues({&pair, 1}), 0));
+  }
+
+  double roughest = 0;
+  mutable std::vector<std::atomic<int>> radii;  // One more than each; 0 until it is known.
+};
+
+const PictureFacts& FactsOf(const Space& space) {
+  return DerivedFrom<PictureFacts>(space.pairs(), space.side(), Derived::kPictures);
+}
+
+}  // namespace
+
+// Turning two pictures alike keeps their distance, so the pattern need only be shifted.
+std::optional<MovedRival> NearestMovedRival(const Space& space, PoseRange own, size_t pair) {
+  const Pairs& pairs = space.pairs();
+  if (!space.is_picture() || own.shifts >= kDefaultMaxShift) return std::nullopt;
+  std::optional<MovedRival> nearest;
+  const uint32_t group = pairs.group(pair);
+  for (const Pose own_pose : PosesIn({own.shifts})) {
+    const auto search =
+        space.SearchOf(PosedCues(pairs, space.side(), pair, {&own_pose, 1}), WithShifts(own));
+    const Shortlist found = search->NearestTo(0, {.hidden = {&group, 1}});
+    for (const Neighbour& rival : found.kept()) {
+      if (!nearest || rival.distance < nearest->distance)
+        nearest = {rival, own_pose, search->PoseOf(0, rival.index)};
+    }
+  }
+  return nearest;
+}
+
+double RadiusBeforeMovedRival(const Space& space, PoseRange own, size_t pair) {
+  if (!space.is_picture() || space.pairs().group_count() == 1) return HUGE_VAL;
+  const auto find = [&] {
+    const std::optional<MovedRival> rival = NearestMovedRival(space, own, pair);
+    return rival ? std::max(0.0, rival->distance - 1) : HUGE_VAL;
+  };
+  if (own.moves()) return find();
+  std::atomic<int>& kept = FactsOf(space).radii[pair];
+  if (kept == 0) kept = static_cast<int>(find()) + 1;
+  return kept - 1;
+}
+
+bool IsNoisy(const Space& space, const CueSet& cues, size_t row) {
+  // A move adds edges only where the frame cuts a row, and a scan is a little more ragged.
+  const double most = 1.25 * FactsOf(space).roughest + 2.0 * space.patterns().shape[0] + 2;
+  return cues.KnownShare(row) < 1 || Roughness(space, cues, row) > most;
+}
+
+}  // namespace robam

@@ -1,0 +1,28 @@
+// What follows from recall's repairing pictures that have moved.
+#pragma once
+
+#include <optional>
+
+#include "space/space.h"
+
+namespace robam {
+
+// The poses that default recall tries on a picture, for a memory that has those of `own`.
+inline PoseRange WithShifts(PoseRange own, int shifts = kDefaultMaxShift) {
+  return {std::max(own.shifts, shifts), own.turns};
+}
+
+struct MovedRival : Neighbour {
+  Pose own_pose, pose;
+};
+// The nearest that a rival comes to the pattern by moving as default recall allows, where the
+// pattern may take the poses of `own`. Nothing if the side is no picture, or `own` covers that.
+std::optional<MovedRival> NearestMovedRival(const Space& space, PoseRange own, size_t pair);
+// The greatest radius that leaves that rival out, though never below 0: a stored pattern is itself.
+double RadiusBeforeMovedRival(const Space& space, PoseRange own, size_t pair);
+
+// Whether a cue has unknown pixels, or far more edges than any stored picture. Then it is not one
+// of those, merely moved, and its outlines are mostly those of its noise.
+bool IsNoisy(const Space& space, const CueSet& cues, size_t row);
+
+}  // namespace robam

@@ -1,0 +1,36 @@
+#include "verdict/verdict.h"
+
+#include <algorithm>
+
+namespace robam {
+
+// Each view's misfit is measured by its own limit, and the least of those is the score. Where
+// another view would accept another label, the best must be twice as good as that.
+Verdict VerdictOn(const Evidence& evidence, const Space& space, std::span<const double> limits) {
+  // A cue that has an answer scores below one that has none.
+  constexpr double kWorstScore = 1e9;
+  std::array<double, kViewCount> scores{};
+  Verdict verdict;
+  for (size_t view = 0; view < limits.size(); ++view) {
+    if (!evidence.opinions[view]) continue;
+    const auto [misfit, floor] = evidence.opinions[view]->misfit;
+    const double limit = limits[view];
+    const double measured = limit == HUGE_VAL ? 0 : limit > 0 ? misfit / limit : HUGE_VAL;
+    scores[view] = std::min(std::max(measured, floor), kWorstScore);
+    if (scores[view] < verdict.score) verdict = {scores[view], &*evidence.opinions[view]};
+  }
+  const auto group_of = [&](const Opinion& one) { return space.pairs().group(one.nearest.index); };
+  const double least = verdict.score;
+  for (size_t view = 0; view < limits.size(); ++view) {
+    const std::optional<Opinion>& other = evidence.opinions[view];
+    if (!other || other->tied || scores[view] >= 1 || least == 0) continue;
+    if (group_of(*other) != group_of(*verdict.best))
+      verdict.score = std::max(verdict.score, 2 * least / scores[view]);
+  }
+  const View likeliest =
+      evidence.opinions[kOutlineView] && !evidence.noisy ? kOutlineView : kNearestView;
+  if (evidence.opinions[likeliest]) verdict.guess = &*evidence.opinions[likeliest];
+  return verdict;
+}
+
+}  // namespace robam
