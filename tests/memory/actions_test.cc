@@ -4,11 +4,11 @@
 #include <thread>
 
 #include "coding/labels.h"
-#include "io/scratch.h"
 #include "robam/edit.h"
 #include "robam/model_lock.h"
 #include "robam/recall.h"
 #include "robam/witness.h"
+#include "support/scratch.h"
 
 namespace robam {
 namespace {

@@ -1,7 +1,7 @@
 #include "robam/objective.h"
 
 #include "robam/exponential_memory.h"
-#include "tolerance/enumeration.h"
+#include "support/enumeration.h"
 
 namespace robam::test {
 namespace {

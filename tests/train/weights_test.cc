@@ -4,7 +4,7 @@
 
 #include "robam/objective.h"
 #include "robam/train.h"
-#include "tolerance/enumeration.h"
+#include "support/enumeration.h"
 #include "train/shen_cruz/refutation.h"
 
 namespace robam::test {

@@ -7,7 +7,7 @@
 #include "robam/exponential_memory.h"
 #include "robam/train.h"
 #include "robam/witness.h"
-#include "tolerance/enumeration.h"
+#include "support/enumeration.h"
 
 namespace robam::test {
 namespace {

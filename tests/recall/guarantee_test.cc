@@ -3,7 +3,7 @@
 #include "robam/exponential_memory.h"
 #include "robam/recall.h"
 #include "robam/witness.h"
-#include "tolerance/enumeration.h"
+#include "support/enumeration.h"
 
 namespace robam::test {
 namespace {

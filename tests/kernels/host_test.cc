@@ -5,11 +5,11 @@
 #include <cmath>
 #include <thread>
 
-#include "io/scratch.h"
 #include "kernels/lapack/lapack_call.h"
 #include "kernels/threads/control_groups.h"
 #include "kernels/threads/parallel.h"
 #include "kernels/threads/stop_scope.h"
+#include "support/scratch.h"
 
 namespace robam::kernels {
 namespace {

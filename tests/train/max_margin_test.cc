@@ -6,8 +6,8 @@
 
 #include "robam/matrix_memory.h"
 #include "robam/train.h"
+#include "support/enumeration.h"
 #include "support/pairs.h"
-#include "tolerance/enumeration.h"
 
 namespace robam {
 namespace {
