@@ -66,7 +66,7 @@ ExitStatus ReportNewModel(const Invocation& call, const Model& model, const std:
   }
   const std::string unstored = StorageWarning(model, path);
   Warn(unstored);
-  if (!model.provenance().summary.interrupted) return unstored.empty() ? kDone : kNotStored;
+  if (!model.provenance().summary.interrupted()) return unstored.empty() ? kDone : kNotStored;
   Warn(fmt::format("interrupted, so {} was not written. {} holds the best model so far. {}",
                    call.options.Text("output"), path, HowToFinish(call, model, path)));
   return kFailed;
@@ -81,7 +81,7 @@ ExitStatus MakeAndWrite(const Invocation& call, const std::string& path,
   const Model model = make();
   try {
     if (call.progress.stop_requested()) throw Interrupted();
-    if (model.provenance().summary.interrupted || !model.certified_only_on_request())
+    if (model.provenance().summary.interrupted() || !model.certified_only_on_request())
       model.certificate(call.progress);
     const double elapsed = seconds();
     const ModelLock lock(path, WhileLocking(call));
@@ -96,7 +96,7 @@ ExitStatus MakeAndWrite(const Invocation& call, const std::string& path,
     }
   }
   Provenance provenance = model.provenance();
-  provenance.summary.interrupted = true;
+  provenance.summary.stop_cause = StopCause::kInterrupted;
   const Model partial = model.WithProvenance(std::move(provenance));
   const std::string beside = UnusedPartialName(path);
   SaveModel(partial, beside);

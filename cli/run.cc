@@ -10,6 +10,7 @@
 
 #include "command.h"
 #include "console.h"
+#include "robam/support/flags.h"
 
 namespace robam::cli {
 namespace {
@@ -74,6 +75,7 @@ int RobamMain(int argc, char** argv) {
   HandleSignals();
   FillClosedStreams();
   KeepBatchMemory();
+  SetFlagSpelling(nullptr);  // A wheel's command starts in Python, which has set its own.
   const ExitStatus status = RunAndReport(argc, argv);
   if (interrupt_received == 0) return status;
   // An ordinary exit would wait for any factorisation that was left running.

@@ -27,14 +27,15 @@ struct Summary {
   using Fact = std::variant<bool, int64_t, double, std::string, std::vector<int64_t>,
                             std::vector<std::string>>;
 
-  std::string stop_reason;   // Why training ended, as a phrase; empty for a direct formula.
-  bool interrupted = false;  // Stopped on request: this is the best memory so far.
+  std::string stop_reason;  // Why training ended, as a phrase; empty for a direct formula.
   std::vector<std::pair<std::string, Fact>> facts;     // Named in snake_case, in display order.
   std::vector<std::string> notes;                      // Sentences that the user should read.
   std::vector<double> pair_weights;                    // For the weighted methods.
   std::map<std::string, std::vector<double>> history;  // Curves, one value per step.
   StopCause stop_cause = StopCause::kOwnRule;
 
+  // Stopped on request: this is the best memory so far.
+  bool interrupted() const { return stop_cause == StopCause::kInterrupted; }
   bool operator==(const Summary&) const = default;
 };
 

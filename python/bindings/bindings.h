@@ -33,6 +33,7 @@ void BindModels(nb::module_& module);
 void BindEdits(nb::module_& module);
 void BindRecall(nb::module_& module);
 void BindStudies(nb::module_& module);
+void BindClassifier(nb::module_& module);
 
 template <typename T>
 using MatrixArgument = nb::ndarray<const T, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
@@ -79,6 +80,8 @@ void WarnOfReading(const std::vector<std::string>& warnings);
 
 // The values are strings, float64 matrices and models.
 Settings SettingsOf(const nb::dict& given);
+// A FlagSpelling: "coding packed" becomes coding="packed", and "time-limit" alone `time_limit`.
+std::string FlagAsKeyword(std::string_view text);
 // Records become dicts.
 nb::object ToPython(const Value& value);
 

@@ -4,6 +4,7 @@
 #include "bindings.h"
 #include "robam/compare.h"
 #include "robam/media/builtin.h"
+#include "robam/support/flags.h"
 #include "robam/train.h"
 
 namespace robam::python {
@@ -65,6 +66,7 @@ NB_MODULE(_core, module) {
   // Worker processes and daemon threads may well exit while they hold a model.
   nb::set_leak_warnings(false);
   nb::register_exception_translator(TranslateError);
+  robam::SetFlagSpelling(FlagAsKeyword);
   Py_AtExit(StopWorkAtExit);
   module.def("version", robam::Version);
   module.def("set_threads", robam::SetThreads);
@@ -80,4 +82,5 @@ NB_MODULE(_core, module) {
   BindEdits(module);
   BindRecall(module);
   BindStudies(module);
+  BindClassifier(module);
 }

@@ -76,7 +76,7 @@ Pairs WithGivenLabels(const Pairs& pairs, const std::vector<nb::bytes>& given) {
 }
 
 Pairs ReadGivenPairs(const SourceArgument& a, const std::optional<SourceArgument>& b,
-                     const nb::dict& options, const Pairs* known, nb::handle callback, bool warn) {
+                     const nb::dict& options, const Pairs* known, nb::handle callback) {
   const PatternSource a_source = PatternSourceOf(a);
   const auto b_source = IfGiven(b);
   const Settings settings = SettingsOf(options);
@@ -84,7 +84,7 @@ Pairs ReadGivenPairs(const SourceArgument& a, const std::optional<SourceArgument
     return known != nullptr ? ReadMorePairs(*known, a_source, b_source, settings, progress)
                             : ReadPairs(a_source, b_source, settings, progress);
   });
-  if (warn) WarnOfReading(read.warnings);
+  WarnOfReading(read.warnings);
   return read.pairs;
 }
 
@@ -237,7 +237,7 @@ void BindPatterns(nb::module_& module) {
       .def("__setstate__", RestorePairs);
 
   module.def("read_pairs", ReadGivenPairs, nb::arg(), nb::arg().none(), nb::arg(), nb::arg().none(),
-             nb::arg().none(), nb::arg("warn") = true);
+             nb::arg().none());
   module.def("read_table",
              [](const std::filesystem::path& path) { return ToArray(ReadTable(path)); });
   module.def("glyphs", DrawnGlyphs);

@@ -4,6 +4,7 @@
 #include "robam/media/results.h"
 #include "robam/settle.h"
 #include "robam/support/atomic_file.h"
+#include "robam/support/sweep.h"
 
 namespace robam::python {
 namespace {
@@ -70,6 +71,16 @@ using PlanArgument =
     std::tuple<std::vector<MethodArgument>, std::vector<size_t>, std::vector<uint64_t>,
                std::tuple<Attacks, AttackFunctions, nb::dict>, SamplingArgument>;
 
+ComparedMethod MethodOf(const MethodArgument& given) {
+  const auto& [name, method, settings, model, family, setting] = given;
+  return {name,
+          method,
+          SettingsOf(settings),
+          model.is_none() ? nullptr : std::make_shared<const Model>(nb::cast<const Model&>(model)),
+          family,
+          setting};
+}
+
 ComparePlan PlanOf(const PlanArgument& given) {
   const auto& [methods, counts, seeds, scoring, sampling] = given;
   const auto& [attacks, functions, scoring_settings] = scoring;
@@ -78,27 +89,35 @@ ComparePlan PlanOf(const PlanArgument& given) {
                    .scoring = ScoringOptionsOf(attacks, SettingsOf(scoring_settings)),
                    .sampling = std::apply(SamplingOf, sampling)};
   plan.scoring.own_attacks = OwnAttacksOf(functions);
-  for (const auto& [name, method, settings, model, family, setting] : methods) {
-    plan.methods.push_back(
-        {name, method, SettingsOf(settings),
-         model.is_none() ? nullptr : std::make_shared<const Model>(nb::cast<const Model&>(model)),
-         family, setting});
-  }
+  for (const MethodArgument& method : methods) plan.methods.push_back(MethodOf(method));
   return plan;
 }
 
 nb::dict TextSettings(const ComparedMethod& compared) {
   nb::dict settings;
-  for (const auto& [name, value] : compared.settings)
-    settings[name.c_str()] = std::get<std::string>(value);
+  for (const auto& [name, value] : compared.settings) {
+    if (const auto* text = std::get_if<std::string>(&value)) settings[name.c_str()] = *text;
+  }
   return settings;
 }
 
-nb::list SweptMethods(const std::string& name, const std::string& method, const nb::dict& texts) {
+// Without an option, it sweeps any that lists several values.
+nb::list SweptMethods(const MethodArgument& method, const std::string& option,
+                      const std::vector<std::string>& values) {
+  const ComparedMethod compared = MethodOf(method);
   nb::list points;
-  for (const ComparedMethod& point : SweepMethod({name, method, SettingsOf(texts)})) {
+  for (const ComparedMethod& point :
+       option.empty() ? SweepMethod(compared) : SweepMethodOver(compared, option, values)) {
     points.append(nb::make_tuple(point.name, TextSettings(point), point.family, point.setting));
   }
+  return points;
+}
+
+nb::list SweptFunction(const std::string& name, const std::string& option,
+                       const std::vector<std::string>& values) {
+  nb::list points;
+  for (const OwnAttack& point : SweepOwnAttack({name}, option, values))
+    points.append(nb::make_tuple(point.name, point.sweep, point.strength));
   return points;
 }
 
@@ -201,6 +220,8 @@ void BindStudies(nb::module_& module) {
   module.def("with_training", WithTraining);
   module.def("parse_method", ParsedMethod);
   module.def("sweep_method", SweptMethods);
+  module.def("sweep_attack", SweepAttack);
+  module.def("sweep_function", SweptFunction);
   module.def("standard_methods", [](const Pairs& pairs, size_t count) {
     nb::list names;
     for (const ComparedMethod& method : StandardMethods(pairs, count)) names.append(method.name);

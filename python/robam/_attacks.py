@@ -4,7 +4,6 @@ import functools
 import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -57,14 +56,12 @@ def split_attacks(attacks: Attacks) -> tuple[list[str], list[tuple[str, OwnAttac
     )
     for attack in listed:
         if isinstance(attack, Sweep) and isinstance(attack.subject, str):
-            specs.append(attack.spec(attack.subject, ",".join(attack.texts())))
+            specs.append(_core.sweep_attack(attack.subject, attack.key, attack.texts()))
         elif isinstance(attack, Sweep):
-            curve = attack.spec(function_name(attack.subject))
-            for value, text in zip(attack.values, attack.texts(), strict=True):
-                if not isinstance(value, Real):
-                    raise ValueError(f"{attack.option} is {value!r}. Sweep an attack over numbers")
-                point = functools.partial(attack.subject, **{attack.option: value})
-                own.append((f"{curve}={text}", OwnAttack(point), curve, float(value)))
+            points = _core.sweep_function(function_name(attack.subject), attack.key, attack.texts())
+            for value, (name, curve, strength) in zip(attack.values, points, strict=True):
+                function = functools.partial(attack.subject, **{attack.option: value})
+                own.append((name, OwnAttack(function), curve, strength))
         elif callable(attack):
             own.append((function_name(attack), OwnAttack(attack), "", 0.0))
         else:

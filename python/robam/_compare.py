@@ -131,24 +131,21 @@ def _spec(name: str, options: Mapping[str, Any]) -> str:
 
 def _listed_values(name: str, method: str, settings: dict[str, Any]) -> list[_Compared]:
     """One for each value of an option that lists several."""
-    texts = {key: value for key, value in settings.items() if isinstance(value, str)}
+    points = _core.sweep_method(_Compared(name, method, settings).for_library(), "", [])
     return [
-        _Compared(called, method, settings | settings_of(chosen), None, family, setting)
-        for called, chosen, family, setting in _core.sweep_method(name, method, texts)
+        _Compared(called, method, settings | settings_of(texts), None, family, setting)
+        for called, texts, family, setting in points
     ]
 
 
 def _swept(sweep: Sweep, name: str | None) -> list[_Compared]:
-    base, *others = _compared(sweep.subject, name)
-    if others or base.family:
-        raise ValueError(f"{base.family} is swept already. Sweep one option at a time")
-    if base.model is not None:
-        raise ValueError("a fitted BAM is not trained again, so it cannot be swept. Clone it")
+    """The library's points, each with its value as the user gave it."""
+    base = _compared(sweep.subject, name)[0]
+    named = _core.sweep_method(base.for_library(), sweep.key, sweep.texts())
     points = []
-    for value, text in zip(sweep.values, sweep.texts(), strict=True):
-        called, chosen = sweep.spec(base.name, text), {sweep.option: value}
-        point = replace(base, name=called, family=sweep.spec(base.name))
-        point = replace(point, setting=sweep.spec("", text).removeprefix(":"))
+    for value, (called, _, family, setting) in zip(sweep.values, named, strict=True):
+        point = replace(base, name=called, family=family, setting=setting)
+        chosen = {sweep.option: value}
         if base.rule is None:
             points.append(replace(point, settings=base.settings | settings_of(chosen)))
         else:

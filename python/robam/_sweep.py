@@ -21,11 +21,11 @@ class Sweep:
     def texts(self) -> list[str]:
         return [value_text(value, f"#{place}") for place, value in enumerate(self.values)]
 
-    def spec(self, name: str, value: str | None = None) -> str:
-        """`name` with the option appended, as in ``sra:epochs=5,hidden``."""
+    @property
+    def key(self) -> str:
+        """The option's name in a spec. A function of the user's own keeps its spelling."""
         own = callable(getattr(self.subject, "method", self.subject))
-        key = self.option if own else self.option.replace("_", "-")
-        return f"{name}{',' if ':' in name else ':'}{key}{'' if value is None else '=' + value}"
+        return self.option if own else self.option.replace("_", "-")
 
 
 def sweep(subject: Any, /, **option: Iterable[Any]) -> Sweep:

@@ -134,18 +134,18 @@ void FitToSide(Source& values, const Encoder& encoder) {
     holds = fmt::format("{} rows of {} values", values.rows, values.width());
     remedy = "It looks transposed: put each in a row";
   } else if (encoder.options().cues && (FitsSide(found, other) || (loose && whole == other))) {
-    remedy = fmt::format("That is the size of side {}: give it as --{}", SideName(far),
-                         Lower(SideName(far)));
+    remedy = Message("That is the size of side {}: give it as --{}", SideName(far),
+                     Lower(SideName(far)));
   } else if (CappedSize(found) == bits) {
     remedy = "Transpose or reshape them";
   } else if (shape.size() == 2 && (values.medium == Coding::Medium::kPicture ||
                                    found == Shape{shape[1]} || CappedSize(found) % bits == 0)) {
-    remedy += ", or --size " + ShapeText(shape);
+    remedy += Message(", or --size {}", ShapeText(shape));
   } else if (values.dtype.ends_with("int64") ? bits % 64 == 0 && values.width() == bits / 64
                                              : CappedSize(found) == (bits + 7) / 8) {
-    remedy += ", or --coding packed if they are packed";
+    remedy += Message(", or --coding packed if they are packed");
   } else if (values.width() == bits + 1) {
-    remedy += ", or --label-column first or last if one column of a table holds labels";
+    remedy += Message(", or --label-column first or last if one column of a table holds labels");
   }
   Reject("{} holds {}, but side {} of the model has {}. {}", values.name, holds,
          SideName(encoder.side()), SizeText(shape, encoder), remedy);

@@ -44,8 +44,8 @@ void RefuseNegatives(const Source& values, const Patterns& more, const Encoder& 
     if (!opposite) continue;
     const auto option = [&](bool negative) {
       if (values.medium == Coding::Medium::kPicture)
-        return std::string(encoder.light_ink() != negative ? "--ink light" : "--ink dark");
-      return "--coding " + LevelsText(negative ? Levels{own.plus, own.minus} : own);
+        return Message("--ink {}", encoder.light_ink() != negative ? "light" : "dark");
+      return Message("--coding {}", LevelsText(negative ? Levels{own.plus, own.minus} : own));
     };
     Reject(
         "{} is {:.0f}% ink, unlike every stored pattern. Give {} if it is a negative, or else {}",
@@ -104,8 +104,8 @@ class Cutter {
     }
     const auto warn = [&](size_t count, const std::string& what) {
       values_.warnings.push_back(
-          fmt::format("thresholding {}{}. Choose another --threshold", what,
-                      count > 1 ? fmt::format(" (and {} more like it)", count - 1) : ""));
+          Message("thresholding {}{}. Choose another --threshold", what,
+                  count > 1 ? fmt::format(" (and {} more like it)", count - 1) : ""));
     };
     if (!blank_.empty())
       warn(blank_.size(), fmt::format("leaves {} blank", values_.Place(blank_[0])));

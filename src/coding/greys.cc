@@ -125,8 +125,8 @@ Encoded EncodeGreys(Source& values, const Encoder& encoder, int levels, const Pr
   encoded.patterns.bits = std::move(bits);
   if (!encoded.merged.empty()) {
     const auto [first, second] = encoded.merged.front();
-    values.warnings.push_back(fmt::format("{} levels make {} and {} equal. Give more --levels",
-                                          levels, values.Place(first), values.Place(second)));
+    values.warnings.push_back(Message("{} levels make {} and {} equal. Give more --levels", levels,
+                                      values.Place(first), values.Place(second)));
   }
   return encoded;
 }

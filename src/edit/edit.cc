@@ -72,7 +72,7 @@ class Retraining {
     if (warm_option_.empty()) return Cold(pairs);
     if (!CanStartWarm(pairs)) return Marked(Cold(pairs), "scratch", removed);
     const Model warm = Warm(pairs, removed);
-    if (warm.provenance().summary.interrupted) return Marked(warm, "warm", removed);
+    if (warm.provenance().summary.interrupted()) return Marked(warm, "warm", removed);
     const auto warm_faults = Faults(warm, removed);
     if (warm_faults == decltype(warm_faults)()) return Marked(warm, "warm", removed);
     const Model cold = Cold(pairs);

@@ -114,7 +114,7 @@ size_t Model::StoredCount() const { return std::ranges::count(stored(), true); }
 bool Model::certified() const { return proofs_->whole; }
 
 bool Model::certified_only_on_request() const {
-  return provenance_.summary.interrupted ||
+  return provenance_.summary.interrupted() ||
          (IsPlainLookup(*memory_) && pairs_.size() > kMostPairsCertifiedUnasked);
 }
 

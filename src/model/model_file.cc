@@ -104,7 +104,7 @@ void EncodeProvenance(const Provenance& provenance, Safetensors& file) {
   file.metadata["seed"] = std::to_string(provenance.seed);
   file.metadata["summary"] =
       JsonText({{"stop_reason", summary.stop_reason},
-                {"interrupted", summary.interrupted},
+                {"interrupted", summary.interrupted()},
                 {"stop_cause", kStopCauseNames[static_cast<int>(summary.stop_cause)]},
                 {"facts", facts},
                 {"notes", summary.notes}});
@@ -243,8 +243,9 @@ class ModelDecoder {
   }
 
   static StopCause StopCauseOf(const Json& summary) {
+    // A file may have this beside another cause, if it was its proof that was stopped.
+    if (summary.at("interrupted")) return StopCause::kInterrupted;
     if (!summary.contains("stop_cause")) {  // Format 1 has only the phrase.
-      if (summary.at("interrupted")) return StopCause::kInterrupted;
       const bool late = summary.at("stop_reason") == "reached the time limit" ||
                         summary.at("stop_reason") == "the time limit was reached";
       return late ? StopCause::kTimeLimit : StopCause::kOwnRule;
@@ -257,7 +258,6 @@ class ModelDecoder {
   Provenance ProvenanceOf(const Pairs& pairs) const {
     const Json json = JsonAt("summary"), seed = JsonAt("seed");
     Summary summary{.stop_reason = json.at("stop_reason"),
-                    .interrupted = json.at("interrupted"),
                     .notes = json.at("notes"),
                     .pair_weights = ListAt("pair_weights"),
                     .stop_cause = StopCauseOf(json)};
@@ -348,7 +348,7 @@ Model DecodeModel(const Safetensors& contents, std::string_view name) {
   try {
     return ModelDecoder(contents).Decode();
   } catch (const std::logic_error& error) {  // Our own refusals, and JSON nested too deeply.
-    Reject("cannot open the model {}: {}", name, error.what());
+    Reject("cannot open the model {}: {}", name, std::string_view(error.what()));
   } catch (const Json::exception&) {
     Reject("cannot open the model {}: its metadata is not valid", name);
   }

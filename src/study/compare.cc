@@ -126,9 +126,10 @@ RunModel TrainRun(const Pairs& pairs, const Run& run, const Progress& progress) 
     model = std::make_shared<const Model>(
         Train(first, {run.compared.method, run.compared.settings, run.seed}, progress));
   } catch (const InputError& error) {
-    Reject("{} on {} pairs with seed {}: {}", run.compared.name, run.pairs, run.seed, error.what());
+    Reject("{} on {} pairs with seed {}: {}", run.compared.name, run.pairs, run.seed,
+           std::string_view(error.what()));
   }
-  if (model->provenance().summary.interrupted) throw Interrupted();
+  if (model->provenance().summary.interrupted()) throw Interrupted();
   model->certificate(progress);
   return {model, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
 }

@@ -6,7 +6,6 @@
 #include "core/random.h"
 #include "core/reject.h"
 #include "core/spec.h"
-#include "core/text.h"
 #include "recall/recall_options.h"
 #include "robam/deep_memory.h"
 #include "robam/exponential_memory.h"
@@ -85,36 +84,6 @@ ComparedMethod ParseMethod(std::string_view spec) {
   return {std::string(spec), method.name, SettingsInSpec(spec, method.options)};
 }
 
-std::vector<ComparedMethod> SweepMethod(const ComparedMethod& compared) {
-  if (compared.model) return {compared};
-  std::vector<ComparedMethod> points;
-  for (const OptionSpec& option : FindMethod(compared.method).options) {
-    const auto given = compared.settings.find(option.name);
-    if (given == compared.settings.end()) continue;
-    const auto* list = std::get_if<std::string>(&given->second);
-    const bool is_list = option.type == OptionType::kIntegers || option.type == OptionType::kReals;
-    const char separator = is_list ? '/' : ',';
-    if (list == nullptr || list->find(separator) == list->npos) continue;
-    if (!points.empty() || !compared.family.empty()) {
-      Reject("method {} sweeps two options. Sweep one at a time", compared.name);
-    }
-    std::string name = compared.name.empty() ? compared.method : compared.name;
-    const std::string typed = option.name + '=' + *list;
-    if (name.find(typed) == name.npos) name += (name.find(':') == name.npos ? ':' : ',') + typed;
-    const auto named = [&](const std::string& part) {
-      return std::string(name).replace(name.find(typed), typed.size(), part);
-    };
-    for (const std::string_view value : SplitTrimmed(*list, separator)) {
-      ComparedMethod& point = points.emplace_back(compared);
-      point.settings[option.name] = std::string(value);
-      point.family = named(option.name);
-      point.setting = fmt::format("{}={}", option.name, value);
-      point.name = named(point.setting);
-    }
-  }
-  return points.empty() ? std::vector{compared} : points;
-}
-
 Sampling SamplingOf(std::string_view source, bool shuffle) {
   const std::optional<RandomSource> random = ParseRandomSource(source);
   return {shuffle, random && !random->seed ? std::optional(random->patterns) : std::nullopt};
@@ -149,8 +118,8 @@ std::string StandardMethodsWarning(const Pairs& pairs, std::optional<size_t> cou
   if (pairs.many_to_one() ||
       std::ranges::count(StandardMethods(pairs, count), "max-margin", &ComparedMethod::name) > 0)
     return "";
-  return "the slower methods are left out at this size. Name them with --method, or take fewer or "
-         "smaller patterns";
+  return "the slower methods are left out at this size. Name the methods that you want, or take "
+         "fewer or smaller patterns";
 }
 
 const std::vector<OptionSpec>& ScoringOptionSpecs() {

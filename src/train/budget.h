@@ -52,7 +52,6 @@ class TimeBudget {
   // Once spent, makes the summary say so.
   void Explain(Summary& summary) const {
     if (!spent()) return;
-    summary.interrupted = interrupted_;
     summary.stop_cause = interrupted_ ? StopCause::kInterrupted : StopCause::kTimeLimit;
     summary.stop_reason = interrupted_ ? "interrupted" : "reached the time limit";
   }

@@ -42,5 +42,5 @@ def test_evaluate_scores_a_test_set_from_either_side(letters):
     assert (row["from"], row["accepted"], row["misled"]) == ("b", 0.8, 0.2)
     with pytest.raises(ValueError, match="both sides"):
         bam.evaluate(a=letters.a)
-    with pytest.raises(ValueError, match="Leave out --attack"):
+    with pytest.raises(ValueError, match="Leave out `attacks`"):
         bam.evaluate("clean", a=letters.a, b=letters.b)

@@ -147,12 +147,36 @@ def test_a_classifier_of_bits(options):
 
 def test_a_classifier_of_pictures_that_move():
     letters = robam.read_pairs("letters", pairs=8)
-    moved = np.roll(letters.a, (2, -2), (1, 2))
+    moved = np.roll(letters.a, (4, -4), (1, 2))  # Farther than recall repairs by itself.
     scores = [
         robam.Classifier(shifts=shifts).fit(letters.a, letters.labels).score(moved, letters.labels)
-        for shifts in (None, 2)
+        for shifts in (None, 4)
     ]
     assert scores[0] < scores[1] == 1
+
+
+def test_a_classifier_repairs_as_a_memory_does():
+    letters = robam.read_pairs("letters")
+    moved = np.roll(letters.a, (2, -2), (1, 2))
+    for estimator in robam.Classifier(), robam.BAM():
+        assert estimator.fit(letters.a, letters.labels).predict(moved).tolist() == letters.labels
+
+
+@pytest.mark.parametrize(
+    ("values", "options", "coding", "levels"),
+    [
+        ([3, 3, 9], {}, "3..9", None),
+        ([9, 3, 4], {}, "3..9", (7, None)),
+        ([4, 3, 9.5], {}, "3..9.5", (17, None)),
+        ([0, 17, 5], {}, "0..17", (17, None)),
+        ([-2, -2, -2], {}, "-2..1", None),
+        ([9, 3, 4], {"coding": "0..10"}, "0..10", (17, None)),
+        ([9, 3, 4], {"threshold": 5}, "3..9", None),
+    ],
+)
+def test_the_scale_follows_the_values(values, options, coding, levels):
+    memory = robam.Classifier(**options).fit([values, values[::-1]], [1, 1]).memory_
+    assert (memory.coding, memory.levels) == ((coding, "labels"), levels)
 
 
 def hard_cues(a):

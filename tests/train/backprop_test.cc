@@ -131,13 +131,13 @@ TEST(Backprop, KeepsTheBestWeightsWhenStopped) {
   const Model model = Train(SparseTestPairs(), {"same", {{"hidden", "8"}, {"rate", "0.3"}}},
                             {.stop_requested = [&] { return ++steps > 20; }});
   const Summary& summary = model.provenance().summary;
-  EXPECT_TRUE(summary.interrupted);
+  EXPECT_TRUE(summary.interrupted());
   EXPECT_EQ(summary.history.at("loss").size(), 19);  // Two steps went to the start.
   EXPECT_EQ(FactOf<int64_t>(model, "wrong_bits"),
             std::ranges::min(summary.history.at("wrong_bits")));
 
   const Model limited = Train(SparseTestPairs(), {"bp", {{"time-limit", "0"}}});
-  EXPECT_FALSE(limited.provenance().summary.interrupted);
+  EXPECT_FALSE(limited.provenance().summary.interrupted());
   EXPECT_EQ(limited.provenance().summary.stop_reason, "reached the time limit");
   EXPECT_EQ(limited.provenance().summary.stop_cause, StopCause::kTimeLimit);
 }

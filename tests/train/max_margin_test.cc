@@ -270,12 +270,12 @@ TEST(MaxMargin, AnInterruptionOrTimeLimitKeepsTheBestSoFar) {
   const Pairs pairs = RandomPairs(10, 80, 60, 6);
   int calls = 0;
   const Model stopped = MaxMargin(pairs, {}, {.stop_requested = [&] { return ++calls >= 15; }});
-  EXPECT_TRUE(stopped.provenance().summary.interrupted);
+  EXPECT_TRUE(stopped.provenance().summary.interrupted());
   EXPECT_EQ(FactOf<int64_t>(stopped, "iterations"), 15);
   EXPECT_EQ(stopped.certificate().StoredCount(), pairs.size());
 
   const Model hurried = MaxMargin(pairs, {{"time-limit", "0"}});
-  EXPECT_FALSE(hurried.provenance().summary.interrupted);
+  EXPECT_FALSE(hurried.provenance().summary.interrupted());
   EXPECT_EQ(hurried.provenance().summary.stop_reason, "reached the time limit");
   EXPECT_EQ(FactOf<int64_t>(hurried, "iterations"), 1);
 }

@@ -64,7 +64,7 @@ TEST(NoiseTrained, StopsOnRequestAndWhenItStalls) {
   const TrainOptions narrow{"noise-trained", {{"hidden", "2"}, {"epochs", "30"}}};
   EXPECT_EQ(Train(pairs, narrow).provenance().summary.stop_reason, "progress stalled");
   const Model stopped = Train(pairs, narrow, {.stop_requested = [] { return true; }});
-  EXPECT_TRUE(stopped.provenance().summary.interrupted);
+  EXPECT_TRUE(stopped.provenance().summary.interrupted());
   EXPECT_EQ(stopped.provenance().summary.history.at("loss").size(), 1);
 }
 

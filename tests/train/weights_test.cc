@@ -129,7 +129,7 @@ TEST(MaxTolerance, ClaimsNoProofWhenStoppedEarly) {
   const Pairs pairs = RandomPairs(12, 128, 128, 1);
   const Progress stop{.stop_requested = [] { return true; }};
   const Model stopped = Train(pairs, FindMethod("max-tolerance"), {}, 0, stop);
-  EXPECT_TRUE(stopped.provenance().summary.interrupted);
+  EXPECT_TRUE(stopped.provenance().summary.interrupted());
   for (const Model& model :
        {stopped, Train(pairs, FindMethod("max-tolerance"), {{"max-rounds", "1"}}),
         Train(pairs, FindMethod("max-tolerance"), {{"time-limit", "0"}})}) {
@@ -228,7 +228,7 @@ TEST(Genetic, KeepsItsBestWeightsWhenInterrupted) {
   int calls = 0;
   const Progress progress{.stop_requested = [&] { return ++calls > 150; }};
   const Model model = Train(ShenCruzPairs(), FindMethod("genetic"), {}, 0, progress);
-  EXPECT_TRUE(model.provenance().summary.interrupted);
+  EXPECT_TRUE(model.provenance().summary.interrupted());
   EXPECT_LT(model.provenance().summary.history.at("fitness").size(), 100);
   EXPECT_EQ(RadiusOf(model), 2);
 }

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "robam/certify.h"
 #include "robam/record.h"
 #include "robam/reproduce.h"
 #include "robam/support/text.h"
@@ -72,9 +73,7 @@ class RecallTable {
 // "24 stored, 2 no-match", from a count for each Outcome.
 std::string OutcomesText(const std::array<size_t, kOutcomeCount>& counts);
 
-// The options of `robam certify`.
-const std::vector<OptionSpec>& CertifyOptionSpecs();
-// Proofs that came from a file are made afresh, so that nothing rests on whoever wrote it.
+// What Certify gives for settings among CertifyOptionSpecs().
 // With `witness`, "witness" is null if none was found.
 Record CertificateRecord(const Model& model, const Settings& settings = {},
                          const Progress& progress = {});

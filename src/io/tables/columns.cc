@@ -247,8 +247,8 @@ class ColumnFinder {
           options_.model)
         continue;
       layout_.warnings.push_back(
-          fmt::format("{}: column {} holds words, so it is left out. --columns chooses the values",
-                      file_.name(), k + 1));
+          Message("{}: column {} holds words, so it is left out. --columns chooses the values",
+                  file_.name(), k + 1));
     }
     if (options_.label_column || options_.plain_numbers) return;
     RefuseSeveralBitStrings();

@@ -128,8 +128,8 @@ std::optional<TableLayout> FindTextLayout(const ByteStore& file, const ReadOptio
   }
   if (foreign) {
     layout.warnings.push_back(
-        fmt::format("{}, line {}: {} is taken for a heading. Say so, or keep it, with --header",
-                    file.name(), line, Quoted(first_cells[column])));
+        Message("{}, line {}: {} is taken for a heading. Say so, or keep it, with --header",
+                file.name(), line, Quoted(first_cells[column])));
   }
   layout.name_column = ColumnOfNames(options, layout);
 

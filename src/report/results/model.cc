@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/reject.h"
 #include "report/results/figures_text.h"
 #include "report/results/terminal_pictures.h"
 #include "robam/cells.h"
@@ -28,21 +29,21 @@ std::vector<std::string> UnstoredLabels(const Model& model) {
 
 std::string RemedyFor(const Model& model, const std::string& model_file) {
   const Provenance& provenance = model.provenance();
-  if (provenance.summary.interrupted) return "It had not finished";
+  if (provenance.summary.interrupted()) return "It had not finished";
   if (model.memory().poses().moves()) return "Each is a move of another: remove all but one";
-  if (!model.memory().traits().has_weights) return "Raise --beta, or leave it out";
+  if (!model.memory().traits().has_weights) return Message("Raise --beta, or leave it out");
   if (provenance.summary.stop_cause == StopCause::kTimeLimit) {
-    return "Raise --time-limit, or leave it out";
+    return Message("Raise --time-limit, or leave it out");
   }
   if (provenance.method == "imported") {
     return "Check that the weights are for these pairs, and that they act on -1/+1 patterns";
   }
-  std::string lookup = "Use --method exponential, which stores any distinct pairs";
+  std::string lookup = Message("Use --method exponential, which stores any distinct pairs");
   if (provenance.method == "max-margin") return lookup;
   if (provenance.method == "sra") {
-    return lookup + ", or go on training with --method same --start-from " + model_file;
+    return lookup + Message(", or go on training with --method same --start-from {}", model_file);
   }
-  return lookup + ", or --method max-margin if you need one matrix";
+  return lookup + Message(", or --method max-margin if you need one matrix");
 }
 
 // Sides with different units each have their own.
@@ -94,7 +95,7 @@ std::string TensorText(const std::string& name, const Value& tensor) {
 }  // namespace
 
 Record TrainingRecord(const Summary& summary) {
-  Record record{{"interrupted", summary.interrupted}, {"notes", summary.notes}};
+  Record record{{"interrupted", summary.interrupted()}, {"notes", summary.notes}};
   if (!summary.stop_reason.empty()) record.Set("stop_reason", summary.stop_reason);
   if (!summary.pair_weights.empty())
     record.Set("pair_weights", report::NumberList(summary.pair_weights));
@@ -143,7 +144,7 @@ std::string ModelText(const Model& model) {
                                    Counted(model.pairs().size(), "pair"))});
   if (const Value& flips = record["guaranteed_flips"]; !flips.null() && flips.integer() >= 0) {
     table.Add({"guaranteed", GuaranteeText(model) + report::PosesText(model.memory().poses())});
-  } else if (flips.null() && !summary.interrupted) {
+  } else if (flips.null() && !summary.interrupted()) {
     table.Add({"guaranteed",
                "not yet certified. Recall proves what each cue needs; to prove every pair, run "
                "robam certify MODEL --save"});

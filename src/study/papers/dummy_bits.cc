@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <functional>
 #include <string>
 #include <vector>
 
+#include "core/hadamard.h"
 #include "robam/settle.h"
 #include "robam/train.h"
 
@@ -27,7 +27,7 @@ Pairs Augmented(const Pairs& pairs, size_t dummies) {
     for (size_t pair = 0; pair < pairs.size(); ++pair) {
       std::ranges::copy(pairs.bits(side).Row(pair), &bits(pair, 0));
       for (size_t k = 0; k < dummies; ++k) {
-        bits(pair, width + k) = std::popcount(pair & k) % 2 == 0 ? 1 : -1;
+        bits(pair, width + k) = static_cast<int8_t>(HadamardSign(pair, k));
       }
     }
     return Patterns{std::move(bits)};
@@ -72,7 +72,7 @@ void ProbeDummyBits(const Model& model, RunRecord& record, const Progress& progr
   if (std::ranges::count(kDummyMethods, method) == 0) return;
   for (const size_t count : kDummyCounts) {
     const Model longer = Train(Augmented(model.pairs(), count), {method}, progress);
-    if (longer.provenance().summary.interrupted) throw Interrupted();
+    if (longer.provenance().summary.interrupted()) throw Interrupted();
     const std::string variant = WithDummies(count);
     record.measures["well_radius" + variant] = longer.certificate().LeastFlips() + 1;
     record.measures["radius_ceiling" + variant] = LeastCeiling(longer.pairs()) + 1;

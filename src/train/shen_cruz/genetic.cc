@@ -197,7 +197,7 @@ Trained TrainGenetic(const TrainingJob& job) {
   Trained trained = search.Finish(std::move(weights), WeightSearch::Aim::kOwnSearch);
   Summary& summary = trained.summary;
   summary.stop_reason = evolved.stop_reason;
-  summary.stop_cause = evolved.stop_cause;
+  if (!summary.interrupted()) summary.stop_cause = evolved.stop_cause;
   summary.history = std::move(evolved.history);
   summary.facts.insert(summary.facts.end(), evolved.facts.begin(), evolved.facts.end());
   summary.notes.insert(summary.notes.end(), evolved.notes.begin(), evolved.notes.end());
