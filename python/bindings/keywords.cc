@@ -45,6 +45,7 @@ std::string FlagAsKeyword(std::string_view text) {
   text.remove_prefix(flag.size());
   const std::optional<std::string> value = TakeValue(text, " ");
   if (!value) return fmt::format("`{}`{}", Keyword(flag), text);
+  if (text == " ") text = ", ";  // Another option follows.
   const std::optional<std::string> other = TakeValue(text, " or ");
   return fmt::format("{}={}{}{}", Keyword(flag), *value, other ? " or " + *other : "", text);
 }

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import pickle
 import subprocess
 import zlib
@@ -126,10 +127,10 @@ def test_compare(answer):
 @pytest.mark.parametrize(
     ("method", "options", "advice"),
     [
-        ("hebbian", {}, "max-margin if you need one matrix"),
-        ("exponential", {"beta": 1e-4}, "Raise --beta"),
-        ("sra", {"hidden": 2}, "--start-from MODEL"),
-        ("bp", {"start": "normal", "time-limit": 0}, "Raise --time-limit"),
+        ("hebbian", {}, 'method="max-margin" if you need one matrix'),
+        ("exponential", {"beta": 1e-4}, "Raise `beta`"),
+        ("sra", {"hidden": 2}, 'method="same", start_from="MODEL"'),
+        ("bp", {"start": "normal", "time-limit": 0}, "Raise `time_limit`"),
     ],
 )
 def test_advice(root, method, options, advice):
@@ -139,4 +140,7 @@ def test_advice(root, method, options, advice):
     flags = [f"--{name}={value}" for name, value in options.items()]
     train = [program, "train", "letters", "--method", method, *flags, "-o", "MODEL"]
     printed = subprocess.run(train, capture_output=True, text=True).stderr.splitlines()[-1]
-    assert str(caught[0].message).startswith(printed.removeprefix("warning: "))
+    ours, theirs = str(caught[0].message), printed.removeprefix("warning: ")
+    assert "--" in theirs and "--" not in ours
+    words = [re.findall("[A-Za-z0-9]+", text) for text in (ours, theirs)]
+    assert words[0][: len(words[1])] == words[1]

@@ -110,13 +110,20 @@ def test_columns_go_by_their_names():
     assert classifier.predict(X.iloc[[0, 60, 140]]).tolist() == ["z", "y", "x"]
 
 
-def test_digits_are_classified_as_by_their_nearest_neighbour():
+def test_digits_are_classified_as_by_a_memory_and_no_worse_than_by_their_nearest_neighbour():
     X, y = load_digits(return_X_y=True)
-    scores = cross_val_score(robam.Classifier(), X, y, scoring="accuracy", error_score="raise")
-    for score, (train, test) in zip(scores, StratifiedKFold().split(X, y), strict=True):
+    right, nearest_right = 0, 0
+    for train, test in StratifiedKFold().split(X, y):
+        classifier = robam.Classifier().fit(X[train], y[train])
+        bam = robam.BAM(coding="0..16", levels=17).fit(X[train], y[train])
+        answers = classifier.predict(X[test])
+        assert np.array_equal(answers, bam.predict(X[test]))
         distances = np.abs(X[test, None].astype(np.int8) - X[train].astype(np.int8)).sum(2)
-        assert score == (y[train][distances.argmin(1)] == y[test]).mean()
-    assert scores.mean() > 0.935
+        nearest = y[train][distances.argmin(1)]
+        assert np.array_equal(classifier.memory_.predict(X[test], plain=True), nearest)
+        right += (answers == y[test]).sum()
+        nearest_right += (nearest == y[test]).sum()
+    assert right >= nearest_right > 0.935 * len(y)
 
 
 @pytest.mark.parametrize("scale", [1, -1e-7, 1e12])
@@ -147,14 +154,17 @@ def test_a_classifier_of_bits(options):
 
 def test_a_classifier_of_pictures_that_move():
     letters = robam.read_pairs("letters", pairs=8)
-    moved = np.roll(letters.a, (4, -4), (1, 2))  # Farther than recall repairs by itself.
-    scores = [
-        robam.Classifier(shifts=shifts).fit(letters.a, letters.labels).score(moved, letters.labels)
-        for shifts in (None, 4)
+    moved = np.roll(letters.a, (2, -2), (1, 2))
+    scores = [  # Repair also finds them, but only with `shifts` is a move no distance.
+        robam.Classifier(shifts=shifts, max_distance=0)
+        .fit(letters.a, letters.labels)
+        .score(moved, letters.labels)
+        for shifts in (None, 2)
     ]
     assert scores[0] < scores[1] == 1
 
 
+@pytest.mark.filterwarnings("ignore:The number of unique classes")
 def test_a_classifier_repairs_as_a_memory_does():
     letters = robam.read_pairs("letters")
     moved = np.roll(letters.a, (2, -2), (1, 2))
