@@ -3,8 +3,8 @@
 import csv
 import json
 import os
-import re
 import pickle
+import re
 import subprocess
 import zlib
 from pathlib import Path

@@ -154,12 +154,12 @@ def test_a_classifier_of_bits(options):
 
 def test_a_classifier_of_pictures_that_move():
     letters = robam.read_pairs("letters", pairs=8)
-    moved = np.roll(letters.a, (2, -2), (1, 2))
-    scores = [  # Repair also finds them, but only with `shifts` is a move no distance.
+    moved = np.roll(letters.a, (4, -4), (1, 2))  # Farther than recall repairs by itself.
+    scores = [
         robam.Classifier(shifts=shifts, max_distance=0)
         .fit(letters.a, letters.labels)
         .score(moved, letters.labels)
-        for shifts in (None, 2)
+        for shifts in (None, 4)
     ]
     assert scores[0] < scores[1] == 1
 
