@@ -45,7 +45,6 @@ std::vector<Model> ModelsToSave() {
                          {{2, 9, 0.2f}, {}, {{}, {3, 4}}}},
       "relu");
   const Summary summary{"why",
-                        true,
                         {{"z", true},
                          {"n", int64_t{3}},
                          {"x", 2.0},
@@ -54,7 +53,8 @@ std::vector<Model> ModelsToSave() {
                          {"t", std::vector<std::string>{"p", "q"}}},
                         {"a note"},
                         {},
-                        {{"loss", {0.3, 0.1}}}};
+                        {{"loss", {0.3, 0.1}}},
+                        StopCause::kInterrupted};
   return {Train(pairs, {"exponential", {{"beta", "0.7"}}}),
           Train(pairs, {"hebbian", {{"pair-weights", "2e10,2e10,1e10"}, {"threshold-b", "1"}}}),
           Train(pairs, {"sra", {{"hidden", "6,5"}}}),
