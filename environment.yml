@@ -36,6 +36,7 @@ dependencies:
   - gmock
   - iverilog
   - yosys
+  - valgrind
   - fonttools
   - pytest
   - pillow

@@ -109,8 +109,7 @@ std::string CheckedModelPath(const Invocation& call, const std::vector<std::stri
   if (!call.options.Has("output")) Refuse("name the file to write, as in -o model.safetensors");
   const std::string& path = call.options.Text("output");
   RefuseToOverwrite(path, inputs);
-  RequireWritable(path);
-  RequireReplaceableByModel(path);
+  RequireWritable(path, FileKind::kModel);
   return path;
 }
 

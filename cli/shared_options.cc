@@ -4,7 +4,6 @@
 #include <filesystem>
 
 #include "console.h"
-#include "robam/atomic_file.h"
 #include "robam/media/builtin.h"
 #include "robam/model.h"
 
@@ -48,9 +47,10 @@ PerSide<std::optional<CueReader>> GivenCues(const Invocation& call, const Pairs&
   return readers;
 }
 
-void RequireWritable(const std::string& path) {
+void RequireWritable(const std::string& path, FileKind kind) {
   // Opening and closing a pipe would end it for its reader.
-  if (std::error_code absent; !std::filesystem::is_fifo(path, absent)) const AtomicFile trial(path);
+  if (std::error_code absent; std::filesystem::is_fifo(path, absent)) return;
+  const AtomicFile trial(path, kind);
 }
 
 void RefuseToOverwrite(const std::string& output, const std::vector<std::string>& inputs) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "command.h"
+#include "robam/atomic_file.h"
 #include "robam/media/pattern_files.h"
 
 namespace robam::cli {
@@ -26,7 +27,7 @@ PerSide<std::optional<CueReader>> GivenCues(const Invocation& call, const Pairs&
                                             std::optional<Side> answers = std::nullopt);
 
 // Throws InputError unless a file can be written there. Changes nothing.
-void RequireWritable(const std::string& path);
+void RequireWritable(const std::string& path, FileKind kind = FileKind::kOther);
 // Throws InputError if writing `output` would replace one of `inputs`.
 void RefuseToOverwrite(const std::string& output, const std::vector<std::string>& inputs);
 

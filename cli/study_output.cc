@@ -1,13 +1,10 @@
 #include "study_output.h"
 
-#include <unistd.h>
-
 #include <filesystem>
 #include <numeric>
 #include <system_error>
 
 #include "console.h"
-#include "robam/atomic_file.h"
 #include "robam/media/pattern_files.h"
 #include "robam/media/results.h"
 #include "shared_options.h"
@@ -21,15 +18,6 @@ void WriteWholeFile(const fs::path& path, std::string_view text) {
   AtomicFile file(path);
   file.Write(text);
   file.Commit();
-}
-
-void RequireFigureFolder(const fs::path& folder) {
-  std::error_code absent;
-  fs::path nearest = fs::absolute(folder, absent);
-  while (!exists(nearest, absent) && nearest.has_relative_path()) nearest = nearest.parent_path();
-  if (!is_directory(nearest, absent) || access(nearest.c_str(), W_OK | X_OK) != 0) {
-    Refuse("--figures '{}' is not a folder that can be written. Choose another", folder.string());
-  }
 }
 
 // Whether writing `output` would replace `other`, which need not exist yet.
@@ -47,7 +35,7 @@ std::vector<OptionSpec> WithStudyOptions(std::vector<OptionSpec> options, std::s
       options.end(),
       {{"seeds", OptionType::kInteger, std::move(seeds_help), "", 1, 1e4},
        {"seed", OptionType::kInteger, "the first of them", "0", 0},
-       {"csv", OptionType::kText, "a file for the rows, which is added to as each run ends"},
+       {"csv", OptionType::kText, "a file for the rows, begun afresh and written as each run ends"},
        {"report", OptionType::kText, "an HTML file for the tables, curves and pictures"},
        {"figures", OptionType::kText, "a folder for the report's figures, as SVG"}});
   return options;
@@ -63,7 +51,7 @@ StudyFiles::StudyFiles(const Options& options, const std::vector<std::string>& i
     : options_(options) {
   std::vector<std::string> taken = inputs;
   if (options.Has("figures")) {
-    RequireFigureFolder(options.Text("figures"));
+    RequireWritableFolder(options.Text("figures"));
     taken.push_back(options.Text("figures"));
   }
   for (const char* name : {"csv", "report"}) {
@@ -82,19 +70,19 @@ StudyFiles::StudyFiles(const Options& options, const std::vector<std::string>& i
 void StudyFiles::AddRows(const std::vector<CompareRow>& rows,
                          const std::optional<std::string>& study) {
   if (!options_.Has("csv") || rows.empty()) return;
+  std::string text;
   for (const CompareRow& row : rows) {
     Record line;
     if (study) line.Set("study", *study);
     line.SetAll(RowRecord(row));
-    if (!csv_.is_open()) {
-      csv_.open(options_.Text("csv"));
-      csv_ << CsvHeader(line);
+    if (!csv_) {
+      csv_.emplace(options_.Text("csv"));
+      text = CsvHeader(line);
     }
-    csv_ << CsvLine(line);
+    text += CsvLine(line);
   }
-  if (!csv_.flush()) {
-    throw std::system_error(errno, std::generic_category(), "cannot write " + options_.Text("csv"));
-  }
+  csv_->Write(text);
+  csv_->Commit();
 }
 
 void StudyFiles::Finish(const Report& report, std::string_view text) const {

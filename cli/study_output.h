@@ -1,11 +1,12 @@
 // The options and files that `compare` and `reproduce` share.
 #pragma once
 
-#include <fstream>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "command.h"
+#include "robam/atomic_file.h"
 #include "robam/media/report.h"
 
 namespace robam::cli {
@@ -28,7 +29,7 @@ class StudyFiles {
   void Write(const Report& report) const;
 
   const Options& options_;
-  std::ofstream csv_;
+  std::optional<AtomicFile> csv_;
 };
 
 }  // namespace robam::cli

@@ -14,9 +14,7 @@ namespace {
 // "pgd:eps=0.8,steps=20" from A goes to pgd_eps_0.8_steps_20_a.npy.
 void SaveDamagedCues(const std::filesystem::path& folder, const Pairs& pairs, std::string attack,
                      Side from, const Matrix<float>& cues) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) Refuse("cannot make the folder {}: {}", folder.string(), error.message());
+  create_directories(folder);
   std::ranges::replace_if(
       attack, [](char c) { return std::strchr(":=, ", c) != nullptr; }, '_');
   WriteCues(folder / fmt::format("{}_{}.npy", attack, SideKey(from)), cues, pairs, from);
@@ -63,6 +61,7 @@ ExitStatus RunEvaluate(const Invocation& call) {
            given.Has("from") ? "from" : call.groups[1].begin()->first);
   }
   if (given.Has("save-cues")) {
+    RequireWritableFolder(given.Text("save-cues"));
     options.on_cues = [&](const std::string& attack, Side from, const Matrix<float>& cues) {
       SaveDamagedCues(given.Text("save-cues"), model.pairs(), attack, from, cues);
     };

@@ -1,40 +1,43 @@
 // Keeps two writers of one model file from losing each other's work.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
-#include <utility>
+#include <thread>
 
 #include "robam/runtime.h"
 
 namespace robam {
 
-// Throws InputError if `path` is a file that holds anything but a model, whole or damaged.
-void RequireReplaceableByModel(const std::filesystem::path& path);
+class AtomicFile;
 
-// Makes other threads and processes wait to lock or save the model at `path`, until this thread has
-// saved it or let go. Readers never wait.
+// Makes other threads and processes wait to lock or save the model at `path`, until this thread
+// lets go, however often it saves meanwhile. Readers never wait.
 //
 //   const ModelLock lock(path);
 //   SaveModel(AddPairs(LoadModel(path), more), path);
 //
 // The lock is flock(2) on the file itself, so it ends with the process and leaves nothing behind.
+// A forked child has no share in it, and waits like any other process.
 class ModelLock {
  public:
-  // Waits its turn. Throws as RequireReplaceableByModel does, and Interrupted.
+  // Waits its turn. Throws Interrupted.
   explicit ModelLock(const std::filesystem::path& path, const Progress& progress = {});
   ModelLock(const ModelLock&) = delete;
   ModelLock& operator=(const ModelLock&) = delete;
   ~ModelLock() { Release(); }
 
-  // Call it on the thread that took the lock.
+  // Commits the file that replaces the model, and moves the lock to it with no gap.
+  void Commit(AtomicFile& successor);
   void Release();
 
  private:
-  bool TryLock(const std::filesystem::path& path);
+  struct Registry;
+  static Registry& AllLocks();
+  bool TryLock();
 
-  int descriptor_ = -1;
-  std::pair<uint64_t, uint64_t> file_;  // Device and inode.
+  std::filesystem::path path_;  // With links followed.
+  std::thread::id thread_ = std::this_thread::get_id();
+  int descriptor_ = -1;  // None if there is no file yet, or an outer lock of this thread holds it.
 };
 
 }  // namespace robam

@@ -35,11 +35,18 @@ def edit(path: Path) -> Iterator[BAM]:
     """Open a model file, and save it again at the end of a ``with`` block that does not raise.
 
     Other threads, processes and commands that write the file wait meanwhile, so every edit lands.
+    That includes a child that is forked in the block, which must not run to the block's end.
     """
+    place, editor = os.path.realpath(path), os.getpid()  # The block may change folder, or fork.
     with locked_file(path):
         bam = load(path)
         yield bam
-        bam.save(path)
+        if os.getpid() != editor:
+            raise RuntimeError(
+                f"this process was forked while its parent was editing {place}, so the block saves "
+                "nothing here. Start another robam.edit, or leave the block with sys.exit"
+            )
+        bam.save(place)
 
 
 def from_weights(
@@ -98,6 +105,9 @@ def from_torch(
     **reading: Any,
 ) -> BAM:
     """Make a memory of a PyTorch module, as it runs in evaluation, to certify and attack.
+
+    It reads the weights in use, after any pruning or parametrization. It then runs the module
+    beside the memory on trial cues, and raises ValueError if they differ.
 
     Parameters
     ----------

@@ -9,7 +9,6 @@
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
-#include "robam/atomic_file.h"
 #include "robam/elements.h"
 #include "robam/limits.h"
 
@@ -164,7 +163,7 @@ Safetensors ReadSafetensors(const std::filesystem::path& path) {
   return ParseSafetensors(bytes, path.string());
 }
 
-void WriteSafetensors(const Safetensors& contents, const std::filesystem::path& path) {
+void WriteSafetensors(const Safetensors& contents, std::string_view name, AtomicFile& file) {
   // Wider types go first, which keeps every tensor aligned for readers that map the file.
   std::vector<const std::pair<const std::string, Tensor>*> order;
   for (const auto& entry : contents.tensors) order.push_back(&entry);
@@ -187,14 +186,12 @@ void WriteSafetensors(const Safetensors& contents, const std::filesystem::path& 
     Reject(
         "cannot write {}: the labels and notes take {} bytes, but safetensors allows {}. Use "
         "shorter labels",
-        path.string(), length, kMaxSafetensorsHeader);
+        name, length, kMaxSafetensorsHeader);
   }
 
-  AtomicFile file(path);
   file.Write(std::as_bytes(std::span(&length, 1)));
   file.Write(text);
   for (const auto* entry : order) file.Write(entry->second.bytes);
-  file.Commit();
 }
 
 }  // namespace robam

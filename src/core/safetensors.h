@@ -7,6 +7,7 @@
 #include <span>
 #include <string_view>
 
+#include "robam/atomic_file.h"
 #include "robam/model_contents.h"
 
 namespace robam {
@@ -18,6 +19,7 @@ nlohmann::json ParseShallowJson(std::string_view text);
 Safetensors ParseSafetensors(std::span<const std::byte> bytes, std::string_view name);
 Safetensors ReadSafetensors(const std::filesystem::path& path);
 
-void WriteSafetensors(const Safetensors& contents, const std::filesystem::path& path);
+// Does not commit `file`.
+void WriteSafetensors(const Safetensors& contents, std::string_view name, AtomicFile& file);
 
 }  // namespace robam

@@ -9,18 +9,8 @@
 #include <system_error>
 
 #include "core/printable.h"
-#include "core/reject.h"
 
 namespace robam::io {
-
-void RequireWritableFolder(const std::filesystem::path& folder) {
-  std::filesystem::path nearest = std::filesystem::absolute(folder);
-  std::error_code ignored;
-  while (!exists(nearest, ignored) && nearest.has_relative_path()) nearest = nearest.parent_path();
-  if (is_directory(nearest, ignored) && access(nearest.c_str(), W_OK | X_OK) == 0) return;
-  Reject("cannot write into {}: {} is not a writable folder. Choose another place",
-         Printable(folder.string()), Printable(nearest.string()));
-}
 
 StagedFolder::StagedFolder(std::filesystem::path path)
     : path_(std::move(path)), created_(create_directories(path_)) {

@@ -6,9 +6,6 @@
 
 namespace robam::io {
 
-// Throws InputError unless `folder` can be written or made. It makes nothing.
-void RequireWritableFolder(const std::filesystem::path& folder);
-
 // Writes files into a hidden folder first, so that a failure replaces none of those in `path`.
 class StagedFolder {
  public:

@@ -356,8 +356,10 @@ Model DecodeModel(const Safetensors& contents, std::string_view name) {
 
 void SaveModel(const Model& model, const std::filesystem::path& path, const Progress& progress) {
   if (!model.certified_only_on_request()) model.certificate(progress);
-  const ModelLock lock(path);
-  WriteSafetensors(EncodeModel(model), path);
+  ModelLock lock(path);
+  AtomicFile file(path, FileKind::kModel);
+  WriteSafetensors(EncodeModel(model), path.string(), file);
+  lock.Commit(file);
 }
 
 Model LoadModel(const std::filesystem::path& path) {

@@ -3,6 +3,7 @@
 import json
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import time
@@ -233,6 +234,15 @@ def test_no_idle_threads_and_every_core_is_still_usable(robam):
     with running(robam, "train", "pipe", "-o", "m") as process, open("pipe", "w"):
         assert len(os.listdir(f"/proc/{process.pid}/task")) == 1
         assert os.sched_getaffinity(process.pid) == os.sched_getaffinity(0)
+
+
+@pytest.mark.unsanitized
+@pytest.mark.skipif(not shutil.which("valgrind"), reason="Valgrind is not installed")
+def test_the_command_runs_under_valgrind(robam):
+    robam("train", "101010,111000", "1100,1010", "--method", "hebbian", "-o", "m")
+    for words in ["--version"], ["certify", "m", "--variation", "0.2", "--chips", "20"]:
+        watched = subprocess.check_output(["valgrind", "-q", "--tool=none", robam.path, *words])
+        assert watched.decode() == robam(*words).stdout
 
 
 @pytest.mark.unsanitized

@@ -143,6 +143,13 @@ def test_an_interrupted_study_keeps_its_finished_rows(robam, sides, how):
         assert "stopped early" in Path("page.html").read_text(encoding="utf-8")
 
 
+def test_an_earlier_csv_is_begun_afresh_as_the_help_says(robam, sides):
+    for seed in 3, 4:
+        robam("compare", "a.npy", "b.npy", *QUICK, "--seeds", 1, "--seed", seed, "--csv", "r.csv")
+    assert {row["seed"] for row in read_rows("r.csv")} == {"4"}
+    assert "begun afresh" in " ".join(robam("compare", "--help").stdout.split())
+
+
 def test_a_method_that_fails_is_named_and_the_earlier_rows_stay(robam, sides):
     failing = "hebbian:pair-weights=1,2"
     process = robam("compare", "a.npy", "b.npy", *QUICK, "--method", failing, status=2)
@@ -157,7 +164,7 @@ def test_a_method_that_fails_is_named_and_the_earlier_rows_stay(robam, sides):
         (["--report", "./b.npy"], "would overwrite b.npy"),
         (["--report", "old.csv"], "would overwrite old.csv"),
         (["--report", "absent/page.html"], "absent"),
-        (["--figures", "a.npy"], "not a folder"),
+        (["--figures", "a.npy"], "not a writable folder"),
         (["--method", "sra:epoch=3"], "no option 'epoch'"),
         (["--attack", "nose"], "no attack 'nose'"),
         (["--pairs", "5,13"], "13"),

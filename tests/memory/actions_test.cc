@@ -1,10 +1,14 @@
 // No lost work, no trace of a removed pair, and no figure that rests on the codes of labels.
+#include <fcntl.h>
 #include <gtest/gtest.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 #include <thread>
 
 #include "io/scratch.h"
 #include "patterns/codings/labels.h"
+#include "robam/atomic_file.h"
 #include "robam/edit.h"
 #include "robam/model_lock.h"
 #include "robam/recall.h"
@@ -35,6 +39,30 @@ TEST_F(ModelOnDisk, EveryEditUnderALockLands) {
     }
   }
   EXPECT_EQ(LoadModel(Path("m")).pairs().size(), all.size());
+}
+
+TEST_F(ModelOnDisk, ALockOutlastsEverySaveAndCanComeBeforeTheFile) {
+  const auto locked = [&] {
+    const int descriptor = open(std::filesystem::path(Path("m")).c_str(), O_RDONLY | O_CLOEXEC);
+    const bool busy = flock(descriptor, LOCK_EX | LOCK_NB) != 0;
+    close(descriptor);
+    return busy;
+  };
+  ModelLock lock(Path("m"));
+  for (uint64_t seed = 0; seed < 3; ++seed) {
+    SaveModel(Train(test::RandomPairs(3, 40, 30, seed)), Path("m"));
+    EXPECT_TRUE(locked());
+  }
+  lock.Release();
+  EXPECT_FALSE(locked());
+}
+
+TEST_F(ModelOnDisk, AModelThatIsSavedMeanwhileIsNotReplaced) {
+  AtomicFile file(Path("m"));
+  file.Write("results");
+  SaveModel(Train(test::RandomPairs(3, 40, 30, 1)), Path("m"));
+  EXPECT_TRUE(test::Rejects([&] { file.Commit(); }, "is a robam model"));
+  EXPECT_EQ(LoadModel(Path("m")).pairs().size(), 3);
 }
 
 TEST_F(ModelOnDisk, AModelReplacesOnlyAModelOrAnEmptyFile) {

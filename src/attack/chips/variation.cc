@@ -17,6 +17,10 @@ namespace {
 // Chips up to this size are certified side by side. Larger ones share the threads, one at a time.
 constexpr double kMostCellsOfSmallChip = 1 << 22;
 
+// By default Boost works in long double and tries that out before main(). It then aborts the
+// program wherever long double is only emulated, as under Valgrind.
+using InDoubles = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+
 void CheckChipOptions(const Model& model, const ChipOptions& options) {
   RequireWeights(model, "variation");
   if (!(options.variation >= 0 && options.variation <= 1)) {
@@ -46,7 +50,8 @@ std::vector<ChipYield::Row> YieldRows(const std::vector<int>& chip_flips) {
   for (int flips = 0, best = std::max(0, std::ranges::max(chip_flips)); flips <= best; ++flips) {
     const size_t good = std::ranges::count_if(chip_flips, [&](int got) { return got >= flips; });
     // The yield at which so many good chips, or more, would be drawn one time in twenty.
-    const double bound = good == 0 ? 0 : boost::math::ibeta_inv(1.0 * good, all - good + 1, 0.05);
+    const double bound =
+        good == 0 ? 0 : boost::math::ibeta_inv(1.0 * good, all - good + 1, 0.05, InDoubles());
     rows.push_back({flips, good, good / all, bound});
   }
   return rows;

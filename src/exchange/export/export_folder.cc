@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/reject.h"
+#include "robam/atomic_file.h"
 
 namespace robam {
 namespace {
@@ -14,16 +15,17 @@ constexpr const char* kExportManifestName = "manifest.json";
 // The files of the export that is in `folder`, if there is one.
 std::vector<std::string> FilesOfEarlierExport(const std::filesystem::path& folder,
                                               const std::vector<std::string>& extensions) {
-  io::RequireWritableFolder(folder);
+  RequireWritableFolder(folder);
   if (!std::filesystem::is_regular_file(folder / kExportManifestName)) return {};
   std::ifstream stream(folder / kExportManifestName);
   const auto manifest = nlohmann::json::parse(stream, nullptr, /*allow_exceptions=*/false);
   if (!manifest.contains("robam_export") || !manifest.contains("files")) return {};
   std::vector<std::string> files = {kExportManifestName};
   for (const auto& entry : manifest["files"]) {
-    // These get deleted, so an edited manifest must not reach outside the folder.
+    // These get deleted, so a manifest must not reach outside the folder, or name a model.
     const std::filesystem::path file = entry.is_string() ? entry.get<std::string>() : "";
-    if (file == file.filename() && std::ranges::count(extensions, file.extension().string()) > 0) {
+    if (file == file.filename() && std::ranges::count(extensions, file.extension().string()) > 0 &&
+        !HoldsModel(folder / file)) {
       files.push_back(file.string());
     }
   }

@@ -120,7 +120,7 @@ struct PatternWriter::State {
     if (format == OutputFormat::kPbm && cells.grey())
       Reject("{} cannot show grey levels. Write .png or .pgm instead", name);
     if (format == OutputFormat::kFolder) {
-      io::RequireWritableFolder(path);
+      RequireWritableFolder(path);
       return;
     }
     if (format >= OutputFormat::kPng && count != 1) {
