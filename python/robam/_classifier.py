@@ -18,7 +18,7 @@ try:
     from sklearn.utils.validation import check_is_fitted, validate_data
 except ImportError as error:
     raise ImportError(
-        "robam.Classifier needs scikit-learn. Run: pip install 'scikit-learn>=1.6'"
+        "robam.Classifier needs scikit-learn. Run: pip install 'scikit-learn>=1.8'"
     ) from error
 
 _DEFAULT_STEPS = 16

@@ -253,6 +253,18 @@ def test_a_pipeline_scores_with_metadata_routing(ab, make):
         assert again.score(ab[0], wanted, sample_weight=pd.Series(weights)) == 0.3
 
 
+@pytest.mark.parametrize("make", [robam.BAM, robam.Classifier])
+def test_searches_route_weights_to_score(ab, make):
+    X, y = ab[0][[0, 1, 2, 0, 1, 2]], [0, 1, 2, 0, 1, 0]
+    options = {"cv": [([0, 1, 2], [3, 4, 5])], "error_score": "raise"}
+    weights = {"sample_weight": np.array([1, 1, 1, 1, 2, 5])}
+    with sklearn.config_context(enable_metadata_routing=True):
+        estimator = make().set_score_request(sample_weight=True)
+        assert cross_val_score(estimator, X, y, params=weights, **options) == [3 / 8]
+        search = GridSearchCV(estimator, {"beta": [None]}, refit=False, **options)
+        assert search.fit(X, y, **weights).best_score_ == 3 / 8
+
+
 @pytest.mark.parametrize("weights", [[1, 2], [0] * 5, [1, 1, 1, 1, -1], [1, 1, 1, 1, np.nan]])
 def test_bad_weights_are_refused(ab, weights):
     with pytest.raises(ValueError, match="sample_weight"):

@@ -11,6 +11,7 @@ import safetensors.torch
 import torch
 from torch import nn
 from torch.nn.functional import mse_loss
+from torch.nn.utils import parametrizations, parametrize, prune
 
 import robam
 from robam.torch import Attention, Network, Sign, Step, gpa_penalty, owm_penalty
@@ -202,11 +203,57 @@ def test_a_pass_compiles_as_one_graph(name):
     assert robam.from_torch(compiled, A, B).kind_ == bam.kind_
 
 
+@pytest.mark.parametrize("strict", [True, False])
+@pytest.mark.parametrize("name", ["thresholds", "tied tanh", "untied step", "lookup"])
+def test_an_exported_pass_keeps_every_term(name, strict):
+    bam = MEMORIES[name]()
+    for side in "ab":
+        cues = cues_for(bam, side)
+        exported = torch.export.export(bam.to_torch(), (torch.tensor(cues), side), strict=strict)
+        wanted = bam.field(**{side: cues}, coding="bipolar")
+        assert_close(exported.module()(torch.tensor(cues), side), wanted)
+
+
 def test_the_default_compiler():
     torch.compiler.reset()
     bam = MEMORIES["hebbian"]()
     with torch.no_grad():
         assert_close(torch.compile(bam.to_torch())(torch.tensor(A)), bam.field(a=A))
+
+
+def near_patterns():
+    """They differ in 2 bits of 1600, and half precision has no such step between overlaps."""
+    a = np.tile(np.random.default_rng(2).choice([-1, 1], 1600), (8, 1))
+    a[range(8), range(8)] *= -1
+    return a, np.random.default_rng(3).choice([-1, 1], (8, 14))
+
+
+@pytest.mark.parametrize("half", [torch.bfloat16, torch.float16])
+@pytest.mark.parametrize("method", ["exponential", "hebbian", "pseudo-inverse", "detector"])
+def test_autocast_changes_nothing(method, half):
+    bam = robam.BAM(method).fit(*near_patterns())
+    module, a = bam.to_torch().float(), torch.tensor(bam.pairs_.a).float().requires_grad_()
+
+    def results():
+        fields = module(a)
+        alignment = gpa_penalty((fields - 0.5).square().sum(), a)
+        return fields, *module.recall(a), owm_penalty(module), alignment
+
+    wanted = results()
+    with torch.autocast("cpu", half):
+        assert all(map(torch.equal, results(), wanted))
+        if method == "exponential":
+            assert np.array_equal(module.recall(a).b.detach(), bam.pairs_.b)
+            assert robam.from_torch(module, bam.pairs_).stored_.all()
+
+
+@pytest.mark.parametrize("labels", [None, list("xyxyxyxy")])
+def test_lookup_in_half_precision_tells_near_patterns_apart(labels):
+    a, b = near_patterns()
+    bam = robam.BAM().fit(a, labels or b)
+    states = bam.to_torch().bfloat16().recall(torch.tensor(a))
+    assert np.array_equal(states.a.detach().float(), a)
+    assert np.array_equal(states.b.detach().float(), bam.pairs_.b)
 
 
 def test_one_parameter_serves_both_directions():
@@ -288,7 +335,7 @@ def test_a_sequential_comes_back_as_it_runs(unit, widths):
 
 def test_layers_that_change_no_sign_are_passed_over():
     inner = chain(20, 9, 14)
-    nn.utils.parametrizations.orthogonal(inner[0])
+    parametrizations.orthogonal(inner[0])
     network = nn.Sequential(nn.Flatten(), nn.Dropout(), inner, nn.Tanh())
     assert_close(inner(torch.tensor(A).float()), robam.from_torch(network, A, B).field(a=A))
 
@@ -323,9 +370,187 @@ def test_a_trained_network_is_certified_from_its_file_and_from_python(command, u
         assert (eps > 0).all() and (net.a_to_b(corners) * b > 0).all()
 
 
+class Halved(nn.Module):
+    """A parametrization with a matrix of its own, which is no weight."""
+
+    def __init__(self):
+        super().__init__()
+        self.factor = nn.Parameter(torch.full((1, 1), 0.5))
+
+    def forward(self, x):
+        return self.factor[0, 0] * x
+
+
+# Each gives a function that makes its change permanent, in plain parameters.
+def pruned(part, name):
+    prune.l1_unstructured(part, name, 0.6)
+    return lambda: prune.remove(part, name)
+
+
+def parametrized(part, name):
+    parametrize.register_parametrization(part, name, Halved())
+    return lambda: parametrize.remove_parametrizations(part, name)
+
+
+def weight_normed(part, name):
+    nn.utils.weight_norm(part, name, dim=None)
+    return lambda: nn.utils.remove_weight_norm(part, name)
+
+
+def spectral_normed(part, name):
+    nn.utils.spectral_norm(part, name)
+    return lambda: nn.utils.remove_spectral_norm(part, name)
+
+
+@pytest.mark.filterwarnings("ignore:.*weight_norm. is deprecated")
+@pytest.mark.parametrize("change", [pruned, parametrized, weight_normed, spectral_normed])
+@pytest.mark.parametrize(
+    ("name", "tensor"),
+    [
+        ("hebbian", "weights.0"),
+        ("thresholds", "threshold_b"),
+        ("untied relu", "backward.1"),
+        ("tied tanh", "bias.0"),
+        ("sequential", "0.weight"),
+    ],
+)
+def test_the_weights_in_use_are_read(name, tensor, change):
+    module = chain(20, 9, 14) if name == "sequential" else MEMORIES[name]().to_torch()
+    part, _, own_name = tensor.rpartition(".")
+    make_permanent = change(module.get_submodule(part), own_name)
+    a, b = (torch.tensor(side).to(next(module.parameters())) for side in (A, B))
+    # A last step leaves behind what a hook has worked out.
+    sgd = torch.optim.SGD(module.parameters(), lr=0.01)
+    for _ in range(2):
+        sgd.zero_grad()
+        mse_loss(module(a), b).backward()
+        sgd.step()
+    back = robam.from_torch(module, A, B)
+    assert all(part.training for part in module.modules())
+    penalty = owm_penalty(module.eval())
+    penalty.backward()
+
+    make_permanent()
+    plain = robam.from_torch(module, A, B)
+    assert back.tensors_.keys() == plain.tensors_.keys()
+    assert all(np.allclose(back.tensors_[key], x, atol=1e-6) for key, x in plain.tensors_.items())
+    assert_close(module(a), back.field(a=A))
+    assert torch.allclose(penalty, owm_penalty(list(module.parameters())))
+
+
+def test_a_module_pruned_to_nothing_proves_nothing():
+    bam = robam.BAM("max-margin").fit(A, B)
+    module = bam.to_torch()
+    prune.l1_unstructured(module.weights, "0", 0.97)
+    assert bam.stored_.all() and not robam.from_torch(module, A, B).stored_.any()
+    assert not (module(torch.tensor(A)) * torch.tensor(B) > 0).all(1).any()
+
+
+def test_a_parameter_that_the_pass_ignores_is_ignored():
+    module = MEMORIES["hebbian"]().to_torch()
+    module.bias_b = nn.Parameter(100 * torch.tensor(B[0]).float())
+    assert np.array_equal(robam.from_torch(module, A, B).field(a=A), A @ A.T @ B)
+
+
+class Negating(torch.Tensor):
+    """Weights that do not act as their values say."""
+
+    @classmethod
+    def __torch_function__(cls, function, types, args=(), kwargs=None):
+        with torch._C.DisableTorchFunctionSubclass():
+            result = function(*args, **kwargs or {})
+        return -result if function is nn.functional.linear else result
+
+
+def with_negating_weights(*widths):
+    network = chain(*widths)
+    weights = network[0].weight.detach().as_subclass(Negating)
+    del network[0].weight
+    network[0].weight = weights
+    return network
+
+
+def with_cues_changed(name, change, of_side="ab"):
+    """A module that changes its cues in a place where no list of methods looks."""
+    module = MEMORIES[name]().to_torch()
+    module._call_impl = lambda cues, side: module.forward(
+        change(cues) if side in of_side else cues, side
+    )
+    return module
+
+
+def without_units():
+    module = MEMORIES["tied relu"]().to_torch()
+    module.activation = None
+    return module
+
+
+@pytest.mark.parametrize(
+    ("make", "backward", "side"),
+    [
+        (lambda: with_negating_weights(20, 9, 14), None, "A"),
+        (lambda: nn.Sequential(with_negating_weights(20, 14), Sign()), None, "A"),
+        (lambda: nn.Sequential(with_negating_weights(20, 14), nn.Tanh()), None, "A"),
+        (lambda: chain(20, 9, 14), lambda: with_negating_weights(14, 9, 20), "B"),
+        (lambda: with_cues_changed("hebbian", torch.sign), None, "A"),
+        (lambda: with_cues_changed("hebbian", lambda x: 1.01 * x, "b"), None, "B"),
+        (lambda: with_cues_changed("lookup", lambda x: torch.where(x == 0, 1, x)), None, "A"),
+        (lambda: with_cues_changed("softmax", lambda x: x * math.nan), None, "A"),
+        (lambda: with_cues_changed("untied step", lambda x: x.clamp(-1, 1)), None, "A"),
+        (without_units, None, "A"),
+    ],
+)
+def test_a_module_that_differs_from_its_weights_is_refused(make, backward, side):
+    module = make()
+    with pytest.raises(ValueError, match=f"from side {side}, .* differ on"):
+        robam.from_torch(module, A, B, backward=backward and backward())
+    assert module.training and torch.is_grad_enabled()
+
+
+def test_a_pair_that_the_modules_rounding_loses_is_not_called_stored():
+    # In float32 1 + 1e-9 is 1, and the bias then leaves a field of zero.
+    layer, a, b = nn.Linear(2, 1), [[1, 1]], [[1]]
+    layer.load_state_dict({"weight": torch.tensor([[1, 1e-9]]), "bias": torch.tensor([-1.0])})
+    if layer(torch.ones(32, 2))[0] > 0:
+        pytest.skip("this processor's product starts from the bias")
+    with pytest.raises(ValueError, match="differ on"):
+        robam.from_torch(layer, a, b)
+    assert robam.from_torch(layer.double(), a, b).stored_.all()
+
+
+@pytest.mark.parametrize("unit", [Sign, Step])
+def test_rounding_at_a_jump_is_no_difference(unit):
+    """Fields of tenths cancel on cues with unknown bits, up to a rounding that has either sign."""
+    network = chain(20, 9, 14, unit=unit)
+    tenths = np.random.default_rng(0).integers(-3, 4, (9, 20))
+    tenths[:, 0] += 1 - tenths.sum(1) % 2  # Odd sums, so that they do not cancel on the pairs.
+    network[0].load_state_dict({"weight": torch.tensor(tenths / 10), "bias": torch.zeros(9)})
+    assert_close(network(torch.tensor(A).float()), robam.from_torch(network, A, B).field(a=A))
+
+
+@pytest.mark.parametrize("ending", [nn.Identity, nn.Tanh, Sign])
+@pytest.mark.parametrize("flatten", [(1, -1), (-2, -1), (1, 3)])
+def test_a_network_of_pictures_is_run_on_pictures(flatten, ending):
+    inner = chain(20, 9, 14)
+    network = nn.Sequential(nn.Flatten(*flatten), inner, nn.Unflatten(1, (2, 7)), ending())
+    bam = robam.from_torch(network, A.reshape(6, 4, 5), B)
+    assert_close(inner(torch.tensor(A).float()), bam.field(a=bam.pairs_.a))
+
+
+def test_a_hook_on_every_module_is_refused():
+    with nn.modules.module.register_module_forward_hook(lambda *_: None):
+        with pytest.raises(ValueError, match="hooks"):
+            robam.from_torch(chain(20, 14), A, B)
+
+
 class Doubled(nn.Linear):
     def forward(self, x):
         return 2 * super().forward(x)
+
+
+class Rounded(Network):
+    def _matrix(self, layer, side):
+        return super()._matrix(layer, side).round()
 
 
 def hooked():
@@ -373,7 +598,13 @@ def lookup():
         (lambda: back(chain(20, 9, 14), backward=chain(14, 20)), "shape|fit|width"),
         (lambda: back(chain(14, 20)), "do not lead from the 20 bits"),
         (lambda: back(Doubled(20, 14)), "no place for Doubled"),
+        (lambda: robam.from_torch(Rounded({"weights.0": torch.eye(20)}), A, A), "for Rounded"),
         (lambda: back(hooked()), "hooks"),
+        (lambda: back(chain(20, 14).half()), r"float16.*module\.float\(\)"),
+        (lambda: robam.from_torch(lookup().bfloat16(), A, B), "bfloat16"),
+        (lambda: back(chain(20, 14).to("meta")), "meta device"),
+        (lambda: back(chain(20, 9), nn.Tanh(), chain(9, 14).double()), "cannot be run"),
+        (lambda: robam.from_torch(chain(20, 14).state_dict(), A, B), "from_weights"),
         (lambda: owm_penalty(nn.Tanh()), "no matrix"),
         (lambda: gpa_penalty(chain(2, 2)(torch.eye(2)).sum(), torch.eye(2)), "requires_grad_"),
     ],
@@ -437,6 +668,15 @@ def test_the_example_gives_a_verdict_on_each_penalty(python, root):
     printed = python(root / "examples/attention_penalties.py", 2)
     assert len(re.findall(r"^(plain|lookup) +100\.0 ", printed, re.MULTILINE)) == 2
     assert len(re.findall(r": (helps|hurts|makes no clear difference) \(", printed)) == 20
+
+
+def test_the_guides_examples_store_every_pair(root):
+    names = {}
+    torch.manual_seed(0)
+    for code in re.findall(r"```python\n(.*?)```", (root / "docs/pytorch.md").read_text(), re.S):
+        exec(code, names)
+    assert names["bam"].stored_.tolist() == [True] * 6
+    assert robam.from_torch(names["module"], names["pairs"]).stored_.all()
 
 
 def test_import_robam_imports_neither_pytorch_nor_scikit_learn(python):

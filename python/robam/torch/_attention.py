@@ -5,7 +5,8 @@ import math
 import torch
 from torch import Tensor, nn
 
-from robam.torch._memory import Memory
+from robam.torch._memory import FAR_SIDE, Memory
+from robam.torch._precision import widened
 from robam.torch._units import with_slope_of
 
 
@@ -50,22 +51,21 @@ class Attention(Memory):
         return f"pairs={len(self.a)}, a={self.shapes['a']}, b={self.shapes['b']}, beta={self.beta}"
 
     def _field(self, rows: Tensor, side: str) -> Tensor:
-        keys, values = self.a.flatten(1), self.b.flatten(1)
-        if side == "b":
-            keys, values = values, keys
-        overlaps = rows @ keys.T
+        return self._attend(widened(rows), side).to(rows.dtype)
+
+    def _attend(self, rows: Tensor, side: str) -> Tensor:
+        values = self._patterns(FAR_SIDE[side])
+        overlaps = rows @ self._patterns(side).T
         gaps = overlaps.detach().amax(1, keepdim=True) - overlaps
         if self.beta < math.inf:
             return torch.softmax(-self.beta * gaps, 1) @ values
 
-        best = values.detach()[gaps.argmin(1)]
-        # Counts, which a narrow type would round, are kept in single precision.
-        signs, nearest = values.detach().sign().float(), (gaps == 0).float()
-        agreed = (nearest @ signs).abs() == nearest.sum(1, keepdim=True)
-        exact = torch.where(agreed, best, 0)
+        best, signs = values.detach()[gaps.argmin(1)], values.detach().sign()
+        nearest = self._nearest(overlaps, side)
+        exact = torch.where(_agreed(nearest, signs), best, 0)
         if not torch.is_grad_enabled():
             return exact
-        rival = (best.sign().float() @ signs.T < best.count_nonzero(1)[:, None]) & (gaps > 0)
+        rival = (best.sign() @ signs.T < best.count_nonzero(1)[:, None]) & ~nearest
         lead = torch.where(rival, gaps.detach(), math.inf).amin(1, keepdim=True)
         return with_slope_of(torch.softmax(-gaps / lead, 1) @ values, exact)
 
@@ -73,11 +73,26 @@ class Attention(Memory):
         fields = self._field(states[side], side)
         if side == "a" or not self.shared_labels:
             return fields
-        a, b = self.a.detach().flatten(1), self.b.detach().flatten(1)
-        overlaps = states["b"].detach() @ b.T
-        members = overlaps == overlaps.amax(1, keepdim=True)
-        one_label = (members.float() @ b.sign().float()).abs() == members.sum(1, keepdim=True)
-        nearest = torch.where(members, states["a"].detach() @ a.T, -math.inf).argmax(1)
-        return torch.where(
-            one_label.all(1, keepdim=True), with_slope_of(fields, a[nearest]), fields
-        )
+        a, b = (self._patterns(each).detach() for each in "ab")
+        at_a, at_b = (widened(states[each].detach()) for each in "ab")
+        members = self._nearest(at_b @ b.T, "b")
+        one_label = _agreed(members, b.sign()).all(1, keepdim=True)
+        nearest = a[torch.where(members, at_a @ a.T, -math.inf).argmax(1)].to(fields.dtype)
+        return torch.where(one_label, with_slope_of(fields, nearest), fields)
+
+    def _patterns(self, side: str) -> Tensor:
+        return widened((self.a if side == "a" else self.b).flatten(1))
+
+    def _nearest(self, overlaps: Tensor, side: str) -> Tensor:
+        """For each cue, which patterns of `side` have its largest overlap."""
+        largest, first = overlaps.detach().max(1, keepdim=True)
+        if side == "a" or not self.shared_labels:
+            return overlaps == largest
+        # BLAS rounds a product according to its place, so the copies of a code need not tie.
+        codes = self._patterns("b").detach().sign()
+        return (overlaps == largest) | (codes[first[:, 0]] @ codes.T == codes.shape[1])
+
+
+def _agreed(chosen: Tensor, signs: Tensor) -> Tensor:
+    """For each row of `chosen`, the bits on which the patterns that it marks have one sign."""
+    return (chosen.to(signs.dtype) @ signs).abs() == chosen.sum(1, keepdim=True)

@@ -1,13 +1,17 @@
 """Between the library's memories and modules."""
 
+import inspect
 import math
 from collections.abc import Iterator
-from typing import Any
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, TypeGuard, TypeVar
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.nn.modules import module as every_module
 
 from robam import _core
 from robam._arrays import as_array
@@ -15,9 +19,14 @@ from robam._bam import BAM
 from robam._pairs import Pairs
 from robam._weights import import_weights
 from robam.torch._attention import Attention
+from robam.torch._in_use import WEIGHT_HOOKS, refresh_weights
 from robam.torch._memory import Memory
 from robam.torch._network import Network
+from robam.torch._precision import without_autocast
+from robam.torch._probes import Way, require_same_fields
 from robam.torch._units import ACTIVATIONS
+
+Kind = TypeVar("Kind", bound=nn.Module)
 
 # In evaluation these pass each value on as it is.
 _PASSIVE = (nn.Identity, nn.Dropout, nn.Flatten, nn.Unflatten)
@@ -56,21 +65,72 @@ def _sums_exactly_in_single(arrays: list[NDArray[Any]]) -> bool:
 
 
 def model_of(module: nn.Module, backward: nn.Module | None, pairs: Pairs) -> _core.Model:
-    module = _uncompiled(module)
-    if isinstance(module, Memory) and backward is not None:
-        raise ValueError("the module has a way back of its own. Leave out backward")
-    if _runs_as(module, Attention):
-        assert isinstance(module, Attention)
-        return _lookup_of(module, pairs)
-    if _runs_as(module, Network):
-        assert isinstance(module, Network)
-        tensors = dict[str, Tensor](module.named_parameters(remove_duplicate=False))
-        activations = {_activation_of(module.activation)} if module.activation else set()
-    else:
-        tensors, activations = _tensors_of(module, "a")
-        if backward is not None:
-            more_tensors, more_activations = _tensors_of(backward, "b")
-            tensors, activations = tensors | more_tensors, activations | more_activations
+    """Probes cannot show that two functions agree everywhere, so only known layers are read."""
+    given = {"a": module} if backward is None else {"a": module, "b": backward}
+    for part in given.values():
+        if not isinstance(part, nn.Module):
+            raise ValueError(
+                f"{type(part).__name__} is not a module. For a state_dict, use robam.from_weights"
+            )
+    whole = nn.ModuleDict(given)
+    like = _checked_parameter(whole)
+    with _evaluating(whole), without_autocast(like):
+        refresh_weights(whole)
+        memory = _uncompiled(module)
+        if isinstance(memory, Memory) and backward is not None:
+            raise ValueError("the module has a way back of its own. Leave out backward")
+        ways = [Way(side, partial(module, side=side)) for side in "ab"]
+        if _runs_as(memory, Attention):
+            model = _lookup_of(memory, pairs)
+        elif _runs_as(memory, Network):
+            units = {_activation_of(memory.activation)} if memory.activation else set()
+            model = _network_of(memory._tensors(), units, pairs)
+        else:
+            tensors, units, ways = dict[str, Tensor](), set(), []
+            for side, network in given.items():
+                more_tensors, more_units, ending = _read_chain(network, side)
+                tensors, units = tensors | more_tensors, units | more_units
+                ways.append(Way(side, network, ending))
+            model = _network_of(tensors, units, pairs)
+        for way in ways:
+            require_same_fields(model, way, like)
+    return model
+
+
+def _checked_parameter(module: nn.Module) -> Tensor:
+    """One that shows the module's type and device, unless its arithmetic is in doubt."""
+    hooks = [
+        *every_module._global_forward_pre_hooks.values(),
+        *every_module._global_forward_hooks.values(),
+    ]
+    for part in module.modules():
+        hooks += [*part._forward_pre_hooks.values(), *part._forward_hooks.values()]
+    if not all(isinstance(hook, WEIGHT_HOOKS) for hook in hooks):
+        raise ValueError("the module has forward hooks, which may change it. Remove them")
+    for parameter in module.parameters():
+        if parameter.is_meta:
+            raise ValueError("the module is on the meta device, so it has no weights. Load them")
+        if parameter.is_floating_point() and parameter.element_size() < 4:
+            raise ValueError(
+                f"the module is in {parameter.dtype}, whose rounding no certificate allows for. "
+                "Give module.float(), and run it so"
+            )
+    return next(module.parameters(), torch.empty(0))
+
+
+@contextmanager
+def _evaluating(module: nn.Module) -> Iterator[None]:
+    training = {part: part.training for part in module.modules()}
+    try:
+        module.eval()
+        with torch.no_grad():
+            yield
+    finally:
+        for part, was_training in training.items():
+            part.training = was_training
+
+
+def _network_of(tensors: dict[str, Tensor], activations: set[str], pairs: Pairs) -> _core.Model:
     if len(activations) > 1:
         raise ValueError(
             f"the network has {' and '.join(sorted(activations))} units, but a memory has one kind"
@@ -90,15 +150,18 @@ def _lookup_of(module: Attention, pairs: Pairs) -> _core.Model:
     return BAM(beta=module.beta if module.beta < math.inf else None).fit(pairs)._fitted
 
 
-def _tensors_of(network: nn.Module, side: str) -> tuple[dict[str, Tensor], set[str]]:
-    """Those of a chain that starts on `side`, under the model file's names; and its activations."""
+def _read_chain(
+    network: nn.Module, side: str
+) -> tuple[dict[str, Tensor], set[str], nn.Module | None]:
+    """Its tensors under the model file's names, its hidden activations, and any last one."""
     layers = list(_layers_of(network))
     linears = [layer for layer in layers[::2] if isinstance(layer, nn.Linear)]
     if not layers or linears != layers[::2] or any(_runs_as(x, nn.Linear) for x in layers[1::2]):
         names = ", ".join(type(layer).__name__ for layer in layers)
         raise ValueError(f"the layers are [{names}], but Linear and an activation must take turns")
     activations = list(map(_activation_of, layers[1::2]))
-    if len(activations) == len(linears) and activations.pop() not in ("tanh", "sign"):
+    ending = layers[-1] if len(activations) == len(linears) else None
+    if ending is not None and activations.pop() not in ("tanh", "sign"):
         raise ValueError(
             f"the network ends in {type(layers[-1]).__name__}, which loses the signs that recall "
             "takes. Give it without that layer"
@@ -109,13 +172,12 @@ def _tensors_of(network: nn.Module, side: str) -> tuple[dict[str, Tensor], set[s
         tensors[f"{matrix}.{k}"] = linear.weight.T if side == "a" else linear.weight
         if linear.bias is not None:
             tensors[f"{bias}.{k}"] = linear.bias
-    return tensors, set(activations)
+    return tensors, set(activations), ending
 
 
 def _layers_of(module: nn.Module) -> Iterator[nn.Module]:
     module = _uncompiled(module)
     if _runs_as(module, nn.Sequential):
-        assert isinstance(module, nn.Sequential)
         for layer in module:
             yield from _layers_of(layer)
     elif _runs_as(module, nn.Linear) or any(_runs_as(module, x) for x in ACTIVATIONS.values()):
@@ -135,16 +197,13 @@ def _activation_of(layer: nn.Module) -> str:
     raise ValueError(f"a memory has no {type(layer).__name__} units. Use Tanh, ReLU, Sign or Step")
 
 
-def _runs_as(module: nn.Module, kind: type[nn.Module]) -> bool:
-    """A certificate must be of what the module computes, which a subclass or hook may change."""
-    if not isinstance(module, kind):
-        return False
-    if module._forward_hooks or module._forward_pre_hooks:
-        raise ValueError(f"{type(module).__name__} has hooks, which may change it. Remove them")
-    return all(
+def _runs_as(module: nn.Module, kind: type[Kind]) -> TypeGuard[Kind]:
+    """Whether it is of that kind, with none of the methods that compute replaced."""
+    own = [vars(base) for base in kind.__mro__ if issubclass(base, Memory)]
+    methods = {name for names in own for name in names if inspect.isfunction(names[name])}
+    return isinstance(module, kind) and all(
         getattr(getattr(module, name), "__func__", None) is getattr(kind, name)
-        for name in ("forward", "_field")
-        if hasattr(kind, name)
+        for name in {"__call__", "forward"} | methods - {"__init__", "extra_repr"}
     )
 
 

@@ -8,6 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from robam._options import whole_number
+from robam.torch._in_use import refresh_weights
+from robam.torch._precision import widened, without_autocast
 from robam.torch._units import soft_sign, with_slope_of
 
 FAR_SIDE = {"a": "b", "b": "a"}
@@ -26,7 +28,7 @@ class Memory(nn.Module):
 
     Cues are on the scale of -1..+1, with 0 or NaN for unknown, and are cast to the module's type.
     They end in the axes of one pattern, after any number of batch axes. Flattened pictures give
-    flat results.
+    flat results. `torch.autocast` has no effect, since its rounding would change what is recalled.
     """
 
     def __init__(self, shape_a: Sequence[int], shape_b: Sequence[int]) -> None:
@@ -36,7 +38,9 @@ class Memory(nn.Module):
     def forward(self, cues: Tensor, side: Literal["a", "b"] = "a") -> Tensor:
         """One pass: the field on the far side for cues on `side`, as `BAM.field` gives it."""
         rows, shapes = self._rows(cues, side)
-        return self._field(rows, side).reshape(shapes[FAR_SIDE[side]])
+        refresh_weights(self)
+        with without_autocast(rows):
+            return self._field(rows, side).reshape(shapes[FAR_SIDE[side]])
 
     def recall(
         self,
@@ -67,11 +71,11 @@ class Memory(nn.Module):
         for side, (rows, own_shapes) in given.items():
             start[side], shapes[side] = rows, own_shapes[side]
 
-        ends = [self._settle(start, first, rounds, _ON_TIE[tie]) for first in given]
-        moved = [
-            torch.cat([end[side] - start[side] for side in "ab"], 1).abs().sum(1, keepdim=True)
-            for end in ends
-        ]
+        refresh_weights(self)
+        with without_autocast(rows):
+            ends = [self._settle(start, first, rounds, _ON_TIE[tie]) for first in given]
+            changes = [torch.cat([end[side] - start[side] for side in "ab"], 1) for end in ends]
+        moved = [widened(change).abs().sum(1, keepdim=True) for change in changes]
         first, last = ends[0], ends[-1]
         return States(
             *(

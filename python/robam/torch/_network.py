@@ -60,6 +60,15 @@ class Network(Memory):
         if len(self.backward) not in (0, depth):
             raise ValueError("backward must have a matrix for each layer, or none")
 
+    def _tensors(self) -> dict[str, Tensor]:
+        """Those that a pass reads, under the model file's names."""
+        tensors = {
+            f"{stem}.{k}": getattr(getattr(self, stem), str(k), None)
+            for stem in ("weights", "backward", "bias", "backward_bias")
+            for k in range(len(self.weights))
+        } | {f"threshold_{side}": self._threshold(side) for side in "ab"}
+        return {name: tensor for name, tensor in tensors.items() if tensor is not None}
+
     def _field(self, rows: Tensor, side: str) -> Tensor:
         depth = len(self.weights)
         biases = self.bias if side == "a" else self.backward_bias
@@ -68,8 +77,9 @@ class Network(Memory):
             if step > 0 and self.activation is not None:
                 rows = self.activation(rows)
             rows = rows @ self._matrix(layer, side)
-            if str(layer) in biases:
-                rows = rows + biases[str(layer)]
+            # Not `in`, which PyTorch before 2.9 traces as False.
+            if (bias := getattr(biases, str(layer), None)) is not None:
+                rows = rows + bias
         threshold = self._threshold(FAR_SIDE[side])
         return rows if threshold is None else rows - threshold
 

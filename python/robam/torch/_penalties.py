@@ -5,21 +5,26 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor, nn
 
+from robam.torch._in_use import weights_in_use
+from robam.torch._precision import widened, without_autocast
+
 
 def owm_penalty(module: nn.Module | Tensor | Iterable[Tensor]) -> Tensor:
     """Orthogonal weight matrices: the sum of |G - I|^2, G being a Gram matrix on the smaller side.
 
-    It takes each parameter of `module` that has two axes or more, or the tensors given, with a row
-    for each entry of the first axis. A tied matrix counts once. The paper's OWM, and a summary's
-    ``owm_a``, is the square root of one matrix's term.
+    It takes each weight of `module` that has two axes or more, after any pruning or
+    parametrization, or the tensors given, with a row for each entry of the first axis. A tied
+    matrix counts once. The paper's OWM, and a summary's ``owm_a``, is the square root of one
+    matrix's term.
     """
-    tensors = module.parameters() if isinstance(module, nn.Module) else module
+    tensors = weights_in_use(module) if isinstance(module, nn.Module) else module
     terms = []
     for tensor in [tensors] if isinstance(tensors, Tensor) else tensors:
         if tensor.ndim < 2:
             continue
-        matrix = _widened(tensor).flatten(1)
-        gram = matrix @ matrix.T if matrix.shape[0] <= matrix.shape[1] else matrix.T @ matrix
+        matrix = widened(tensor).flatten(1)
+        with without_autocast(matrix):
+            gram = matrix @ matrix.T if matrix.shape[0] <= matrix.shape[1] else matrix.T @ matrix
         identity = torch.eye(len(gram), dtype=gram.dtype, device=gram.device)
         terms.append((gram - identity).square().sum())
     if not terms:
@@ -43,7 +48,8 @@ def gpa_penalty(loss: Tensor, inputs: Tensor | Iterable[Tensor], sign: int = 1) 
             "the loss has no gradient at the inputs. Call inputs.requires_grad_() before the pass"
         )
     terms = []
-    gradients = torch.autograd.grad(loss.sum(), batches, create_graph=True)
+    with without_autocast(loss):
+        gradients = torch.autograd.grad(loss.sum(), batches, create_graph=True)
     for batch, gradient in zip(batches, gradients, strict=True):
         cosines = (_directions(batch.detach()) * _directions(gradient)).sum(1)
         terms.append(1 - sign * cosines.mean())
@@ -52,15 +58,10 @@ def gpa_penalty(loss: Tensor, inputs: Tensor | Iterable[Tensor], sign: int = 1) 
 
 def _directions(batch: Tensor) -> Tensor:
     """Rows of length 1, however small they were. One that vanishes gives 0, and no gradient."""
-    rows = _widened(batch).reshape(len(batch) if batch.ndim > 1 else 1, -1)
+    rows = widened(batch).reshape(len(batch) if batch.ndim > 1 else 1, -1)
     largest = rows.detach().abs().amax(1, keepdim=True)
     # Below this, the reciprocal in the gradient would soon overflow.
     present = largest > torch.finfo(rows.dtype).tiny ** 0.5
     scaled = torch.where(present, rows / torch.where(present, largest, 1), 1)
     directions: Tensor = present * scaled / scaled.norm(dim=1, keepdim=True)
     return directions
-
-
-def _widened(tensor: Tensor) -> Tensor:
-    """Sums of squares overflow in half precision."""
-    return tensor.to(torch.promote_types(tensor.dtype, torch.float32))
