@@ -379,8 +379,10 @@ void SaveModel(const Model& model, const std::filesystem::path& path, const Prog
   for (const Side side : DamagedSides(model.pairs())) {
     if (!model.provenance().summary.interrupted) model.calibration(side, progress);
   }
-  const ModelLock lock(path);
-  WriteSafetensors(EncodeModel(model), path);
+  ModelLock lock(path);
+  AtomicFile file(path, FileKind::kModel);
+  WriteSafetensors(EncodeModel(model), path.string(), file);
+  lock.Commit(file);
 }
 
 Model LoadModel(const std::filesystem::path& path) {

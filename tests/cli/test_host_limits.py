@@ -2,6 +2,8 @@
 
 import os
 import resource
+import shutil
+import subprocess
 
 import pytest
 from running import running
@@ -24,3 +26,12 @@ def test_a_small_address_space_gives_an_answer_or_an_error_and_never_a_hang(roba
     robam("train", "letters", "-o", "m", preexec_fn=cap)
     train = ["train", "letters", "--pairs", 4, "--method", "sra", "-o", "m"]
     assert "more memory" in robam.error(*train, preexec_fn=cap)
+
+
+@pytest.mark.unsanitized
+@pytest.mark.skipif(not shutil.which("valgrind"), reason="Valgrind is not installed")
+def test_the_command_runs_under_valgrind(robam):
+    robam("train", "101010,111000", "1100,1010", "--method", "hebbian", "-o", "m")
+    for words in ["--version"], ["certify", "m", "--variation", "0.2", "--chips", "20"]:
+        watched = subprocess.check_output(["valgrind", "-q", "--tool=none", robam.path, *words])
+        assert watched.decode() == robam(*words).stdout
