@@ -23,7 +23,9 @@ dependencies:
   - bzip2
   - libpng
   - libjpeg-turbo
-  - leptonica
+  - giflib
+  - libtiff>=4.5
+  - libwebp-base
   - libutf8proc
   - libzip
   - freetype
@@ -39,4 +41,6 @@ dependencies:
   - fonttools
   - pytest
   - pillow
+  - py-opencv
+  - tifffile
   - safetensors

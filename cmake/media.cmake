@@ -21,5 +21,5 @@ add_library(robam_media STATIC ${sources} src/exchange/weight_files.cc src/study
 add_library(robam::media ALIAS robam_media)
 target_include_directories(robam_media PRIVATE src ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(robam_media PUBLIC robam::robam PRIVATE
-  fmt::fmt PNG::PNG JPEG::JPEG Freetype::Freetype PkgConfig::lept PkgConfig::libzip ZLIB::ZLIB
-  $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+  fmt::fmt PNG::PNG JPEG::JPEG GIF::GIF TIFF::TIFF PkgConfig::libwebp Freetype::Freetype
+  PkgConfig::libzip ZLIB::ZLIB $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -68,6 +68,8 @@ def pictures() -> Iterator[bytes]:
                 file, kind, exif=exif, progressive=mode == "L"
             )
             yield file.getvalue()
+    runs = bytes.fromhex("ffffff00 00000000 0201 0003 00010100 0000 0002 0201 0301 0001")
+    yield b"BM" + struct.pack("<8xIIiiHHI20x", 62, 40, 5, 3, 1, 8, 1) + runs
     yield b"P1\n# a comment\n3 2\n101\n0 1 0\n"
     yield b"P2 2 2 65535 0 9 40000 65535\n"
 

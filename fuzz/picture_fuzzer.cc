@@ -1,4 +1,4 @@
-// PBM and PGM, Exif, and our use of libpng, libjpeg and Leptonica.
+// BMP, PBM and PGM, Exif, and our use of libpng, libjpeg, giflib, libtiff and libwebp.
 #include "io/pictures/picture.h"
 #include "read_all.h"
 

@@ -241,8 +241,8 @@ void BindPatterns(nb::module_& module) {
   module.def("read_table",
              [](const std::filesystem::path& path) { return ToArray(ReadTable(path)); });
   module.def("glyphs", DrawnGlyphs);
-  module.def("encode_png", [](const MatrixArgument<uint8_t>& grey) {
-    const std::string png = EncodePng(ViewOf(grey));
+  module.def("encode_png", [](const MatrixArgument<uint8_t>& samples, bool colour) {
+    const std::string png = EncodePng(ViewOf(samples), colour);
     return nb::bytes(png.data(), png.size());
   });
 }

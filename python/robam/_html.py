@@ -23,13 +23,22 @@ class Markup(str):
     __slots__ = ()
 
 
-def picture(values: NDArray[Any]) -> Markup:
-    """A pattern or cue on the scale of -1..+1: +1 is black, -1 white and unknown grey."""
-    plane = values.reshape(-1, values.shape[-1])
+def is_colour(values: NDArray[Any]) -> bool:
+    return values.ndim == 3 and (values.shape[2] in (3, 4) or values.shape[0] == 3)
+
+
+def picture(values: NDArray[Any], *, light: bool = False) -> Markup:
+    """A pattern or cue on the scale of -1..+1: +1 is black unless `light`, and unknown grey."""
+    if is_colour(values):
+        plane = values[..., :3] if values.shape[2] in (3, 4) else values.transpose(1, 2, 0)
+    else:
+        plane = values.squeeze() if values.ndim > 2 and values.size > 1 else values
+        plane = plane.reshape(-1, plane.shape[-1])
     step = math.ceil(max(plane.shape) / _MOST_SAMPLES)
     plane = np.clip(plane[::step, ::step].astype(np.float32), -1, 1)
-    png = _core.encode_png(np.ascontiguousarray(127.5 * (1 - plane) + 0.5, dtype=np.uint8))
-    height, width = plane.shape
+    height, width = plane.shape[:2]
+    samples = (127.5 * (1 + (plane if light else -plane)) + 0.5).reshape(height, -1)
+    png = _core.encode_png(np.ascontiguousarray(samples, dtype=np.uint8), plane.ndim == 3)
     zoom = min(12, max(1, (4 if height == 1 else 1) * _PICTURE_SIDE // max(height, width)))
     return Markup(
         f'<img alt="pattern" src="data:image/png;base64,{base64.b64encode(png).decode()}" '

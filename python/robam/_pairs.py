@@ -101,14 +101,14 @@ class Pairs:
         """One pattern, cue or state for a notebook, from its bits or its symbols."""
         cell, bits, light_ink = self._pairs.cells(side)
         if bits == 1:
-            return _html.picture(state)
+            return _html.picture(state, light=_html.is_colour(state))
         if state.shape != tuple(self._pairs.shape(side)):
             flat = self._pairs.symbols(side, state.reshape(1, -1).astype(np.float32))
             state = flat.reshape(state.shape[:-1])
         if cell == "character":
             return str(self._decoded(side, state[np.newaxis])[0])
         shades = np.nan_to_num(2 * state / bits - 1)
-        return _html.picture(-shades if light_ink else shades)
+        return _html.picture(shades, light=light_ink)
 
     def _as_cues(self, side: str) -> tuple[NDArray[Any], dict[str, Any]]:
         """The side's own patterns, and how to read them."""

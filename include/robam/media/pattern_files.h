@@ -122,7 +122,7 @@ class PatternWriter {
 void WriteCues(const std::filesystem::path& path, MatrixView<const float> cues, const Pairs& pairs,
                Side side);
 
-// The bytes of a PNG file.
-std::string EncodePng(MatrixView<const uint8_t> grey);
+// The bytes of a PNG file. A pixel is one sample of grey, or in `colour` red, green and blue.
+std::string EncodePng(MatrixView<const uint8_t> samples, bool colour = false);
 
 }  // namespace robam

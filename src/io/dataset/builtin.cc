@@ -3,7 +3,7 @@
 #include "core/reject.h"
 #include "io/embedded_files.h"
 #include "io/lines.h"
-#include "io/pictures/picture.h"
+#include "io/pictures/decoders.h"
 
 namespace robam {
 
@@ -38,7 +38,7 @@ std::optional<Source> OpenBuiltin(std::string_view name, Side side) {
   std::vector<std::string> labels;
   LineReader lines(list);
   for (std::string line; lines.Next(line);) labels.push_back(line);
-  const Matrix<float> grey = DecodePng(strip).grey;
+  const Matrix<float> grey = DecodePicture(strip).grey;
   std::vector<std::string> marks(labels.size());
   const size_t size = grey.size() / labels.size();
   for (size_t k = 0; k < grey.size(); ++k) marks[k / size] += grey.data()[k] == 0 ? '#' : '.';

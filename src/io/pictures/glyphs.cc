@@ -14,7 +14,7 @@
 #include "core/reject.h"
 #include "core/text.h"
 #include "core/unicode.h"
-#include "io/byte_store.h"
+#include "io/pictures/picture.h"
 #include "robam/limits.h"
 
 namespace robam {
@@ -169,19 +169,6 @@ GlyphInk WithoutPadding(const GlyphInk& ink) {
           ink.ascent - top};
 }
 
-// Spreads the rows over [begin, begin + length) of `count` new rows, by area.
-Matrix<float> SpreadRows(const Matrix<float>& rows, double begin, double length, size_t count) {
-  Matrix<float> spread(count, rows.cols());
-  for (size_t row = 0; row < rows.rows(); ++row) {
-    const double from = begin + length * row / rows.rows(), to = from + length / rows.rows();
-    for (size_t target = std::max(0.0, from); target < count && target < to; ++target) {
-      const float share = std::min(to, target + 1.0) - std::max<double>(from, target);
-      for (size_t k = 0; k < rows.cols(); ++k) spread(target, k) += share * rows(row, k);
-    }
-  }
-  return spread;
-}
-
 class GlyphPlacer {
  public:
   GlyphPlacer(const Options& options, HeightAndWidth size, const Font& font)
@@ -225,8 +212,8 @@ class GlyphPlacer {
       top = std::floor(top);
       left = std::floor(left);
     }
-    const Matrix<float> squeezed = SpreadRows(ink.cover, top, height, size_.height);
-    return SpreadRows(squeezed.Transposed(), left, width, size_.width).Transposed();
+    const Matrix<float> squeezed = io::SpreadAndTranspose(ink.cover, left, width, size_.width);
+    return io::SpreadAndTranspose(squeezed, top, height, size_.height);
   }
 
  private:

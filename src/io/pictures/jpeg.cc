@@ -1,4 +1,3 @@
-// JPEG is read with libjpeg itself. Leptonica refuses the harmless quirks of some phones.
 #include <csetjmp>
 #include <cstdio>
 
@@ -7,9 +6,7 @@
 // It must follow jpeglib.h.
 #include <jerror.h>
 
-#include "core/printable.h"
-#include "core/reject.h"
-#include "io/pictures/picture.h"
+#include "io/pictures/decoders.h"
 
 namespace robam::io {
 namespace {
@@ -19,16 +16,21 @@ constexpr int kMaxJpegScans = 100;
 
 // libjpeg reports errors by longjmp, so all that has a destructor lives here and not in Decode().
 struct JpegDecoder {
-  explicit JpegDecoder(const ByteStore& file) : name(file.name()), bytes(file.All()) {
+  JpegDecoder() {
     jpeg.err = jpeg_std_error(&errors);
     jpeg.client_data = this;
     errors.error_exit = Fail;
     // libjpeg only warns about a cut file, and paints the rest grey.
     errors.emit_message = [](j_common_ptr common, int level) {
+      const auto* self = reinterpret_cast<j_decompress_ptr>(common);
       const int code = common->err->msg_code;
-      const bool in_header = reinterpret_cast<j_decompress_ptr>(common)->input_scan_number == 0;
-      const bool harmless = code == JWRN_NOT_SEQUENTIAL || code == JWRN_JFIF_MAJOR ||
-                            (code == JWRN_EXTRANEOUS_DATA && in_header);
+      bool harmless = code == JWRN_NOT_SEQUENTIAL || code == JWRN_JFIF_MAJOR;
+      if (code == JWRN_EXTRANEOUS_DATA) {  // After a scan, only zeros are padding.
+        const size_t count = common->err->msg_parm.i[0];
+        const std::string_view skipped(
+            reinterpret_cast<const char*>(self->src->next_input_byte) - count, count);
+        harmless = self->input_scan_number == 0 || skipped.find_first_not_of('\0') == skipped.npos;
+      }
       if (level < 0 && !harmless) Fail(common);
     };
     monitor.progress_monitor = [](j_common_ptr common) {
@@ -44,59 +46,57 @@ struct JpegDecoder {
     std::longjmp(self.escape, 1);
   }
 
-  bool Decode() {
+  bool Decode(const PictureFile& file) {
     if (setjmp(escape)) return false;
     jpeg_create_decompress(&jpeg);
     jpeg.progress = &monitor;
-    jpeg_mem_src(&jpeg, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+    jpeg_mem_src(&jpeg, reinterpret_cast<const uint8_t*>(file.bytes.data()), file.bytes.size());
     jpeg_save_markers(&jpeg, JPEG_APP0 + 1, 0xffff);
     jpeg_read_header(&jpeg, TRUE);
-    RequirePictureSize(jpeg.image_height, jpeg.image_width, name);
-    for (auto* marker = jpeg.marker_list; marker && orientation == 1; marker = marker->next) {
-      const std::span data(reinterpret_cast<char*>(marker->data), marker->data_length);
-      if (!data.empty() && data[0] == 'E') orientation = TakeOrientation(data);  // Not XMP.
+    picture = file.Blank(jpeg.image_height, jpeg.image_width);
+    for (auto* marker = jpeg.marker_list; marker; marker = marker->next) {
+      const std::string_view data(reinterpret_cast<char*>(marker->data), marker->data_length);
+      if (data.starts_with("Exif") && picture.orientation == 1)
+        picture.orientation = ExifOrientation(data);
     }
-    jpeg.out_color_space = jpeg.num_components == 4 ? JCS_CMYK : JCS_GRAYSCALE;
+    const bool cmyk = jpeg.num_components == 4;
+    // Adobe's files, which nearly all in CMYK are, hold what each ink lets through.
+    const int flip = cmyk && !jpeg.saw_Adobe_marker ? 255 : 0;
+    jpeg.out_color_space = cmyk ? JCS_CMYK : JCS_GRAYSCALE;
     jpeg_start_decompress(&jpeg);
-    samples = Matrix<uint8_t>(jpeg.output_height, jpeg.output_width * jpeg.output_components);
-    while (jpeg.output_scanline < jpeg.output_height) {
-      JSAMPROW row = samples.Row(jpeg.output_scanline).data();
-      jpeg_read_scanlines(&jpeg, &row, 1);
+    line.resize(size_t{jpeg.output_width} * jpeg.output_components);
+    for (size_t k = 0; k < picture.grey.size();) {
+      JSAMPROW at = line.data();
+      for (jpeg_read_scanlines(&jpeg, &at, 1); at < line.data() + line.size();
+           at += jpeg.output_components) {
+        const auto light = [&](int ink) {
+          return cmyk ? (at[ink] ^ flip) * (at[3] ^ flip) / 255.0 : *at;
+        };
+        picture.Set(k++, light(0), light(1), light(2));
+      }
     }
     jpeg_finish_decompress(&jpeg);
     return true;
   }
 
-  std::string name, bytes;
-  unsigned orientation = 1;
+  Picture picture;
   jpeg_decompress_struct jpeg{};
   jpeg_error_mgr errors{};
   jpeg_progress_mgr monitor{};
   std::jmp_buf escape{};
-  char problem[JMSG_LENGTH_MAX] = "too many scans";
-  Matrix<uint8_t> samples;
+  char problem[JMSG_LENGTH_MAX] = "over 100 scans";
+  std::vector<uint8_t> line;
 };
 
 }  // namespace
 
-Picture DecodeJpeg(const ByteStore& file) {
-  JpegDecoder decoder(file);
-  if (!decoder.Decode()) {
-    Reject("{} is a cut or damaged JPEG ({}). Copy or save it again", file.name(),
-           Printable(decoder.problem));
-  }
-  const Matrix<uint8_t>& samples = decoder.samples;
-  if (samples.cols() == decoder.jpeg.output_width) {
-    return {.grey = Matrix<float>::From(samples), .orientation = decoder.orientation};
-  }
-  // Adobe's files, which nearly all in CMYK are, hold what each ink lets through.
-  const int flip = decoder.jpeg.saw_Adobe_marker ? 0 : 255;
-  Picture picture{.grey = {samples.rows(), samples.cols() / 4}, .orientation = decoder.orientation};
-  for (size_t k = 0; k < picture.grey.size(); ++k) {
-    const auto through = [&](size_t ink) { return samples.data()[4 * k + ink] ^ flip; };
-    picture.grey.data()[k] = Luma(through(0), through(1), through(2)) * through(3) / 255;
-  }
-  return picture;
+Picture DecodeJpeg(const PictureFile& file) {
+  JpegDecoder decoder;
+  if (decoder.Decode(file)) return std::move(decoder.picture);
+  const std::string_view problem = decoder.problem;  // Such as 12-bit samples, or lossless coding.
+  if (problem.starts_with("Unsupported JPEG") || problem == "over 100 scans")
+    file.RejectKind(problem);
+  file.RejectDamage(problem);
 }
 
 }  // namespace robam::io

@@ -1,8 +1,9 @@
 // Netpbm: P1 and P4 are bitmaps, P2 and P5 grey, P3 and P6 colour; the first of each is text.
-// Leptonica is no use for them: it ignores the stated white level, and swaps 16-bit samples.
+#include <fmt/core.h>
+
 #include <algorithm>
 
-#include "core/reject.h"
+#include "io/pictures/decoders.h"
 #include "io/pictures/picture.h"
 
 namespace robam::io {
@@ -10,49 +11,29 @@ namespace {
 
 constexpr std::string_view kNetpbmSpace = " \t\r\n\v\f";
 
-class NetpbmScanner {
- public:
-  explicit NetpbmScanner(const ByteStore& file) : name_(file.name()), bytes_(file.All()) {}
-
-  char type() const { return bytes_[1]; }
-  size_t left() const { return bytes_.size() - at_; }
-
-  unsigned Byte() {
-    if (left() == 0) Fail("it ends early");
-    return static_cast<uint8_t>(bytes_[at_++]);
-  }
+struct NetpbmScanner {
+  unsigned Byte() { return file.Number(at++); }
+  bool Sees(std::string_view any) const { return any.find(file.bytes[at]) != any.npos; }
 
   void SkipComment() {
-    if (left() == 0 || bytes_[at_] != '#') return;
-    at_ = std::min(bytes_.find_first_of("\r\n", at_), bytes_.size());
+    if (Sees("#")) at = std::min(file.bytes.find_first_of("\r\n", at), file.bytes.size());
   }
 
   void SkipSpace() {
-    for (SkipComment(); left() > 0 && kNetpbmSpace.find(bytes_[at_]) != std::string_view::npos;) {
-      ++at_;
-      SkipComment();
-    }
+    for (SkipComment(); Sees(kNetpbmSpace); SkipComment()) ++at;
   }
 
   unsigned Number(size_t most_digits = 9) {
     SkipSpace();
-    const size_t start = at_;
+    const size_t start = at;
     unsigned value = 0;
-    while (left() > 0 && at_ - start < most_digits && bytes_[at_] >= '0' && bytes_[at_] <= '9') {
-      value = 10 * value + (Byte() - '0');
-    }
-    if (at_ == start) Fail(left() == 0 ? "it ends early" : "a number should follow");
+    while (at - start < most_digits && Sees("0123456789")) value = 10 * value + (Byte() - '0');
+    if (at == start) file.RejectDamage(fmt::format("a number should follow at byte {}", at));
     return value;
   }
 
-  [[noreturn]] void Fail(std::string_view problem) const {
-    Reject("{} is a cut or damaged PBM/PGM picture: at byte {}, {}. Save it again", name_, at_,
-           problem);
-  }
-
- private:
-  std::string name_, bytes_;
-  size_t at_ = 2;
+  const PictureFile& file;
+  size_t at = 2;
 };
 
 }  // namespace
@@ -65,17 +46,16 @@ bool IsNetpbm(std::string_view start) {
   return start[next] == '#' || (next > 2 && start[next] >= '1' && start[next] <= '9');
 }
 
-Picture DecodeNetpbm(const ByteStore& file) {
-  NetpbmScanner scanner(file);
-  const char type = scanner.type();
+Picture DecodeNetpbm(const PictureFile& file) {
+  NetpbmScanner scanner{file};
+  const char type = file.bytes[1];
   const bool bitmap = type == '1' || type == '4', colour = type == '3' || type == '6';
   const size_t width = scanner.Number(), height = scanner.Number();
   const unsigned white = bitmap ? 1 : scanner.Number();
-  if (white == 0 || white > 65535) scanner.Fail("the largest grey level must be 1 to 65535");
-  RequirePictureSize(height, width, file.name());
+  if (white == 0 || white > 65535) file.RejectDamage("the largest grey level must be 1 to 65535");
+  Picture picture = file.Blank(height, width);
   scanner.SkipComment();
   scanner.Byte();  // Exactly one space ends the header.
-  if (scanner.left() < height * width / 8) scanner.Fail("too few bytes follow for its size");
 
   unsigned packed = 0;
   const auto sample = [&](size_t col) {
@@ -89,20 +69,16 @@ Picture DecodeNetpbm(const ByteStore& file) {
       value = scanner.Byte();
       if (white > 255) value = value << 8 | scanner.Byte();
     }
-    if (value > white) scanner.Fail("a pixel passes the largest level");
+    if (value > white) file.RejectDamage("a pixel passes the largest level");
     return static_cast<float>(255.0 * (bitmap ? 1 - value : value) / white);  // A set bit is black.
   };
-  Picture picture{.grey = {height, width}};
   for (size_t k = 0; k < height * width; ++k) {
-    float grey = sample(k % width);
-    if (colour) {
-      const float green = sample(0);
-      grey = Luma(grey, green, sample(0));
-    }
-    picture.grey.data()[k] = grey;
+    const float red = sample(k % width), green = colour ? sample(0) : red;
+    picture.Set(k, red, green, colour ? sample(0) : red);
   }
   scanner.SkipSpace();
-  if (scanner.left() > 0) scanner.Fail("more follows than the one picture of the stated size");
+  if (IsNetpbm(std::string_view(file.bytes).substr(scanner.at))) file.RejectSeveral();
+  if (scanner.at < file.bytes.size()) file.RejectDamage("more follows than its size states");
   return picture;
 }
 

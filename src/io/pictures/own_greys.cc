@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <tuple>
 
-#include "io/pictures/owned_pix.h"
 #include "io/pictures/picture.h"
 
 namespace robam::io {
@@ -16,7 +14,7 @@ namespace {
 struct TwoGreys {
   explicit TwoGreys(std::span<const float> greys) {
     std::array<double, 257> count{}, sum{}, squares{};  // Of the greys below each.
-    for (const float grey : greys) count[static_cast<size_t>(grey) + 1] += grey != kMaskedGrey;
+    for (const float grey : greys) count[std::lround(grey) + 1] += grey != kMaskedGrey;
     for (size_t grey = 0; grey < 256; ++grey) {
       const double here = count[grey + 1];
       count[grey + 1] += count[grey];
@@ -24,13 +22,18 @@ struct TwoGreys {
       squares[grey + 1] = squares[grey] + here * grey * grey;
     }
     const double all = count[256];
-    double apart = 0, between = 0;
+    double most = 0;
     for (size_t at = 1; at < 256; ++at) {
       const double below = count[at], above = all - below;
-      const double gap = below * above > 0 ? (sum[256] - sum[at]) / above - sum[at] / below : 0;
-      if (const double variance = below * above * gap * gap; variance > between) {
-        std::tie(cut, dark, apart, between) = std::tuple(at, below, gap, variance);
-      }
+      if (below == 0 || above == 0) continue;
+      const double low = sum[at] / below, high = (sum[256] - sum[at]) / above;
+      const double between = below * above * (high - low) * (high - low);
+      if (between <= most) continue;
+      const double within =
+          squares[at] / below - low * low + (squares[256] - squares[at]) / above - high * high;
+      separation = (high - low) / std::sqrt(std::max(within / 2, 1.0));
+      most = between;
+      dark = below;
     }
     if (dark == 0) return;
     const auto grey_of_rank = [&](double rank) -> float {
@@ -38,56 +41,78 @@ struct TwoGreys {
     };
     black = grey_of_rank(dark / 10);
     white = grey_of_rank(std::ceil(all - (all - dark) / 10) - 1);
-    const double within = (all * squares[256] - sum[256] * sum[256] - between) / (all * all);
-    separation = apart / std::sqrt(std::max(within, 1.0));
+    darkest = grey_of_rank(all / 100);
+    lightest = grey_of_rank(std::ceil(all - all / 100) - 1);
   }
 
-  // The halves of a blank page's noise have a separation of 2.7.
-  bool blank() const { return white - black < 24 || separation < 3.2; }
+  // The halves of a blank page's noise have a separation of 2.7. Faint greys must be far cleaner.
+  bool blank() const { return separation < (white - black < 24 ? 8 : 3.2); }
 
-  float black = 0, white = 0, cut = 0;
-  double dark = 0;        // The pixels below the cut.
-  double separation = 0;  // The gap between the parts' means, in their own deviations.
+  float black = 0, white = 0;
+  float darkest = 0, lightest = 0;  // But for specks: one pixel in 100 may lie beyond each.
+  double dark = 0;                  // The pixels below the threshold.
+  double separation = 0;            // The gap between the parts' means, in their own deviations.
 };
 
-// Whether all that is darker than `cut` lies in the outer eighth of the picture.
-bool OnlyEdgeIsDark(const Matrix<float>& grey, float cut) {
-  const size_t top = grey.rows() / 8, left = grey.cols() / 8;
-  for (size_t row = top; row + top < grey.rows(); ++row) {
-    if (std::ranges::min(grey.Row(row).subspan(left, grey.cols() - 2 * left)) < cut) return false;
+// Whether one part in 100 is flat, and neither the darkest nor the lightest. A soft edge is not
+// flat.
+bool HasThirdGrey(const Matrix<float>& grey, const TwoGreys& levels) {
+  const size_t step = std::max<size_t>(1, std::min(grey.rows(), grey.cols()) / 20);
+  const float slack = (levels.lightest - levels.darkest) / 8;
+  size_t flat = 0;
+  for (size_t row = 0; row + 2 * step < grey.rows(); row += step) {
+    for (size_t col = 0; col + 2 * step < grey.cols(); col += step) {
+      std::array<float, 9> patch{};
+      for (size_t k = 0; k < 9; ++k) patch[k] = grey(row + k / 3 * step, col + k % 3 * step);
+      const auto [low, high] = std::ranges::minmax(patch);
+      flat += high - low < slack && low > levels.darkest + slack && high < levels.lightest - slack;
+    }
   }
-  return true;
+  return 100 * flat * step * step > grey.size();
 }
 
-// A shadow comes in from the edge, and ink seldom runs along a whole side.
-bool DarkReachesEdge(const Matrix<float>& grey, float cut) {
-  size_t dark = 0;
-  for (size_t row = 0; row < grey.rows(); ++row)
-    dark += (grey(row, 0) < cut) + (grey.Row(row).back() < cut);
-  for (size_t col = 0; col < grey.cols(); ++col)
-    dark += (grey(0, col) < cut) + (grey(grey.rows() - 1, col) < cut);
-  return dark >= std::min(grey.rows(), grey.cols());
+// The light on the paper is the picture with its strokes closed up: the grey that is furthest from
+// `ink` (0 or 255) within a third of the picture, and then the nearest. It counts from `ink`.
+Matrix<uint8_t> PaperOf(const Matrix<float>& grey, float ink) {
+  const size_t reach = std::min(grey.rows(), grey.cols()) / 6 * 2, width = grey.cols() + 2 * reach;
+  Matrix<uint8_t> padded(grey.rows() + 2 * reach, width);
+  const std::span<uint8_t> all = padded.values();
+  for (size_t k = 0; k < all.size(); ++k) {
+    const size_t row = std::clamp(k / width, reach, reach + grey.rows() - 1) - reach;
+    const size_t col = std::clamp(k % width, reach, reach + grey.cols() - 1) - reach;
+    all[k] = std::lround(std::abs(grey(row, col) - ink));
+  }
+  for (size_t pass = 0; pass < 4; ++pass) {  // Along the rows and down the columns, twice.
+    for (size_t span = 1; span <= reach; span *= 2) {  // Each round doubles the window.
+      const size_t ahead = std::min(span, reach + 1 - span) * (pass % 2 ? width : 1);
+      for (size_t k = 0; k + ahead < all.size(); ++k)
+        all[k] = pass < 2 ? std::max(all[k], all[k + ahead]) : std::min(all[k], all[k + ahead]);
+    }
+  }
+  return Matrix<uint8_t>::From(padded.Rows(0, grey.rows()).Columns(0, grey.cols()));
 }
 
-// Divides by the light on the paper, which is the picture with its strokes closed up. What is wider
-// than a third of it, or runs along its edge, is no stroke.
-Matrix<float> EvenlyLit(const Matrix<float>& grey) {
-  const int height = grey.rows(), width = grey.cols(), window = std::min(height, width) / 3 | 1;
-  const OwnedPix plain(pixCreate(width, height, 8));
-  for (int k = 0; plain && k < height * width; ++k) {
-    pixSetPixel(plain.get(), k % width, k / width, static_cast<l_uint32>(grey.data()[k]));
+// Paper is smooth, and is most of a picture. So its steps count against it, and so do its strokes.
+double Misfit(const Matrix<uint8_t>& paper, const Matrix<float>& grey, float ink) {
+  const double window = std::min(grey.rows(), grey.cols()) / 3.0;
+  const uint8_t* at = paper.data();
+  double sum = 0;
+  for (size_t k = 0; k + grey.cols() < grey.size(); ++k) {
+    const int steps = std::abs(at[k] - at[k + 1]) + std::abs(at[k] - at[k + grey.cols()]);
+    sum += window * steps + at[k] - std::abs(grey.data()[k] - ink);
   }
-  const OwnedPix padded(pixAddContinuedBorder(plain.get(), window, window, window, window));
-  const OwnedPix paper(pixCloseGray(padded.get(), window, window));
-  if (!paper) throw std::bad_alloc();
-  Matrix<float> lit(height, width);
-  for (int k = 0; k < height * width; ++k) {
-    l_uint32 light = 0;
-    pixGetPixel(paper.get(), k % width + window, k / width + window, &light);
-    // The offset keeps the noise of a black edge from growing.
-    lit.data()[k] = std::min(255.0F, 255 * (grey.data()[k] + 48) / (light + 48));
+  return sum;
+}
+
+// Divides by the light on the paper. The ink is dark or light, whichever leaves the likelier paper.
+Matrix<float> EvenlyLit(Matrix<float> grey) {
+  const Matrix<uint8_t> under_dark = PaperOf(grey, 0), under_light = PaperOf(grey, 255);
+  const float ink = Misfit(under_light, grey, 255) < Misfit(under_dark, grey, 0) ? 255 : 0;
+  const uint8_t* light = (ink == 0 ? under_dark : under_light).data();
+  for (float& value : grey.values()) {  // The offset keeps the noise of a black edge from growing.
+    value = std::abs(ink - std::min(255.0F, 255 * (std::abs(value - ink) + 48) / (*light++ + 48)));
   }
-  return lit;
+  return grey;
 }
 
 }  // namespace
@@ -106,33 +131,24 @@ void MarkMask(Matrix<float>& grey, bool exact) {
   }
 }
 
-void StretchToOwnGreys(Matrix<float>& grey, bool light_ink) {
-  const auto turn_over = [&] {
-    for (float& value : grey.values()) value = light_ink ? 255 - value : value;
-  };
-  turn_over();
+void StretchToOwnGreys(Matrix<float>& grey) {
   TwoGreys levels(grey.values());
-  if (std::min(grey.rows(), grey.cols()) >= 16 && levels.white > levels.black &&
-      std::ranges::count(grey.values(), kMaskedGrey) == 0) {
-    const bool edge = OnlyEdgeIsDark(grey, levels.cut);
-    if (edge || levels.separation < 10 || DarkReachesEdge(grey, levels.cut)) {
-      Matrix<float> lit = EvenlyLit(grey);
-      const TwoGreys even(lit.values());
-      // A shadow was much of what looked dark, and without it the two greys stand further apart.
-      const bool shadow =
-          even.dark < 0.75 * levels.dark && even.separation > 1.2 * levels.separation;
-      if ((edge || shadow) && !even.blank() && even.separation > 5) {
-        std::tie(grey, levels) = std::pair(std::move(lit), even);
-      }
+  const bool masked = std::ranges::count(grey.values(), kMaskedGrey) > 0;
+  if (!masked && std::min(grey.rows(), grey.cols()) >= 16 && HasThirdGrey(grey, levels)) {
+    Matrix<float> lit = EvenlyLit(grey);
+    // What is left of a blurred picture is less than crisp.
+    if (const TwoGreys even(lit.values()); !even.blank() && even.separation > 5.5) {
+      grey = std::move(lit);
+      levels = even;
     }
   }
-  if (!levels.blank() && (levels.black >= 32 || levels.white <= 223)) {
-    for (float& value : grey.values()) {
-      if (value == kMaskedGrey) continue;
-      value = std::clamp(255 * (value - levels.black) / (levels.white - levels.black), 0.F, 255.F);
-    }
+  if (levels.blank() || (levels.black < 32 && levels.white > 223)) return;
+  for (float& value : grey.values()) {
+    if (masked && value == kMaskedGrey) continue;
+    value = std::clamp(255 * (value - levels.black) / (levels.white - levels.black), 0.F, 255.F);
+    // Halfway goes with the commoner grey, so that a negative gives just the opposite.
+    if (value == kMaskedGrey) value = 2 * levels.dark > grey.size() ? 127 : 128;
   }
-  turn_over();
 }
 
 }  // namespace robam::io

@@ -12,8 +12,8 @@ inline constexpr float kMaskedGrey = 127.5F;
 // picture whose greys are `exact`, they always do.
 void MarkMask(Matrix<float>& grey, bool exact);
 
-// Makes the ink and paper black and white, after taking out any shadow or dark edge that would pass
-// for ink. Leaves masked pixels, and a picture that looks blank, as they are.
-void StretchToOwnGreys(Matrix<float>& grey, bool light_ink);
+// Makes the picture's two greys black and white, after evening out the light if it has more than
+// two. Either may be the ink. Leaves masked pixels, and a picture that looks blank, as they are.
+void StretchToOwnGreys(Matrix<float>& grey);
 
 }  // namespace robam::io
