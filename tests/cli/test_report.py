@@ -140,22 +140,77 @@ def test_a_method_has_one_colour_in_every_figure_and_report(robam, study):
     assert len({colours[name] for name in ("hebbian", "bp:hidden=12", MODEL)}) == 3
 
 
-def test_series_at_100_stand_apart_and_bounds_are_marked(robam):
+def test_markers_are_on_their_values_and_bounds_are_marked(robam):
     plan = ["random:bits=64", "--pairs", "2,3", "--attack", "clean", "--seeds", 1]
     plan += ["--method", "exponential", "--method", "pseudo-inverse", "--figures", "figures"]
     robam("compare", *plan)
     assert "lower bound" not in Path("figures/flips.svg").read_text()
     rows = robam.json("compare", *plan, "--method", "bp")["rows"]
     assert {row["recalled"] for row in rows} == {1}
-    paths = [path.get("d") for path in figure(Path(), "capacity-clean-from-a").iter(f"{SVG}path")]
-    markers = [re.match(r"M(\S+) ([\d.]+)m", path) for path in paths]
-    top = min(float(marker[2]) for marker in markers if marker)
-    across = sorted(float(marker[1]) for marker in markers if marker and float(marker[2]) == top)
-    assert len(across) == 6
-    assert min(np.diff(across)) > 8
+    chart = figure(Path(), "capacity-clean-from-a")
+    vertices = {
+        point for line in chart.iter(f"{SVG}polyline") for point in line.get("points").split()
+    }
+    places = [
+        re.match(r"translate\((\S+) (\S+)\) scale\((.+)\)", path.get("transform", ""))
+        for path in chart.iter(f"{SVG}path")
+    ]
+    markers = [(f"{place[1]},{place[2]}", place[3]) for place in places if place][:-3]  # No legend.
+    assert {point for point, _ in markers} == vertices
+    assert len(set(markers)) == 6  # Those on one point differ in size.
     flips = Path("figures/flips.svg").read_text()
     assert "lower bound" in flips
     assert flips.count('class="lower-bound"') == 2 + 1  # The points of bp, and the key.
+
+
+@pytest.mark.parametrize(
+    ("sigmas", "ticks"),
+    [
+        ("0.01,0.1,1,10", ["0.01", "0.1", "1", "10"]),
+        ("0,0.01,0.1,1", ["0", "0.01", "0.1", "1"]),
+        ("0,1,2,3", ["0", "1", "2", "3"]),
+    ],
+)
+def test_an_axis_is_logarithmic_where_its_values_span_decades(robam, sigmas, ticks):
+    plan = ["random:pairs=2,bits=16", "--method", "hebbian", "--seeds", 1]
+    robam("compare", *plan, "--attack", f"noise:sigma={sigmas}", "--figures", "figures")
+    chart = figure(Path(), "sweep-noise-sigma-from-a-2-pairs")
+    texts = [text for text in chart.iter(f"{SVG}text") if text.get("text-anchor") == "middle"]
+    assert [text.text for text in texts[:4]] == ticks
+    points = next(chart.iter(f"{SVG}polyline")).get("points").split()
+    assert [point.split(",")[0] for point in points] == [text.get("x") for text in texts[:4]]
+    assert any("log scale" in text.text for text in texts) == (ticks[1] != "1")
+
+
+def test_counts_that_span_decades_have_log_axes(robam):
+    plan = ["random:bits=32", "--pairs", "2,20,200", "--method", "exponential", "--seeds", 1]
+    robam("compare", *plan, "--attack", "clean", "--figures", "figures")
+    assert Path("figures/stored.svg").read_text().count("log scale") == 2
+    assert Path("figures/load.svg").read_text().count("log scale") == 1
+
+
+@pytest.mark.parametrize("levels", [2, 256])
+@pytest.mark.parametrize("layout", ["last", "first", "alpha", "one channel"])
+def test_colour_pictures_are_drawn_in_colour(robam, layout, levels):
+    colours = np.uint8(
+        np.random.default_rng(0).integers(0, levels, (2, 6, 5, 3)) * (255 // (levels - 1))
+    )
+    if layout == "one channel":
+        colours[...] = colours[..., :1]
+    forms = {
+        "last": colours,
+        "first": np.moveaxis(colours, 3, 1),
+        "alpha": np.insert(colours, 3, 255, axis=3),
+        "one channel": colours[..., :1],
+    }
+    np.save("a.npy", forms[layout])
+    plan = ["--levels", levels, "--method", "exponential", "--attack", "clean", "--seeds", 1]
+    robam("compare", "a.npy", "--coding", "0..255", *plan, "--figures", "figures")
+    *_, image = figure(Path(), "recall-clean-from-a-2-pairs").iter(f"{SVG}image")
+    url = image.get("{http://www.w3.org/1999/xlink}href")
+    drawn = np.array(Image.open(io.BytesIO(base64.b64decode(url.split(",")[1]))))
+    ink_is_black = (layout, levels) == ("one channel", 2)
+    np.testing.assert_array_equal(drawn, 255 - colours[1] if ink_is_black else colours[1])
 
 
 IN_THE_BROWSER = """<script>

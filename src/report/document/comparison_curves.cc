@@ -179,7 +179,6 @@ class CurveMaker {
       if (blank.x_names.empty()) return ParseNumber<double>(SweptValue(s)).value_or(0);
       return std::ranges::find(values, SweptValue(s)) - values.begin();
     };
-    blank.x_log_if_wide = true;
     const auto titled = [&](const std::string& title, size_t pairs, std::string y_label) {
       Chart chart = blank;
       chart.title = fmt::format("{}, {}", title, Counted(pairs, "pair"));
@@ -253,7 +252,7 @@ class CurveMaker {
       const std::string size = Counted(pairs, "pair");
       Chart chart{fmt::format("Training on {}: {}", size, QuantityLabel(quantity)),
                   "epoch, generation or step", (negate ? "minus " : "") + QuantityLabel(quantity),
-                  Chart::Scale::kLogIfWide};
+                  Chart::Scale::kFitted};
       for (const std::string& name : Distinct(models_, &CompareSummary::name)) {
         if (!curves.contains(name)) continue;
         chart.series.push_back(

@@ -39,9 +39,10 @@ class PictureMaker {
                               const Matrix<int8_t>& truth = {}) const {
     const Patterns& patterns = findings_.pairs.patterns(side);
     const Cells cells(patterns.coding);
-    if (cells.plain()) return {std::move(name), patterns.shape, bits, truth};
+    const bool colour = ColourChannels(patterns.shape) > 0;  // Which leaves no colour for marks.
+    if (cells.plain() && !colour) return {std::move(name), patterns.shape, bits, truth};
     PictureGrid::Row row{std::move(name), patterns.shape, bits};
-    if (!cells.ordered()) {
+    if (!cells.plain() && !cells.ordered()) {
       row.shape.push_back(cells.bits());
       for (size_t k = 0; k < bits.rows(); ++k)
         row.notes.push_back((TextOfState(findings_.pairs, side, Numbers::In(bits.Row(k)))));
@@ -55,7 +56,7 @@ class PictureMaker {
                                               std::plus(), std::not_equal_to());
       row.notes.push_back(wrong == 0 ? "exact" : fmt::format("{} wrong", wrong));
     }
-    const float ink = HasLightInk(patterns.coding) ? -1 : 1;
+    const float ink = patterns.coding.plus > patterns.coding.minus ? -1 : 1;
     for (float& level : row.values.values()) level = ink * (2 * level / cells.bits() - 1);
     return row;
   }

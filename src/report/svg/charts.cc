@@ -45,7 +45,7 @@ void DrawArrow(Svg& svg, double x, double y, const char* colour, int turn = 0) {
 }
 
 // Open shapes, so that series which cross can all be seen.
-void DrawMarker(Svg& svg, double x, double y, size_t style) {
+void DrawMarker(Svg& svg, double x, double y, size_t style, double size = 1) {
   constexpr const char* kShapes[] = {"m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
                                      "m-3.5-3.5h7v7h-7z",
                                      "m0-5l4.5 8h-9z",
@@ -54,38 +54,49 @@ void DrawMarker(Svg& svg, double x, double y, size_t style) {
                                      "m-4-4l8 8m0-8l-8 8",
                                      "m-5 0h10m-5-5v10",
                                      "m5 0l-8 4.5v-9z"};
-  svg.Add(fmt::format(R"(<path d="M{:.1f} {:.1f}{}" fill="none" stroke="{}" stroke-width="1.4"/>)",
-                      x, y, kShapes[style % std::size(kShapes)], StyleColour(style)));
+  svg.Add(fmt::format(R"svg(<path d="M0 0{}" fill="none" stroke="{}" stroke-width="{:.2f}" )svg"
+                      R"svg(transform="translate({:.1f} {:.1f}) scale({:.2f})"/>)svg",
+                      kShapes[style % std::size(kShapes)], StyleColour(style), 1.4 / size, x, y,
+                      size));
 }
 
-struct Extent {
-  double least = std::numeric_limits<double>::infinity(), most = -least;
-  bool whole = true;
-
-  void Add(double value) {
-    least = std::min(least, value);
-    most = std::max(most, value);
-    whole = whole && value == std::trunc(value);
-  }
-  bool wide() const { return least > 0 && most / 100 >= least; }
-};
+// Whether the values span two decades, and a third of them would crowd the first tenth of a linear
+// axis. Evenly spaced values never do, however many they are.
+bool NeedsLogAxis(const std::vector<double>& values) {
+  const auto [least, most] = std::ranges::minmax(values);
+  const auto count_up_to = [&](double top) {
+    return std::ranges::count_if(values, [&](double value) { return value > 0 && value <= top; });
+  };
+  return least >= 0 && count_up_to(most / 100) > 0 &&
+         3 * count_up_to(most / 10) >= count_up_to(most);
+}
 
 // Maps values to coordinates, over a range that ends on round numbers.
 class Axis {
  public:
-  Axis(Extent extent, bool log, double begin, double end) : log_(log), begin_(begin), end_(end) {
-    least_ = Warped(extent.least);
-    most_ = Warped(extent.most);
+  // On a log axis, 0 has a tick of its own below the others.
+  Axis(const std::vector<double>& values, bool log, double begin, double end)
+      : log_(log), begin_(begin), end_(end) {
+    bool whole = true;
+    for (const double value : values) {
+      whole = whole && value == std::trunc(value);
+      log_zero_ = log_zero_ || (log && value == 0);
+      if (log && value == 0) continue;
+      least_ = std::min(least_, Warped(value));
+      most_ = std::max(most_, Warped(value));
+    }
     if (most_ - least_ <= 1e-9 * std::abs(most_)) most_ += std::max(1.0, 0.1 * std::abs(most_));
     const double rough = (most_ - least_) / 6, power = std::pow(10, std::floor(std::log10(rough)));
     step_ = power * (rough > 5 * power ? 10 : rough > 2 * power ? 5 : rough > power ? 2 : 1);
-    if (log || extent.whole) step_ = std::max(step_, 1.0);
+    if (log || whole) step_ = std::max(step_, 1.0);
     constexpr double kSlack = 1e-9;
-    least_ = step_ * std::floor(least_ / step_ + kSlack);
+    least_ = step_ * (std::floor(least_ / step_ + kSlack) - log_zero_);
     most_ = step_ * std::ceil(most_ / step_ - kSlack);
   }
 
-  double operator()(double value) const { return Place(Warped(value)); }
+  double operator()(double value) const {
+    return log_ && value == 0 ? begin_ : Place(Warped(value));
+  }
 
   std::vector<std::pair<double, std::string>> Ticks() const {
     std::vector<std::pair<double, std::string>> ticks;
@@ -93,6 +104,7 @@ class Axis {
       const double at = i * step_;
       ticks.emplace_back(Place(at), fmt::format("{:.5g}", log_ ? std::pow(10, at) : at));
     }
+    if (log_zero_) ticks.front().second = "0";
     return ticks;
   }
 
@@ -106,8 +118,8 @@ class Axis {
     return begin_ + (end_ - begin_) * (at - least_) / (most_ - least_);
   }
 
-  bool log_;
-  double begin_, end_, least_, most_, step_;
+  bool log_, log_zero_ = false;
+  double begin_, end_, least_ = std::numeric_limits<double>::infinity(), most_ = -least_, step_;
 };
 
 using AxisTicks = std::vector<std::pair<double, std::string>>;
@@ -116,12 +128,12 @@ using AxisTicks = std::vector<std::pair<double, std::string>>;
 double DrawBottomAxis(Svg& svg, const AxisTicks& ticks, double bottom, std::string_view label) {
   for (const auto& [at, text] : ticks) {
     svg.Line(at, Svg::kTop, at, bottom, kGridLine);
-    svg.Text(at, bottom + 12, text, Svg::kMiddle);
+    svg.Text(at, bottom + 16, text, Svg::kMiddle);
   }
   const double middle = (ticks.front().first + ticks.back().first) / 2;
   constexpr size_t kLabelColumns = 62;
   const std::string lines = Wrapped(label, kLabelColumns);
-  double y = bottom + 15;
+  double y = bottom + 19;
   for (const std::string_view line : SplitTrimmed(lines, '\n')) {
     svg.Text(middle, y += 14, line, Svg::kMiddle);
   }
@@ -129,12 +141,12 @@ double DrawBottomAxis(Svg& svg, const AxisTicks& ticks, double bottom, std::stri
 }
 
 // Series often coincide, above all at 100%. There they take turns along the line, and their markers
-// stand side by side.
+// lie one around another.
 class SeriesPainter {
  public:
   SeriesPainter(Svg& svg, const Axis& x, const Axis& y) : svg_(svg), x_(x), y_(y) {}
 
-  // Returns whether any markers had to stand side by side.
+  // Returns whether any markers share a point.
   bool Draw(const std::vector<Chart::Series>& all) && {
     for (const Chart::Series& series : all) DrawBand(series);
     for (const Chart::Series& series : all) DrawLine(series);
@@ -147,12 +159,13 @@ class SeriesPainter {
       }
     }
     for (const auto& [pixel, marks] : marks_) {
-      const double pitch = std::min(9.0, 2 * kInset / marks.size());
+      const double growth = std::min(0.7, 2.4 / marks.size());
       for (size_t turn = 0; turn < marks.size(); ++turn) {
         const auto& [point, style] = marks[turn];
-        const double at = x_(point.x) + pitch * (turn - (marks.size() - 1) / 2.0);
-        DrawMarker(svg_, at, y_(point.y), style);
-        if (point.lower_bound) DrawArrow(svg_, at, y_(point.y) - 4, StyleColour(style));
+        const double size = 1 + growth * turn;
+        DrawMarker(svg_, x_(point.x), y_(point.y), style, size);
+        if (point.lower_bound)
+          DrawArrow(svg_, x_(point.x), y_(point.y) - 4 * size, StyleColour(style));
       }
     }
     return std::ranges::any_of(marks_, [](const auto& entry) { return entry.second.size() > 1; });
@@ -229,17 +242,18 @@ std::pair<double, double> DrawLegend(Svg& svg, const std::vector<Chart::Series>&
 }  // namespace
 
 std::string ChartSvg(const Chart& chart) {
-  Extent across, up;
+  std::vector<double> across, up;
   for (const Chart::Series& series : chart.series) {
     for (const Chart::Point& point : series.points) {
-      across.Add(point.x);
-      for (const double value : {point.low, point.high}) up.Add(value);
+      across.push_back(point.x);
+      up.insert(up.end(), {point.low, point.y, point.high});
     }
   }
-  if (across.least > across.most) across = up = {0, 1};
-  if (chart.scale == Chart::Scale::kPercent) up.Add(100);
-  if (chart.scale != Chart::Scale::kLogIfWide) up.Add(0);
-  const bool x_log = chart.x_log_if_wide && across.wide();
+  if (across.empty()) across = up = {0, 1};
+  const bool x_log = chart.x_names.empty() && NeedsLogAxis(across);
+  const bool y_log = chart.scale != Chart::Scale::kPercent && NeedsLogAxis(up);
+  if (chart.scale == Chart::Scale::kPercent) up.push_back(100);
+  if (chart.scale != Chart::Scale::kFitted && !y_log) up.push_back(0);
   const auto scaled = [](const std::string& label, bool log) {
     return label + (log ? " (log scale)" : "");
   };
@@ -247,7 +261,7 @@ std::string ChartSvg(const Chart& chart) {
   constexpr double kHeadroom = 14, kInset = SeriesPainter::kInset;
   const double bottom = Svg::kTop + kHeadroom + kPlotHeight;
   const Axis x(across, x_log, kPlotLeft + kInset, kPlotRight - kInset);
-  const Axis y(up, up.wide(), bottom, Svg::kTop + kHeadroom);
+  const Axis y(up, y_log, bottom, Svg::kTop + kHeadroom);
   AxisTicks ticks = chart.x_names.empty() ? x.Ticks() : AxisTicks();
   for (const std::string& name : chart.x_names) ticks.emplace_back(x(ticks.size()), name);
   Svg svg;
@@ -256,28 +270,27 @@ std::string ChartSvg(const Chart& chart) {
     svg.Line(kPlotLeft, at, kPlotRight, at, kGridLine);
     svg.Text(kPlotLeft - 6, at, text, Svg::kEnd);
   }
-  svg.Text(-(bottom - kPlotHeight / 2), 10, scaled(chart.y_label, up.wide()), Svg::kMiddle,
+  svg.Text(-(bottom - kPlotHeight / 2), 10, scaled(chart.y_label, y_log), Svg::kMiddle,
            R"svg(transform="rotate(-90)")svg");
   const bool crowded = SeriesPainter(svg, x, y).Draw(chart.series);
   const auto [width, height] = DrawLegend(svg, chart.series, label + 23);
   if (!crowded) return svg.Finish(chart.title, width, height);
-  svg.Text(12, height, "Markers that stand side by side share one point.", Svg::kStart,
+  svg.Text(12, height, "Markers that lie one around another share one point.", Svg::kStart,
            R"(fill="#555")");
   return svg.Finish(chart.title, width, height + Svg::kLineHeight);
 }
 
 std::string BarChartSvg(const BarChart& chart) {
   constexpr double kBarPitch = 24, kBarsWidth = 300;
-  Extent extent;
-  for (const double value : {0.0, chart.limit}) extent.Add(value);
+  std::vector<double> lengths = {0, chart.limit};
   double left = 0, texts = 0;
   for (const BarChart::Bar& bar : chart.bars) {
-    extent.Add(bar.value);
+    lengths.push_back(bar.value);
     left = std::max(left, 16 + Svg::TextWidth(bar.name));
     texts = std::max(texts, 24 + Svg::TextWidth(bar.text));
   }
   const double bottom = Svg::kTop + kBarPitch * (chart.bars.size() + 1);
-  const Axis x(extent, false, left, left + kBarsWidth);
+  const Axis x(lengths, false, left, left + kBarsWidth);
   Svg svg;
   double last_line = DrawBottomAxis(svg, x.Ticks(), bottom, chart.label);
   double y = Svg::kTop + kBarPitch / 2;

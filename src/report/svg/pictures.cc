@@ -1,20 +1,17 @@
 // Grids of patterns. Each is a small PNG, since as vectors a page of noisy cues takes megabytes.
 #include <fmt/core.h>
-#include <png.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <stdexcept>
 
 #include "report/svg/svg.h"
+#include "robam/media/pattern_files.h"
 
 namespace robam::report {
 namespace {
 
-// The palette is the greys from paper to ink, and then the marks. Added ink is the darker mark, so
-// that the two differ in grey print too.
-int PaletteGreys(const PictureGrid::Row& row) { return row.grey ? 128 : 9; }
+// Added ink is the darker mark, so that the two differ in grey print too.
 struct BitMark {
   const char* name;
   std::array<uint8_t, 3> colour;
@@ -23,63 +20,66 @@ constexpr BitMark kBitMarks[] = {{"ink added", {0xd5, 0x5e, 0x00}},
                                  {"ink missing", {0x8c, 0xcd, 0xf2}},
                                  {"unknown", {0xf0, 0xe4, 0x42}}};
 
-std::string Base64(std::span<const uint8_t> bytes) {
+std::string Base64(std::string_view bytes) {
   constexpr char kDigits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   std::string text;
   for (size_t at = 0; at < bytes.size(); at += 3) {
     const size_t count = std::min<size_t>(3, bytes.size() - at);
     uint32_t group = 0;
-    for (size_t i = 0; i < count; ++i) group |= bytes[at + i] << (16 - 8 * i);
+    for (size_t i = 0; i < count; ++i) group |= static_cast<uint8_t>(bytes[at + i]) << (16 - 8 * i);
     for (size_t i = 0; i < 4; ++i) text += i <= count ? kDigits[group >> (18 - 6 * i) & 63] : '=';
   }
   return text;
 }
 
-std::string PaletteImageUrl(const Matrix<uint8_t>& pixels, int greys) {
-  std::vector<uint8_t> palette;
-  for (int grey = 0; grey < greys; ++grey) {
-    palette.insert(palette.end(), 3, 255 - 255 * grey / (greys - 1));
-  }
-  for (const BitMark& mark : kBitMarks) {
-    palette.insert(palette.end(), mark.colour.begin(), mark.colour.end());
-  }
-  png_image image{.version = PNG_IMAGE_VERSION,
-                  .width = static_cast<png_uint_32>(pixels.cols()),
-                  .height = static_cast<png_uint_32>(pixels.rows()),
-                  .format = PNG_FORMAT_RGB_COLORMAP,
-                  .colormap_entries = static_cast<png_uint_32>(palette.size() / 3)};
-  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
-  std::vector<uint8_t> bytes(size);
-  if (png_image_write_to_memory(&image, bytes.data(), &size, 0, pixels.data(), 0, palette.data()) ==
-      0) {
-    throw std::runtime_error(fmt::format("cannot draw a pattern: {}", image.message));
-  }
-  return "data:image/png;base64," + Base64(std::span(bytes).first(size));
-}
-
-// A flat pattern is folded into a square.
+// A flat pattern is folded into a square, and one of many axes as nearly as they allow.
 std::pair<size_t, size_t> TilePixels(const PictureGrid::Row& row) {
+  const Shape& shape = row.shape;
+  if (const size_t channels = ColourChannels(shape)) {
+    return shape[2] == channels ? std::pair(shape[0], shape[1]) : std::pair(shape[1], shape[2]);
+  }
   const size_t bits = row.values.cols();
-  const size_t columns =
-      row.shape.size() < 2 ? static_cast<size_t>(std::ceil(std::sqrt(bits))) : row.shape.back();
+  size_t columns =
+      shape.size() < 2 ? static_cast<size_t>(std::ceil(std::sqrt(bits))) : shape.back();
+  for (size_t axis = shape.size(); axis > 2 && columns * columns * shape[axis - 2] < bits; --axis) {
+    columns *= shape[axis - 2];
+  }
   return {(bits + columns - 1) / columns, columns};
 }
 
 struct Tile {
-  Matrix<uint8_t> pixels;
+  Matrix<uint8_t> pixels;  // Red, green and blue for each.
   size_t wrong_bits = 0;
 };
 
+// From 0 for black, which is +1, to 1 for white. Unknown is halfway.
+float Lightness(float value) {
+  return std::isnan(value) ? 0.5F : (1 - std::clamp(value, -1.0F, 1.0F)) / 2;
+}
+
 Tile DrawTile(const PictureGrid::Row& row, size_t column) {
   const auto [height, width] = TilePixels(row);
-  Tile tile{{height, width}};
-  for (size_t bit = 0; bit < row.values.cols(); ++bit) {
-    const float value = std::clamp(row.values(column, bit), -1.0f, 1.0f);
-    const bool wrong = std::isnan(value) || (!row.truth.empty() && value != row.truth(column, bit));
-    const int mark = value > 0 ? 0 : value < 0 ? 1 : 2;
-    tile.wrong_bits += wrong;
-    tile.pixels.data()[bit] =
-        wrong ? PaletteGreys(row) + mark : std::lround((value + 1) / 2 * (PaletteGreys(row) - 1));
+  const std::span<const float> values = row.values.Row(column);
+  const size_t channels = ColourChannels(row.shape), area = height * width;
+  Tile tile{{height, 3 * width, 255}};
+  for (size_t k = 0; k < std::min(area, values.size()); ++k) {
+    uint8_t* pixel = tile.pixels.data() + 3 * k;
+    if (channels > 0) {
+      const auto part = [&](size_t n) {
+        return Lightness(values[row.shape[2] == channels ? k * channels + n : n * area + k]);
+      };
+      const float alpha = channels == 4 ? part(3) : 1;
+      for (size_t n = 0; n < 3; ++n) pixel[n] = std::lround(255 * (1 - alpha * (1 - part(n))));
+      continue;
+    }
+    const float value = std::clamp(values[k], -1.0F, 1.0F);
+    if (std::isnan(value) || (!row.truth.empty() && value != row.truth(column, k))) {
+      std::ranges::copy(kBitMarks[value > 0 ? 0 : value < 0 ? 1 : 2].colour, pixel);
+      ++tile.wrong_bits;
+    } else {
+      const float steps = row.grey ? 255 : 8;  // Few shades of noise make a small file.
+      std::fill_n(pixel, 3, std::lround(std::round(steps * Lightness(value)) * 255 / steps));
+    }
   }
   return tile;
 }
@@ -97,6 +97,11 @@ double DrawMarkKey(Svg& svg, double y) {
 }
 
 }  // namespace
+
+size_t ColourChannels(const Shape& shape) {
+  if (shape.size() != 3) return 0;
+  return shape[2] == 3 || shape[2] == 4 ? shape[2] : shape[0] == 3 ? 3 : 0;
+}
 
 std::string PictureGridSvg(const PictureGrid& grid) {
   constexpr double kTileWidth = 56, kTallestTile = 84, kTileGap = 6;
@@ -124,7 +129,7 @@ std::string PictureGridSvg(const PictureGrid& grid) {
       svg.Add(fmt::format(
           R"(<image x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" )"
           R"(image-rendering="optimizeSpeed" style="image-rendering:pixelated" xlink:href="{}"/>)",
-          x, y, width, height, PaletteImageUrl(tile.pixels, PaletteGreys(row))));
+          x, y, width, height, "data:image/png;base64," + Base64(EncodePng(tile.pixels, true))));
       svg.Box(x, y, width, height, R"(fill="none" stroke="#bbb" stroke-width="0.6")");
       if (!has_notes) continue;
       svg.Text(centre(column), y + height + 6,

@@ -13,6 +13,10 @@ namespace robam::report {
 // As text in HTML or SVG, within an element or a quoted attribute.
 std::string Escaped(std::string_view text);
 
+// The channels of a colour picture: 3 or 4 along the last of three axes, or 3 along the first.
+// It is 0 for any other shape.
+size_t ColourChannels(const Shape& shape);
+
 class Svg {
  public:
   enum Anchor { kStart, kMiddle, kEnd };
@@ -44,14 +48,13 @@ struct Chart {
     std::optional<size_t> style;  // None for a limit, which is drawn in grey.
     std::vector<Point> points;    // In order of x.
   };
-  // kLogIfWide needs every value to be positive, and the largest to be 100 times the least.
-  enum class Scale { kPercent, kFromZero, kLogIfWide };
+  // Of y. Any axis but one of percent is logarithmic where its values span decades.
+  enum class Scale { kPercent, kFromZero, kFitted };
 
   std::string title, x_label, y_label;
   Scale scale = Scale::kFromZero;
   std::vector<Series> series;
   std::vector<std::string> x_names;  // If there are any, x is an index into them.
-  bool x_log_if_wide = false;
 };
 std::string ChartSvg(const Chart& chart);
 
