@@ -71,6 +71,7 @@ std::optional<Pairs> WithTextRefitted(const Pairs& pairs) {
   const auto refitted = [&](Side side) {
     if (!is_text(side)) return pairs.patterns(side);
     Source lines = Encoder(pairs, side).Decode(SourceOf(pairs.bits(side).View()));
+    lines.columns = pairs.patterns(side).coding.columns;
     return Encoder({.medium = Coding::Medium::kText}).Encode(lines).patterns;
   };
   return Pairs(refitted(Side::kA), refitted(Side::kB), pairs.labels());

@@ -111,6 +111,10 @@ std::string ByteStore::All() const {
   return Slice(0, size_);
 }
 
+std::FILE* ByteStore::Reopened() const {
+  return file_ ? fdopen(fcntl(fileno(file_.get()), F_DUPFD_CLOEXEC, 0), "rb") : nullptr;
+}
+
 void ByteStore::Append(std::string_view bytes) {
   size_ += bytes.size();
   bytes_ += bytes;

@@ -26,6 +26,7 @@ class ByteStore {
   // At most `most` bytes from `offset` on.
   std::string Slice(uint64_t offset, size_t most) const;
   std::string All() const;
+  std::FILE* Reopened() const;  // For the caller to close. Null if the bytes are in memory.
 
   void Append(std::string_view bytes);
 

@@ -44,7 +44,8 @@ bool LineReader::Next(std::string& line) {
     if (buffer_[at_++] == '\r' && Fill() && buffer_[at_] == '\n') ++at_;
     break;
   }
-  if (line.starts_with("```")) line.clear();  // The fence round text that was copied from a page.
+  fence_ = line.starts_with("```");
+  if (fence_) line.clear();
   return true;
 }
 

@@ -18,8 +18,10 @@ class LineReader {
   explicit LineReader(const ByteStore& file);  // `file` must outlive the reader.
 
   bool Next(std::string& line);
+  const std::string& name() const { return file_->name(); }
   uint64_t offset() const { return offset_; }  // Roughly how far it has read.
   size_t number() const { return number_; }    // Of the last line read, from 1.
+  bool fence() const { return fence_; }  // It was the ``` round copied text, and reads as empty.
 
  private:
   bool Fill();
@@ -28,6 +30,7 @@ class LineReader {
   std::string buffer_;
   uint64_t offset_ = 0;
   size_t at_ = 0, number_ = 0;
+  bool fence_ = false;
 };
 
 }  // namespace robam::io

@@ -4,7 +4,6 @@
 
 #include "core/printable.h"
 #include "core/reject.h"
-#include "core/text.h"
 #include "core/unicode.h"
 #include "io/arrays/array.h"
 #include "io/pictures/picture.h"
@@ -14,16 +13,19 @@
 namespace robam::io {
 namespace {
 
-// Formats that people bring and robam does not read, by how their files start.
+// Formats that people bring and robam does not read, by how their files start, spaces apart.
 constexpr struct {
   std::string_view start, what, remedy;
 } kForeignFormats[] = {
     {"\xff\xfe", "UTF-16 text", "Save it as UTF-8 (in a spreadsheet, 'CSV UTF-8')"},
     {"\xfe\xff", "UTF-16 text", "Save it as UTF-8 (in a spreadsheet, 'CSV UTF-8')"},
-    {"MATLAB 5", "a MATLAB .mat file", "Save a CSV from it with writematrix(A, 'A.csv')"},
-    {"MATLAB 7", "a MATLAB .mat file", "Save a CSV from it with writematrix(A, 'A.csv')"},
+    {"MATLAB5", "a MATLAB .mat file", "Save a CSV from it with writematrix(A, 'A.csv')"},
+    {"MATLAB7", "a MATLAB .mat file", "Save a CSV from it with writematrix(A, 'A.csv')"},
     {"\xd0\xcf\x11\xe0", "an Excel .xls file", "In the spreadsheet, save it as 'CSV UTF-8'"},
     {"\x89HDF", "an HDF5 file", "Save the array with numpy.save"},
+    {"%YAML", "YAML", "Save only the patterns, one a line"},
+    {"{\"", "made of JSON objects", "Give plain lists, or a CSV"},
+    {"<?xml", "XML", "Save only the patterns, one a line"},
     {"PAR1\x15", "a Parquet file", "Save a CSV from it with pandas' to_csv"},
 };
 
@@ -39,26 +41,30 @@ Source WithHeadingsChecked(Source array, const ReadOptions& options) {
   return array;
 }
 
-Source OpenText(ByteStore file, const ReadOptions& options) {
+Source OpenText(const ByteStore& file, const ReadOptions& options) {
   const std::string start = file.Slice(0, 4096);
+  const bool yaml = file.name().ends_with(".yml") || file.name().ends_with(".yaml");
+  std::string opening = yaml ? "%YAML" : start.substr(start.starts_with("\xef\xbb\xbf") ? 3 : 0);
+  std::erase_if(opening, [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); });
   for (const auto& [magic, what, remedy] : kForeignFormats) {
-    if (start.starts_with(magic)) Reject("{} is {}. {}", file.name(), what, remedy);
+    if (opening.starts_with(magic)) Reject("{} is {}. {}", file.name(), what, remedy);
   }
   const auto control = std::ranges::find_if(start, [](unsigned char c) { return c < '\t'; });
   if (control != start.end()) {
     Reject(
         "{} is not in a format that robam reads: byte {} is no text. Save it as .npy, .npz, IDX, "
-        "UTF-8 text, or a PNG, "
-        "JPEG, BMP, GIF, TIFF, WebP or PGM picture",
+        "UTF-8 text, or a picture such as PNG",
         file.name(), control - start.begin());
   }
-  const size_t first = start.find_first_not_of("\xef\xbb\xbf \t\r\n");
-  const bool list = first != std::string::npos && start[first] == '[';
-  std::optional<Source> source = list ? OpenJson(file.All(), file.name()) : std::nullopt;
+  if (opening.starts_with('[')) {
+    const std::string text = file.All();
+    if (std::optional<Source> lists = OpenJson(text, file.name())) return *lists;
+    RefuseBrokenJson(text, file.name());
+  }
   const bool words =
       options.Expects(Coding::Medium::kLabels) || options.Requires(Coding::Medium::kText);
-  if (!source && !words) source = OpenTextArt(file, options);
-  return source ? *source : OpenTable(std::move(file), options);
+  const std::optional<Source> art = words ? std::nullopt : OpenTextArt(file, options);
+  return art ? *art : OpenTable(file, options);
 }
 
 }  // namespace
@@ -109,7 +115,7 @@ Source OpenBytes(ByteStore file, const ReadOptions& options) {
   if (IsZip(file)) return OpenNpy(ReadNpzMember(file, std::nullopt));
   if (IsIdx(file)) return OpenIdx(std::move(file));
   if (IsPicture(file)) return OpenPicture(file, options);
-  return OpenText(std::move(file), options);
+  return OpenText(file, options);
 }
 
 }  // namespace robam::io

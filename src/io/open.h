@@ -29,12 +29,13 @@ FileAndKey SplitKey(const std::string& source);
 
 Source OpenFolder(const std::filesystem::path& path, const ReadOptions& options);
 bool FolderReads(const std::filesystem::path& folder, const std::filesystem::path& file);
-Source OpenTable(ByteStore file, const ReadOptions& options);
+Source OpenTable(const ByteStore& file, const ReadOptions& options);
 
 // These give nothing for what is not of their kind.
 std::optional<Source> OpenBuiltin(std::string_view name, Side side);
 std::optional<Source> OpenTyped(std::string_view text, const ReadOptions& options);
 std::optional<Source> OpenTextArt(const ByteStore& file, const ReadOptions& options);
 std::optional<Source> OpenJson(std::string_view text, const std::string& name);
+void RefuseBrokenJson(std::string_view text, const std::string& name);
 
 }  // namespace robam::io

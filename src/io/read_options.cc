@@ -90,6 +90,15 @@ bool ReadOptions::Requires(Coding::Medium medium) const {
   return values.medium == medium && !values.shared.contains("coding");
 }
 
+bool ReadOptions::Stores(char mark) const {
+  return model && std::ranges::count(stored()->coding.alphabet, char32_t(mark)) > 0;
+}
+
+std::string ReadOptions::Flag(std::string_view name, std::string_view value) const {
+  if (alone || (one_table && name != "columns")) return fmt::format("--{} {}", name, value);
+  return fmt::format(fmt::runtime(side == Side::kA ? "--{} {}," : "--{} ,{}"), name, value);
+}
+
 ReadOptions ReadOptionsOf(const Options& options, Side side) {
   ReadOptions read{.side = side};
   if (options.Texts().empty()) return read;

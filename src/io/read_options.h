@@ -1,7 +1,6 @@
 // What the caller has settled about reading one side.
 #pragma once
 
-#include <limits>
 #include <optional>
 #include <string>
 
@@ -19,11 +18,12 @@ struct ReadOptions {
 
   std::optional<bool> header, decimal_comma;
   std::optional<LabelColumn> label_column;
-  size_t most_rows = std::numeric_limits<size_t>::max();  // Later rows need not be looked at.
+  size_t most_rows = SIZE_MAX;  // Later rows need not be looked at.
   // For side B: whether side A has a file or row of that name.
   std::function<bool(const std::string&)> is_partner;
 
-  bool plain_numbers = false;   // Not patterns: no row or column is taken for a numbering.
+  bool alone = true, one_table = false;  // No other side is read; or it is, from the same file.
+  bool plain_numbers = false;            // Not patterns: no row or column is taken for a numbering.
   bool keep_empty = false;      // Empty rows and columns at the edges are part of the table.
   std::set<std::string> given;  // The options that have a value for this side.
   Progress progress;            // Used only while a source is being opened.
@@ -34,6 +34,9 @@ struct ReadOptions {
   bool Expects(Coding::Medium medium) const;
   // The same, but not by a --coding that may be meant for the other side.
   bool Requires(Coding::Medium medium) const;
+  bool Stores(char mark) const;  // Whether the model's text has this character.
+  // An option as advice must give it, so that it acts on this file alone: "--header ,yes".
+  std::string Flag(std::string_view name, std::string_view value) const;
 };
 
 // `options` follow PairReadingOptions() or CueReadingOptions().

@@ -69,6 +69,11 @@ void MatchHeadings(Source& values, const Coding& coding) {
   values = SelectColumns(values, std::move(order));
 }
 
+Shape WithoutSingleAxes(Shape shape) {
+  std::erase(shape, 1);
+  return shape;
+}
+
 // Patterns lie one after another within a row, or a row at a time one below another.
 void CutToSize(Source& values, const EncoderOptions& options) {
   const Shape& size = options.size;
@@ -78,21 +83,25 @@ void CutToSize(Source& values, const EncoderOptions& options) {
   const bool within = width % wanted == 0 && (!values.folder || width == wanted);
   const bool below = !values.folder && (width == size[1] || width == 1) &&
                      (values.rows + values.unread) * width % wanted == 0;
-  if (given.size() < 2 ? within || below : given == shape) {
+  // The leading zeros of a wide word must not become blank patterns.
+  const bool hex = values.medium == Coding::Medium::kHex && width != wanted;
+  if (!hex && (WithoutSingleAxes(given).size() < 2 ? within || below : given == shape)) {
     values = Reshaped(values, shape);
     values.options_used.emplace("size");
   } else if (!options.shared.contains("size")) {
+    if (hex) {
+      Reject(
+          "{} has {} bits on a line, but --size {} has {}, and hex is one pattern a line. Write "
+          "each as {}",
+          values.name, width, ShapeText(size), wanted,
+          wanted % 4 == 0 ? fmt::format("{} hex digits", wanted / 4) : "a string of bits");
+    }
     Reject("{} holds {} rows of {} values, which --size {} does not divide into patterns. {}",
            values.name, values.rows, ShapeText(given.empty() ? Shape{1} : given), ShapeText(size),
            values.rows == wanted ? "It looks transposed: put one pattern in each row"
            : given.size() > 1    ? "Only pictures are resized"
                                  : "Put whole patterns, or one of their rows, on each line");
   }
-}
-
-Shape WithoutSingleAxes(Shape shape) {
-  std::erase(shape, 1);
-  return shape;
 }
 
 // A flat side takes any shape of its size, and flat values fit any side of their size.

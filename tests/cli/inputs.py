@@ -1,5 +1,6 @@
 """Small inputs, and ways to train and recall with them."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -41,3 +42,9 @@ def pictures(folder, greys):
     for k, grey in enumerate(greys):
         Image.fromarray(np.uint8(grey)).save(f"{folder}/p{k}.png")
     return folder
+
+
+def advice(message, *names):
+    """The arguments that a message advises for these options, as it first spells each."""
+    found = [re.search(rf"(--{name}) (\S+)", message) for name in names]
+    return [part for match in found for part in match.groups()]

@@ -5,8 +5,10 @@ import io
 import json
 import struct
 import zipfile
+from pathlib import Path
 
 import numpy as np
+import pytest
 from inputs import INK, MODEL, SIGNS, file, recalled, refusal, stored
 from safetensors.numpy import load_file
 
@@ -64,3 +66,30 @@ def test_safetensors_with_null_metadata_and_an_odd_tensor(robam):
     robam("import", *pairs, "w.safetensors:w", "-o", MODEL, status=None)
     np.testing.assert_array_equal(load_file(MODEL)["weights.0"], weights)
     assert "F8_E4M3" in robam.error("import", *pairs, "w.safetensors:scale", "-o", MODEL)
+
+
+@pytest.mark.parametrize(
+    ("name", "contents", "cause"),
+    [
+        ("a.txt", '\ufeff%YAML:1.0\nmarker_0: "0110"\n', "is YAML"),
+        ("a.yaml", "- [1, 0, 1, 0]\n", "is YAML"),
+        ("a.xml", '<?xml version="1.0"?>\n<a>1 0 1 0</a>\n', "is XML"),
+        ("a.json", json.dumps([[1, 0, 1, 0], [1, 1, np.nan, 0]]), "no NaN"),
+        ("a.json", json.dumps([[1, 0, 1, np.inf]], indent=2), "Infinity"),
+        ("a.json", "[[1, 0, 1, 0], [1, 1", "not valid JSON"),
+        ("a.json", json.dumps({"a.jpg": "a", "b.jpg": "c"}), "JSON objects"),
+        ("a.json", json.dumps([{"bits": [1, 0, 1, 0]}]), "JSON objects"),
+        ("a.jsonl", '{"bits": "1010"}\n{"bits": "1100"}\n', "JSON objects"),
+    ],
+)
+def test_near_misses_are_named(robam, name, contents, cause):
+    assert cause in refusal(robam, file(name, contents))
+    stored(robam, "1010,1100")
+    assert cause in robam.error("recall", MODEL, "--a", name)
+
+
+def test_an_archive_too_large_to_hold(robam):
+    ink = np.random.default_rng(7).random((5, 1 << 20)) < 0.5
+    np.savez("a.npz", ink)
+    for source in ["a.npz", file("a.npz.gz", gzip.compress(Path("a.npz").read_bytes(), 1))]:
+        assert robam.json("train", source, "-o", MODEL)["pairs"] == 5

@@ -65,3 +65,16 @@ def test_grey_levels_on_another_scale_are_refused(robam):
     assert "--coding" in robam.error("add", MODEL, file("more.npy", greys[5:]), "-o", MODEL)
     robam("train", file("a.npy", greys[:5]), "--levels", 16, "-o", MODEL)
     assert "negative" in robam.error("add", MODEL, file("more.npy", 255 - greys[5:]), "-o", MODEL)
+
+
+@pytest.mark.parametrize("blank", [0, 0.5])
+def test_a_blank_cue_is_not_read_by_its_neighbours(robam, blank):
+    stored(robam, file("a.csv", "0,0,0,0\n1,1,1,1\n"))
+    row = f"{blank},{blank},{blank},{blank}\n"
+    alone = recalled(robam, "--a", file("c.csv", row), key="distance")
+    assert alone == [4 * blank]
+    message = robam.error("recall", MODEL, "--a", file("c.csv", row + "1,1,-1,1\n"))
+    assert "line 1 is in the coding 0..1" in message
+    assert recalled(robam, "--a", "c.csv", "--coding", "0..1", key="distance")[:1] == alone
+    # Ones mean the same in both codings.
+    assert recalled(robam, "--a", file("c.csv", "1,1,1,1\n1,1,-1,1\n"), key="distance") == [0, 1]

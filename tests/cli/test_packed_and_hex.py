@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from inputs import BITS, MODEL, file, recalled, refusal, stored
+from inputs import BITS, MODEL, advice, file, recalled, refusal, stored
 
 PACKINGS = {
     "uint8": np.packbits(BITS, axis=1),
@@ -86,3 +86,40 @@ def test_hex(robam):
 def test_packed_bits_of_any_density_and_word_are_noticed(robam, density, word):
     bits = np.random.default_rng(5).random((20, 256)) < density
     assert "--coding" in refusal(robam, file("a.npy", np.packbits(bits, axis=1).view(word)))
+
+
+@pytest.mark.parametrize(
+    ("head", "row"),
+    [
+        ("#FPS1\n#num_bits=64\n", "{hash}\t7000{k}"),
+        ("", "{hash},100,shot{k}.jpg"),
+        ("file,width,height,hash\n", "shot{k}.jpg,64{k},48{k},{hash}"),
+        ("id,hash,quality\n", "{k},{hash},9{k}"),
+        ("file,phash,ahash\n", "shot{k}.jpg,{hash},0123456789abcde{k}"),
+        ("", "{bits},41{k}"),
+    ],
+)
+def test_a_hash_beside_numbers_is_the_pattern(robam, head, row):
+    table = head
+    for k, bits in enumerate(BITS):
+        marks = "".join(map(str, 1 * bits))
+        table += row.format(k=k, hash=np.packbits(bits).tobytes().hex(), bits=marks) + "\n"
+    options = advice(refusal(robam, file("t.csv", table)), "columns")
+    np.testing.assert_array_equal(stored(robam, "t.csv", *options), BITS)
+    assert recalled(robam, "--a", "t.csv", *options, key="distance") == [0] * 5
+    if "{hash}" in row and "ahash" not in head:
+        np.testing.assert_array_equal(stored(robam, "t.csv", "--coding", "hex"), BITS)
+        assert recalled(robam, "--a", "t.csv", key="index") == list(range(5))
+
+
+def test_a_hash_may_name_a_row_of_bits(robam):
+    table = file("t.csv", "9fceb02d0ae5,1,0,1\n03cfd743661f,0,1,1\n")
+    assert stored(robam, table, "names").tolist() == [[1, 0, 1], [0, 1, 1]]
+
+
+def test_hex_is_one_pattern_a_line(robam):
+    message = refusal(robam, file("a.txt", "0x00008421\n0x0000f00f\n"), "--size", "4x4")
+    assert "one pattern a line. Write each as 4 hex digits" in message
+    markers = stored(robam, file("a.txt", "0x8421\n0xf00f\n"), "--size", "4x4")
+    np.testing.assert_array_equal(markers[0], np.eye(4))
+    assert "one pattern a line" in refusal(robam, "a.txt", "--size", "2x16")

@@ -34,3 +34,12 @@ def test_an_option_is_never_ignored(robam, option):
     stored(robam, file("a.npy", SIGNS))
     assert option[0] in refusal(robam, "a.npy", *option)
     assert option[0] in robam.error("recall", MODEL, "--a", "a.npy", *option)
+
+
+def test_size_shapes_files_of_one_column(robam):
+    for k, signs in enumerate(SIGNS):
+        file(f"set/{k}.pat", "".join(f"{sign}\n" for sign in signs.flat))
+    for source in ["set", file("a.npy", SIGNS.reshape(6, -1, 1))]:
+        np.testing.assert_array_equal(stored(robam, source, "--size", "16x16"), INK)
+        assert recalled(robam, "--a", source, key="index") == list(range(6))
+    assert "does not divide" in refusal(robam, "set", "--size", "8x8")

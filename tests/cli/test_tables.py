@@ -1,8 +1,10 @@
 """Tables: their headings, columns, labels and rows."""
 
+import json
+
 import numpy as np
 import pytest
-from inputs import ANIMALS, BITS, MODEL, file, recalled, refusal, stored
+from inputs import ANIMALS, BITS, MODEL, advice, file, recalled, refusal, stored
 from safetensors.numpy import load_file
 
 
@@ -135,3 +137,25 @@ def test_numbers_as_headings(robam):
         assert recalled(robam, "--a", file("c.csv", f"{corner},{backwards}{rows}")) == ["y", "x"]
     for first in ["x,9,5,7,3", "x,Y,Y,N,N"]:
         assert "--header" in refusal(robam, file("a.csv", first + rows))
+
+
+def test_training_says_which_rows_it_left_out(robam):
+    def train(table):
+        run = robam("train", file("a.csv", table), "--json", "-o", MODEL)
+        return json.loads(run.stdout)["pairs"], run.stderr
+
+    pairs, warning = train("add,1,0,0\nsub,0,1,0\nsum,1,1,0\n")
+    assert (pairs, "line 3: 'sum' is left out" in warning) == (2, True)
+    # These add up to the sum of all above, but not column by column.
+    assert train("add,1,0,0\nnop,0,0,0\nsum,0,0,1\n") == (3, "")
+    assert train("x,1,-1,1,-1\ny,1,1,-1,-1\ntotal,-1,1,1,-1\n") == (3, "")
+    pairs, warning = train("0,1,2\n1,0,1\n0,1,1\n")
+    assert (pairs, "line 1 ('0,1,2')" in warning) == (2, True)
+    assert train(ANIMALS) == (3, "")
+
+
+def test_advice_on_one_table_leaves_the_other_alone(robam):
+    sides = file("a.csv", "1,0,1\n0,1,1\n"), file("b.csv", "7,1,0,0\n2,0,1,0\n")
+    options = advice(refusal(robam, *sides), "label-column")
+    assert stored(robam, *sides, *options).tolist() == [[1, 0, 1], [0, 1, 1]]
+    assert (load_file(MODEL)["b"] > 0).tolist() == [[1, 0, 0], [0, 1, 0]]

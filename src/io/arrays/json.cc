@@ -14,11 +14,10 @@ namespace {
 
 struct JsonLeaves {
   void Add(const nlohmann::json& item, size_t depth) {
-    if (depth < axes.size() ? !item.is_array() || item.size() != axes[depth]
-                            : item.is_structured()) {
-      Reject("{}: the item after value {} {}. Give lists of one length, which hold only numbers",
-             name, numbers.size() + texts.size(),
-             item.is_object() ? "is an object" : "has another shape than the first");
+    if (item.is_object()) Reject("{} holds JSON objects. Give plain lists, or a CSV", name);
+    if (depth < axes.size() ? !item.is_array() || item.size() != axes[depth] : item.is_array()) {
+      Reject("{}: the item after value {} has another shape than the first. Make them one length",
+             name, numbers.size() + texts.size());
     }
     if (item.is_array()) {
       for (const nlohmann::json& inner : item) Add(inner, depth + 1);
@@ -42,6 +41,16 @@ struct JsonLeaves {
 };
 
 }  // namespace
+
+// What only JSON writes: lists side by side, a bracket on a line of its own, or one before a quote.
+// Rows that were pasted a line each from Python or MATLAB are a table.
+void RefuseBrokenJson(std::string_view text, const std::string& name) {
+  const auto has = [&](std::string_view part) { return text.find(part) != text.npos; };
+  if (!has("],[") && !has("], [") && !has("[\n") && !has("[\r") && !has("[\"")) return;
+  if (has("NaN") || has("Infinity"))
+    Reject("{}: JSON has no NaN or Infinity. Write null for unknown", name);
+  Reject("{} is not valid JSON. Check its brackets and commas, true, false and null", name);
+}
 
 std::optional<Source> OpenJson(std::string_view text, const std::string& name) {
   if (!nlohmann::json::accept(text)) return std::nullopt;

@@ -105,7 +105,8 @@ PerSide<std::optional<CueReader>> OpenCues(const PerSide<std::optional<PatternSo
     options[side].model = pairs;
     options[side].values.cues = true;
     options[side].progress = progress;
-    if (!sources[Opposite(side)]) options[side].values.shared.erase("size");
+    options[side].alone = !sources[Opposite(side)];
+    if (options[side].alone) options[side].values.shared.erase("size");
     std::vector<size_t> rows;
     Source values = opened.a != nullptr ? OpenPartners(*opened.a, *sources.b, options.b, by_name,
                                                        answers == Side::kB, rows)

@@ -172,15 +172,11 @@ Source OpenFolder(const fs::path& path, const ReadOptions& options) {
     return rows->Place(row) + (index ? fmt::format(", index {}", *index) : "");
   };
   if (left_out.empty()) return source;
-  std::vector<std::string> named;
-  for (size_t k = 0; k < std::min<size_t>(left_out.size(), 10); ++k)
-    named.push_back(Quoted(left_out[k].path));
+  std::vector<std::string> named(left_out.size());
+  std::ranges::transform(left_out, named.begin(), Quoted, &FolderFile::path);
   source.warnings.push_back(
-      fmt::format("{}: {}{} left out, being of another kind than the patterns or in a subfolder",
-                  name, Join(named),
-                  left_out.size() == 1    ? " is"
-                  : left_out.size() <= 10 ? " are"
-                                          : fmt::format(" and {} more are", left_out.size() - 10)));
+      fmt::format("{}: left out, being of another kind than the patterns or in a subfolder: {}",
+                  name, Abridged(named, 10)));
   return source;
 }
 

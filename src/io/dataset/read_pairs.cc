@@ -7,7 +7,6 @@
 #include "io/dataset/pairing.h"
 #include "io/open.h"
 #include "patterns/sources.h"
-#include "robam/limits.h"
 #include "robam/media/builtin.h"
 #include "robam/random_pairs.h"
 
@@ -47,6 +46,9 @@ class PairsReader {
     const bool alone = !b || IsWord(*b, "names");
     if (alone) options_.a.values.shared.erase("size");
     if (!b) options_.a.values.shared.erase("levels");
+    if (!b && options_.a.Expects(Coding::Medium::kText)) options_.a.values.shared.erase("coding");
+    options_.a.alone = options_.b.alone = alone;
+    options_.a.one_table = options_.b.one_table = b && b->name == a.name;
     if (alone && by_name_) Reject("--pair-by needs a side B of its own. Leave it out");
     // The rows of a table may be only parts of patterns.
     if (!options_.a.values.size.empty() || options_.a.model)
@@ -86,10 +88,8 @@ class PairsReader {
 
   PairsRead WithOwnNames(std::vector<std::string> names) {
     if (names.empty()) {
-      Reject(
-          "{} gives its patterns no names. Use a folder, a table with a label column, or a file "
-          "of labels as side B",
-          sources_.a.name);
+      Reject("{} gives its patterns no names. Add a label column, or give labels as side B",
+             sources_.a.name);
     }
     std::vector<size_t> rows(names.size());
     std::iota(rows.begin(), rows.end(), 0);

@@ -132,6 +132,8 @@ bool SplitCells(std::string_view line, TableSyntax syntax, std::vector<Cell>& ce
   for (size_t at = 0; at <= line.size() && cells.size() <= kMaxBits + 1;) {
     while (at < line.size() && (line[at] == ' ' || (separator == ' ' && line[at] == '\t'))) ++at;
     bool quoted = at < line.size() && line[at] == '"';
+    // Among words, a quote that is never closed is a character.
+    if (quoted && separator == ' ' && syntax.words) quoted = ClosingQuote(line, at) != line.npos;
     size_t end = quoted ? ClosingQuote(line, at) : at;
     if (end == std::string_view::npos) return false;
     const size_t closing = end;
@@ -147,38 +149,34 @@ bool SplitCells(std::string_view line, TableSyntax syntax, std::vector<Cell>& ce
     // There a bare comma may as well be the true separator as a decimal mark.
     if (loose && !quoted && text.find(',') != std::string_view::npos)
       cell = {text, NAN, Cell::kText};
-    if (syntax.hex && cell.kind == Cell::kText && text.size() > 1 && IsHex(cell.text))
+    if (cell.kind == Cell::kText &&
+        (syntax.hex ? text.size() > 1 && IsHex(cell.text)
+                    : syntax.text && cell.text.size() > 3 && OnlyOf(cell.text, "ACGTNU?acgtnu")))
       cell.kind = Cell::kCode;
     at = end + 1;
   }
   return true;
 }
 
-bool TableLine::ReadNext(LineReader& lines, TableSyntax syntax, const std::string& file) {
+bool TableLine::ReadNext(LineReader& lines, TableSyntax syntax, bool blank) {
+  const char mark = syntax.separator == '\t' ? '\t' : '\n';
   do {
     if (!lines.Next(text)) return false;
-  } while (Trim(text).empty() && text.find(syntax.separator == '\t' ? '\t' : '\n') == text.npos);
+  } while (blank ? lines.fence() : Trim(text).empty() && text.find(mark) == text.npos);
   number = lines.number();
   std::string more;
   for (int extra = 0; !SplitCells(text, syntax, cells); ++extra) {
     if (extra == kMostLinesInCell || !lines.Next(more)) {
-      Reject("{}, line {}: a quote is opened and never closed. Close or remove it", file, number);
+      Reject("{}, line {}: a quote is opened and never closed. Close or remove it", lines.name(),
+             number);
     }
     text += ' ' + more;
   }
   if (cells.size() > kMaxBits + 1) {
-    Reject("{}, line {}: more than the limit of {} cells. Make the patterns smaller", file, number,
-           kMaxBits);
+    Reject("{}, line {}: more than the limit of {} cells. Make the patterns smaller", lines.name(),
+           number, kMaxBits);
   }
   return true;
-}
-
-size_t TableLine::Count(Cell::Kind kind) const {
-  return std::ranges::count(cells, kind, &Cell::kind);
-}
-
-bool TableLine::empty() const {
-  return std::ranges::all_of(cells, [](const Cell& cell) { return cell.kind == Cell::kEmpty; });
 }
 
 bool TableLine::looks_like_remark() const {

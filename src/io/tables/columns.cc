@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <utility>
 
 #include "core/printable.h"
 #include "core/reject.h"
@@ -17,15 +16,17 @@ namespace {
 
 struct ColumnCounts {
   void Add(const Cell& cell, size_t row) {
-    if (row == 0) first = cell.value;
+    if (row == 0) std::tie(first, length) = std::pair(cell.value, cell.text.size());
     counts_up = counts_up && cell.value == first + row;
     if (cell.kind == Cell::kEmpty) return;
     ++kinds[cell.kind];
     ++filled;
     least = std::min(least, cell.value);  // NaN leaves both as they are.
     most = std::max(most, cell.value);
+    sum += std::isnan(cell.value) ? 0 : cell.value;
     if (cell.text.size() == 1) return;
-    words += cell.is_yes_or_no();
+    hashes += cell.text.size() >= 8 && IsHex(cell.text);
+    words += cell.kind == Cell::kTruth && cell.text.size() < 4;  // Yes or no.
     whole = whole && !(cell.value > std::floor(cell.value));
     marks = marks || (cell.text.size() > 2 && cell.text.find_first_of(".,") != std::string::npos);
     bit_strings += cell.text[0] != '-' || cell.kind == Cell::kCode ? IsBitString(cell.text) : 0;
@@ -34,9 +35,15 @@ struct ColumnCounts {
   size_t texts() const { return kinds[Cell::kText]; }
   bool within_unit() const { return least >= -1 && most <= 1; }
   bool holds_bit_strings() const { return filled > 0 && bit_strings == filled; }
+  // Hex or bits that no one would write as a number.
+  bool holds_codes() const {
+    return 2 * kinds[Cell::kCode] > filled || (hashes == filled && texts() > 0) ||
+           (holds_bit_strings() && most > (padded ? 1 : 255));
+  }
 
-  size_t kinds[Cell::kText + 1] = {}, filled = 0, words = 0, bit_strings = 0;
-  double least = HUGE_VAL, most = -HUGE_VAL, first = 0;
+  size_t kinds[Cell::kText + 1] = {}, filled = 0, words = 0, bit_strings = 0, hashes = 0;
+  size_t length = 0;  // Of its first cell.
+  double least = HUGE_VAL, most = -HUGE_VAL, first = 0, sum = 0;
   bool whole = true, counts_up = true, marks = false, padded = false;
 };
 
@@ -44,22 +51,24 @@ class ColumnFinder {
  public:
   ColumnFinder(const ByteStore& file, const ReadOptions& options)
       : file_(file), options_(options), layout_{FindTableHead(file, options)} {
-    const size_t width = layout_.head.width;
+    const size_t width = head_.width;
     if (width > size_t{1} << 16) {
       RequireMemory(256.0 * width, fmt::format("reading the {} columns of {}", width, file.name()));
     }
     columns_.resize(width);
-    layout_.empty_rows = options.keep_empty || (options.values.cues && !layout_.head.syntax.words);
+    head_.empty_rows = options.keep_empty || (options.values.cues && !head_.syntax.labels());
   }
 
   TableLayout Find() {
     Scan();
     values_.resize(columns_.size());
     std::iota(values_.begin(), values_.end(), 0);
-    if (layout_.head.syntax.words) {
+    if (head_.syntax.labels()) {
       TakeListColumns();
-    } else if (!options_.values.columns.empty()) {
-      TakeGivenColumns();
+    } else if (const std::string& asked = options_.values.columns; !asked.empty()) {
+      TakeGivenColumns(ColumnsNamed(asked, columns_.size(), head_.headings, file_.name()));
+    } else if (head_.syntax.text) {
+      TakeGivenColumns({FindTextColumn()});
     } else {
       TakeLabelColumns();
     }
@@ -70,17 +79,28 @@ class ColumnFinder {
   }
 
  private:
+  void Warn(const std::string& what) { head_.warnings.push_back(file_.name() + what); }
+
   void Scan() {
     shortest_ = {columns_.size(), 0};
-    RowReader reader(file_, layout_.head, layout_.empty_rows);
-    size_t rows = 0, last_line = 0, blocks = 1, block = 0;
-    for (double total = 0; rows < options_.most_rows && reader.Next(); ++rows) {
+    RowReader reader(file_, head_);
+    size_t rows = 0, last_line = 0, blocks = 1, block = 0, gap = 0;
+    for (; rows < options_.most_rows && reader.Next(); ++rows) {
       const TableLine& row = reader.row();
       if (rows % 256 == 0)
         options_.progress.Step("scanning " + file_.name(), reader.lines().offset(), file_.size());
       if (row.empty() && !options_.keep_empty) continue;  // It counts if a filled row follows.
-      if (IsRowOfTotals(row.cells, total)) {
+      if (gap == 0 && rows > source_.rows) gap = row.number - 1;
+      // A separator or a quote too many would move text into another cell or row.
+      if (head_.syntax.text && reader.cells_read() != columns_.size())
+        RejectRagged(row.number, reader.cells_read());
+      if (head_.syntax.text && columns_.size() == 1 && reader.lines().number() > row.number)
+        Reject("{}, line {}: a quote runs past its end. Put each text on one line", file_.name(),
+               row.number);
+      if (IsRowOfTotals(row.cells)) {
         const size_t line = row.number;
+        Warn(fmt::format(", line {}: {} is left out as a row of totals. Rename it if it is none",
+                         line, Quoted(row.cells[0].text)));
         while (reader.Next()) {
           if (!row.empty())
             Reject("{}, line {} adds up the rows above it. Remove it", file_.name(), line);
@@ -100,42 +120,53 @@ class ColumnFinder {
         }
       }
       if (reader.cells_read() < shortest_.first) shortest_ = {reader.cells_read(), row.number};
-      layout_.rows = rows + 1;
+      source_.rows = rows + 1;
     }
-    if (layout_.rows == 0)
-      Reject("{} has a header but no rows. Add them, or give --header no", file_.name());
-    if (block > 2 && layout_.rows == blocks * block) block_height_ = block;
+    if (source_.rows == 0)
+      Reject("{} has a header but no rows. Add them, or give {}", file_.name(),
+             options_.Flag("header", "no"));
+    if (gap > 0 && head_.syntax.text)
+      Warn(fmt::format(", line {} is empty. Each such line is a cue with nothing known", gap));
+    const bool patterns = !options_.plain_numbers && !head_.syntax.words;
+    if (patterns && block > 2 && source_.rows == blocks * block) block_height_ = block;
     for (std::string line; reader.lines().Next(line);) {
-      layout_.unread += line.find_first_not_of(",;| \t") != line.npos && !line.starts_with("# ");
+      source_.unread += line.find_first_not_of(",;| \t") != line.npos && !line.starts_with("# ");
     }
   }
 
-  // Whether the row is called a total and is one. Adds its values to `total`.
-  bool IsRowOfTotals(const std::vector<Cell>& cells, double& total) const {
-    double sum = 0;
-    for (size_t k = 1; k < cells.size(); ++k)
-      sum += std::isnan(cells[k].value) ? 0 : cells[k].value;
-    const double above = std::exchange(total, total + sum);
-    if (cells[0].kind != Cell::kText || layout_.rows < 2 || cells.size() < 2) return false;
+  // Whether the row is called a total, and adds up the columns above it.
+  bool IsRowOfTotals(const std::vector<Cell>& cells) const {
+    if (cells[0].kind != Cell::kText || source_.rows < 2 || cells.size() < 2) return false;
     const std::string word = Lower(cells[0].text);
-    return (word.find("total") != std::string::npos || word == "sum") &&
-           std::abs(sum - above) <= 1e-3 * std::abs(above);
+    if (word.find("total") == std::string::npos && word != "sum") return false;
+    double error = 0, size = 0;
+    for (size_t k = 1; k < columns_.size(); ++k) {
+      if (cells[k].kind != Cell::kNumber) continue;
+      error += std::abs(cells[k].value - columns_[k].sum);
+      size += std::abs(columns_[k].sum);
+    }
+    return size > 0 && error <= 1e-3 * size;
+  }
+
+  std::string WholeLinesAdvice() const {
+    if (!options_.values.columns.empty()) return "";
+    return fmt::format("; or give {} to keep lines whole", options_.Flag("label-column", "none"));
   }
 
   [[noreturn]] void RejectRagged(size_t line, size_t cells) const {
-    Reject(
-        "{}, line {} has {} cell{}, but line {} has {}. Put each pattern on one line, with ? for "
-        "an "
-        "unknown value",
-        file_.name(), line, cells, cells == 1 ? "" : "s", layout_.head.typical_line,
-        columns_.size());
+    Reject("{}, line {} has {}, but line {} has {}. {}", file_.name(), line, Counted(cells, "cell"),
+           head_.typical_line, columns_.size(),
+           head_.syntax.text
+               ? "Correct it, with quotes round text that holds the separator" + WholeLinesAdvice()
+               : "Put each pattern on one line, with ? for an unknown value");
   }
 
   std::string_view HeadingText(size_t column) const {
-    return layout_.head.headings.empty() ? std::string_view() : layout_.head.headings[column];
+    return head_.headings.empty() ? std::string_view() : head_.headings[column];
   }
   Heading HeadingAt(size_t column) const { return HeadingOf(HeadingText(column)); }
-  bool IsMostlyText(size_t column) const { return 2 * columns_[column].texts() > layout_.rows; }
+  bool IsUsed(size_t k) const { return columns_[k].filled > 0 || !HeadingText(k).empty(); }
+  bool IsMostlyText(size_t column) const { return 2 * columns_[column].texts() > source_.rows; }
   bool IsModelColumn(size_t column) const {
     const Patterns* stored = options_.stored();
     const std::string key = HeadingKey(std::string(HeadingText(column)));
@@ -147,7 +178,7 @@ class ColumnFinder {
     if (!options_.model) return 0;
     const Shape& shape = options_.stored()->shape;
     const bool grid =
-        shape.size() == 2 && layout_.rows % shape[0] == 0 && columns_.size() < CappedSize(shape);
+        shape.size() == 2 && source_.rows % shape[0] == 0 && columns_.size() < CappedSize(shape);
     return grid ? shape[1] : CappedSize(shape);
   }
 
@@ -178,50 +209,92 @@ class ColumnFinder {
     if (chosen_) TakeForLabels(*chosen_);
   }
 
-  void TakeListColumns() {
-    std::erase_if(values_, [&](size_t k) {
-      return columns_[k].filled == 0 && HeadingAt(k) == Heading::kOther;
-    });
-    const auto headed = [&](Heading heading) {
-      const auto found =
-          std::ranges::find(values_, heading, [&](size_t k) { return HeadingAt(k); });
-      return found == values_.end() ? std::nullopt : std::optional(*found);
-    };
-    const std::optional<size_t> label = headed(Heading::kLabel);
-    if (label) std::erase(values_, *label);
-    if (values_.size() > 1 || (label && !values_.empty())) {
-      layout_.name_column = headed(Heading::kKey).value_or(values_.front());
-      std::erase(values_, *layout_.name_column);
-    }
-    values_ = {label.value_or(values_.empty() ? 0 : values_.front())};
-    layout_.labels = layout_.name_column.has_value();
+  // Keeps the columns of values that pass the test, if any does.
+  void Prefer(const std::function<bool(size_t)>& test) {
+    if (std::ranges::any_of(values_, test)) std::erase_if(values_, std::not_fn(test));
   }
 
-  void TakeGivenColumns() {
-    const std::vector<size_t> given =
-        ColumnsNamed(options_.values.columns, columns_.size(), layout_.head.headings, file_.name());
+  // Labels are under their heading, or else follow their keys.
+  void TakeListColumns() {
+    Prefer([&](size_t k) { return columns_[k].filled > 0 || HeadingAt(k) != Heading::kOther; });
+    std::vector<size_t> rest = values_;
+    const auto key = [&](size_t k) { return HeadingAt(k) == Heading::kKey; };
+    Prefer([&](size_t k) { return HeadingAt(k) == Heading::kLabel; });
+    Prefer(std::not_fn(key));
+    values_ = {values_[values_ == rest && rest.size() > 1]};
+    std::erase(rest, values_[0]);
+    if (!rest.empty()) layout_.name_column = std::ranges::max(rest, {}, key);
+  }
+
+  // The text is under the model's heading, or is DNA, or is all that keys and labels leave.
+  size_t FindTextColumn() {
+    const auto words = [&](size_t k) { return IsMostlyText(k) || columns_[k].holds_codes(); };
+    const bool headed = !head_.headings.empty();
+    const std::string kept = options_.model ? Join(options_.stored()->coding.columns) : "";
+    Prefer([&](size_t k) { return IsUsed(k); });
     TakeChosenLabelColumn();
+    Prefer([&](size_t k) { return IsModelColumn(k); });
+    const std::vector<size_t> all = values_;
+    if (all.size() == 1) return all[0];
+    Prefer([&](size_t k) { return 2 * columns_[k].kinds[Cell::kCode] > columns_[k].filled; });
+    Prefer([&](size_t k) { return k > 0 || !head_.keyed; });
+    const auto barcode = [&](size_t k) { return words(k) && Lower(HeadingText(k)) == "index"; };
+    Prefer([&](size_t k) { return HeadingAt(k) != Heading::kKey || barcode(k); });
+    Prefer([&](size_t k) { return HeadingAt(k) != Heading::kLabel; });
+    Prefer([&](size_t k) { return !headed && kept == std::to_string(k + 1); });
+    // Numbers may be counts, and a separator that the model stores may be part of a line.
+    const size_t text = values_.back();
+    const std::string number = std::to_string(text + 1);
+    const bool counts = !words(text) && (!headed || std::ranges::any_of(all, words));
+    const bool doubt = !headed && OnlyOf(kept, "0123456789") ? kept != number : counts;
+    if (values_.size() > 1 || doubt || (options_.Stores(head_.syntax.separator) && !headed)) {
+      const std::string header = ", and " + options_.Flag("header", "yes") + " if it has a header";
+      Reject("{} has {} columns. Give {} if the text is in that one, or another number{}{}",
+             file_.name(), all.size(), options_.Flag("columns", number), headed ? "" : header,
+             WholeLinesAdvice());
+    }
+    Warn(fmt::format(": the text is taken from column {}{}. --columns chooses another", number,
+                     headed ? ", " + Quoted(HeadingText(text)) : ""));
+    return text;
+  }
+
+  bool MayNameText(size_t k) const {
+    // Where both sides come from one table, another column of words may be the other side.
+    if (options_.one_table && (k > 0 || columns_.size() == 2)) return false;
+    return k == 0 ? columns_[k].filled > 0 : columns_[k].texts() == source_.rows;
+  }
+
+  void TakeGivenColumns(const std::vector<size_t>& given) {
+    if (head_.syntax.text && given.size() > 1)
+      Reject("--columns names {} columns of {}, but text is one cell. Name one", given.size(),
+             file_.name());
+    if (!chosen_) TakeChosenLabelColumn();
     for (size_t k = 0; k < columns_.size() && options_.label_column != LabelColumn::kNone; ++k) {
-      const bool labels = IsMostlyText(k) || HeadingAt(k) != Heading::kOther;
-      if (labels && std::ranges::count(given, k) == 0) TakeForLabels(k);
+      const bool labels = head_.syntax.text ? MayNameText(k) : IsMostlyText(k);
+      if ((labels || HeadingAt(k) != Heading::kOther) && std::ranges::count(given, k) == 0)
+        TakeForLabels(k);
     }
     values_ = given;
-    layout_.labels = given.size() == 1 && HeadingAt(given[0]) == Heading::kLabel;
+    // A model of text keeps its column as --columns would name it.
+    if (head_.syntax.text && ParseCell(HeadingText(given[0])).kind == Cell::kText) {
+      source_.columns = {HeadingKey(head_.headings[given[0]])};
+    } else if (head_.syntax.text &&
+               (given[0] > 0 || (columns_.size() > 1 && columns_[1].filled > 0))) {
+      source_.columns = {std::to_string(given[0] + 1)};
+    }
   }
 
   void TakeLabelColumns() {
     TakeChosenLabelColumn();
     const bool detect = options_.label_column != LabelColumn::kNone;
-    const bool by_heading = !layout_.head.headings.empty() && options_.model &&
-                            !options_.stored()->coding.columns.empty();
+    const bool by_heading =
+        !head_.headings.empty() && options_.model && !options_.stored()->coding.columns.empty();
     for (const Heading heading : {Heading::kKey, Heading::kLabel, Heading::kOther}) {
-      for (size_t k = 0; k < columns_.size() && detect && !layout_.head.headings.empty(); ++k) {
+      for (size_t k = 0; k < columns_.size() && detect && !head_.headings.empty(); ++k) {
         const bool labels = HeadingAt(k) == heading &&
                             (heading != Heading::kOther || (by_heading && IsMostlyText(k)));
         if (!labels || k == chosen_ || IsModelColumn(k)) continue;
-        if (std::ranges::any_of(values_, [&](size_t other) {
-              return other != k && (columns_[other].filled > 0 || !HeadingText(other).empty());
-            }))
+        if (std::ranges::any_of(values_, [&](size_t j) { return j != k && IsUsed(j); }))
           TakeForLabels(k);
       }
     }
@@ -234,25 +307,18 @@ class ColumnFinder {
       }
     }
     // Stray separators make empty columns. In a cue, those that the model needs are unknown bits.
-    const auto spare = [&](size_t k) {
-      return !options_.keep_empty && values_.size() > std::max<size_t>(ExpectedWidth(), 1) &&
-             columns_[k].filled == 0 && HeadingText(k).empty();
-    };
-    while (spare(values_.back())) values_.pop_back();
-    while (spare(values_.front())) values_.erase(values_.begin());
+    const size_t least = options_.keep_empty ? SIZE_MAX : std::max<size_t>(ExpectedWidth(), 1);
+    while (values_.size() > least && !IsUsed(values_.back())) values_.pop_back();
+    while (values_.size() > least && !IsUsed(values_.front())) values_.erase(values_.begin());
 
-    layout_.labels = values_.size() == 1 && HeadingAt(values_[0]) == Heading::kLabel;
+    if (!options_.plain_numbers) SettleCodes();
     for (const size_t k : taken_) {
-      if (k == layout_.name_column || HeadingAt(k) != Heading::kOther || columns_[k].texts() == 0 ||
-          options_.model)
-        continue;
-      layout_.warnings.push_back(
-          fmt::format("{}: column {} holds words, so it is left out. --columns chooses the values",
-                      file_.name(), k + 1));
+      if (k != layout_.name_column && HeadingAt(k) == Heading::kOther && columns_[k].texts() > 0 &&
+          !options_.model)
+        Warn(fmt::format(": column {} holds words, so it is left out. --columns chooses the values",
+                         k + 1));
     }
-    if (options_.label_column || options_.plain_numbers) return;
-    RefuseSeveralBitStrings();
-    if (options_.model || values_.size() < 2) return;
+    if (options_.label_column || options_.plain_numbers || options_.model) return;
     RefuseDoubtfulColumn(values_.front(), "first");
     RefuseDoubtfulColumn(values_.back(), "last");
   }
@@ -271,22 +337,21 @@ class ColumnFinder {
   bool HoldsLabels(size_t index, bool first) const {
     const ColumnCounts& column = columns_[index];
     if (IsMostlyText(index)) return true;
-    if (options_.plain_numbers ||
-        (values_.size() == ExpectedWidth() && layout_.head.headings.empty()))
+    if (options_.plain_numbers || (values_.size() == ExpectedWidth() && head_.headings.empty()))
       return false;
     const size_t inner = first ? index + 1 : index - 1;
     // Row numbers under no heading, as pandas and R write them.
     const bool numbering = first && column.counts_up && (column.first == 0 || column.first == 1);
     if (numbering && HeadingText(index).empty() && !HeadingText(inner).empty()) return true;
     if (values_.size() == ExpectedWidth()) return false;
-    if (values_.size() > 2 && columns_[inner].texts() == layout_.rows &&
+    if (values_.size() > 2 && columns_[inner].texts() == source_.rows &&
         std::ranges::count(values_, inner) > 0)
       return true;
     // Row numbers, or digits among letters, that the values beside them could not be.
     const bool codes = values_.size() == 2 && (columns_[inner].holds_bit_strings() ||
                                                columns_[inner].kinds[Cell::kCode] > 0);
     const bool unlike = codes || (!column.within_unit() && OtherValues(index).within_unit());
-    return unlike && (column.texts() > 0 || (numbering && layout_.rows > 1));
+    return unlike && (column.texts() > 0 || (numbering && source_.rows > 1));
   }
 
   // Whole numbers that stand apart from the rest may be classes, as in a CSV of MNIST. So may yes
@@ -301,30 +366,37 @@ class ColumnFinder {
                        (rest.within_unit() || small || (square && side >= 8));
     if (!apart && !(column.words > 0 && rest.filled > 0 && !layout_.name_column)) return;
     Reject(
-        "{0}: the {1} column {2}, unlike the rest, so it may hold labels. Give --label-column {1} "
-        "or "
-        "--label-column none",
-        file_.name(), which,
-        apart ? fmt::format("runs from {} to {}", column.least, column.most) : "holds yes and no");
+        "{}: the {} column {}, unlike the rest, so it may hold labels. Give {} or {}", file_.name(),
+        which,
+        apart ? fmt::format("runs from {} to {}", column.least, column.most) : "holds yes and no",
+        options_.Flag("label-column", which), options_.Flag("label-column", "none"));
   }
 
-  // "1010,1100" may be two patterns, a pair, two rows of a picture or two numbers.
-  void RefuseSeveralBitStrings() const {
-    const auto strings = [&](size_t k) {
-      return columns_[k].holds_bit_strings() && HeadingAt(k) == Heading::kOther;
-    };
-    const auto count =
-        std::ranges::count_if(values_, strings) + std::ranges::count_if(taken_, strings);
-    if (count < 2 || options_.values.levels || options_.values.medium ||
-        !std::ranges::all_of(values_, strings))
-      return;
+  // A hash or a string of bits is a whole pattern. "1010,1100" may be two, a pair, two rows of a
+  // picture or two numbers, and numbers beside a hash may be its id or its quality.
+  void SettleCodes() {
+    const auto strings = [&](size_t k) { return columns_[k].holds_bit_strings(); };
     // Grey levels such as 100 and 110 are no strings of bits.
     const auto grey = [&](size_t k) { return !columns_[k].padded && columns_[k].most < 256; };
-    if (options_.model && std::ranges::all_of(values_, grey)) return;
+    const bool bits = std::ranges::all_of(values_, strings) &&
+                      !(options_.model && std::ranges::all_of(values_, grey));
+    const auto code = [&](size_t k) { return columns_[k].holds_codes(); };
+    const bool row = values_.size() > 1 && OtherValues(SIZE_MAX).within_unit() &&
+                     std::ranges::none_of(values_, code);
+    if (!bits && (row || values_.size() >= 16 || values_.size() == ExpectedWidth())) return;
+    if (options_.values.levels || (options_.values.medium && !head_.syntax.hex)) return;
+    std::vector<size_t> codes;
+    for (size_t k = 0; k < columns_.size(); ++k) {
+      if (k != chosen_ && HeadingAt(k) == Heading::kOther && (code(k) || (bits && strings(k))))
+        codes.push_back(k);
+    }
+    if (codes.size() == 1 && options_.Expects(Coding::Medium::kHex)) values_ = codes;
+    if (codes.empty() || (codes.size() == 1 && codes == values_)) return;
     Reject(
-        "{}, line {} holds {} strings of bits. Put one pattern on a line, choose the sides with "
-        "--columns, or give --coding if they are numbers",
-        file_.name(), layout_.head.typical_line, count);
+        "{}, line {} holds {} of bits or hex, each a whole pattern. Give {} to take the first, or "
+        "--coding if they are numbers",
+        file_.name(), head_.typical_line, Counted(codes.size(), "string"),
+        options_.Flag("columns", std::to_string(codes[0] + 1)));
   }
 
   void Describe() {
@@ -335,37 +407,42 @@ class ColumnFinder {
     const bool truths = any([](Column c) { return c.kinds[Cell::kTruth] > 0; }) &&
                         !any([](Column c) { return c.kinds[Cell::kNumber] > 0; });
     const bool large = any([](Column c) { return c.least < -0x1p31 || c.most >= 0x1p31; });
-    layout_.dtype = truths                                   ? "bool"
-                    : any([](Column c) { return !c.whole; }) ? "float64"
-                    : large                                  ? "int64"
-                                                             : "int32";
-    layout_.marks = any([](Column c) { return c.marks; });
-    layout_.numbers = values_.size() > 1 || options_.plain_numbers ||
-                      !any([](Column c) { return c.texts() + c.words + c.kinds[Cell::kCode] > 0; });
+    const bool words = any([](Column c) { return c.texts() + c.words + c.kinds[Cell::kCode] > 0; });
+    const bool one = values_.size() == 1;
+    source_.dtype = one && !options_.plain_numbers && (head_.syntax.text || words) ? "str"
+                    : truths                                                       ? "bool"
+                    : any([](Column c) { return !c.whole; })                       ? "float64"
+                    : large                                                        ? "int64"
+                                                                                   : "int32";
+    if (source_.dtype == "bool") source_.levels = {0, 1};
+    const bool keyed = head_.syntax.labels() && layout_.name_column;
+    if (keyed || (one && HeadingAt(values_[0]) == Heading::kLabel))
+      source_.medium = Coding::Medium::kLabels;
+    layout_.marks = source_.dtype != "str" && any([](Column c) { return c.marks; });
     layout_.value_columns = values_;
+    if (!one && !head_.headings.empty() && !head_.numbered) {
+      for (const size_t k : values_) source_.columns.push_back(head_.headings[k]);
+    }
 
     const Shape& size = options_.values.size;
-    if (block_height_ == 0 || layout_.name_column || options_.plain_numbers ||
-        layout_.head.syntax.words)
-      return;
+    if (block_height_ == 0 || layout_.name_column) return;
     if (size.empty()
-            ? options_.model || !layout_.head.headings.empty() ||
-                  layout_.rows == options_.values.partners
+            ? options_.model || !head_.headings.empty() || source_.rows == options_.values.partners
             : size[0] == 1 || size[0] == block_height_ || values_.size() % CappedSize(size) == 0)
       return;
-    RowReader reader(file_, layout_.head, false);
-    reader.Next();
-    const size_t width =
-        values_.size() > 1 ? values_.size() : reader.row().cells[values_[0]].text.size();
+    const size_t width = values_.size() > 1 ? values_.size() : columns_[values_[0]].length;
     Reject(
-        "{0} has blocks of {1} rows between empty lines. Give --size {1}x{2} if each block is a "
-        "picture, or --size 1x{2} if each row is a pattern",
-        file_.name(), block_height_, width);
+        "{} has blocks of {} rows between empty lines. Give {} if each block is a picture, or {} "
+        "if each row is a pattern",
+        file_.name(), block_height_, options_.Flag("size", ShapeText({block_height_, width})),
+        options_.Flag("size", ShapeText({1, width})));
   }
 
   const ByteStore& file_;
   const ReadOptions& options_;
   TableLayout layout_;
+  TableHead& head_ = layout_.head;
+  Source& source_ = layout_.source;
   std::vector<ColumnCounts> columns_;
   std::vector<size_t> values_, taken_;  // The columns of values, and of labels.
   std::optional<size_t> chosen_;        // By --label-column.
@@ -376,8 +453,7 @@ class ColumnFinder {
 }  // namespace
 
 TableLayout FindTableLayout(const ByteStore& file, const ReadOptions& options) {
-  std::optional<TableLayout> text = FindTextLayout(file, options);
-  return text ? std::move(*text) : ColumnFinder(file, options).Find();
+  return ColumnFinder(file, options).Find();
 }
 
 }  // namespace robam::io

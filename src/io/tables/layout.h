@@ -3,7 +3,8 @@
 //   table = titles, header, rows, totals       (all but the rows may be absent)
 //   row   = labels, values, labels             (one separator for the whole file)
 //
-// head.cc finds the separator and where the rows start; columns.cc what each column holds.
+// head.cc finds the separator and where the rows start; columns.cc what each column holds. Numbers,
+// codes, labels and text all come this way.
 #pragma once
 
 #include <optional>
@@ -21,6 +22,10 @@ struct TableHead {
   bool numbered = false;               // The headings only count the columns.
   bool remarks = true;                 // Lines that start with "# " may be remarks.
   bool labelled = false;               // Rows start with a label, which may itself start so.
+  bool empty_rows = false;             // A row of separators is a row.
+  bool keyed = false;  // Rows of words start with a number, a file or a row of side A.
+  bool coded = false;  // Most rows of text hold DNA.
+  std::vector<std::string> warnings;  // Of lines and columns that were taken or left unasked.
 
   bool IsRemark(const TableLine& line) const;
 };
@@ -32,8 +37,7 @@ TableHead FindTableHead(const ByteStore& file, const ReadOptions& options);
 class RowReader {
  public:
   // `file` must outlive the reader.
-  RowReader(const ByteStore& file, const TableHead& head, bool empty_rows)
-      : name_(file.name()), lines_(file), head_(head), empty_rows_(empty_rows) {}
+  RowReader(const ByteStore& file, const TableHead& head) : lines_(file), head_(head) {}
 
   bool Next();
   const TableLine& row() const { return row_; }  // Filled up with empty cells.
@@ -41,31 +45,20 @@ class RowReader {
   LineReader& lines() { return lines_; }
 
  private:
-  std::string name_;
   LineReader lines_;
   TableHead head_;
-  bool empty_rows_;
   TableLine row_;
   size_t cells_read_ = 0;
 };
 
 struct TableLayout {
   TableHead head;
-  bool empty_rows = false;  // A row of separators is a row.
-  size_t rows = 0, unread = 0;
+  Source source;  // All that describes the rows, without the functions that read them.
   std::vector<size_t> value_columns;
   std::optional<size_t> name_column;
-
-  // Of the cells in the columns of values.
-  std::string dtype;
-  bool numbers = true;  // None is text, if there is one such column.
-  bool marks = false;   // Some number holds a point or a comma.
-  bool labels = false;  // Their heading says that they are labels.
-  std::vector<std::string> warnings;
+  bool marks = false;  // Some number holds a point or a comma.
 };
 
-// For a side of text. Nothing if the side, or the file, is not of that kind.
-std::optional<TableLayout> FindTextLayout(const ByteStore& file, const ReadOptions& options);
 // Reads the whole table once. Throws InputError if it is ragged or can be read in two ways.
 TableLayout FindTableLayout(const ByteStore& file, const ReadOptions& options);
 

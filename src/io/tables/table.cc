@@ -24,12 +24,12 @@ class TableRows {
  public:
   TableRows(ByteStore file, const ReadOptions& options)
       : file_(std::move(file)),
+        options_(options),
         layout_(FindTableLayout(file_, options)),
         comma_(options.decimal_comma.value_or(layout_.head.syntax.separator == ';')),
-        mark_given_(options.decimal_comma.has_value()),
-        mark_sure_(mark_given_),
+        mark_sure_(options.decimal_comma.has_value()),
         values_(layout_.value_columns.size()) {
-    if (!mark_given_ && layout_.marks && layout_.numbers) FindDecimalMark();
+    if (!mark_sure_ && layout_.marks) FindDecimalMark();
   }
 
   const TableLayout& layout() const { return layout_; }
@@ -39,11 +39,10 @@ class TableRows {
     for (size_t k = 0; k < values_.size(); ++k) {
       const Cell& cell = cells[layout_.value_columns[k]];
       if (cell.kind >= Cell::kCode) {
-        Reject("{}: {} is not a number. Correct it{}", Place(row, k), Quoted(cell.text),
-               k == 0 ? ", or give --label-column first if that column holds labels"
-               : k + 1 == values_.size()
-                   ? ", or give --label-column last if that column holds labels"
-                   : ", or write ? for unknown");
+        const std::string labels = options_.Flag("label-column", k == 0 ? "first" : "last");
+        Reject("{}: {} is not a number. Correct it, or {}", Place(row, k), Quoted(cell.text),
+               k == 0 || k + 1 == values_.size() ? "give " + labels + " if that column holds labels"
+                                                 : "write ? for unknown");
       }
       values_[k] = layout_.marks && cell.kind == Cell::kNumber ? Ungrouped(row, cell) : cell.value;
     }
@@ -52,7 +51,7 @@ class TableRows {
 
   std::string TextAt(size_t row, size_t column) { return Seek(row).cells[column].Text(); }
 
-  std::string Place(size_t row, std::optional<size_t> index) {
+  std::string Place(size_t row, std::optional<size_t> index = std::nullopt) {
     const std::string line = fmt::format("{}, line {}", file_.name(), Seek(row).number);
     return index ? fmt::format("{}, column {}", line, layout_.value_columns[*index] + 1) : line;
   }
@@ -60,7 +59,7 @@ class TableRows {
  private:
   const TableLine& Seek(size_t row) {
     if (!reader_ || read_ > row + 1) {
-      reader_.emplace(file_, layout_.head, layout_.empty_rows);
+      reader_.emplace(file_, layout_.head);
       read_ = 0;
     }
     for (; read_ <= row; ++read_) {
@@ -70,16 +69,14 @@ class TableRows {
   }
 
   [[noreturn]] void RejectMark(size_t row, const std::string& number) {
-    Reject(
-        "{}: {} may have a decimal mark or a thousands mark. Give --decimal point or --decimal "
-        "comma, or save the numbers without thousands marks",
-        Place(row, std::nullopt), Quoted(number));
+    Reject("{}: {} may have a decimal mark or a thousands mark. Give {} or {}", Place(row),
+           Quoted(number), options_.Flag("decimal", "point"), options_.Flag("decimal", "comma"));
   }
 
   // Settles the mark from the first number that could not be grouping thousands.
   void FindDecimalMark() {
     std::optional<std::pair<size_t, std::string>> doubtful;
-    for (size_t row = 0; row < layout_.rows; ++row) {
+    for (size_t row = 0; row < layout_.source.rows; ++row) {
       for (const size_t column : layout_.value_columns) {
         const Cell& cell = Seek(row).cells[column];
         const char mark = cell.decimal_comma ? ',' : '.';
@@ -103,16 +100,18 @@ class TableRows {
       if (!mark_sure_) RejectMark(row, std::string(cell.text));
       return std::round(1000 * cell.value);
     }
-    if (mark_given_ && cell.decimal_comma != comma_ && cell.value != std::floor(cell.value)) {
+    if (options_.decimal_comma && cell.decimal_comma != comma_ &&
+        cell.value != std::floor(cell.value)) {
       Reject("{}: {} has another decimal mark than --decimal gives. Correct one of them",
-             Place(row, std::nullopt), Quoted(cell.text));
+             Place(row), Quoted(cell.text));
     }
     return cell.value;
   }
 
   ByteStore file_;
+  ReadOptions options_;
   TableLayout layout_;
-  bool comma_, mark_given_, mark_sure_;
+  bool comma_, mark_sure_;
   std::vector<double> values_;
   std::optional<RowReader> reader_;
   size_t read_ = 0;
@@ -120,37 +119,28 @@ class TableRows {
 
 }  // namespace
 
-Source OpenTable(ByteStore file, const ReadOptions& options) {
-  Source source{.name = file.name(), .levels = StatedLevels(file.Slice(0, 64))};
-  const auto table = std::make_shared<TableRows>(std::move(file), options);
+Source OpenTable(const ByteStore& file, const ReadOptions& options) {
+  const auto table = std::make_shared<TableRows>(file, options);
   const TableLayout& layout = table->layout();
   const std::vector<size_t>& columns = layout.value_columns;
   const auto text_of = [table](size_t column) {
     return [table, column](size_t row) { return table->TextAt(row, column); };
   };
-  source.rows = layout.rows;
-  source.unread = layout.unread;
+  Source source = layout.source;
+  source.name = file.name();
   source.shape = {columns.size()};
   RequirePatternSize(source.shape, source.name);
-  source.dtype = layout.numbers ? layout.dtype : "str";
-  if (source.dtype == "bool") source.levels = {0, 1};
-  if (layout.labels) source.medium = Coding::Medium::kLabels;
-  if (layout.numbers) source.numbers = [table](size_t row) { return table->NumbersAt(row); };
+  if (!source.levels) source.levels = StatedLevels(file.Slice(0, 64));
+  if (source.dtype != "str") source.numbers = [table](size_t row) { return table->NumbersAt(row); };
   if (columns.size() == 1) source.text = text_of(columns[0]);
   if (layout.name_column) source.names = text_of(*layout.name_column);
-  if (columns.size() > 1 && !layout.head.headings.empty() && !layout.head.numbered) {
-    for (const size_t column : columns) source.columns.push_back(layout.head.headings[column]);
-  }
-  source.place = [table](size_t row, std::optional<size_t> index) {
-    return table->Place(row, index);
-  };
-  source.warnings = layout.warnings;
+  source.place = [table](size_t row, auto index) { return table->Place(row, index); };
+  source.warnings = layout.head.warnings;
   source.options_used = {"header", "decimal"};
-  const bool list = layout.head.syntax.words && !options.Expects(Coding::Medium::kText);
-  if (!list) source.options_used.emplace("columns");
-  if (layout.name_column ? !list : options.label_column == LabelColumn::kNone) {
+  if (layout.head.syntax.labels()) return source;
+  source.options_used.emplace("columns");
+  if (layout.name_column || options.label_column == LabelColumn::kNone)
     source.options_used.emplace("label-column");
-  }
   return source;
 }
 

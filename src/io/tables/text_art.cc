@@ -111,10 +111,8 @@ class ArtReader {
       width = row.size();
     }
     if (row.size() != width) {
-      Reject(
-          "{}, line {} has {} marks, but line {} has {}. Make the rows one length, with . and not "
-          "a space for paper",
-          file_.name(), lines_.number(), row.size(), line, width);
+      Reject("{}, line {} has {} marks, but line {} has {}. Fill the shorter up with . for paper",
+             file_.name(), lines_.number(), row.size(), line, width);
     }
     RequirePatternSize({height, width}, file_.name());
     marks += row;

@@ -57,10 +57,7 @@ Source TypedLabels(std::string_view text) {
 bool IsTypedText(std::string_view text, const ReadOptions& options) {
   if (!options.Expects(Coding::Medium::kText)) return false;
   if (!options.Requires(Coding::Medium::kText) && text.find(';') != text.npos) return false;
-  const std::u32string alphabet = options.model ? options.stored()->coding.alphabet : U"";
-  const auto strange = [&](char mark) {
-    return text.find(mark) != text.npos && alphabet.find(mark) == alphabet.npos;
-  };
+  const auto strange = [&](char c) { return text.find(c) != text.npos && !options.Stores(c); };
   return text.find(',') != text.npos || !(strange('.') || strange('/'));
 }
 
@@ -74,9 +71,8 @@ std::optional<Source> OpenTyped(std::string_view text, const ReadOptions& option
   }
   // A mistyped path must not pass for a label.
   const bool listed = text.find(',') != text.npos, wordy = text.find_first_of("./") == text.npos;
-  if (options.Expects(Coding::Medium::kLabels) &&
-      (wordy || (listed && text.find('/') == text.npos)))
-    return TypedLabels(text);
+  const bool label = wordy || (listed && text.find('/') == text.npos);
+  if (label && options.Expects(Coding::Medium::kLabels)) return TypedLabels(text);
   if (IsTypedText(text, options)) return TypedLabels(text);
   if (options.plain_numbers) return TypedNumbers(text);
   const bool hex = std::ranges::all_of(words, IsHex);

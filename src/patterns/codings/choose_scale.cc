@@ -209,12 +209,15 @@ Levels LevelsForModel(const Source& values, const Encoder& encoder, ValueRange& 
                       const Progress& progress) {
   const Patterns& stored = *encoder.stored();
   const Levels own = Scale::Of(stored.coding).levels;
-  std::vector<std::pair<Levels, size_t>> alone;  // Each reading that a row would get by itself.
+  // Each reading that a row would get by itself, and the values of those rows.
+  using Reading = std::pair<Levels, ValueRange>;
+  std::vector<Reading> alone;
   range = RangeOf(values, progress, [&](const ValueRange& row) {
-    const auto levels = row.least < row.most ? LevelsByRange(row, values.dtype, own) : std::nullopt;
-    if (levels && std::ranges::count(alone, *levels, &std::pair<Levels, size_t>::first) == 0) {
-      alone.emplace_back(*levels, row.most_row);
-    }
+    const auto levels = row.empty() ? std::nullopt : LevelsByRange(row, values.dtype, own);
+    if (!levels) return;
+    const auto same = std::ranges::find(alone, *levels, &Reading::first);
+    if (same == alone.end()) return alone.push_back({*levels, row});
+    same->second.Add(row);
   });
   std::optional<Levels> levels =
       values.dtype == "bool" ? kUnitLevels : LevelsByRange(range, values.dtype, own);
@@ -232,8 +235,13 @@ Levels LevelsForModel(const Source& values, const Encoder& encoder, ValueRange& 
         own == kBipolar ? "-1/+1" : LevelsText(own),
         LevelsText(own == kBipolar ? kUnitLevels : own));
   }
-  for (const auto& [reading, row] : alone) {
-    if (reading == *levels || values.dtype == "bool") continue;
+  for (const Reading& rows : alone) {
+    const Levels reading = rows.first;
+    const auto agree = [&](double x) {
+      return Scale{reading}.ToUnit(x) == Scale{*levels}.ToUnit(x);
+    };
+    if ((agree(rows.second.least) && agree(rows.second.most)) || values.dtype == "bool") continue;
+    const size_t row = agree(rows.second.least) ? rows.second.most_row : rows.second.least_row;
     const bool high = range.most > std::max(reading.minus, reading.plus);
     const double value = high ? range.most : range.least;
     Reject(

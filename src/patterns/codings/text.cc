@@ -89,6 +89,7 @@ Encoded EncodeText(const Source& lines, const Encoder& encoder) {
   const Patterns* stored = encoder.stored();
   Coding coding =
       stored != nullptr ? stored->coding : Coding{.medium = Coding::Medium::kText, .dtype = "str"};
+  if (stored == nullptr && lines.columns.size() == 1) coding.columns = lines.columns;
   size_t length = stored != nullptr ? stored->shape[0] : 0;
   std::set<char32_t> fresh;
   for (size_t row = 0; row < lines.rows; ++row) {
