@@ -84,10 +84,11 @@ def test_the_text_is_what_keys_and_labels_leave(robam, table):
 @pytest.mark.parametrize(
     ("table", "options", "texts"),
     [
-        (rows("{},{}\n", WORDS, MOTS), ["columns"], MOTS),
-        ("english;french\n" + rows("{};{}\n", WORDS, MOTS), ["columns", "header"], MOTS),
-        ("Words,\n,\nen,fr\n" + rows("{},{}\n", WORDS, MOTS), ["columns", "header"], MOTS),
-        ("name,phone\nAnn,5551\nBo,5552\n", ["columns"], ["5551", "5552"]),
+        (rows("{},{}\n", WORDS, MOTS), ["columns"], WORDS),
+        ("english;french\n" + rows("{};{}\n", WORDS, MOTS), ["columns", "header"], WORDS),
+        ("Words,\n,\nen,fr\n" + rows("{},{}\n", WORDS, MOTS), ["columns", "header"], WORDS),
+        ("name,count\nAnn,5551\nBo,5552\n", ["columns"], ["Ann", "Bo"]),
+        ("sample,barcode\nblank,none\n" + rows("{},{}\n"), ["header"], ["none", *CODES]),
         ("Smith, Jo\nDoe, Jan\n", ["label-column"], ["Smith, Jo", "Doe, Jan"]),
         ("1,500\n2,750\n", ["label-column"], ["1,500", "2,750"]),
         ("a, b, c\nd, e\nf, g\n", ["label-column"], ["a, b, c", "d, e", "f, g"]),
@@ -107,7 +108,7 @@ def test_advice_is_for_one_side(robam):
     )
     options = advice(refusal(robam, *sides, "--coding", "text"), "columns", "header")
     robam("train", *sides, "--coding", "text", *options, "-o", MODEL)
-    assert recalled(robam, "--a", "a.txt", key="b") == MOTS
+    assert recalled(robam, "--a", "a.txt", key="b") == WORDS
 
 
 @pytest.mark.parametrize(

@@ -112,10 +112,8 @@ void RequireOneEach(const Source& a, const Source& b, std::optional<size_t> want
         "swap the two: labels belong on side B",
         a.name, b.rows, b.name);
   }
-  Reject(
-      "{} holds {} pattern{}, but {} holds {}. Give each one a partner, or take the first with "
-      "--pairs {}",
-      a.name, a.rows, a.rows == 1 ? "" : "s", b.name, b.rows, std::min(a.rows, b.rows));
+  Reject("{} holds {}, but {} holds {}. Give each a partner, or take the first with --pairs {}",
+         a.name, Counted(a.rows, "pattern"), b.name, b.rows, std::min(a.rows, b.rows));
 }
 
 }  // namespace

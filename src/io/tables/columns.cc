@@ -148,6 +148,12 @@ class ColumnFinder {
     return size > 0 && error <= 1e-3 * size;
   }
 
+  std::string ColumnsAdvice(const std::vector<size_t>& columns) const {
+    std::vector<std::string> flags;
+    for (const size_t k : columns) flags.push_back(options_.Flag("columns", std::to_string(k + 1)));
+    return Join({flags.begin(), flags.begin() + std::min(flags.size(), 6UL)}, " or ");
+  }
+
   std::string WholeLinesAdvice() const {
     if (!options_.values.columns.empty()) return "";
     return fmt::format("; or give {} to keep lines whole", options_.Flag("label-column", "none"));
@@ -249,8 +255,8 @@ class ColumnFinder {
     const bool doubt = !headed && OnlyOf(kept, "0123456789") ? kept != number : counts;
     if (values_.size() > 1 || doubt || (options_.Stores(head_.syntax.separator) && !headed)) {
       const std::string header = ", and " + options_.Flag("header", "yes") + " if it has a header";
-      Reject("{} has {} columns. Give {} if the text is in that one, or another number{}{}",
-             file_.name(), all.size(), options_.Flag("columns", number), headed ? "" : header,
+      Reject("{} has several columns. Give {} for the one that holds the text{}{}", file_.name(),
+             ColumnsAdvice(values_.size() > 1 ? values_ : all), headed ? "" : header,
              WholeLinesAdvice());
     }
     Warn(fmt::format(": the text is taken from column {}{}. --columns chooses another", number,
@@ -365,11 +371,10 @@ class ColumnFinder {
                        column.texts() == 0 && std::isfinite(column.most - column.least) &&
                        (rest.within_unit() || small || (square && side >= 8));
     if (!apart && !(column.words > 0 && rest.filled > 0 && !layout_.name_column)) return;
-    Reject(
-        "{}: the {} column {}, unlike the rest, so it may hold labels. Give {} or {}", file_.name(),
-        which,
-        apart ? fmt::format("runs from {} to {}", column.least, column.most) : "holds yes and no",
-        options_.Flag("label-column", which), options_.Flag("label-column", "none"));
+    const std::string range = fmt::format("runs from {} to {}", column.least, column.most);
+    Reject("{}: the {} column {}, unlike the rest, so it may hold labels. Give {} or {}",
+           file_.name(), which, apart ? range : "holds yes and no",
+           options_.Flag("label-column", which), options_.Flag("label-column", "none"));
   }
 
   // A hash or a string of bits is a whole pattern. "1010,1100" may be two, a pair, two rows of a
@@ -392,11 +397,9 @@ class ColumnFinder {
     }
     if (codes.size() == 1 && options_.Expects(Coding::Medium::kHex)) values_ = codes;
     if (codes.empty() || (codes.size() == 1 && codes == values_)) return;
-    Reject(
-        "{}, line {} holds {} of bits or hex, each a whole pattern. Give {} to take the first, or "
-        "--coding if they are numbers",
-        file_.name(), head_.typical_line, Counted(codes.size(), "string"),
-        options_.Flag("columns", std::to_string(codes[0] + 1)));
+    Reject("{}, line {} holds {} of bits or hex. Give {} for the pattern{}", file_.name(),
+           head_.typical_line, Counted(codes.size(), "string"), ColumnsAdvice(codes),
+           bits ? ", or --coding for numbers" : "");
   }
 
   void Describe() {

@@ -160,7 +160,7 @@ class HeadFinder {
     if (lines.empty()) return;
     head_.warnings.push_back(file_.name() +
                              ": left out as a heading or title: " + Abridged(lines, 4) + ". " +
-                             options_.Flag("header", "no") + " keeps it");
+                             options_.Flag("header", "no") + " keeps such lines");
   }
 
   TableHead StartAt(size_t index) {
@@ -277,7 +277,7 @@ class HeadFinder {
     const bool stored = options_.Stores('#') || options_.Stores('%');
     head_.remarks = head_.labelled || (!stored && (head_.coded || cues || numbers));
     size_t first = sample_[0].is_hint();
-    const TableLine* header = nullptr;
+    const TableLine *header = nullptr, *rival = nullptr;  // The rival may be the true header.
     for (size_t k = first; k < sample_.size() && options_.header != false; ++k) {
       const TableLine& line = sample_[k];
       if (line.empty()) continue;
@@ -293,6 +293,9 @@ class HeadFinder {
         first += first == k;
       } else if (!thin && (NamesText(line) || (options_.header && header == nullptr) ||
                            IsHeaderOfWords(k))) {
+        const bool second = header != nullptr && header->values() == 0 && !IsGap(first - 1);
+        if (second && options_.header) break;
+        rival = second && (table || cues) && !HasKnownHeading(line) ? header : nullptr;
         std::tie(header, first) = std::pair(&line, k + 1);
       } else if (thin && (marked || (!cues && header == nullptr && IsGap(k)))) {
         first = k + 1;
@@ -303,6 +306,7 @@ class HeadFinder {
     if (header != nullptr) TakeHeadings(*header);
     const bool sure = header != nullptr &&
                       (options_.header || (text ? NamesText(*header) : HasKnownHeading(*header)));
+    if (rival != nullptr && !sure) RejectTitle(*rival, "yes");
     NoteLeftOut(first, [&](Line line) { return &line != header || !sure; });
     // Elsewhere, one cell above the only empty line is in doubt.
     bool lone = text && header == nullptr && !options_.header && table == cues &&
@@ -326,10 +330,10 @@ class HeadFinder {
 
   [[noreturn]] void RejectTitle(Line line, std::string_view header) const {
     Reject(
-        "{}, line {}: neither a row like the others nor clearly a title. Correct it, or give {} to "
-        "{} it",
+        "{}, line {}: neither a row like the others nor clearly a title. Correct or remove it, or "
+        "give {} if it is {}",
         file_.name(), line.number, options_.Flag("header", header),
-        header == "no" ? "keep" : "skip");
+        header == "no" ? "a row" : "the header");
   }
 
   void RefuseCellsOfWords() {

@@ -96,10 +96,8 @@ std::optional<Source> OpenTyped(std::string_view text, const ReadOptions& option
   if (mistyped != words.end() && wordy && std::ranges::any_of(words, digits) &&
       !options.Expects(Coding::Medium::kPacked) &&
       !(hex && words[0].size() >= 8 && !OnlyOf(text, "0123456789?, ;"))) {
-    Reject(
-        "{} is neither a file nor a string of bits. Use 0, 1 and ? for unknown, or give --coding "
-        "hex",
-        Quoted(*mistyped));
+    Reject("{} is neither a file nor a string of bits. Use 0, 1 and ?, or give --coding hex",
+           Quoted(*mistyped));
   }
   if (std::optional<Source> numbers = TypedNumbers(text)) return numbers;
   if (wordy && (listed || (hex && text.size() >= 8))) return TypedLabels(text);
