@@ -78,3 +78,9 @@ def test_a_blank_cue_is_not_read_by_its_neighbours(robam, blank):
     assert recalled(robam, "--a", "c.csv", "--coding", "0..1", key="distance")[:1] == alone
     # Ones mean the same in both codings.
     assert recalled(robam, "--a", file("c.csv", "1,1,1,1\n1,1,-1,1\n"), key="distance") == [0, 1]
+
+
+def test_a_blank_pattern_is_added_in_the_coding_of_the_others(robam):
+    stored(robam, "1100,0011")
+    robam("add", MODEL, file("more.csv", "0,0,0,0\n1,0,1,0\n"), "-o", MODEL)
+    assert load_file(MODEL)["a"][2:].tolist() == [[-1, -1, -1, -1], [1, -1, 1, -1]]

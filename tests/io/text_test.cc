@@ -198,6 +198,8 @@ TEST_F(TextFiles, SideBMayBeLabels) {
       {"1\n10\n11\n", {"1", "10", "11"}},
       {"cat 1\ndog 1\ncat 2\n", {"cat 1", "dog 1", "cat 2"}},
       {"id,label\n1,cat\n2,dog\n3,cat\n", {"cat", "dog", "cat"}},
+      {"Exported,2024\nnote,label\nold,cat\nnew,dog\nold,cow\n", {"cat", "dog", "cow"}},
+      {"sep=,\ncat\ndog\ncow\n", {"cat", "dog", "cow"}},
       {"a.png;4\nb.png;4\nc.png;5\n", {"4", "4", "5"}},
       {",0\n0,7\n1,2\n2,7\n", {"7", "2", "7"}},
       {"4 by 4 by 2\ncube\nball\n", {"4 by 4 by 2", "cube", "ball"}},

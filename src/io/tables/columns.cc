@@ -149,9 +149,10 @@ class ColumnFinder {
   }
 
   std::string ColumnsAdvice(const std::vector<size_t>& columns) const {
-    std::vector<std::string> flags;
-    for (const size_t k : columns) flags.push_back(options_.Flag("columns", std::to_string(k + 1)));
-    return Join({flags.begin(), flags.begin() + std::min(flags.size(), 6UL)}, " or ");
+    std::vector<std::string> flags(std::min<size_t>(columns.size(), 6));
+    for (size_t k = 0; k < flags.size(); ++k)
+      flags[k] = options_.Flag("columns", std::to_string(columns[k] + 1));
+    return Join(flags, " or ");
   }
 
   std::string WholeLinesAdvice() const {

@@ -282,9 +282,11 @@ class HeadFinder {
       const TableLine& line = sample_[k];
       if (line.empty()) continue;
       const bool thin = table && line.filled() == 1 && !line.cells[0].is_empty();
-      // Only DNA or keys below can show that a further line is no row.
-      const bool marked =
-          text ? head_.coded && line.Count(Cell::kCode) == 0 : head_.keyed && !IsKeyed(line);
+      // Only DNA, keys or a header of labels below can show that a further line is no row.
+      const bool marked = text ? head_.coded && line.Count(Cell::kCode) == 0
+                          : head_.keyed
+                              ? !IsKeyed(line)
+                              : header == nullptr && std::ranges::any_of(sample_, IsHeader);
       if (header != nullptr && (!marked || NamesText(*header) || HasKnownHeading(*header))) {
         if (table && OnlyOf(line.text, "-=:|+ ")) first = k + 1;
         break;

@@ -7,8 +7,6 @@
 // codes, labels and text all come this way.
 #pragma once
 
-#include <optional>
-
 #include "io/read_options.h"
 #include "io/tables/cells.h"
 

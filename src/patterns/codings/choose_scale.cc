@@ -213,7 +213,9 @@ Levels LevelsForModel(const Source& values, const Encoder& encoder, ValueRange& 
   using Reading = std::pair<Levels, ValueRange>;
   std::vector<Reading> alone;
   range = RangeOf(values, progress, [&](const ValueRange& row) {
-    const auto levels = row.empty() ? std::nullopt : LevelsByRange(row, values.dtype, own);
+    // No bit of a new pair is unknown, so a blank one leaves no doubt.
+    if (row.empty() || (row.least == row.most && !encoder.options().cues)) return;
+    const auto levels = LevelsByRange(row, values.dtype, own);
     if (!levels) return;
     const auto same = std::ranges::find(alone, *levels, &Reading::first);
     if (same == alone.end()) return alone.push_back({*levels, row});
