@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "command.h"
-#include "robam/atomic_file.h"
 #include "robam/media/report.h"
+#include "robam/support/atomic_file.h"
 
 namespace robam::cli {
 

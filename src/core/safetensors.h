@@ -7,8 +7,8 @@
 #include <span>
 #include <string_view>
 
-#include "robam/atomic_file.h"
-#include "robam/model_contents.h"
+#include "robam/support/atomic_file.h"
+#include "robam/support/model_contents.h"
 
 namespace robam {
 

@@ -377,7 +377,7 @@ Model DecodeModel(const Safetensors& contents, std::string_view name) {
 void SaveModel(const Model& model, const std::filesystem::path& path, const Progress& progress) {
   if (!model.certified_only_on_request()) model.certificate(progress);
   for (const Side side : DamagedSides(model.pairs())) {
-    if (!model.provenance().summary.interrupted) model.calibration(side, progress);
+    if (!model.provenance().summary.interrupted()) model.calibration(side, progress);
   }
   ModelLock lock(path);
   AtomicFile file(path, FileKind::kModel);

@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-#include "robam/atomic_file.h"
+#include "robam/support/atomic_file.h"
 
 namespace robam {
 namespace {

@@ -6,9 +6,9 @@
 
 #include <thread>
 
-#include "robam/atomic_file.h"
 #include "robam/edit.h"
 #include "robam/model_lock.h"
+#include "robam/support/atomic_file.h"
 #include "support/scratch.h"
 
 namespace robam {

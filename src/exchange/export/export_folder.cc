@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/reject.h"
-#include "robam/atomic_file.h"
+#include "robam/support/atomic_file.h"
 
 namespace robam {
 namespace {

@@ -4,11 +4,11 @@
 #include <cmath>
 #include <map>
 
+#include "coding/greys.h"
+#include "coding/sources.h"
 #include "core/text.h"
 #include "io/pictures/decoders.h"
 #include "io/pictures/own_greys.h"
-#include "patterns/codings/greys.h"
-#include "patterns/sources.h"
 
 namespace robam::io {
 namespace {

@@ -57,10 +57,7 @@ Source TypedLabels(std::string_view text) {
 bool IsTypedText(std::string_view text, const ReadOptions& options) {
   if (!options.Expects(Coding::Medium::kText)) return false;
   if (!options.Requires(Coding::Medium::kText) && text.find(';') != text.npos) return false;
-  const std::u32string alphabet = options.model ? options.stored()->coding.alphabet : U"";
-  const auto strange = [&](char mark) {
-    return text.find(mark) != text.npos && alphabet.find(mark) == alphabet.npos;
-  };
+  const auto strange = [&](char c) { return text.find(c) != text.npos && !options.Stores(c); };
   return text.find(',') != text.npos || !(strange('.') || strange('/'));
 }
 
@@ -74,9 +71,8 @@ std::optional<Source> OpenTyped(std::string_view text, const ReadOptions& option
   }
   // A mistyped path must not pass for a label.
   const bool listed = text.find(',') != text.npos, wordy = text.find_first_of("./") == text.npos;
-  if (options.Expects(Coding::Medium::kLabels) &&
-      (wordy || (listed && text.find('/') == text.npos)))
-    return TypedLabels(text);
+  const bool label = wordy || (listed && text.find('/') == text.npos);
+  if (label && options.Expects(Coding::Medium::kLabels)) return TypedLabels(text);
   if (IsTypedText(text, options)) return TypedLabels(text);
   if (options.plain_numbers) return TypedNumbers(text);
   const bool hex = std::ranges::all_of(words, IsHex);
@@ -100,10 +96,8 @@ std::optional<Source> OpenTyped(std::string_view text, const ReadOptions& option
   if (mistyped != words.end() && wordy && std::ranges::any_of(words, digits) &&
       !options.Expects(Coding::Medium::kPacked) &&
       !(hex && words[0].size() >= 8 && !OnlyOf(text, "0123456789?, ;"))) {
-    Reject(
-        "{} is neither a file nor a string of bits. Use 0, 1 and ? for unknown, or give --coding "
-        "hex",
-        Quoted(*mistyped));
+    Reject("{} is neither a file nor a string of bits. Use 0, 1 and ?, or give --coding hex",
+           Quoted(*mistyped));
   }
   if (std::optional<Source> numbers = TypedNumbers(text)) return numbers;
   if (wordy && (listed || (hex && text.size() >= 8))) return TypedLabels(text);

@@ -128,7 +128,7 @@ Record StrangersRecord(const Model& model, const Progress& progress) {
   Record accepted, tried, given, lookalikes;
   const Pairs& pairs = model.pairs();
   for (const Side side : kSides) {
-    const bool partial = model.provenance().summary.interrupted && !model.calibrated(side);
+    const bool partial = model.provenance().summary.interrupted() && !model.calibrated(side);
     const StrangerRate rate = partial ? StrangerRate() : StrangersAccepted(model, side, progress);
     List twos;
     for (const auto& [pair, other] : rate.lookalikes) {
