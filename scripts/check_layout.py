@@ -6,6 +6,8 @@
   the folder that implements it.
 - Public headers, the command and the bindings include no private header of another part.
 - Nothing casts to a kind of memory outside that kind's folder, tests apart.
+- Few lines ask whether a memory is lookup, or whether a side is bits, grey levels or text: see
+  QUESTIONS. Only the kernels and the searches name the table of bits.
 """
 
 import re
@@ -13,23 +15,42 @@ import sys
 from pathlib import Path
 
 FOLDERS = [
-    "kernels", "core", "patterns", "memory", "model", "recall", "attack",
-    "train", "edit", "io", "exchange", "study", "report",
+    "kernels", "core", "patterns", "search", "space", "coding", "memory", "verdict", "model",
+    "recall", "attack", "train", "edit", "certify", "io", "exchange", "study", "report",
 ]  # fmt: skip
 # A public header is implemented by the first source that begins by including it, or that has its
 # name. These have no such source.
 OTHER_HEADERS = {
     "error.h": "kernels",
     "matrix.h": "kernels",
+    "neighbour.h": "kernels",
+    "symbol_table.h": "core",
+    "cells.h": "patterns",  # Patterns are spelled by it, though each kind's code lies in space/.
     "pose.h": "patterns",
     "source.h": "patterns",
     "memory_kinds.h": "memory",
-    "model_contents.h": "core",
+    "support/model_contents.h": "core",
     "chips.h": "attack",
     "media/pattern_files.h": "io",
     "media/picture_grid.h": "report",
     "media/report.h": "report",
     "media/results.h": "report",
+}
+# Each is what is asked, the places that may ask it freely, and the most lines that may elsewhere.
+# Asking by another name is asking, so a new name for a question belongs here too.
+QUESTIONS = {
+    "the table of bits": (r"\b(BitTable)\b", ("src/kernels", "src/search"), 0),
+    "whether a memory is lookup": (
+        r"([.>]is_lookup\(|\bIsPlainLookup\(\*?[a-z]\w*[.)])",
+        ("src/memory/lookup",),
+        5,
+    ),
+    "whether a side is bits, grey or text": (
+        r"([.>](?:plain|grey|ordered|has_symbols)\(\)|Medium::kText|\bgrey_levels *(?:[<>]|[=!]=)"
+        r"|symbols\([\w.]*\)\.empty\(\))",
+        ("src/space", "src/coding", "src/io"),
+        15,
+    ),
 }
 CAST = re.compile(r"_cast<[^<>]*?\b(\w+Memory)\b")
 
@@ -101,10 +122,23 @@ def cast_faults(root, homes):
                     yield path, number, f"casts to {kind}. Ask its traits() or Tensors()"
 
 
+def question_faults(root):
+    files = [p for part in ("include", "src", "cli", "python") for p in sources(root / part)]
+    for what, (pattern, homes, most) in QUESTIONS.items():
+        asking = [
+            (path, number)
+            for path in files
+            if not any(path.is_relative_to(root / home) for home in homes)
+            for number, _ in lines_matching(pattern, path)
+        ]
+        for path, number in asking if len(asking) > most else []:
+            yield path, number, f"one of {len(asking)} lines on {what}, where {most} are allowed"
+
+
 def main():
     root = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parents[1]
     homes = implementing_folders(root)
-    faults = [*include_faults(root, homes), *cast_faults(root, homes)]
+    faults = [*include_faults(root, homes), *cast_faults(root, homes), *question_faults(root)]
     for path, number, fault in faults:
         print(f"{path.relative_to(root)}:{number}: {fault}")
     return 1 if faults else 0

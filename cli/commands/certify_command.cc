@@ -1,6 +1,5 @@
 #include "console.h"
 #include "model_output.h"
-#include "robam/cells.h"
 #include "robam/chips.h"
 #include "robam/media/results.h"
 #include "robam/model_lock.h"
@@ -42,7 +41,7 @@ std::string HowToSee(const Value& witness, const Pairs& pairs, const Invocation&
     return "add --witness-model FILE, and give that model to robam recall";
   const bool saved = call.options.Has("output");
   const std::string& cue = saved ? call.options.Text("output") : witness["cue"].text();
-  const bool bits = Cells(pairs, SideCalled(witness["from"].text())).plain();
+  const bool bits = IsShownAsBits(pairs.patterns(SideCalled(witness["from"].text())));
   if (!saved && (cue.size() > kLongestTypedCue || !bits))
     return "add -o FILE, and give that file to robam recall";
   return fmt::format("robam recall {} --{} {} --trace",

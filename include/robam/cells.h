@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -38,12 +37,16 @@ class Cells {
   bool has_symbols() const { return !plain(); }
   ElementType symbol_type() const { return {'u', symbols_ <= 256 ? 1U : 2U}; }
 
-  std::string_view name() const;  // "bit", "pixel" or "character".
-  std::string_view unit() const;  // Of distance: "flip", "step" or "character".
-  // "3 flipped bits", "1 step of one grey level"
-  std::string DamageText(size_t units) const;
-  // What distances count, as in "steps of one grey level, ..."; empty for bits.
-  std::string_view DistanceText() const;
+  // How messages and reports speak of such a side.
+  struct Words {
+    std::string_view cell, unit;       // "pixel", "step"
+    std::string_view amounts, places;  // Headings: "steps", "changed pixels"
+    std::string_view damage, of_what;  // "3 steps" " of one grey level"
+    std::string_view distances;        // What those count; empty if that needs no saying.
+  };
+  const Words& words() const;
+  std::string_view name() const { return words().cell; }
+  std::string_view unit() const { return words().unit; }  // Of distance.
   int flips_per_unit() const { return ordered_ ? 1 : static_cast<int>(bits_ / 2); }
   // The whole units within so many flips of a pattern of `width` bits. -1 stays -1.
   int UnitsWithin(int flips, size_t width) const;

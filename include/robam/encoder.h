@@ -88,10 +88,12 @@ Coding CodingFromJson(std::string_view text);
 Source LabelsAsGiven(const Pairs& pairs);
 // The patterns of a side as Decode() takes them.
 Source StoredStates(const Patterns& patterns);
-// One state of a side of text, as its line.
-std::string TextOfState(const Pairs& pairs, Side side, Numbers state);
+// One state as its line, if the side is text.
+std::optional<std::string> TextOfState(const Pairs& pairs, Side side, Numbers state);
 // Whether a result spells out a side's state in the user's terms: text, and a few grey values.
 bool IsShownAsValues(const Patterns& patterns);
+// Or as a string of bits, which can be typed as a cue. A label's code means nothing to a user.
+bool IsShownAsBits(const Patterns& patterns);
 // One side in words: "28x28 pictures, dark ink".
 std::string DescribePatterns(const Patterns& patterns);
 

@@ -47,9 +47,9 @@ Matrix<float> Mask(const AttackJob& job) {
 }
 
 Matrix<float> FlipSome(const AttackJob& job) {
+  if (job.options.Has("count")) return FlipAtRandom(job, job.options.Integer("count"));
   return DamagedAtRandom(job, [&](Random& random, std::span<float> cue) {
-    if (!job.options.Has("count")) return job.space().ChangeCells(CellsIn(job), random, cue);
-    job.space().TakeSteps(job.options.Integer("count"), random, cue);
+    job.space().ChangeCells(CellsIn(job), random, cue);
   });
 }
 

@@ -84,4 +84,10 @@ Matrix<float> DamagedAtRandom(const AttackJob& job,
   return cues;
 }
 
+Matrix<float> FlipAtRandom(const AttackJob& job, size_t count) {
+  return DamagedAtRandom(job, [&](Random& random, std::span<float> cue) {
+    job.space().TakeSteps(count, random, cue);
+  });
+}
+
 }  // namespace robam

@@ -31,5 +31,7 @@ Matrix<float> AscentDirections(Matrix<float> gradient, const Matrix<float>& riva
 // The clean cues, after `damage` has had each one with its own stream of random numbers.
 Matrix<float> DamagedAtRandom(const AttackJob& job,
                               const std::function<void(Random&, std::span<float> cue)>& damage);
+// Makes `count` random flips, steps or changes of a character in each cue, or as many as it allows.
+Matrix<float> FlipAtRandom(const AttackJob& job, size_t count);
 
 }  // namespace robam

@@ -95,8 +95,8 @@ ChosenAttack::ChosenAttack(const std::string& text, const Model& model)
     const Cells cells(pairs, side);
     const int most = cells.UnitsWithin(static_cast<int>(pairs.width(side)), pairs.width(side));
     if (options.Has("count") && options.Integer("count") > most) {
-      Reject("attack {}: side {} has only {} {}s. Flip fewer, or give a fraction", spec,
-             SideName(side), most, cells.unit() == "flip" ? cells.name() : cells.unit());
+      Reject("attack {}: side {} allows only {} {}s. Flip fewer, or give a fraction", spec,
+             SideName(side), most, cells.unit());
     }
   }
   if (Sides(pairs).empty()) {

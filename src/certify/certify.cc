@@ -42,7 +42,9 @@ std::optional<ToleranceWitness> WeakestWitness(const Model& model, const Certifi
 
 // F spans both sides' bits.
 bool HasWellRadius(const Model& model, const Certificate& certificate) {
-  const auto counts_bits = [&](Side side) { return Cells(model.pairs(), side).ordered(); };
+  const auto counts_bits = [&](Side side) {
+    return Cells(model.pairs(), side).flips_per_unit() == 1;
+  };
   return IsTiedMatrix(model.memory()) && std::ranges::count_if(certificate.sides, counts_bits) == 2;
 }
 

@@ -276,7 +276,8 @@ Source StoredStates(const Patterns& patterns) {
           .symbols = true};
 }
 
-std::string TextOfState(const Pairs& pairs, Side side, Numbers state) {
+std::optional<std::string> TextOfState(const Pairs& pairs, Side side, Numbers state) {
+  if (Cells(pairs, side).ordered()) return std::nullopt;
   const Source one{.rows = 1, .shape = {state.size}, .numbers = [=](size_t) { return state; }};
   return Encoder(pairs, side).Decode(one).text(0);
 }
@@ -285,6 +286,11 @@ bool IsShownAsValues(const Patterns& patterns) {
   const Cells cells(patterns.coding);
   return !cells.ordered() ||
          (cells.grey() && patterns.shape.size() == 1 && patterns.shape[0] <= 16);
+}
+
+bool IsShownAsBits(const Patterns& patterns) {
+  return patterns.bits.cols() <= 256 && patterns.coding.medium != Coding::Medium::kLabels &&
+         Cells(patterns.coding).plain();
 }
 
 std::string DescribePatterns(const Patterns& patterns) {

@@ -3,38 +3,13 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "coding/text.h"
+#include "coding/joining.h"
 #include "core/reject.h"
-#include "robam/cells.h"
-#include "robam/encoder.h"
 
 namespace robam::editing {
 namespace {
 
 bool IsLabelSide(const Patterns& side) { return side.coding.medium == Coding::Medium::kLabels; }
-
-Patterns JoinSide(const Patterns& known, const Patterns& more, Side side) {
-  const Cells known_cells(known.coding), more_cells(more.coding);
-  const bool text = !known_cells.ordered();
-  if (text == more_cells.ordered() || known.coding.grey_levels != more.coding.grey_levels ||
-      !more.coding.alphabet.starts_with(known.coding.alphabet)) {
-    Reject(
-        "{} is not coded as side {} of the model is. Give both sides as in training; in C++, use "
-        "ReadMorePairs",
-        more.source, SideName(side));
-  }
-  if (text && known.shape <= more.shape &&
-      (known.shape != more.shape || known.coding != more.coding))
-    return JoinSide(RespelledLike(known, more), more, side);
-  // Flat patterns fit any shape of their size, but a transposed picture does not.
-  const bool shaped = known.shape.size() > 1 && more.shape.size() > 1;
-  if (known.bits.cols() != more.bits.cols() || (shaped && known.shape != more.shape)) {
-    Reject("{} holds patterns of {} bits, but side {} of the model has {}. Give that size",
-           more.source, ShapeText(more.shape), SideName(side), ShapeText(known.shape));
-  }
-  return {known.bits.FollowedBy(more.bits), known.shape, known.coding,
-          "the model followed by " + more.source};
-}
 
 // A new pair without a label is called by its position, or by the next number that is free.
 std::vector<std::string> JoinLabels(const Pairs& known, const Pairs& more) {
@@ -64,17 +39,10 @@ Pairs WithCodesDealtAgain(const Pairs& pairs) {
 }
 
 std::optional<Pairs> WithTextRefitted(const Pairs& pairs) {
-  const auto is_text = [&](Side side) {
-    return pairs.patterns(side).coding.medium == Coding::Medium::kText;
-  };
-  if (!is_text(Side::kA) && !is_text(Side::kB)) return std::nullopt;
-  const auto refitted = [&](Side side) {
-    if (!is_text(side)) return pairs.patterns(side);
-    Source lines = Encoder(pairs, side).Decode(StoredStates(pairs.patterns(side)));
-    lines.columns = pairs.patterns(side).coding.columns;
-    return Encoder({.medium = Coding::Medium::kText}).Encode(lines).patterns;
-  };
-  return Pairs(refitted(Side::kA), refitted(Side::kB), pairs.labels());
+  const std::optional<Patterns> a = Refitted(pairs, Side::kA), b = Refitted(pairs, Side::kB);
+  if (!a && !b) return std::nullopt;
+  return Pairs(a.value_or(pairs.patterns(Side::kA)), b.value_or(pairs.patterns(Side::kB)),
+               pairs.labels());
 }
 
 Pairs JoinPairs(const Pairs& known, const Pairs& more) {

@@ -95,8 +95,8 @@ bool ReadOptions::Stores(char mark) const {
 }
 
 std::string ReadOptions::Flag(std::string_view name, std::string_view value) const {
-  if (alone || (one_table && name != "columns")) return fmt::format("--{} {}", name, value);
-  return fmt::format(fmt::runtime(side == Side::kA ? "--{} {}," : "--{} ,{}"), name, value);
+  if (alone || (one_table && name != "columns")) return Message("--{} {}", name, value);
+  return side == Side::kA ? Message("--{} {},", name, value) : Message("--{} ,{}", name, value);
 }
 
 ReadOptions ReadOptionsOf(const Options& options, Side side) {

@@ -7,6 +7,7 @@
 #include "kernels/large_matrix.h"
 #include "kernels/threads/parallel.h"
 #include "robam/limits.h"
+#include "space/space.h"
 
 namespace robam {
 namespace {
@@ -56,15 +57,15 @@ Matrix<float> Answers::Symbols() const {
 
 std::vector<bool> RightAnswers(const Answers& answers, const CueSet& truths) {
   RequireOneEach(answers.size(), truths.size());
-  const Cells cells(answers.pairs, answers.side);
+  const Space& space = SpaceOf(answers.pairs, answers.side);
   std::vector<bool> right(answers.size());
+  Matrix<float> room;
   for (size_t cue = 0; cue < right.size(); ++cue) {
-    const Matrix<float> truth = truths.Rows(cue, 1).CellValues(cells);
-    right[cue] = answers.pairs.symbols(answers.side).empty()
-                     ? std::ranges::equal(answers.Bits(cue), truth.values(),
-                                          [](int8_t bit, float value) { return bit * value > 0; })
-                     : std::ranges::equal(answers.Symbols(cue), truth.values(), {}, {},
-                                          [](float level) { return std::floor(level + 0.5); });
+    const CueSet truth = space.Rounded(truths.Rows(cue, 1));
+    right[cue] = answers.stored[cue]
+                     ? space.SearchOf(truth)->Distance(0, *answers.stored[cue]) == 0
+                     : truth.KnownShare(0) == 1 &&
+                           std::ranges::equal(answers.Bits(cue), truth.Floats(room).Row(0));
   }
   return right;
 }

@@ -143,7 +143,7 @@ class Diagnosis {
     if (!rule.examiner) return {BeatsChance(sides_[which], row, result.nearest)};
 
     const Evidence evidence = rule.examiner->Examine(cues, row, *search, standings[row].kept());
-    const Verdict verdict = VerdictOn(evidence, space, rule.calibration->limits);
+    const Judgement verdict = JudgementOn(evidence, space, rule.calibration->limits);
     result.doubt = std::fmin(result.doubt, rule.calibration->Doubt(verdict.score));
     if (rule.textbook) return {cues.KnownShare(row) > 0};
     const bool repairs = answerer_.Repairs(space);

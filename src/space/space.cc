@@ -158,6 +158,13 @@ Matrix<float> Space::InkOf(const CueSet& cues, size_t row) const {
   return ink;
 }
 
+double Space::Roughness(const CueSet& cues, size_t row) const {
+  if (cues.packed() && cells_.plain()) return kernels::CountChanges(cues.positive().Row(row));
+  const Matrix<float> ink = InkOf(cues, row);
+  return kernels::LaneSum(ink.size() - 1,
+                          [at = ink.data()](size_t k) { return std::abs(at[k + 1] - at[k]); });
+}
+
 void Space::AddNoise(double sigma, Random& random, std::span<float> cue) const {
   for (float& value : cue) value += sigma * random.Normal();
 }

@@ -106,6 +106,8 @@ class Space {
   virtual LimitBounds misfit_bounds() const;
   // A cue as a picture with 1 for ink and 0 for paper or unknown. It needs rows and columns.
   virtual Matrix<float> InkOf(const CueSet& cues, size_t row) const;
+  // By how much that changes from each pixel to the next, in the order of the rows.
+  double Roughness(const CueSet& cues, size_t row) const;
 
   // Random damage to one cue, given as a value for each bit.
 

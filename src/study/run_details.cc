@@ -24,9 +24,8 @@ std::vector<Example> RecallExamples(const Run& run, const Model& model,
                                     const ScoringOptions& options, const Progress& progress) {
   const Pairs& pairs = model.pairs();
   for (const Side side : kSides) {
-    // Grey levels are drawn as pixels, however many bits spell each.
-    const Cells cells(pairs, side);
-    if (pairs.width(side) / (cells.grey() ? cells.bits() : 1) > kMaxExampleBits) return {};
+    // A cell is drawn as one, however many bits spell it.
+    if (pairs.width(side) / Cells(pairs, side).bits() > kMaxExampleBits) return {};
   }
   EvaluateOptions evaluation = EvaluationOfRun(run, model, options);
   evaluation.trials = 1;

@@ -99,7 +99,7 @@ double LimitOf(View view, ViewBudget budget, const std::vector<Examined>& strang
 Calibration::Confusion Scored(const Examined& stranger, const Space& space,
                               std::span<const double> limits) {
   if (stranger.covered_at) return {CoveredScore(*stranger.covered_at), 0, stranger.nearest.index};
-  const Verdict verdict = VerdictOn(stranger.evidence, space, limits);
+  const Judgement verdict = JudgementOn(stranger.evidence, space, limits);
   // A tie is never accepted.
   if (verdict.best == nullptr || verdict.best->tied) return {HUGE_VAL};
   return {verdict.score, 0, verdict.best->nearest.index};

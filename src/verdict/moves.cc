@@ -2,28 +2,17 @@
 
 #include <algorithm>
 
-#include "kernels/bits/bit_counts.h"
-#include "kernels/passes/lane_sum.h"
 #include "patterns/derived.h"
 #include "search/poses.h"
 
 namespace robam {
 namespace {
 
-// By how much the ink changes from each pixel to the next, in the order of the rows.
-double Roughness(const Space& space, const CueSet& cues, size_t row) {
-  if (cues.packed() && !space.cells().has_symbols())
-    return kernels::CountChanges(cues.positive().Row(row));
-  const Matrix<float> ink = space.InkOf(cues, row);
-  return kernels::LaneSum(ink.size() - 1,
-                          [at = ink.data()](size_t k) { return std::abs(at[k + 1] - at[k]); });
-}
-
 struct PictureFacts {
   PictureFacts(const Pairs& pairs, Side side) : radii(pairs.size()) {
     const Space& space = SpaceOf(pairs, side);
     for (size_t pair = 0; pair < pairs.size(); ++pair)
-      roughest = std::max(roughest, Roughness(space, space.AsCues({&pair, 1}), 0));
+      roughest = std::max(roughest, space.Roughness(space.AsCues({&pair, 1}), 0));
   }
 
   double roughest = 0;
@@ -69,7 +58,7 @@ double RadiusBeforeMovedRival(const Space& space, PoseRange own, size_t pair) {
 bool IsNoisy(const Space& space, const CueSet& cues, size_t row) {
   // A move adds edges only where the frame cuts a row, and a scan is a little more ragged.
   const double most = 1.25 * FactsOf(space).roughest + 2.0 * space.patterns().shape[0] + 2;
-  return cues.KnownShare(row) < 1 || Roughness(space, cues, row) > most;
+  return cues.KnownShare(row) < 1 || space.Roughness(cues, row) > most;
 }
 
 }  // namespace robam

@@ -6,11 +6,12 @@ namespace robam {
 
 // Each view's misfit is measured by its own limit, and the least of those is the score. Where
 // another view would accept another label, the best must be twice as good as that.
-Verdict VerdictOn(const Evidence& evidence, const Space& space, std::span<const double> limits) {
+Judgement JudgementOn(const Evidence& evidence, const Space& space,
+                      std::span<const double> limits) {
   // A cue that has an answer scores below one that has none.
   constexpr double kWorstScore = 1e9;
   std::array<double, kViewCount> scores{};
-  Verdict verdict;
+  Judgement verdict;
   for (size_t view = 0; view < limits.size(); ++view) {
     if (!evidence.opinions[view]) continue;
     const auto [misfit, floor] = evidence.opinions[view]->misfit;

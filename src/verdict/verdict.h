@@ -7,13 +7,13 @@
 namespace robam {
 
 // A cue is accepted if `score` is below the model's threshold.
-struct Verdict {
+struct Judgement {
   double score = HUGE_VAL;
   const Opinion* best = nullptr;   // That gave the score; null for a blank cue.
   const Opinion* guess = nullptr;  // The likeliest to be right if the cue is refused.
 };
 // It points into `evidence`.
-Verdict VerdictOn(const Evidence& evidence, const Space& space, std::span<const double> limits);
+Judgement JudgementOn(const Evidence& evidence, const Space& space, std::span<const double> limits);
 // The score of a cue that lies within the certificate, so far from its pattern.
 inline double CoveredScore(double distance) { return -1 / (1 + distance); }
 

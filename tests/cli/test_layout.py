@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parents[2]
 @pytest.mark.parametrize(
     ("file", "line", "fault"),
     [
-        ("src/core/options.cc", '#include "patterns/pattern_index.h"', "of a later folder"),
+        ("src/core/options.cc", '#include "search/pattern_index.h"', "of a later folder"),
         ("src/model/model.cc", '#include "robam/recall.h"', "of a later folder"),
         ("include/robam/pairs.h", "#include <robam/train.h>", "of a later folder"),
         ("include/robam/train.h", '#include "core/reject.h"', "the private"),
@@ -23,6 +23,11 @@ ROOT = Path(__file__).resolve().parents[2]
         ("src/edit/edit.cc", "dynamic_cast<const DeepMemory*>(m);", "casts to DeepMemory"),
         ("src/memory/deep/x.cc", "static_cast<MatrixMemory&>(m);", "casts to MatrixMemory"),
         ("src/memory/deep/x.cc", "static_cast<DeepMemory&>(m);", None),
+        ("src/recall/x.cc", "kernels::BitTable table;", "the table of bits"),
+        ("src/search/x.cc", "kernels::BitTable table;", None),
+        ("src/report/x.cc", "cells.grey();", "bits, grey or text"),
+        ("src/space/x.cc", "cells.grey();", None),
+        ("src/edit/x.cc", "memory.is_lookup();", "is lookup"),
         ("src/misc/x.cc", "", "belongs to no folder"),
     ],
 )

@@ -3,6 +3,7 @@
 #include "core/reject.h"
 #include "io/embedded_files.h"
 #include "io/lines.h"
+#include "io/open.h"
 #include "io/pictures/decoders.h"
 
 namespace robam {

@@ -260,8 +260,8 @@ class ColumnFinder {
              ColumnsAdvice(values_.size() > 1 ? values_ : all), headed ? "" : header,
              WholeLinesAdvice());
     }
-    Warn(fmt::format(": the text is taken from column {}{}. --columns chooses another", number,
-                     headed ? ", " + Quoted(HeadingText(text)) : ""));
+    Warn(Message(": the text is taken from column {}{}. --columns chooses another", number,
+                 headed ? ", " + Quoted(HeadingText(text)) : ""));
     return text;
   }
 
@@ -322,8 +322,8 @@ class ColumnFinder {
     for (const size_t k : taken_) {
       if (k != layout_.name_column && HeadingAt(k) == Heading::kOther && columns_[k].texts() > 0 &&
           !options_.model)
-        Warn(fmt::format(": column {} holds words, so it is left out. --columns chooses the values",
-                         k + 1));
+        Warn(Message(": column {} holds words, so it is left out. --columns chooses the values",
+                     k + 1));
     }
     if (options_.label_column || options_.plain_numbers || options_.model) return;
     RefuseDoubtfulColumn(values_.front(), "first");

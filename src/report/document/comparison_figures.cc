@@ -45,7 +45,7 @@ class PictureMaker {
     if (!cells.plain() && !cells.ordered()) {
       row.shape.push_back(cells.bits());
       for (size_t k = 0; k < bits.rows(); ++k)
-        row.notes.push_back((TextOfState(findings_.pairs, side, Numbers::In(bits.Row(k)))));
+        row.notes.push_back(*(TextOfState(findings_.pairs, side, Numbers::In(bits.Row(k)))));
       return row;
     }
     row.values = cells.ReadRows<float>(bits);

@@ -111,10 +111,7 @@ std::vector<CompareSummary> OneForEachModel(const std::vector<CompareSummary>& s
 }
 
 std::string DamageUnits(const Pairs& pairs) {
-  const auto unit = [&](Side side) {
-    const Cells cells(pairs, side);
-    return cells.plain() ? "flipped bits" : fmt::format("{}s", cells.unit());
-  };
+  const auto unit = [&](Side side) { return std::string(Cells(pairs, side).words().amounts); };
   const std::string a = unit(Side::kA), b = unit(DamagedSides(pairs).back());
   return a == b ? a : a + " or " + b;
 }

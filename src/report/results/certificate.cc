@@ -17,8 +17,8 @@ Record WitnessRecord(const ToleranceWitness& found, const Pairs& pairs) {
                 {"wrong_bits", witness.wrong_bits},
                 {"shift", List{witness.pose.down, witness.pose.right}},
                 {"turns", witness.pose.turns}};
-  if (!Cells(pairs, witness.from).ordered())
-    record.Set("text", TextOfState(pairs, witness.from, Numbers::In(witness.cue)));
+  if (const auto text = TextOfState(pairs, witness.from, Numbers::In(witness.cue)))
+    record.Set("text", *text);
   if (found.chip) record.SetAll({{"unit", found.unit}, {"weights", found.weights}});
   return record;
 }

@@ -141,8 +141,7 @@ std::string WitnessText(const Record& certificate, const Pairs& pairs, const std
                              SideName(from), Counted(flips, cells.unit())));
   if (!witness["text"].null()) add("cue", witness["text"].text());
   add("first moved", report::PoseText(witness.record()));
-  add(cells.plain() ? "flipped bits" : fmt::format("changed {}s", cells.name()),
-      ValueText(witness["flipped"], 12));
+  add(std::string(cells.words().places), ValueText(witness["flipped"], 12));
   if (!witness["unit"].null()) {
     add(fmt::format("weights into unit {}", witness["unit"].integer()),
         ValueText(witness["weights"], 8));

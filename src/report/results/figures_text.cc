@@ -51,12 +51,13 @@ std::string PosesText(PoseRange poses) {
 }
 
 std::string DamageText(const Pairs& pairs, Side side, int64_t amount) {
-  return Cells(pairs, side).DamageText(amount);
+  const Cells::Words& words = Cells(pairs, side).words();
+  return Counted(amount, words.damage).append(words.of_what);
 }
 
 std::string UnitsText(const Pairs& pairs) {
-  const std::string_view a = Cells(pairs, Side::kA).DistanceText(),
-                         b = Cells(pairs, Side::kB).DistanceText();
+  const std::string_view a = Cells(pairs, Side::kA).words().distances,
+                         b = Cells(pairs, Side::kB).words().distances;
   const auto line = [&](std::string_view counted, std::string_view side) {
     return counted.empty() ? "" : fmt::format("Distances{} count {}.\n", side, counted);
   };

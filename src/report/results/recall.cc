@@ -14,12 +14,6 @@
 namespace robam {
 namespace {
 
-// A label's code means nothing to a user.
-bool IsSpelledOut(const Patterns& side) {
-  return side.bits.cols() <= 256 && side.coding.medium != Coding::Medium::kLabels &&
-         !Cells(side.coding).has_symbols();
-}
-
 bool IsShownAsHex(const Patterns& side) {
   return side.coding.medium == Coding::Medium::kHex ||
          side.coding.medium == Coding::Medium::kPacked;
@@ -27,7 +21,7 @@ bool IsShownAsHex(const Patterns& side) {
 
 bool HasStateColumn(const Patterns& side) {
   if (IsShownAsValues(side)) return true;
-  return IsSpelledOut(side) && !IsDrawable(side.shape) &&
+  return IsShownAsBits(side) && !IsDrawable(side.shape) &&
          (side.bits.cols() <= 64 || IsShownAsHex(side));
 }
 
@@ -109,7 +103,7 @@ Record RecalledBatch::RecordOf(size_t cue) const {
   if (!names.empty() && !names.at(cue).empty()) record.Set("cue", names[cue]);
   if (with_neighbours) record.Set("neighbours", NeighboursOf(cue));
   for (const Side side : kSides) {
-    if (IsSpelledOut(pairs.patterns(side)))
+    if (IsShownAsBits(pairs.patterns(side)))
       record.Set(SideKey(side),
                  BitString(std::span<const int8_t>(recalled.State(pairs, side, cue))));
     if (!IsShownAsValues(pairs.patterns(side))) continue;

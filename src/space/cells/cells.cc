@@ -11,7 +11,6 @@
 #include "core/visit_numbers.h"
 #include "kernels/passes/lane_sum.h"
 #include "robam/limits.h"
-#include "robam/support/text.h"
 
 namespace robam {
 namespace {
@@ -51,18 +50,23 @@ Cells::Cells(const Coding& coding)
       symbols_(ordered_ ? coding.grey_levels : coding.alphabet.size() + 1),
       bits_(ordered_ ? symbols_ - 1 : std::bit_ceil(std::max<size_t>(symbols_, 4))) {}
 
-std::string_view Cells::name() const { return plain() ? "bit" : ordered_ ? "pixel" : "character"; }
-std::string_view Cells::unit() const { return plain() ? "flip" : ordered_ ? "step" : "character"; }
-
-std::string Cells::DamageText(size_t units) const {
-  if (grey()) return Counted(units, "step") + " of one grey level";
-  return Counted(units, plain() ? "flipped bit" : "wrong or unknown character");
-}
-
-std::string_view Cells::DistanceText() const {
-  return plain()    ? ""
-         : ordered_ ? "steps of one grey level, added up over the pixels"
-                    : "wrong or unknown characters. Insertions are not modelled";
+const Cells::Words& Cells::words() const {
+  static constexpr Words kOfBits{"bit", "flip", "flipped bits", "flipped bits", "flipped bit"};
+  static constexpr Words kOfGreys{"pixel",
+                                  "step",
+                                  "steps",
+                                  "changed pixels",
+                                  "step",
+                                  " of one grey level",
+                                  "steps of one grey level, added up over the pixels"};
+  static constexpr Words kOfText{"character",
+                                 "character",
+                                 "characters",
+                                 "changed characters",
+                                 "wrong or unknown character",
+                                 "",
+                                 "wrong or unknown characters. Insertions are not modelled"};
+  return plain() ? kOfBits : ordered_ ? kOfGreys : kOfText;
 }
 
 int Cells::UnitsWithin(int flips, size_t width) const {

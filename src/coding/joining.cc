@@ -1,0 +1,40 @@
+#include "coding/joining.h"
+
+#include "coding/text.h"
+#include "core/reject.h"
+#include "robam/cells.h"
+
+namespace robam {
+
+Patterns JoinSide(const Patterns& known, const Patterns& more, Side side) {
+  const Cells known_cells(known.coding), more_cells(more.coding);
+  const bool text = !known_cells.ordered();
+  if (text == more_cells.ordered() || known.coding.grey_levels != more.coding.grey_levels ||
+      !more.coding.alphabet.starts_with(known.coding.alphabet)) {
+    Reject(
+        "{} is not coded as side {} of the model is. Give both sides as in training; in C++, use "
+        "ReadMorePairs",
+        more.source, SideName(side));
+  }
+  if (text && known.shape <= more.shape &&
+      (known.shape != more.shape || known.coding != more.coding))
+    return JoinSide(RespelledLike(known, more), more, side);
+  // Flat patterns fit any shape of their size, but a transposed picture does not.
+  const bool shaped = known.shape.size() > 1 && more.shape.size() > 1;
+  if (known.bits.cols() != more.bits.cols() || (shaped && known.shape != more.shape)) {
+    Reject("{} holds patterns of {} bits, but side {} of the model has {}. Give that size",
+           more.source, ShapeText(more.shape), SideName(side), ShapeText(known.shape));
+  }
+  return {known.bits.FollowedBy(more.bits), known.shape, known.coding,
+          "the model followed by " + more.source};
+}
+
+std::optional<Patterns> Refitted(const Pairs& pairs, Side side) {
+  const Patterns& patterns = pairs.patterns(side);
+  if (patterns.coding.medium != Coding::Medium::kText) return std::nullopt;
+  Source lines = Encoder(pairs, side).Decode(StoredStates(patterns));
+  lines.columns = patterns.coding.columns;
+  return Encoder({.medium = Coding::Medium::kText}).Encode(lines).patterns;
+}
+
+}  // namespace robam
