@@ -57,45 +57,22 @@ double LargestDifference(const Matrix<T>& x, const Matrix<double>& y) {
 
 TEST(BitCounts, AgreeWithScalarLoops) {
   std::mt19937_64 random(11);
-  for (const auto& [size, row_bits] : std::vector<std::pair<size_t, size_t>>{
-           {45, 0}, {64, 8}, {700, 28}, {1280, 64}, {1300, 130}}) {
-    const Matrix<int8_t> patterns = test::RandomBits(2, size, random);
-    std::vector<float> cue(size);
-    for (float& value : cue) value = 0.3f * (static_cast<int>(random() % 5) - 2);
-    const size_t bits = size, offsets[] = {0, 1, row_bits};
+  for (const size_t bits : {45, 64, 700, 1280}) {
+    const Matrix<int8_t> rows = test::RandomBits(3, bits, random);
+    int ones = 0, differing = 0, marked = 0, changes = 0;
+    for (size_t k = 0; k < bits; ++k) {
+      ones += rows(0, k) > 0;
+      differing += rows(0, k) != rows(1, k);
+      marked += rows(0, k) != rows(1, k) && rows(2, k) > 0;
+      changes += rows(0, k) != (k > 0 ? rows(0, k - 1) : -1);
+    }
+    changes += bits % 64 != 0 && rows(0, bits - 1) > 0;  // Zeros fill the last word.
     OnEveryTarget([&] {
-      Matrix<uint64_t> words(4, WordsFor(bits), ~uint64_t{0});
-      PackFloatSigns(cue, words.Row(0), words.Row(1));
-      for (const size_t p : {0, 1}) PackSigns(patterns.Row(p), words.Row(2 + p));
-      EXPECT_EQ(CountOnes(words.Row(0)), std::ranges::count_if(cue, [](float x) { return x > 0; }));
-      int outside = 0, differing = 0;
-      for (size_t k = 0; k < bits; ++k) {
-        outside += cue[k] > 0 && patterns(0, k) < 0;
-        differing += cue[k] * patterns(0, k) < 0;
-      }
-      EXPECT_EQ(CountOutside(words.Row(0), words.Row(2)), outside);
-      EXPECT_EQ(BitTable(words.Rows(2, 2)).Distances(words.Rows(0, 1), words.Rows(1, 1))(0, 0),
-                differing);
-
-      const auto tallies =
-          TallyCue(words.Row(0), words.Row(1), words.Row(2), words.Row(3), offsets[2]);
-      for (const int value : {-1, 1}) {
-        const auto counts = [&](size_t k) {
-          return k < bits && cue[k] != 0 && patterns(0, k) == value;
-        };
-        const CueTallies& found = tallies[value > 0];
-        for (size_t table = 0; table < (offsets[2] > 0 ? 3 : 2); ++table) {
-          std::array<double, 4> expected{};
-          for (size_t k = 0; k < bits; ++k) {
-            if (!counts(k) || !counts(k + offsets[table])) continue;
-            const bool x = cue[k] > 0,
-                       y = table == 0 ? patterns(1, k) > 0 : cue[k + offsets[table]] > 0;
-            expected = {expected[0] + 1, expected[1] + x, expected[2] + y, expected[3] + (x && y)};
-          }
-          const BitTally tally = std::array{found.rival, found.next, found.below}[table];
-          EXPECT_EQ((std::array{tally.places, tally.x, tally.y, tally.both}), expected) << bits;
-        }
-      }
+      const Matrix<uint64_t> words = PatternBits(rows).words();
+      EXPECT_EQ(CountOnes(words.Row(0)), ones);
+      EXPECT_EQ(CountDiffering(words.Row(0), words.Row(1)), differing);
+      EXPECT_EQ(CountDiffering(words.Row(0), words.Row(1), words.Row(2)), marked);
+      EXPECT_EQ(CountChanges(words.Row(0)), changes);
     });
   }
 }
@@ -325,7 +302,7 @@ TEST(RowPasses, MatchScalarLoops) {
 
       CueMoments sums{};
       double expected_excess = 0;
-      std::vector<size_t> high;
+      std::vector<size_t> low;
       std::vector<int8_t> signs(size);
       Signs(cleaned, signs);
       for (size_t k = 0; k < size; ++k) {
@@ -432,11 +409,6 @@ TEST(PatternIndex, OverlapsAndDistancesMatchAScalarLoop) {
       const Matrix<double> gram = ScalarProduct(patterns, patterns.Transposed());
       const Matrix<int32_t> distances = index.Distances(68, 2);
       for (size_t p = 0; p < 70; ++p) EXPECT_EQ(distances(1, p), (width - gram(69, p)) / 2);
-
-      auto exact = Matrix<float>::From(patterns.Rows(33, 1));
-      EXPECT_EQ(index.Find(exact.values()), 33);
-      exact(0, width - 1) *= 0.5;
-      EXPECT_EQ(index.Find(exact.values()), std::nullopt);
     }
   });
 }
@@ -459,7 +431,7 @@ TEST(PatternIndex, SearchesATableLargerThanTheCacheWithAndWithoutUnknownBits) {
   const Matrix<double> expected = ScalarProduct(cues, patterns.Transposed());
   OnEveryTarget([&] {
     const PatternIndex index(patterns);
-    EXPECT_EQ(LargestDifference(index.TernaryOverlaps(cues).value(), expected), 0);
+    EXPECT_EQ(LargestDifference(index.Overlaps(cues), expected), 0);
     const Matrix<int32_t> distances = index.Distances(0, 5);
     for (size_t i = 0; i < distances.size(); ++i) {
       ASSERT_EQ(distances.values()[i], (21 - expected.values()[i]) / 2);

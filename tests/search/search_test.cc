@@ -1,119 +1,229 @@
-// Searches on packed bits, against loops over single bits.
+// Every kind of search, against loops over single cells and a sort.
 #include <gtest/gtest.h>
 
-#include <numeric>
+#include <set>
 
-#include "kernels/bits/hamming.h"
-#include "robam/cue_set.h"
-#include "support/pairs.h"
+#include "space/space.h"
+#include "support/pictures.h"
 #include "support/targets.h"
 
-namespace robam::kernels {
+namespace robam {
 namespace {
 
-Standing ScalarStanding(std::span<const float> cue, const Matrix<int8_t>& patterns,
-                        const std::vector<uint32_t>& groups) {
-  std::vector<int32_t> distances(patterns.rows());
-  for (size_t p = 0; p < patterns.rows(); ++p) {
-    for (size_t k = 0; k < cue.size(); ++k) distances[p] += cue[k] * patterns(p, k) < 0;
-  }
-  const uint32_t nearest = std::ranges::min_element(distances) - distances.begin();
-  Standing standing{{distances[nearest], nearest}, {}, std::ranges::max(distances)};
-  for (uint32_t p = 0; p < patterns.rows(); ++p) {
-    if (groups[p] != groups[nearest] && distances[p] < standing.rival.distance)
-      standing.rival = {distances[p], p};
-  }
-  return standing;
+using Oracle = std::function<double(size_t cue, size_t pair)>;
+
+Pairs UnderLabels(Patterns a, size_t label_count) {
+  std::vector<std::string> labels;
+  for (size_t pair = 0; pair < a.bits.rows(); ++pair)
+    labels.push_back(std::to_string(pair % label_count));
+  return {std::move(a),
+          {.bits = PatternBits::CodesOf(labels), .coding = {.medium = Coding::Medium::kLabels}},
+          labels};
 }
 
+std::vector<Neighbour> Chosen(const Pairs& pairs, const std::vector<Neighbour>& sorted,
+                              const Wanted& wanted, size_t cue) {
+  std::vector<Neighbour> chosen;
+  std::set<size_t> groups;
+  for (const Neighbour& one : sorted) {
+    if (chosen.size() == wanted.count || one.distance > wanted.within) break;
+    if (!wanted.hidden.empty() && pairs.group(one.index) == wanted.hidden[cue]) continue;
+    if (!wanted.one_of_each_group || groups.insert(pairs.group(one.index)).second)
+      chosen.push_back(one);
+  }
+  return chosen;
+}
+
+// The oracle's sums must be exact, so that ties are ties.
+void ExpectExact(const std::function<Pairs()>& make_pairs,
+                 const std::function<std::unique_ptr<Search>(const Pairs&)>& make_search,
+                 size_t cue_count, const Oracle& oracle) {
+  const Pairs pairs = make_pairs();
+  std::vector<std::vector<Neighbour>> sorted(cue_count);
+  std::vector<uint32_t> hidden;
+  for (size_t cue = 0; cue < cue_count; ++cue) {
+    for (size_t pair = 0; pair < pairs.size(); ++pair)
+      sorted[cue].push_back({pair, oracle(cue, pair)});
+    std::ranges::stable_sort(sorted[cue], {}, &Neighbour::distance);
+    hidden.push_back(pairs.group(sorted[cue].front().index));
+  }
+  const double within = sorted[0][std::min<size_t>(pairs.size() - 1, 20)].distance;
+  test::OnEveryTarget([&] {
+    // A table's layout is that of the target which built it.
+    const Pairs fresh = make_pairs();
+    const std::unique_ptr<Search> search = make_search(fresh);
+    for (const Wanted& wanted : std::vector<Wanted>{{},
+                                                    {.hidden = hidden},
+                                                    {2, HUGE_VAL, true, {}, true},
+                                                    {9, HUGE_VAL, true, hidden},
+                                                    {10},
+                                                    {70},
+                                                    {SIZE_MAX, within},
+                                                    {5, within}}) {
+      for (size_t cue = 0; const Shortlist& list : search->Nearest(wanted)) {
+        ASSERT_TRUE(std::ranges::equal(list.kept(), Chosen(pairs, sorted[cue], wanted, cue)))
+            << pairs.size() << " pairs, cue " << cue << ", count " << wanted.count;
+        const Neighbour last = sorted[cue].back();
+        ASSERT_EQ(search->Distance(cue, last.index), last.distance);
+        if (wanted.farthest) {
+          ASSERT_NEAR(list.farthest, last.distance, search->Table().errors[cue]);
+        }
+        ++cue;
+      }
+      EXPECT_TRUE(std::ranges::equal(search->NearestTo(cue_count - 1, wanted).kept(),
+                                     Chosen(pairs, sorted.back(), wanted, cue_count - 1)));
+    }
+  });
+}
+
+enum CueKind { kWhole, kMasked, kReal };
+
 // Most are a little damaged and some are strangers, so that a guessed radius fails for them.
-Matrix<float> MixedCues(const Matrix<int8_t>& patterns, size_t count, bool masked,
+Matrix<float> MixedCues(const Matrix<int8_t>& patterns, size_t count, CueKind kind,
                         std::mt19937_64& random) {
   Matrix<float> cues(count, patterns.cols());
   for (size_t row = 0; row < count; ++row) {
     const size_t source = random() % patterns.rows(), flips = row % 5 == 4 ? 50 : 8;
     for (size_t k = 0; k < cues.cols(); ++k) {
       cues(row, k) = patterns(source, k) * (random() % 100 < flips ? -1 : 1);
-      if (masked && row > 2 && random() % 4 == 0) cues(row, k) = 0;
+      if (kind == kMasked && row > 2 && random() % 4 == 0) cues(row, k) = 0;
+      if (kind == kReal && row > 0) cues(row, k) *= random() % 100 / 64.0F;
     }
   }
   return cues;
 }
 
-TEST(BitSearch, FindsWhatAScalarLoopDoes) {
+template <typename Pattern>
+double HalfDifferences(std::span<const float> cue, const Pattern& pattern) {
+  double sum = 0;
+  for (size_t k = 0; k < cue.size(); ++k) sum += std::abs(cue[k] - pattern[k]) / 2;
+  return sum;
+}
+
+TEST(Search, OfBitsFindsWhatASortDoes) {
   std::mt19937_64 random(1);
   // Narrow patterns tie often, and the last two take several spans.
   const std::pair<size_t, size_t> sizes[] = {{1, 9},     {63, 10},     {65, 33},    {130, 64},
                                              {300, 257}, {1400, 2000}, {41'000, 24}};
   for (int trial = 0; const auto& [count, width] : sizes) {
     const Matrix<int8_t> patterns = test::RandomBits(count, width, random);
-    for (const size_t group_count : {count, size_t{3}}) {
-      std::vector<uint32_t> groups(count);
-      for (size_t p = 0; p < count; ++p) groups[p] = p % group_count;
-      const Matrix<float> cues =
-          MixedCues(patterns, count < 1000 ? 71 : 19, ++trial % 3 == 0, random);
-      std::vector<Standing> expected;
-      for (size_t row = 0; row < cues.rows(); ++row)
-        expected.push_back(ScalarStanding(cues.Row(row), patterns, groups));
-
-      test::OnEveryTarget([&] {
-        const BitTable table(PatternBits(patterns).words());
-        const CrispCues crisp = CueSet(cues).Crisp(0, cues.rows()).value();
-        EXPECT_EQ(table.Standings(crisp.positive, crisp.known, groups), expected);
-        const std::vector<Found> nearest = table.Nearest(crisp.positive, crisp.known);
-        for (size_t row = 0; row < cues.rows(); ++row)
-          EXPECT_EQ(nearest[row], expected[row].nearest);
-      });
+    for (const size_t labels : {count, size_t{3}}) {
+      const auto cues = MixedCues(patterns, count < 1000 ? 31 : 11, CueKind(trial++ % 3), random);
+      ExpectExact([&] { return UnderLabels({patterns}, labels); },
+                  [&](const Pairs& pairs) { return SpaceOf(pairs, Side::kA).SearchOf(cues); },
+                  cues.rows(),
+                  [&](size_t cue, size_t pair) {
+                    return HalfDifferences(cues.Row(cue), patterns.Row(pair));
+                  });
     }
   }
 }
 
-TEST(CueSet, GivesBackWhatItWasGiven) {
-  std::mt19937_64 random(2);
-  test::OnEveryTarget([&] {
-    for (const size_t width : {1, 63, 64, 130}) {
-      for (const int8_t last : {1, 0, 2, -2, -128}) {
-        Matrix<int8_t> cues(5, width);
-        for (int8_t& bit : cues.values()) bit = random() % 2 == 0 ? 1 : -1;
-        cues(3, width - 1) = last;
-        const Cells bits{Coding()};
-        const CueSet set(SourceOf<int8_t>(cues.View()), bits, 1, 4);
-        EXPECT_EQ(set.CellValues(bits), Matrix<float>::From(cues.Rows(1, 4)));
-        EXPECT_EQ(set.Crisp(1, 3).has_value(), std::abs(last) <= 1);
+struct SymbolCase {
+  SymbolCase(const Coding& own, size_t cells, bool fractions, std::mt19937_64& random)
+      : coding(own), patterns(75, cells), cues(14, cells) {
+    const size_t symbols = Cells(coding).symbols();
+    for (float& symbol : patterns.values()) symbol = random() % symbols;
+    for (size_t row = 0; row < cues.rows(); ++row) {
+      for (size_t k = 0; k < cells; ++k) {
+        cues(row, k) = random() % 3 > 0 ? patterns(row, k) : random() % (symbols - 1);
+        if (fractions && row % 2 == 1 && cues(row, k) < symbols - 1)
+          cues(row, k) += random() % 64 / 64.0F;
+        if (row > 5 && random() % 7 == 0) cues(row, k) = NAN;
       }
     }
-  });
+  }
+
+  // Once as symbols, and once as the bits that spell them.
+  void Check(const std::function<double(float cue, float stored)>& cost) const {
+    const Cells cells(coding);
+    for (const CueSet& given : {CueSet(cues, cells), CueSet(cells.SpellRows<float>(cues))}) {
+      ExpectExact(
+          [&] {
+            return UnderLabels({cells.SpellRows<int8_t>(patterns), {}, coding}, 40);
+          },
+          [&](const Pairs& pairs) { return SpaceOf(pairs, Side::kA).SearchOf(given); }, cues.rows(),
+          [&](size_t cue, size_t pair) {
+            double sum = 0;
+            for (size_t k = 0; k < cues.cols(); ++k) sum += cost(cues(cue, k), patterns(pair, k));
+            return sum;
+          });
+    }
+  }
+
+  Coding coding;
+  Matrix<float> patterns, cues;
+};
+
+TEST(Search, OfGreysAddsUpTheSteps) {
+  std::mt19937_64 random(2);
+  for (const int levels : {3, 16, 256}) {
+    for (const bool fractions : {false, true}) {
+      SymbolCase({.grey_levels = levels}, levels == 3 ? 67 : 13, fractions, random)
+          .Check([&](float cue, float stored) {
+            return std::isnan(cue) ? (levels - 1) / 2.0 : std::abs(cue - stored);
+          });
+    }
+  }
 }
 
-TEST(PatternBits, IsTheSameInEveryForm) {
+TEST(Search, OfTextCountsWrongAndUnknownPlaces) {
   std::mt19937_64 random(3);
-  for (const size_t width : {5, 64, 77}) {
-    const Matrix<int8_t> signs = test::RandomBits(9, width, random);
-    Matrix<uint64_t> words(9, (width + 63) / 64, ~uint64_t{0});
-    for (size_t k = 0; k < signs.size(); ++k)
-      words(k / width, k % width / 64) ^= uint64_t{signs.data()[k] < 0} << k % width % 64;
-    const PatternBits packed(words, width);
-    EXPECT_EQ(packed.signs(), signs);
-    EXPECT_EQ(packed.words(), PatternBits(signs).words());
-    const std::vector<size_t> first = {0, 1, 2, 3}, rest = {4, 5, 6, 7, 8};
-    EXPECT_EQ(packed.Selected(first).FollowedBy(packed.Selected(rest)).signs(), signs);
+  for (const size_t letters : {4, 300}) {
+    const Coding coding{.medium = Coding::Medium::kText, .alphabet = std::u32string(letters, 'x')};
+    SymbolCase(coding, 12, false, random).Check(std::not_equal_to());
   }
 }
 
-TEST(PatternBits, DealsEachLabelOneCode) {
-  for (const size_t count : {70, 1100}) {
-    std::vector<std::string> labels;
-    for (size_t k = 0; k <= count; ++k) labels.push_back(std::to_string(k % count));
-    const PatternBits codes = PatternBits::CodesOf(labels);
-    const std::vector<int8_t> alone = codes.Signs(5);
-    EXPECT_TRUE(std::ranges::equal(alone, codes.signs().Row(5)));
-    EXPECT_EQ(codes.Signs(count), codes.Signs(0));
-    const std::vector<size_t> some = {5, 2};
-    EXPECT_EQ(codes.Selected(some).Signs(0), alone);
-    const int overlap = std::inner_product(alone.begin(), alone.end(), codes.Signs(6).begin(), 0);
-    EXPECT_LE(std::abs(overlap), count < 1024 ? 0 : 64);
+TEST(Search, OfPosesMeasuresToTheNearestMovedCopy) {
+  std::mt19937_64 random(4);
+  const Shape shape = {9, 9};
+  for (const CueKind kind : {kWhole, kMasked, kReal}) {
+    const float paper = kind == kMasked ? 1 : -1;
+    const Matrix<int8_t> patterns = test::RandomBits(30, 81, random, paper > 0 ? 0.8 : 0.3);
+    const Matrix<float> cues = MixedCues(patterns, 10, kind, random);
+    const auto nearest_copy = [&](size_t cue, size_t pair) {
+      double least = HUGE_VAL;
+      for (const Pose pose : test::EveryPose(2, true)) {
+        least = std::min(least, HalfDifferences(cues.Row(cue), test::Moved(patterns.Row(pair),
+                                                                           shape, pose, paper)));
+      }
+      return least;
+    };
+    const auto make_pairs = [&] { return UnderLabels({patterns, shape}, 12); };
+    const auto make_search = [&](const Pairs& pairs) {
+      return SpaceOf(pairs, Side::kA).SearchOf(cues, PoseRange{2, true});
+    };
+    ExpectExact(make_pairs, make_search, cues.rows(), nearest_copy);
+
+    const Pairs pairs = make_pairs();
+    const std::unique_ptr<Search> search = make_search(pairs);
+    search->Table();
+    for (size_t pair = 0; pair < pairs.size(); ++pair) {
+      const auto moved = test::Moved(patterns.Row(pair), shape, search->PoseOf(3, pair), paper);
+      EXPECT_EQ(HalfDifferences(cues.Row(3), moved), nearest_copy(3, pair));
+    }
   }
+}
+
+TEST(Search, OfBothSidesAddsTheirDistances) {
+  std::mt19937_64 random(5);
+  const Pairs pairs = test::RandomPairs(90, 20, 14, 5);
+  const Matrix<float> a = MixedCues(pairs.bits(Side::kA), 12, kReal, random),
+                      b = MixedCues(pairs.bits(Side::kB), 12, kMasked, random);
+  PerSide<std::unique_ptr<Search>> sides;
+  ExpectExact(
+      [] { return test::RandomPairs(90, 20, 14, 5); },
+      [&](const Pairs& fresh) {
+        sides = {SpaceOf(fresh, Side::kA).SearchOf(a), SpaceOf(fresh, Side::kB).SearchOf(b)};
+        return JointSearch(fresh, *sides.a, *sides.b);
+      },
+      a.rows(),
+      [&](size_t cue, size_t pair) {
+        return HalfDifferences(a.Row(cue), pairs.bits(Side::kA).Row(pair)) +
+               HalfDifferences(b.Row(cue), pairs.bits(Side::kB).Row(pair));
+      });
 }
 
 }  // namespace
-}  // namespace robam::kernels
+}  // namespace robam

@@ -5,8 +5,6 @@
 #include <cmath>
 #include <vector>
 
-#include "core/random.h"
-#include "kernels/passes/level_sums.h"
 #include "robam/encoder.h"
 #include "robam/error.h"
 #include "robam/recall.h"
@@ -70,28 +68,6 @@ TEST(Cells, AWordRecallsItsGreys) {
   EXPECT_TRUE(recalled.results[0].guaranteed);
   const Source answer = Encoder(pairs, Side::kB).Decode(SourceOf(recalled.states.b.View()));
   for (size_t k = 0; k < 3; ++k) EXPECT_EQ(answer.numbers(0)[k], greys(1, k));
-}
-
-TEST(Cells, LevelSumsAreThoseOfAPlainLoop) {
-  Random random(0);
-  for (const size_t size : {1, 31, 32, 257, 784, 5000}) {
-    Matrix<uint16_t> patterns(2, size, 255);
-    std::vector<uint16_t> lowest(size), highest(size);
-    kernels::LevelSums sums[2], wanted[2];
-    for (size_t k = 0; k < size; ++k) {
-      patterns(0, k) = random.Below(256);
-      lowest[k] = highest[k] = k < size / 2 ? 0 : random.Below(256);
-      for (const size_t row : {0, 1}) {
-        const int excess = patterns(row, k) - lowest[k];
-        (excess > 0 ? wanted[row].above : wanted[row].below) += std::abs(excess);
-      }
-    }
-    kernels::SumLevelsOutside(lowest, highest, patterns, sums);
-    for (const size_t row : {0, 1}) {
-      EXPECT_EQ(sums[row].above, wanted[row].above) << size;
-      EXPECT_EQ(sums[row].below, wanted[row].below) << size;
-    }
-  }
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "robam/deep_memory.h"
 #include "robam/train.h"
+#include "support/facts.h"
 #include "support/pairs.h"
 
 namespace robam {
@@ -11,14 +12,6 @@ namespace {
 
 const std::vector<Matrix<float>>& LayersOf(const Model& model) {
   return dynamic_cast<const DeepMemory&>(model.memory()).layers();
-}
-
-template <typename T = double>
-T FactOf(const Model& model, const std::string& name) {
-  for (const auto& [key, fact] : model.provenance().summary.facts) {
-    if (key == name) return std::get<T>(fact);
-  }
-  throw std::out_of_range(name);
 }
 
 Pairs SparseTestPairs() { return test::RandomPairs(6, 60, 50, 1, 0.25); }

@@ -7,12 +7,13 @@
 #include "robam/matrix_memory.h"
 #include "robam/train.h"
 #include "support/enumeration.h"
+#include "support/facts.h"
 #include "support/pairs.h"
 
 namespace robam {
 namespace {
 
-using test::RandomPairs, test::Rejects;
+using test::FactOf, test::RandomPairs, test::Rejects;
 
 Model MaxMargin(const Pairs& pairs, Settings settings = {}, const Progress& progress = {}) {
   return Train(pairs, {.method = "max-margin", .settings = std::move(settings)}, progress);
@@ -20,14 +21,6 @@ Model MaxMargin(const Pairs& pairs, Settings settings = {}, const Progress& prog
 
 const MatrixMemory::Parts& PartsOf(const Model& model) {
   return dynamic_cast<const MatrixMemory&>(model.memory()).parts();
-}
-
-template <typename T = double>
-T FactOf(const Model& model, const std::string& name) {
-  for (const auto& [key, fact] : model.provenance().summary.facts) {
-    if (key == name) return std::get<T>(fact);
-  }
-  throw std::out_of_range(name);
 }
 
 // By scalar loops over the definition.

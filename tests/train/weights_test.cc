@@ -10,14 +10,6 @@
 namespace robam::test {
 namespace {
 
-template <typename T>
-T FactOf(const Model& model, const std::string& name) {
-  for (const auto& [key, value] : model.provenance().summary.facts) {
-    if (key == name) return std::get<T>(value);
-  }
-  throw std::out_of_range("no fact " + name);
-}
-
 const std::vector<double>& WeightsOf(const Model& model) {
   return model.provenance().summary.pair_weights;
 }

@@ -1,4 +1,4 @@
-// Lookup's short way for crisp cues must give what the whole way does.
+// A lookup's answers depend on neither the form of its cues nor how much has been proved.
 #include <gtest/gtest.h>
 
 #include "robam/classify.h"
@@ -49,7 +49,7 @@ auto PartsOf(const RecallResult& result) {
                     result.gap, result.rounds, result.guaranteed, result.pose);
 }
 
-TEST(CrispLookup, AnswersAsTheWholeWayDoesWithTheWholeCertificate) {
+TEST(Lookup, AnswersAlikeWithOrWithoutItsCertificateAndItsNeighbours) {
   for (const Pairs& pairs : LookupFamilies()) {
     const Model unproved = Train(pairs), proved = Train(pairs);
     proved.certificate();
@@ -59,11 +59,11 @@ TEST(CrispLookup, AnswersAsTheWholeWayDoesWithTheWholeCertificate) {
       cues[side] = values;
       for (const RecallOptions& options : std::vector<RecallOptions>{
                {}, {.plain = true}, {.max_distance = 6}, {.use_certificate = false}}) {
-        RecallOptions whole_way = options;
-        whole_way.top = 1;
-        const Recalled expected = Recall(proved, cues, whole_way);
+        RecallOptions listing = options;
+        listing.top = 1;
+        const Recalled expected = Recall(proved, cues, listing);
         for (const Recalled& got : {Recall(proved, cues, options), Recall(unproved, cues, options),
-                                    Recall(unproved, cues, whole_way)}) {
+                                    Recall(unproved, cues, listing)}) {
           EXPECT_EQ(got.states, expected.states);
           for (size_t cue = 0; cue < values.rows(); ++cue)
             ASSERT_EQ(PartsOf(got.results[cue]), PartsOf(expected.results[cue])) << cue;
@@ -74,7 +74,7 @@ TEST(CrispLookup, AnswersAsTheWholeWayDoesWithTheWholeCertificate) {
   }
 }
 
-TEST(CrispLookup, ClassifiesACueTheSameBesideOneThatIsNotCrisp) {
+TEST(Lookup, ClassifiesACueTheSameBesideOneThatIsNotCrisp) {
   for (const Pairs& pairs : LookupFamilies()) {
     if (pairs.labels().empty()) continue;
     const Model model = Train(pairs);
