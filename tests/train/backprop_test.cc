@@ -10,6 +10,8 @@
 namespace robam {
 namespace {
 
+using test::FactOf;
+
 const std::vector<Matrix<float>>& LayersOf(const Model& model) {
   return dynamic_cast<const DeepMemory&>(model.memory()).layers();
 }
