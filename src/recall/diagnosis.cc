@@ -13,7 +13,9 @@ namespace {
 // What the cue on one side says of the memory's answer.
 struct Finding {
   bool supports = false;
-  bool by_verdict = false;  // And not only by the test against chance, or as a textbook's.
+  // The verdict accepts a pattern that is about as near as any negative. Stripes that have moved
+  // are like their own negative.
+  bool rules_out_negative = false;
   // Where a lookup would rather have it: if that is accepted, or else as its best guess.
   std::optional<Opinion> repair, guess;
 };
@@ -121,7 +123,7 @@ class Diagnosis {
     const auto says_nothing = [&](const SearchedCues& side) {
       return side.cues.KnownShare(row) == 0;
     };
-    const bool explained = findings.a.by_verdict || findings.b.by_verdict;
+    const bool explained = findings.a.rules_out_negative || findings.b.rules_out_negative;
     if (!explained && std::ranges::any_of(sides_, is_negative) &&
         std::ranges::all_of(sides_, [&](auto& side) {
           return sides_.size() == 1 || says_nothing(side) || is_negative(side);
@@ -151,15 +153,18 @@ class Diagnosis {
       return {.guess = repairs && verdict.guess ? std::optional(*verdict.guess) : std::nullopt};
 
     const Opinion& best = *verdict.best;
+    const bool rules_out_negative =
+        space.Overlap(best.nearest.distance) > -0.8 * space.Overlap(standings[row].farthest);
     // A cue halfway between two patterns is explained by the two, and is rightly ambiguous.
-    if (best.tied) return {search->Distance(row, result.nearest) == best.nearest.distance, true};
+    if (best.tied)
+      return {search->Distance(row, result.nearest) == best.nearest.distance, rules_out_negative};
     if (!repairs) {
       // A result that is no stored pair has its own outcome, which promises nothing.
       return {!result.index || pairs_.group(*result.index) == pairs_.group(best.nearest.index),
-              true};
+              rules_out_negative};
     }
     return {result.index == best.nearest.index && search->PoseOf(row, *result.index) == best.pose,
-            true, best};
+            rules_out_negative, best};
   }
 
   // Of the cue to a pair. A result that is no stored pair is partly an echo of the cue, so likeness

@@ -32,7 +32,7 @@ class LookupAnswerer final : public Answerer {
     return options().trace || options().tie != Tie::kKeep ? Answerer::CuesAtOnce() : SIZE_MAX;
   }
   size_t StateBytes() const override { return 0; }
-  bool Repairs(const Space& space) const override { return space.is_picture() && !options().plain; }
+  bool Repairs(const Space& space) const override { return space.has_ink() && !options().plain; }
 
   void Answer(std::span<const SearchedCues> sides, const Outputs& outputs) const override {
     if (sides.size() == 2) return Answerer::Answer(sides, outputs);

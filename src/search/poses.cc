@@ -80,6 +80,11 @@ CueSet PackedMovedBack(const Pairs& pairs, Side side, const CueSet& cue,
   return {std::move(positive), cue.width(), std::move(known)};
 }
 
+float PaperIn(const CueSet& like, const Pairs& pairs, Side side) {
+  const float paper = IndexOf(pairs, side).paper();
+  return like.cells() ? (paper + 1) / 2 * like.cells()->bits() : paper;
+}
+
 CueSet InFormOf(const CueSet& like, Matrix<float> values) {
   return like.cells() ? CueSet(std::move(values), *like.cells()) : CueSet(values);
 }
@@ -127,14 +132,30 @@ std::vector<int8_t> PosedPattern(const Pairs& pairs, Side side, size_t pair, Pos
   return Posed<int8_t>(pattern, pairs.patterns(side).shape, pose, IndexOf(pairs, side).paper());
 }
 
+CueSet OnPaper(const Pairs& pairs, Side side, const CueSet& cues) {
+  const float paper = PaperIn(cues, pairs, side);
+  if (!cues.packed()) {
+    auto values = Matrix<float>::From(cues.values());
+    for (float& value : values.values())
+      value = (cues.cells() ? std::isnan(value) : value == 0) ? paper : value;
+    return InFormOf(cues, std::move(values));
+  }
+  auto positive = Matrix<uint64_t>::From(cues.positive());
+  for (size_t row = 0; paper > 0 && row < cues.known().rows(); ++row) {
+    for (size_t word = 0; word < positive.cols(); ++word)
+      positive(row, word) |= ~cues.known()(row, word);
+    positive(row, positive.cols() - 1) &= ~uint64_t{0} >> (-cues.width() % 64);
+  }
+  return {std::move(positive), cues.width()};
+}
+
 CueSet PosedCues(const Pairs& pairs, Side side, size_t pair, std::span<const Pose> poses) {
   const Patterns& patterns = pairs.patterns(side);
   const Cells cells(patterns.coding);
   const CueSet own(patterns.bits.Selected({&pair, 1}));
   if (poses.size() == 1 && poses.front() == Pose{}) return own;
   const Matrix<float> picture = own.CellValues(cells);
-  const float paper = IndexOf(pairs, side).paper();
-  const float fill = own.cells() ? (paper + 1) / 2 * cells.bits() : paper;
+  const float fill = PaperIn(own, pairs, side);
   Matrix<float> posed(poses.size(), picture.cols());
   for (size_t row = 0; row < poses.size(); ++row)
     std::ranges::copy(Posed(picture.values(), patterns.shape, poses[row], fill), &posed(row, 0));

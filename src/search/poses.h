@@ -23,6 +23,8 @@ std::vector<int8_t> PosedPattern(const Pairs& pairs, Side side, size_t pair, Pos
 CueSet PosedCues(const Pairs& pairs, Side side, size_t pair, std::span<const Pose> poses);
 // The way back from each pose, for one cue. What the cue does not show is unknown.
 CueSet MovedBack(const Pairs& pairs, Side side, const CueSet& cue, std::span<const Pose> poses);
+// With paper wherever they are unknown.
+CueSet OnPaper(const Pairs& pairs, Side side, const CueSet& cues);
 
 // Each pattern counts in whichever of `poses` suits a cue best. No copies are made: the cue is
 // moved back instead, and given to the search that `in_place` makes.

@@ -52,11 +52,12 @@ double ChanceFloor(double deviations, size_t cells, double candidates) {
 }
 
 double Lead(const Space& space, const Standing& standing) {
-  const double own = space.Overlap(standing.nearest.distance);
+  const double own = space.Overlap(standing.nearest.distance - standing.beyond);
   double least = 1;
   const auto take = [&](const Standing::Rival& rival) {
     const double due = std::max(own, 1e-3) * (1 - space.Overlap(rival.between));
-    if (due > 0) least = std::min(least, (own - space.Overlap(rival.distance)) / due);
+    if (due > 0)
+      least = std::min(least, (own - space.Overlap(rival.distance - standing.beyond)) / due);
   };
   std::ranges::for_each(standing.rivals, take);
   if (!std::isnan(standing.ink))

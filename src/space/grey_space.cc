@@ -13,6 +13,8 @@ class GreySpace final : public Space {
  public:
   using Space::Space;
 
+  bool has_ink() const override { return !is_small(); }
+
   double Between(size_t pair, size_t other) const override {
     const uint8_t *one = &levels_(pair, 0), *two = &levels_(other, 0);
     int steps = 0;

@@ -44,6 +44,16 @@ CueSet Space::Rounded(const CueSet& cues) const {
   return {std::move(values), cells_};
 }
 
+CueSet Space::KnownAs(const CueSet& cue, const CueSet& like) const {
+  Matrix<float> values = cue.CellValues(cells_);
+  const Matrix<float> theirs = like.CellValues(cells_);
+  for (size_t k = 0; k < values.size(); ++k) {
+    if (cells_.has_symbols() ? std::isnan(theirs(0, k)) : theirs(0, k) == 0)
+      values(0, k) = theirs(0, k);
+  }
+  return {std::move(values), cells_};
+}
+
 std::unique_ptr<Search> Space::SearchOfSymbols(CueSet /*cues*/) const {
   throw std::logic_error("a side of bits has no symbols");
 }
@@ -54,6 +64,7 @@ std::unique_ptr<Search> Space::SearchOf(CueSet cues, Beyond beyond) const {
 }
 
 std::unique_ptr<Search> Space::SearchOf(CueSet cues, std::vector<Pose> poses, Beyond beyond) const {
+  if (poses == std::vector<Pose>(1)) return SearchOf(std::move(cues), beyond);
   return PosedSearch(pairs_, side_, std::move(cues), std::move(poses),
                      [this, beyond](CueSet moved) { return SearchOf(std::move(moved), beyond); });
 }
@@ -141,7 +152,8 @@ bool Space::BeatsChance(const CueSet& cues, size_t row, size_t pair, double cand
 Misfit Space::MisfitOf(const Standing& standing) const {
   if (standing.nearest.distance == 0) return {0, 0};
   const double likeness = Likeness(standing.cues, standing.row, standing.nearest.index);
-  return {std::max(0.0, 1 - Lead(*this, standing)),
+  // More strangers agree with a pattern in a part than in the whole.
+  return {std::max(0.0, 1 - Lead(*this, standing)) / std::sqrt(standing.known),
           ChanceFloor(likeness, cell_count(), standing.candidates)};
 }
 

@@ -24,7 +24,7 @@ inline constexpr size_t kTextbookCells = 40;
 struct Standing {
   struct Rival {
     double distance;  // From the cue.
-    double between;   // From the nearest pattern.
+    double between;   // From the nearest pattern, going by the cells that the cue knows.
   };
 
   const CueSet& cues;  // If the pattern has a pose, the cue has been moved back from it.
@@ -33,6 +33,8 @@ struct Standing {
   std::span<const Rival> rivals;  // Nearest first, without any that tie with `nearest`.
   double ink;                     // As Search::Ink(), if rivals are few; otherwise NaN.
   double candidates;              // The patterns, times their poses.
+  double known = 1;               // The share of the cue, as it was given.
+  double beyond = 0;              // What values outside -1..+1 add to each distance from the cue.
 };
 
 // How badly a pattern explains a cue. Lower is better in both.
@@ -62,6 +64,8 @@ class Space {
   virtual bool is_small() const { return cell_count() <= kTextbookCells; }
   // Whether it has rows and columns, and more cells than a textbook's.
   bool is_picture() const { return is_picture_; }
+  // Whether its patterns are ink on paper, so that ink can be lost.
+  virtual bool has_ink() const { return is_picture_; }
 
   // Searching.
 
@@ -69,6 +73,8 @@ class Space {
   virtual CueSet InOwnForm(const CueSet& cues) const;
   // Each bit as its sign, and each level as the nearest whole one.
   CueSet Rounded(const CueSet& cues) const;
+  // One cue, with its cells unknown wherever those of `like` are.
+  CueSet KnownAs(const CueSet& cue, const CueSet& like) const;
   // Cues of the same side before an edit, in the terms of this one.
   virtual CueSet Translated(const CueSet& cues, const Space& /*before*/) const { return cues; }
   CueSet AsCues(std::span<const size_t> chosen) const { return patterns().bits.Selected(chosen); }

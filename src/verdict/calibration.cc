@@ -91,8 +91,12 @@ double LimitOf(View view, ViewBudget budget, const std::vector<Examined>& strang
   }
   std::ranges::sort(misfits);
   const auto rank = static_cast<size_t>(std::max(1.0, budget.share * (strangers.size() + 1))) - 1;
-  return std::clamp(rank < misfits.size() ? misfits[rank] : HUGE_VAL, budget.bounds.strictest,
-                    budget.bounds.loosest);
+  const auto [strictest, loosest] = budget.bounds;
+  const double limit =
+      std::clamp(rank < misfits.size() ? misfits[rank] : HUGE_VAL, strictest, loosest);
+  // The best of a few strangers is passed by more than the share, so stay short of it.
+  const double shown = budget.share * (strangers.size() + 1);
+  return shown < 1 && budget.wary_of_few ? std::lerp(strictest, limit, std::sqrt(shown)) : limit;
 }
 
 // Its `pair` is left to the caller.

@@ -3,6 +3,25 @@
 #include <algorithm>
 
 namespace robam {
+namespace {
+
+// The lead forgives all that favours no rival. That is right for noise, but a clean picture has no
+// such excuse for differing from its pattern. Noise, in turn, gives any picture more outlines.
+double SeverityOf(size_t view, const Evidence& evidence, const Space& space) {
+  if (!space.is_picture()) return 1;
+  if (view == kNearestView) return evidence.noisy ? 1 : 2;
+  return view == kOutlineView && evidence.noisy ? 1.1 : 1;
+}
+
+// Nothing, if chance explains the cue as well as any pattern does.
+const Opinion* GuessIn(const Evidence& evidence) {
+  const auto& [nearest, kept_ink, outlines] = evidence.opinions;
+  if (!evidence.noisy && outlines && outlines->misfit.floor < 1) return &*outlines;
+  if (evidence.is_part) return &*kept_ink;
+  return nearest->misfit.floor < 1 ? &*nearest : nullptr;
+}
+
+}  // namespace
 
 // Each view's misfit is measured by its own limit, and the least of those is the score. Where
 // another view would accept another label, the best must be twice as good as that.
@@ -15,7 +34,7 @@ Judgement JudgementOn(const Evidence& evidence, const Space& space,
   for (size_t view = 0; view < limits.size(); ++view) {
     if (!evidence.opinions[view]) continue;
     const auto [misfit, floor] = evidence.opinions[view]->misfit;
-    const double limit = limits[view];
+    const double limit = limits[view] / SeverityOf(view, evidence, space);
     const double measured = limit == HUGE_VAL ? 0 : limit > 0 ? misfit / limit : HUGE_VAL;
     scores[view] = std::min(std::max(measured, floor), kWorstScore);
     if (scores[view] < verdict.score) verdict = {scores[view], &*evidence.opinions[view]};
@@ -28,9 +47,7 @@ Judgement JudgementOn(const Evidence& evidence, const Space& space,
     if (group_of(*other) != group_of(*verdict.best))
       verdict.score = std::max(verdict.score, 2 * least / scores[view]);
   }
-  const View likeliest =
-      evidence.opinions[kOutlineView] && !evidence.noisy ? kOutlineView : kNearestView;
-  if (evidence.opinions[likeliest]) verdict.guess = &*evidence.opinions[likeliest];
+  if (verdict.best != nullptr) verdict.guess = GuessIn(evidence);
   return verdict;
 }
 

@@ -16,7 +16,9 @@ namespace {
 // Where labels are shared each rival stands for many patterns, and fewer are weighed.
 constexpr size_t kRivals = 8, kRivalLabels = 2;
 // A view that is this sure ends the examination, since no other could outweigh it.
-constexpr double kSureOfClean = 0.1;
+constexpr double kSureOfClean = 0.1, kLeastOverlapOfClean = 0.7;
+constexpr double kSpeckled = 1.3;  // Times the roughness of the patterns that a cue is taken for.
+constexpr double kWhenPixelsAgree = 0.95;  // Times the score of the outlines.
 
 struct StoredOutlines : Outlines {
   StoredOutlines(const Pairs& pairs, Side side)
@@ -35,10 +37,14 @@ bool IsSure(const Opinion& opinion, double limit) {
 
 std::vector<ViewBudget> BudgetsOf(const Space& space) {
   constexpr double kAll = kDefaultShareOfStrangers;
-  if (!space.is_picture()) return {{space.misfit_bounds(), kAll}};
+  if (!space.has_ink())
+    return {{space.misfit_bounds(), kAll, std::isfinite(space.misfit_bounds().loosest)}};
+  constexpr LimitBounds kKeptInkBounds{0, 0.08};
+  if (!space.is_picture())
+    return {{space.misfit_bounds(), 0.7 * kAll}, {kKeptInkBounds, 0.4 * kAll}};
   // Many a stranger passes two views, so the shares may add up to a little more than the whole.
-  return {{space.misfit_bounds(), 0.4 * kAll},
-          {{0, 0.08}, 0.2 * kAll},
+  return {{space.misfit_bounds(), 0.4 * kAll, true},
+          {kKeptInkBounds, 0.2 * kAll},
           {{kStrictestOutlineLimit, kLoosestOutlineLimit}, 0.6 * kAll}};
 }
 
@@ -48,33 +54,51 @@ Examiner::Examiner(const Space& space, PoseRange own, int max_shift, bool weighs
       rival_count_(!weighs_rivals                ? 1
                    : space.pairs().many_to_one() ? kRivalLabels
                                                  : kRivals),
-      weighs_rivals_(weighs_rivals) {
+      weighs_rivals_(weighs_rivals),
+      poses_(1) {
   if (space.is_picture())
     poses_ = PosesIn(RangeOnSide(space.pairs(), space.side(), WithShifts(own, max_shift)));
 }
 
 Evidence Examiner::Examine(const CueSet& cues, size_t row, const Search& search,
                            std::span<const Neighbour> nearest, uint32_t hidden) const {
+  const Pairs& pairs = space_.pairs();
   Evidence evidence;
   if (nearest.empty() || space_.IsBlank(cues, row, nearest.front().index)) return evidence;
   std::optional<Opinion>& first = evidence.opinions[kNearestView];
   evidence.noisy = space_.is_picture() && IsNoisy(space_, cues, row);
   // The other views see little in noise, so there any lead that is always enough will do.
-  const double sure = evidence.noisy ? space_.misfit_bounds().strictest : kSureOfClean;
+  const bool in_place = evidence.noisy || !space_.is_picture();
+  const double sure = in_place ? space_.misfit_bounds().strictest : kSureOfClean;
   // A clean picture may be another one that has moved, so it is never judged in place alone.
-  if (!space_.is_picture() || evidence.noisy) {
+  if (in_place) {
     first = OfNearest(cues, row, search, nearest, own_poses_);
-    if (!space_.is_picture() || IsSure(*first, sure / 2)) return evidence;
+    if (!space_.has_ink() || IsSure(*first, sure / 2)) return evidence;
+  }
+  const CueSet cue = cues.Rows(row, 1);
+  if (!space_.is_picture()) {
+    AddKeptInk(cue, *space_.SearchOf(cue), hidden, evidence);
+    return evidence;
   }
 
-  const CueSet cue = cues.Rows(row, 1);
   const auto posed = space_.SearchOf(cue, poses_);
   Wanted moved = wanted();
   moved.hidden = {&hidden, 1};
   first = OfNearest(cue, 0, *posed, posed->NearestTo(0, moved).kept(), poses_.size());
-  if (IsSure(*first, sure)) return evidence;
-  evidence.opinions[kKeptInkView] = OfKeptInk(cue, *posed, hidden);
-  evidence.opinions[kOutlineView] = OfOutlines(cue, *posed, hidden);
+  const double roughness = space_.Roughness(cue, 0);
+  evidence.noisy = evidence.noisy || 3 * roughness > space_.cell_count();
+  const bool close = space_.Overlap(first->nearest.distance) > kLeastOverlapOfClean;
+  if (IsSure(*first, sure) && (close || evidence.noisy)) return evidence;
+  std::optional<Opinion>& last = evidence.opinions[kOutlineView];
+  last = OfOutlines(cue, *posed, hidden);
+  if (last && pairs.group(last->nearest.index) == pairs.group(first->nearest.index))
+    last->misfit.score *= kWhenPixelsAgree;
+  const auto is_far_smoother = [&](const std::optional<Opinion>& named) {
+    return !named ||
+           roughness > kSpeckled * space_.Roughness(space_.AsCues({&named->nearest.index, 1}), 0);
+  };
+  evidence.noisy = evidence.noisy || std::ranges::all_of(evidence.opinions, is_far_smoother);
+  AddKeptInk(cue, *posed, hidden, evidence);
   return evidence;
 }
 
@@ -83,7 +107,8 @@ Opinion Examiner::OfNearest(const CueSet& cues, size_t row, const Search& search
   const Pairs& pairs = space_.pairs();
   const Neighbour best = nearest.front();
   Opinion opinion{best, search.PoseOf(row, best.index)};
-  CueSet pattern;  // In its pose, once that is needed.
+  const double known = cues.KnownShare(row);
+  CueSet pattern;  // In its pose and where the cue is known, once that is needed.
   std::array<Standing::Rival, kRivals> rivals;
   size_t count = 0;
   for (const Neighbour& rival : nearest.subspan(1)) {
@@ -92,53 +117,81 @@ Opinion Examiner::OfNearest(const CueSet& cues, size_t row, const Search& search
       continue;
     }
     const Pose pose = search.PoseOf(row, rival.index);
-    if (pose == Pose{} && opinion.pose == Pose{}) {
+    if (!weighs_rivals_ || (pose == Pose{} && opinion.pose == Pose{} && known == 1)) {
       rivals[count++] = {rival.distance, space_.Between(best.index, rival.index)};
       continue;
     }
-    if (pattern.empty()) pattern = PosedCues(pairs, space_.side(), best.index, {&opinion.pose, 1});
-    rivals[count++] = {rival.distance,
-                       space_.SearchOf(pattern, std::vector{pose})->Distance(0, rival.index)};
+    if (pattern.empty()) {
+      pattern = PosedCues(pairs, space_.side(), best.index, {&opinion.pose, 1});
+      if (known < 1) pattern = space_.KnownAs(pattern, cues.Rows(row, 1));
+    }
+    const auto distance_to = [&](size_t pair, Pose in) {
+      return space_.SearchOf(pattern, std::vector{in})->Distance(0, pair);
+    };
+    const double unknown = known < 1 ? distance_to(best.index, opinion.pose) : 0;
+    rivals[count++] = {rival.distance, (distance_to(rival.index, pose) - unknown) / known};
   }
   const bool moved = opinion.pose != Pose{};
-  const CueSet back =
-      moved ? MovedBack(pairs, space_.side(), cues.Rows(row, 1), {&opinion.pose, 1}) : CueSet();
+  const CueSet back = moved ? InPlace(cues.Rows(row, 1), opinion.pose) : CueSet();
   opinion.misfit = space_.MisfitOf(
       {moved ? back : cues, moved ? 0 : row, best, std::span(rivals).first(count),
-       weighs_rivals_ && count < rival_count_ ? search.Ink(row) : NAN, 1.0 * pairs.size() * poses});
+       weighs_rivals_ && count < rival_count_ ? search.Ink(row) : NAN, 1.0 * pairs.size() * poses,
+       known, cues.excess(row) / 2 / space_.cells().flips_per_unit()});
   return opinion;
 }
 
-// The cue's ink outside a pattern is (distance + its ink - the pattern's ink) / 2. The score is
-// d1 / sqrt(d2), for the shares of it outside the best pattern and outside the best rival.
-Opinion Examiner::OfKeptInk(const CueSet& cue, const Search& posed, uint32_t hidden) const {
-  constexpr size_t kFewLabels = 4;
+// The ink of one picture outside another is (distance + its ink - the other's ink) / 2, if ink that
+// a shift moves out of the frame still counts. A cue that has lost ink lies inside its pattern. One
+// with far more ink than any pattern has lost paper, and its pattern lies inside it. The score is
+// d1 / sqrt(d2), for the shares that lie outside with the best pattern and with the best rival.
+void Examiner::AddKeptInk(const CueSet& cue, const Search& posed, uint32_t hidden,
+                          Evidence& evidence) const {
+  constexpr double kBlotted = 1.3, kNextToNone = 0.015, kTooMuch = 0.04;
   const Pairs& pairs = space_.pairs();
-  const Side side = space_.side();
-  // A pose can lose some of a pattern's ink, which this first ranking leaves in.
-  std::vector<float> ranks(pairs.size());
-  std::ranges::transform(posed.Table().values.Row(0), IndexOf(pairs, side).inks(), ranks.begin(),
-                         std::minus<float>());
-  Shortlist few({kFewLabels, pairs.groups(), true, hidden});
-  few.OfferRough(0, ranks, 0, nullptr);
+  const auto on_paper = [&](const CueSet& some) {
+    return space_.SearchOf(OnPaper(pairs, space_.side(), some));
+  };
+  // The stored levels were rounded, which is no ink outside them.
+  const CueSet rounded = space_.Rounded(cue);
+  const auto search = poses_.size() > 1
+                          ? PosedSearch(pairs, space_.side(), rounded, poses_, on_paper)
+                          : on_paper(rounded);
+  const auto inks = IndexOf(pairs, space_.side()).inks();
+  const float ink = search->Ink(0);
+  const bool blotted = !evidence.noisy && ink > kBlotted * std::ranges::max(inks);
+  std::vector<float> shares(pairs.size());
+  // With half a unit more, so that little ink shows little. Of equals, the nearer comes first.
+  std::ranges::transform(
+      search->Table().values.Row(0), inks, shares.begin(), [=](float distance, float theirs) {
+        const float inner = blotted ? theirs : ink, outer = blotted ? ink : theirs;
+        return (distance + inner - outer + 1 + 1e-2F * distance / (outer + 1)) / 2 / (inner + 1);
+      });
+  Shortlist two({2, pairs.groups(), true, hidden});
+  two.OfferRough(0, shares, 0, nullptr);
+  const auto [pair, least] = two.kept().front();
+  const double next = two.kept().size() > 1 ? two.kept()[1].distance : 1;
 
-  const double ink = posed.Ink(0), pixel = space_.cells().bits();
-  Opinion best;
-  double least = 1, next = 1;
-  for (const auto& [pair, rank] : few.kept()) {
-    const Opinion other{{pair, posed.Distance(0, pair)}, posed.PoseOf(0, pair)};
-    const double theirs = space_.SearchOf(PosedCues(pairs, side, pair, {&other.pose, 1}))->Ink(0);
-    // With half a pixel more, so that a cue of little ink shows little.
-    const double outside = (other.nearest.distance + ink - theirs + pixel) / 2 / (ink + pixel);
-    next = std::min(next, std::max(least, outside));
-    if (outside < least) least = outside, best = other;
+  constexpr double kOverruled = 1.5;
+  // A blot is no noise: it favours whatever it covers best.
+  if (blotted && least < kTooMuch) evidence.opinions[kNearestView]->misfit.floor = kOverruled;
+  evidence.is_part = least < kNextToNone;
+  // What is exactly a part of one pattern is no copy of another that it only looks like.
+  for (std::optional<Opinion>& other : evidence.opinions) {
+    if (other && evidence.is_part && shares[other->nearest.index] > kTooMuch &&
+        pairs.group(other->nearest.index) != pairs.group(pair)) {
+      other->misfit.floor = std::max(other->misfit.floor, kOverruled);
+    }
   }
-  if (least == next) return best;
-  const double likeness =
-      space_.Likeness(MovedBack(pairs, side, cue, {&best.pose, 1}), 0, best.nearest.index);
-  best.misfit = {least / std::sqrt(next),
-                 ChanceFloor(likeness, space_.cell_count(), 1.0 * pairs.size() * poses_.size())};
-  return best;
+  Opinion& best = evidence.opinions[kKeptInkView].emplace(
+      Opinion{{pair, posed.Distance(0, pair)}, search->PoseOf(0, pair)});
+  const double likeness = space_.Likeness(InPlace(cue, best.pose), 0, pair);
+  const double chance =
+      ChanceFloor(likeness, space_.cell_count(), 1.0 * pairs.size() * poses_.size());
+  best.misfit = {least / std::sqrt(next), std::max(chance, 1.5 * least / next)};
+}
+
+CueSet Examiner::InPlace(const CueSet& cue, Pose pose) const {
+  return pose == Pose{} ? cue : MovedBack(space_.pairs(), space_.side(), cue, {&pose, 1});
 }
 
 std::optional<Opinion> Examiner::OfOutlines(const CueSet& cue, const Search& posed,

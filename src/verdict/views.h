@@ -1,7 +1,7 @@
 // The views of a cue. Each names the pattern that explains it best, and says how badly that does.
 //
 //   nearest   by the side's own distance, and for pictures at the best shift: flips, noise, masks
-//   kept ink  by the share of the cue's ink that lies outside a pattern: lost ink
+//   kept ink  by the share of the cue's ink that lies outside a pattern: lost ink, blots
 //   outlines  by the directions of edges, wherever they lie: size, turns, boldness, fonts
 #pragma once
 
@@ -24,7 +24,8 @@ struct Opinion {
 // It depends on no limit, so the same steps serve to judge a cue and to calibrate.
 struct Evidence {
   std::array<std::optional<Opinion>, kViewCount> opinions;
-  bool noisy = false;  // As IsNoisy().
+  bool noisy = false;    // As IsNoisy(); or as rough as noise, or far rougher than what it is like.
+  bool is_part = false;  // It lies wholly inside a pattern, or under a blot wholly around one.
 };
 
 class Examiner {
@@ -41,8 +42,11 @@ class Examiner {
  private:
   Opinion OfNearest(const CueSet& cues, size_t row, const Search& search,
                     std::span<const Neighbour> nearest, size_t poses) const;
-  Opinion OfKeptInk(const CueSet& cue, const Search& posed, uint32_t hidden) const;
+  // It may also overrule the opinions that `evidence` has.
+  void AddKeptInk(const CueSet& cue, const Search& posed, uint32_t hidden,
+                  Evidence& evidence) const;
   std::optional<Opinion> OfOutlines(const CueSet& cue, const Search& posed, uint32_t hidden) const;
+  CueSet InPlace(const CueSet& cue, Pose pose) const;
 
   const Space& space_;
   size_t own_poses_, rival_count_;
@@ -54,6 +58,7 @@ class Examiner {
 struct ViewBudget {
   LimitBounds bounds;
   double share;
+  bool wary_of_few = false;
 };
 std::vector<ViewBudget> BudgetsOf(const Space& space);
 

@@ -226,7 +226,7 @@ TEST(Evaluate, RefusesBadSpecs) {
                                           {"mask:fraction=50", "from 0 to 1"},
                                           {"worst", "either eps or flips"},
                                           {"worst:eps=1,flips=2", "either eps or flips"},
-                                          {"flip:count=110", "side B has only 104 bits"},
+                                          {"flip:count=110", "side B allows only 104 flips"},
                                           {"drift", "an exponential memory has none"}}) {
     const std::string text = spec;
     EXPECT_TRUE(test::Rejects([&] { RunAttack(AttackedModels()[0], text); }, message));

@@ -177,10 +177,10 @@ def test_labels_stay_text_in_the_terminal(robam):
 def test_evaluate_agrees_with_recall_of_its_saved_cues(robam):
     _, b = save_random_pairs(12, 60, 50)
     robam("train", "a.npy", "b.npy", "--method", "hebbian", "-o", "m", status=None)
-    options = ("--attack", "noise:sigma=1.5", "--trials", 1, "--save-cues", "cues")
+    options = ("--attack", "noise:sigma=1.5", "--trials", 1, "--save-cues", "cues", "--plain")
     row = robam.json("evaluate", "m", *options)["rows"][0]
     cues = "cues/noise_sigma_1.5_a.npy"
-    robam("recall", "m", "--a", cues, "-o", "out.npy")
+    robam("recall", "m", "--a", cues, "-o", "out.npy", "--plain")
     recalled = np.nan_to_num(np.load("out.npy"))
     assert row["from"] == "a"
     assert row["input_mse"] == pytest.approx(np.mean((np.load(cues) - np.load("a.npy")) ** 2))

@@ -147,7 +147,10 @@ def test_attack_gives_the_cues_that_evaluate_scores(ab):
     damaged = bam.attack("flip:count=17", "b", random_state=2)
     assert ((damaged.cues_b != ab[1]).sum(1) == 17).all()
     row = bam.evaluate("flip:count=17", trials=1, random_state=2)[1]
-    assert row["output_mse"] == pytest.approx(((damaged.bits_a - ab[0]) ** 2).mean())
+    assert row["input_mse"] == pytest.approx(((damaged.cues_b - ab[1]) ** 2).mean())
+    row = bam.evaluate("flip:count=17", trials=1, random_state=2, plain=True)[1]
+    answers = bam.recall(b=damaged.cues_b, plain=True).bits_a
+    assert row["output_mse"] == pytest.approx(((answers - ab[0]) ** 2).mean())
     assert row["output_mse"] > 0
 
 
@@ -271,7 +274,9 @@ def test_a_tie_in_lookup_is_never_stored(trace, label_count):
     best = overlaps == overlaps.max(axis=1, keepdims=True)
     tied = np.array([len(set(labels[row])) > 1 for row in best])
     assert tied.sum() > 300
-    result = robam.BAM().fit(patterns, labels).recall(cues, coding="bipolar", trace=trace)
+    bam = robam.BAM().fit(patterns, labels)
+    assert (bam.recall(cues, coding="bipolar", trace=trace).index[tied] == -1).all()
+    result = bam.recall(cues, coding="bipolar", trace=trace, plain=True)
     assert (result.index[tied] == -1).all()
     stored = result.index >= 0
     assert stored.sum() > 1000

@@ -252,7 +252,7 @@ TEST(Recall, LookupFindsTheNearestPatternAndItsRunnerUp) {
     cues.values()[i] = pairs.bits(Side::kA)(i / 33 % 40, i % 33) *
                        std::uniform_real_distribution<float>(-0.4, 1)(random);
   }
-  const Recalled recalled = Recall(model, {.a = cues});
+  const Recalled recalled = Recall(model, {.a = cues}, {.plain = true});
   for (size_t row = 0; row < cues.rows(); ++row) {
     std::vector<std::pair<double, size_t>> distances;
     for (size_t pair = 0; pair < pairs.size(); ++pair) {

@@ -107,8 +107,11 @@ TEST(Repair, KeepsToMaxShiftAndIsOffWhenPlain) {
   const Model model = Train(PicturePairs());
   const Matrix<float> far = DamagedPictures({6, -5});
   EXPECT_EQ(TallyOf(Recall(model, {.a = far}, {.max_shift = 6})).right, kPictures);
-  const Tallied beyond = TallyOf(Recall(model, {.a = far}, {.max_shift = 1}));
-  EXPECT_LE(beyond.right + beyond.wrong, 2);
+  // Beyond the shifts only the outlines can find a picture.
+  const Recalled beyond = Recall(model, {.a = far}, {.max_shift = 1});
+  EXPECT_EQ(TallyOf(beyond).wrong, 0);
+  for (const RecallResult& result : beyond.results)
+    EXPECT_LE(std::max(std::abs(result.pose.down), std::abs(result.pose.right)), 1);
 
   const Matrix<float> near = DamagedPictures({3, 3});
   const Recalled plain = Recall(model, {.a = near}, {.keep_refused_states = true, .plain = true});
@@ -202,23 +205,16 @@ TEST(Refusal, LeavesACueHalfwayBetweenTwoPatternsAmbiguous) {
   EXPECT_EQ(Recall(model, {.a = cue}).results[0].outcome, Outcome::kAmbiguous);
 }
 
-TEST(Refusal, SparesANewSampleOfASharedLabelOnly) {
-  // Pictures 0 and 1 share a label, and 2 has its own. A third of each cue is a stranger's, and
-  // near copies under other labels leave no room for a certificate.
-  Matrix<int8_t> a = test::StrokePictures(6, 30, 27, 9, 6);
-  auto cues = Matrix<float>::From(a.Rows(0, 3));
-  for (size_t row = 0; row < 3; ++row) {
-    std::copy_n(test::StrokePictures(1, 30, 27, 9, 7).data(), a.cols() / 3, &cues(row, 0));
-    std::ranges::copy(a.Row(row), &a(row + 3, 0));
-    a(row + 3, a.cols() - 1) *= -1;
-  }
+TEST(Refusal, IsAsStrictWithSharedLabels) {
+  const auto strangers = Matrix<float>::From(test::StrokePictures(200, 30, 27, 7, 99));
+  Matrix<int8_t> labels(kPictures, kPictures / 3, -1);
+  for (size_t pair = 0; pair < kPictures; ++pair) labels(pair, pair / 3) = 1;
   for (const Shape& shape : {kFrame, Shape()}) {
-    const Pairs pairs({a, shape}, {test::Bits({"100", "100", "010", "001", "110", "011"}),
-                                   {},
-                                   {.medium = Coding::Medium::kLabels}});
-    const Recalled recalled = Recall(Train(pairs), {.a = cues});
-    EXPECT_EQ(recalled.states.b, test::Bits({"100", "100", "???"}));
-    EXPECT_EQ(recalled.results[2].nearest, 2);
+    const Model model = Train(Pairs({PicturePairs().bits(Side::kA), shape},
+                                    {labels, {}, {.medium = Coding::Medium::kLabels}}));
+    const Tallied accepted = TallyOf(Recall(model, {.a = strangers}));
+    EXPECT_LE(accepted.right + accepted.wrong, 8);
+    EXPECT_EQ(TallyOf(Recall(model, {.a = DamagedPictures({}, Flips(0.15))})).right, kPictures);
   }
 }
 

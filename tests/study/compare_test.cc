@@ -134,7 +134,7 @@ TEST(Compare, MistakesShowBeforeAnyTraining) {
   EXPECT_TRUE(refuses(attack("noise:sigma=3,x"), "must be numbers"));
   EXPECT_TRUE(refuses(attack("noise:sigma=3,-1"), "from 0"));
   EXPECT_TRUE(refuses(attack("pgd:eps=1,2,steps=3,4"), "one at a time"));
-  EXPECT_TRUE(refuses(attack("flip:count=23"), "only 22 bits"));
+  EXPECT_TRUE(refuses(attack("flip:count=23"), "only 22 flips"));
   EXPECT_TRUE(refuses([](ComparePlan& plan) { plan.pair_counts = {7}; }, "the 6 given"));
   EXPECT_TRUE(refuses([](ComparePlan& plan) { plan.seeds = {1, 1}; }, "given twice"));
   EXPECT_TRUE(refuses(
