@@ -36,6 +36,7 @@ dependencies:
   - gmock
   - iverilog
   - yosys
+  - verilator
   - fonttools
   - pytest
   - pillow

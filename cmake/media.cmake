@@ -5,7 +5,8 @@
 set(embedded "")
 foreach(file data/letters-a.png data/letters-b.png data/letters.txt data/hanzi-a.png
     data/hanzi-b.png data/hanzi.txt data/shen-cruz-a.txt data/shen-cruz-b.txt
-    src/exchange/export/verilog/robam.v src/exchange/export/verilog/robam_tb.v)
+    src/exchange/export/verilog/robam.v src/exchange/export/verilog/robam_axis.v
+    src/exchange/export/verilog/robam_tb.v)
   cmake_path(GET file FILENAME name)
   set(path ${CMAKE_CURRENT_LIST_DIR}/../${file})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})

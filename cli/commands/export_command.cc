@@ -17,7 +17,8 @@ void PrintExport(const Json& manifest, const std::string& folder) {
     Print("{} of {}, {}-bit fields; a round takes {} cycles on {}\n",
           Counted(number("cells"), "weight"), Counted(number("weight_bits"), "bit"),
           number("field_bits"), number("cycles_per_round"), Counted(number("lanes"), "lane"));
-    Print("To test it, run there: iverilog -g2012 -o sim robam.v robam_tb.v && vvp sim\n");
+    Print("To test it, run there: iverilog -g2012 -o sim {0}.v {0}_tb.v && vvp sim\n",
+          manifest["name"].get<std::string>());
   }
   for (const Json& matrix : manifest.value("matrices", Json::array())) {
     Print("{}: {}, largest magnitude {}\n", matrix["name"].get<std::string>(),
@@ -68,7 +69,8 @@ Command ExportCommand() {
               "and negative parts, and the thresholds in a second form for inputs of 0 and 1.\n"
               "Verilog needs a matrix of whole weights, as from max-margin, or a detector.\n",
           .examples = {"robam export model.safetensors -o chip/",
-                       "robam export model.safetensors -o chip/ --format verilog"},
+                       "robam export model.safetensors -o chip/ --format verilog",
+                       "robam export other.safetensors -o words/ --format verilog --core chip/"},
           .run = RunExport};
 }
 

@@ -440,9 +440,12 @@ class BAM(Estimator):
             if read_from is not None and (saved := FileVersion.of(path)).path == read_from.path:
                 self._read_from = saved
 
-    def export(self, folder: Path, *, format: str | None = None) -> dict[str, Any]:
-        """Write "arrays" (the default) or a "verilog" core for hardware. Returns the manifest."""
-        settings = settings_of({"format": format})
+    def export(self, folder: Path, *, format: str | None = None, **options: Any) -> dict[str, Any]:
+        """Write "arrays" (the default) or a "verilog" core for hardware. Returns the manifest.
+
+        A core takes the options `lanes`, `name`, `stream_bits` and `core`, as in the command.
+        """
+        settings = settings_of({"format": format, **options})
         manifest: dict[str, Any] = json.loads(_core.export(self._fitted, folder, settings))
         return manifest
 

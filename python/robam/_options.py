@@ -107,8 +107,8 @@ METHOD_OPTION_TYPES = {
 
 
 def _text(value: Any, name: str) -> str:
-    if isinstance(value, str):
-        return value
+    if isinstance(value, str | os.PathLike):
+        return str(os.fspath(value))
     if value is None:  # One side of a pair of values.
         return ""
     if isinstance(value, bool | np.bool_):

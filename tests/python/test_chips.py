@@ -51,3 +51,6 @@ def test_chips_need_a_variation(bam):
 def test_verilog_is_an_export_format(bam, tmp_path):
     assert bam.export("chip", format="verilog")["weight_bits"] == 1
     assert "parameter A_BITS = 60," in (tmp_path / "chip/robam.v").read_text()
+    bam.export("chip", format="verilog", lanes=4, name="tags", stream_bits=32)
+    words = bam.export("words", format="verilog", core=tmp_path / "chip")
+    assert (words["lanes"], words["name"], words["stream_bits"]) == (4, "tags", 32)

@@ -12,7 +12,7 @@ namespace robam {
 // Test vectors are made from at most this many pairs, the first ones.
 inline constexpr size_t kMaxExportedPairs = 256;
 
-// `format`, with the formats as its choices.
+// `format`, with the formats as its choices, and the options of each format.
 const std::vector<OptionSpec>& ExportOptions();
 
 // By default writes the weights, their positive and negative parts, any biases, the thresholds for

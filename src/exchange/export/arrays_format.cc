@@ -99,8 +99,8 @@ Manifest ExportTestVectors(const Model& model, Side from, ExportFolder& folder) 
   return {{"pair", tests.pairs}, {"flips", tests.flips}};
 }
 
-void WriteArrays(const Model& model, ExportFolder& folder, Manifest& manifest,
-                 const Progress& progress) {
+void WriteArrays(const Model& model, const Settings& /*settings*/, ExportFolder& folder,
+                 Manifest& manifest, const Progress& progress) {
   const Memory& memory = model.memory();
   const bool linear = memory.traits().linear;
   bool whole = linear;  // Whether fields are summed in whole numbers.

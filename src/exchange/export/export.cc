@@ -29,16 +29,26 @@ const std::vector<OptionSpec>& ExportOptions() {
       format.choices.push_back(choice.name);
       format.help += fmt::format("; {} is {}", choice.name, choice.help);
     }
-    return std::vector{format};
+    std::vector<OptionSpec> all = {format};
+    for (const ExportFormat& any : ExportFormats()) {
+      all.insert(all.end(), any.options.begin(), any.options.end());
+    }
+    return all;
   }();
   return options;
 }
 
 std::string Export(const Model& model, const std::filesystem::path& folder,
                    const Progress& progress, Settings settings) {
-  const Options options("export", ExportOptions(), std::move(settings));
+  const Options options("export", ExportOptions(), settings);
   const auto format =
       std::ranges::find(ExportFormats(), options.Text("format"), &ExportFormat::name);
+  settings.erase("format");
+  for (const auto& [name, value] : settings) {
+    if (std::ranges::count(format->options, name, &OptionSpec::name) == 0) {
+      Reject("the option {} has no effect on format {}", name, format->name);
+    }
+  }
   if (!model.memory().traits().has_weights) {
     Reject(
         "a model made by method {} looks its pairs up and has no weights to export. Train one with "
@@ -60,7 +70,7 @@ std::string Export(const Model& model, const std::filesystem::path& folder,
                        {"stored", certificate.StoredCount()},
                        {"flips", certificate.LeastFlips()}};
   for (const auto& [key, value] : model.memory().Attributes()) manifest[key] = value;
-  format->write(model, files, manifest, progress);
+  format->write(model, settings, files, manifest, progress);
   manifest["files"] = files.files();
   std::string text = manifest.dump(2) + '\n';
   files.Commit(text);

@@ -7,6 +7,7 @@
 
 #include "exchange/export/export_folder.h"
 #include "robam/model.h"
+#include "robam/options.h"
 
 namespace robam {
 
@@ -18,8 +19,9 @@ struct ExportFormat {
   std::vector<std::string> extensions;  // Of its files. An export deletes no others.
   // Writes the files, and adds to the manifest, which already describes the model. Throws
   // InputError for a model that the format cannot hold.
-  void (*write)(const Model& model, ExportFolder& folder, Manifest& manifest,
-                const Progress& progress);
+  void (*write)(const Model& model, const Settings& settings, ExportFolder& folder,
+                Manifest& manifest, const Progress& progress);
+  std::vector<OptionSpec> options;  // Its own, which `settings` may hold.
 };
 
 }  // namespace robam
