@@ -103,3 +103,97 @@ def test_pseudo_inverse_does_not_store_a_pair_by_rounding_luck(robam, seed):
     margins = np.hstack([x @ np.linalg.pinv(x) @ y * y for x, y in ((a, b), (b, a))])
     command = ("train", "a.npy", "b.npy", "--method", "pseudo-inverse", "-o", "m.safetensors")
     assert robam.json(*command, status=None)["stored"] == (margins.min(1) > 1e-9).sum()
+
+
+def share_recalled(path, damage):
+    """From each side, by settling in NumPy."""
+    model = load_file(path)
+    a, b = (model[side].reshape(len(model[side]), -1).astype(float) for side in "ab")
+    weights, shares = model["weights.0"].astype(float), []
+    for matrix, own, partners in ((weights, a, b), (weights.T, b, a)):
+        far = np.sign(damage(own) @ matrix)
+        for _ in range(10):
+            far = np.sign(np.sign(far @ matrix.T) @ matrix)
+        shares.append((far == partners).all(1).mean())
+    return np.array(shares)
+
+
+def half_masked(patterns):
+    return patterns * (np.arange(patterns.shape[1]) < patterns.shape[1] // 2)
+
+
+def noisy(sigma):
+    return lambda patterns: patterns + np.random.default_rng(0).normal(0, sigma, patterns.shape)
+
+
+def save_sparse_pairs(count, a_width, b_width):
+    random = np.random.default_rng(0)
+    for name, width in (("a.npy", a_width), ("b.npy", b_width)):
+        np.save(name, np.where(random.random((count, width)) < 0.17, 1, -1))
+
+
+@pytest.mark.parametrize(("bits", "keep"), [(8, 0.9), (8, 0.5), (2, 0.7), (1, 0.7)])
+def test_keep_holds_its_share_of_the_guarantee_and_bears_more_damage(robam, bits, keep):
+    save_sparse_pairs(40, 240, 200)
+    command = ("train", "a.npy", "b.npy", *MAX_MARGIN, "--weight-bits", bits)
+    widest = robam.json(*command)
+    before = share_recalled("m.safetensors", half_masked) + share_recalled(
+        "m.safetensors", noisy(1.5)
+    )
+    kept = robam.json(*command, "--keep", keep)
+    after = share_recalled("m.safetensors", half_masked) + share_recalled(
+        "m.safetensors", noisy(1.5)
+    )
+    assert after.sum() > before.sum() + 0.3, (before, after)
+    assert kept["guaranteed_flips"] >= keep * widest["guaranteed_flips"] > 0
+    assert kept["widest_margin"] == widest["margin"]
+    assert kept["margin"] == least_margin("m.safetensors") / kept["full_scale"]
+    assert kept["margin"] >= keep * widest["margin"]
+    assert robam.json("certify", "m.safetensors")["exact"]
+    levels = set(np.unique(load_file("m.safetensors")["weights.0"]))
+    assert levels <= set(range(-kept["full_scale"], kept["full_scale"] + 1)) - {
+        0 if bits == 1 else None
+    }
+
+
+def test_keep_leaves_stuck_cells_alone_and_does_not_depend_on_the_threads(robam):
+    save_sparse_pairs(8, 150, 120)
+    faults = np.random.default_rng(1).choice([np.nan, 1, 0], (150, 120), p=[0.9, 0.05, 0.05])
+    np.save("faults.npy", faults)
+    results = []
+    for threads in (1, 3):
+        options = "--faults", "faults.npy", "--keep", 0.8, "--threads", threads
+        assert "widest_margin" in robam.json("train", "a.npy", "b.npy", *MAX_MARGIN, *options)
+        results.append(load_file("m.safetensors")["weights.0"])
+    stuck = ~np.isnan(faults)
+    assert (results[0][stuck] == 127 * faults[stuck]).all()
+    assert (results[0] == results[1]).all()
+
+
+def test_keep_at_its_limits(robam):
+    save_random_pairs(6, 40, 30)
+    command = ("train", "a.npy", "b.npy", *MAX_MARGIN)
+    robam(*command)
+    default = load_file("m.safetensors")["weights.0"]
+    robam(*command, "--keep", 1)
+    assert (load_file("m.safetensors")["weights.0"] == default).all()
+    assert robam.json(*command, "--keep", 0)["stored"] == 6
+    assert "from 0 to 1" in robam.error(*command, "--keep", 90)
+    assert "only one" in robam.error(*command, "--keep", 0.9, "--fit-thresholds")
+    stopped = robam(*command, "--keep", 0.9, "--time-limit", 0, status=None)
+    assert "these have the widest margin" in stopped.stdout + stopped.stderr
+
+
+def test_keep_stores_no_fewer_of_too_many_pairs(robam):
+    save_random_pairs(30, 20, 16)
+    command = ("train", "a.npy", "b.npy", *MAX_MARGIN)
+    widest, kept = (robam.json(*command, *keep, status=3) for keep in ((), ("--keep", 0.5)))
+    assert kept["stored"] >= widest["stored"] > 0
+
+
+@pytest.mark.unsanitized
+def test_keep_on_the_script_pairs(robam, data):
+    pairs = data / "script_regular.npy", data / "script_seal.npy", "--pairs", 100
+    assert robam.json("train", *pairs, *MAX_MARGIN, "--keep", 0.9)["guaranteed_flips"] >= 27
+    assert (share_recalled("m.safetensors", half_masked) >= 0.95).all()
+    assert (share_recalled("m.safetensors", noisy(3.5)) >= [0.55, 0.4]).all()

@@ -5,12 +5,14 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
 
 #include "core/reject.h"
 #include "memory/matrix/fault_map.h"
 #include "robam/limits.h"
 #include "robam/matrix_memory.h"
 #include "robam/train.h"
+#include "train/margin/hardening.h"
 #include "train/margin/rounding.h"
 #include "train/margin/solver.h"
 #include "train/matrix_start.h"
@@ -57,6 +59,52 @@ RoundedMemory BuildRoundedMemory(const Pairs& pairs, const margin::Problem& prob
     }
   }
   return rounded;
+}
+
+// What a memory proves of every one of the chosen pairs.
+struct ChosenGuarantee {
+  double margin = std::numeric_limits<double>::max();
+  int flips = std::numeric_limits<int>::max();
+};
+
+ChosenGuarantee GuaranteeOf(const RoundedMemory& rounded, const Pairs& pairs,
+                            std::span<const size_t> chosen) {
+  const Certificate certificate = Certify(*rounded.memory, pairs);
+  ChosenGuarantee least;
+  for (const size_t pair : chosen) {
+    least.margin = std::min(least.margin, rounded.margins[pair]);
+    for (const Side from : certificate.sides)
+      least.flips = std::min(least.flips, certificate.from[from].flips[pair]);
+  }
+  return least;
+}
+
+// A memory that bears damage better than `widest`, which was rounded from `real`, and keeps the
+// option's share of its margin and of its flips. Nothing if none is found within the budget.
+std::optional<RoundedMemory> KeepShare(const TrainingJob& job, const margin::Problem& problem,
+                                       std::span<const size_t> chosen, const Matrix<float>& real,
+                                       const RoundedMemory& widest, TimeBudget& budget) {
+  const int64_t weight_bits = job.options.Integer("weight-bits");
+  const int full_scale = margin::FullScale(weight_bits);
+  const ChosenGuarantee best = GuaranteeOf(widest, job.pairs, chosen);
+  // A share such as 0.9 is a little more in binary, which must not ask for another flip.
+  const double keep = job.options.Real("keep") - 1e-12;
+  const double flips = std::ceil(keep * best.flips);
+  // Rounding will cost about what it did before.
+  const double real_margin = margin::Least(problem.Margins(real, 1));
+  const double spare =
+      std::max(0.0, best.margin - std::max(keep * best.margin, 2 * flips + 1.0 / full_scale));
+  Matrix<float> weights = margin::Harden(problem, real_margin - spare, job.seed, budget);
+  // Each failure gives back more of what was spent.
+  for (const double spent : {1.0, 0.8, 0.5, 0.2}) {
+    if (budget.spent()) break;
+    RestoreMargin(problem, real, real_margin - spent * spare, weights);
+    RoundedMemory rounded = BuildRoundedMemory(
+        job.pairs, problem, RoundWeights(problem, weights, weight_bits, budget), full_scale);
+    const ChosenGuarantee kept = GuaranteeOf(rounded, job.pairs, chosen);
+    if (kept.flips >= flips && kept.margin >= keep * best.margin) return rounded;
+  }
+  return {};
 }
 
 // Leaves out the pairs that are most in the others' way: a few at first, in case a few are all that
@@ -129,6 +177,11 @@ Trained TrainMaxMargin(const TrainingJob& job) {
   const Pairs& pairs = job.pairs;
   const Options& options = job.options;
   RequireMemoryForMaxMargin(pairs);
+  const bool spends_margin = options.Has("keep") && options.Real("keep") < 1;
+  if (spends_margin && options.Flag("fit-thresholds")) {
+    Reject(
+        "keep trains for masked cues, which fit-thresholds does not suit. Give only one of them");
+  }
   const int64_t weight_bits = options.Integer("weight-bits");
   const int full_scale = margin::FullScale(weight_bits);
   Matrix<double> stuck = options.Has("faults")
@@ -147,23 +200,30 @@ Trained TrainMaxMargin(const TrainingJob& job) {
   std::iota(chosen.begin(), chosen.end(), 0);
   margin::Solution all;
   RoundedMemory best;
+  std::optional<RoundedMemory> hardened;
   for (size_t attempt = 0;; ++attempt) {
     const margin::Problem problem(pairs, chosen, options.Flag("fit-thresholds"), stuck);
     margin::Solution solution = margin::Solve(problem, solver_options, budget);
-    Matrix<float> weights = std::move(solution.weights);
+    const Matrix<float> weights = std::move(solution.weights);
     if (attempt == 0) all = solution;
     if (solution.bound >= solver_options.least_useful_margin || budget.spent() ||
         chosen.size() == 1) {
-      const Matrix<float> levels = RoundWeights(problem, std::move(weights), weight_bits, budget);
+      const Matrix<float> levels = RoundWeights(problem, weights, weight_bits, budget);
       const RoundedMemory rounded = BuildRoundedMemory(pairs, problem, levels, full_scale);
       if (!best.memory || rounded.StoredCount() >= best.StoredCount()) best = rounded;
-      if (budget.spent() || chosen.size() == 1) break;
-      if (std::ranges::all_of(chosen, [&](size_t pair) { return rounded.Stores(pair); })) break;
+      const bool stored =
+          std::ranges::all_of(chosen, [&](size_t pair) { return rounded.Stores(pair); });
+      if (stored && spends_margin && !budget.spent()) {
+        hardened = KeepShare(job, problem, chosen, weights, rounded, budget);
+      }
+      if (stored || budget.spent() || chosen.size() == 1) break;
     }
     chosen = WithoutMostBlamed(chosen, solution.blame, attempt);
   }
 
-  Summary summary{.stop_reason = WhySolverStopped(all, std::ranges::min(best.margins), weight_bits),
+  const double widest_margin = std::ranges::min(best.margins);
+  if (hardened) best = *hardened;
+  Summary summary{.stop_reason = WhySolverStopped(all, widest_margin, weight_bits),
                   .facts = {{"weight_bits", weight_bits},
                             {"full_scale", int64_t{full_scale}},
                             {"margin", std::ranges::min(best.margins)},
@@ -171,6 +231,13 @@ Trained TrainMaxMargin(const TrainingJob& job) {
                             {"iterations", all.iterations}},
                   .history = {{"margin", all.margin_history}, {"margin_bound", all.bound_history}}};
   budget.Explain(summary);
+  if (hardened) {
+    summary.facts.emplace_back("widest_margin", widest_margin);
+  } else if (spends_margin) {
+    summary.notes.emplace_back(
+        "No weights were found that keep that share of the guarantee and bear more damage, so "
+        "these have the widest margin.");
+  }
   if (!stuck.empty()) {
     const auto is_stuck = [](double value) { return !std::isnan(value); };
     summary.facts.emplace_back("stuck_cells",
@@ -203,6 +270,10 @@ Method MaxMarginMethod() {
         "bits in a weight, sign included: 1 gives -1 and +1, 2 gives 0 as well, and 8 gives "
         "-127..127",
         "8", 1, 8},
+       {"keep", OptionType::kReal,
+        "the share of the best guarantee to keep, such as 0.9; the rest is spent on bearing masks "
+        "and noise. By default all is kept",
+        "", 0, 1},
        {"fit-thresholds", OptionType::kFlag,
         "give each bit a threshold: can widen the margin, but suits only cues with every bit known",
         "false"},

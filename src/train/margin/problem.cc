@@ -39,6 +39,13 @@ Problem Problem::Merged(const PerSide<BitGroups>& groups) const {
   return merged;
 }
 
+void Problem::RestoreStuck(Matrix<float>& weights, size_t begin, size_t end) const {
+  if (stuck_->empty()) return;
+  for (size_t n = begin; n < end; ++n) {
+    if (!std::isnan(stuck_->data()[n])) weights.data()[n] = static_cast<float>(stuck_->data()[n]);
+  }
+}
+
 PerConstraint Problem::Zeros() const {
   PerConstraint zeros;
   for (const Side from : kSides) zeros[from] = Matrix<float>(size(), width(Opposite(from)));

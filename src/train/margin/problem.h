@@ -44,6 +44,8 @@ class Problem {
   bool IsStuck(size_t row, size_t col) const {
     return !stuck_->empty() && !std::isnan((*stuck_)(row, col));
   }
+  // Gives the stuck ones among the cells from `begin` up to `end` their values.
+  void RestoreStuck(Matrix<float>& weights, size_t begin, size_t end) const;
 
   PerConstraint Zeros() const;
 

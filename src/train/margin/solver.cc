@@ -171,12 +171,7 @@ class Splitting {
       for (size_t n = begin; n < end; ++n) {
         scratch[n] = std::abs(state[n]) < 1 ? state[n] : std::copysign(1.0F, state[n]);
       }
-      if (!problem_.stuck().empty()) {
-        const double* stuck = problem_.stuck().data();
-        for (size_t n = begin; n < end; ++n) {
-          if (!std::isnan(stuck[n])) scratch[n] = static_cast<float>(stuck[n]);
-        }
-      }
+      problem_.RestoreStuck(scratch_, begin, end);
       for (size_t n = begin; n < end; ++n) update(state[n], scratch[n]);
     });
   }
