@@ -1,6 +1,7 @@
 """max-margin and pseudo-inverse through the command, with NumPy as the oracle."""
 
 import gzip
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -129,12 +130,14 @@ def noisy(sigma):
 def save_sparse_pairs(count, a_width, b_width):
     random = np.random.default_rng(0)
     for name, width in (("a.npy", a_width), ("b.npy", b_width)):
-        np.save(name, np.where(random.random((count, width)) < 0.17, 1, -1))
+        # As in pictures, the ink comes in strokes, and more of it in some places than in others.
+        strokes = random.random((count, width // 4)) < 0.4 * random.random(width // 4)
+        np.save(name, np.where(strokes.repeat(4, axis=1), 1, -1))
 
 
 @pytest.mark.parametrize(("bits", "keep"), [(8, 0.9), (8, 0.5), (2, 0.7), (1, 0.7)])
 def test_keep_holds_its_share_of_the_guarantee_and_bears_more_damage(robam, bits, keep):
-    save_sparse_pairs(40, 240, 200)
+    save_sparse_pairs(24, 320, 280)
     command = ("train", "a.npy", "b.npy", *MAX_MARGIN, "--weight-bits", bits)
     widest = robam.json(*command)
     before = share_recalled("m.safetensors", half_masked) + share_recalled(
@@ -148,7 +151,6 @@ def test_keep_holds_its_share_of_the_guarantee_and_bears_more_damage(robam, bits
     assert kept["guaranteed_flips"] >= keep * widest["guaranteed_flips"] > 0
     assert kept["widest_margin"] == widest["margin"]
     assert kept["margin"] == least_margin("m.safetensors") / kept["full_scale"]
-    assert kept["margin"] >= keep * widest["margin"]
     assert robam.json("certify", "m.safetensors")["exact"]
     levels = set(np.unique(load_file("m.safetensors")["weights.0"]))
     assert levels <= set(range(-kept["full_scale"], kept["full_scale"] + 1)) - {
@@ -168,6 +170,14 @@ def test_keep_leaves_stuck_cells_alone_and_does_not_depend_on_the_threads(robam)
     stuck = ~np.isnan(faults)
     assert (results[0][stuck] == 127 * faults[stuck]).all()
     assert (results[0] == results[1]).all()
+
+
+def test_keep_spends_the_margin_of_labels_on_the_patterns(robam):
+    save_sparse_pairs(24, 320, 4)
+    Path("labels.txt").write_text("\n".join(f"n{k}" for k in range(24)))
+    command = ("train", "a.npy", "labels.txt", "--coding", ",labels", *MAX_MARGIN)
+    widest, kept = (robam.json(*command, *keep) for keep in ((), ("--keep", 0.9)))
+    assert kept["guaranteed_flips"] > widest["guaranteed_flips"]
 
 
 def test_keep_at_its_limits(robam):

@@ -61,48 +61,51 @@ RoundedMemory BuildRoundedMemory(const Pairs& pairs, const margin::Problem& prob
   return rounded;
 }
 
-// What a memory proves of every one of the chosen pairs.
-struct ChosenGuarantee {
-  double margin = std::numeric_limits<double>::max();
-  int flips = std::numeric_limits<int>::max();
-};
-
-ChosenGuarantee GuaranteeOf(const RoundedMemory& rounded, const Pairs& pairs,
-                            std::span<const size_t> chosen) {
+// The flips that every chosen pair is guaranteed.
+int FlipsOfChosen(const RoundedMemory& rounded, const Pairs& pairs,
+                  std::span<const size_t> chosen) {
   const Certificate certificate = Certify(*rounded.memory, pairs);
-  ChosenGuarantee least;
-  for (const size_t pair : chosen) {
-    least.margin = std::min(least.margin, rounded.margins[pair]);
-    for (const Side from : certificate.sides)
-      least.flips = std::min(least.flips, certificate.from[from].flips[pair]);
+  int flips = std::numeric_limits<int>::max();
+  for (const Side from : certificate.sides) {
+    for (const size_t pair : chosen) flips = std::min(flips, certificate.from[from].flips[pair]);
   }
-  return least;
+  return flips;
 }
 
 // A memory that bears damage better than `widest`, which was rounded from `real`, and keeps the
-// option's share of its margin and of its flips. Nothing if none is found within the budget.
+// option's share of its flips. Nothing if none is found within the budget.
 std::optional<RoundedMemory> KeepShare(const TrainingJob& job, const margin::Problem& problem,
                                        std::span<const size_t> chosen, const Matrix<float>& real,
                                        const RoundedMemory& widest, TimeBudget& budget) {
   const int64_t weight_bits = job.options.Integer("weight-bits");
   const int full_scale = margin::FullScale(weight_bits);
-  const ChosenGuarantee best = GuaranteeOf(widest, job.pairs, chosen);
   // A share such as 0.9 is a little more in binary, which must not ask for another flip.
   const double keep = job.options.Real("keep") - 1e-12;
-  const double flips = std::ceil(keep * best.flips);
+  const int best_flips = FlipsOfChosen(widest, job.pairs, chosen);
+  const double flips = std::ceil(keep * best_flips);
+  double rounded_margin = std::numeric_limits<double>::max();
+  for (const size_t pair : chosen) rounded_margin = std::min(rounded_margin, widest.margins[pair]);
   // Rounding will cost about what it did before.
   const double real_margin = margin::Least(problem.Margins(real, 1));
-  const double spare =
-      std::max(0.0, best.margin - std::max(keep * best.margin, 2 * flips + 1.0 / full_scale));
-  Matrix<float> weights = margin::Harden(problem, real_margin - spare, job.seed, budget);
+  const double allowance = std::max(real_margin - rounded_margin, 0.0) + 1.0 / full_scale;
+  PerSide<double> needed, floors;
+  for (const Side from : kSides) {
+    // A label is never damaged, so it only has to be stored.
+    const bool damaged = std::ranges::count(DamagedSides(job.pairs), from) > 0;
+    needed[from] = damaged ? std::max(2 * flips, keep * rounded_margin) : 0.1 * rounded_margin;
+    floors[from] = needed[from] + allowance;
+  }
+  Matrix<float> weights = margin::Harden(
+      problem, floors, std::max(best_flips, LeastCeiling(job.pairs)), job.seed, budget);
   // Each failure gives back more of what was spent.
-  for (const double spent : {1.0, 0.8, 0.5, 0.2}) {
+  for (const float share : {0.0F, 0.1F, 0.25F, 0.6F}) {
     if (budget.spent()) break;
-    RestoreMargin(problem, real, real_margin - spent * spare, weights);
-    RoundedMemory rounded = BuildRoundedMemory(
-        job.pairs, problem, RoundWeights(problem, weights, weight_bits, budget), full_scale);
-    const ChosenGuarantee kept = GuaranteeOf(rounded, job.pairs, chosen);
-    if (kept.flips >= flips && kept.margin >= keep * best.margin) return rounded;
+    for (size_t n = 0; n < weights.size(); ++n)
+      weights.data()[n] += share * (real.data()[n] - weights.data()[n]);
+    RoundedMemory rounded =
+        BuildRoundedMemory(job.pairs, problem,
+                           RoundWeights(problem, weights, weight_bits, budget, needed), full_scale);
+    if (FlipsOfChosen(rounded, job.pairs, chosen) >= flips) return rounded;
   }
   return {};
 }
@@ -222,6 +225,7 @@ Trained TrainMaxMargin(const TrainingJob& job) {
   }
 
   const double widest_margin = std::ranges::min(best.margins);
+  if (hardened && hardened->StoredCount() < best.StoredCount()) hardened.reset();
   if (hardened) best = *hardened;
   Summary summary{.stop_reason = WhySolverStopped(all, widest_margin, weight_bits),
                   .facts = {{"weight_bits", weight_bits},

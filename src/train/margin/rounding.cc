@@ -55,7 +55,7 @@ void SweepAllBlocks(const kernels::SoftMinimumSweep& sweep) {
 }  // namespace
 
 Matrix<float> RoundWeights(const Problem& problem, Matrix<float> weights, int weight_bits,
-                           TimeBudget& budget) {
+                           TimeBudget& budget, const std::optional<PerSide<double>>& enough) {
   const int full_scale = FullScale(weight_bits);
   const bool signs_only = weight_bits == 1;
   const double level_spacing = signs_only ? 2 : 1;
@@ -70,7 +70,15 @@ Matrix<float> RoundWeights(const Problem& problem, Matrix<float> weights, int we
   PerSide<Matrix<float>> terms;
   for (const Side side : kSides)
     terms[side] = {problem.width(side), kernels::PaddedPairs(problem.size())};
-  PerConstraint margins = problem.Margins(weights, full_scale);
+  const auto margins_to_spare = [&] {
+    PerConstraint margins = problem.Margins(weights, full_scale);
+    for (const Side from : kSides) {
+      const auto needed = static_cast<float>(enough ? (*enough)[from] * full_scale : 0);
+      for (float& margin : margins[from].values()) margin -= needed;
+    }
+    return margins;
+  };
+  PerConstraint margins = margins_to_spare();
   Matrix<float> best;
   float best_margin = 0;
   for (int done = 0; done < kRoundingSweeps; ++done) {
@@ -83,11 +91,12 @@ Matrix<float> RoundWeights(const Problem& problem, Matrix<float> weights, int we
                     terms[Opposite(from)]);
     }
     SweepAllBlocks({weights, problem.stuck(), terms.a, terms.b, temperature, scale, signs_only});
-    margins = problem.Margins(weights, full_scale);
+    margins = margins_to_spare();
     if (const float margin = Least(margins); best.empty() || margin >= best_margin) {
       best = weights;
       best_margin = margin;
     }
+    if (enough && best_margin > 0) break;
     if (!budget.Continue("rounding the weights", done + 1, kRoundingSweeps)) break;
   }
   return best;

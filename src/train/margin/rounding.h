@@ -1,6 +1,8 @@
 // Turns real weights into whole ones while keeping the margin.
 #pragma once
 
+#include <optional>
+
 #include "train/budget.h"
 #include "train/margin/problem.h"
 
@@ -12,8 +14,9 @@ inline int FullScale(int weight_bits) {
 }
 
 // Whole weights of `weight_bits`, from `weights` within -1..+1. A stuck cell gets its own value on
-// that scale. Even with no budget left, one sweep is made.
+// that scale. Even with no budget left, one sweep is made. If margins of `enough` from each side
+// will do, the sweeps end on reaching them, because each sweep wears down the larger margins.
 Matrix<float> RoundWeights(const Problem& problem, Matrix<float> weights, int weight_bits,
-                           TimeBudget& budget);
+                           TimeBudget& budget, const std::optional<PerSide<double>>& enough = {});
 
 }  // namespace robam::margin
