@@ -1,5 +1,5 @@
 // Cuts a run short at each of its clocks, by start, reset or write, and then recalls pair 1 of a
-// 17x13 detector, which is A and B. A second core has only the ports of the first release.
+// 17x13 detector, which is A and B. A second core has its write port left open.
 module interrupted_core;
   parameter A = 0, B = 0;
   localparam CLOCKS = 2 * (3 * (2 + 1) + 2 * 13);  // Two passes, as the guide counts them.

@@ -159,8 +159,8 @@ def test_keep_holds_its_share_of_the_guarantee_and_bears_more_damage(robam, bits
 
 
 def test_keep_leaves_stuck_cells_alone_and_does_not_depend_on_the_threads(robam):
-    save_sparse_pairs(8, 150, 120)
-    faults = np.random.default_rng(1).choice([np.nan, 1, 0], (150, 120), p=[0.9, 0.05, 0.05])
+    save_sparse_pairs(8, 152, 120)
+    faults = np.random.default_rng(1).choice([np.nan, 1, 0], (152, 120), p=[0.9, 0.05, 0.05])
     np.save("faults.npy", faults)
     results = []
     for threads in (1, 3):

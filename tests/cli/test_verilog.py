@@ -208,7 +208,7 @@ def test_the_vectors_catch_a_wrong_core(robam):
     assert_fails("field")
     for right, wrong in [
         (" | value[STEP-1:0] & ~decided[STEP-1:0]", ""),  # A tie gives -1.
-        ("known[STEP-1:0] | decided[STEP-1:0]", "last_lanes[n*LANES+:STEP] | known[STEP-1:0]"),
+        ("known[STEP-1:0] | decided[STEP-1:0]", "{STEP{1'b1}}"),
         ("!known3[n-LEAVES] ? 0 : ", ""),  # An unknown bit counts as -1.
         ("!changed && pass != 0", "pass != 0"),  # One round only.
         ("{2'b01, !changed}", "3'b011"),  # Always settled.
@@ -390,7 +390,7 @@ def test_the_wrapper_refuses_wrong_lengths_and_cues_without_a_whole_model(robam)
 
 
 @tools_only
-def test_a_run_can_be_abandoned_and_the_newer_ports_left_open(robam):
+def test_a_run_can_be_abandoned_and_the_write_port_left_open(robam):
     train_and_export(robam, (3, 17, 13), *DETECTOR)
     a, b = (
         int.from_bytes(state_bytes(np.load(name)[1])[:3], "little") for name in ("a.npy", "b.npy")

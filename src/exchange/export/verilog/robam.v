@@ -225,11 +225,6 @@ module robam #(
   // past a head, where it is read or changed, so no multiplexer grows with the pattern.
   reg [LANES-1:0] decided, positive;  // The signs of the fields that are just finished.
   wire [A_BITS+B_BITS-1:0] cues = {cue_b, cue_a}, cues_known = {cue_b_known, cue_a_known};
-  wire [A_BITS+B_BITS-1:0] states, states_known;
-  wire [2*LANES-1:0] heads, heads_known, last_lanes;
-  wire [1:0] differs;
-  assign {b, a} = states;
-  assign {b_known, a_known} = states_known;
   generate
     for (n = 0; n < 2; n = n + 1) begin : side
       localparam integer BITS = n == 0 ? A_BITS : B_BITS;
@@ -259,14 +254,13 @@ module robam #(
           known[BITS-1:0] <= cues_known[n*A_BITS+:BITS];
         end
       end
-      assign states[n*A_BITS+:BITS] = value[BITS-1:0];
-      assign states_known[n*A_BITS+:BITS] = known[BITS-1:0];
-      assign heads[n*LANES+:LANES] = {(LANES / STEP) {value[STEP-1:0]}};
-      assign heads_known[n*LANES+:LANES] = {(LANES / STEP) {known[STEP-1:0]}};
-      assign last_lanes[n*LANES+:LANES] = {LANES{1'b1}} >> SIZE - BITS;
-      assign differs[n] = differed;
+      wire [LANES-1:0] head = {(LANES / STEP) {value[STEP-1:0]}};
+      wire [LANES-1:0] head_known = {(LANES / STEP) {known[STEP-1:0]}};
+      wire [LANES-1:0] last_lanes = {LANES{1'b1}} >> SIZE - BITS;
     end
   endgenerate
+  assign a = side[0].value[A_BITS-1:0], a_known = side[0].known[A_BITS-1:0];
+  assign b = side[1].value[B_BITS-1:0], b_known = side[1].known[B_BITS-1:0];
 
   // A network's hidden units are a ring too. One that is on votes as +1, and one that is off not.
   localparam integer RING = NETWORK ? HIDDEN : 1;
@@ -285,9 +279,9 @@ module robam #(
     if (start || reset) {match, index} <= 0;
 
     word3 <= word2;
-    inputs3 <= second_step ? {LANES{1'b1}} : backward ? heads[LANES+:LANES] : heads[0+:LANES];
+    inputs3 <= second_step ? {LANES{1'b1}} : backward ? side[1].head : side[0].head;
     known3 <= second_step ? {LANES{hidden[0]}} :
-              backward ? heads_known[LANES+:LANES] : heads_known[0+:LANES];
+              backward ? side[1].head_known : side[0].head_known;
   end
 
   // A tree of adders, in which node n sums nodes 2 n and 2 n + 1. Its leaves are the lanes' votes.
@@ -315,7 +309,7 @@ module robam #(
   reg fresh_total, fresh_lanes, gathered;
   reg [LANES-1:0] spread;  // The lanes that have just finished a field.
   wire [LANES-1:0] lanes_in_use =
-      !ending[4] ? {LANES{1'b1}} : backward ? last_lanes[0+:LANES] : last_lanes[LANES+:LANES];
+      !ending[4] ? {LANES{1'b1}} : backward ? side[0].last_lanes : side[1].last_lanes;
   always @(posedge clk) begin
     if (gather) total <= (fresh_total ? bias : total) + (nodes[1] << HALVES);
     fresh_total <= !adding[SUMMED] || last[SUMMED];
@@ -351,7 +345,7 @@ module robam #(
     beginning <= 0;
     step_over <= ending[SUMMED+3];
     only_looking <= pass[8:1] == round_limit;
-    if (differs != 0) changed <= 1;
+    if (side[0].differed || side[1].differed) changed <= 1;
     if (step_over && NETWORK && gather) begin
       {beginning, second_step} <= 2'b11;
     end else if (step_over && (only_looking || !changed && pass != 0)) begin

@@ -63,13 +63,16 @@ module robam_tb;
     end
   endtask
 
-  wire parity = STREAM > 0 ? ^{busy, s_ready, m_data, m_last, m_valid} :
-      ^{busy, done, settled, rounds, match, index, a, a_known, b, b_known, fields_valid, fields};
   task tick;
     begin
       #1 clk = 1;
       #1 clk = 0;
-      if (parity === 1'bx) check("parity of the outputs", parity, 0);
+      // Only at first, because it is slow.
+      if ($time < 2000) begin
+        check("an output is X", 1'bx === ^(STREAM > 0 ? {busy, s_ready, m_data, m_last, m_valid} :
+              {busy, done, settled, rounds, match, index, a, a_known, b, b_known, fields_valid,
+               fields}), 0);
+      end
     end
   endtask
 

@@ -19,7 +19,7 @@ constexpr size_t kDefaultLanes = 16;
 // Vivado is reported to refuse a variable of more than a million bits. A bank's number has three
 // digits.
 constexpr size_t kMostBitsOfABank = 1'000'000, kMostBanks = 1000;
-// Icarus simulates about a million weights a second, so a larger model gets fewer vectors.
+// Icarus simulates about half a million weights a second, so a larger model gets fewer vectors.
 constexpr size_t kCellsTimesVectorsOfAPurpose = 16384, kMostVectorsOfAPurpose = 6;
 
 // Those of SystemVerilog, as which many tools read Verilog.
