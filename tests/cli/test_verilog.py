@@ -70,7 +70,8 @@ def assert_lint_is_silent(name="robam"):
         assert "verilator" not in Path("chip", files[0]).read_text().lower()  # No pragma.
         for flags in ([], ["-GPRELOAD=0"]):
             run = tool("verilator", "--lint-only", "-Wall", *flags, *files)
-            assert (run.returncode, run.stdout + run.stderr) == (0, "")
+            # Newer releases print their timings on stdout.
+            assert (run.returncode, run.stderr) == (0, "")
 
 
 def assert_passes(**options):

@@ -1,11 +1,9 @@
 // The splitting of solver.cc with another objective. The least margin only has to reach a floor,
 // and three terms share what that frees:
 //
-//   - Every margin is pulled up towards an aim, since damage strikes all bits, not only the
-//   weakest.
+//   - Every margin is pulled up towards an aim, since damage strikes all bits alike.
 //   - The weights decay, since noise in a cue reaches a field in proportion to their length.
-//   - A logistic loss on damaged cues spreads each bit's evidence, so that no mask covers all of
-//   it.
+//   - A logistic loss on damaged cues spreads each bit's evidence, so that no mask hides it all.
 //
 // The last has no proximal step, and enters by its gradient, as in Davis and Yin's splitting.
 #include "train/margin/hardening.h"
@@ -54,7 +52,8 @@ PerSide<float> MarginUnits(const Problem& problem, int ceiling) {
 PerConstraint MarginAims(const Problem& problem, const PerSide<float>& units) {
   PerConstraint aims = problem.Zeros();
   for (const Side from : kSides) {
-    const Matrix<float>&targets = problem.targets(from), mean = MeanPattern(targets);
+    const Matrix<float>& targets = problem.targets(from);
+    const Matrix<float> mean = MeanPattern(targets);
     for (size_t i = 0; i < targets.rows(); ++i) {
       for (size_t k = 0; k < targets.cols(); ++k) {
         aims[from](i, k) = kAim * units[from] * (1 - kRareBitBonus * targets(i, k) * mean(0, k));
@@ -125,9 +124,10 @@ Matrix<float> Harden(const Problem& problem, const PerSide<double>& floors, int 
     }
     const double fade = std::min(1.0, 1 - static_cast<double>(step - kDamagedSteps) / kFadingSteps);
     for (const Side from : kSides) {
-      if (fade > 0)
-        DescendOnCues(problem, from, cues[from].Draw(kDamageStrength), weights, units[from], fade,
-                      reflected);
+      if (fade > 0) {
+        const Matrix<float>& batch = cues[from].Draw(kDamageStrength);
+        DescendOnCues(problem, from, batch, weights, units[from], fade, reflected);
+      }
       for (size_t n = 0; n < margins[from].size(); ++n) {
         const float old = margin_state[from].data()[n];
         const float pulled =
