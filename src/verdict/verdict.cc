@@ -13,12 +13,13 @@ double SeverityOf(size_t view, const Evidence& evidence, const Space& space) {
   return view == kOutlineView && evidence.noisy ? 1.1 : 1;
 }
 
-// Nothing, if chance explains the cue as well as any pattern does.
+// Nothing, if no view knows better than the memory's own answer.
 const Opinion* GuessIn(const Evidence& evidence) {
+  constexpr double kSomeLead = 0.8;
   const auto& [nearest, kept_ink, outlines] = evidence.opinions;
   if (!evidence.noisy && outlines && outlines->misfit.floor < 1) return &*outlines;
   if (evidence.is_part) return &*kept_ink;
-  return nearest->misfit.floor < 1 ? &*nearest : nullptr;
+  return nearest->misfit.floor < 1 && nearest->misfit.score < kSomeLead ? &*nearest : nullptr;
 }
 
 }  // namespace

@@ -142,11 +142,11 @@ Opinion Examiner::OfNearest(const CueSet& cues, size_t row, const Search& search
 
 // The ink of one picture outside another is (distance + its ink - the other's ink) / 2, if ink that
 // a shift moves out of the frame still counts. A cue that has lost ink lies inside its pattern. One
-// with far more ink than any pattern has lost paper, and its pattern lies inside it. The score is
+// with more ink than any pattern has lost paper, and its pattern lies inside it. The score is
 // d1 / sqrt(d2), for the shares that lie outside with the best pattern and with the best rival.
 void Examiner::AddKeptInk(const CueSet& cue, const Search& posed, uint32_t hidden,
                           Evidence& evidence) const {
-  constexpr double kBlotted = 1.3, kNextToNone = 0.015, kTooMuch = 0.04;
+  constexpr double kBlotted = 1.1, kNextToNone = 0.015, kTooMuch = 0.04;
   const Pairs& pairs = space_.pairs();
   const auto on_paper = [&](const CueSet& some) {
     return space_.SearchOf(OnPaper(pairs, space_.side(), some));
