@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(robam VERSION 0.1.0 DESCRIPTION "Robust bidirectional associative memory" LANGUAGES CXX)
+project(robam VERSION 0.2.0 DESCRIPTION "Robust bidirectional associative memory" LANGUAGES CXX)
 
 option(ROBAM_BUILD_TESTS "Build the C++ tests" ${PROJECT_IS_TOP_LEVEL})
 option(ROBAM_BUILD_BENCHMARKS "Build the benchmarks" OFF)

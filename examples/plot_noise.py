@@ -24,7 +24,7 @@ def ridge(a, b):
 rows = robam.compare(
     "letters",
     pairs=12,
-    methods=["exponential", "sra", ridge],
+    methods=["lookup", "sra", ridge],
     attacks="noise:sigma=0,0.5,1,1.5,2,3",
 )
 table = pd.DataFrame(rows.summary())

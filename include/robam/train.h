@@ -14,7 +14,7 @@
 namespace robam {
 
 struct TrainOptions {
-  std::string method = "exponential";
+  std::string method = "lookup";
   Settings settings;  // The method's own options.
   uint64_t seed = 0;
 };

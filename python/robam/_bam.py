@@ -58,7 +58,7 @@ class BAM(Estimator):
 
     Parameters
     ----------
-    method : str or callable, default "exponential"
+    method : str or callable, default "lookup"
         One of the methods below. Or a rule of your own: a function from A and B, as float64
         matrices of -1 and +1 with one pair a row, to weights whose rows are on the A side. If it
         has a parameter ``seed`` it is given one, and its other parameters are options. It may

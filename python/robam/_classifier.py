@@ -42,7 +42,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     threshold : float, optional
         Cut each feature to one bit at this value.
     beta, shifts, turns : optional
-        The options of the method ``exponential``. The last two need samples with rows and columns.
+        The options of the method ``lookup``. The last two need samples with rows and columns.
     max_distance : float, optional
         A sample that is more steps than this from its answer gets `outlier_label`.
     outlier_label : optional

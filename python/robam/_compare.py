@@ -111,7 +111,7 @@ class Comparison(Table):
 class _Compared:
     name: str
     # The library plans a rule's runs as it would those of this method, which suits any pairs.
-    method: str = "exponential"
+    method: str = "lookup"
     settings: dict[str, Any] = field(default_factory=dict)
     model: _core.Model | None = None
     family: str = ""
@@ -251,9 +251,9 @@ def compare(
     --------
     >>> def correlation(a, b):
     ...     return a.T @ b
-    >>> rows = compare("letters", methods=["exponential", correlation], attacks="flip:count=3")
+    >>> rows = compare("letters", methods=["lookup", correlation], attacks="flip:count=3")
     >>> {row["name"]: row["stored"] for row in rows}
-    {'exponential': 26, 'correlation': 0}
+    {'lookup': 26, 'correlation': 0}
     """
     import joblib  # Slow to import, and the command does not need it.
 

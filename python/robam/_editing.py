@@ -82,7 +82,7 @@ class Edit:
             options = (owner._rule_options() if method is owner.method else {}) | self.options
             given = {name: value for name, value in options.items() if value is not None}
             # This method takes any pairs, and serves only to get them.
-            lookup = change(("exponential", {}, seed, False, False))
+            lookup = change(("lookup", {}, seed, False, False))
             return apply_rule(method, Pairs(lookup.pairs), seed, given)
         options = self.options
         if method in (None, model.method):  # A model does not keep its tables.

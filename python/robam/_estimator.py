@@ -14,7 +14,7 @@ from robam._options import METHOD_OPTION_TYPES, METHODS, RandomState, describe, 
 Rule: TypeAlias = Callable[..., Any]
 
 READING_PARAMETERS = ("coding", "threshold", "levels")
-_DEFAULTS: dict[str, Any] = {"method": "exponential", "random_state": 0} | dict.fromkeys(
+_DEFAULTS: dict[str, Any] = {"method": "lookup", "random_state": 0} | dict.fromkeys(
     (*READING_PARAMETERS, *METHOD_OPTION_TYPES)
 )
 
@@ -49,7 +49,7 @@ class Estimator:
 
     def __init__(
         self,
-        method: str | Rule = "exponential",
+        method: str | Rule = "lookup",
         *,
         random_state: RandomState = 0,
         coding: str | tuple[str | None, str | None] | None = None,

@@ -107,7 +107,7 @@ ChosenAttack::ChosenAttack(const std::string& text, const Model& model)
   }
   if (attack->damage_weights && !model.memory().traits().has_weights) {
     Reject(
-        "attack {} damages weights, and an exponential memory has none. Use it on a matrix or "
+        "attack {} damages weights, and lookup has none. Use it on a matrix or "
         "deep model",
         spec);
   }

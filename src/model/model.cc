@@ -79,7 +79,7 @@ Model::Model(Pairs pairs, std::shared_ptr<const Memory> memory, Provenance prove
   const auto damaged = DamagedSides(pairs_);
   proofs_->known.certificate.sides.assign(damaged.begin(), damaged.end());
   if (pairs_.many_to_one() && !memory_->traits().shares_labels) {
-    Reject("only an exponential memory can hold patterns that share a label");
+    Reject("only lookup can hold patterns that share a label");
   }
   if (const Pairs* kept = memory_->kept_pairs(); kept != nullptr && !SamePatterns(*kept, pairs_)) {
     Reject("the memory keeps other pairs than the model's. Make both of the same pairs");

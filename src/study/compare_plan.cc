@@ -36,7 +36,7 @@ void CheckMethod(const Pairs& pairs, const ComparedMethod& compared) {
     if (pairs.many_to_one() && !Traits(method.kind).shares_labels) {
       Reject(
           "several patterns share a label, which method {} cannot store in both directions. Use "
-          "method exponential, or give each pattern its own label",
+          "method lookup, or give each pattern its own label",
           method.name);
     }
     return;
@@ -108,7 +108,7 @@ std::vector<ComparedMethod> StandardMethods(const Pairs& pairs, std::optional<si
       names.insert(names.end(), {"max-margin", "sra", "same", "noise-trained"});
     }
   }
-  names.push_back("exponential");
+  names.push_back("lookup");
   std::vector<ComparedMethod> methods(names.size());
   std::ranges::transform(names, methods.begin(), ParseMethod);
   return methods;

@@ -4,6 +4,7 @@
 
 namespace robam {
 
+Method LookupMethod();
 Method ExponentialMethod();
 Method HebbianMethod();
 Method PerceptronMethod();
@@ -32,6 +33,7 @@ std::vector<Method> WithSharedOptions(std::vector<Method> methods) {
 
 const std::vector<Method>& Methods() {
   static const std::vector<Method> methods = WithSharedOptions({
+      LookupMethod(),
       ExponentialMethod(),
       HebbianMethod(),
       MultipleTrainingMethod(),

@@ -31,7 +31,7 @@ Model Train(const Pairs& pairs, const Method& method, Settings settings, uint64_
   if (pairs.many_to_one() && !Traits(method.kind).shares_labels) {
     Reject(
         "{} gives several patterns the same label, which method {} cannot store in both "
-        "directions. Use method exponential, or give each pattern its own label",
+        "directions. Use method lookup, or give each pattern its own label",
         pairs.patterns(Side::kB).source, method.name);
   }
   Strangers strangers;
@@ -41,8 +41,10 @@ Model Train(const Pairs& pairs, const Method& method, Settings settings, uint64_
   for (const Side side : sides)
     RequireShowable(*strangers.share, StrangersTried(SpaceOf(pairs, side), strangers), side);
   Trained trained = method.train({pairs, options, seed, progress});
-  Model model(pairs, trained.memory,
-              {method.name, options.Texts(), seed, std::move(trained.summary)});
+  // With a finite beta the memory blends the pairs, and is no lookup.
+  const std::string name =
+      method.name == "lookup" && options.Has("beta") ? "exponential" : method.name;
+  Model model(pairs, trained.memory, {name, options.Texts(), seed, std::move(trained.summary)});
   for (const Side side : sides) model = model.WithStrangers(side, strangers);
   return model;
 }

@@ -227,7 +227,7 @@ TEST(Evaluate, RefusesBadSpecs) {
                                           {"worst", "either eps or flips"},
                                           {"worst:eps=1,flips=2", "either eps or flips"},
                                           {"flip:count=110", "side B allows only 104 flips"},
-                                          {"drift", "an exponential memory has none"}}) {
+                                          {"drift", "lookup has none"}}) {
     const std::string text = spec;
     EXPECT_TRUE(test::Rejects([&] { RunAttack(AttackedModels()[0], text); }, message));
   }

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-QUICK = ["--method", "hebbian", "--method", "exponential", "--attack", "noise:sigma=1,3"]
+QUICK = ["--method", "hebbian", "--method", "lookup", "--attack", "noise:sigma=1,3"]
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def test_a_capacity_sweep_agrees_with_numpy(robam, sides):
         apart = ~np.eye(count, dtype=bool)
         nearest = min(((x.shape[1] - x @ x.T) // 2)[apart].min() for x in (a, b))
         assert row["ceiling"] == (nearest - 1) // 2
-        if row["name"] == "exponential":
+        if row["name"] == "lookup":
             assert (row["stored"], row["flips"]) == (count, row["ceiling"])
         else:
             matrix = a.T @ b
@@ -85,7 +85,7 @@ def test_a_ready_model_stands_beside_the_standard_methods(robam, sides):
         "rows"
     ]
     by_name = {row["name"]: row for row in rows}
-    assert {"max-margin", "same", "noise-trained", "exponential"} < set(by_name)
+    assert {"max-margin", "same", "noise-trained", "lookup"} < set(by_name)
     assert by_name["=old.safetensors"] == by_name["hebbian"] | {
         "name": "=old.safetensors",
         "seconds": None,
@@ -96,14 +96,14 @@ def test_a_ready_model_stands_beside_the_standard_methods(robam, sides):
 def test_patterns_that_share_labels_are_compared_from_a(robam, sides):
     Path("labels.txt").write_text("cat\ndog\nowl\n" * 4)
     rows = robam.json("compare", "a.npy", "labels.txt", "--report", "page.html")["rows"]
-    assert {(row["name"], row["from"]) for row in rows} == {("exponential", "a")}
+    assert {(row["name"], row["from"]) for row in rows} == {("lookup", "a")}
 
 
 def test_many_pairs_leave_the_slow_methods_out_and_say_so(robam):
     np.save("many.npy", np.random.default_rng(3).choice([-1, 1], (201, 30)))
     process = robam("compare", "many.npy", "--attack", "clean", "--json")
     names = {row["name"] for row in json.loads(process.stdout)["rows"]}
-    assert names == {"hebbian", "pseudo-inverse", "exponential"}
+    assert names == {"hebbian", "pseudo-inverse", "lookup"}
     assert "left out" in process.stderr
 
 
@@ -119,7 +119,7 @@ def test_the_smallest_sets_go_through_every_standard_method(robam, pairs):
 
 def test_the_table_has_a_column_for_each_method(robam, sides):
     lines = robam("compare", "a.npy", "b.npy", *QUICK, "--seeds", 1).stdout.splitlines()
-    assert lines[1].split() == ["pairs", "from", "hebbian", "exponential"]
+    assert lines[1].split() == ["pairs", "from", "hebbian", "lookup"]
     assert lines[2].split()[:2] == ["12", "stored"]
     assert lines[2].split()[-1] == "12"
 
@@ -136,7 +136,7 @@ def test_an_interrupted_study_keeps_its_finished_rows(robam, sides, how):
             time.sleep(0.01)
         process.send_signal(how)
         output, _ = process.communicate()
-    assert [row["name"] for row in read_rows("rows.csv")] == ["hebbian"] * 4 + ["exponential"] * 4
+    assert [row["name"] for row in read_rows("rows.csv")] == ["hebbian"] * 4 + ["lookup"] * 4
     if how == signal.SIGINT:
         result = json.loads(output)
         assert (process.returncode, result["complete"], len(result["rows"])) == (1, False, 8)
@@ -154,7 +154,7 @@ def test_a_method_that_fails_is_named_and_the_earlier_rows_stay(robam, sides):
     failing = "hebbian:pair-weights=1,2"
     process = robam("compare", "a.npy", "b.npy", *QUICK, "--method", failing, status=2)
     assert failing in process.stderr
-    assert "exponential" in process.stdout
+    assert "lookup" in process.stdout
 
 
 @pytest.mark.parametrize(

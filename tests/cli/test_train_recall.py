@@ -63,7 +63,7 @@ def test_the_matrix_and_the_trace_are_the_textbook_ones(robam):
 def test_lost_pairs_are_named_with_a_remedy(robam):
     process = robam("train", *WANG, "--method", "hebbian", "-o", "m", status=3)
     assert "does not store 1 of 3 pairs: 1." in process.stderr
-    assert "--method exponential" in process.stderr
+    assert "--method lookup" in process.stderr
     assert robam.json("info", "m")["unstored"] == ["1"]
     report = robam.json("train", *WANG, "--method", "hebbian", "--pair-weights", "2,2,1", "-o", "m")
     assert (report["stored"], report["pair_weights"]) == (3, [2, 2, 1])
@@ -163,7 +163,7 @@ def test_a_model_is_written_through_a_link_and_keeps_its_permissions(robam):
     assert Path("link").is_symlink()
     assert Path("real").stat().st_mode & 0o777 == 0o600
     with safe_open("real", "np") as model:
-        assert model.metadata()["method"] == "exponential"
+        assert model.metadata()["method"] == "lookup"
 
 
 def test_labels_stay_text_in_the_terminal(robam):

@@ -166,7 +166,7 @@ def test_warns_of_unstored_pairs():
     ("call", "message"),
     [
         (lambda a, b: robam.BAM("hebb").fit(a, b), "no method 'hebb'"),
-        (lambda a, b: robam.BAM(hidden=8).fit(a, b), "exponential has no option 'hidden'"),
+        (lambda a, b: robam.BAM(hidden=8).fit(a, b), "lookup has no option 'hidden'"),
         (lambda a, b: robam.BAM("sra", epochs=2.5).fit(a, b), "must be a whole number"),
         (lambda a, b: robam.BAM(random_state=-1).fit(a, b), "random_state is -1"),
         (lambda a, b: robam.BAM("bp", start_from=robam.BAM()).fit(a, b), "fitted BAM"),

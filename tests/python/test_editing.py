@@ -18,6 +18,7 @@ def gives_partner(bam, a, b):
 
 def test_every_method_is_a_formula_or_can_start_warm():
     assert set(robam.methods()) - set(SEARCHES) == {
+        "lookup",
         "exponential",
         "hebbian",
         "pseudo-inverse",

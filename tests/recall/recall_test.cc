@@ -430,7 +430,7 @@ TEST(Recall, SharedLabelsAreJudgedAgainstOtherLabels) {
   EXPECT_EQ(RecallTyped(model, "111?0000").states.b, Bits({"1100"}));
   EXPECT_EQ(RecallTyped(model, "", "1101").results[0].index, 0);
   EXPECT_EQ(RecallTyped(model, "", "1111").results[0].outcome, Outcome::kAmbiguous);
-  EXPECT_TRUE(Rejects([&] { Train(pairs, {"hebbian"}); }, "Use method exponential"));
+  EXPECT_TRUE(Rejects([&] { Train(pairs, {"hebbian"}); }, "Use method lookup"));
 }
 
 TEST(Recall, RefusesBadCues) {

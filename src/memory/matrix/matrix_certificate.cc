@@ -239,7 +239,7 @@ std::vector<WeakestBit> FindWeakestBits(const MatrixMemory& memory, Side from,
 Guarantee MatrixMemory::Prove(const Pairs& pairs, const std::vector<bool>& stored, Side from,
                               const Progress& progress) const {
   if (pairs.many_to_one()) {
-    Reject("a matrix cannot be certified on patterns that share a label. Use method exponential");
+    Reject("a matrix cannot be certified on patterns that share a label. Use method lookup");
   }
   Guarantee guarantee{.flips = std::vector<int>(pairs.size(), -1),
                       .eps = std::vector<double>(pairs.size(), 0),

@@ -298,8 +298,8 @@ class CurveMaker {
 
 Styles StylesOf(const std::vector<CompareRow>& rows) {
   // The standard methods come first, for the colours that are easiest to tell apart.
-  std::vector<std::string> methods = {"max-margin", "hebbian",       "sra",        "pseudo-inverse",
-                                      "same",       "noise-trained", "exponential"};
+  std::vector<std::string> methods = {"max-margin", "hebbian",       "sra",   "pseudo-inverse",
+                                      "same",       "noise-trained", "lookup"};
   for (const Method& method : Methods()) {
     if (std::ranges::count(methods, method.name) == 0) methods.push_back(method.name);
   }

@@ -39,7 +39,7 @@ std::string RemedyFor(const Model& model, const std::string& model_file) {
   if (provenance.method == "imported") {
     return "Check that the weights are for these pairs, and that they act on -1/+1 patterns";
   }
-  std::string lookup = Message("Use --method exponential, which stores any distinct pairs");
+  std::string lookup = Message("Use --method lookup, which stores any distinct pairs");
   if (provenance.method == "max-margin") return lookup;
   if (provenance.method == "sra") {
     return lookup + Message(", or go on training with --method same --start-from {}", model_file);

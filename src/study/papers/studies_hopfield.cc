@@ -97,7 +97,7 @@ Matrix<float> Predicted(const Model& model, const Matrix<float>& cues, bool plai
 Comparison RunHopfield(const StudyPairs& data, size_t count, uint64_t seed,
                        const Progress& progress) {
   const MatrixView<const float> images = data.images.Rows(0, count);
-  const Model model = Train(FirstPairs(data.pairs, count), {.method = "exponential"}, progress);
+  const Model model = Train(FirstPairs(data.pairs, count), {.method = "lookup"}, progress);
   const int ceiling = LeastCeiling(model.pairs(), progress);
   Comparison runs{data.pairs};
   const auto run = [&](CompareRow row, const auto& answer) {
@@ -117,7 +117,7 @@ Comparison RunHopfield(const StudyPairs& data, size_t count, uint64_t seed,
         row.input_mse += SquaredError(cues.Row(k), images.Row(k)) / (count * images.cols());
         row.output_mse += error / (count * images.cols());
       }
-      if (row.attack == "clean" && row.method != "exponential") row.stored = unchanged;
+      if (row.attack == "clean" && row.method != "lookup") row.stored = unchanged;
       row.recalled = 1.0 * successes / count;
       runs.rows.push_back(row);
     }
@@ -129,7 +129,7 @@ Comparison RunHopfield(const StudyPairs& data, size_t count, uint64_t seed,
   }
   for (const bool plain : {true, false}) {
     run({.name = plain ? "robam-plain" : "robam",
-         .method = "exponential",
+         .method = "lookup",
          .stored = model.StoredCount(),
          .flips = model.certificate(progress).LeastFlips(),
          .exact = model.certificate().exact,

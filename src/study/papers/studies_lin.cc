@@ -383,7 +383,7 @@ Study Honest(size_t divisor) {
                 "The guard and detector are lookup written as weights, so their guarantees are "
                 "lookup's, and owe nothing to training."},
       .parts = {{Strategies({"sra", "orth", "same", "bp", "hebbian", "max-margin", "noise-trained",
-                             "noise-trained:guard", "detector", "exponential"},
+                             "noise-trained:guard", "detector", "lookup"},
                             divisor),
                  is.pairs,
                  {"clean", kHalfMask, kTable2Noise, kTableFgsm, kFigure10Pgd,

@@ -50,7 +50,7 @@ Trained TrainExponential(const TrainingJob& job) {
 Method ExponentialMethod() {
   return {"exponential",
           MemoryKind::kExponential,
-          "keeps the patterns and looks up the nearest; stores any distinct pairs",
+          "Wang and Don's memory: lookup, softened if it is given a beta",
           {{"beta", OptionType::kReal,
             "sharpness of the softmax, for study; by default its limit, nearest-neighbour lookup"},
            {"shifts", OptionType::kInteger,
@@ -58,6 +58,13 @@ Method ExponentialMethod() {
             "", 0, kMaxShift},
            {"turns", OptionType::kFlag, "likewise for the quarter turns of a square picture"}},
           TrainExponential};
+}
+
+Method LookupMethod() {
+  Method method = ExponentialMethod();
+  method.name = "lookup";
+  method.help = "keeps the patterns and looks up the nearest; stores any distinct pairs";
+  return method;
 }
 
 }  // namespace robam
