@@ -3,6 +3,7 @@
 #   make          build the command
 #   make demo     build it and run the demo
 #   make test     build and run the tests; ROBAM_DATA names a folder of real data to test on too
+#   make docs     build the manual as a site, in build/manual
 #   make bench    time robam beside its peers, and every feature; ROWS goes to bench/run
 #
 # Each first installs the Debian packages that it is missing. PRESET may be release, asan or tsan.
@@ -12,7 +13,7 @@ CMAKE_FLAGS ?=
 BUILD := build/$(PRESET)
 VENV := build/venv
 
-.PHONY: build demo test bench clean
+.PHONY: build demo test docs bench clean
 
 build:
 	@scripts/install-packages build
@@ -34,6 +35,10 @@ $(VENV)/ready: tests/requirements.txt
 	$(PYTHON) -m venv $(VENV)
 	$(VENV)/bin/python -m pip install --quiet -r tests/requirements.txt
 	touch $@
+
+docs: build $(VENV)/ready
+	$(VENV)/bin/python -m pip install --quiet -r docs/requirements.txt
+	$(VENV)/bin/python scripts/build_manual.py $(BUILD)/robam
 
 bench:
 	bench/run $(ROWS)

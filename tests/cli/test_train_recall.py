@@ -244,3 +244,14 @@ def test_the_trace_draws_pictures(robam):
     lines = robam("recall", "m", "--a", cue, "--trace").stdout.splitlines()
     assert lines[1:5] == ["start, energy 0", "A       B", "?#...   ?????", "##...   ?????"]
     assert lines[11:17] == ["B", ".###.", ".....", ".###.", ".....", "#####"]
+
+
+@pytest.mark.parametrize(
+    "options, name",
+    [([], "lookup"), (["--method", "exponential"], "exponential"), (["--beta", 2], "exponential")],
+)
+def test_the_default_is_called_lookup_unless_it_has_a_beta(robam, options, name):
+    robam("train", "shen-cruz", *options, "-o", "m")
+    robam("remove", "m", "--index", 0, "-o", "m")
+    info = robam.json("info", "m")
+    assert (info["method"], info["kind"]) == (name, "exponential")

@@ -1,3 +1,5 @@
+import ast
+import json
 import os
 import re
 import subprocess
@@ -8,6 +10,9 @@ import pytest
 from PIL import Image
 
 import robam
+
+ROOT = Path(__file__).resolve().parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def test_plot(python, root):
@@ -34,17 +39,24 @@ def test_cpp_gives_the_same_bytes(model_bytes):
 
 @pytest.mark.filterwarnings("ignore::robam.NotStoredWarning")
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/python.md", "docs/pytorch.md", "docs/studies.md"]
+    "page", [page for page in PAGES if "```python" in page.read_text()], ids=lambda page: page.name
 )
-def test_the_python_in_the_manual_runs(root, page):
-    blocks = re.findall(
-        r"^```python\n(.*?)^```", (root / page).read_text(), re.DOTALL | re.MULTILINE
-    )
+def test_the_python_in_the_manual_runs(page):
+    blocks = re.findall(r"^```python\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
     assert blocks
     names = {}
     for block in blocks:
         if "distributed" not in block:  # test_compare.py starts a cluster.
             exec(block, names)
+
+
+def test_the_notebook_runs_and_each_cell_draws_its_result(root):
+    names = {}
+    for cell in json.loads((root / "examples/tour.ipynb").read_text())["cells"]:
+        if cell["cell_type"] == "code":
+            *steps, last = ast.parse("".join(cell["source"])).body
+            exec(ast.unparse(steps), names)
+            assert "<" in eval(ast.unparse(last), names)._repr_html_()
 
 
 def test_a_missing_library_is_named_with_the_command_that_installs_it(root):
