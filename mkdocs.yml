@@ -6,12 +6,10 @@ strict: true
 use_directory_urls: false  # So that it opens from a folder, with no server.
 
 theme:
-  name: material
-  font: false
-  features: [navigation.sections, content.code.copy]
+  name: readthedocs
+  highlightjs: false  # It would be fetched from another host.
 
 markdown_extensions:
-  - pymdownx.superfences
   - toc: {permalink: true}
 
 plugins:
