@@ -98,7 +98,8 @@ Evidence Examiner::Examine(const CueSet& cues, size_t row, const Search& search,
            roughness > kSpeckled * space_.Roughness(space_.AsCues({&named->nearest.index, 1}), 0);
   };
   evidence.noisy = evidence.noisy || std::ranges::all_of(evidence.opinions, is_far_smoother);
-  AddKeptInk(cue, *posed, hidden, evidence);
+  // Noise is ink outside every pattern.
+  if (!in_place || cues.KnownShare(row) < 1) AddKeptInk(cue, *posed, hidden, evidence);
   return evidence;
 }
 
@@ -177,7 +178,7 @@ void Examiner::AddKeptInk(const CueSet& cue, const Search& posed, uint32_t hidde
   evidence.is_part = least < kNextToNone;
   // What is exactly a part of one pattern is no copy of another that it only looks like.
   for (std::optional<Opinion>& other : evidence.opinions) {
-    if (other && evidence.is_part && shares[other->nearest.index] > kTooMuch &&
+    if (other && evidence.is_part && shares[other->nearest.index] > std::min(4 * least, kTooMuch) &&
         pairs.group(other->nearest.index) != pairs.group(pair)) {
       other->misfit.floor = std::max(other->misfit.floor, kOverruled);
     }
