@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from damage import DAMAGE, flipped
 from numpy.typing import NDArray
-from real_cues import DAMAGE, warped
 from scans import scans_in
 
 import robam
@@ -44,17 +44,19 @@ def print_rows(rows: list[list[str]]) -> None:
 def print_damage(sets: dict[str, Array]) -> None:
     """Half of each set is stored, and the other half are strangers."""
     harms = {"clean": lambda ink: ink} | DAMAGE
-    harms["turned by 10 degrees"] = lambda ink: warped(ink, degrees=10)
-    harms["scaled by 15%"] = lambda ink: warped(ink, growth=0.15)
     rows = [["Cue", *(f"{name}{part}" for name in sets for part in ("", ", strangers"))]]
     rows += [[name] for name in harms]
     for ink in sets.values():
-        stored, others = np.array_split(ink[np.random.default_rng(0).permutation(len(ink))], 2)
-        bam = robam.BAM().fit(signed(stored), np.arange(len(stored)))
+        orders = [np.random.default_rng(seed).permutation(len(ink)) for seed in range(4)]
+        halves = [np.array_split(ink[order], 2) for order in orders]
+        truth = np.arange(len(halves[0][0]))
+        models = [robam.BAM().fit(signed(stored), truth) for stored, _ in halves]
         for row, harm in zip(rows[1:], harms.values(), strict=True):
-            answers = bam.recall(signed(harm(stored)), coding="bipolar").index
-            passed = accepted(bam, signed(harm(others)), coding="bipolar")
-            row += [right_and_wrong(answers, np.arange(len(stored))), f"{100 * passed:.1f}"]
+            answers, passed = [], []
+            for bam, (stored, others) in zip(models, halves, strict=True):
+                answers.append(bam.recall(signed(harm(stored)), coding="bipolar").index)
+                passed.append(accepted(bam, signed(harm(others)), coding="bipolar"))
+            row += [right_and_wrong(np.array(answers), truth), f"{100 * np.mean(passed):.1f}"]
     print_rows(rows)
 
 
@@ -114,6 +116,14 @@ def other_sets(data: Path) -> Iterator[list[str]]:
         "Each bit flipped with chance 0.3; other codes",
         right_and_wrong(bam.recall(signed(damaged)).index, np.arange(1000)),
         f"{100 * accepted(bam, signed(codes[1000:])):.1f}",
+    ]
+    codes = np.random.default_rng(2).integers(2, size=(2008, 64)) * 1.0
+    bam, truth = robam.BAM().fit(signed(codes[:8])), np.arange(2000) % 8
+    yield [
+        "8 random codes of 64 bits",
+        "30% flipped; other codes",
+        right_and_wrong(bam.recall(signed(flipped(codes[truth], 0.3))).index, truth),
+        f"{100 * accepted(bam, signed(codes[8:])):.1f}",
     ]
     names = hashed_names(data)
     bam = robam.BAM().fit(names["a"], np.arange(1200))

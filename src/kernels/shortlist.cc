@@ -32,6 +32,7 @@ void Shortlist::Offer(size_t pattern, double distance) {
     return;
   }
   if (place == rules_.count) --place;
+  if (kept_.empty()) kept_.reserve(std::min(rules_.count, kLongestKeptSorted));
   if (place == kept_.size()) kept_.emplace_back();
   for (; place > 0 && Precedes(offered, kept_[place - 1]); --place) kept_[place] = kept_[place - 1];
   kept_[place] = offered;

@@ -145,8 +145,10 @@ void Answerer::Answer(std::span<const SearchedCues> sides, const Outputs& output
     runs[side.space.side()] = SettleFrom(side.space.side(), start);
   for (size_t row = 0; RecallResult & result : outputs.results) {
     Side kept = sides.front().space.side();
+    std::vector<Neighbour> listed = std::move(result.neighbours);
     if (sides.size() == 1) result = NameState(model_.pairs(), runs[kept], row);
     if (sides.size() == 2) kept = KeepNearerRun(model_.pairs(), start, runs, row, result);
+    result.neighbours = std::move(listed);
     if (!result.index)
       outputs.SetStates(row, runs[kept].states.a.Row(row), runs[kept].states.b.Row(row));
     ++row;

@@ -42,7 +42,8 @@ class Diagnosis {
 
   void Run() {
     for (size_t row = 0; row < outputs_.results.size(); ++row) Conclude(row);
-    if (!options_.top && !options_.within) return;
+    // The search for the standings has listed the top of one side.
+    if (!options_.within && !(options_.top && joint_)) return;
     const Wanted listed{options_.top.value_or(SIZE_MAX), options_.within.value_or(HUGE_VAL)};
     for (size_t row = 0; const Shortlist& list : search().Nearest(listed))
       outputs_.results[row++].neighbours.assign(list.kept().begin(), list.kept().end());

@@ -11,6 +11,22 @@
 #include "robam/limits.h"
 
 namespace robam {
+namespace {
+
+// One scan also gives each result its `listed` nearest pairs.
+std::vector<Shortlist> StandingsOf(const Search& search, const Wanted& wanted, size_t listed,
+                                   RecallResult* results) {
+  if (listed == 0) return search.Nearest(wanted);
+  std::vector<Shortlist> lists =
+      search.Nearest({.count = std::max(listed, wanted.count), .farthest = wanted.farthest});
+  for (size_t cue = 0; cue < lists.size(); ++cue) {
+    results[cue].neighbours.assign(lists[cue].kept().begin(), lists[cue].kept().begin() + listed);
+    lists[cue] = search.NearestAmong(lists[cue], cue, wanted);
+  }
+  return lists;
+}
+
+}  // namespace
 
 std::string_view OutcomeName(Outcome outcome) {
   constexpr std::string_view kNames[kOutcomeCount] = {
@@ -76,7 +92,8 @@ CompactlyRecalled RecallCompactly(const Model& model, const Cues& given,
           if (cues[side].empty()) continue;
           SearchedCues searched{SpaceOf(pairs, side), cues[side].Rows(begin, end - begin)};
           searched.search = searched.space.SearchOf(searched.cues, poses);
-          searched.standings = searched.search->Nearest(rules[sides.size()].wanted());
+          searched.standings = StandingsOf(*searched.search, rules[sides.size()].wanted(),
+                                           both_sides ? 0 : listed, &recalled.results[begin]);
           sides.push_back(std::move(searched));
         }
         const Outputs outputs{{&recalled.results[begin], end - begin},

@@ -53,10 +53,14 @@ void Search::Scan(size_t first, std::span<Shortlist> lists, const Wanted& wanted
   }
 }
 
-std::vector<Shortlist> Search::Nearest(const Wanted& wanted, size_t first, size_t count) const {
+Shortlist::Rules Search::RulesFor(const Wanted& wanted) const {
   const bool by_groups = wanted.one_of_each_group && pairs_.group_count() < pairs_.size();
   const size_t there = by_groups ? pairs_.group_count() : pairs_.size();
-  Shortlist::Rules rules{std::min(wanted.count, there), pairs_.groups(), by_groups};
+  return {std::min(wanted.count, there), pairs_.groups(), by_groups};
+}
+
+std::vector<Shortlist> Search::Nearest(const Wanted& wanted, size_t first, size_t count) const {
+  Shortlist::Rules rules = RulesFor(wanted);
   std::vector<Shortlist> lists;
   lists.reserve(count);
   for (size_t cue = first; cue < first + count; ++cue) {
@@ -70,6 +74,17 @@ std::vector<Shortlist> Search::Nearest(const Wanted& wanted, size_t first, size_
 
 Shortlist Search::NearestTo(size_t cue, const Wanted& wanted) const {
   return std::move(Nearest(wanted, cue, 1).front());
+}
+
+Shortlist Search::NearestAmong(const Shortlist& more, size_t cue, const Wanted& wanted) const {
+  const Shortlist::Rules rules = RulesFor(wanted);
+  Shortlist list(rules);
+  list.farthest = more.farthest;
+  for (const auto& [pair, distance] : more.kept()) {
+    list.Offer(pair, distance);
+    if (list.kept().size() == rules.count) return list;
+  }
+  return NearestTo(cue, wanted);
 }
 
 std::unique_ptr<Search> JointSearch(const Pairs& pairs, const Search& a, const Search& b) {

@@ -43,6 +43,9 @@ class Search {
 
   std::vector<Shortlist> Nearest(const Wanted& wanted) const { return Nearest(wanted, 0, size_); }
   Shortlist NearestTo(size_t cue, const Wanted& wanted) const;
+  // The same, from a finished search of the cue for at least as many. It searches again only if
+  // those are of too few groups.
+  Shortlist NearestAmong(const Shortlist& more, size_t cue, const Wanted& wanted) const;
   // For work that needs them all. It holds a float for each cue and pair.
   const RoughDistances& Table() const;
 
@@ -63,6 +66,7 @@ class Search {
 
  private:
   std::vector<Shortlist> Nearest(const Wanted& wanted, size_t first, size_t count) const;
+  Shortlist::Rules RulesFor(const Wanted& wanted) const;
 
   const Pairs& pairs_;
   size_t size_;

@@ -61,4 +61,19 @@ bool IsNoisy(const Space& space, const CueSet& cues, size_t row) {
   return cues.KnownShare(row) < 1 || space.Roughness(cues, row) > most;
 }
 
+bool IsRougherThan(const Space& space, const CueSet& cues, size_t row, size_t pair) {
+  return space.Roughness(cues, row) > 1.3 * space.Roughness(space.AsCues({&pair, 1}), 0);
+}
+
+bool TouchesEveryEdge(const Space& space, const CueSet& cues, size_t row) {
+  const Matrix<float> ink = space.InkOf(cues, row);
+  const auto has_ink = [&](size_t first, size_t step, size_t count) {
+    while (count > 0 && ink.values()[first + (count - 1) * step] == 0) --count;
+    return count > 0;
+  };
+  const size_t rows = ink.rows(), columns = ink.cols();
+  return has_ink(0, 1, columns) && has_ink(ink.size() - columns, 1, columns) &&
+         has_ink(0, columns, rows) && has_ink(columns - 1, columns, rows);
+}
+
 }  // namespace robam

@@ -24,5 +24,9 @@ double RadiusBeforeMovedRival(const Space& space, PoseRange own, size_t pair);
 // Whether a cue has unknown pixels, or far more edges than any stored picture. Then it is not one
 // of those, merely moved, and its outlines are mostly those of its noise.
 bool IsNoisy(const Space& space, const CueSet& cues, size_t row);
+// Whether it is far rougher than one pattern, as that would be with a little noise.
+bool IsRougherThan(const Space& space, const CueSet& cues, size_t row, size_t pair);
+// A picture that has only moved does not: paper came in along some edge.
+bool TouchesEveryEdge(const Space& space, const CueSet& cues, size_t row);
 
 }  // namespace robam

@@ -17,7 +17,6 @@ namespace {
 constexpr size_t kRivals = 8, kRivalLabels = 2;
 // A view that is this sure ends the examination, since no other could outweigh it.
 constexpr double kSureOfClean = 0.1, kLeastOverlapOfClean = 0.7;
-constexpr double kSpeckled = 1.3;  // Times the roughness of the patterns that a cue is taken for.
 constexpr double kWhenPixelsAgree = 0.95;  // Times the score of the outlines.
 
 struct StoredOutlines : Outlines {
@@ -74,6 +73,10 @@ Evidence Examiner::Examine(const CueSet& cues, size_t row, const Search& search,
   if (in_place) {
     first = OfNearest(cues, row, search, nearest, own_poses_);
     if (!space_.has_ink() || IsSure(*first, sure / 2)) return evidence;
+  } else if (IsRougherThan(space_, cues, row, nearest.front().index) &&
+             TouchesEveryEdge(space_, cues, row)) {
+    first = OfNearest(cues, row, search, nearest, own_poses_);
+    if (IsSure(*first, space_.misfit_bounds().strictest / 2)) return {evidence.opinions, true};
   }
   const CueSet cue = cues.Rows(row, 1);
   if (!space_.is_picture()) {
@@ -85,8 +88,7 @@ Evidence Examiner::Examine(const CueSet& cues, size_t row, const Search& search,
   Wanted moved = wanted();
   moved.hidden = {&hidden, 1};
   first = OfNearest(cue, 0, *posed, posed->NearestTo(0, moved).kept(), poses_.size());
-  const double roughness = space_.Roughness(cue, 0);
-  evidence.noisy = evidence.noisy || 3 * roughness > space_.cell_count();
+  evidence.noisy = evidence.noisy || 3 * space_.Roughness(cue, 0) > space_.cell_count();
   const bool close = space_.Overlap(first->nearest.distance) > kLeastOverlapOfClean;
   if (IsSure(*first, sure) && (close || evidence.noisy)) return evidence;
   std::optional<Opinion>& last = evidence.opinions[kOutlineView];
@@ -94,8 +96,7 @@ Evidence Examiner::Examine(const CueSet& cues, size_t row, const Search& search,
   if (last && pairs.group(last->nearest.index) == pairs.group(first->nearest.index))
     last->misfit.score *= kWhenPixelsAgree;
   const auto is_far_smoother = [&](const std::optional<Opinion>& named) {
-    return !named ||
-           roughness > kSpeckled * space_.Roughness(space_.AsCues({&named->nearest.index, 1}), 0);
+    return !named || IsRougherThan(space_, cue, 0, named->nearest.index);
   };
   evidence.noisy = evidence.noisy || std::ranges::all_of(evidence.opinions, is_far_smoother);
   // Noise is ink outside every pattern.
