@@ -1,4 +1,5 @@
 // Picture files to grey levels. Each decoder throws InputError for a file that it cannot read.
+// libpng and libjpeg need an error handler that does not return, and ours throws through them.
 #pragma once
 
 #include <string>

@@ -6,76 +6,50 @@
 #include "robam/media/pattern_files.h"
 
 namespace robam::io {
-namespace {
 
-// libpng reports errors by longjmp, so all that has a destructor lives here and not in Decode().
-// Its simplified API is no use for reading: it takes 16-bit samples for linear light and moves the
-// middle grey.
-struct PngDecoder {
-  explicit PngDecoder(const PictureFile& opened) : file(opened), rest(opened.bytes) {
-    png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &problem, Fail, [](auto, auto) {});
-    info = png_create_info_struct(png);
-    if (info == nullptr) throw std::bad_alloc();
-  }
-  ~PngDecoder() { png_destroy_read_struct(&png, &info, nullptr); }
-
-  static void Fail(png_structp png, png_const_charp message) {
-    *static_cast<std::string*>(png_get_error_ptr(png)) = message;
-    png_longjmp(png, 1);
-  }
-
-  static void Supply(png_structp png, png_bytep out, size_t count) {
-    auto& rest = *static_cast<std::string_view*>(png_get_io_ptr(png));
-    if (TakeBytes(rest, out, count) < count) png_error(png, "it ends early");
-  }
-
-  // Leaves 16-bit big-endian samples: grey or RGB, then alpha if there is any.
-  bool Decode() {
-    if (setjmp(png_jmpbuf(png))) return false;
-    png_set_read_fn(png, &rest, Supply);
-    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);             // Ours is on the area.
-    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);  // Text and profiles.
-    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, png_const_bytep("eXIf"), 1);
-    png_read_info(png, info);
-    picture = file.Blank(png_get_image_height(png, info), png_get_image_width(png, info));
-    if (file.bytes.rfind("\10acTL", file.bytes.size() - rest.size()) != rest.npos)
-      file.RejectSeveral();
-    png_set_expand_16(png);
-    const int passes = png_set_interlace_handling(png);
-    png_read_update_info(png, info);
-    samples = Matrix<uint8_t>(png_get_image_height(png, info), png_get_rowbytes(png, info));
-    for (size_t k = 0; k < passes * samples.rows(); ++k) {
-      png_read_row(png, samples.Row(k % samples.rows()).data(), nullptr);
-    }
-    png_read_end(png, info);
-    return true;
-  }
-
-  const PictureFile& file;
-  std::string_view rest;
-  std::string problem;
-  Picture picture;
-  png_structp png = nullptr;
-  png_infop info = nullptr;
-  Matrix<uint8_t> samples;
-};
-
-}  // namespace
-
+// libpng's simplified API is no use for reading: it takes 16-bit samples for linear light and moves
+// the middle grey.
 Picture DecodePng(const PictureFile& file) {
-  PngDecoder decoder(file);
-  if (!decoder.Decode()) file.RejectDamage(decoder.problem);
-  const size_t channels = png_get_channels(decoder.png, decoder.info), colour = channels >= 3;
-  Picture picture = std::move(decoder.picture);
+  const auto fail = [](png_structp png, png_const_charp message) {
+    static_cast<const PictureFile*>(png_get_error_ptr(png))->RejectDamage(message);
+  };
+  png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, const_cast<PictureFile*>(&file),
+                                           fail, [](auto, auto) {});
+  png_infop info = png_create_info_struct(png);
+  const auto destroy = [&](png_structp* owned) { png_destroy_read_struct(owned, &info, nullptr); };
+  const std::unique_ptr<png_structp, decltype(destroy)> owner(&png, destroy);
+  if (info == nullptr) throw std::bad_alloc();
+  std::string_view rest = file.bytes;
+  png_set_read_fn(png, &rest, [](png_structp self, png_bytep out, size_t count) {
+    auto& left = *static_cast<std::string_view*>(png_get_io_ptr(self));
+    if (TakeBytes(left, out, count) < count) png_error(self, "it ends early");
+  });
+  png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);             // Ours is on the area.
+  png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);  // Text and profiles.
+  png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, png_const_bytep("eXIf"), 1);
+  png_read_info(png, info);
+  Picture picture = file.Blank(png_get_image_height(png, info), png_get_image_width(png, info));
+  if (file.bytes.rfind("\10acTL", file.bytes.size() - rest.size()) != rest.npos)
+    file.RejectSeveral();
+
+  png_set_expand_16(png);  // Big-endian samples: grey or RGB, then alpha if there is any.
+  const int passes = png_set_interlace_handling(png);
+  png_read_update_info(png, info);
+  Matrix<uint8_t> samples(picture.grey.rows(), png_get_rowbytes(png, info));
+  for (size_t k = 0; k < passes * samples.rows(); ++k) {
+    png_read_row(png, samples.Row(k % samples.rows()).data(), nullptr);
+  }
+  png_read_end(png, info);
+  const size_t channels = png_get_channels(png, info), colour = channels >= 3;
   for (size_t k = 0; k < picture.grey.size(); ++k) {
-    const uint8_t* at = decoder.samples.data() + 2 * k * channels;
+    const uint8_t* at = samples.data() + 2 * k * channels;
     const auto sample = [&](size_t n) { return (at[2 * n] << 8 | at[2 * n + 1]) / 257.0F; };
     picture.Set(k, sample(0), sample(colour), sample(2 * colour),
                 channels % 2 ? 255 : sample(channels - 1));
   }
   png_uint_32 exif_size = 0;
   png_bytep exif = nullptr;
-  png_get_eXIf_1(decoder.png, decoder.info, &exif_size, &exif);
+  png_get_eXIf_1(png, info, &exif_size, &exif);
   picture.orientation = ExifOrientation({reinterpret_cast<char*>(exif), exif_size});
   return picture;
 }
