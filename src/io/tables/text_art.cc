@@ -60,28 +60,9 @@ std::optional<char> InkOf(const ByteStore& file) {
 
 class ArtReader {
  public:
-  ArtReader(ByteStore file, char ink) : file_(std::move(file)), ink_(ink), lines_(file_) {}
-  ArtReader(const ArtReader&) = delete;
+  ArtReader(const ByteStore& file, char ink) : ink_(ink), lines_(file) {}
 
-  // Reads one picture into the fields below. False if there are not so many.
-  bool Seek(size_t picture) {
-    if (read_ > picture + 1) {
-      lines_ = LineReader(file_);
-      read_ = 0;
-    }
-    for (; read_ <= picture; ++read_) {
-      if (read_ == 0) next_name_.clear();
-      if (Next()) continue;
-      read_ = SIZE_MAX;
-      return false;
-    }
-    return true;
-  }
-
-  std::string name, marks;
-  size_t height = 0, width = 0, line = 0;
-
- private:
+  // Reads one picture into the fields below. False after the last.
   bool Next() {
     name = std::exchange(next_name_, {});
     marks.clear();
@@ -97,14 +78,19 @@ class ArtReader {
       const bool like_last_row = height > 0 && drawn > 0 && words.size() == width;
       if (like_last_row || (drawn > 1 && 2 * drawn >= words.size())) {
         Reject("{}, line {}: {} is not a row of text art. Use only {}, . and ? for unknown",
-               file_.name(), lines_.number(), Quoted(words), ink_);
+               lines_.name(), lines_.number(), Quoted(words), ink_);
       }
       (height == 0 ? name : next_name_) = Composed(std::string(words));
       if (height > 0) break;
     }
+    read += height > 0;
     return height > 0;
   }
 
+  std::string name, marks;
+  size_t height = 0, width = 0, line = 0, read = 0;
+
+ private:
   void AddRow(const std::string& row) {
     if (height++ == 0) {
       line = lines_.number();
@@ -112,17 +98,15 @@ class ArtReader {
     }
     if (row.size() != width) {
       Reject("{}, line {} has {} marks, but line {} has {}. Fill the shorter up with . for paper",
-             file_.name(), lines_.number(), row.size(), line, width);
+             lines_.name(), lines_.number(), row.size(), line, width);
     }
-    RequirePatternSize({height, width}, file_.name());
+    RequirePatternSize({height, width}, lines_.name());
     marks += row;
   }
 
-  ByteStore file_;
   char ink_;
   LineReader lines_;
   std::string next_name_;
-  size_t read_ = 0;
 };
 
 }  // namespace
@@ -130,10 +114,11 @@ class ArtReader {
 std::optional<Source> OpenTextArt(const ByteStore& file, const ReadOptions& options) {
   const std::optional<char> ink = options.plain_numbers ? std::nullopt : InkOf(file);
   if (!ink) return std::nullopt;
-  const auto art = std::make_shared<ArtReader>(file, *ink);
+  const auto kept = std::make_shared<const ByteStore>(file);
+  const auto art = std::make_shared<ArtReader>(*kept, *ink);
   Source source{.name = file.name(), .dtype = "str", .bits = true};
   bool named = true;  // A lone line at the top is a title.
-  for (; source.rows < options.most_rows && art->Seek(source.rows); ++source.rows) {
+  for (; source.rows < options.most_rows && art->Next(); ++source.rows) {
     const Shape shape = art->height > 1 ? Shape{art->height, art->width} : Shape{art->width};
     if (source.rows == 0) source.shape = shape;
     if (shape != source.shape) {
@@ -144,8 +129,11 @@ std::optional<Source> OpenTextArt(const ByteStore& file, const ReadOptions& opti
     }
     named = named && !art->name.empty();
   }
-  const auto at = [art, name = source.name](size_t row) -> const ArtReader& {
-    if (!art->Seek(row)) Reject("{} changed while it was being read. Try again", name);
+  const auto at = [art, kept, ink = *ink](size_t row) -> const ArtReader& {
+    if (art->read > row + 1 || art->height == 0) *art = ArtReader(*kept, ink);
+    while (art->read <= row) {
+      if (!art->Next()) Reject("{} changed while it was being read. Try again", kept->name());
+    }
     return *art;
   };
   source.text = [at](size_t row) { return at(row).marks; };
