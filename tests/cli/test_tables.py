@@ -159,3 +159,45 @@ def test_advice_on_one_table_leaves_the_other_alone(robam):
     options = advice(refusal(robam, *sides), "label-column")
     assert stored(robam, *sides, *options).tolist() == [[1, 0, 1], [0, 1, 1]]
     assert (load_file(MODEL)["b"] > 0).tolist() == [[1, 0, 0], [0, 1, 0]]
+
+
+@pytest.mark.parametrize(
+    ("rows", "faulty"),
+    [
+        (["10101100", "01010011"], ["1O1O11OO", "xxxx1100", "1xxxxxxx", "1O1O1100O"]),
+        (["deadbeefcafe0123", "0123456789abcdef"], ["deadbeefcafeO12", "0x0123456789abcdeg"]),
+    ],
+)
+def test_a_mistyped_first_string_is_no_header(robam, rows, faulty):
+    below = "".join(f"\n{row}" for row in rows)
+    for heading in ["pattern", "sha256", "Batch 2010 of 101"]:
+        assert len(stored(robam, file("a.csv", heading + below))) == 2
+    for first in faulty:
+        message = robam.error("recall", MODEL, "--a", file("c.csv", first + below))
+        assert "line 1: neither a row" in message
+        assert recalled(robam, "--a", "c.csv", *advice(message, "header"), key="index") == [0, 1]
+        assert "line 1: neither a row" in refusal(robam, "c.csv")
+
+
+def test_recall_names_a_first_line_that_could_have_been_a_cue(robam):
+    stored(robam, file("a.csv", "1,1,0,0\n0,0,1,1\n"))
+    for first, rest in [
+        ("None", "1100\n0011\n"),
+        ("<NA>,<NA>,<NA>,<NA>", "1,1,0,0\n0,0,1,1\n"),
+        ("None,None,None,1", "1,1,0,0\n0,0,1,1\n"),
+    ]:
+        cues = file("c.csv", f"{first}\n{rest}")
+        assert f"line 1 ('{first}')" in robam("recall", MODEL, "--a", cues).stderr
+    for header in ["p,q,r,s", "0,1,2,3"]:
+        cues = file("c.csv", f"{header}\n1,1,0,0\n0,0,1,1\n")
+        assert robam("recall", MODEL, "--a", cues).stderr == ""
+
+
+def test_a_missing_string_does_not_move_later_cues_up(robam):
+    stored(robam, file("a.csv", "1100\n0011\n"))
+    for gap, found in [('""', [0, None, 1]), ("", [0, 1])]:
+        cues = file("c.csv", f'1100\n{gap}\n0011\n""\n')
+        assert recalled(robam, "--a", cues, key="index") == found
+    stored(robam, file("a.csv", "deadbeef\n0123abcd\n"))
+    cues = file("c.csv", 'hash\n""\n0123abcd\n')
+    assert recalled(robam, "--a", cues, key="index") == [None, 1]

@@ -398,8 +398,13 @@ class HeadFinder {
     };
     const bool mistyped_bits = count("01") >= 2 && count("23456789") == 0 &&
                                std::ranges::count_if(line.text, IsLetter) <= 1;
-    const bool mistyped_hex = head_.syntax.hex && head_.width == 1 &&
-                              line.text.size() == typical_->text.size() && count("0123456789") > 0;
+    // With a digit, it may be a string of bits or hex if it is as long, or has half the digits.
+    const size_t length = typical_->text.size();
+    const size_t digits = count(head_.syntax.hex ? "0123456789abcdefABCDEF?" : "01?");
+    const bool as_long = line.text.size() == length;
+    const bool mistyped_code =
+        head_.width == 1 && length > 1 && count("0123456789") > 0 &&
+        (count(" ") == 0 ? as_long || 2 * digits >= length : as_long && head_.syntax.hex);
     std::set<std::string_view> words;  // Only two, as in Y,N,N,Y, are values in other words.
     for (size_t k = 0; k < head_.width && line.cells.size() == head_.width; ++k) {
       if (typical_->cells[k].is_value() && line.cells[k].kind == Cell::kText)
@@ -408,7 +413,7 @@ class HeadFinder {
     const bool two_words = words.size() == 2 && typical_->values() > 2 &&
                            UnderValues(line).texts == typical_->values() && &line == &sample_[0] &&
                            sample_[1].values() > 0;
-    if (options_.header != true && (mistyped_bits || mistyped_hex || two_words))
+    if (options_.header != true && (mistyped_bits || mistyped_code || two_words))
       RejectTitle(line, "yes");
   }
 
@@ -532,8 +537,15 @@ class HeadFinder {
     }
     if (header != nullptr) TakeHeadings(*header);
     if (header != nullptr && HeadingOf(head_.headings[0]) != Heading::kOther) head_.labelled = true;
-    const auto full = [&](Line line) { return line.filled() == head_.width && line.values() > 0; };
-    if (!options_.header && !options_.model) NoteLeftOut(first, full);
+    // A line with a value could be a row. So could one word among cues, alone or repeated.
+    const auto like_row = [&](Line line) {
+      const bool word = options_.values.cues && line.cells[0].text == line.cells.back().text;
+      return line.filled() == head_.width &&
+             (line.values() > 0 || (word && !HasKnownHeading(line)));
+    };
+    const bool checked =
+        options_.model && (head_.numbered || !options_.stored()->coding.columns.empty());
+    if (!options_.header && !checked) NoteLeftOut(first, like_row);
     return StartAt(first);
   }
 
@@ -559,10 +571,11 @@ TableHead FindTableHead(const ByteStore& file, const ReadOptions& options) {
 
 bool RowReader::Next() {
   while (lines_.number() + 1 < head_.first_line && lines_.Next(row_.text)) continue;
-  // In one column a blank line is all that an empty row can be, and only text has such rows.
-  const bool empty_rows = head_.empty_rows && (head_.width > 1 || head_.syntax.text);
-  while (row_.ReadNext(lines_, head_.syntax, empty_rows && head_.width == 1)) {
-    if (row_.empty() ? !empty_rows : head_.IsRemark(row_)) continue;
+  // In one column an empty row is "", as pandas writes it. Only in text is a blank line one too.
+  const bool blank = head_.empty_rows && head_.width == 1 && head_.syntax.text;
+  while (row_.ReadNext(lines_, head_.syntax, blank)) {
+    const bool kept = head_.empty_rows && (head_.width > 1 || blank || row_.cells[0].quoted);
+    if (row_.empty() ? !kept : head_.IsRemark(row_)) continue;
     cells_read_ = row_.cells.size();
     row_.cells.resize(std::max(cells_read_, head_.width), {"", NAN});
     return true;
