@@ -68,3 +68,11 @@ def test_a_grey_mask_on_any_paper(robam, black, white):
     masked = np.where(INK, black, white)
     masked[:, 8:] = 128
     assert recalled(robam, "--a", pictures("masked", masked), key="distance") == [64] * 6
+
+
+def test_a_tiff_that_uses_only_the_low_of_16_bits_is_not_stored_as_black(robam):
+    paper = np.eye(8) == 0
+    Image.fromarray(np.uint16(255 * paper)).save("low.tif")
+    assert "16-bit samples that all lie below 256" in refusal(robam, "low.tif")
+    Image.fromarray(np.uint16(4095 * paper)).save("twelve.tif")
+    assert stored(robam, "twelve.tif").ravel().tolist() == (~paper).ravel().tolist()

@@ -117,6 +117,9 @@ Picture DecodeTiff(const PictureFile& file) {
     float& grey = picture.grey.data()[k];
     if (multiplied && opacity > 0) grey = std::min(255 * grey / opacity, 255.0F);
   }
+  // It keeps only the high byte of a sample.
+  if (image.bitspersample == 16 && !alpha && std::ranges::max(picture.grey.values()) == 0)
+    file.RejectKind("16-bit samples that all lie below 256");
   return picture;
 }
 
