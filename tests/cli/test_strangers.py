@@ -48,7 +48,7 @@ def test_a_share_accepts_the_cues_of_no_more_doubt(robam):
     train(robam, family(300, 1))
     for share in 0.03, 0.3:
         results = recall(robam, family(500, 2), "--strangers", share)
-        judged = [result for result in results if result["gap"] > 0 and not result["guaranteed"]]
+        judged = [r for r in results if r["gap"] > 0 and r["outcome"] != "inverted"]
         assert 0 < accepted(judged) < 1
         for result in judged:
             assert (result["outcome"] == "stored") == (result["doubt"] <= share)
@@ -82,7 +82,7 @@ def test_own_strangers_set_the_rate_and_outlast_an_edit(robam):
     # One of them is then stored, and is a stranger no more.
     np.save("new.npy", strangers[:1])
     Path("new.txt").write_text("new\n")
-    robam("add", "m", "new.npy", "new.txt")
+    robam("add", "m", "new.npy", "new.txt", "-o", "m")
     after = robam.json("info", "m")
     assert after["strangers_tried"]["a"] == 398
     passed = 398 * accepted(recall(robam, strangers[1:]))
