@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from inputs import INK, file, pictures, recalled, stored
+from inputs import INK, file, pictures, recalled, refusal, stored
+from PIL import Image
 
 
 @pytest.mark.parametrize(("ink", "paper"), [(150, 240), (20, 110), (0, 128), (128, 255), (60, 200)])
@@ -70,7 +71,7 @@ def test_a_grey_mask_on_any_paper(robam, black, white):
     assert recalled(robam, "--a", pictures("masked", masked), key="distance") == [64] * 6
 
 
-def test_a_tiff_that_uses_only_the_low_of_16_bits_is_not_stored_as_black(robam):
+def test_a_tiff_that_uses_only_its_low_bytes_is_not_stored_as_black(robam):
     paper = np.eye(8) == 0
     Image.fromarray(np.uint16(255 * paper)).save("low.tif")
     assert "16-bit samples that all lie below 256" in refusal(robam, "low.tif")
