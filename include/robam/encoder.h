@@ -22,6 +22,7 @@ struct EncoderOptions {
   std::optional<int> grey_levels;  // How many to keep, from 2 to kMaxGreyLevels.
   Shape size;                      // Flat values are cut into patterns of this height and width.
   std::string columns;             // As in "2-5+8".
+  std::string distance;            // As --distance names it. Empty for the side's default.
 
   // The options that were given once for both sides, and so pass over a side that they do not suit.
   std::set<std::string, std::less<>> shared;

@@ -54,6 +54,7 @@ struct Coding {
   int grey_levels = 2;
   std::u32string alphabet;
   bool greys_cut = false;  // The training data had levels in between, which were not kept.
+  std::string distance;    // As --distance names it. Empty for that of bits, greys or characters.
 
   bool operator==(const Coding&) const = default;
 };

@@ -72,6 +72,8 @@ class BAM(Estimator):
         How many grey levels to keep, from 2 to 256. By default they are cut to two.
     threshold : float or pair, optional
         Where to cut grey levels, on the data's own scale. By default in the middle.
+    distance : str or pair, optional
+        How patterns are compared: ``"cosine"`` or ``"euclidean"`` for vectors.
     **options
         The method's own. None takes its default.
 

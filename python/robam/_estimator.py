@@ -13,7 +13,7 @@ from robam._options import METHOD_OPTION_TYPES, METHODS, RandomState, describe, 
 # From the two sides, as float64 matrices of -1 and +1 with one pair a row, to weights.
 Rule: TypeAlias = Callable[..., Any]
 
-READING_PARAMETERS = ("coding", "threshold", "levels")
+READING_PARAMETERS = ("coding", "threshold", "levels", "distance")
 _DEFAULTS: dict[str, Any] = {"method": "exponential", "random_state": 0} | dict.fromkeys(
     (*READING_PARAMETERS, *METHOD_OPTION_TYPES)
 )
@@ -55,6 +55,7 @@ class Estimator:
         coding: str | tuple[str | None, str | None] | None = None,
         threshold: float | tuple[float | None, float | None] | None = None,
         levels: int | tuple[int | None, int | None] | None = None,
+        distance: str | tuple[str | None, str | None] | None = None,
         **options: Any,
     ) -> None:
         self.method = method
@@ -62,6 +63,7 @@ class Estimator:
         self.coding = coding
         self.threshold = threshold
         self.levels = levels
+        self.distance = distance
         names = [*METHOD_OPTION_TYPES, *self._own_parameters(method)]
         for name in options.keys() - set(names):
             raise TypeError(_unknown_parameter(name))

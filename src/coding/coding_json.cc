@@ -22,6 +22,7 @@ std::string CodingToJson(const Coding& coding) {
   if (coding.grey_levels > 2) json["levels"] = coding.grey_levels;
   if (!coding.alphabet.empty()) json["alphabet"] = Utf8(coding.alphabet).value_or("");
   if (coding.greys_cut) json["greys_cut"] = true;
+  if (!coding.distance.empty()) json["distance"] = coding.distance;
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
@@ -42,7 +43,8 @@ Coding CodingFromJson(std::string_view text) {
                 json.value("fixed_greys", false),
                 static_cast<int>(std::clamp(levels, 0.0, kMaxGreyLevels + 1.0)),
                 CodePoints(json.value("alphabet", "")).value_or(U""),
-                json.value("greys_cut", false)};
+                json.value("greys_cut", false),
+                json.value("distance", "")};
   RequireValid(coding);
   return coding;
 }

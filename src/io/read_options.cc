@@ -54,6 +54,9 @@ constexpr SideOption kSideOptions[] = {
      [](const std::string& value, ReadOptions& to) { ParseCoding(value, to.values); }},
     {"levels", "Keep so many grey levels, from 2 to 256, and not only ink and paper",
      "new patterns with more than two levels", "", TakeGreyLevels},
+    {"distance", "How patterns are compared: cosine or euclidean for vectors", "new vectors",
+     "cosine|euclidean",
+     [](const std::string& value, ReadOptions& to) { to.values.distance = value; }},
     {"threshold", "Cut grey levels here, on the data's own scale, and not in the middle",
      "grey levels on either side of it, without --levels", "", TakeThreshold},
     {"ink", "Which pixels of a picture are +1: dark or light", "pictures without a --coding",
@@ -159,8 +162,9 @@ namespace robam {
 const std::vector<OptionSpec>& CueReadingOptions() {
   static const std::vector<OptionSpec> specs = [] {
     std::vector<OptionSpec> all = PairReadingOptions();
-    std::erase_if(
-        all, [](const OptionSpec& spec) { return spec.name == "pairs" || spec.name == "levels"; });
+    std::erase_if(all, [](const OptionSpec& spec) {
+      return spec.name == "pairs" || spec.name == "levels" || spec.name == "distance";
+    });
     return all;
   }();
   return specs;
