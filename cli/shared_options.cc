@@ -23,8 +23,9 @@ std::vector<Positional> PairArguments() {
            Positional::kOptional}};
 }
 
-Pairs GivenPairs(const Invocation& call, const Settings& settings) {
-  const auto [pairs, warnings] = ReadPairs(call.At("A"), call.Find("B"), settings, call.progress);
+Pairs GivenPairs(const Invocation& call, const Settings& settings, bool needs_bits) {
+  const auto [pairs, warnings] =
+      ReadPairs(call.At("A"), call.Find("B"), settings, call.progress, needs_bits);
   for (const std::string& warning : warnings) Warn(warning);
   return pairs;
 }

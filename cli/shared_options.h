@@ -16,7 +16,7 @@ OptionSpec SeedOption();
 
 // A and B, and the pairs that they name, read as `settings` say. Prints the reader's warnings.
 std::vector<Positional> PairArguments();
-Pairs GivenPairs(const Invocation& call, const Settings& settings);
+Pairs GivenPairs(const Invocation& call, const Settings& settings, bool needs_bits);
 
 // The table or model in the file `text`, for an option of such a type; otherwise the text itself.
 Setting SettingNamedBy(const std::string& text, OptionType type);

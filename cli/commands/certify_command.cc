@@ -10,9 +10,15 @@ namespace {
 
 void SaveWitness(const Record& certificate, const Pairs& pairs, const std::string& path) {
   const Value& witness = certificate["witness"];
+  const Side from = SideCalled(witness["from"].text());
+  if (!witness["distance"].null()) {
+    std::vector<float> cue;
+    for (const Value& value : witness["cue"].items()) cue.push_back(value.number());
+    return WriteCues(path, {cue.data(), 1, cue.size()}, pairs, from);
+  }
   std::vector<int8_t> bits;
   for (const char bit : witness["cue"].text()) bits.push_back(bit == '1' ? 1 : -1);
-  PatternWriter writer(path, pairs, SideCalled(witness["from"].text()), 1);
+  PatternWriter writer(path, pairs, from, 1);
   writer.Append({bits.data(), 1, bits.size()}, {});
   writer.Commit();
 }
@@ -40,13 +46,14 @@ std::string HowToSee(const Value& witness, const Pairs& pairs, const Invocation&
   if (ChangesWeights(call) && !own_model)
     return "add --witness-model FILE, and give that model to robam recall";
   const bool saved = call.options.Has("output");
-  const std::string& cue = saved ? call.options.Text("output") : witness["cue"].text();
   const bool bits = IsShownAsBits(pairs.patterns(SideCalled(witness["from"].text())));
-  if (!saved && (cue.size() > kLongestTypedCue || !bits))
+  if (!saved && (!bits || witness["cue"].text().size() > kLongestTypedCue))
     return "add -o FILE, and give that file to robam recall";
-  return fmt::format("robam recall {} --{} {} --trace",
+  return fmt::format("robam recall {} --{} {}{}",
                      own_model ? call.options.Text("witness-model") : call.At("MODEL"),
-                     witness["from"].text(), cue);
+                     witness["from"].text(),
+                     saved ? call.options.Text("output") : witness["cue"].text(),
+                     HasBits(pairs) ? " --trace" : "");
 }
 
 ExitStatus RunCertify(const Invocation& call) {

@@ -56,7 +56,7 @@ Pairs PairsOfPlan(const Invocation& call, const ComparePlan& plan) {
     }
     reading["pairs"] = static_cast<int64_t>(most);
   }
-  return GivenPairs(call, reading);
+  return GivenPairs(call, reading, std::ranges::any_of(plan.methods, NeedsBits));
 }
 
 ExitStatus RunCompare(const Invocation& call) {

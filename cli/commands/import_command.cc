@@ -28,7 +28,7 @@ ExitStatus RunImport(const Invocation& typed) {
   if (sources.empty())
     Refuse("give both sides and then the weights, as in a.npy b.npy weights.npy");
   const std::string path = CheckedModelPath(call, inputs);
-  const Pairs pairs = GivenPairs(call, call.groups[0]);
+  const Pairs pairs = GivenPairs(call, call.groups[0], /*needs_bits=*/true);
   return WriteNewModel(call, path, [&] {
     return Import(pairs, ReadWeightFiles(sources), call.groups[1], call.progress);
   });

@@ -16,7 +16,8 @@ class ResultPrinter {
  public:
   ResultPrinter(const Invocation& call, const Pairs& pairs, const RecallOptions& options,
                 size_t count)
-      : json_(call.json),
+      : pairs_(pairs),
+        json_(call.json),
         draw_(count <= kMostDrawn || call.options.Flag("draw")),
         table_(pairs, options.top || options.within) {}
 
@@ -39,14 +40,15 @@ class ResultPrinter {
     if (count_ > kMostDrawn) Print("{}: {}\n", Counted(count_, "cue"), OutcomesText(outcomes_));
     PrintText(table_.Footnote());
     if (unsaved && !table_.Shows(*unsaved)) {
-      Print("Side {} has too many bits to show. Give -o FILE to save what was recalled.\n",
-            SideName(*unsaved));
+      Print("Side {} has too many {}s to show. Give -o FILE to save what was recalled.\n",
+            SideName(*unsaved), Cells(pairs_, *unsaved).name());
     }
   }
 
  private:
   static constexpr size_t kMostDrawn = 3;
 
+  const Pairs& pairs_;
   bool json_, draw_;
   RecallTable table_;
   size_t count_ = 0;
@@ -90,7 +92,7 @@ ExitStatus RunRecall(const Invocation& call) {
                             call.progress.stop_requested};
     const RecalledBatch results =
         RecallBatch(model, cues, recall, std::move(batch[first].names), progress);
-    if (writer) writer->Append(results.recalled.States(pairs, results.answer), results.names);
+    if (writer) writer->Append(results.recalled.On(pairs, results.answer), results.names);
     done += results.size();
     try {
       if (!printing_failure) printer.Add(results, cues);

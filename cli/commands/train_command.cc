@@ -48,7 +48,7 @@ std::string MethodList() {
 ExitStatus RunTrain(const Invocation& call) {
   const Method& method = FindMethod(call.options.Text("method"));
   const std::string path = CheckedModelPath(call, {call.At("A"), call.Find("B").value_or("")});
-  const Pairs pairs = GivenPairs(call, call.groups[0]);
+  const Pairs pairs = GivenPairs(call, call.groups[0], Traits(method.kind).has_weights);
   return WriteNewModel(call, path, [&] {
     return Train(pairs, method, call.groups[1], call.options.Integer("seed"), call.progress);
   });

@@ -21,13 +21,16 @@ struct Answers {
   size_t size() const { return stored.size(); }
   std::vector<int8_t> Bits(size_t cue) const;
   Matrix<int8_t> Bits() const;
-  // For a side of grey levels or text, with NaN for unknown.
+  // As CueSet::Floats(): the bits, or a vector's values.
+  std::vector<float> Values(size_t cue) const;
+  // For a side of grey levels, text or vectors, with NaN for unknown.
   std::vector<float> Symbols(size_t cue) const;
   Matrix<float> Symbols() const;
 };
 
 // For each answer, whether it is its row of `truths`: every bit's sign, or the nearest level of
-// every pixel. A truth with anything unknown is never met. Throws InputError if the counts differ.
+// every pixel. On side A any pattern with the same partner will do. A truth with anything unknown
+// is never met. Throws InputError if the counts differ.
 std::vector<bool> RightAnswers(const Answers& answers, const CueSet& truths);
 // Likewise for a side of labels.
 std::vector<bool> RightAnswers(const Answers& answers, const std::vector<std::string>& labels);

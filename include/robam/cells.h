@@ -1,5 +1,5 @@
-// A pattern is made of cells: bits, grey pixels or characters. The bits of one cell lie side by
-// side, and a side's shape, distances and certificate are in terms of its cells.
+// A pattern is made of cells: bits, grey pixels, characters or real values. The bits of one cell
+// lie side by side, and a side's shape, distances and certificate are in terms of its cells.
 #pragma once
 
 #include <cstdint>
@@ -20,6 +20,9 @@ namespace robam {
 //
 // Character s has row s of Sylvester's Hadamard matrix, negated. Any two rows differ in half their
 // bits, and an unknown character is that far from each. Symbol 0 fills up a short line.
+//
+// A vector's value has no bits. It takes the place of one: as a float it is itself, with NaN for
+// unknown, and as an int8_t it is always unknown.
 class Cells {
  public:
   explicit Cells(const Coding& coding);
@@ -27,15 +30,22 @@ class Cells {
 
   size_t symbols() const { return symbols_; }
   size_t bits() const { return bits_; }
-  bool plain() const { return bits_ == 1; }  // The cells are the bits.
+  bool plain() const { return bits_ == 1 && has_bits(); }  // The cells are the bits.
   bool ordered() const { return ordered_; }  // Symbols are levels, and not characters.
-  bool grey() const { return ordered_ && !plain(); }
+  bool grey() const { return ordered_ && bits_ > 1; }
+  bool has_bits() const { return real_bytes_ == 0; }
+  size_t bits_per_place() const { return has_bits() ? 1 : 8 * real_bytes_; }  // In storage.
+  bool angles() const { return angles_; }  // Vectors are compared by their cosine.
+  // Throws InputError if there are none, or so many would not fit in memory.
+  void RequireRoomForBits(double count) const;
 
   // Whether a pattern may have this shape. Text is flat.
   bool Allows(const Shape& shape) const { return ordered_ || shape.size() == 1; }
   // Whether patterns and cues are kept as symbols, and the type that holds one.
   bool has_symbols() const { return !plain(); }
-  ElementType symbol_type() const { return {'u', symbols_ <= 256 ? 1U : 2U}; }
+  ElementType symbol_type() const {
+    return has_bits() ? ElementType{'u', symbols_ <= 256 ? 1U : 2U} : ElementType{'f', real_bytes_};
+  }
 
   // How messages and reports speak of such a side.
   struct Words {
@@ -70,7 +80,8 @@ class Cells {
   // Puts those of a whole pattern into a row of `table`. Returns the first cell that has none.
   std::optional<size_t> ReadExactly(std::span<const int8_t> bits, SymbolTable& table,
                                     size_t row) const;
-  // A level past an end counts as that end, and a number that is no character as unknown.
+  // A level past an end counts as that end, and a number that is no character as unknown. Throws
+  // InputError for a vector's value past kMaxVectorValue.
   void KeepInRange(std::span<float> symbols) const;
   // How many bits of these symbols' codes are +1.
   int64_t OnesIn(const Numbers& symbols) const;
@@ -85,7 +96,12 @@ class Cells {
  private:
   bool ordered_;
   size_t symbols_, bits_;
+  size_t real_bytes_;
+  bool angles_;
 };
+
+// Whether both sides have bits. Weights, settling and most aimed attacks need them.
+bool HasBits(const Pairs& pairs);
 
 // Throws InputError unless the coding's levels and alphabet make cells.
 void RequireValid(const Coding& coding);

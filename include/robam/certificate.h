@@ -9,20 +9,10 @@
 
 namespace robam {
 
-// The sides whose cues can be damaged: both, or A alone where side B holds labels. A label is given
-// whole and its code is our own choice, so it takes no part in a guarantee, a ceiling or a witness.
-std::span<const Side> DamagedSides(const Pairs& pairs);
-
 struct Certificate {
-  struct Direction {
-    // Per pair, as in Guarantee; -1 on both sides unless the pair is stored both ways, since later
-    // rounds could otherwise drift away. Here and in Ceiling, text counts characters that are wrong
-    // or unknown, and grey levels count steps.
-    std::vector<int> flips;
-    std::vector<double> eps;  // Empty if not computed; 0 for a pair that is not stored.
-
-    bool operator==(const Direction&) const = default;
-  };
+  // A pair has -1 on both sides unless it is stored both ways, since later rounds could otherwise
+  // drift away.
+  using Direction = Radii;
 
   PerSide<Direction> from;
   bool exact = false;
@@ -34,6 +24,7 @@ struct Certificate {
   // The flips that every pair survives from each of `sides`; -1 if some pair is not stored. For a
   // tied matrix without labels, Shen and Cruz's well radius F is one more.
   int LeastFlips() const;
+  double LeastRadius() const;  // The same, where it need not be whole.
 
   bool operator==(const Certificate&) const = default;
 };
@@ -53,14 +44,17 @@ struct Ceiling {
   // The least of those. A memory can beat lookup on one pair, but not on both of the closest two.
   int flips = 0;
   std::vector<size_t> closest;  // Those two pairs; empty if no pair has a rival.
-  int distance = 0;             // Between them.
+  double distance = 0;          // Between them.
+  std::vector<double> radii;    // As in Radii, in place of `lookup_flips`.
+
+  double Least() const { return radii.empty() ? flips : std::ranges::min(radii); }
 };
 
 Ceiling FindCeiling(const Pairs& pairs, Side from, const Progress& progress = {});
 // The same where each pattern may take any of these poses.
 Ceiling FindCeiling(const Pairs& pairs, Side from, PoseRange poses, const Progress& progress = {});
-// The most flips that any memory can guarantee for the whole set: the least of DamagedSides().
-int LeastCeiling(const Pairs& pairs, const Progress& progress = {});
+// The most that any memory can guarantee for the whole set: the least of DamagedSides().
+double LeastCeiling(const Pairs& pairs, const Progress& progress = {});
 
 // Up to `count` pairs, those with the fewest flips on the weaker of the certificate's sides first.
 std::vector<size_t> WeakestPairs(const Certificate& certificate, size_t count);

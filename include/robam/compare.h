@@ -44,6 +44,8 @@ inline constexpr size_t kMostStandardPairs = 200;
 inline constexpr size_t kMostStandardWeights = size_t{1} << 24;
 // `count` is the most of the pairs that a run takes; by default all.
 std::vector<ComparedMethod> StandardMethods(const Pairs& pairs, std::optional<size_t> count = {});
+// Whether real values must be read as bits for it.
+bool NeedsBits(const ComparedMethod& compared);
 // Says so if any are left out for their size; otherwise empty.
 std::string StandardMethodsWarning(const Pairs& pairs, std::optional<size_t> count = {});
 
@@ -95,9 +97,9 @@ struct CompareRow {
 
   // Of the model, and so the same in every row of a run.
   size_t stored = 0;
-  int flips = -1;                 // Certificate::LeastFlips().
+  double flips = -1;              // Certificate::LeastRadius().
   bool exact = false;             // Otherwise `flips` is only a lower bound.
-  int ceiling = 0;                // The most that `flips` can be on these pairs, for any memory.
+  double ceiling = 0;             // The most that `flips` can be on these pairs, for any memory.
   std::optional<double> seconds;  // To train and certify; none for a ready model.
   size_t weight_bytes = 0;
 
@@ -112,7 +114,8 @@ struct CompareRow {
 };
 
 // What a memory must keep to compute its fields. Whole weights count the fewest bits that hold
-// them all, and an exponential memory counts one bit for each bit of its patterns.
+// them all, and an exponential memory counts one bit for each bit of its patterns, or a vector's
+// own.
 size_t WeightBytes(const Memory& memory);
 
 // What is kept of a run once its model is gone.
@@ -160,7 +163,7 @@ struct CompareSummary {
   Statistic stored;
   Statistic flips;  // A seed that lost a pair counts -1, so quote `least`.
   bool exact = false;
-  int ceiling = 0;  // The least, where seeds have their own pairs.
+  double ceiling = 0;  // The least, where seeds have their own pairs.
   std::optional<Statistic> seconds;
   Statistic weight_bytes;
 

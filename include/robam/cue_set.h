@@ -29,7 +29,7 @@ class CueSet {
       : CueSet(MatrixView(values, count, width)) {}
   // From rows that are packed as PatternBits::words() is. `known` is empty if every bit is.
   CueSet(Matrix<uint64_t> positive, size_t width, Matrix<uint64_t> known = {});
-  // From a grey level or character for each cell, as in cells.h, with NaN for unknown.
+  // From a grey level, character or real value for each cell, as in cells.h, with NaN for unknown.
   CueSet(Matrix<float> symbols, const Cells& cells);
   // From patterns, undamaged.
   CueSet(const PatternBits& patterns);

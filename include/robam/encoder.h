@@ -15,7 +15,7 @@ namespace robam {
 
 // What the user has said about one side's values. The rest is worked out, or else refused.
 struct EncoderOptions {
-  std::optional<Coding::Medium> medium;  // Labels, packed, hex or text.
+  std::optional<Coding::Medium> medium;  // Labels, packed, hex, text or vectors.
   std::optional<Levels> levels;
   std::optional<double> threshold;  // On the data's own scale.
   std::optional<bool> light_ink;
@@ -29,6 +29,8 @@ struct EncoderOptions {
   // For side B of pairs, how many patterns side A has. Only such a side can be labels.
   size_t partners = 0;
   bool cues = false;  // Bits may be unknown.
+  // For a method with weights: real values are cut, and not kept as vectors by default.
+  bool needs_bits = false;
 };
 
 struct Encoded {
@@ -50,12 +52,13 @@ class Encoder {
   // Makes each row one pattern or label, so that the rows can be counted, paired and selected. The
   // next two call it if the caller has not.
   void Arrange(Source& values) const;
-  // Patterns to store: cut at the threshold or rounded to grey levels, with no bit unknown.
+  // Patterns to store: cut at the threshold, rounded to grey levels, or kept as vectors. Nothing is
+  // unknown.
   Encoded Encode(Source& values, const Progress& progress = {}) const;
   // Rows of float or int8_t on the scale of -1..+1, one for each bit, with 0 for unknown. How a row
   // is read never depends on the others: rows that disagree about their coding are refused.
   Source Cues(Source& values, const Progress& progress = {}) const;
-  // The same, but for grey levels and text their symbols, which take far less room.
+  // The same, but for grey levels, text and vectors their symbols, which a CueSet needs.
   Source CellCues(Source& values, const Progress& progress = {}) const;
   // Rows on that scale, or of symbols, in the terms of the training data. An unknown bit is 0 among
   // -1 and +1, and otherwise NaN, which makes the rows floats; in text it is '?'.

@@ -11,6 +11,9 @@ namespace robam {
 // Without `beta` it takes the limit of large beta, which is nearest-neighbour lookup. Where several
 // patterns are equally near, the field is zero on each bit that their partners disagree about: a
 // majority of three would name a pair that the cue gives no reason to prefer.
+//
+// On a side of vectors, cue . pattern is their cosine, or else minus half their squared distance.
+// Where either side is vectors, a cue recalls the partner that gets over half of the softmax.
 class ExponentialMemory final : public Memory {
  public:
   // Throws InputError unless `beta` is absent, or positive and finite.
@@ -20,7 +23,7 @@ class ExponentialMemory final : public Memory {
   ExponentialMemory(Pairs pairs, PoseRange poses);
 
   const Pairs& pairs() const { return pairs_; }
-  std::optional<double> beta() const { return beta_; }
+  std::optional<double> beta() const override { return beta_; }
 
   MemoryKind kind() const override { return MemoryKind::kExponential; }
   size_t width(Side side) const override { return pairs_.width(side); }

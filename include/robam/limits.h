@@ -11,6 +11,8 @@ inline constexpr size_t kMaxPairs = 10'000'000;
 inline constexpr size_t kMaxBits = size_t{1} << 24;
 // The largest magnitude in a cue, far above any noise and far below float overflow.
 inline constexpr double kMaxCueValue = 1e9;
+// The same in a vector, where any distance must still fit a float.
+inline constexpr double kMaxVectorValue = 1e30;
 inline constexpr size_t kMaxLabelBytes = 1024;
 
 // Throws InputError, giving the estimate, unless `bytes` more fit in the memory that this process

@@ -24,6 +24,20 @@ struct Guarantee {
   std::vector<double> eps;
   // Whether some cue with one more flip fails, so that `flips` is more than a lower bound.
   bool exact = false;
+  std::vector<double> radii;  // As in Radii.
+};
+
+// The same in the side's own unit: text counts characters, and grey levels count steps.
+struct Radii {
+  std::vector<int> flips;   // -1 for a pair that is not stored.
+  std::vector<double> eps;  // Empty if not computed; 0 for a pair that is not stored.
+  // Where distances are not whole, as between vectors, these take the place of `flips`, which are
+  // then at most 0. Otherwise empty.
+  std::vector<double> radii;
+
+  double Radius(size_t pair) const { return radii.empty() ? flips[pair] : radii[pair]; }
+  double Least() const { return radii.empty() ? std::ranges::min(flips) : std::ranges::min(radii); }
+  bool operator==(const Radii&) const = default;
 };
 
 // Memories are immutable, and concurrent calls are safe. In every batch a row's result is the
@@ -75,6 +89,8 @@ class Memory {
   virtual const Pairs* kept_pairs() const { return nullptr; }
   // Whether the answer is always that of the nearest kept pattern.
   virtual bool is_lookup() const { return false; }
+  // The sharpness of its softmax over the kept patterns, if it has one.
+  virtual std::optional<double> beta() const { return std::nullopt; }
   // The poses in which a kept pattern counts as itself. Guarantees then hold for each of them.
   virtual PoseRange poses() const { return {}; }
 };
@@ -83,6 +99,10 @@ class Memory {
 inline bool IsPlainLookup(const Memory& memory) {
   return memory.is_lookup() && !memory.poses().moves();
 }
+// Whether that kind can hold these pairs: weights need bits, and one pattern for each partner.
+bool Suits(const Pairs& pairs, MemoryKind kind);
+// Throws InputError if not, which calls the memory `name`.
+void RequireSuits(const Pairs& pairs, MemoryKind kind, std::string_view name);
 // The tensors of one role that the pass from `from` uses, in order from the A side.
 std::vector<MemoryTensor> TensorsUsed(const Memory& memory, MemoryTensor::Role role, Side from);
 // Whether one set of weights serves both directions.

@@ -16,8 +16,7 @@ struct KindTraits {
   std::string_view name;
   Builder* build;
   bool has_weights = false;
-  bool linear = false;         // The field is one matrix times the cue, less any threshold.
-  bool shares_labels = false;  // It can hold different patterns under one label.
+  bool linear = false;  // The field is one matrix times the cue, less any threshold.
 };
 
 KindTraits::Builder BuildMatrixMemory, BuildDeepMemory, BuildExponentialMemory;
@@ -26,7 +25,7 @@ enum class MemoryKind { kMatrix, kDeep, kExponential };
 inline constexpr KindTraits kMemoryKinds[] = {
     {.name = "matrix", .build = BuildMatrixMemory, .has_weights = true, .linear = true},
     {.name = "deep", .build = BuildDeepMemory, .has_weights = true},
-    {.name = "exponential", .build = BuildExponentialMemory, .shares_labels = true},
+    {.name = "exponential", .build = BuildExponentialMemory},
 };
 
 constexpr const KindTraits& Traits(MemoryKind kind) { return kMemoryKinds[static_cast<int>(kind)]; }

@@ -39,7 +39,7 @@ inline constexpr size_t kMaxAlphabet = 65535;
 
 // How the training data wrote -1 and +1. Cues are read, and results written, in the same terms.
 struct Coding {
-  enum class Medium { kArray, kPicture, kLabels, kPacked, kHex, kText };
+  enum class Medium { kArray, kPicture, kLabels, kPacked, kHex, kText, kVector };
   Medium medium = Medium::kArray;
   // The values that stand for -1 and +1. Dark ink in a picture has minus = 255 and plus = 0.
   double minus = -1, plus = 1;
@@ -73,9 +73,8 @@ enum class Derived;
 class Pairs {
  public:
   // Row i of `a` goes with row i of `b`. Without `labels` a pair is called by its index from 0.
-  // Throws InputError if the counts differ or patterns have two different partners, naming them
-  // all. A pair may be given twice, and where side B is coded as labels many patterns may share
-  // one.
+  // Throws InputError if the counts differ or patterns of A have two different partners, naming
+  // them all. A pair may be given twice, and many patterns of A may share one partner.
   Pairs(Patterns a, Patterns b, std::vector<std::string> labels = {});
 
   size_t size() const { return patterns(Side::kA).bits.rows(); }
@@ -84,7 +83,7 @@ class Pairs {
   // A byte of -1 or +1 for each bit. The first call unpacks the whole side, and keeps the result;
   // for a few patterns take `patterns(side).bits.Signs(pair)`.
   const Matrix<int8_t>& bits(Side side) const { return patterns(side).bits.signs(); }
-  // The level or character of each cell, as in cells.h. Empty where the cells are bits.
+  // The level, character or value of each cell, as in cells.h. Empty where the cells are bits.
   const SymbolTable& symbols(Side side) const { return patterns(side).bits.symbols(); }
 
   const std::vector<std::string>& labels() const;  // Empty if none were given.
@@ -96,7 +95,7 @@ class Pairs {
   std::span<const uint32_t> groups() const;
   size_t group_count() const;
   std::vector<size_t> Members(size_t pair) const;
-  // Whether different A patterns share a label.
+  // Whether different A patterns share a partner.
   bool many_to_one() const;
 
  private:
@@ -106,6 +105,10 @@ class Pairs {
   struct Data;
   std::shared_ptr<const Data> data_;
 };
+
+// The sides whose cues can be damaged: both, or A alone where side B holds labels. A label is given
+// whole and its code is our own choice, so it takes no part in a guarantee, a ceiling or a witness.
+std::span<const Side> DamagedSides(const Pairs& pairs);
 
 // Each set of pairs that have the same pattern on that side.
 std::vector<std::vector<size_t>> Duplicates(const Pairs& pairs, Side side);

@@ -50,7 +50,7 @@ enum class Outcome {
   kInverted,   // The cue is clearly the negative of a stored pattern, or the result is one.
   kNoMatch,    // The answer does not explain the cue, or is too far from it.
   kAmbiguous,  // Settled with bits still unknown.
-  kSpurious,   // Settled on a pair that was never stored.
+  kSpurious,   // Settled on a pair that was never stored, or on a blend of vectors.
   kCycle,      // Came back to an earlier state.
   kLimit,      // Still changing after max_rounds.
 };
@@ -88,7 +88,7 @@ struct RecallResult {
 struct Recalled {
   std::vector<RecallResult> results;  // One per cue.
   // Where each cue ended: -1, +1, or 0 for unknown. All is unknown for kNoMatch, and for a negative
-  // cue that led to a stored pair.
+  // cue that led to a stored pair. Vectors have no bits: ask CompactlyRecalled::On() for them.
   PerSide<Matrix<int8_t>> states;
 };
 

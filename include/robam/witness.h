@@ -15,9 +15,11 @@ struct Witness {
   size_t pair = 0;
   Side from = Side::kA;
   std::vector<size_t> flipped;     // Cells of the cue, in rising order; a pixel for each step.
-  std::vector<float> cue;          // -1 or +1.
+  std::vector<float> cue;          // -1 or +1, or a vector's values.
   std::vector<size_t> wrong_bits;  // On the far side: a wrong sign, or a field of zero.
   Pose pose;  // For a lookup with poses: the one that the pattern took before the flips.
+  // For a vector, which is moved just past half way to its rival and flips nothing: how far.
+  std::optional<double> distance;
 };
 
 // Every witness has been run and seen to fail. For a pair that is not stored it is the pattern

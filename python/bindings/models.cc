@@ -20,7 +20,7 @@ ModelState StateOfModel(const Model& model) {
   ModelState state{contents.metadata, {}};
   for (const auto& [name, tensor] : contents.tensors) {
     state.second[name] = {tensor.dtype, tensor.shape,
-                          nb::bytes(tensor.bytes.data(), tensor.bytes.size())};
+                          nb::bytes(tensor.data().data(), tensor.data().size())};
   }
   return state;
 }

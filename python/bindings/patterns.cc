@@ -89,13 +89,14 @@ Pairs WithGivenLabels(const Pairs& pairs, const std::vector<nb::bytes>& given) {
 }
 
 Pairs ReadGivenPairs(const SourceArgument& a, const std::optional<SourceArgument>& b,
-                     const nb::dict& options, const Pairs* known, nb::handle callback) {
+                     const nb::dict& options, const Pairs* known, bool needs_bits,
+                     nb::handle callback) {
   const PatternSource a_source = PatternSourceOf(a);
   const auto b_source = IfGiven(b);
   const Settings settings = SettingsOf(options);
   const PairsRead read = RunWatched(callback, [&](const Progress& progress) {
     return known != nullptr ? ReadMorePairs(*known, a_source, b_source, settings, progress)
-                            : ReadPairs(a_source, b_source, settings, progress);
+                            : ReadPairs(a_source, b_source, settings, progress, needs_bits);
   });
   WarnOfReading(read.warnings);
   return read.pairs;
@@ -171,11 +172,10 @@ void WriteRecalled(const Pairs& pairs, std::string_view side, const std::filesys
   const WithoutGil released;
   const Source states = SourceOfStates(given);
   PatternWriter writer(path, pairs, SideCalled(side), states.rows);
-  Matrix<int8_t> bits(1, pairs.width(SideCalled(side)));
   for (size_t row = 0; row < states.rows; ++row) {
-    if (states.symbols) Cells(pairs, SideCalled(side)).SpellRow(states.numbers(row), bits.values());
-    if (!states.symbols) states.numbers(row).CopyAs(ElementType::Of<int8_t>(), bits.data());
-    writer.Append(bits, names.empty() ? names : std::vector{names.at(row)});
+    const auto name = names.empty() ? names : std::vector{names.at(row)};
+    if (states.symbols) writer.AppendSymbols(ViewOf(std::get<1>(given)).Rows(row, 1), name);
+    if (!states.symbols) writer.Append(ViewOf(std::get<0>(given)).Rows(row, 1), name);
   }
   writer.Commit();
 }
@@ -194,8 +194,11 @@ nb::object DrawnGlyphs(const std::filesystem::path& font, const std::string& tex
 
 void BindPatterns(nb::module_& module) {
   nb::class_<CueSet>(module, "CueSet")
-      .def("__init__", [](CueSet* self, const MatrixArgument<float>& bits) {
-        new (self) CueSet(ViewOf(bits));
+      .def("__init__",
+           [](CueSet* self, const MatrixArgument<float>& bits) { new (self) CueSet(ViewOf(bits)); })
+      .def("__init__", [](CueSet* self, const MatrixArgument<float>& symbols, const Pairs& pairs,
+                          std::string_view side) {
+        new (self) CueSet(Matrix<float>::From(ViewOf(symbols)), {pairs, SideCalled(side)});
       });
   nb::class_<Pairs>(module, "Pairs")
       .def("__len__", &Pairs::size)
@@ -203,6 +206,16 @@ void BindPatterns(nb::module_& module) {
            [](nb::pointer_and_handle<Pairs> self, std::string_view side) {
              return Borrow(self.p->bits(SideCalled(side)), self.h);
            })
+      .def("values",
+           [](const Pairs& self, std::string_view key) {
+             const Side side = SideCalled(key);
+             return ToValues(Encoder(self, side).Decode(StoredStates(self.patterns(side))));
+           })
+      .def("distance",
+           [](const Pairs& self, std::string_view side) {
+             return self.patterns(SideCalled(side)).coding.distance;
+           })
+      .def("many_to_one", &Pairs::many_to_one)
       .def("shape", [](const Pairs& self,
                        std::string_view side) { return self.patterns(SideCalled(side)).shape; })
       .def("dtype",
@@ -244,7 +257,7 @@ void BindPatterns(nb::module_& module) {
       .def("__setstate__", RestorePairs);
 
   module.def("read_pairs", ReadGivenPairs, nb::arg(), nb::arg().none(), nb::arg(), nb::arg().none(),
-             nb::arg().none());
+             nb::arg(), nb::arg().none());
   module.def("read_table",
              [](const std::filesystem::path& path) { return ToArray(ReadTable(path)); });
   module.def("glyphs", DrawnGlyphs);

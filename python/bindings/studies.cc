@@ -220,6 +220,7 @@ void BindStudies(nb::module_& module) {
   module.def("with_training", WithTraining);
   module.def("parse_method", ParsedMethod);
   module.def("sweep_method", SweptMethods);
+  module.def("needs_bits", [](const MethodArgument& given) { return NeedsBits(MethodOf(given)); });
   module.def("sweep_attack", SweepAttack);
   module.def("sweep_function", SweptFunction);
   module.def("standard_methods", [](const Pairs& pairs, size_t count) {

@@ -27,7 +27,7 @@ class OwnAttack:
     def __call__(self, model: _core.Model, side: str, seed: int, trial: int) -> NDArray[np.float32]:
         from robam._bam import BAM  # Which imports this module.
 
-        clean = Pairs(model.pairs)._shaped(side, model.pairs.bits(side)).astype(np.float64)
+        clean = Pairs(model.pairs)._patterns(side).astype(np.float64)
         bam = BAM()
         bam._model = model
         bam._take_parameters(model, {})

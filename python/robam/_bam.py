@@ -21,6 +21,7 @@ from robam._options import (
     RECALL_OPTIONS,
     Progress,
     RandomState,
+    has_weights,
     seed_of,
     settings_of,
     split_options,
@@ -67,13 +68,15 @@ class BAM(Estimator):
         The same seed gives the same model as the command's ``--seed``.
     coding : str or pair, optional
         The values that stand for -1 and +1, such as ``"0..16"``. By default they are worked out.
-        ``"text"`` makes each string a pattern of characters.
+        ``"text"`` makes each string a pattern of characters, and ``"vector"`` keeps any values as
+        they are. Under lookup that is the default for flat rows of real numbers.
     levels : int or pair, optional
         How many grey levels to keep, from 2 to 256. By default they are cut to two.
     threshold : float or pair, optional
         Where to cut grey levels, on the data's own scale. By default in the middle.
     distance : str or pair, optional
-        How patterns are compared: ``"cosine"`` or ``"euclidean"`` for vectors.
+        How patterns are compared: ``"cosine"`` or ``"euclidean"`` for vectors. By default they are
+        compared by cosine, in degrees, if all have unit length.
     **options
         The method's own. None takes its default.
 
@@ -111,7 +114,8 @@ class BAM(Estimator):
         """
         settings = {} if callable(self.method) else settings_of(self._method_options())
         seed = seed_of(self.random_state)
-        pairs = given_pairs(A, B, labels, self._reading_options(), progress=progress)
+        reading, bits = self._reading_options(), has_weights(self.method)
+        pairs = given_pairs(A, B, labels, reading, needs_bits=bits, progress=progress)
         if callable(self.method):
             model = apply_rule(self.method, pairs, seed, self._rule_options())
         else:
@@ -371,7 +375,7 @@ class BAM(Estimator):
         if found is None:
             return None
         pairs, cue = self.pairs_, found[0][np.newaxis]
-        if pairs._has_cells(side):
+        if pairs._has_cells(side) and not pairs._is_real(side):
             return Witness(pairs._decoded(side, cue.astype(np.int8))[0], *found[1:])
         return Witness(pairs._shaped(side, cue)[0], *found[1:])
 
@@ -453,7 +457,7 @@ class BAM(Estimator):
             cues = OwnAttack(spec)(model, side, seed, 0)
         else:
             cues = _core.damaged_cues(model, spec, side, seed, progress)
-        cue_set = _core.CueSet(np.ascontiguousarray(cues, np.float32))
+        cue_set = Pairs(model.pairs)._cue_set(side, cues)
         return recall_result(model, {side: cue_set}, Pairs(model.pairs).labels, {}, progress)
 
     def save(self, path: Path) -> None:

@@ -27,9 +27,10 @@ _ACCEPTED = {"accept_sparse": "csr", "allow_nd": True}
 class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Gives the class of the nearest training sample, by lookup in a memory.
 
-    All features share one scale, which is cut into levels, and distance is the sum of the steps
-    between levels. Samples that become equal are stored once, with their commonest class. As in
-    `BAM.predict`, a sample that is a damaged or moved copy of a stored one gets that one's class.
+    Flat samples of real numbers are kept as vectors. Otherwise all features share one scale, which
+    is cut into levels, and distance is the sum of the steps between levels. Samples that are then
+    equal are stored once, with their commonest class. As in `BAM.predict`, a sample that is a
+    damaged or moved copy of a stored one gets that one's class.
 
     Parameters
     ----------
@@ -41,10 +42,12 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         and the largest training value.
     threshold : float, optional
         Cut each feature to one bit at this value.
+    distance : str, optional
+        ``"cosine"`` or ``"euclidean"``, as in `BAM`. It makes any samples vectors.
     beta, shifts, turns : optional
         The options of the method ``exponential``. The last two need samples with rows and columns.
     max_distance : float, optional
-        A sample that is more steps than this from its answer gets `outlier_label`.
+        A sample that is farther than this from its answer gets `outlier_label`.
     outlier_label : optional
         By default -1, or "?" if the classes are text.
 
@@ -72,6 +75,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         levels: int | None = None,
         coding: str | None = None,
         threshold: float | None = None,
+        distance: str | None = None,
         beta: float | None = None,
         shifts: int | None = None,
         turns: bool | None = None,
@@ -81,6 +85,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.levels = levels
         self.coding = coding
         self.threshold = threshold
+        self.distance = distance
         self.beta = beta
         self.shifts = shifts
         self.turns = turns
@@ -94,6 +99,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         samples = as_array(checked, "X")
         classes, positions = np.unique(y, return_inverse=True)
         scale = {"coding": self.coding or None, "levels": self.levels, "threshold": self.threshold}
+        scale["distance"] = self.distance
         coding, levels, kept, overruled = _core.plan_classifier(
             as_source(samples, "X"), positions.tolist(), settings_of(scale)
         )
@@ -109,6 +115,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             coding=(coding, "labels"),
             levels=None if levels is None else (levels, None),
             threshold=None if self.threshold is None else (self.threshold, None),
+            distance=None if self.distance is None else (self.distance, None),
             beta=self.beta,
             shifts=self.shifts,
             turns=self.turns,

@@ -177,14 +177,8 @@ def _compared(given: Competitor, name: str | None) -> list[_Compared]:
 
 
 def _all_compared(
-    methods: Competitor | Iterable[Competitor] | Mapping[str, Competitor] | None,
-    pool: Pairs,
-    count: int,
+    methods: Competitor | Iterable[Competitor] | Mapping[str, Competitor],
 ) -> list[_Compared]:
-    if methods is None:
-        methods, warning = _core.standard_methods(pool._pairs, count)
-        if warning:
-            warnings.warn(warning, stacklevel=3)
     if isinstance(methods, Mapping):
         return [one for name, given in methods.items() for one in _compared(given, str(name))]
     if isinstance(methods, str) or not isinstance(methods, Iterable):
@@ -265,9 +259,17 @@ def compare(
     sampling = A if isinstance(A, str) and A.startswith("random:") else "", bool(shuffle)
     if sampling[0] and counts and "pairs=" not in sampling[0]:
         reading["pairs"] = max(counts)
-    given = given_pairs(A, B, None, reading)
+    listed = [] if methods is None else _all_compared(methods)
+    bits = any(one.rule is not None or _core.needs_bits(one.for_library()) for one in listed)
+    given = given_pairs(A, B, None, reading, needs_bits=bits)
     most = max(counts, default=len(given))
-    listed = _all_compared(methods, given if shuffle else given[:most], most)
+    if methods is None:
+        standard, warning = _core.standard_methods(
+            (given if shuffle else given[:most])._pairs, most
+        )
+        if warning:
+            warnings.warn(warning, stacklevel=2)
+        listed = _all_compared(standard)
     if not listed:
         raise ValueError("methods is empty. Give at least one, or None for the standard ones")
     scoring = *split_attacks(attacks), settings_of(options)

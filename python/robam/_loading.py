@@ -89,7 +89,7 @@ def from_weights(
     >>> from_weights(a.T @ b, a, b).certify().from_a.flips.tolist()
     [1, 1]
     """
-    pairs = given_pairs(A, B, labels, reading)
+    pairs = given_pairs(A, B, labels, reading, needs_bits=True)
     options = {"activation": activation, "layout": layout, "matrices": matrices}
     model = import_weights(weights, pairs, {**options, "guard": guard or None})
     return BAM(model.method)._hold(model)

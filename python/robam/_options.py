@@ -106,6 +106,12 @@ METHOD_OPTION_TYPES = {
 }
 
 
+def has_weights(method: object) -> bool:
+    """Such a method needs bits. A rule of the user's own is one."""
+    known = METHODS.get(str(method))
+    return known is None or known.kind != "exponential"
+
+
 def _text(value: Any, name: str) -> str:
     if isinstance(value, str):
         return value

@@ -29,17 +29,18 @@ class Pairs:
         self._pairs = pairs
 
     @property
-    def a(self) -> NDArray[np.int8]:
+    def a(self) -> NDArray[Any]:
         """Side A as -1 and +1, one pair a row. Cast it before multiplying: int8 overflows.
 
-        Grey levels and text have a last axis for the bits of each pixel or character.
+        Grey levels and text have a last axis for the bits of each pixel or character. Vectors
+        are their own values.
         """
-        return self._shaped("a", self._pairs.bits("a"))
+        return self._patterns("a")
 
     @property
-    def b(self) -> NDArray[np.int8]:
+    def b(self) -> NDArray[Any]:
         """Side B likewise. For a side of labels, their codes."""
-        return self._shaped("b", self._pairs.bits("b"))
+        return self._patterns("b")
 
     @property
     def labels(self) -> list[str]:
@@ -91,8 +92,21 @@ class Pairs:
         return rows.reshape(len(rows), *shape, *([bits] if bits > 1 else []))
 
     def _has_cells(self, side: str) -> bool:
-        """Whether the side is grey levels or text, whose cues and states are kept as symbols."""
-        return self._pairs.cells(side)[1] > 1
+        """Whether the side's cues and states are kept as symbols: grey levels, text or vectors."""
+        return self._pairs.cells(side)[0] != "bit"
+
+    def _is_real(self, side: str) -> bool:
+        return self._pairs.cells(side)[0] == "value"
+
+    def _patterns(self, side: str) -> NDArray[Any]:
+        if self._is_real(side):
+            return np.asarray(self._pairs.values(side))
+        return self._shaped(side, self._pairs.bits(side))
+
+    def _cue_set(self, side: str, cues: ArrayLike) -> _core.CueSet:
+        """From flat rows on the scale of `a` and `b`."""
+        rows = np.ascontiguousarray(cues, np.float32)
+        return _core.CueSet(rows, self._pairs, side) if self._is_real(side) else _core.CueSet(rows)
 
     def _bits(self, side: str, cues: NDArray[np.float32]) -> NDArray[np.float32]:
         return self._pairs.spell(side, cues) if self._has_cells(side) else cues
@@ -100,6 +114,8 @@ class Pairs:
     def _drawn(self, side: str, state: NDArray[Any]) -> str:
         """One pattern, cue or state for a notebook, from its bits or its symbols."""
         cell, bits, light_ink = self._pairs.cells(side)
+        if self._is_real(side):  # On its own scale.
+            state = np.nan_to_num(state / (np.nanmax(np.abs(state), initial=0) or 1))
         if bits == 1:
             return _html.picture(state, light=_html.is_colour(state))
         if state.shape != tuple(self._pairs.shape(side)):
@@ -113,7 +129,7 @@ class Pairs:
     def _as_cues(self, side: str) -> tuple[NDArray[Any], dict[str, Any]]:
         """The side's own patterns, and how to read them."""
         if self._has_cells(side):
-            return self._decoded(side, self._pairs.bits(side)), {}
+            return np.asarray(self._pairs.values(side)), {}
         return self._shaped(side, self._pairs.bits(side)), {"coding": "bipolar"}
 
     def _cues(
@@ -202,6 +218,7 @@ def given_pairs(
     reading: Mapping[str, Any],
     *,
     joining: Pairs | None = None,
+    needs_bits: bool = False,
     progress: Progress | None = None,
 ) -> Pairs:
     """What every function that takes A and B makes of them."""
@@ -217,6 +234,7 @@ def given_pairs(
             None if B is None else as_source(B, "B"),
             settings,
             None if joining is None else joining._pairs,
+            needs_bits,
             progress,
         )
     if labels is None:

@@ -227,17 +227,21 @@ class Guarantee:
 
     flips: NDArray[np.int32]
     """Any cue with at most so many flipped bits gives the partner; -1 if the pair is not stored."""
+    radius: NDArray[np.float64]
+    """The same in the side's `unit`. For vectors it is not whole, and `flips` is 0."""
     eps: NDArray[np.float64] | None
     """So does any cue whose values each moved by less than this, on the scale of -1..+1."""
     lookup_flips: NDArray[np.int32]
     """`flips` for nearest-neighbour lookup."""
-    ceiling: int
+    ceiling: float
     """The least of those. No memory guarantees more for every pair."""
     closest_pairs: list[int]
     """The two pairs that set the ceiling."""
-    closest_distance: int | None
+    closest_distance: float | None
     unit: str
-    """What all these count: flip, step (of one grey level) or character (wrong or unknown)."""
+    """What all these count: flip, step (of one grey level), character, degree or data unit."""
+    lookup_radius: NDArray[np.float64] | None = None
+    """For vectors, in place of `lookup_flips`."""
     broken_at_flips: NDArray[np.int32] | None = None
     """The fewest flips with which an attack made recall fail; -1 if none did."""
     broken_at_eps: NDArray[np.float64] | None = None
@@ -249,6 +253,8 @@ class Certificate:
 
     guaranteed_flips: int
     """What every pair survives from either side, labels apart; -1 if some pair is not stored."""
+    guaranteed_radius: float = field(repr=False)
+    """The same, where it need not be whole."""
     exact: bool
     """Whether one more flip can fail. Otherwise the flips are lower bounds."""
     well_radius: int | None
@@ -298,14 +304,16 @@ class Certificate:
 
     def _repr_html_(self) -> str:
         sides = self._sides
-        weakest = np.argsort(np.min([side.flips for side in sides.values()], axis=0), kind="stable")
+        weakest = np.argsort(
+            np.min([side.radius for side in sides.values()], axis=0), kind="stable"
+        )
         rows = [self._row(int(pair), side) for pair in weakest[:10] for side in sides]
         for row in rows:
             if "eps" in row:  # A guarantee is rounded down.
                 row["eps"] = f"{np.floor(row['eps'] * 1e3) / 1e3:.3f}"
         units = " or ".join(dict.fromkeys(f"{side.unit}s" for side in sides.values()))
         promise = (
-            f"Any {self.guaranteed_flips} {units.replace('flips', 'flipped bits')} are repaired"
+            f"Any {self.guaranteed_radius:.9g} {units.replace('flips', 'flipped bits')} are repaired"
             f" ({'exact' if self.exact else 'a lower bound'})"
             if self.guaranteed_flips >= 0
             else "There is no guarantee for the whole set"
@@ -326,7 +334,7 @@ def _guarantee(record: dict[str, Any], side: str) -> Guarantee | None:
         for key in ("broken_at_flips", "broken_at_eps"):
             found.setdefault(key, []).append(entry[side][key])
     for key, values in found.items():
-        if values is not None and key.endswith(("flips", "eps")):
+        if values is not None and key.endswith(("flips", "eps", "radius")):
             found[key] = np.array(values, np.int32 if key.endswith("flips") else np.float64)
     return Guarantee(**found)
 
@@ -348,7 +356,8 @@ class Witness(NamedTuple):
     cue: NDArray[Any]
     """As -1 and +1, in the side's shape. With shifts or turns, the pattern has first been moved.
 
-    Grey levels and text are in the terms of the training data.
+    Grey levels and text are in the terms of the training data. A vector has no flips: it lies just
+    past half way to its nearest rival.
     """
     flipped: list[int]
     wrong_bits: list[int]

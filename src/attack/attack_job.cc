@@ -15,7 +15,7 @@ std::vector<CueScore> ScoreCues(const Target& target, const CueSet& cues, const 
   if (target.sign_first) {
     auto signs = Matrix<float>::From(cues.Floats(room));
     for (float& value : signs.values()) value = (value > 0) - (value < 0);
-    given[target.from] = signs;
+    given[target.from] = SpaceOf(pairs, target.from).CuesOf(signs);
   }
   RecallOptions recall = target.recall;
   recall.keep_refused_states = true;
@@ -27,10 +27,14 @@ std::vector<CueScore> ScoreCues(const Target& target, const CueSet& cues, const 
   std::vector<CueScore> scores(cues.size());
   for (size_t row = 0; row < cues.size(); ++row) {
     const RecallResult& result = recalled.results[row];
-    const std::vector<int8_t> bits = answers.Bits(row);
-    const double error = SpaceOf(pairs, far)
-                             .MeanSquaredDifference(std::vector<float>(bits.begin(), bits.end()),
-                                                    truths.Rows(row, 1).Floats(room).Row(0));
+    const CueSet truth = truths.Rows(row, 1);
+    double error =
+        SpaceOf(pairs, far).MeanSquaredDifference(answers.Values(row), truth.Floats(room).Row(0));
+    // A partner that is shared leads back to any of its patterns.
+    if (far == Side::kA && pairs.many_to_one() && answers.stored[row] &&
+        RightAnswers(recalled.On(pairs, far, row, 1), truth).front()) {
+      error = 0;
+    }
     const bool too_far = result.distance > recall.max_distance.value_or(HUGE_VAL);
     scores[row] = {.output_mse = error,
                    .outcome = result.outcome,
@@ -44,8 +48,8 @@ std::vector<CueScore> ScoreCues(const Target& target, const CueSet& cues, const 
 }
 
 std::vector<CueScore> AttackJob::RecallFrom(const Matrix<float>& cues) const {
-  std::vector<CueScore> scores =
-      ScoreCues(target, cues, SpaceOf(pairs(), Opposite(target.from)).AsCues(chosen));
+  std::vector<CueScore> scores = ScoreCues(target, space().CuesOf(cues),
+                                           SpaceOf(pairs(), Opposite(target.from)).AsCues(chosen));
   for (size_t row = 0; row < cues.rows(); ++row)
     scores[row].input_mse = space().MeanSquaredDifference(cues.Row(row), clean.Row(row));
   return scores;

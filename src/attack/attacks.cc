@@ -15,6 +15,7 @@ Attack FfgsmAttack();
 Attack BimAttack();
 Attack PgdAttack();
 Attack RivalAttack();
+Attack TowardsAttack();
 Attack ShrinkAttack();
 Attack MarginAttack();
 Attack GreedyAttack();
@@ -35,6 +36,7 @@ const std::vector<Attack>& Attacks() {
       BimAttack(),
       PgdAttack(),
       RivalAttack(),
+      TowardsAttack(),
       ShrinkAttack(),
       MarginAttack(),
       GreedyAttack(),

@@ -19,6 +19,17 @@ Matrix<float> StepToRival(const AttackJob& job) {
   return job.WorstOf({MoveAlong(job, differing), MoveAlong(job, rivals)});
 }
 
+Matrix<float> MoveTowardsRival(const AttackJob& job) {
+  Matrix<float> cues = job.clean;
+  const std::vector<std::optional<Neighbour>> rivals = job.space().Rivals(job.chosen);
+  for (size_t row = 0; row < cues.rows() && rivals[row]; ++row) {
+    std::ranges::copy(
+        job.space().Towards(job.chosen[row], rivals[row]->index, job.options.Real("share")),
+        &cues(row, 0));
+  }
+  return cues;
+}
+
 // With eps the cue becomes (1 - eps) times itself. Flips take first the bits that few other
 // patterns share, which in a picture is its ink.
 Matrix<float> ShrinkToNegative(const AttackJob& job) {
@@ -40,6 +51,13 @@ Matrix<float> ShrinkToNegative(const AttackJob& job) {
 
 Attack RivalAttack() {
   return {"rival", "moves towards the nearest rival pattern", LimitOptions(), StepToRival};
+}
+
+Attack TowardsAttack() {
+  return {"towards",
+          "goes part of the shortest way to the nearest rival pattern",
+          {{"share", OptionType::kReal, "how much of the way; lookup ties at 0.5", "0.49", 0, 1}},
+          MoveTowardsRival};
 }
 
 Attack ShrinkAttack() {

@@ -249,6 +249,13 @@ std::vector<AttackInfo> ListAttacks() {
 }
 
 std::vector<std::string> StandardAttacks(const Pairs& pairs) {
+  if (!HasBits(pairs)) {
+    const auto scale = [&](Side side) { return SpaceOf(pairs, side).ValueScale(); };
+    const double sigma = std::min(scale(Side::kA), scale(DamagedSides(pairs).back()));
+    return {"clean", "mask:fraction=0.5",
+            fmt::format("noise:sigma={:.2g}", std::min(1.2 * sigma, 1e6)), "flip:fraction=0.2",
+            "towards:share=0.49"};
+  }
   size_t bits = SIZE_MAX;
   for (const Side side : DamagedSides(pairs)) {
     const size_t width = pairs.width(side);

@@ -38,8 +38,9 @@ Matrix<float> OwnCues(const OwnAttack& attack, const Model& model, Side from, ui
     Reject("attack {} gave {} cues of {} values, but side {} has {} patterns of {} bits",
            attack.name, cues.rows(), cues.cols(), SideName(from), pairs.size(), pairs.width(from));
   }
+  const float unknown = SpaceOf(pairs, from).Cover(0).front();
   for (float& value : cues.values()) {
-    if (std::isnan(value)) value = 0;
+    if (std::isnan(value)) value = unknown;
     if (std::abs(value) > kMaxCueValue) {
       Reject("attack {} gave the value {}. Keep cues within +-{}", attack.name, value,
              kMaxCueValue);

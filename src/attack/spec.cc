@@ -91,6 +91,9 @@ ChosenAttack::ChosenAttack(const std::string& text, const Model& model)
     }
   }
   const Pairs& pairs = model.pairs();
+  if (TakesOption(*attack, "eps") && !HasBits(pairs)) {
+    Reject("attack {} aims at bits, which vectors lack. Use towards, the worst for lookup", spec);
+  }
   for (const Side side : DamagedSides(pairs)) {
     const Cells cells(pairs, side);
     const int most = cells.UnitsWithin(static_cast<int>(pairs.width(side)), pairs.width(side));

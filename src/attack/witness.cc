@@ -14,18 +14,41 @@
 namespace robam {
 namespace {
 
-// The far bits that default recall gets wrong.
-std::vector<size_t> BitsWrongInRecall(const Model& model, Side from, const FlipSet& set) {
+// The far bits, or values, that recall gets wrong.
+std::vector<size_t> WrongInRecall(const Model& model, Side from, size_t pair,
+                                  MatrixView<const float> cue, const RecallOptions& options) {
   const Pairs& pairs = model.pairs();
   Cues cues;
-  cues[from] = FlippedCues(pairs, from, {&set, 1});
-  const std::vector<int8_t> got = RecallCompactly(model, cues).State(pairs, Opposite(from), 0);
-  const std::vector<int8_t> partner = pairs.patterns(Opposite(from)).bits.Signs(set.pair);
+  cues[from] = SpaceOf(pairs, from).CuesOf(cue);
+  const std::vector<float> got =
+      RecallCompactly(model, cues, options).On(pairs, Opposite(from)).Values(0);
+  const std::vector<float> partner =
+      SpaceOf(pairs, Opposite(from)).ValuesOf(from == Side::kA ? pair : pairs.group(pair));
   std::vector<size_t> wrong;
   for (size_t bit = 0; bit < got.size(); ++bit) {
     if (got[bit] != partner[bit]) wrong.push_back(bit);
   }
   return wrong;
+}
+
+constexpr RecallOptions kMemoryAlone{.keep_refused_states = true, .plain = true};
+
+// Rounding to floats may bring the cue back across the midpoint, so the step past it grows.
+std::optional<Witness> WitnessPastMidpoint(const Model& model, size_t pair, Side from) {
+  const Space& space = SpaceOf(model.pairs(), from);
+  const std::optional<Neighbour> rival = space.Rivals({&pair, 1}).front();
+  for (int digit = -26; rival && digit < 0; ++digit) {
+    const double share = model.Stored(pair) ? 0.5 + std::ldexp(1.0, digit) : 0;
+    const std::vector<float> cue = space.Towards(pair, rival->index, share);
+    const MatrixView row(cue.data(), 1, cue.size());
+    const auto search = space.SearchOf(space.CuesOf(row));
+    const double distance = search->Distance(0, pair);
+    if (share > 0 && distance < search->Distance(0, rival->index)) continue;
+    std::vector<size_t> wrong = WrongInRecall(model, from, pair, row, kMemoryAlone);
+    if (wrong.empty()) break;
+    return Witness{pair, from, {}, cue, std::move(wrong), {}, distance};
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -37,6 +60,7 @@ std::optional<Witness> FindWitness(const Model& model, size_t pair, Side from) {
     Reject("side B holds labels, which are given whole and so have no witness. Ask for side A");
   }
   const Cells cells(pairs, from);
+  if (!cells.has_bits()) return WitnessPastMidpoint(model, pair, from);
   FlipSet set{.pair = pair};
   const PoseRange poses = RangeOnSide(pairs, from, model.memory().poses());
   const auto moved =
@@ -59,12 +83,13 @@ std::optional<Witness> FindWitness(const Model& model, size_t pair, Side from) {
   }
   if (std::ssize(set.bits) != int64_t{flips + 1} * cells.flips_per_unit()) return std::nullopt;
 
+  const Matrix<float> cue = FlippedCues(pairs, from, {&set, 1});
   std::vector<size_t> wrong_bits =
-      lowered ? BitsWrongInRecall(model, from, set)
-              : BitsBrokenBy(model.memory(), pairs, from, {&set, 1}).front();
+      lowered           ? WrongInRecall(model, from, pair, cue, {})
+      : !HasBits(pairs) ? WrongInRecall(model, from, pair, cue, kMemoryAlone)
+                        : BitsBrokenBy(model.memory(), pairs, from, {&set, 1}).front();
   if (wrong_bits.empty()) return std::nullopt;
   std::ranges::sort(set.bits);
-  const Matrix<float> cue = FlippedCues(pairs, from, {&set, 1});
   std::vector<size_t> places;
   for (size_t k = 0; k < set.bits.size(); k += cells.flips_per_unit())
     places.push_back(set.bits[k] / cells.bits());

@@ -21,11 +21,11 @@ std::optional<ToleranceWitness> WeakestWitness(const Model& model, const Certifi
     std::iota(search.pairs.begin(), search.pairs.end(), 0);
   }
   const std::vector<Side> sides = search.from ? std::vector{*search.from} : certificate.sides;
-  std::vector<std::tuple<int, size_t, Side>> candidates;
+  std::vector<std::tuple<double, size_t, Side>> candidates;
   for (const size_t pair : search.pairs) {
     if (pair >= count) Reject("there is no pair {} among the model's {}", pair, count);
     for (const Side side : sides)
-      candidates.emplace_back(certificate.from[side].flips[pair], pair, side);
+      candidates.emplace_back(certificate.from[side].Radius(pair), pair, side);
   }
   std::ranges::sort(candidates);
   for (size_t tried = 0; tried < candidates.size(); ++tried) {
@@ -83,7 +83,7 @@ Certification Certify(const Model& model, const CertifyOptions& options, const P
   for (const Side side : certificate.sides)
     result.ceilings[side] = FindCeiling(pairs, side, proved.memory().poses(), progress);
   result.weakest = WeakestPairs(certificate, options.weakest);
-  if (!result.weakest.empty() && (!certificate.exact || options.attack)) {
+  if (!result.weakest.empty() && ((!certificate.exact && HasBits(pairs)) || options.attack)) {
     PerSide<BreakingPoints>& broken = result.broken.emplace();
     for (const Side side : certificate.sides)
       broken[side] = SmallestBreaks(proved, side, result.weakest, progress);

@@ -10,6 +10,7 @@
 namespace robam {
 
 Codec TextCodec();
+Codec VectorCodec();
 Codec LabelCodec();
 Codec PackedCodec();
 Codec HexCodec();
@@ -21,6 +22,7 @@ namespace {
 // Values that two could take go to the earlier.
 const std::vector<Codec>& Codecs() {
   static const std::vector<Codec> all = {TextCodec(),
+                                         VectorCodec(),
                                          LabelCodec(),
                                          PackedCodec(),
                                          HexCodec(),

@@ -9,6 +9,7 @@
 #include "coding/greys.h"
 #include "coding/levels.h"
 #include "coding/sources.h"
+#include "coding/vectors.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "kernels/bits/hamming.h"
@@ -133,7 +134,14 @@ Coding CodingOf(const Source& values, const Encoder& encoder, Scale scale) {
 
 Encoded Encoder::Encode(Source& values, const Progress& progress) const {
   Arrange(values);
-  if (!values.numbers) return CodecOf(values.medium).encode(values, *this);
+  if (!values.numbers || values.medium == Coding::Medium::kVector)
+    return CodecOf(values.medium).encode(values, *this, progress);
+  if (options_.needs_bits && AreVectorsByDefault(values, *this)) {
+    values.warnings.push_back(
+        Message("a method with weights needs bits, so the real values of {} are cut to two levels. "
+                "Use --method exponential to keep them, or give --levels 2",
+                values.name));
+  }
   if (const int levels = GreyLevelsFor(values, *this); levels > 2) {
     Encoded greys = EncodeGreys(values, *this, levels, progress);
     RefuseNegatives(values, greys.patterns, *this);
@@ -183,6 +191,7 @@ Source Encoder::CellCues(Source& values, const Progress& progress) const {
   }
   Arrange(values);
   if (values.symbols) return values;
+  if (values.medium == Coding::Medium::kVector) return VectorCues(values, *this);
   if (Cells(stored()->coding).grey()) return GreyCues(values, *this, progress);
   ValueRange range;
   const Scale scale = ChooseScale(values, *this, range, progress);
@@ -242,6 +251,7 @@ bool Encoder::ReadsBack(const Source& decoded) const {
 
 bool Encoder::own_greys() const {
   if (options_.levels || options_.threshold) return false;
+  if ((pairs_ ? stored()->coding.medium : options_.medium) == Coding::Medium::kVector) return false;
   if (!pairs_) return options_.grey_levels.value_or(2) == 2;
   const Coding& coding = stored()->coding;
   if (coding.grey_levels > 2) return false;
@@ -260,9 +270,8 @@ void ParseCoding(std::string_view text, EncoderOptions& options) {
     options.medium = codec->medium;
   } else if (!(options.levels = ParseLevels(text))) {
     Reject(
-        "--coding takes bipolar, labels, text, packed, hex, or the values for -1 and +1 as in "
-        "0..255, "
-        "not {}",
+        "--coding takes bipolar, labels, text, vector, packed, hex, or the values for -1 and +1 as "
+        "in 0..255, not {}",
         Quoted(text));
   }
 }
@@ -285,7 +294,7 @@ std::optional<std::string> TextOfState(const Pairs& pairs, Side side, Numbers st
 bool IsShownAsValues(const Patterns& patterns) {
   const Cells cells(patterns.coding);
   return !cells.ordered() ||
-         (cells.grey() && patterns.shape.size() == 1 && patterns.shape[0] <= 16);
+         (cells.has_symbols() && patterns.shape.size() == 1 && patterns.shape[0] <= 16);
 }
 
 bool IsShownAsBits(const Patterns& patterns) {
@@ -303,6 +312,8 @@ std::string DescribePatterns(const Patterns& patterns) {
   if (!cells.ordered()) {
     return fmt::format("text of up to {}, from an alphabet of {}", size, coding.alphabet.size());
   }
+  if (!cells.has_bits())
+    return fmt::format("vectors of {}, {}, {}", size, coding.dtype, coding.distance);
   const std::string levels =
       cells.grey() ? fmt::format(", {} grey levels", coding.grey_levels) : "";
   if (coding.medium == Coding::Medium::kLabels) return "labels, as codes of " + size;

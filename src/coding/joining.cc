@@ -1,6 +1,7 @@
 #include "coding/joining.h"
 
 #include "coding/text.h"
+#include "coding/vectors.h"
 #include "core/reject.h"
 #include "robam/cells.h"
 
@@ -9,7 +10,8 @@ namespace robam {
 Patterns JoinSide(const Patterns& known, const Patterns& more, Side side) {
   const Cells known_cells(known.coding), more_cells(more.coding);
   const bool text = !known_cells.ordered();
-  if (text == more_cells.ordered() || known.coding.grey_levels != more.coding.grey_levels ||
+  if (text == more_cells.ordered() || known_cells.has_bits() != more_cells.has_bits() ||
+      known.coding.grey_levels != more.coding.grey_levels ||
       !more.coding.alphabet.starts_with(known.coding.alphabet)) {
     Reject(
         "{} is not coded as side {} of the model is. Give both sides as in training; in C++, use "
@@ -19,6 +21,8 @@ Patterns JoinSide(const Patterns& known, const Patterns& more, Side side) {
   if (text && known.shape <= more.shape &&
       (known.shape != more.shape || known.coding != more.coding))
     return JoinSide(RespelledLike(known, more), more, side);
+  if (!known_cells.has_bits() && known_cells != more_cells)
+    return JoinSide(WidenedLike(known, known.coding), WidenedLike(more, known.coding), side);
   // Flat patterns fit any shape of their size, but a transposed picture does not.
   const bool shaped = known.shape.size() > 1 && more.shape.size() > 1;
   if (known.bits.cols() != more.bits.cols() || (shaped && known.shape != more.shape)) {

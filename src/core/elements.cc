@@ -16,20 +16,22 @@ static_assert(std::endian::native == std::endian::little);
 // IEEE 754 binary16: a sign, 5 bits of exponent and 10 of fraction.
 struct Half {
   Half() = default;
-  explicit Half(double value) {  // Rounds towards zero.
+  // Rounds towards zero. A normal number is a double with a narrower exponent and fraction.
+  explicit Half(double value) {
     const double size = std::abs(value);
-    const int exponent = size < 0x1p-14 || !(size < 0x1p16) ? -14 : std::ilogb(size);
-    bits = std::isnan(size) ? 0x7e00
-           : size >= 0x1p16 ? 0x7c00
-                            : (exponent + 14) * 1024 + std::ldexp(size, 10 - exponent);
+    const auto wide = std::bit_cast<uint64_t>(size);
+    bits = std::isnan(size)  ? 0x7e00
+           : size >= 0x1p16  ? 0x7c00
+           : size >= 0x1p-14 ? (wide >> 42) - ((1023 - 15) << 10)
+                             : static_cast<uint64_t>(size * 0x1p24);
     bits |= std::signbit(value) << 15;
   }
   explicit operator double() const {
-    const int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    const double size = exponent == 31  ? (fraction == 0 ? INFINITY : NAN)
-                        : exponent == 0 ? std::ldexp(fraction, -24)
-                                        : std::ldexp(fraction + 1024, exponent - 25);
-    return bits >> 15 ? -size : size;
+    const uint64_t rest = bits & 0x7fff;
+    const double size = rest >= 0x7c00 ? (rest == 0x7c00 ? INFINITY : NAN)
+                        : rest < 1024  ? rest * 0x1p-24
+                                       : std::bit_cast<double>((rest + ((1023 - 15) << 10)) << 42);
+    return std::bit_cast<double>(std::bit_cast<uint64_t>(size) | uint64_t{bits} >> 15 << 63);
   }
   uint16_t bits;
 };

@@ -111,9 +111,9 @@ Tensor Tensor::Compact(std::vector<size_t> shape, std::span<const double> values
 std::vector<double> Tensor::Values() const {
   const std::optional<ElementType> type = TypeOfTensor(dtype);
   if (!type) Reject("a tensor has the unknown type {}. Save it as F32", Quoted(dtype));
-  RequireMemory(8.0 * bytes.size() / type->bytes, "a tensor");
-  std::vector<double> values(bytes.size() / type->bytes);
-  Numbers{*type, bytes.data(), values.size()}.CopyAs(ElementType::Of<double>(), values.data());
+  RequireMemory(8.0 * data().size() / type->bytes, "a tensor");
+  std::vector<double> values(data().size() / type->bytes);
+  Numbers{*type, data().data(), values.size()}.CopyAs(ElementType::Of<double>(), values.data());
   if (dtype != "BF16") return values;
   for (double& value : values) value = std::bit_cast<float>(static_cast<uint32_t>(value) << 16);
   return values;
@@ -177,8 +177,8 @@ void WriteSafetensors(const Safetensors& contents, std::string_view name, Atomic
     const auto& [key, tensor] = *entry;
     header[key] = {{"dtype", tensor.dtype},
                    {"shape", tensor.shape},
-                   {"data_offsets", {offset, offset + tensor.bytes.size()}}};
-    offset += tensor.bytes.size();
+                   {"data_offsets", {offset, offset + tensor.data().size()}}};
+    offset += tensor.data().size();
   }
   std::string text = header.dump();
   text.append((8 - text.size() % 8) % 8, ' ');
@@ -192,7 +192,7 @@ void WriteSafetensors(const Safetensors& contents, std::string_view name, Atomic
 
   file.Write(std::as_bytes(std::span(&length, 1)));
   file.Write(text);
-  for (const auto* entry : order) file.Write(entry->second.bytes);
+  for (const auto* entry : order) file.Write(entry->second.data());
 }
 
 }  // namespace robam

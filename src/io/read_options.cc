@@ -49,7 +49,8 @@ void TakeSize(const std::string& value, ReadOptions& options) {
 constexpr SideOption kSideOptions[] = {
     {"coding",
      "The values that stand for -1 and +1: bipolar, 0..1, 0..255 or any other range; or packed, "
-     "hex, labels or text. Like the options below, it takes one value or one per side (A,B)",
+     "hex, labels, text or vector. Like the options below, it takes one value or one per side "
+     "(A,B)",
      "values that can be read in that coding", "",
      [](const std::string& value, ReadOptions& to) { ParseCoding(value, to.values); }},
     {"levels", "Keep so many grey levels, from 2 to 256, and not only ink and paper",

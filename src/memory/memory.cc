@@ -5,6 +5,7 @@
 #include "core/reject.h"
 #include "kernels/passes/row_passes.h"
 #include "kernels/threads/parallel.h"
+#include "robam/cells.h"
 #include "search/search.h"
 #include "space/rivals.h"
 
@@ -44,6 +45,25 @@ std::map<std::string, std::string> Memory::Attributes() const {
 std::optional<double> Memory::Energy(std::span<const float> /*a*/,
                                      std::span<const float> /*b*/) const {
   return std::nullopt;
+}
+
+bool Suits(const Pairs& pairs, MemoryKind kind) {
+  return !Traits(kind).has_weights || (HasBits(pairs) && !pairs.many_to_one());
+}
+
+void RequireSuits(const Pairs& pairs, MemoryKind kind, std::string_view name) {
+  if (Suits(pairs, kind)) return;
+  if (!pairs.many_to_one()) {
+    Reject(
+        "{} needs bits, but the pairs hold vectors. Use method exponential, or read them with "
+        "--levels 2 to cut them to bits",
+        name);
+  }
+  const std::string_view partner = DamagedSides(pairs).size() == 1 ? "label" : "partner";
+  Reject(
+      "{0} gives several patterns the same {1}, which {2} cannot store in both directions. Use "
+      "method exponential, or give each pattern its own {1}",
+      pairs.patterns(Side::kB).source, partner, name);
 }
 
 std::vector<size_t> WrongBits(const Memory& memory, const Pairs& pairs, Side from,

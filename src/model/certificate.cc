@@ -1,7 +1,7 @@
 #include "robam/certificate.h"
 
 #include <algorithm>
-#include <limits>
+#include <cmath>
 #include <numeric>
 #include <optional>
 
@@ -29,24 +29,21 @@ Certificate CertifyChosen(const Memory& memory, const Pairs& pairs, const std::v
     for (int& flips : guarantee.flips) flips = cells.UnitsWithin(flips, pairs.width(side));
     // The flips that break a memory of weights need not spell levels or characters.
     guarantee.exact &= !cells.has_symbols() || !memory.traits().has_weights;
-    certificate.from[side] = {std::move(guarantee.flips), std::move(guarantee.eps)};
+    certificate.from[side] = {std::move(guarantee.flips), std::move(guarantee.eps),
+                              std::move(guarantee.radii)};
     if (std::ranges::count(damaged, side) > 0) certificate.exact &= guarantee.exact;
   }
   for (size_t pair = 0; pair < pairs.size(); ++pair) {
     if (chosen[pair] && certificate.from.a.flips[pair] >= 0 && certificate.from.b.flips[pair] >= 0)
       continue;
     for (const Side side : kSides) {
-      auto& [flips, eps] = certificate.from[side];
+      auto& [flips, eps, radii] = certificate.from[side];
       flips[pair] = -1;
       if (!eps.empty()) eps[pair] = 0;
+      if (!radii.empty()) radii[pair] = -1;
     }
   }
   return certificate;
-}
-
-std::span<const Side> DamagedSides(const Pairs& pairs) {
-  const bool labels = pairs.patterns(Side::kB).coding.medium == Coding::Medium::kLabels;
-  return {kSides, labels ? 1U : 2U};
 }
 
 size_t Certificate::StoredCount() const {
@@ -56,6 +53,10 @@ size_t Certificate::StoredCount() const {
 int Certificate::LeastFlips() const {
   return std::min(std::ranges::min(from[sides.front()].flips),
                   std::ranges::min(from[sides.back()].flips));
+}
+
+double Certificate::LeastRadius() const {
+  return std::min(from[sides.front()].Least(), from[sides.back()].Least());
 }
 
 void RequireSameWidths(const Memory& memory, const Pairs& pairs) {
@@ -102,36 +103,41 @@ Ceiling FindCeiling(const Pairs& pairs, Side from, const Progress& progress) {
 
 Ceiling FindCeiling(const Pairs& pairs, Side from, PoseRange poses, const Progress& progress) {
   poses = RangeOnSide(pairs, from, poses);
-  std::vector<std::optional<Rival>> rivals(pairs.size());
+  const Space& space = SpaceOf(pairs, from);
+  std::vector<std::optional<Neighbour>> rivals(pairs.size());
   if (poses.moves()) {
     kernels::ParallelFor(
         pairs.size(), 1,
         [&](size_t pair, size_t /*end*/) {
-          rivals[pair] = NearestPosedRival(pairs, from, poses, pair);
+          if (const auto rival = NearestPosedRival(pairs, from, poses, pair))
+            rivals[pair] = {rival->pair, 1.0 * rival->distance};
         },
         [&](size_t done) { progress.Step("comparing poses", done, pairs.size()); });
   } else {
-    rivals = NearestRivals(pairs, from, progress);
+    std::vector<size_t> all(pairs.size());
+    std::iota(all.begin(), all.end(), 0);
+    rivals = space.Rivals(all, progress);
   }
-  const Cells cells(pairs, from);
-  const size_t width = pairs.width(from);
   Ceiling ceiling;
+  const bool whole = space.cells().has_bits();
   size_t closest = 0;
   for (size_t pair = 0; pair < pairs.size(); ++pair) {
-    ceiling.lookup_flips.push_back(cells.UnitsWithin(FlipsBeforeTie(rivals[pair], width), width));
+    const double radius = space.Radius(pair, rivals[pair]);
+    ceiling.lookup_flips.push_back(whole ? static_cast<int>(radius) : 0);
+    if (!whole) ceiling.radii.push_back(radius);
     if (rivals[pair] && rivals[pair]->distance < rivals[closest]->distance) closest = pair;
   }
   ceiling.flips = ceiling.lookup_flips[closest];
   if (!rivals[closest]) return ceiling;
-  ceiling.closest = {closest, rivals[closest]->pair};
-  ceiling.distance = rivals[closest]->distance / cells.flips_per_unit();
+  ceiling.closest = {closest, rivals[closest]->index};
+  ceiling.distance = rivals[closest]->distance;
   return ceiling;
 }
 
-int LeastCeiling(const Pairs& pairs, const Progress& progress) {
-  int least = std::numeric_limits<int>::max();
+double LeastCeiling(const Pairs& pairs, const Progress& progress) {
+  double least = HUGE_VAL;
   for (const Side side : DamagedSides(pairs)) {
-    least = std::min(least, FindCeiling(pairs, side, progress).flips);
+    least = std::min(least, FindCeiling(pairs, side, progress).Least());
   }
   return least;
 }
@@ -139,9 +145,9 @@ int LeastCeiling(const Pairs& pairs, const Progress& progress) {
 std::vector<size_t> WeakestPairs(const Certificate& certificate, size_t count) {
   std::vector<size_t> order(certificate.from.a.flips.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](size_t pair) -> std::pair<int, int> {
-    return std::minmax(certificate.from[certificate.sides.front()].flips[pair],
-                       certificate.from[certificate.sides.back()].flips[pair]);
+  std::ranges::stable_sort(order, {}, [&](size_t pair) -> std::pair<double, double> {
+    return std::minmax(certificate.from[certificate.sides.front()].Radius(pair),
+                       certificate.from[certificate.sides.back()].Radius(pair));
   });
   order.resize(std::min(count, order.size()));
   return order;

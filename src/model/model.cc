@@ -38,13 +38,15 @@ struct Model::Proofs {
     known.certificate.exact &= fresh.certificate.exact;
     for (const Side side : kSides) {
       const Certificate::Direction& given = fresh.certificate.from[side];
-      auto& [flips, eps] = known.certificate.from[side];
+      auto& [flips, eps, radii] = known.certificate.from[side];
       flips.resize(count);
       eps.resize(std::max(eps.size(), given.eps.size()));
+      radii.resize(given.radii.size());
       for (size_t pair = 0; pair < count; ++pair) {
         if (!fresh.proved[pair]) continue;
         flips[pair] = given.flips[pair];
         if (!given.eps.empty()) eps[pair] = given.eps[pair];
+        if (!radii.empty()) radii[pair] = given.radii[pair];
       }
     }
     for (size_t pair = 0; pair < count; ++pair) {
@@ -78,9 +80,7 @@ Model::Model(Pairs pairs, std::shared_ptr<const Memory> memory, Provenance prove
   RequireSameWidths(*memory_, pairs_);
   const auto damaged = DamagedSides(pairs_);
   proofs_->known.certificate.sides.assign(damaged.begin(), damaged.end());
-  if (pairs_.many_to_one() && !memory_->traits().shares_labels) {
-    Reject("only an exponential memory can hold patterns that share a label");
-  }
+  RequireSuits(pairs_, memory_->kind(), "a memory of weights");
   if (const Pairs* kept = memory_->kept_pairs(); kept != nullptr && !SamePatterns(*kept, pairs_)) {
     Reject("the memory keeps other pairs than the model's. Make both of the same pairs");
   }
@@ -96,8 +96,9 @@ Model::Model(Pairs pairs, std::shared_ptr<const Memory> memory, Provenance prove
              Certificate certificate)
     : Model(std::move(pairs), std::move(memory), std::move(provenance)) {
   for (const Side side : kSides) {
-    const auto& [flips, eps] = certificate.from[side];
-    if (flips.size() != pairs_.size() || !(eps.empty() || eps.size() == pairs_.size())) {
+    const auto& [flips, eps, radii] = certificate.from[side];
+    const auto fits = [&](const auto& list) { return list.empty() || list.size() == flips.size(); };
+    if (flips.size() != pairs_.size() || !fits(eps) || !fits(radii)) {
       Reject("the sizes of the pairs and the certificate disagree on side {}", SideName(side));
     }
   }

@@ -68,7 +68,11 @@ void EncodePairs(const Model& model, Safetensors& file) {
     std::vector<size_t> axes = shape;
     axes.insert(axes.begin(), pairs.size());
     if (!bits.symbols().empty()) {
-      file.tensors[kSideKeys[side] + "_cells"] = CellsTensor(bits.symbols(), axes);
+      // Vectors that are their own partners are kept once.
+      const Patterns& a = pairs.patterns(Side::kA);
+      const bool again = side == Side::kB && coding.medium == Coding::Medium::kVector &&
+                         coding == a.coding && shape == a.shape && bits == a.bits;
+      if (!again) file.tensors[CellsTensorName(Cells(coding), side)] = CellsTensor(bits, axes);
     } else if (bits.size() <= kMostUnpackedBits) {
       file.tensors[kSideKeys[side]] = RawTensor("I8", axes, bits.signs().View());
     } else {
@@ -122,9 +126,11 @@ void EncodeProvenance(const Provenance& provenance, Safetensors& file) {
 
 void EncodeCertificate(const Certificate& certificate, Safetensors& file) {
   for (const Side side : kSides) {
-    const auto& [flips, eps] = certificate.from[side];
+    const auto& [flips, eps, radii] = certificate.from[side];
     file.tensors["certificate.flips_" + kSideKeys[side]] = ListTensor("I32", flips);
     if (!eps.empty()) file.tensors["certificate.eps_" + kSideKeys[side]] = ListTensor("F64", eps);
+    if (!radii.empty())
+      file.tensors["certificate.radius_" + kSideKeys[side]] = ListTensor("F64", radii);
   }
   file.metadata["certificate_exact"] = JsonText(certificate.exact);
 }
@@ -132,8 +138,9 @@ void EncodeCertificate(const Certificate& certificate, Safetensors& file) {
 // Reading. Its errors say what is wrong, and DecodeModel adds the file's name.
 
 bool BelongsToMemory(std::string_view key) {
-  constexpr std::string_view kOthers[] = {"a",       "b",       "a_packed",    "b_packed",
-                                          "a_cells", "b_cells", "pair_weights"};
+  constexpr std::string_view kOthers[] = {"a",        "b",        "a_packed",
+                                          "b_packed", "a_cells",  "b_cells",
+                                          "a_values", "b_values", "pair_weights"};
   return std::ranges::count(kOthers, key) == 0 && !key.starts_with(kHistoryPrefix) &&
          !key.starts_with("certificate.") && !key.starts_with("calibration.");
 }
@@ -159,7 +166,10 @@ class ModelDecoder {
 
   Model Decode() const {
     std::vector<std::string> labels = JsonAt("labels");
-    Patterns a = PatternsOf(Side::kA, labels), b = PatternsOf(Side::kB, labels);
+    Patterns a = PatternsOf(Side::kA, labels);
+    const bool again = file_.tensors.contains("a_values") && !file_.tensors.contains("b_values") &&
+                       TextAt("coding_a") == TextAt("coding_b");
+    Patterns b = again ? a : PatternsOf(Side::kB, labels);
     const Pairs pairs(std::move(a), std::move(b), std::move(labels));
     const std::shared_ptr<const Memory> memory = MemoryOf(pairs);
     const Model unproved(pairs, memory, ProvenanceOf(pairs));
@@ -201,8 +211,8 @@ class ModelDecoder {
     const std::string &key = kSideKeys[side], packed = key + "_packed";
     Patterns patterns{.coding = CodingFromJson(TextAt("coding_" + key))};
     if (const Cells cells(patterns.coding); cells.has_symbols()) {
-      const Tensor& tensor = TensorAt(key + "_cells", 2, kMostAxes);
-      patterns.bits = PatternsInCellsTensor(tensor, cells, key + "_cells");
+      const Tensor& tensor = TensorAt(CellsTensorName(cells, side), 2, kMostAxes);
+      patterns.bits = PatternsInCellsTensor(tensor, cells, CellsTensorName(cells, side));
       patterns.shape.assign(tensor.shape.begin() + 1, tensor.shape.end());
     } else if (file_.tensors.contains(packed)) {
       double width = 1;
@@ -302,6 +312,7 @@ class ModelDecoder {
         certificate.from[side].flips.push_back(static_cast<int>(flips));
       }
       certificate.from[side].eps = ListAt("certificate.eps_" + kSideKeys[side]);
+      certificate.from[side].radii = ListAt("certificate.radius_" + kSideKeys[side]);
     }
     return certificate;
   }
@@ -330,7 +341,7 @@ std::string ModelChecksum(const Safetensors& contents) {
     add_text(key);
     add_text(tensor.dtype);
     add_text(ShapeText(tensor.shape));
-    add(tensor.bytes);
+    add(tensor.data());
   }
   return fmt::format("crc32:{:08x}", crc);
 }

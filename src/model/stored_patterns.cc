@@ -20,6 +20,10 @@ uint64_t WithEachByteMirrored(uint64_t word) {
   return (word & 0x5555555555555555) << 1 | (word >> 1 & 0x5555555555555555);
 }
 
+std::string TensorTypeName(ElementType type) {
+  return fmt::format("{}{}", type.kind == 'f' ? 'F' : 'U', 8 * type.bytes);
+}
+
 }  // namespace
 
 Tensor PackPatterns(const PatternBits& bits) {
@@ -47,14 +51,29 @@ PatternBits UnpackPatterns(const Tensor& packed, size_t width, const std::string
   return {std::move(words), width};
 }
 
-Tensor CellsTensor(const SymbolTable& symbols, Shape axes) {
-  const std::span<const std::byte> bytes = symbols.bytes().values();
+std::string CellsTensorName(const Cells& cells, Side side) {
+  return SideKey(side) + (cells.has_bits() ? "_cells" : "_values");
+}
+
+Tensor CellsTensor(const PatternBits& patterns, Shape axes) {
+  const std::span<const std::byte> bytes = patterns.symbols().bytes().values();
+  const ElementType type = patterns.symbols().type();
+  if (type.kind == 'u')
+    return {TensorTypeName(type), std::move(axes), {bytes.begin(), bytes.end()}};
   return {
-      fmt::format("U{}", 8 * symbols.type().bytes), std::move(axes), {bytes.begin(), bytes.end()}};
+      TensorTypeName(type), std::move(axes), {}, bytes, std::make_shared<PatternBits>(patterns)};
 }
 
 PatternBits PatternsInCellsTensor(const Tensor& tensor, const Cells& cells,
                                   const std::string& name) {
+  if (const ElementType real = cells.symbol_type(); real.kind == 'f') {
+    const std::span<const std::byte> bytes = tensor.data();
+    if (tensor.dtype != TensorTypeName(real) || bytes.empty() || tensor.shape[0] == 0)
+      Reject("tensor {} holds no {} vectors", name, TensorTypeName(real));
+    RequireMemory(1.3 * bytes.size(), "the stored vectors");
+    const size_t count = tensor.shape[0];
+    return {{{count, bytes.size() / count, std::vector(bytes.begin(), bytes.end())}, real}, cells};
+  }
   if ((tensor.dtype != "U8" && tensor.dtype != "U16") || tensor.bytes.empty())
     Reject("tensor {} holds no U8 or U16 symbols", name);
   const ElementType type{'u', tensor.dtype == "U8" ? 1U : 2U};

@@ -18,8 +18,9 @@ Tensor PackPatterns(const PatternBits& bits);
 PatternBits UnpackPatterns(const Tensor& packed, size_t width, const std::string& name);
 
 // Grey levels and characters are kept as their symbols, and not as bits: U8 if that holds them all,
-// or else U16.
-Tensor CellsTensor(const SymbolTable& symbols, Shape axes);
+// or else U16. Vectors are F32 or F16.
+std::string CellsTensorName(const Cells& cells, Side side);
+Tensor CellsTensor(const PatternBits& patterns, Shape axes);
 PatternBits PatternsInCellsTensor(const Tensor& tensor, const Cells& cells,
                                   const std::string& name);
 

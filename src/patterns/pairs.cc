@@ -37,12 +37,12 @@ void CheckPatterns(Patterns& patterns, Side side) {
   patterns.bits = bits.KeptAs(cells, patterns.source);
 }
 
-[[noreturn]] void RejectTwoPartners(const Pairs& pairs, Side side) {
+[[noreturn]] void RejectTwoPartners(const Pairs& pairs) {
   constexpr size_t kMostNamed = 2000;
-  const PatternKeys& far = KeysOf(pairs, Opposite(side));
+  const PatternKeys& far = KeysOf(pairs, Side::kB);
   std::vector<std::string> sets;
   size_t seen = 0;
-  for (const std::vector<size_t>& equal : Duplicates(pairs, side)) {
+  for (const std::vector<size_t>& equal : Duplicates(pairs, Side::kA)) {
     const auto other_partner = [&](size_t pair) {
       return far.FirstEqual(pair) != far.FirstEqual(equal.front());
     };
@@ -59,7 +59,7 @@ void CheckPatterns(Patterns& patterns, Side side) {
   Reject(
       "{}: patterns {}, counting from 0, are the same but have different partners in {}. A pattern "
       "can recall only one partner: remove or change all but one{}",
-      pairs.patterns(side).source, Join(sets, "; "), pairs.patterns(Opposite(side)).source,
+      pairs.patterns(Side::kA).source, Join(sets, "; "), pairs.patterns(Side::kB).source,
       sets.size() > 1 ? " of each set" : "");
 }
 
@@ -111,13 +111,8 @@ Pairs::Pairs(Patterns a, Patterns b, std::vector<std::string> labels) {
   for (size_t pair = 0; pair < count; ++pair) {
     const size_t same_a = data->keys.a.FirstEqual(pair), same_b = data->keys.b.FirstEqual(pair);
     data->groups[pair] = same_b;
-    if (data->groups[same_a] != same_b) RejectTwoPartners(*this, Side::kA);
-    if (same_a != same_b) {
-      if (data->patterns.b.coding.medium != Coding::Medium::kLabels) {
-        RejectTwoPartners(*this, Side::kB);
-      }
-      data->many_to_one = true;
-    }
+    if (data->groups[same_a] != same_b) RejectTwoPartners(*this);
+    data->many_to_one |= same_a != same_b;
     if (same_b != pair) data->next_member[last_member[same_b]] = pair;
     last_member[same_b] = pair;
     data->group_count += same_b == pair;
@@ -151,6 +146,11 @@ std::vector<size_t> Pairs::Members(size_t pair) const {
   std::vector<size_t> members = {group(pair)};
   while (const size_t next = data_->next_member[members.back()]) members.push_back(next);
   return members;
+}
+
+std::span<const Side> DamagedSides(const Pairs& pairs) {
+  const bool labels = pairs.patterns(Side::kB).coding.medium == Coding::Medium::kLabels;
+  return {kSides, labels ? 1U : 2U};
 }
 
 std::vector<std::vector<size_t>> Duplicates(const Pairs& pairs, Side side) {

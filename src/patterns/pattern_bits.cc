@@ -127,7 +127,7 @@ std::vector<int8_t> PatternBits::Signs(size_t row) const {
 const Matrix<uint64_t>& PatternBits::words() const {
   Forms& forms = *forms_;
   if (forms.has_words) return forms.words;
-  if (forms.cells) RequireMemory(size() / 8.0, "spelling the stored patterns in bits");
+  if (forms.cells) forms.cells->RequireRoomForBits(size());
   std::call_once(forms.words_once, [&] {
     forms.words = {rows_, kernels::WordsFor(cols_)};
     for (size_t row = 0; row < rows_; ++row) {
@@ -206,7 +206,8 @@ bool PatternBits::operator==(const PatternBits& other) const {
   if (!code_numbers().empty() && forms_->given == other.forms_->given)
     return forms_->code_numbers == other.forms_->code_numbers;
   if (forms_->cells && forms_->cells == other.forms_->cells) return symbols() == other.symbols();
-  return words() == other.words();
+  const auto has_bits = [](const Forms& forms) { return !forms.cells || forms.cells->has_bits(); };
+  return has_bits(*forms_) && has_bits(*other.forms_) && words() == other.words();
 }
 
 }  // namespace robam

@@ -39,6 +39,16 @@ Matrix<int8_t> Answers::Bits() const {
   return AllRows<int8_t>(size(), pairs.width(side), [&](size_t cue) { return Bits(cue); });
 }
 
+std::vector<float> Answers::Values(size_t cue) const {
+  const Space& space = SpaceOf(pairs, side);
+  if (const auto pair = stored.at(cue)) return space.ValuesOf(*pair);
+  const std::vector<int8_t> bits = Bits(cue);
+  std::vector<float> values(bits.begin(), bits.end());
+  if (const float unknown = space.Cover(0).front(); unknown != 0)
+    std::ranges::fill(values, unknown);
+  return values;
+}
+
 std::vector<float> Answers::Symbols(size_t cue) const {
   const SymbolTable& table = pairs.symbols(side);
   std::vector<float> symbols(table.cols(), NAN);
@@ -62,10 +72,16 @@ std::vector<bool> RightAnswers(const Answers& answers, const CueSet& truths) {
   Matrix<float> room;
   for (size_t cue = 0; cue < right.size(); ++cue) {
     const CueSet truth = space.Rounded(truths.Rows(cue, 1));
-    right[cue] = answers.stored[cue]
-                     ? space.SearchOf(truth)->Distance(0, *answers.stored[cue]) == 0
-                     : truth.KnownShare(0) == 1 &&
-                           std::ranges::equal(answers.Bits(cue), truth.Floats(room).Row(0));
+    if (truth.KnownShare(0) < 1) continue;
+    if (!answers.stored[cue]) {
+      right[cue] = std::ranges::equal(answers.Values(cue), truth.Floats(room).Row(0));
+      continue;
+    }
+    const auto search = space.SearchOf(truth);
+    const auto is_truth = [&](size_t pair) { return search->Distance(0, pair) == 0; };
+    right[cue] = answers.side == Side::kA
+                     ? std::ranges::any_of(answers.pairs.Members(*answers.stored[cue]), is_truth)
+                     : is_truth(*answers.stored[cue]);
   }
   return right;
 }

@@ -32,7 +32,7 @@ class Diagnosis {
         rules_(rules),
         outputs_(outputs),
         cover_{sides.front().space} {
-    if (model.certified()) cover_.flips = &model.certificate().from[cover_.space.side()].flips;
+    if (model.certified()) cover_.proved = &model.certificate().from[cover_.space.side()];
     if (sides.size() == 1) return;
     joint_ = JointSearch(pairs_, *sides[0].search, *sides[1].search);
     joint_standings_ = joint_->Nearest(kWithRival);
@@ -96,8 +96,8 @@ class Diagnosis {
     for (const size_t pair : pairs_.Members(*result.index)) {
       // The least flips leave labels out, so the wrong label could lie within them.
       const auto is_within = [&](const SearchedCues& side) {
-        return side.cues.excess(row) == 0 &&
-               side.search->Distance(row, pair) <= certificate.from[side.space.side()].flips[pair];
+        return side.space.IsInReach(side.cues, row) &&
+               side.search->Distance(row, pair) <= certificate.from[side.space.side()].Radius(pair);
       };
       const auto is_blank = [&](const SearchedCues& side) {
         return side.space.IsBlank(side.cues, row, pair);
@@ -105,7 +105,7 @@ class Diagnosis {
       if (!std::ranges::all_of(sides_, is_within) || std::ranges::all_of(sides_, is_blank))
         continue;
       const double distance = joint_->Distance(row, pair);
-      if (distance <= certificate.LeastFlips()) return distance;
+      if (distance <= certificate.LeastRadius()) return distance;
     }
     return std::nullopt;
   }

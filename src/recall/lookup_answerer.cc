@@ -2,7 +2,9 @@
 // settles only for a trace, for cues on both sides, and to break a tie as the caller asks.
 #include <algorithm>
 
+#include "core/reject.h"
 #include "kernels/threads/parallel.h"
+#include "memory/lookup/blend.h"
 #include "memory/lookup/lookup.h"
 #include "recall/answerer.h"
 
@@ -20,7 +22,7 @@ bool AnyExcess(const CueSet& cues) {
   return false;
 }
 
-class LookupAnswerer final : public Answerer {
+class LookupAnswerer : public Answerer {
  public:
   using Answerer::Answerer;
 
@@ -44,15 +46,7 @@ class LookupAnswerer final : public Answerer {
     const bool breaks_ties = options().tie != Tie::kKeep;
     if (options().trace || (breaks_ties && std::ranges::any_of(found, IsTie)))
       Answerer::Answer(sides, outputs);
-    for (size_t row = 0; row < found.size(); ++row) {
-      const bool tie = IsTie(found[row]);
-      if (tie && breaks_ties) continue;
-      RecallResult& result = outputs.results[row];
-      result.outcome = tie ? Outcome::kAmbiguous : Outcome::kStored;
-      result.index = tie ? std::nullopt : std::optional(found[row].kept().front().index);
-      result.rounds = 1;
-      outputs.other_states[row].clear();
-    }
+    Name(found, outputs);
   }
 
   // Most ties are of strangers, which are refused and need no state.
@@ -94,8 +88,23 @@ class LookupAnswerer final : public Answerer {
     return answers;
   }
 
- private:
+ protected:
+  // Gives each cue its nearest pair. A tie that the caller wants broken is left as it settled.
+  void Name(const std::vector<Shortlist>& found, const Outputs& outputs) const {
+    for (size_t row = 0; row < found.size(); ++row) {
+      const bool tie = IsTie(found[row]);
+      if (tie && options().tie != Tie::kKeep) continue;
+      RecallResult& result = outputs.results[row];
+      result.outcome = tie ? Outcome::kAmbiguous : Outcome::kStored;
+      result.index = tie ? std::nullopt : std::optional(found[row].kept().front().index);
+      result.rounds = 1;
+      outputs.other_states[row].clear();
+    }
+  }
+
   PoseRange poses() const { return model().memory().poses(); }
+
+ private:
   std::unique_ptr<Search> Weighed(const Space& space, const CueSet& cues) const {
     return space.SearchOf(cues, poses(), Beyond::kWeighed);
   }
@@ -123,9 +132,54 @@ class LookupAnswerer final : public Answerer {
   }
 };
 
+// Without bits nothing can settle, so recall is one pass. Cues on both sides add their distances.
+class OnePassAnswerer final : public LookupAnswerer {
+ public:
+  OnePassAnswerer(const Model& model, const RecallOptions& options)
+      : LookupAnswerer(model, options) {
+    if (!options.trace && options.tie == Tie::kKeep) return;
+    Reject("{} follows the signs of bits, which vectors lack. Leave it out",
+           options.trace ? "--trace" : "--tie");
+  }
+
+  void PrepareProofs(bool both_sides, const Progress& progress) const override {
+    LookupAnswerer::PrepareProofs(both_sides || beta_.has_value(), progress);
+  }
+  bool Repairs(const Space& space) const override {
+    return !beta_ && LookupAnswerer::Repairs(space);
+  }
+
+  void Answer(std::span<const SearchedCues> sides, const Outputs& outputs) const override {
+    if (sides.size() == 1) LookupAnswerer::Answer(sides, outputs);
+    if (sides.size() == 2) {
+      const auto joint = JointSearch(model().pairs(), *sides[0].search, *sides[1].search);
+      Name(joint->Nearest(kWithRival), outputs);
+    }
+    for (size_t row = 0; beta_ && row < outputs.results.size(); ++row) {
+      RecallResult& result = outputs.results[row];
+      const auto decides = [&](const SearchedCues& side) {
+        return HoldsMajority(side.space, *side.search, row, *result.index, *beta_);
+      };
+      if (!result.index || std::ranges::any_of(sides, decides)) continue;
+      result.outcome = Outcome::kSpurious;
+      result.index.reset();
+    }
+  }
+  void Finish(std::span<const SearchedCues> sides, const Outputs& outputs) const override {
+    if (!beta_) LookupAnswerer::Finish(sides, outputs);
+  }
+  Answers Predict(const CueSet& cues, const Progress& progress) const override {
+    return beta_ ? Answerer::Predict(cues, progress) : LookupAnswerer::Predict(cues, progress);
+  }
+
+ private:
+  std::optional<double> beta_ = model().memory().beta();
+};
+
 }  // namespace
 
 std::unique_ptr<Answerer> AnswererOf(const Model& model, const RecallOptions& options) {
+  if (!HasBits(model.pairs())) return std::make_unique<OnePassAnswerer>(model, options);
   if (model.memory().is_lookup()) return std::make_unique<LookupAnswerer>(model, options);
   return std::make_unique<Answerer>(model, options);
 }

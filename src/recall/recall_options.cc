@@ -59,7 +59,7 @@ std::vector<OptionSpec> WithAnswerOptions(std::vector<OptionSpec> others) {
         .choices = {"keep", "plus", "minus"}},
        StrangersOption(),
        {"max-distance", OptionType::kReal,
-        "call a cue no-match if it is more bits than this from its answer", "", 0},
+        "call a cue no-match if it is farther than this from its answer", "", 0},
        {"max-shift", OptionType::kInteger,
         fmt::format("how many pixels a picture may have moved along each axis; by default {}",
                     kDefaultMaxShift),

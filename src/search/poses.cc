@@ -88,7 +88,7 @@ CueSet InFormOf(const CueSet& like, Matrix<float> values) {
 
 bool HasRowsAndColumns(const Pairs& pairs, Side side) {
   const Shape& shape = pairs.patterns(side).shape;
-  return shape.size() == 2 && shape[0] > 1 && shape[1] > 1;
+  return shape.size() == 2 && shape[0] > 1 && shape[1] > 1 && Cells(pairs, side).has_bits();
 }
 
 PoseRange RangeOnSide(const Pairs& pairs, Side side, PoseRange range) {

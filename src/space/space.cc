@@ -36,6 +36,12 @@ CueSet Space::InOwnForm(const CueSet& cues) const {
   return {std::move(symbols), cells_};
 }
 
+std::vector<float> Space::ValuesOf(size_t pair) const {
+  Matrix<float> room;
+  const auto values = AsCues({&pair, 1}).Floats(room).Row(0);
+  return {values.begin(), values.end()};
+}
+
 CueSet Space::Rounded(const CueSet& cues) const {
   if (cues.packed()) return cues;
   Matrix<float> values = cues.CellValues(cells_);
@@ -105,6 +111,19 @@ std::vector<std::optional<Neighbour>> Space::Rivals(std::span<const size_t> chos
       },
       [&](size_t done) { progress.Step("comparing patterns", done, chosen.size()); });
   return rivals;
+}
+
+double Space::Radius(size_t /*pair*/, double rival_distance) const {
+  if (rival_distance < HUGE_VAL) return std::ceil(rival_distance / 2) - 1;
+  const size_t width = pairs_.width(side_);
+  return cells_.UnitsWithin(static_cast<int>(width), width);
+}
+
+std::vector<float> Space::Towards(size_t pair, size_t other, double share) const {
+  std::vector<float> cue = ValuesOf(pair);
+  std::ranges::transform(cue, ValuesOf(other), cue.begin(),
+                         [=](double own, double theirs) { return std::lerp(own, theirs, share); });
+  return cue;
 }
 
 bool Space::IsBlank(const CueSet& cues, size_t row, size_t pair) const {

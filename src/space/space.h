@@ -1,5 +1,5 @@
-// One side's patterns in their own form, with all that depends on what they are: bits, grey levels
-// or text. To add a kind, derive from Space and list it in spaces.cc.
+// One side's patterns in their own form, with all that depends on what they are: bits, grey levels,
+// text or vectors. To add a kind, derive from Space and list it in spaces.cc.
 #pragma once
 
 #include <atomic>
@@ -67,8 +67,11 @@ class Space {
 
   // Cues that are bits become symbols, if they all spell some.
   virtual CueSet InOwnForm(const CueSet& cues) const;
+  // From a value for each bit, as CueSet::Floats() gives them.
+  virtual CueSet CuesOf(MatrixView<const float> values) const { return values; }
+  std::vector<float> ValuesOf(size_t pair) const;
   // Each bit as its sign, and each level as the nearest whole one.
-  CueSet Rounded(const CueSet& cues) const;
+  virtual CueSet Rounded(const CueSet& cues) const;
   // Cues of the same side before an edit, in the terms of this one.
   virtual CueSet Translated(const CueSet& cues, const Space& /*before*/) const { return cues; }
   CueSet AsCues(std::span<const size_t> chosen) const { return patterns().bits.Selected(chosen); }
@@ -92,7 +95,18 @@ class Space {
                                                const Progress& progress = {}) const;
   // The greatest distance at which every cue is nearer to its own pattern than to a rival that lies
   // so far from that.
-  virtual double Radius(double rival_distance) const { return std::ceil(rival_distance / 2) - 1; }
+  virtual double Radius(size_t pair, double rival_distance) const;
+  double Radius(size_t pair, const std::optional<Neighbour>& rival) const {
+    return Radius(pair, rival ? rival->distance : HUGE_VAL);
+  }
+  // Whether a radius says anything of this cue.
+  virtual bool IsInReach(const CueSet& cues, size_t row) const { return cues.excess(row) == 0; }
+  // What beta multiplies: minus half the squared Euclidean distance between the two.
+  virtual double Similarity(double distance) const {
+    return -2 * distance * cells_.flips_per_unit();
+  }
+  // The cue that lies that share of the shortest way from one pattern to another.
+  virtual std::vector<float> Towards(size_t pair, size_t other, double share) const;
 
   // Evidence that a cue is a damaged copy of a pattern.
 
@@ -111,6 +125,7 @@ class Space {
 
   // Random damage to one cue, given as a value for each bit.
 
+  virtual double ValueScale() const { return 1; }  // The size of a typical value.
   virtual void AddNoise(double sigma, Random& random, std::span<float> cue) const;
   // A cell that is covered with a value on the scale of -1..+1, where 0 is unknown.
   virtual std::vector<float> Cover(float fill) const { return std::vector(cells_.bits(), fill); }

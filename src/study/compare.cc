@@ -48,9 +48,11 @@ Progress WithinRun(const Progress& progress, std::string_view stage, double done
 }
 
 size_t WeightBytes(const Memory& memory) {
-  const Pairs* kept = memory.kept_pairs();
-  size_t bits =
-      kept == nullptr ? 0 : kept->size() * (kept->width(Side::kA) + kept->width(Side::kB));
+  size_t bits = 0;
+  for (const Side side : kSides) {
+    if (const Pairs* kept = memory.kept_pairs())
+      bits += kept->patterns(side).bits.size() * Cells(*kept, side).bits_per_place();
+  }
   const std::vector<MemoryTensor> tensors = memory.Tensors();
   const size_t per_weight = BitsPerWeight(tensors);
   for (const MemoryTensor& tensor : tensors) {
@@ -94,7 +96,7 @@ std::vector<CompareRow> ScoreRun(const Run& run, const RunModel& trained,
                  .pairs = pairs.size(),
                  .seed = run.seed,
                  .stored = model.certificate().StoredCount(),
-                 .flips = model.certificate().LeastFlips(),
+                 .flips = model.certificate().LeastRadius(),
                  .exact = model.certificate().exact,
                  .ceiling = LeastCeiling(pairs, progress),
                  .seconds = trained.seconds,
@@ -198,7 +200,7 @@ std::vector<CompareSummary> Summarise(const std::vector<CompareRow>& rows) {
          .stored = over_seeds(&CompareRow::stored),
          .flips = over_seeds(&CompareRow::flips),
          .exact = std::ranges::all_of(group, [](const CompareRow* row) { return row->exact; }),
-         .ceiling = static_cast<int>(over_seeds(&CompareRow::ceiling).least),
+         .ceiling = over_seeds(&CompareRow::ceiling).least,
          .seconds = seconds.empty() ? std::nullopt : std::optional(StatisticOf(seconds)),
          .weight_bytes = over_seeds(&CompareRow::weight_bytes),
          .attack = first.attack,

@@ -6,6 +6,7 @@
 #include "core/random.h"
 #include "core/reject.h"
 #include "core/spec.h"
+#include "memory/lookup/lookup.h"
 #include "recall/recall_options.h"
 #include "robam/deep_memory.h"
 #include "robam/exponential_memory.h"
@@ -19,7 +20,7 @@ void CheckAttacks(const Pairs& pairs, const ScoringOptions& options) {
   // A spec is checked against a model. This one suits any attack that the pairs allow, and costs
   // nothing to make.
   std::shared_ptr<const Memory> memory = std::make_shared<ExponentialMemory>(pairs);
-  if (!pairs.many_to_one()) {
+  if (Suits(pairs, MemoryKind::kDeep)) {
     memory = std::make_shared<DeepMemory>(std::vector{Matrix<float>(pairs.width(Side::kA), 1),
                                                       Matrix<float>(1, pairs.width(Side::kB))});
   }
@@ -33,25 +34,15 @@ void CheckMethod(const Pairs& pairs, const ComparedMethod& compared) {
   if (!compared.model) {
     const Method& method = FindMethod(compared.method);
     const Options checked("method " + method.name, method.options, compared.settings);
-    if (pairs.many_to_one() && !Traits(method.kind).shares_labels) {
-      Reject(
-          "several patterns share a label, which method {} cannot store in both directions. Use "
-          "method exponential, or give each pattern its own label",
-          method.name);
-    }
+    RequireSuits(pairs, method.kind, "method " + method.name);
     return;
   }
   const Pairs& own = compared.model->pairs();
-  for (const Side side : kSides) {
-    if (own.size() > pairs.size() || own.width(side) != pairs.width(side) ||
-        !std::ranges::equal(own.bits(side).values(),
-                            pairs.bits(side).values().first(own.bits(side).size()))) {
-      Reject(
-          "model {} holds {} pairs that are not the first of the {} being compared. Give the "
-          "patterns that it was trained on, in the same order",
-          compared.name, own.size(), pairs.size());
-    }
-  }
+  if (own.size() <= pairs.size() && SamePatterns(own, FirstPairs(pairs, own.size()))) return;
+  Reject(
+      "model {} holds {} pairs that are not the first of the {} being compared. Give the "
+      "patterns that it was trained on, in the same order",
+      compared.name, own.size(), pairs.size());
 }
 
 template <typename T>
@@ -102,7 +93,7 @@ Pairs SamplePairs(const Pairs& pairs, const Sampling& sampling, size_t count, ui
 std::vector<ComparedMethod> StandardMethods(const Pairs& pairs, std::optional<size_t> count) {
   const double weights = static_cast<double>(pairs.width(Side::kA)) * pairs.width(Side::kB);
   std::vector<const char*> names;
-  if (!pairs.many_to_one() && weights <= kMostStandardWeights) {
+  if (Suits(pairs, MemoryKind::kMatrix) && weights <= kMostStandardWeights) {
     names = {"hebbian", "pseudo-inverse"};
     if (count.value_or(pairs.size()) <= kMostStandardPairs) {
       names.insert(names.end(), {"max-margin", "sra", "same", "noise-trained"});
@@ -114,8 +105,13 @@ std::vector<ComparedMethod> StandardMethods(const Pairs& pairs, std::optional<si
   return methods;
 }
 
+bool NeedsBits(const ComparedMethod& compared) {
+  if (compared.model) return HasBits(compared.model->pairs());
+  return Traits(FindMethod(compared.method).kind).has_weights;
+}
+
 std::string StandardMethodsWarning(const Pairs& pairs, std::optional<size_t> count) {
-  if (pairs.many_to_one() ||
+  if (!Suits(pairs, MemoryKind::kMatrix) ||
       std::ranges::count(StandardMethods(pairs, count), "max-margin", &ComparedMethod::name) > 0)
     return "";
   return "the slower methods are left out at this size. Name the methods that you want, or take "

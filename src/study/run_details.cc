@@ -23,6 +23,7 @@ RunRecord RecordRun(const Run& run, const Model& model) {
 std::vector<Example> RecallExamples(const Run& run, const Model& model,
                                     const ScoringOptions& options, const Progress& progress) {
   const Pairs& pairs = model.pairs();
+  if (!HasBits(pairs)) return {};
   for (const Side side : kSides) {
     // A cell is drawn as one, however many bits spell it.
     if (pairs.width(side) / Cells(pairs, side).bits() > kMaxExampleBits) return {};

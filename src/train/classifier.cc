@@ -41,6 +41,11 @@ ClassifierPlan PlanScale(const Source& samples, const Options& given) {
   for (size_t row = 0; row < samples.rows; ++row)
     ForEachFeature(samples, row, [&](double value) { range.Add(value); });
   const auto [least, most, whole, two_valued] = range;
+  const bool scaled = given.Has("coding") || given.Has("levels") || given.Has("threshold");
+  if (given.Has("distance") && scaled && !(given.Has("coding") && given.Text("coding") == "vector"))
+    Reject("--distance is for vectors. Leave it out, or else --coding, --levels and --threshold");
+  if (given.Has("distance") || (!scaled && !whole && !two_valued && samples.shape.size() <= 1))
+    return {"vector"};
   const double top = most > least ? most : least + 1 + std::abs(least);
   ClassifierPlan plan{given.Has("coding") ? Lower(given.Text("coding"))
                                           : fmt::format("{}..{}", least, top)};
@@ -89,7 +94,8 @@ ClassifierPlan PlanClassifier(Source samples, std::span<const int64_t> classes,
   const Options given("the classifier",
                       {{"coding", OptionType::kText},
                        {"levels", OptionType::kInteger, "", "", 2, kMaxGreyLevels},
-                       {"threshold", OptionType::kReal}},
+                       {"threshold", OptionType::kReal},
+                       {"distance", OptionType::kText}},
                       scale);
   if (!samples.numbers) Reject("{} holds text. Give numbers as features", samples.name);
   ClassifierPlan plan = PlanScale(samples, given);
@@ -111,7 +117,7 @@ std::vector<std::optional<size_t>> ClassifySamples(const Model& model, Source sa
   const Coding& coding = model.pairs().patterns(Side::kA).coding;
   EncoderOptions reading;
   if (coding.medium != Coding::Medium::kPacked) reading.levels = {coding.minus, coding.plus};
-  const Source cues = Encoder(model.pairs(), Side::kA, reading).Cues(samples, progress);
+  const Source cues = Encoder(model.pairs(), Side::kA, reading).CellCues(samples, progress);
   const auto classify = [&](size_t first, size_t count, const RecallOptions& how) {
     return Classify(model, CueSet(cues, Cells(coding), first, count, progress), how, progress);
   };

@@ -28,12 +28,7 @@ Model Train(const Pairs& pairs, const TrainOptions& options, const Progress& pro
 Model Train(const Pairs& pairs, const Method& method, Settings settings, uint64_t seed,
             const Progress& progress) {
   const Options options("method " + method.name, method.options, std::move(settings));
-  if (pairs.many_to_one() && !Traits(method.kind).shares_labels) {
-    Reject(
-        "{} gives several patterns the same label, which method {} cannot store in both "
-        "directions. Use method exponential, or give each pattern its own label",
-        pairs.patterns(Side::kB).source, method.name);
-  }
+  RequireSuits(pairs, method.kind, "method " + method.name);
   Strangers strangers;
   if (options.Has("strangers")) strangers.share = options.Real("strangers");
   const auto sides = DamagedSides(pairs).first(strangers.share ? DamagedSides(pairs).size() : 0);

@@ -10,21 +10,21 @@ double RadiusOfLookup(const Space& space, size_t pair, uint32_t hidden) {
     return space.pairs().group(rival.index) == hidden;
   };
   Neighbour rival = *space.Rivals({&pair, 1}).front();
-  if (!is_hidden(rival)) return space.Radius(rival.distance);
+  if (!is_hidden(rival)) return space.Radius(pair, rival.distance);
   // The first is of its own group.
   const Wanted two{.count = 2, .one_of_each_group = true, .hidden = {&hidden, 1}};
   rival = space.SearchOf(space.AsCues({&pair, 1}))->NearestTo(0, two).kept().back();
-  return space.Radius(rival.distance);
+  return space.Radius(pair, rival.distance);
 }
 
 bool IsWithinRadius(const Cover& cover, Neighbour own, std::optional<Neighbour> rival) {
-  const auto& [space, flips, hidden] = cover;
-  if (flips != nullptr) return own.distance <= (*flips)[own.index];
+  const auto& [space, proved, hidden] = cover;
+  if (proved != nullptr) return own.distance <= proved->Radius(own.index);
   if (!rival) return true;
   // By the triangle inequality the pattern's nearest rival is no nearer to it than the cue's gap.
   // And it is no farther than this one.
-  if (own.distance > space.Radius(rival->distance - own.distance) &&
-      (own.distance > space.Radius(space.Between(own.index, rival->index)) ||
+  if (own.distance > space.Radius(own.index, rival->distance - own.distance) &&
+      (own.distance > space.Radius(own.index, space.Between(own.index, rival->index)) ||
        own.distance > RadiusOfLookup(space, own.index, hidden))) {
     return false;
   }
@@ -41,7 +41,7 @@ std::optional<double> Cover::DistanceWithin(const CueSet& cues, size_t row, cons
   const auto covers = [&](const Neighbour& own) {
     return IsWithinRadius(*this, own, rival) && !space.IsBlank(cues, row, own.index);
   };
-  if (cues.excess(row) > 0) return std::nullopt;
+  if (!space.IsInReach(cues, row)) return std::nullopt;
   if (covers(answer)) return answer.distance;
   const Pairs& pairs = space.pairs();
   if (!pairs.many_to_one() || !rival) return std::nullopt;

@@ -2,16 +2,16 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
+#include "robam/memory.h"
 #include "space/space.h"
 
 namespace robam {
 
 struct Cover {
   const Space& space;
-  // The certificate's flips. Without them it is that of plain lookup, proved as far as a cue needs.
-  const std::vector<int>* flips = nullptr;
+  // Without a certificate it is that of plain lookup, proved as far as a cue needs.
+  const Radii* proved = nullptr;
   uint32_t hidden = kNoGroup;  // A group that counts as never stored.
 
   // The cue's distance from a pair of the answer's group whose radius takes it in. `rival` is the

@@ -140,7 +140,7 @@ TEST(Worst, NeverSucceedsInsideACertificate) {
     ASSERT_EQ(model.certificate().StoredCount(), model.pairs().size());
     for (const Side from : kSides) {
       const BreakingPoints breaks = SmallestBreaks(model, from);
-      const auto& [flips, eps] = model.certificate().from[from];
+      const auto& [flips, eps, radii] = model.certificate().from[from];
       for (size_t pair = 0; pair < flips.size(); ++pair) {
         EXPECT_GT(breaks.flips[pair], flips[pair]);
         EXPECT_GE(breaks.eps[pair], eps.empty() ? 0 : eps[pair]);

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "robam/answers.h"
 #include "robam/cells.h"
 #include "robam/cue_set.h"
 #include "robam/encoder.h"
@@ -40,9 +41,11 @@ struct PairsRead {
 };
 
 // Without `b`, `a` names built-in pairs or is paired with itself. A `b` of "names" pairs each
-// pattern with the name of its file or row. docs/formats.md gives the rules.
+// pattern with the name of its file or row. docs/formats.md gives the rules. `needs_bits` is as in
+// EncoderOptions.
 PairsRead ReadPairs(const PatternSource& a, const std::optional<PatternSource>& b,
-                    const Settings& settings = {}, const Progress& progress = {});
+                    const Settings& settings = {}, const Progress& progress = {},
+                    bool needs_bits = false);
 
 // Pairs that are to join `known`. Their values are read as cues for `known` would be, so that the
 // same picture gives the same bits.
@@ -110,6 +113,9 @@ class PatternWriter {
 
   // `bits` holds -1, +1, and 0 for unknown. `names` are those of the cues, or empty.
   void Append(MatrixView<const int8_t> bits, const std::vector<std::string>& names);
+  // The same from a level, character or value for each cell, with NaN for unknown.
+  void AppendSymbols(MatrixView<const float> symbols, const std::vector<std::string>& names);
+  void Append(const Answers& answers, const std::vector<std::string>& names);
   void Commit();
 
  private:

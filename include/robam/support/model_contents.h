@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,6 +18,11 @@ struct Tensor {
   std::string dtype;  // The format's own name: "I8", "F32", ...
   std::vector<size_t> shape;
   std::vector<std::byte> bytes;  // Little-endian, in C order.
+  // Large patterns are not copied: these stand for `bytes`, and `lender` keeps them alive.
+  std::span<const std::byte> lent;
+  std::shared_ptr<const void> lender;
+
+  std::span<const std::byte> data() const { return lender ? lent : bytes; }
 
   // Holds `values` as the given type, which must be able to represent them.
   static Tensor Of(std::string dtype, std::vector<size_t> shape, std::span<const double> values);

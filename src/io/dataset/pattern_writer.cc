@@ -60,7 +60,7 @@ std::span<const int8_t> StateAt(const Source& states, size_t row) {
 
 // Labels, text and hex as they are, grey levels as numbers, and bits as bit strings or text art.
 void PutText(BufferedFile& file, const Encoder& encoder, const Source& states) {
-  if (Cells(encoder.stored()->coding).grey())
+  if (const Cells cells(encoder.stored()->coding); cells.ordered() && cells.has_symbols())
     return PutDecoded(file, OutputFormat::kTsv, encoder, states);
   const Source values = encoder.Decode(states);
   const size_t width = encoder.stored()->shape.back();
@@ -85,7 +85,7 @@ void PutText(BufferedFile& file, const Encoder& encoder, const Source& states) {
 void RequireWholeCells(const fs::path& path, MatrixView<const float> cues, const Cells& cells) {
   std::vector<float> spelled(cells.bits());
   const auto alike = [](float x, float y) { return std::abs(x - y) < 1e-3; };
-  for (size_t row = 0; !cells.plain() && row < cues.rows(); ++row) {
+  for (size_t row = 0; cells.bits() > 1 && row < cues.rows(); ++row) {
     for (size_t k = 0; const double symbol : cells.Read(cues.Row(row))) {
       cells.Spell<float>(symbol, spelled);
       if (std::ranges::equal(cues.Row(row).subspan(k++ * cells.bits(), cells.bits()), spelled,
@@ -113,9 +113,12 @@ struct PatternWriter::State {
     const std::string name = Printable(path.string());
     const Cells cells(pairs, side);
     if (format >= OutputFormat::kPng &&
-        (encoder.stored()->coding.medium == Coding::Medium::kLabels || !cells.ordered())) {
+        (encoder.stored()->coding.medium == Coding::Medium::kLabels || !cells.ordered() ||
+         !cells.has_bits())) {
       Reject("{} would hold pictures, but the results are {}. Write .txt, .csv or .npy", name,
-             cells.ordered() ? "labels" : "text");
+             !cells.has_bits() ? "vectors"
+             : cells.ordered() ? "labels"
+                               : "text");
     }
     if (format == OutputFormat::kPbm && cells.grey())
       Reject("{} cannot show grey levels. Write .png or .pgm instead", name);
@@ -205,14 +208,29 @@ void PatternWriter::Append(MatrixView<const int8_t> bits, const std::vector<std:
   state_->bits.Append(bytes);
 }
 
+void PatternWriter::AppendSymbols(MatrixView<const float> symbols,
+                                  const std::vector<std::string>& names) {
+  const Cells cells(state_->encoder.stored()->coding);
+  if (cells.has_bits()) return Append(cells.SpellRows<int8_t>(symbols), names);
+  for (size_t row = 0; row < symbols.rows(); ++row)
+    state_->bits.Append(Numbers::In(symbols.Row(row)).bytes());
+}
+
+void PatternWriter::Append(const Answers& answers, const std::vector<std::string>& names) {
+  if (Cells(answers.pairs, answers.side).has_bits()) return Append(answers.Bits(), names);
+  AppendSymbols(answers.Symbols(), names);
+}
+
 void PatternWriter::Commit() {
   State& state = *state_;
   const Patterns& side = *state.encoder.stored();
-  if (state.bits.size() != state.count * side.bits.cols()) {
+  const bool real = !Cells(side.coding).has_bits();
+  const ElementType type = real ? ElementType::Of<float>() : ElementType::Of<int8_t>();
+  if (state.bits.size() != state.count * side.bits.cols() * type.bytes) {
     throw std::logic_error("PatternWriter::Commit came before the promised number of patterns");
   }
-  const Source states =
-      io::OpenArray(state.bits, 0, ElementType::Of<int8_t>(), {state.count, side.bits.cols()});
+  Source states = io::OpenArray(state.bits, 0, type, {state.count, side.bits.cols()});
+  states.symbols = real;
   if (!state.file) return state.PutFolder(states);
   if (state.format >= OutputFormat::kPng) {
     state.file->buffer() += state.Drawn(states, 0, state.format);

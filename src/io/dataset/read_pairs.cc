@@ -21,11 +21,13 @@ bool IsWord(const PatternSource& source, std::string_view word) {
 
 class PairsReader {
  public:
-  PairsReader(const Pairs* known, const Settings& settings, const Progress& progress)
+  PairsReader(const Pairs* known, const Settings& settings, const Progress& progress,
+              bool needs_bits = false)
       : given_("reading pairs", PairReadingOptions(), settings), progress_(progress) {
     for (const Side side : kSides) {
       options_[side] = ReadOptionsOf(given_, side);
       options_[side].progress = progress;
+      options_[side].values.needs_bits = needs_bits;
       if (known != nullptr) options_[side].model = *known;
     }
     if (given_.Has("pairs")) wanted_ = options_.a.most_rows;
@@ -46,6 +48,7 @@ class PairsReader {
     const bool alone = !b || IsWord(*b, "names");
     if (alone) options_.a.values.shared.erase("size");
     if (!b) options_.a.values.shared.erase("levels");
+    if (!b) options_.a.values.shared.erase("distance");
     if (!b && options_.a.Expects(Coding::Medium::kText)) options_.a.values.shared.erase("coding");
     options_.a.alone = options_.b.alone = alone;
     options_.a.one_table = options_.b.one_table = b && b->name == a.name;
@@ -180,10 +183,10 @@ class PairsReader {
     for (const Side side : kSides) {
       const PatternBits& partners = sides[Opposite(side)].patterns.bits;
       const auto partner = [&](size_t row) {
-        return partners.Signs(side == Side::kA ? row : pair_at[row]);
+        return partners.Key(side == Side::kA ? row : pair_at[row]);
       };
       for (const auto& [first, second] : sides[side].merged) {
-        if (std::ranges::equal(partner(first), partner(second))) continue;
+        if (partner(first) == partner(second)) continue;
         const std::string place = sources_[side].Place(first);
         const bool grey = sides[side].patterns.coding.grey_levels > 2;
         Reject("{} makes {} and {} equal, but their partners differ. Choose {}, or remove one",
@@ -209,8 +212,8 @@ class PairsReader {
 }  // namespace io
 
 PairsRead ReadPairs(const PatternSource& a, const std::optional<PatternSource>& b,
-                    const Settings& settings, const Progress& progress) {
-  return io::PairsReader(nullptr, settings, progress).Read(a, b);
+                    const Settings& settings, const Progress& progress, bool needs_bits) {
+  return io::PairsReader(nullptr, settings, progress, needs_bits).Read(a, b);
 }
 
 PairsRead ReadMorePairs(const Pairs& known, const PatternSource& a,

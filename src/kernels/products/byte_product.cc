@@ -129,7 +129,7 @@ PackedBytes::PackedBytes(MatrixView<const int8_t> source, bool transposed)
     : inputs_(transposed ? source.cols() : source.rows()),
       outputs_(transposed ? source.rows() : source.cols()),
       values_(panels() * PanelSize()),
-      sums_(outputs_) {
+      sums_(panels() * kPanelWidth) {
   ParallelFor(outputs_, kPanelWidth, [&](size_t begin, size_t end) {
     int8_t* const panel = values_.data() + begin / kPanelWidth * PanelSize();
     if (transposed) return PackByteRows(source.Rows(begin, end - begin), panel, &sums_[begin]);
@@ -141,6 +141,20 @@ PackedBytes::PackedBytes(const Matrix<double>& source, bool transposed) {
   Matrix<int8_t> bytes(source.rows(), source.cols());
   CopyRows(source, bytes.View());
   *this = {bytes, transposed};
+}
+
+PackedBytes::PackedBytes(size_t inputs, size_t outputs,
+                         const std::function<void(size_t, std::span<int8_t>)>& fill)
+    : inputs_(inputs),
+      outputs_(outputs),
+      values_(panels() * PanelSize()),
+      sums_(panels() * kPanelWidth) {
+  Matrix<int8_t> rows(kPanelWidth, inputs);
+  for (size_t first = 0; first < outputs; first += kPanelWidth) {
+    const size_t count = std::min(kPanelWidth, outputs - first);
+    for (size_t row = 0; row < count; ++row) fill(first + row, rows.Row(row));
+    PackByteRows(rows.Rows(0, count), &values_[first / kPanelWidth * PanelSize()], &sums_[first]);
+  }
 }
 
 Matrix<double> TernaryProduct(MatrixView<const float> rows, const PackedBytes& weights) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -20,12 +21,16 @@ class PackedBytes {
   // Packs a matrix of whole numbers, or its transpose.
   PackedBytes(MatrixView<const int8_t> source, bool transposed);
   PackedBytes(const Matrix<double>& source, bool transposed);
+  // `fill` writes the weights of each output in turn, so that no second copy is held.
+  PackedBytes(size_t inputs, size_t outputs,
+              const std::function<void(size_t output, std::span<int8_t> weights)>& fill);
 
   size_t inputs() const { return inputs_; }
   size_t outputs() const { return outputs_; }
   size_t panels() const { return PanelsFor(outputs_); }
   const int8_t* Panel(size_t panel) const { return values_.data() + panel * PanelSize(); }
-  std::span<const int32_t> sums() const { return sums_; }  // Of each output's weights.
+  // Of each output's weights, padded to whole panels.
+  std::span<const int32_t> sums() const { return sums_; }
 
  private:
   size_t PanelSize() const { return (inputs_ + 3) / 4 * 4 * kPanelWidth; }

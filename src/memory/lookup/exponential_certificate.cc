@@ -12,6 +12,7 @@
 #include "kernels/passes/signed_sum.h"
 #include "kernels/threads/parallel.h"
 #include "memory/flip_sets.h"
+#include "memory/lookup/blend.h"
 #include "memory/lookup/lookup.h"
 #include "memory/lookup/softmax.h"
 #include "robam/exponential_memory.h"
@@ -162,6 +163,9 @@ Guarantee ExponentialMemory::Prove(const Pairs& pairs, const std::vector<bool>& 
   const bool shared_labels = pairs.many_to_one();
   if (const PoseRange poses = RangeOnSide(pairs, from, poses_); poses.moves()) {
     ProvePosedLookup(*this, from, poses, stored, progress, guarantee);
+    guarantee.exact &= HasBits(pairs) || !shared_labels;
+  } else if (!HasBits(pairs)) {
+    return ProveBlend(*this, from, stored, progress);
   } else if (!beta_) {
     ProveLookup(pairs, from, stored, progress, guarantee);
     guarantee.exact = !shared_labels || from == Side::kB ||

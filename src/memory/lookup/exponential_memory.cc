@@ -10,6 +10,7 @@
 #include "kernels/passes/lane_sum.h"
 #include "kernels/passes/row_passes.h"
 #include "kernels/threads/parallel.h"
+#include "memory/lookup/blend.h"
 #include "memory/lookup/lookup.h"
 #include "memory/lookup/softmax.h"
 #include "patterns/pattern_keys.h"
@@ -74,10 +75,12 @@ ExponentialMemory::ExponentialMemory(Pairs pairs, std::optional<double> beta)
   if (beta && !(*beta > 0 && std::isfinite(*beta))) {
     Reject("beta is {}, but must be above 0. Leave it out for nearest-neighbour lookup", *beta);
   }
+  for (const Side side : kSides) SpaceOf(pairs_, side);  // It refuses what it cannot tell apart.
 }
 
 ExponentialMemory::ExponentialMemory(Pairs pairs, PoseRange poses)
-    : pairs_(std::move(pairs)), poses_(poses) {
+    : ExponentialMemory(std::move(pairs)) {
+  poses_ = poses;
   if (poses.shifts < 0 || poses.shifts > kMaxShift) {
     Reject("shifts is {}, but must be from 0 to {}", poses.shifts, kMaxShift);
   }
@@ -97,13 +100,11 @@ ExponentialMemory::ExponentialMemory(Pairs pairs, PoseRange poses)
 Matrix<double> ExponentialMemory::Field(Side from, MatrixView<const float> cues) const {
   Matrix<double> fields(cues.rows(), width(Opposite(from)));
   kernels::ParallelFor(cues.rows(), CuesPerBatch(pairs_), [&](size_t begin, size_t end) {
-    if (!beta_) {
-      LookupFields(pairs_, from, poses_, cues.Rows(begin, end - begin),
-                   fields.Rows(begin, end - begin));
-      return;
-    }
-    SoftmaxFields(pairs_, from, *beta_, cues.Rows(begin, end - begin),
-                  fields.Rows(begin, end - begin));
+    const MatrixView<const float> some = cues.Rows(begin, end - begin);
+    const MatrixView<double> theirs = fields.Rows(begin, end - begin);
+    if (!HasBits(pairs_)) return BlendedFields(*this, from, some, theirs);
+    if (!beta_) return LookupFields(pairs_, from, poses_, some, theirs);
+    SoftmaxFields(pairs_, from, *beta_, some, theirs);
   });
   return fields;
 }
@@ -133,6 +134,7 @@ Matrix<float> ExponentialMemory::Gradient(Side from, MatrixView<const float> cue
 }
 
 std::vector<bool> ExponentialMemory::Stores(const Pairs& pairs, const Progress& progress) const {
+  if (!HasBits(pairs) && SamePatterns(pairs_, pairs)) return StoredInBlend(*this, progress);
   // A pattern is nearer to itself than to any other, and Pairs gives it only one partner.
   const bool all = !beta_ && !poses_.moves() && SamePatterns(pairs_, pairs);
   return all ? std::vector<bool>(pairs.size(), true) : Memory::Stores(pairs, progress);

@@ -123,7 +123,7 @@ class CurveMaker {
 
   void AddGuaranteeBars() {
     BarChart chart{fmt::format("Guarantees, {}", Counted(counts_.front(), "pair")), FlipsLabel(),
-                   "ceiling", static_cast<double>(models_.front().ceiling)};
+                   "ceiling", models_.front().ceiling};
     for (const CompareSummary& model : models_) {
       const bool lost = model.flips.least < 0;
       chart.bars.push_back({model.name, styles_.at(model.name), std::max(0.0, model.flips.least),

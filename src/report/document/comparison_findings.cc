@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "report/document/comparison_views.h"
+#include "report/results/figures_text.h"
 #include "robam/support/text.h"
 
 namespace robam::report {
@@ -65,12 +66,12 @@ std::string GuaranteeFinding(std::vector<CompareSummary> models, const Pairs& pa
   std::vector<std::string> parts;
   for (const CompareSummary& model : models) {
     if (model.flips.least < 0) break;
-    parts.push_back(
-        fmt::format("{}{} by {}", model.exact ? "" : "at least ", model.flips.least, model.name));
+    parts.push_back(fmt::format("{}{} by {}", model.exact ? "" : "at least ",
+                                RadiusText(model.flips.least), model.name));
   }
   if (parts.empty()) return "No method has a guarantee for every pair.";
   return fmt::format("Proved for every pair, in {}: {}. The ceiling for any memory is {}.",
-                     DamageUnits(pairs), Join(parts, "; "), models.front().ceiling);
+                     DamageUnits(pairs), Join(parts, "; "), RadiusText(models.front().ceiling));
 }
 
 // Over the attacks that every method met, since faults in weights pass some by.

@@ -6,6 +6,7 @@
 #include "core/printable.h"
 #include "core/text.h"
 #include "report/document/comparison_views.h"
+#include "report/results/figures_text.h"
 #include "robam/cells.h"
 
 namespace robam::report {
@@ -71,7 +72,7 @@ class MethodColumns {
   void AddModelRows(const std::vector<CompareSummary>& block, Report::Table& table) const {
     const std::pair<std::string, CellText> lines[] = {
         {"stored", [](const CompareSummary& summary) { return CountText(summary.stored); }},
-        {fmt::format("flips (ceiling {})", block.front().ceiling), FlipsText},
+        {fmt::format("flips (ceiling {})", RadiusText(block.front().ceiling)), FlipsText},
         {"seconds", SecondsText},
         {"weights", WeightsText}};
     for (const auto& [label, text] : lines) {
@@ -124,7 +125,7 @@ std::string CountText(const Statistic& count) {
 
 std::string FlipsText(const CompareSummary& summary) {
   return summary.flips.least < 0 ? "-"
-                                 : (summary.exact ? "" : "≥") + NumberText(summary.flips.least);
+                                 : (summary.exact ? "" : "≥") + RadiusText(summary.flips.least);
 }
 
 std::vector<Report::Table> ResultTables(const Comparison& comparison) {

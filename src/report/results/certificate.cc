@@ -1,4 +1,5 @@
 // The record of `certify`.
+#include "report/results/figures_text.h"
 #include "report/results/terminal_pictures.h"
 #include "robam/cells.h"
 #include "robam/encoder.h"
@@ -17,6 +18,11 @@ Record WitnessRecord(const ToleranceWitness& found, const Pairs& pairs) {
                 {"wrong_bits", witness.wrong_bits},
                 {"shift", List{witness.pose.down, witness.pose.right}},
                 {"turns", witness.pose.turns}};
+  // What no flip spells is given as its values.
+  if (witness.distance) {
+    const std::vector<double> values(witness.cue.begin(), witness.cue.end());
+    record.SetAll({{"cue", values}, {"distance", *witness.distance}});
+  }
   if (const auto text = TextOfState(pairs, witness.from, Numbers::In(witness.cue)))
     record.Set("text", *text);
   if (found.chip) record.SetAll({{"unit", found.unit}, {"weights", found.weights}});
@@ -38,14 +44,17 @@ Record YieldRecord(const ChipYield& result, const CertifyOptions& options) {
 }
 
 Record GuaranteeRecord(const Certification& result, Side side) {
-  const auto& [flips, eps] = result.certificate.from[side];
+  const auto& [flips, eps, radii] = result.certificate.from[side];
   const Ceiling& ceiling = result.ceilings[side];
   Record from{{"flips", flips},
+              {"radius", radii.empty() ? Value(flips) : Value(radii)},
               {"lookup_flips", ceiling.lookup_flips},
-              {"ceiling", ceiling.flips},
+              {"ceiling", report::NumberValue(ceiling.Least())},
               {"closest_pairs", ceiling.closest},
-              {"closest_distance", ceiling.closest.empty() ? Value() : ceiling.distance},
+              {"closest_distance",
+               ceiling.closest.empty() ? Value() : report::NumberValue(ceiling.distance)},
               {"unit", Cells(result.model.pairs(), side).unit()}};
+  if (!radii.empty()) from.Set("lookup_radius", ceiling.radii);
   if (!eps.empty()) from.Set("eps", eps);
   return from;
 }
@@ -81,6 +90,7 @@ Record CertificateRecord(const Model& model, const Settings& settings, const Pro
       {"stored", certificate.StoredCount()},          {"exact", certificate.exact},
       {"guaranteed_flips", certificate.LeastFlips()}, {"labels", pairs.labels()},
       {"shifts", proved.memory().poses().shifts},     {"turns", proved.memory().poses().turns}};
+  record.Set("guaranteed_radius", report::NumberValue(certificate.LeastRadius()));
   if (result.lookup_as_weights) record.Set("lookup_as_weights", true);
   if (options.faults) record.Set("stuck_cells", result.stuck_cells);
   if (options.tolerance) record.Set("tolerance", *options.tolerance);

@@ -36,15 +36,16 @@ std::string GuaranteesText(const Record& certificate, const Pairs& pairs) {
   }
   for (const Side side : DamagedSides(pairs)) {
     const Value& from = certificate["from_" + SideKey(side)];
-    const int64_t flips =
-        std::ranges::min_element(from["flips"].items(), {}, &Value::integer)->integer();
+    const double flips =
+        std::ranges::min_element(from["radius"].items(), {}, &Value::number)->number();
     std::string text = flips < 0 ? "no guarantee for the whole set"
                                  : report::DamageText(pairs, side, flips) + " repaired in any cue" +
                                        report::PosesText(RangeOnSide(pairs, side, poses));
     if (const List& closest = from["closest_pairs"].items(); !closest.empty()) {
       text += fmt::format("; the ceiling is {}, set by pairs {} and {}, which lie {} apart",
-                          from["ceiling"].integer(), PairName(pairs, closest[0]),
-                          PairName(pairs, closest[1]), from["closest_distance"].integer());
+                          report::RadiusText(from["ceiling"].number()), PairName(pairs, closest[0]),
+                          PairName(pairs, closest[1]),
+                          report::RadiusText(from["closest_distance"].number()));
     }
     table.Add({fmt::format("from {}", SideName(side)), text});
   }
@@ -84,7 +85,12 @@ std::string WeakestPairsText(const Record& certificate, const Pairs& pairs) {
   const List& weakest = certificate["weakest"].items();
   if (weakest.empty()) return "";
   const bool attacked = !weakest.front()["from_a"]["broken_at_flips"].null();
-  std::vector<std::string> headings = {"pair", "from", ">flips", ">lookup", ">eps"};
+  const auto is_real = [&](Side side) {
+    return !certificate["from_" + SideKey(side)]["lookup_radius"].null();
+  };
+  const bool real = std::ranges::any_of(DamagedSides(pairs), is_real);
+  std::vector<std::string> headings = {"pair", "from", real ? ">radius" : ">flips", ">lookup",
+                                       ">eps"};
   if (attacked) headings.insert(headings.end(), {">broken at flips", ">at eps"});
   TextTable table(headings);
   for (const Value& entry : weakest) {
@@ -93,10 +99,13 @@ std::string WeakestPairsText(const Record& certificate, const Pairs& pairs) {
       const Value &all = certificate["from_" + SideKey(side)],
                   &own = entry["from_" + SideKey(side)];
       const bool stored = own["flips"].integer() >= 0;
+      const auto radius = [&](const char* key) {
+        return report::RadiusText(all[key].items()[pair].number());
+      };
       std::vector<std::string> cells = {
           side == Side::kA ? PairName(pairs, entry["index"]) : "", std::string(SideName(side)),
-          stored ? ValueText(own["flips"]) : "not stored",
-          ValueText(all["lookup_flips"].items()[pair]),
+          stored ? radius("radius") : "not stored",
+          radius(is_real(side) ? "lookup_radius" : "lookup_flips"),
           stored && !all["eps"].null() ? ProvedEpsText(all["eps"].items()[pair].number()) : "-"};
       if (attacked) {
         const double flips = own["broken_at_flips"].number(), eps = own["broken_at_eps"].number();
@@ -108,11 +117,14 @@ std::string WeakestPairsText(const Record& certificate, const Pairs& pairs) {
   }
   return fmt::format(
       "\n{}, weakest first:\n{}\n"
-      "flips: one pass is proved to repair any this many. lookup: the same for nearest-neighbour\n"
+      "{}. lookup: the same for nearest-neighbour\n"
       "lookup. eps: one pass is also proved right if every value moves by less than this.\n{}",
       weakest.size() == pairs.size() ? "Every pair"
                                      : fmt::format("{} of {} pairs", weakest.size(), pairs.size()),
-      table.Take(), attacked ? "broken at: the smallest attack seen to make recall fail.\n" : "");
+      table.Take(),
+      real ? "radius: any cue this near is proved to be recalled"
+           : "flips: one pass is proved to repair any this many",
+      attacked ? "broken at: the smallest attack seen to make recall fail.\n" : "");
 }
 
 std::string ObjectiveText(const Record& certificate) {
@@ -133,12 +145,16 @@ std::string WitnessText(const Record& certificate, const Pairs& pairs, const std
   const Side from = SideCalled(witness["from"].text());
   const Cells cells(pairs, from);
   const size_t flips = witness["flipped"].items().size();
+  const std::string moved =
+      witness["distance"].null()
+          ? Counted(flips, cells.unit())
+          : fmt::format("a move of {:.9g} {}s", witness["distance"].number(), cells.unit());
   TextTable table({"", ""});
   const auto add = [&](const std::string& name, const std::string& text) {
     if (!text.empty()) table.Add({name, text});
   };
   add("witness", fmt::format("pair {} from {}, with {}", PairName(pairs, witness["index"]),
-                             SideName(from), Counted(flips, cells.unit())));
+                             SideName(from), moved));
   if (!witness["text"].null()) add("cue", witness["text"].text());
   add("first moved", report::PoseText(witness.record()));
   add(std::string(cells.words().places), ValueText(witness["flipped"], 12));

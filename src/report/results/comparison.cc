@@ -1,6 +1,7 @@
 // The rows of `compare` and `reproduce`.
 #include "core/reject.h"
 #include "io/tables/cells.h"
+#include "report/results/figures_text.h"
 #include "robam/media/results.h"
 
 namespace robam {
@@ -48,6 +49,11 @@ Record ColumnsRecord(const auto& row) {
   Record record;
   ForEachColumn(row,
                 [&](const char* key, const auto& member) { record.Set(key, ColumnValue(member)); });
+  // Whole units are integers.
+  for (const char* key : {"flips", "ceiling"}) {
+    if (const auto* value = std::get_if<double>(&record[key].held()))
+      record.Set(key, report::NumberValue(*value));
+  }
   if (row.sweep.empty()) record.SetAll({{"sweep"}, {"strength"}});
   if (row.family.empty()) record.SetAll({{"family"}, {"setting"}});
   return record;

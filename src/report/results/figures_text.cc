@@ -50,9 +50,16 @@ std::string PosesText(PoseRange poses) {
   return parts.empty() ? "" : ", after " + Join(parts, " and ");
 }
 
-std::string DamageText(const Pairs& pairs, Side side, int64_t amount) {
+std::string RadiusText(double radius) {
+  if (radius == std::trunc(radius)) return NumberText(radius);
+  const double digit = std::pow(10, std::floor(std::log10(std::abs(radius))) - 3);
+  return fmt::format("{:.4g}", std::floor(radius / digit) * digit);
+}
+
+std::string DamageText(const Pairs& pairs, Side side, double amount) {
   const Cells::Words& words = Cells(pairs, side).words();
-  return Counted(amount, words.damage).append(words.of_what);
+  return fmt::format("{} {}{}{}", RadiusText(amount), words.damage, amount == 1 ? "" : "s",
+                     words.of_what);
 }
 
 std::string UnitsText(const Pairs& pairs) {
@@ -78,12 +85,14 @@ std::string DuplicatesText(const Pairs& pairs) {
   return Join(sets, "; ");
 }
 
+Value NumberValue(double value) {
+  const bool whole = value == std::trunc(value) && std::abs(value) <= 0x1p53;
+  return whole ? Value(static_cast<int64_t>(value)) : Value(value);
+}
+
 List NumberList(std::span<const double> values) {
   List list;
-  for (const double value : values) {
-    const bool whole = value == std::trunc(value) && std::abs(value) <= 0x1p53;
-    list.push_back(whole ? Value(static_cast<int64_t>(value)) : Value(value));
-  }
+  for (const double value : values) list.push_back(NumberValue(value));
   return list;
 }
 

@@ -52,9 +52,9 @@ std::string GuaranteeText(const Model& model) {
   const Pairs& pairs = model.pairs();
   const Certificate& certificate = model.certificate();
   if (Cells(pairs, Side::kA).unit() == Cells(pairs, certificate.sides.back()).unit())
-    return report::DamageText(pairs, Side::kA, certificate.LeastFlips()) + " in any cue";
+    return report::DamageText(pairs, Side::kA, certificate.LeastRadius()) + " in any cue";
   const auto from = [&](Side side) {
-    return report::DamageText(pairs, side, std::ranges::min(certificate.from[side].flips));
+    return report::DamageText(pairs, side, certificate.from[side].Least());
   };
   return fmt::format("{} in any cue for A, and {} for B", from(Side::kA), from(Side::kB));
 }
@@ -152,6 +152,8 @@ Record ModelRecord(const Model& model) {
   const auto& [method, options, seed, summary] = model.provenance();
   const Pairs& pairs = model.pairs();
   const Value flips = GivesGuarantee(model) ? model.certificate().LeastFlips() : Value();
+  const Value radius =
+      GivesGuarantee(model) ? report::NumberValue(model.certificate().LeastRadius()) : Value();
   const std::vector<std::string> unstored = UnstoredLabels(model);
   Record record{{"method", method},
                 {"kind", KindName(model.memory().kind())},
@@ -159,6 +161,7 @@ Record ModelRecord(const Model& model) {
                 {"stored", pairs.size() - unstored.size()},
                 {"unstored", unstored},
                 {"guaranteed_flips", flips},
+                {"guaranteed_radius", radius},
                 {"shape_a", pairs.patterns(Side::kA).shape},
                 {"shape_b", pairs.patterns(Side::kB).shape},
                 {"greys_cut", pairs.patterns(Side::kA).coding.greys_cut ||

@@ -21,8 +21,7 @@ bool IsShownAsHex(const Patterns& side) {
 
 bool HasStateColumn(const Patterns& side) {
   if (IsShownAsValues(side)) return true;
-  return IsShownAsBits(side) && !IsDrawable(side.shape) &&
-         (side.bits.cols() <= 64 || IsShownAsHex(side));
+  return IsShownAsBits(side) && !IsDrawable(side) && (side.bits.cols() <= 64 || IsShownAsHex(side));
 }
 
 bool HasPoseColumn(const Pairs& pairs) {
@@ -53,7 +52,10 @@ std::vector<std::string> RecallHeadings(const Pairs& pairs, bool with_neighbours
 }
 
 std::string DistanceText(const Value& bits) {
-  return bits.null() ? "-" : NumberText(std::round(10 * bits.number()) / 10);
+  if (bits.null()) return "-";
+  const double distance = bits.number();
+  return std::abs(distance) < 1 ? fmt::format("{:.2g}", distance + 0.0)
+                                : NumberText(std::round(10 * distance) / 10);
 }
 
 }  // namespace
@@ -132,7 +134,7 @@ Record RecalledBatch::RecordOf(size_t cue) const {
 std::string RecalledBatch::Pictures(const Cues& cues, size_t cue, size_t columns) const {
   std::vector<Panel> panels;
   const auto add = [&](const std::string& title, Side side, auto values) {
-    if (!IsDrawable(pairs.patterns(side).shape)) return;
+    if (!IsDrawable(pairs.patterns(side))) return;
     panels.push_back(PanelOf(title, {values.begin(), values.end()}, pairs, side));
   };
   for (const Side side : kSides) {
@@ -141,7 +143,7 @@ std::string RecalledBatch::Pictures(const Cues& cues, size_t cue, size_t columns
     add(fmt::format("cue {}", SideName(side)), side, cues[side].Rows(cue, 1).Floats(room).Row(0));
   }
   // Where the answer is a label, the repaired cue is the picture worth seeing.
-  const Side side = IsDrawable(pairs.patterns(answer).shape) ? answer : Opposite(answer);
+  const Side side = IsDrawable(pairs.patterns(answer)) ? answer : Opposite(answer);
   const RecallResult& result = recalled.results.at(cue);
   add(fmt::format("recalled {}", SideName(side)), side, recalled.State(pairs, side, cue));
   add(fmt::format("{}: {}", result.index ? "stored" : "nearest stored",
@@ -157,7 +159,7 @@ RecallTable::RecallTable(const Pairs& pairs, bool with_neighbours)
 
 bool RecallTable::Shows(Side side) const {
   const Patterns& patterns = pairs_.patterns(side);
-  return HasStateColumn(patterns) || IsDrawable(patterns.shape) ||
+  return HasStateColumn(patterns) || IsDrawable(patterns) ||
          patterns.coding.medium == Coding::Medium::kLabels;
 }
 

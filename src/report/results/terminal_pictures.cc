@@ -43,8 +43,9 @@ std::vector<std::string> PanelLines(const Panel& panel) {
 
 }  // namespace
 
-bool IsDrawable(const Shape& shape) {
-  return shape.size() == 2 && shape[0] <= 64 && shape[1] <= 64;
+bool IsDrawable(const Patterns& patterns) {
+  const Shape& shape = patterns.shape;
+  return shape.size() == 2 && shape[0] <= 64 && shape[1] <= 64 && Cells(patterns.coding).has_bits();
 }
 
 Panel PanelOf(std::string title, const std::vector<float>& bits, const Pairs& pairs, Side side) {

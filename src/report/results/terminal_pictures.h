@@ -23,7 +23,7 @@ struct Panel {
 };
 
 // Whether patterns of this shape are pictures small enough to draw.
-bool IsDrawable(const Shape& shape);
+bool IsDrawable(const Patterns& patterns);
 
 // A cue or state of one side, in grey if the side has levels.
 Panel PanelOf(std::string title, const std::vector<float>& bits, const Pairs& pairs, Side side);

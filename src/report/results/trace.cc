@@ -78,7 +78,7 @@ Record TraceRecord(const StartState& start, const std::vector<HalfStep>& trace) 
 std::string TraceText(const Record& cue, const Pairs& pairs) {
   const Value& start = cue["start"];
   PerSide<std::vector<float>> states{StateValues(start["a"]), StateValues(start["b"])};
-  const auto drawn = [&](Side side) { return IsDrawable(pairs.patterns(side).shape); };
+  const auto drawn = [&](Side side) { return IsDrawable(pairs.patterns(side)); };
   const auto pictures = [&](std::initializer_list<Side> sides) {
     constexpr size_t kColumns = 100;
     std::vector<Panel> panels;

@@ -48,7 +48,20 @@ double CharacterOfCell(std::span<const T> cell, size_t symbols, std::vector<doub
 Cells::Cells(const Coding& coding)
     : ordered_(coding.medium != Coding::Medium::kText),
       symbols_(ordered_ ? coding.grey_levels : coding.alphabet.size() + 1),
-      bits_(ordered_ ? symbols_ - 1 : std::bit_ceil(std::max<size_t>(symbols_, 4))) {}
+      bits_(ordered_ ? symbols_ - 1 : std::bit_ceil(std::max<size_t>(symbols_, 4))),
+      real_bytes_(coding.medium != Coding::Medium::kVector ? 0
+                  : coding.dtype == "float16"              ? 2
+                                                           : 4),
+      angles_(coding.distance == "cosine") {}
+
+void Cells::RequireRoomForBits(double count) const {
+  if (!has_bits()) Reject("this needs bits, which vectors lack. Read them with --levels 2");
+  RequireMemory(count / 8, "spelling the stored patterns in bits");
+}
+
+bool HasBits(const Pairs& pairs) {
+  return Cells(pairs, Side::kA).has_bits() && Cells(pairs, Side::kB).has_bits();
+}
 
 const Cells::Words& Cells::words() const {
   static constexpr Words kOfBits{"bit", "flip", "flipped bits", "flipped bits", "flipped bit"};
@@ -66,6 +79,16 @@ const Cells::Words& Cells::words() const {
                                  "wrong or unknown character",
                                  "",
                                  "wrong or unknown characters. Insertions are not modelled"};
+  static constexpr Words kOfAngles{
+      "value", "degree", "degrees", "changed values", "degree", "", "degrees between two vectors"};
+  static constexpr Words kOfVectors{"value",
+                                    "data unit",
+                                    "data units",
+                                    "changed values",
+                                    "data unit",
+                                    "",
+                                    "the data's own units, in a straight line"};
+  if (!has_bits()) return angles_ ? kOfAngles : kOfVectors;
   return plain() ? kOfBits : ordered_ ? kOfGreys : kOfText;
 }
 
@@ -76,7 +99,9 @@ int Cells::UnitsWithin(int flips, size_t width) const {
 
 template <typename T>
 void Cells::Spell(double symbol, std::span<T> cell) const {
-  if (std::isnan(symbol)) {
+  if (!has_bits()) {
+    cell[0] = sizeof(T) == 1 ? 0 : static_cast<T>(symbol);
+  } else if (std::isnan(symbol)) {
     std::fill_n(cell.data(), bits_, 0);
   } else if (ordered_) {
     const double level = std::clamp<double>(symbol, 0, bits_);
@@ -102,6 +127,8 @@ template void Cells::SpellRow(const Numbers&, std::span<float>) const;
 
 template <typename T>
 std::vector<double> Cells::Read(std::span<const T> bits) const {
+  if (!has_bits() && sizeof(T) == 1) return std::vector<double>(bits.size(), NAN);
+  if (!has_bits()) return {bits.begin(), bits.end()};
   std::vector<double> symbols(bits.size() / bits_), overlaps;
   for (size_t k = 0; k < symbols.size(); ++k) {
     const std::span<const T> cell = bits.subspan(k * bits_, bits_);
@@ -138,6 +165,7 @@ template Matrix<int8_t> Cells::SpellRows(MatrixView<const float>) const;
 template Matrix<float> Cells::SpellRows(MatrixView<const float>) const;
 
 int Cells::SymbolOf(std::span<const int8_t> cell) const {
+  if (!has_bits()) return -1;
   if (ordered_) {
     // Every thermometer code is a window on this.
     static const std::vector<int8_t> edge = [] {
@@ -169,6 +197,11 @@ std::optional<size_t> Cells::ReadExactly(std::span<const int8_t> bits, SymbolTab
 }
 
 void Cells::KeepInRange(std::span<float> symbols) const {
+  if (!has_bits()) {
+    const auto too_large = [](float x) { return std::abs(x) > float{kMaxVectorValue}; };
+    if (std::ranges::count_if(symbols, too_large) == 0) return;
+    Reject("a cue holds a value past +-{:g}. Use NaN for an unknown one", kMaxVectorValue);
+  }
   const auto top = static_cast<float>(symbols_ - 1);
   for (float& symbol : symbols) {
     const float within = std::clamp(symbol, 0.0F, top);
@@ -203,8 +236,10 @@ std::vector<size_t> Cells::FlipsTowards(std::span<const int8_t> own, std::span<c
 void RequireValid(const Coding& coding) {
   const bool text = coding.medium == Coding::Medium::kText;
   const int most_levels = coding.medium <= Coding::Medium::kPicture ? kMaxGreyLevels : 2;
-  if (coding.grey_levels < 2 || coding.grey_levels > most_levels ||
-      text == coding.alphabet.empty() || coding.alphabet.size() > kMaxAlphabet) {
+  const bool of_vectors = coding.distance == "cosine" || coding.distance == "euclidean";
+  if (of_vectors != (coding.medium == Coding::Medium::kVector) || coding.grey_levels < 2 ||
+      coding.grey_levels > most_levels || text == coding.alphabet.empty() ||
+      coding.alphabet.size() > kMaxAlphabet) {
     Reject("the coding of a side is not valid");
   }
 }

@@ -98,7 +98,7 @@ Comparison RunHopfield(const StudyPairs& data, size_t count, uint64_t seed,
                        const Progress& progress) {
   const MatrixView<const float> images = data.images.Rows(0, count);
   const Model model = Train(FirstPairs(data.pairs, count), {.method = "exponential"}, progress);
-  const int ceiling = LeastCeiling(model.pairs(), progress);
+  const double ceiling = LeastCeiling(model.pairs(), progress);
   Comparison runs{data.pairs};
   const auto run = [&](CompareRow row, const auto& answer) {
     row.pairs = count, row.seed = seed, row.ceiling = ceiling;
@@ -131,7 +131,7 @@ Comparison RunHopfield(const StudyPairs& data, size_t count, uint64_t seed,
     run({.name = plain ? "robam-plain" : "robam",
          .method = "exponential",
          .stored = model.StoredCount(),
-         .flips = model.certificate(progress).LeastFlips(),
+         .flips = model.certificate(progress).LeastRadius(),
          .exact = model.certificate().exact,
          .weight_bytes = WeightBytes(model.memory())},
         [&](const Matrix<float>& cues) { return Predicted(model, cues, plain, progress); });

@@ -1,0 +1,190 @@
+// If rounding moves the cue c by r_c to c', and the point x by r_x to x', then
+//
+//   |c . x - c' . x'| <= |c| r_x + r_c (|x| + r_x),
+//
+// and c' . x' is exact in integers. The terms of |c - x|^2 = |c|^2 + |x|^2 - 2 c . x and of this
+// bound add up to at most 12 (|c|^2 + |x|^2) in size, since rounding to the nearest step at most
+// doubles a value. None is rounded to a float more than 10 times, so kFloatSlack covers that.
+#include "kernels/products/vector_screen.h"
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/products/vector_screen.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "kernels/products/byte_tile-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace robam::kernels::HWY_NAMESPACE {
+
+constexpr float kFloatSlack = 0x1p-17F, kUnderflowSlack = 0x1p-100F;
+// A cue that is longer than this could overflow a float, so every point is visited.
+constexpr float kLongestCue = 0x1p50F;
+// Older processors add two products in 16 bits, which leaves a cue 7.
+constexpr int kCueOffset = HWY_TARGET <= HWY_AVX3_DL ? 128 : 64;
+
+double SquaredGapOf(Point x, Point y) {
+  const hn::ScalableTag<double> d;
+  const hn::Rebind<float, decltype(d)> narrow;
+  const size_t lanes = hn::Lanes(d), size = x.values.size();
+  auto even = hn::Zero(d), odd = even;
+  const auto add = [&](size_t k, auto& sum) HWY_ATTR {
+    const auto gap =
+        hn::Sub(hn::Mul(hn::PromoteTo(d, hn::LoadU(narrow, &x.values[k])), hn::Set(d, x.factor)),
+                hn::Mul(hn::PromoteTo(d, hn::LoadU(narrow, &y.values[k])), hn::Set(d, y.factor)));
+    sum = hn::MulAdd(gap, gap, sum);
+  };
+  size_t k = 0;
+  for (; k + 2 * lanes <= size; k += 2 * lanes) add(k, even), add(k + lanes, odd);
+  double sum = hn::GetLane(hn::SumOfLanes(d, hn::Add(even, odd)));
+  for (; k < size; ++k) sum += std::pow(x.values[k] * x.factor - y.values[k] * y.factor, 2);
+  return sum;
+}
+
+void WidenHalvesOf(const void* halves, std::span<float> values) {
+  const auto widen = [&](auto d, size_t k) HWY_ATTR {
+    const hn::Rebind<hwy::float16_t, decltype(d)> narrow;
+    for (; k + hn::Lanes(d) <= values.size(); k += hn::Lanes(d)) {
+      const auto some = hn::LoadU(narrow, static_cast<const hwy::float16_t*>(halves) + k);
+      hn::StoreU(hn::PromoteTo(d, some), d, &values[k]);
+    }
+    return k;
+  };
+  widen(hn::CappedTag<float, 1>(), widen(hn::ScalableTag<float>(), 0));
+}
+
+// Writes the point's steps plus `offset`, and its entry of `rounding`. The steps are few enough for
+// a product to fit in 32 bits. Each loop keeps several sums, so that the compiler uses vectors.
+void RoundPoint(Point point, std::span<const double> centre, double scale, int offset,
+                uint8_t* HWY_RESTRICT bytes, VectorScreen::Rounding& rounding, size_t entry) {
+  constexpr size_t kLanes = 16;
+  constexpr double kToWhole = 0x1.8p52;  // Adding it leaves no digit after the point.
+  const size_t size = centre.size();
+  double largest[kLanes] = {}, squares[kLanes] = {}, lost[kLanes] = {};
+  const auto for_each = [&](const auto& take) HWY_ATTR {
+    const auto at = [&](size_t k, size_t lane) HWY_ATTR {
+      take(k, lane, (point.values[k] * point.factor - centre[k]) * scale);
+    };
+    size_t k = 0;
+    for (; k + kLanes <= size; k += kLanes) {
+      for (size_t lane = 0; lane < kLanes; ++lane) at(k + lane, lane);
+    }
+    for (; k < size; ++k) at(k, 0);
+  };
+  for_each([&](size_t /*k*/, size_t lane, double value) HWY_ATTR {
+    largest[lane] = largest[lane] > std::abs(value) ? largest[lane] : std::abs(value);
+    squares[lane] += value * value;
+  });
+  const double most = std::min(offset == 0 ? 127.0 : offset - 1, std::floor(46340 / sqrt(size)));
+  const double step = std::max(std::ranges::max(largest) / most, 0x1p-100), per_step = 1 / step;
+  for_each([&](size_t k, size_t lane, double value) HWY_ATTR {
+    const double steps = value * per_step + kToWhole - kToWhole, rest = value - steps * step;
+    bytes[k] = static_cast<uint8_t>(static_cast<int>(steps) + offset);
+    lost[lane] += rest * rest;
+  });
+  for (size_t lane = 1; lane < kLanes; ++lane) squares[0] += squares[lane], lost[0] += lost[lane];
+  rounding.steps[entry] = static_cast<float>(step);
+  rounding.lengths[entry] = static_cast<float>(std::sqrt(squares[0]));
+  rounding.residuals[entry] = static_cast<float>(std::sqrt(lost[0]));
+}
+
+void ScanPoints(std::span<const Point> cues, std::span<const double> centre, double scale,
+                const PackedBytes& points, const VectorScreen::Rounding& theirs, double first_level,
+                const VectorScreen::Visit& visit) {
+  Matrix<uint8_t> bytes(cues.size(), (centre.size() + 3) / 4 * 4);
+  VectorScreen::Rounding own(cues.size());
+  for (size_t cue = 0; cue < cues.size(); ++cue)
+    RoundPoint(cues[cue], centre, scale, kCueOffset, &bytes(cue, 0), own, cue);
+  const double unscale = 1 / (scale * scale);
+  const auto scaled = [&](double level) -> float { return level / unscale * (1 + 0x1p-22); };
+  std::vector<float> levels(cues.size(), scaled(first_level));
+
+  const auto take = [&](size_t cue, size_t first, const int32_t* products) HWY_ATTR {
+    const size_t count = std::min(kPanelWidth, points.outputs() - first);
+    const float length = own.lengths[cue], residual = own.residuals[cue];
+    if (length > kLongestCue) {
+      for (size_t k = 0; k < count; ++k) visit(cue, first + k, 0, HUGE_VAL);
+      return;
+    }
+    const hn::ScalableTag<float> d;
+    for (size_t k = 0; k < count; k += hn::Lanes(d)) {
+      const size_t at = first + k;
+      const auto shift =
+          hn::Mul(hn::LoadU(Words(), &points.sums()[at]), hn::Set(Words(), kCueOffset));
+      const auto product = hn::ConvertTo(d, hn::Sub(hn::LoadU(Words(), products + k), shift));
+      const auto lengths = hn::LoadU(d, &theirs.lengths[at]);
+      const auto squares = hn::MulAdd(lengths, lengths, hn::Set(d, length * length));
+      const auto gap = hn::MulAdd(hn::Mul(product, hn::LoadU(d, &theirs.steps[at])),
+                                  hn::Set(d, -2 * own.steps[cue]), squares);
+      auto error = hn::MulAdd(squares, hn::Set(d, kFloatSlack), hn::Set(d, kUnderflowSlack));
+      error = hn::MulAdd(lengths, hn::Set(d, 2 * residual), error);
+      error = hn::MulAdd(hn::LoadU(d, &theirs.residuals[at]), hn::Set(d, 2 * (length + residual)),
+                         error);
+      const auto least = hn::Sub(gap, error);
+      const auto near = hn::And(hn::Le(least, hn::Set(d, levels[cue])), hn::FirstN(d, count - k));
+      if (HWY_LIKELY(hn::AllFalse(d, near))) continue;
+      float lows[hn::MaxLanes(d)], highs[hn::MaxLanes(d)];
+      hn::StoreU(least, d, lows);
+      hn::StoreU(hn::Add(gap, error), d, highs);
+      uint64_t marks = 0;
+      hn::StoreMaskBits(d, near, reinterpret_cast<uint8_t*>(&marks));
+      for (; marks != 0; marks &= marks - 1) {
+        const size_t lane = hwy::Num0BitsBelowLS1Bit_Nonzero64(marks);
+        if (lows[lane] > levels[cue]) continue;
+        levels[cue] = scaled(visit(cue, at + lane, lows[lane] * unscale, highs[lane] * unscale));
+      }
+    }
+  };
+  VisitByteProduct<ByteRange::kSevenBit>(bytes, points, take);
+}
+
+}  // namespace robam::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace robam::kernels {
+
+HWY_EXPORT(SquaredGapOf);
+HWY_EXPORT(WidenHalvesOf);
+HWY_EXPORT(RoundPoint);
+HWY_EXPORT(ScanPoints);
+
+double SquaredGap(Point x, Point y) { return HWY_DYNAMIC_DISPATCH(SquaredGapOf)(x, y); }
+
+void WidenHalves(const void* halves, std::span<float> values) {
+  HWY_DYNAMIC_DISPATCH(WidenHalvesOf)(halves, values);
+}
+
+VectorScreen::Rounding::Rounding(size_t count)
+    : steps(PanelsFor(count) * kPanelWidth), lengths(steps), residuals(steps) {}
+
+// Any centre is right. One near the mean leaves least to round.
+VectorScreen::VectorScreen(size_t count, const std::function<Point(size_t)>& point_at)
+    : centre_(point_at(0).values.size()), rounding_(count) {
+  const size_t sampled = std::min<size_t>(count, 1024);
+  for (size_t at = 0; at < sampled; ++at) {
+    const auto [values, factor] = point_at(at * count / sampled);
+    for (size_t k = 0; k < values.size(); ++k) centre_[k] += values[k] * factor / sampled;
+  }
+  double longest = FLT_MIN * 1.0 * FLT_MIN;
+  for (size_t at = 0; at < count; ++at) {
+    const Point point = point_at(at);
+    longest = std::max(longest, SquaredGap(point, {point.values, 0}));
+  }
+  scale_ = std::ldexp(1.0, -std::ilogb(longest) / 2);
+  bytes_ = PackedBytes(centre_.size(), count, [&](size_t at, std::span<int8_t> bytes) {
+    HWY_DYNAMIC_DISPATCH(RoundPoint)
+    (point_at(at), centre_, scale_, 0, reinterpret_cast<uint8_t*>(bytes.data()), rounding_, at);
+  });
+}
+
+void VectorScreen::Scan(std::span<const Point> cues, double level, const Visit& visit) const {
+  HWY_DYNAMIC_DISPATCH(ScanPoints)(cues, centre_, scale_, bytes_, rounding_, level, visit);
+}
+
+}  // namespace robam::kernels
+#endif
