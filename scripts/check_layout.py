@@ -51,6 +51,11 @@ QUESTIONS = {
         ("src/space", "src/coding", "src/io"),
         15,
     ),
+    "whether a side is vectors": (
+        r"([.>](?:has_bits|angles)\(\)|\bHasBits\([\w.>-]+[()]|Medium::kVector)",
+        ("src/space", "src/search/vector_search.cc", "src/coding", "src/io", "src/memory/lookup"),
+        17,
+    ),
 }
 CAST = re.compile(r"_cast<[^<>]*?\b(\w+Memory)\b")
 

@@ -26,6 +26,8 @@ struct ComparedMethod {
   // In a sweep: the name less the option's value, as in "max-margin:weight-bits", and the option
   // with its value, as in "weight-bits=2". Otherwise empty.
   std::string family, setting;
+  // If set, it is scored in place of the method's model, at which attacks are aimed.
+  std::optional<OwnMemory> own_memory;
 };
 
 // Reads "name:key=value,...", as in "sra:hidden=256,128,epochs=40". The spec becomes the name.

@@ -28,14 +28,25 @@ std::vector<std::string> StandardAttacks(const Pairs& pairs);
 struct OwnAttack {
   std::string name;
   // Returns a damaged copy of every pattern on side `from`, on the scale of -1..+1 with 0 or NaN
-  // for unknown. It runs on the calling thread, and should give the same cues for the same
-  // arguments.
+  // for unknown; vectors keep their own scale, with NaN. It runs on the calling thread, and should
+  // give the same cues for the same arguments.
   std::function<Matrix<float>(const Model& model, Side from, uint64_t seed, uint64_t trial)> damage;
   std::string sweep;  // As in EvaluationRow, if it is a point on a curve.
   double strength = 0;
 };
 // Throws InputError if two of these would give their rows the same name.
 void CheckOwnAttacks(const std::vector<std::string>& specs, const std::vector<OwnAttack>& own);
+
+// A memory that the caller supplies. Attacks are aimed at the model, and this gets their cues.
+struct OwnMemory {
+  // Returns the far side for each cue. Both are on the scale of OwnAttack. It runs on the calling
+  // thread. An answer is right if its signs are, or if as a vector it lies within its partner's
+  // radius. One that is all unknown is a refusal.
+  std::function<Matrix<float>(const Pairs& pairs, Side from, MatrixView<const float> cues)> answer;
+  bool both_ways = true;  // Otherwise it gets only cues for A.
+  // If set, an answer is right instead if its summed squared error is at most this.
+  std::optional<double> most_error;
+};
 
 struct EvaluateOptions {
   // Specs. One option of a spec may list several values, as in "noise:sigma=0.5,1,2", which sweeps
@@ -55,6 +66,7 @@ struct EvaluateOptions {
   // Where attacking every pair of a large model would be slow, attack a random sample of them. Its
   // size follows from the pairs and the row's own attack. `pairs` or `on_cues` turns this off.
   bool sample = false;
+  std::optional<OwnMemory> own_memory;  // It is scored in place of the model.
 };
 
 // The options of `robam evaluate`, and what they come to. Throws InputError for a bad one, or with
@@ -101,8 +113,8 @@ std::vector<EvaluationRow> Evaluate(const Model& model, const EvaluateOptions& o
 // Scores recall from the caller's own cues on side `from`. Each of `truths` is the far side that
 // its cue should give, by its signs; one that is all unknown says that the cue was never stored.
 // The row is called "given", its `input_mse` is NaN, and its `recalled` is the share that Predict
-// gets right. Of the options it reads `sign_first`, `with_lookup`, `recall` and `faults`. Throws
-// InputError if the counts or widths do not fit.
+// gets right. Of the options it reads `sign_first`, `with_lookup`, `recall`, `faults` and
+// `own_memory`. Throws InputError if the counts or widths do not fit.
 EvaluationRow EvaluateCues(const Model& model, Side from, const CueSet& cues, const CueSet& truths,
                            const EvaluateOptions& options = {}, const Progress& progress = {});
 

@@ -37,6 +37,12 @@ class ExponentialMemory final : public Memory {
   Guarantee Prove(const Pairs& pairs, const std::vector<bool>& stored, Side from,
                   const Progress& progress) const override;
   std::vector<bool> Stores(const Pairs& pairs, const Progress& progress) const override;
+  // With a beta, the sum over the sides that are given of
+  //
+  //   -log(mean of exp(-beta |state - pattern|^2 / 2)) / beta.
+  //
+  // For patterns of one length that is the energy of Ramsauer and others (2021, equation 2).
+  std::optional<double> Energy(std::span<const float> a, std::span<const float> b) const override;
   std::map<std::string, std::string> Attributes() const override;
   const Pairs* kept_pairs() const override { return &pairs_; }
   bool is_lookup() const override { return !beta_; }

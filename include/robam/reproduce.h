@@ -35,7 +35,6 @@ struct StudyPairs {
   Pairs pairs;
   std::string description;
   bool stand_in = false;  // Not of the kind that the paper used.
-  Matrix<float> images;   // For the set grey: on 0..1, before they were rounded to levels.
 };
 inline constexpr int kStudyGreyLevels = 16;
 // By StudyInfo::data. robam/media/study_data.h reads it.

@@ -244,6 +244,13 @@ void BindPatterns(nb::module_& module) {
              return ToArray(Cells(self, SideCalled(side)).SpellRows<float>(ViewOf(symbols)));
            })
       .def("label", &Pairs::Label)
+      .def("with_side",
+           [](const Pairs& self, std::string_view key, const Pairs& other) {
+             const auto of = [&](Side side) {
+               return (side == SideCalled(key) ? other : self).patterns(side);
+             };
+             return Pairs(of(Side::kA), of(Side::kB), self.labels());
+           })
       .def("with_labels", WithGivenLabels)
       .def("select", [](const Pairs& self,
                         const std::vector<size_t>& indices) { return SelectPairs(self, indices); })

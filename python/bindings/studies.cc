@@ -13,40 +13,56 @@ using Attacks = std::vector<std::string>;
 // Each function with its name, sweep and strength.
 using AttackFunctions = std::vector<std::tuple<std::string, nb::object, std::string, double>>;
 
+// The check for Ctrl-C takes the GIL, so it must not run within the function's own calls.
+Matrix<float> MatrixFrom(const std::function<nb::object()>& call) {
+  Matrix<float> rows;
+  RunStoppable({}, [&] {
+    const nb::gil_scoped_acquire held;
+    const nb::object result = call();
+    rows = Matrix<float>::From(ViewOf(nb::cast<MatrixArgument<float>>(result)));
+  });
+  return rows;
+}
+
 // The result borrows the functions, so that it can be copied without the GIL.
 std::vector<OwnAttack> OwnAttacksOf(const AttackFunctions& functions) {
   std::vector<OwnAttack> attacks;
   for (const auto& [name, function, sweep, strength] : functions) {
     const auto damage = [call = nb::handle(function)](const Model& model, Side from, uint64_t seed,
                                                       uint64_t trial) {
-      Matrix<float> cues;
-      // The check for Ctrl-C takes the GIL, so it must not run within the function's own calls.
-      RunStoppable({}, [&] {
-        const nb::gil_scoped_acquire held;
-        const nb::object result = call(Model(model), SideKey(from), seed, trial);
-        cues = Matrix<float>::From(ViewOf(nb::cast<MatrixArgument<float>>(result)));
-      });
-      return cues;
+      return MatrixFrom([&] { return call(Model(model), SideKey(from), seed, trial); });
     };
     attacks.push_back({name, damage, sweep, strength});
   }
   return attacks;
 }
 
-nb::object EvaluateModel(const Model& model, const Attacks& attacks,
+// None, or an OwnMemory of the package, which the result borrows likewise.
+std::optional<OwnMemory> OwnMemoryOf(nb::handle function) {
+  if (!PyCallable_Check(function.ptr())) return std::nullopt;
+  const auto answer = [function](const Pairs& pairs, Side from, MatrixView<const float> cues) {
+    return MatrixFrom(
+        [&] { return function(Pairs(pairs), SideKey(from), ToArray(Matrix<float>::From(cues))); });
+  };
+  return OwnMemory{answer, nb::cast<bool>(function.attr("both_ways"))};
+}
+
+nb::object EvaluateModel(const Model& model, nb::handle own, const Attacks& attacks,
                          const AttackFunctions& functions, const nb::dict& given, uint64_t seed,
                          nb::handle callback) {
   EvaluateOptions options = EvaluateOptionsOf(attacks, SettingsOf(given));
   options.own_attacks = OwnAttacksOf(functions);
+  options.own_memory = OwnMemoryOf(own);
   if (!given.contains("seed")) options.seed = seed;
   return ToPython(EvaluationRecords(RunWatched(
       callback, [&](const Progress& progress) { return Evaluate(model, options, progress); })));
 }
 
-nb::object EvaluateGivenCues(const Model& model, const Attacks& attacks, const nb::dict& given,
-                             std::string_view side, const CueSet& a, const CueSet& b,
-                             nb::handle callback) {
-  const EvaluateOptions options = EvaluateOptionsOf(attacks, SettingsOf(given), /*test_set=*/true);
+nb::object EvaluateGivenCues(const Model& model, nb::handle own, const Attacks& attacks,
+                             const nb::dict& given, std::string_view side, const CueSet& a,
+                             const CueSet& b, nb::handle callback) {
+  EvaluateOptions options = EvaluateOptionsOf(attacks, SettingsOf(given), /*test_set=*/true);
+  options.own_memory = OwnMemoryOf(own);
   const Cues cues{a, b};
   const Side from = SideCalled(side);
   return ToPython(EvaluationRecords({RunWatched(callback, [&](const Progress& progress) {
@@ -61,7 +77,7 @@ nb::object DamageCues(const Model& model, const std::string& spec, std::string_v
   }));
 }
 
-// Name, method, settings, ready model, family and setting.
+// Name, method, settings, ready model or function, family and setting.
 using MethodArgument =
     std::tuple<std::string, std::string, nb::dict, nb::object, std::string, std::string>;
 // The name of the source, and whether to shuffle.
@@ -76,9 +92,12 @@ ComparedMethod MethodOf(const MethodArgument& given) {
   return {name,
           method,
           SettingsOf(settings),
-          model.is_none() ? nullptr : std::make_shared<const Model>(nb::cast<const Model&>(model)),
+          nb::isinstance<Model>(model)
+              ? std::make_shared<const Model>(nb::cast<const Model&>(model))
+              : nullptr,
           family,
-          setting};
+          setting,
+          OwnMemoryOf(model)};
 }
 
 ComparePlan PlanOf(const PlanArgument& given) {
@@ -208,14 +227,16 @@ Model WithTraining(const Model& model, std::map<std::string, std::string> option
 
 void BindStudies(nb::module_& module) {
   const auto any = nb::arg();
-  module.def("evaluate", EvaluateModel, any, any, any, any, any, nb::arg().none());
-  module.def("evaluate_cues", EvaluateGivenCues, any, any, any, any, any, any, nb::arg().none());
+  module.def("evaluate", EvaluateModel, any, nb::arg().none(), any, any, any, any,
+             nb::arg().none());
+  module.def("evaluate_cues", EvaluateGivenCues, any, nb::arg().none(), any, any, any, any, any,
+             nb::arg().none());
   module.def("damaged_cues", DamageCues, any, any, any, any, nb::arg().none());
-  module.def("energies", [](const Model& model, const MatrixArgument<float>& a,
-                            const MatrixArgument<float>& b) {
-    return ToArray(RunWatched(nb::none(), [&](const Progress&) {
-      return Energies(model.memory(), {ViewOf(a), ViewOf(b)});
-    }));
+  module.def("energies", [](const Model& model, const std::map<std::string, CueSet>& given) {
+    Cues states;
+    for (const auto& [side, cues] : given) states[SideCalled(side)] = cues;
+    return ToArray(
+        RunWatched(nb::none(), [&](const Progress&) { return Energies(model.memory(), states); }));
   });
   module.def("with_training", WithTraining);
   module.def("parse_method", ParsedMethod);

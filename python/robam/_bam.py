@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robam import _core, _html
+from robam._answering import OwnMemory
 from robam._arrays import Path, Source
 from robam._attacks import Attacks, OwnAttack, split_attacks
 from robam._editing import Edit, FileVersion, locked_file, turn_to_change
@@ -291,17 +292,18 @@ class BAM(Estimator):
         fields = _core.field(self._fitted, side, self.pairs_._bits(side, values))
         return self.pairs_._shaped(far_side, fields)
 
-    def energy(self, a: Source, b: Source, **reading: Any) -> NDArray[np.float64]:
+    def energy(
+        self, a: Source | None = None, b: Source | None = None, **reading: Any
+    ) -> NDArray[np.float64]:
         """The energy of each state: a row of `a` with that of `b`, read as cues are in `recall`.
 
         For one matrix it is ``-a M b^T`` plus each side's product with its thresholds, on the scale
-        of -1..+1. Lookup, and a memory with biases or two sets of weights, has none.
+        of -1..+1. With `beta` each side that is given adds the modern Hopfield energy
+        ``-log(mean(exp(-beta * |state - pattern|^2 / 2))) / beta``. Lookup, and a memory with
+        biases or two sets of weights, has none.
         """
-        model, pairs = self._fitted, self.pairs_
-        states = pairs._cues(a, b, reading)
-        if len(states) < 2:
-            raise ValueError("an energy is of both sides. Give a and b")
-        return _core.energies(model, *(pairs._bits(side, states[side]) for side in "ab"))
+        model = self._fitted
+        return _core.energies(model, Pairs(model.pairs)._cue_sets(a, b, reading)[0])
 
     def certify(
         self,
@@ -393,6 +395,7 @@ class BAM(Estimator):
         a: Source | None = None,
         b: Source | None = None,
         side: Side = "a",
+        method: Callable[..., Any] | None = None,
         random_state: RandomState = 0,
         progress: Progress | None = None,
         **options: Any,
@@ -409,6 +412,13 @@ class BAM(Estimator):
         a, b : array-like, path or str, optional
             A test set in place of attacks, read as by `recall`: cues on `side`, and the right
             answer to each on the other. An answer that is all unknown marks a cue never stored.
+        method : callable, optional
+            A memory of your own, to score in place of this one, at which attacks are still aimed.
+            It gets flat cues on the scale of `pairs_`, and returns the far side likewise, or
+            labels. If it has the parameters, it is also given the cues' ``side``, that side's
+            patterns as ``keys``, and their partners as ``values``. With none of them it gets only
+            cues for A. An answer is right if its signs are, or as a vector within its partner's
+            radius.
         **options
             Those below; for a test set, also those for reading cues.
 
@@ -425,19 +435,24 @@ class BAM(Estimator):
         """
         options, reading = split_options(options, EVALUATE_OPTIONS)
         model, (specs, own), settings = self._fitted, split_attacks(attacks), settings_of(options)
+        memory = None if method is None else OwnMemory(method)
         if a is not None and b is not None:
             if random_state != 0:
                 raise ValueError("random_state is for attacks, not for a test set. Leave it out")
             specs += [name for name, *_ in own]  # For the library to refuse.
             read, _ = self.pairs_._cue_sets(a, b, reading, answers="b" if side == "a" else "a")
             return Table(
-                _core.evaluate_cues(model, specs, settings, side, read["a"], read["b"], progress)
+                _core.evaluate_cues(
+                    model, memory, specs, settings, side, read["a"], read["b"], progress
+                )
             )
         if reading:
             raise TypeError(f"evaluate takes {next(iter(reading))} only with a test set, a and b")
         if a is not None or b is not None or side != "a":
             raise ValueError("a test set needs both sides. Give a and b")
-        return Table(_core.evaluate(model, specs, own, settings, seed_of(random_state), progress))
+        return Table(
+            _core.evaluate(model, memory, specs, own, settings, seed_of(random_state), progress)
+        )
 
     def attack(
         self,
@@ -480,15 +495,16 @@ class BAM(Estimator):
         manifest: dict[str, Any] = json.loads(_core.export(self._fitted, folder, settings))
         return manifest
 
-    def to_torch(self, *, beta: float | None = None) -> "Memory":
+    def to_torch(self, *, beta: float | None = None, learn: bool = False) -> "Memory":
         """A copy of the memory as a PyTorch module: see `robam.torch`.
 
         It is in float32, unless a matrix memory's ties need float64. `beta` replaces that of an
-        exponential memory, which is infinite for lookup.
+        exponential memory, which is infinite for lookup. With `learn` that is a parameter too, and
+        `robam.from_torch` takes back both it and the trained keys.
         """
         from robam.torch._convert import module_of
 
-        return module_of(self._fitted, beta)
+        return module_of(self._fitted, beta, learn)
 
     @property
     def pairs_(self) -> Pairs:

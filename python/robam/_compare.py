@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from robam import _core, _html
+from robam._answering import OwnMemory, answers_cues
 from robam._arrays import Source
 from robam._attacks import Attacks, split_attacks
 from robam._bam import BAM
@@ -118,9 +119,11 @@ class _Compared:
     setting: str = ""
     rule: Rule | None = None
     rule_options: dict[str, Any] = field(default_factory=dict)
+    memory: OwnMemory | None = None
 
-    def for_library(self) -> tuple[str, str, dict[str, Any], _core.Model | None, str, str]:
-        return self.name, self.method, self.settings, self.model, self.family, self.setting
+    def for_library(self) -> tuple[str, str, dict[str, Any], Any, str, str]:
+        ready = self.memory or self.model
+        return self.name, self.method, self.settings, ready, self.family, self.setting
 
 
 def _spec(name: str, options: Mapping[str, Any]) -> str:
@@ -146,7 +149,9 @@ def _swept(sweep: Sweep, name: str | None) -> list[_Compared]:
     for value, (called, _, family, setting) in zip(sweep.values, named, strict=True):
         point = replace(base, name=called, family=family, setting=setting)
         chosen = {sweep.option: value}
-        if base.rule is None:
+        if base.memory is not None:
+            points.append(replace(point, memory=replace(base.memory, options=chosen)))
+        elif base.rule is None:
             points.append(replace(point, settings=base.settings | settings_of(chosen)))
         else:
             check_rule_options(base.rule, chosen)
@@ -171,6 +176,8 @@ def _compared(given: Competitor, name: str | None) -> list[_Compared]:
             return [_Compared(name, rule=given.method, rule_options=options)]
         settings = settings_of(given._method_options())
         return _listed_values(name or _spec(given.method, settings), given.method, settings)
+    if callable(given) and answers_cues(given):
+        return [_Compared(name or function_name(given), memory=OwnMemory(given))]
     if callable(given):
         return [_Compared(name or function_name(given), rule=given)]
     raise ValueError(f"{given!r} is not a method. Give a name, a BAM or a function")
@@ -222,8 +229,10 @@ def compare(
         The pairs, as for `read_pairs`. Each seed draws ``"random:pairs=20,bits=64x48"`` anew.
     methods : list or mapping, optional
         Each is a spec such as ``"sra:hidden=256"``; a `BAM`, which is trained with each seed, or
-        used as it is if it is fitted; or a rule of your own, as `BAM` describes. A mapping names
-        them. Several values of an option, as in ``"max-margin:weight-bits=2,3,4"`` or a `sweep`,
+        used as it is if it is fitted; a rule of your own, as `BAM` describes; or a function from
+        cues to answers, as `BAM.evaluate` describes, which has one parameter or calls its first
+        ``cues``. A mapping names them.
+        Several values of an option, as in ``"max-margin:weight-bits=2,3,4"`` or a `sweep`,
         give curves. By default, the methods that suit the pairs.
     attacks : str, callable or list of them, optional
         As for `BAM.evaluate`.

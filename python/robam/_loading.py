@@ -107,7 +107,8 @@ def from_torch(
     """Make a memory of a PyTorch module, as it runs in evaluation, to certify and attack.
 
     It reads the weights in use, after any pruning or parametrization. It then runs the module
-    beside the memory on trial cues, and raises ValueError if they differ.
+    beside the memory on trial cues, and raises ValueError if they differ. Trained keys of
+    ``to_torch(learn=True)`` become vectors, in place of that side of the pairs.
 
     Parameters
     ----------
@@ -120,9 +121,10 @@ def from_torch(
         A ``Sequential`` from B to A, through the same widths. Without it that way uses the same
         matrices, with no biases.
     """
-    from robam.torch._convert import model_of
+    from robam.torch._convert import model_of, needs_bits
 
-    model = model_of(module, backward, given_pairs(A, B, labels, reading))
+    pairs = given_pairs(A, B, labels, reading, needs_bits=needs_bits(module))
+    model = model_of(module, backward, pairs)
     bam = BAM(model.method)._hold(model)
     bam._take_parameters(model, {})
     return bam

@@ -312,8 +312,9 @@ class Certificate:
             if "eps" in row:  # A guarantee is rounded down.
                 row["eps"] = f"{np.floor(row['eps'] * 1e3) / 1e3:.3f}"
         units = " or ".join(dict.fromkeys(f"{side.unit}s" for side in sides.values()))
+        units = units.replace("flips", "flipped bits")
         promise = (
-            f"Any {self.guaranteed_radius:.9g} {units.replace('flips', 'flipped bits')} are repaired"
+            f"Any {self.guaranteed_radius:.9g} {units} are repaired"
             f" ({'exact' if self.exact else 'a lower bound'})"
             if self.guaranteed_flips >= 0
             else "There is no guarantee for the whole set"

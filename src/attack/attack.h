@@ -41,12 +41,19 @@ struct Target {
   Side from;
   RecallOptions recall;
   bool sign_first = false;
+  const OwnMemory* own = nullptr;  // If set, it is scored, though attacks still aim at `model`.
+
+  CueSet Shown(const CueSet& cues) const;  // After `sign_first`.
 };
 
 // Recalls from `cues`, and compares the far side with `truths`. It leaves `input_mse` at 0.
 // For a test set, a cue is recalled if Predict would get it right.
 std::vector<CueScore> ScoreCues(const Target& target, const CueSet& cues, const CueSet& truths,
                                 bool test_set = false, const Progress& progress = {});
+
+// The same for the target's own memory.
+std::vector<CueScore> ScoreOwnMemory(const Target& target, const CueSet& cues,
+                                     const CueSet& truths);
 
 // A batch of cues to damage: those of the `chosen` pairs.
 struct AttackJob {

@@ -5,18 +5,21 @@
 
 namespace robam {
 
+CueSet Target::Shown(const CueSet& cues) const {
+  if (!sign_first) return cues;
+  Matrix<float> room;
+  auto signs = Matrix<float>::From(cues.Floats(room));
+  for (float& value : signs.values()) value = (value > 0) - (value < 0);
+  return SpaceOf(model.pairs(), from).CuesOf(signs);
+}
+
 std::vector<CueScore> ScoreCues(const Target& target, const CueSet& cues, const CueSet& truths,
                                 bool test_set, const Progress& progress) {
   const Pairs& pairs = target.model.pairs();
   const Side far = Opposite(target.from);
   Matrix<float> room;
   Cues given;
-  given[target.from] = cues;
-  if (target.sign_first) {
-    auto signs = Matrix<float>::From(cues.Floats(room));
-    for (float& value : signs.values()) value = (value > 0) - (value < 0);
-    given[target.from] = SpaceOf(pairs, target.from).CuesOf(signs);
-  }
+  given[target.from] = target.Shown(cues);
   RecallOptions recall = target.recall;
   recall.keep_refused_states = true;
   const CompactlyRecalled recalled = RecallCompactly(target.model, given, recall, progress);

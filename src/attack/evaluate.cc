@@ -66,12 +66,13 @@ class Tally {
 
 // Plain lookup on a model's pairs, under the same options as far as they apply.
 struct Yardstick {
-  Yardstick(const Model& of, const RecallOptions& options)
+  Yardstick(const Model& of, const EvaluateOptions& options)
       : model(IsPlainLookup(of.memory())
                   ? of
                   : Model(of.pairs(), std::make_shared<ExponentialMemory>(of.pairs()))),
-        recall(WithoutRefusal(options)),
-        is_the_model(options.plain && &model.memory() == &of.memory()) {}
+        recall(WithoutRefusal(options.recall)),
+        is_the_model(options.recall.plain && !options.own_memory &&
+                     &model.memory() == &of.memory()) {}
 
   Model model;
   RecallOptions recall;
@@ -80,6 +81,10 @@ struct Yardstick {
 
 Faults FaultsOf(const Model& model, const EvaluateOptions& options) {
   return options.faults ? Faults(model, *options.faults) : Faults();
+}
+
+const OwnMemory* OwnMemoryIn(const EvaluateOptions& options) {
+  return options.own_memory ? &*options.own_memory : nullptr;
 }
 
 class Evaluator {
@@ -98,7 +103,7 @@ class Evaluator {
       attacks.emplace_back(own);
       points.push_back({own.name, own.sweep, own.strength});
     }
-    const Yardstick lookup(model_, options_.recall);
+    const Yardstick lookup(model_, options_);
     const bool run_lookup = options_.with_lookup && !lookup.is_the_model;
     // Here, where progress can be reported, and not on whichever thread first needs them.
     RecallOptions prepared = options_.recall;
@@ -106,6 +111,8 @@ class Evaluator {
         attacks, [](const auto& chosen) { return !chosen.attack->damage_weights; });
     PrepareRecall(model_, prepared, progress_);
     for (const ChosenAttack& attack : attacks) {
+      if (own_ && attack.attack->damage_weights)
+        Reject("attack {} damages weights, which a function does not show", attack.spec);
       const int models = run_lookup && !attack.attack->damage_weights ? 2 : 1;
       const size_t cues = attack.Sides(model_.pairs()).size() * CountFor(attack);
       for (const ChosenAttack& part : PartsOf(attack)) {
@@ -118,8 +125,9 @@ class Evaluator {
       const ChosenAttack& attack = attacks[at];
       const bool sampled = Choose(CountFor(attack));
       for (const Side from : attack.Sides(model_.pairs())) {
-        EvaluationRow row = RunRow({model_, from, options_.recall, options_.sign_first}, attack,
-                                   options_.on_cues != nullptr);
+        if (own_ && !own_->both_ways && from == Side::kB) continue;
+        EvaluationRow row = RunRow({model_, from, options_.recall, options_.sign_first, own_},
+                                   attack, options_.on_cues != nullptr);
         if (options_.with_lookup && !attack.attack->damage_weights) {
           row.lookup = run_lookup ? RunRow({lookup.model, from, lookup.recall, options_.sign_first},
                                            attack, false)
@@ -204,7 +212,8 @@ class Evaluator {
 
   Trial RunTrial(const Target& sound, const ChosenAttack& chosen, uint64_t trial, bool keep_cues) {
     Model model = sound.model;
-    Target target{model, sound.from, sound.recall, sound.sign_first};
+    Target target{model, sound.from, sound.recall, sound.sign_first, sound.own};
+    keep_cues |= target.own != nullptr;
     if (chosen.attack->damage_weights) {
       Random random(options_.seed, {trial});
       model = faults_.AppliedTo(
@@ -229,6 +238,13 @@ class Evaluator {
         },
         [&](size_t done) { progress_.Step("evaluating", done_ + Effort(chosen) * done, total_); });
     done_ += Effort(chosen) * count;
+    if (!target.own) return result;
+    const std::vector<CueScore> aimed = std::exchange(
+        result.scores,
+        ScoreOwnMemory(target, SpaceOf(model.pairs(), target.from).CuesOf(result.cues),
+                       SpaceOf(model.pairs(), Opposite(target.from)).AsCues(attacked_)));
+    for (size_t row = 0; row < count; ++row) result.scores[row].input_mse = aimed[row].input_mse;
+    if (!options_.on_cues || trial > 0) result.cues = {};
     return result;
   }
 
@@ -236,6 +252,7 @@ class Evaluator {
   Model model_;
   const EvaluateOptions& options_;
   const Progress& progress_;
+  const OwnMemory* own_ = OwnMemoryIn(options_);
   std::vector<size_t> attacked_;  // The pairs of the attack in hand.
   double done_ = 0, total_ = 0;
 };
@@ -326,9 +343,10 @@ EvaluationRow EvaluateCues(const Model& model, Side from, const CueSet& cues, co
           row, unknown * wholes.width());
     }
   }
-  const auto score = [&](const Model& scored, const RecallOptions& recall) {
-    std::vector<CueScore> scores =
-        ScoreCues({scored, from, recall, options.sign_first}, cues, wholes, true, progress);
+  const auto score = [&](const Model& scored, const RecallOptions& recall, const OwnMemory* own) {
+    const Target target{scored, from, recall, options.sign_first, own};
+    std::vector<CueScore> scores = own ? ScoreOwnMemory(target, cues, wholes)
+                                       : ScoreCues(target, cues, wholes, true, progress);
     // Even an answer that stays unknown is not a recall.
     for (size_t row = 0; row < scores.size(); ++row) {
       if (never_stored[row]) scores[row].output_mse = 1;
@@ -339,12 +357,13 @@ EvaluationRow EvaluateCues(const Model& model, Side from, const CueSet& cues, co
     total.input_mse.mean = std::nan("");
     return total;
   };
-  EvaluationRow row{"given", from,
-                    score(FaultsOf(model, options).AppliedTo(model), options.recall)};
+  EvaluationRow row{
+      "given", from,
+      score(FaultsOf(model, options).AppliedTo(model), options.recall, OwnMemoryIn(options))};
   row.pairs = cues.size();
   if (options.with_lookup) {
-    const Yardstick lookup(model, options.recall);
-    row.lookup = lookup.is_the_model ? row.score : score(lookup.model, lookup.recall);
+    const Yardstick lookup(model, options);
+    row.lookup = lookup.is_the_model ? row.score : score(lookup.model, lookup.recall, nullptr);
   }
   return row;
 }

@@ -22,9 +22,8 @@ struct Codec {
   // The values as numbers, one for each cell, which levels.h then scales. Or else as text.
   Source (*unpack)(const Source& values, const Encoder& encoder);
   Source (*decode)(const Source& states, const Encoder& encoder);
-  // For patterns that `unpack` leaves as text or as vectors.
-  Encoded (*encode)(const Source& values, const Encoder& encoder,
-                    const Progress& progress) = nullptr;
+  // For patterns that `unpack` leaves as text. It makes cues into symbols by itself.
+  Encoded (*encode)(const Source& values, const Encoder& encoder) = nullptr;
 };
 
 // The first that takes the values. Throws InputError if none does.

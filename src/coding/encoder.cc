@@ -134,8 +134,8 @@ Coding CodingOf(const Source& values, const Encoder& encoder, Scale scale) {
 
 Encoded Encoder::Encode(Source& values, const Progress& progress) const {
   Arrange(values);
-  if (!values.numbers || values.medium == Coding::Medium::kVector)
-    return CodecOf(values.medium).encode(values, *this, progress);
+  if (!values.numbers) return CodecOf(values.medium).encode(values, *this);
+  if (values.medium == Coding::Medium::kVector) return EncodeVectors(values, *this, progress);
   if (options_.needs_bits && AreVectorsByDefault(values, *this)) {
     values.warnings.push_back(
         Message("a method with weights needs bits, so the real values of {} are cut to two levels. "

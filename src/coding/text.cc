@@ -82,7 +82,7 @@ Source UnpackText(const Source& values, const Encoder& encoder) {
 }
 
 // New pairs for a model keep its symbols, and may bring more characters and longer lines.
-Encoded EncodeText(const Source& lines, const Encoder& encoder, const Progress& /*progress*/) {
+Encoded EncodeText(const Source& lines, const Encoder& encoder) {
   const Patterns* stored = encoder.stored();
   Coding coding =
       stored != nullptr ? stored->coding : Coding{.medium = Coding::Medium::kText, .dtype = "str"};

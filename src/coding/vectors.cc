@@ -74,6 +74,29 @@ double ReadVector(const Source& values, size_t row, bool angles, std::span<float
   return square;
 }
 
+// Stored vectors come back in their own type. A damaged cue may need more digits than float16 has.
+Source DecodeVectors(const Source& states, const Encoder& encoder) {
+  const Cells cells(encoder.stored()->coding);
+  const ElementType type = states.symbols ? cells.symbol_type() : ElementType::Of<float>();
+  const auto read = [=, typed = std::vector<float>(states.width())](size_t row) mutable {
+    const std::vector<double> values = SymbolsAt(states, row, cells);
+    Numbers::In(values).CopyAs(type, typed.data());
+    return Numbers{type, typed.data(), typed.size()};
+  };
+  return {
+      .rows = states.rows, .shape = encoder.stored()->shape, .dtype = type.name(), .numbers = read};
+}
+
+}  // namespace
+
+bool AreVectorsByDefault(const Source& values, const Encoder& encoder) {
+  const EncoderOptions& options = encoder.options();
+  const bool scaled = options.levels || options.threshold || options.grey_levels || values.levels;
+  return encoder.stored() == nullptr && !scaled && !values.bits && options.size.empty() &&
+         values.medium == Coding::Medium::kArray && Squeezed(values.shape).size() <= 1 &&
+         HasRealLevels(values, false);
+}
+
 Encoded EncodeVectors(const Source& values, const Encoder& encoder, const Progress& progress) {
   constexpr double kUnitSlack = 0.01;  // Of a squared length. It allows for bfloat16.
   Coding coding = CodingOf(values, encoder, {});
@@ -104,29 +127,6 @@ Encoded EncodeVectors(const Source& values, const Encoder& encoder, const Progre
   return {{{std::move(table), Cells(coding)}, Squeezed(values.shape), coding, values.name}};
 }
 
-// Stored vectors come back in their own type. A damaged cue may need more digits than float16 has.
-Source DecodeVectors(const Source& states, const Encoder& encoder) {
-  const Cells cells(encoder.stored()->coding);
-  const ElementType type = states.symbols ? cells.symbol_type() : ElementType::Of<float>();
-  const auto read = [=, typed = std::vector<float>(states.width())](size_t row) mutable {
-    const std::vector<double> values = SymbolsAt(states, row, cells);
-    Numbers::In(values).CopyAs(type, typed.data());
-    return Numbers{type, typed.data(), typed.size()};
-  };
-  return {
-      .rows = states.rows, .shape = encoder.stored()->shape, .dtype = type.name(), .numbers = read};
-}
-
-}  // namespace
-
-bool AreVectorsByDefault(const Source& values, const Encoder& encoder) {
-  const EncoderOptions& options = encoder.options();
-  const bool scaled = options.levels || options.threshold || options.grey_levels || values.levels;
-  return encoder.stored() == nullptr && !scaled && !values.bits && options.size.empty() &&
-         values.medium == Coding::Medium::kArray && Squeezed(values.shape).size() <= 1 &&
-         HasRealLevels(values, false);
-}
-
 Source VectorCues(const Source& values, const Encoder& encoder) {
   const Patterns& stored = *encoder.stored();
   return SymbolRows(
@@ -145,8 +145,6 @@ Patterns WidenedLike(const Patterns& vectors, const Coding& like) {
   return {{std::move(table), Cells(coding)}, vectors.shape, coding, vectors.source};
 }
 
-Codec VectorCodec() {
-  return {kVector, "vector", TakesVectors, UnpackVectors, DecodeVectors, EncodeVectors};
-}
+Codec VectorCodec() { return {kVector, "vector", TakesVectors, UnpackVectors, DecodeVectors}; }
 
 }  // namespace robam

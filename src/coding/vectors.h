@@ -8,7 +8,8 @@ namespace robam {
 // Whether these new values are vectors if nothing says otherwise: they are flat, not all whole, and
 // have more than two levels.
 bool AreVectorsByDefault(const Source& values, const Encoder& encoder);
-// As Encoder::CellCues, for values that have been arranged.
+// As Encoder::Encode and CellCues, for values that have been arranged.
+Encoded EncodeVectors(const Source& values, const Encoder& encoder, const Progress& progress);
 Source VectorCues(const Source& values, const Encoder& encoder);
 // The same vectors in float32, with the distance of `like`.
 Patterns WidenedLike(const Patterns& vectors, const Coding& like);

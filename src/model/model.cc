@@ -97,7 +97,9 @@ Model::Model(Pairs pairs, std::shared_ptr<const Memory> memory, Provenance prove
     : Model(std::move(pairs), std::move(memory), std::move(provenance)) {
   for (const Side side : kSides) {
     const auto& [flips, eps, radii] = certificate.from[side];
-    const auto fits = [&](const auto& list) { return list.empty() || list.size() == flips.size(); };
+    const auto fits = [&](const auto& list) {
+      return list.empty() || list.size() == pairs_.size();
+    };
     if (flips.size() != pairs_.size() || !fits(eps) || !fits(radii)) {
       Reject("the sizes of the pairs and the certificate disagree on side {}", SideName(side));
     }

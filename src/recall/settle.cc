@@ -52,7 +52,8 @@ Settled Settle(const Memory& memory, const Cues& cues, const SettleOptions& opti
 }
 
 std::vector<double> Energies(const Memory& memory, const Cues& states) {
-  if (states.a.empty() || states.b.empty()) Reject("an energy is of both sides. Give a and b");
+  if ((states.a.empty() || states.b.empty()) && !memory.beta())
+    Reject("an energy is of both sides. Give a and b");
   std::vector<double> energies(CheckSettling(memory, states, 1));
   kernels::ForEachRow(energies.size(), [&](size_t row) {
     PerSide<Matrix<float>> rooms;
@@ -61,7 +62,7 @@ std::vector<double> Energies(const Memory& memory, const Cues& states) {
     if (!energy) {
       Reject(
           "this memory has no energy. That takes one set of weights for both directions, as "
-          "hebbian, perceptron, max-margin and sra have");
+          "hebbian, perceptron, max-margin and sra have, or else a beta");
     }
     energies[row] = *energy;
   });

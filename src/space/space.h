@@ -99,6 +99,8 @@ class Space {
   double Radius(size_t pair, const std::optional<Neighbour>& rival) const {
     return Radius(pair, rival ? rival->distance : HUGE_VAL);
   }
+  // How far a rounded answer may lie from a pattern, and still be that pattern.
+  virtual double Tolerance(size_t /*pair*/) const { return 0; }
   // Whether a radius says anything of this cue.
   virtual bool IsInReach(const CueSet& cues, size_t row) const { return cues.excess(row) == 0; }
   // What beta multiplies: minus half the squared Euclidean distance between the two.

@@ -37,6 +37,20 @@ size_t BitsPerWeight(const std::vector<MemoryTensor>& tensors) {
   return largest == 1 && !zeros ? 1 : 1 + std::bit_width(static_cast<uint64_t>(largest));
 }
 
+size_t StoredIn(const OwnMemory& own, const Model& model) {
+  const Pairs& pairs = model.pairs();
+  std::vector<bool> stored(pairs.size(), true);
+  for (const Side from :
+       DamagedSides(pairs).first(own.both_ways ? DamagedSides(pairs).size() : 1)) {
+    const std::vector<CueScore> scores =
+        ScoreOwnMemory({.model = model, .from = from, .own = &own}, pairs.patterns(from).bits,
+                       pairs.patterns(Opposite(from)).bits);
+    for (size_t pair = 0; pair < pairs.size(); ++pair)
+      stored[pair] = stored[pair] && scores[pair].recalled;
+  }
+  return std::ranges::count(stored, true);
+}
+
 }  // namespace
 
 Progress WithinRun(const Progress& progress, std::string_view stage, double done, double total) {
@@ -74,7 +88,8 @@ EvaluateOptions EvaluationOfRun(const Run& run, const Model& model, const Scorin
           .sign_first = options.sign_first,
           .with_lookup = false,
           .recall = options.recall,
-          .own_attacks = options.own_attacks};
+          .own_attacks = options.own_attacks,
+          .own_memory = run.compared.own_memory};
 }
 
 std::vector<CompareRow> ScoreRun(const Run& run, const RunModel& trained,
@@ -103,6 +118,17 @@ std::vector<CompareRow> ScoreRun(const Run& run, const RunModel& trained,
                  .weight_bytes = WeightBytes(model.memory()),
                  .family = run.compared.family,
                  .setting = run.compared.setting};
+  if (const auto& own = run.compared.own_memory) {
+    // Nothing is known of it but its answers.
+    row = {.name = row.name,
+           .method = "own",
+           .pairs = row.pairs,
+           .seed = row.seed,
+           .stored = StoredIn(*own, model),
+           .ceiling = row.ceiling,
+           .family = row.family,
+           .setting = row.setting};
+  }
   std::vector<CompareRow> rows;
   for (const EvaluationRow& scored : Evaluate(model, evaluation, progress)) {
     row.attack = scored.attack;

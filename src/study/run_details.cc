@@ -8,6 +8,7 @@
 namespace robam {
 
 RunRecord RecordRun(const Run& run, const Model& model) {
+  if (run.compared.own_memory) return {run.compared.name, run.pairs, run.seed, {"own"}};
   RunRecord record{run.compared.name, run.pairs, run.seed, model.provenance()};
   record.measures["stored"] = model.certificate().StoredCount();
   for (const auto& fact : model.provenance().summary.facts) {
@@ -23,7 +24,7 @@ RunRecord RecordRun(const Run& run, const Model& model) {
 std::vector<Example> RecallExamples(const Run& run, const Model& model,
                                     const ScoringOptions& options, const Progress& progress) {
   const Pairs& pairs = model.pairs();
-  if (!HasBits(pairs)) return {};
+  if (!HasBits(pairs) || run.compared.own_memory) return {};
   for (const Side side : kSides) {
     // A cell is drawn as one, however many bits spell it.
     if (pairs.width(side) / Cells(pairs, side).bits() > kMaxExampleBits) return {};

@@ -6,6 +6,7 @@ namespace robam {
 
 Method ExponentialMethod();
 Method HebbianMethod();
+Method HopfieldMethod();
 Method PerceptronMethod();
 Method MultipleTrainingMethod();
 Method GeneticMethod();
@@ -34,6 +35,7 @@ const std::vector<Method>& Methods() {
   static const std::vector<Method> methods = WithSharedOptions({
       ExponentialMethod(),
       HebbianMethod(),
+      HopfieldMethod(),
       MultipleTrainingMethod(),
       GeneticMethod(),
       MaxToleranceMethod(),

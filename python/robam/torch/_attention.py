@@ -22,12 +22,24 @@ class Attention(Memory):
         the bits that their partners disagree about. Its gradient is that of a softmax in which the
         best pair leads its best rival by 1, as in the library's attacks.
     shared_labels : bool, default False
-        Whether side B holds labels that several patterns share. Recall then goes from a label to
-        the pattern of that label that is nearest side A's state.
+        Whether side B holds partners, such as labels, that several patterns share. Recall then goes
+        from a partner to that one of its patterns which is nearest side A's state.
+    distances : pair, optional
+        For each side that holds vectors, ``"cosine"`` or ``"euclidean"``. The cosine, or minus half
+        the squared distance, then takes the place of ``cue a^T``, over the values that are not NaN.
+    learn_beta : bool, default False
+        Make the logarithm of `beta` a parameter.
     """
 
     def __init__(
-        self, a: Tensor, b: Tensor, beta: float = math.inf, *, shared_labels: bool = False
+        self,
+        a: Tensor,
+        b: Tensor,
+        beta: float = math.inf,
+        *,
+        shared_labels: bool = False,
+        distances: tuple[str | None, str | None] = (None, None),
+        learn_beta: bool = False,
     ) -> None:
         if min(a.ndim, b.ndim) < 2 or len(a) != len(b) or len(a) == 0:
             raise ValueError(
@@ -35,17 +47,34 @@ class Attention(Memory):
             )
         if not beta > 0:
             raise ValueError(f"beta is {beta}, but must be above 0")
+        if learn_beta and beta == math.inf:
+            raise ValueError("lookup has no beta to learn. Give one to start from")
+        if not set(distances) <= {None, "cosine", "euclidean"}:
+            raise ValueError(f"distances is {distances}, but each is cosine, euclidean or None")
         super().__init__(a.shape[1:], b.shape[1:])
         dtype = a.dtype if a.is_floating_point() else torch.get_default_dtype()
         self.a, self.b = (nn.Parameter(side.detach().to(dtype, copy=True)) for side in (a, b))
-        self.beta, self.shared_labels = float(beta), shared_labels
+        self.log_beta = nn.Parameter(self.a.new_tensor(math.log(beta))) if learn_beta else None
+        self._beta, self.shared_labels = float(beta), shared_labels
+        self.distances = dict(zip("ab", distances, strict=True))
+
+    @property
+    def beta(self) -> float:
+        """As it is now, if it is being learned."""
+        return self._beta if self.log_beta is None else math.exp(self.log_beta.item())
+
+    @beta.setter
+    def beta(self, value: float) -> None:
+        self._beta = float(value)
+        if self.log_beta is not None:
+            self.log_beta.data.fill_(math.log(value))
 
     # Not a buffer, which `to` would round, and which a compiled pass could not branch on.
     def get_extra_state(self) -> Tensor:
-        return torch.tensor(self.beta, dtype=torch.float64, device="cpu")
+        return torch.tensor(self._beta, dtype=torch.float64, device="cpu")
 
     def set_extra_state(self, state: Tensor) -> None:
-        self.beta = float(state)
+        self._beta = float(state)
 
     def extra_repr(self) -> str:
         return f"pairs={len(self.a)}, a={self.shapes['a']}, b={self.shapes['b']}, beta={self.beta}"
@@ -55,10 +84,11 @@ class Attention(Memory):
 
     def _attend(self, rows: Tensor, side: str) -> Tensor:
         values = self._patterns(FAR_SIDE[side])
-        overlaps = rows @ self._patterns(side).T
+        overlaps = self._overlaps(rows, side)
         gaps = overlaps.detach().amax(1, keepdim=True) - overlaps
-        if self.beta < math.inf:
-            return torch.softmax(-self.beta * gaps, 1) @ values
+        if self._beta < math.inf:
+            beta = self._beta if self.log_beta is None else widened(self.log_beta).exp()
+            return torch.softmax(-beta * gaps, 1) @ values
 
         best, signs = values.detach()[gaps.argmin(1)], values.detach().sign()
         nearest = self._nearest(overlaps, side)
@@ -68,6 +98,20 @@ class Attention(Memory):
         rival = (best.sign() @ signs.T < best.count_nonzero(1)[:, None]) & ~nearest
         lead = torch.where(rival, gaps.detach(), math.inf).amin(1, keepdim=True)
         return with_slope_of(torch.softmax(-gaps / lead, 1) @ values, exact)
+
+    def _overlaps(self, rows: Tensor, side: str) -> Tensor:
+        keys = self._patterns(side)
+        if self.distances[side] is None:
+            return rows @ keys.T
+        known, rows = (~rows.isnan()).to(rows.dtype), rows.nan_to_num()
+        products, squares = rows @ keys.T, known @ keys.square().T
+        tiny = torch.finfo(rows.dtype).tiny
+        if self.distances[side] == "euclidean":
+            return (products - squares / 2) / known.mean(1, keepdim=True).clamp(min=tiny)
+        return products * (squares * rows.square().sum(1, keepdim=True)).clamp(min=tiny).rsqrt()
+
+    def _holds_vectors(self, side: str) -> bool:
+        return self.distances[side] is not None
 
     def _field_in_recall(self, states: dict[str, Tensor], side: str) -> Tensor:
         fields = self._field(states[side], side)

@@ -16,7 +16,7 @@ from torch.nn.modules import module as every_module
 from robam import _core
 from robam._arrays import as_array
 from robam._bam import BAM
-from robam._pairs import Pairs
+from robam._pairs import Pairs, read_pairs
 from robam._weights import import_weights
 from robam.torch._attention import Attention
 from robam.torch._in_use import WEIGHT_HOOKS, refresh_weights
@@ -32,7 +32,7 @@ Kind = TypeVar("Kind", bound=nn.Module)
 _PASSIVE = (nn.Identity, nn.Dropout, nn.Flatten, nn.Unflatten)
 
 
-def module_of(model: _core.Model, beta: float | None) -> Memory:
+def module_of(model: _core.Model, beta: float | None, learn: bool) -> Memory:
     pairs, attributes = Pairs(model.pairs), model.attributes
     if others := sorted(attributes.keys() - {"activation", "beta"}):
         raise ValueError(
@@ -40,12 +40,29 @@ def module_of(model: _core.Model, beta: float | None) -> Memory:
             "Train it without"
         )
     if model.kind == "exponential":
-        shared = model.pairs.holds_labels("b") and len(set(pairs.labels)) < len(pairs)
         a, b = (torch.tensor(side, dtype=torch.float32) for side in (pairs.a, pairs.b))
         beta = float(attributes.get("beta", math.inf)) if beta is None else beta
-        return Attention(a, b, beta, shared_labels=shared)
-    if beta is not None:
-        raise ValueError(f"beta is for an exponential memory, not a {model.kind} one. Leave it out")
+        # Among -1 and +1 the Euclidean distance ranks as the overlap does. Unlike the overlap, the
+        # library can take it back once the keys have moved.
+        free = {side: learn and not model.pairs.holds_labels(side) for side in "ab"}
+        on_a, on_b = (
+            _distance_of(pairs, side) or ("euclidean" if free[side] else None) for side in "ab"
+        )
+        module = Attention(
+            a,
+            b,
+            beta,
+            shared_labels=model.pairs.many_to_one(),
+            distances=(on_a, on_b),
+            learn_beta=learn,
+        )
+        module.b.requires_grad_(free["b"] or not learn)
+        return module
+    if beta is not None or learn:
+        name = "learn" if learn else "beta"
+        raise ValueError(
+            f"{name} is for an exponential memory, not a {model.kind} one. Leave it out"
+        )
     arrays = model.tensors()
     single = model.kind == "deep" or _sums_exactly_in_single(list(arrays.values()))
     dtype = torch.float32 if single else torch.float64
@@ -54,6 +71,14 @@ def module_of(model: _core.Model, beta: float | None) -> Memory:
         attributes.get("activation", "tanh"),
         (pairs.a.shape[1:], pairs.b.shape[1:]),
     )
+
+
+def _distance_of(pairs: Pairs, side: str) -> str | None:
+    return pairs._pairs.distance(side) if pairs._is_real(side) else None
+
+
+def needs_bits(module: nn.Module) -> bool:
+    return not isinstance(_uncompiled(module), Attention)
 
 
 def _sums_exactly_in_single(arrays: list[NDArray[Any]]) -> bool:
@@ -82,6 +107,8 @@ def model_of(module: nn.Module, backward: nn.Module | None, pairs: Pairs) -> _co
         ways = [Way(side, partial(module, side=side)) for side in "ab"]
         if _runs_as(memory, Attention):
             model = _lookup_of(memory, pairs)
+            if any(memory.distances.values()):  # Probes are of bits, and it has no unknown layer.
+                return model
         elif _runs_as(memory, Network):
             units = {_activation_of(memory.activation)} if memory.activation else set()
             model = _network_of(memory._tensors(), units, pairs)
@@ -142,11 +169,19 @@ def _network_of(tensors: dict[str, Tensor], activations: set[str], pairs: Pairs)
 
 def _lookup_of(module: Attention, pairs: Pairs) -> _core.Model:
     for side, patterns in ("a", module.a), ("b", module.b):
-        if not np.array_equal(as_array(patterns.flatten(1), side), pairs._pairs.bits(side)):
+        keys, own = as_array(patterns, side), pairs._patterns(side)
+        distance = module.distances[side]
+        same = np.array_equal(keys.reshape(len(keys), -1), own.reshape(len(own), -1))
+        alike = {_distance_of(pairs, side)} if pairs._is_real(side) else {None, "euclidean"}
+        if same and distance in alike:
+            continue
+        if distance is None or len(keys) != len(own):
             raise ValueError(
-                f"module.{side} is not side {side.upper()} of the pairs, in their order. The "
-                "library's attention holds only the pairs themselves, and no trained keys"
+                f"module.{side} is not side {side.upper()} of the pairs, in their order. To take "
+                "back trained keys, make the module with to_torch(learn=True)"
             )
+        vectors = read_pairs(keys, coding="vector", distance=distance)
+        pairs = Pairs(pairs._pairs.with_side(side, vectors._pairs))
     return BAM(beta=module.beta if module.beta < math.inf else None).fit(pairs)._fitted
 
 

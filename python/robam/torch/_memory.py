@@ -57,6 +57,8 @@ class Memory(nn.Module):
         signs as they do through `Sign`.
         """
         rounds = whole_number(rounds, "rounds", least=1)
+        if any(map(self._holds_vectors, "ab")):
+            raise ValueError("recall takes signs, which vectors lack. Call the module for one pass")
         if tie not in _ON_TIE:
             raise ValueError(f"tie is {tie!r}, but must be keep, plus or minus")
         given = {
@@ -86,6 +88,9 @@ class Memory(nn.Module):
 
     def _field(self, rows: Tensor, side: str) -> Tensor:
         raise NotImplementedError
+
+    def _holds_vectors(self, side: str) -> bool:  # noqa: ARG002
+        return False
 
     def _field_in_recall(self, states: dict[str, Tensor], side: str) -> Tensor:
         return self._field(states[side], side)
@@ -129,6 +134,6 @@ class Memory(nn.Module):
         batch = tuple(cues.shape[: -len(shapes[side])])
         rows = cues.reshape(-1, width).to(next(self.parameters()).dtype)
         return (
-            torch.where(rows.isnan(), 0, rows),
+            rows if self._holds_vectors(side) else torch.where(rows.isnan(), 0, rows),
             {key: batch + shape for key, shape in shapes.items()},
         )

@@ -133,6 +133,25 @@ Matrix<float> ExponentialMemory::Gradient(Side from, MatrixView<const float> cue
   return near.Mix(shares);
 }
 
+std::optional<double> ExponentialMemory::Energy(std::span<const float> a,
+                                                std::span<const float> b) const {
+  if (!beta_) return std::nullopt;
+  double energy = 0;
+  for (const Side side : kSides) {
+    const std::span<const float> state = side == Side::kA ? a : b;
+    if (state.empty()) continue;
+    const Space& space = SpaceOf(pairs_, side);
+    const auto search =
+        space.SearchOf(space.CuesOf({state.data(), 1, state.size()}), Beyond::kWeighed);
+    energy += std::log(pairs_.size()) / *beta_ - SoftSimilarity(space, *search, 0, *beta_);
+    // A distance in bits takes each value to have the size 1.
+    if (space.cells().has_bits())
+      energy +=
+          kernels::LaneSum(state.size(), [&](size_t k) { return std::pow(state[k], 2) - 1; }) / 2;
+  }
+  return energy;
+}
+
 std::vector<bool> ExponentialMemory::Stores(const Pairs& pairs, const Progress& progress) const {
   if (!HasBits(pairs) && SamePatterns(pairs_, pairs)) return StoredInBlend(*this, progress);
   // A pattern is nearer to itself than to any other, and Pairs gives it only one partner.

@@ -55,12 +55,13 @@ std::vector<SharedRun> SharedRuns(const std::vector<Study>& chosen, const StudyD
   for (size_t study = 0; study < chosen.size(); ++study) {
     const StudyInfo& info = chosen[study].info;
     const Pairs& pairs = PairsOfStudy(data, info).pairs;
-    if (chosen[study].own_runs) continue;
     for (const Study::Part& part : chosen[study].parts) {
       const RunUse use{study, ExpandAttacks(part.attacks)};
+      const auto& own_memories = chosen[study].own_memories;
       for (const auto& [name, spec] : part.methods) {
         ComparedMethod compared = ParseMethod(spec);
         compared.name = name;
+        if (own_memories.contains(name)) compared.own_memory = own_memories.at(name);
         for (Run& run : ExpandPlan(pairs, {{compared}, {part.pairs}, seeds, {part.attacks}})) {
           const auto [place, is_new] =
               places.try_emplace({info.data, name, spec, run.pairs, run.seed}, runs.size());
@@ -76,9 +77,12 @@ std::vector<SharedRun> SharedRuns(const std::vector<Study>& chosen, const StudyD
   return runs;
 }
 
-std::vector<CompareRow> RowsOfUse(const std::vector<CompareRow>& scored, const RunUse& use) {
+std::vector<CompareRow> RowsOfUse(const std::vector<CompareRow>& scored, const RunUse& use,
+                                  const Study& study) {
+  std::vector<AttackPoint> points = use.points;
+  for (const OwnAttack& own : study.own_attacks) points.push_back({own.name});
   std::vector<CompareRow> rows;
-  for (const AttackPoint& point : use.points) {
+  for (const AttackPoint& point : points) {
     for (const CompareRow& row : scored) {
       if (row.attack != point.spec) continue;
       rows.push_back(row);
@@ -94,13 +98,15 @@ void DoSharedRun(const SharedRun& shared, const std::vector<Study>& chosen,
                  std::vector<StudyResult>& results) {
   const Run& run = shared.run;
   std::set<std::string> attacks;
+  ScoringOptions scoring;
   for (const RunUse& use : shared.uses) {
     for (const AttackPoint& point : use.points) attacks.insert(point.spec);
+    std::ranges::copy(chosen[use.study].own_attacks, std::back_inserter(scoring.own_attacks));
   }
+  scoring.attacks.assign(attacks.begin(), attacks.end());
   const RunModel trained = TrainRun(*shared.pairs, run, progress);
   const Model& model = *trained.model;
-  const std::vector<CompareRow> scored =
-      ScoreRun(run, trained, {{attacks.begin(), attacks.end()}}, progress);
+  const std::vector<CompareRow> scored = ScoreRun(run, trained, scoring, progress);
   for (const RunUse& use : shared.uses) {
     const Study& study = chosen[use.study];
     RunRecord record = RecordRun(run, model);
@@ -114,26 +120,10 @@ void DoSharedRun(const SharedRun& shared, const std::vector<Study>& chosen,
       std::ranges::move(RecallExamples(run, model, pictured, progress),
                         std::back_inserter(comparison.examples));
     }
-    const std::vector<CompareRow> rows = RowsOfUse(scored, use);
+    const std::vector<CompareRow> rows = RowsOfUse(scored, use, study);
     comparison.rows.insert(comparison.rows.end(), rows.begin(), rows.end());
     comparison.runs.push_back(std::move(record));
     if (options.on_rows) options.on_rows(study.info.name, rows);
-  }
-}
-
-void DoOwnRuns(const Study& study, const StudyPairs& data, const ReproduceOptions& options,
-               const Progress& progress, Comparison& comparison) {
-  double done = 0;
-  for (const uint64_t seed : options.seeds) {
-    for (const Study::Part& part : study.parts) {
-      const Comparison runs =
-          study.own_runs(data, part.pairs, seed,
-                         WithinRun(progress, "reproducing", done++,
-                                   1.0 * options.seeds.size() * study.parts.size()));
-      comparison.rows.insert(comparison.rows.end(), runs.rows.begin(), runs.rows.end());
-      comparison.runs.insert(comparison.runs.end(), runs.runs.begin(), runs.runs.end());
-      if (options.on_rows) options.on_rows(study.info.name, runs.rows);
-    }
   }
 }
 
@@ -253,11 +243,6 @@ std::vector<StudyResult> Reproduce(const StudyData& data, const ReproduceOptions
         for (const RunUse& use : shared.uses) results[use.study].failure = error.what();
       }
       done += cost(shared);
-    }
-    for (size_t i = 0; i < chosen.size(); ++i) {
-      if (chosen[i].own_runs)
-        DoOwnRuns(chosen[i], PairsOfStudy(data, chosen[i].info), options, progress,
-                  results[i].comparison);
     }
   } catch (const Interrupted&) {
     // The results say which studies are complete.

@@ -27,9 +27,9 @@ struct Study {
   Probe probe = nullptr;
   std::vector<PrintedTable> tables;
   std::vector<Claim> claims;
-  // If set, this does all the methods of a part for one seed, in place of training and attacking.
-  Comparison (*own_runs)(const StudyPairs& data, size_t pairs, uint64_t seed,
-                         const Progress& progress) = nullptr;
+  // By a method's name, the memory that is scored in its place.
+  std::map<std::string, OwnMemory> own_memories;
+  std::vector<OwnAttack> own_attacks;  // Every part meets them too.
   // If set, makes the study for fewer pairs than `info` asks for.
   Study (*for_pairs)(size_t pairs) = nullptr;
 };

@@ -1,5 +1,5 @@
 // The retrieval test of Millidge, Salvatori, Song, Lukasiewicz and Bogacz, "Universal Hopfield
-// Networks" (2022). Their memories are no Models, so this study does its own runs.
+// Networks" (2022).
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,8 +7,6 @@
 #include <numeric>
 
 #include "core/random.h"
-#include "kernels/passes/lane_sum.h"
-#include "kernels/threads/parallel.h"
 #include "robam/classify.h"
 #include "robam/encoder.h"
 #include "robam/train.h"
@@ -18,125 +16,68 @@ namespace robam::studies {
 namespace {
 
 constexpr double kMostSquaredError = 60, kHopfieldSigma = 0.5;
-constexpr const char* kHopfieldCues[] = {"clean", "noise", "mask"};
 
-using Image = std::span<const float>;
-
-template <typename Term>
-double OverPixels(Image x, Image y, const Term& term) {
-  return kernels::LaneSum(x.size(), [&](size_t k) { return term(x.data()[k], y.data()[k]); });
+Matrix<float> ImagesOf(const Pairs& pairs) {
+  return Matrix<float>::From(pairs.symbols(Side::kA).As<float>());
 }
 
-double SquaredError(Image x, Image y) {
-  return OverPixels(x, y, [](float p, float q) { return (p - q) * (p - q); });
-}
-
-// Each answers with the stored image of the highest score: the paper's max separation.
-constexpr struct {
-  const char* name;
-  double (*score)(Image cue, Image stored);
-} kSimilarities[] = {{"manhattan",
-                      [](Image x, Image y) {
-                        return -OverPixels(x, y, [](float p, float q) { return std::abs(p - q); });
-                      }},
-                     {"euclidean", [](Image x, Image y) { return -SquaredError(x, y); }},
-                     {"dot-product", [](Image x, Image y) {
-                        return OverPixels(x, y, std::multiplies()) /
-                               OverPixels(x, y, [](float, float q) { return q; });
-                      }}};
-
-Matrix<float> HopfieldCues(MatrixView<const float> images, std::string_view kind, uint64_t seed) {
-  Matrix<float> cues = Matrix<float>::From(images);
+Matrix<float> ClampedNoise(const Model& model, Side /*from*/, uint64_t seed, uint64_t /*trial*/) {
+  Matrix<float> cues = ImagesOf(model.pairs());
   for (size_t row = 0; row < cues.rows(); ++row) {
-    const std::span<float> cue = cues.Row(row);
-    if (kind == "mask") std::ranges::fill(cue.subspan(cue.size() / 2), 0);
-    if (kind != "noise") continue;
     Random random(seed, {row});
-    for (float& pixel : cue)
+    for (float& pixel : cues.Row(row))
       pixel = std::min(1.0, std::abs(pixel + kHopfieldSigma * random.Normal()));
   }
   return cues;
 }
 
-Matrix<float> MostSimilar(double (*score)(Image, Image), MatrixView<const float> images,
-                          const Matrix<float>& cues, const Progress& progress) {
-  Matrix<float> answers(cues.rows(), cues.cols());
-  kernels::ParallelFor(
-      cues.rows(), 8,
-      [&](size_t begin, size_t end) {
-        std::vector<double> scores(images.rows());
-        for (size_t cue = begin; cue < end; ++cue) {
-          for (size_t k = 0; k < scores.size(); ++k)
-            scores[k] = score(cues.Row(cue), images.Row(k));
-          std::ranges::copy(images.Row(std::ranges::max_element(scores) - scores.begin()),
-                            &answers(cue, 0));
-        }
-      },
-      [&](size_t done) { progress.Step("comparing images", done, cues.rows()); });
-  return answers;
+Matrix<float> UpperHalves(const Model& model, Side /*from*/, uint64_t /*seed*/,
+                          uint64_t /*trial*/) {
+  Matrix<float> cues = ImagesOf(model.pairs());
+  for (size_t row = 0; row < cues.rows(); ++row)
+    std::ranges::fill(cues.Row(row).subspan(cues.cols() / 2), 0);
+  return cues;
 }
 
-Matrix<float> RowsOfSource(const Source& source) {
-  Matrix<float> rows(source.rows, source.width());
-  for (size_t row = 0; row < source.rows; ++row)
-    source.numbers(row).CopyAs(ElementType::Of<float>(), &rows(row, 0));
-  return rows;
+Matrix<float> WithZeroAppended(MatrixView<const float> rows) {
+  Matrix<float> longer(rows.rows(), rows.cols() + 1);
+  for (size_t row = 0; row < rows.rows(); ++row) std::ranges::copy(rows.Row(row), &longer(row, 0));
+  return longer;
 }
 
-Matrix<float> Predicted(const Model& model, const Matrix<float>& cues, bool plain,
-                        const Progress& progress) {
-  const Pairs& pairs = model.pairs();
-  Source given = SourceOf(cues.View());
-  const CueSet levels(Encoder(pairs, Side::kA).CellCues(given), {pairs, Side::kA}, 0, cues.rows());
-  const Matrix<float> symbols = Predict(model, levels, {.plain = plain}, progress).Symbols();
-  Source answers = SourceOf(symbols.View());
-  answers.symbols = true;
-  return RowsOfSource(Encoder(pairs, Side::kB).Decode(answers));
+// Each image over its sum, and one more value that gives them all unit length. The nearest to a cue
+// that has 0 there is then the one of the largest dot product.
+Matrix<float> KeysOfDotProduct(const Matrix<float>& images) {
+  Matrix<float> keys = WithZeroAppended(images);
+  for (size_t row = 0; row < keys.rows(); ++row) {
+    const std::span<float> key = keys.Row(row);
+    const double sum = std::accumulate(key.begin(), key.end(), 1e-30);
+    for (float& value : key) value /= sum;
+    key.back() =
+        std::sqrt(std::max(1 - std::inner_product(key.begin(), key.end(), key.begin(), 0.0), 0.0));
+  }
+  return keys;
 }
 
-Comparison RunHopfield(const StudyPairs& data, size_t count, uint64_t seed,
-                       const Progress& progress) {
-  const MatrixView<const float> images = data.images.Rows(0, count);
-  const Model model = Train(FirstPairs(data.pairs, count), {.method = "exponential"}, progress);
-  const double ceiling = LeastCeiling(model.pairs(), progress);
-  Comparison runs{data.pairs};
-  const auto run = [&](CompareRow row, const auto& answer) {
-    row.pairs = count, row.seed = seed, row.ceiling = ceiling;
-    for (const char* kind : kHopfieldCues) {
-      const Matrix<float> cues = HopfieldCues(images, kind, seed), answers = answer(cues);
-      size_t successes = 0, unchanged = 0;
-      row.attack = kind;
-      row.input_mse = row.output_mse = 0;
-      for (size_t k = 0; k < count; ++k) {
-        // An unknown pixel is as wrong as a pixel can be.
-        const double error = OverPixels(answers.Row(k), images.Row(k), [](float p, float q) {
-          return std::isnan(p) ? 1 : (p - q) * (p - q);
-        });
-        successes += error <= kMostSquaredError;
-        unchanged += error == 0;
-        row.input_mse += SquaredError(cues.Row(k), images.Row(k)) / (count * images.cols());
-        row.output_mse += error / (count * images.cols());
-      }
-      if (row.attack == "clean" && row.method != "exponential") row.stored = unchanged;
-      row.recalled = 1.0 * successes / count;
-      runs.rows.push_back(row);
+// Lookup among the images as `reading` has them, which is the paper's max separation.
+OwnMemory LookupAs(const EncoderOptions& reading, bool plain, bool by_dot_product = false) {
+  const auto answer = [=, kept = std::make_shared<std::optional<Model>>()](
+                          const Pairs& pairs, Side /*from*/, MatrixView<const float> cues) {
+    std::optional<Model>& model = *kept;
+    if (!model || model->pairs().size() != pairs.size()) {
+      const Matrix<float> keys =
+          by_dot_product ? KeysOfDotProduct(ImagesOf(pairs)) : ImagesOf(pairs);
+      Source source = SourceOf(keys.View());
+      if (!by_dot_product) source.shape = pairs.patterns(Side::kA).shape;
+      model = Train({Encoder(reading).Encode(source).patterns, pairs.patterns(Side::kB)});
     }
-    runs.runs.push_back({row.name, count, seed});
+    const Matrix<float> longer = by_dot_product ? WithZeroAppended(cues) : Matrix<float>();
+    Source given = SourceOf(by_dot_product ? longer.View() : cues);
+    const CueSet read(Encoder(model->pairs(), Side::kA).CellCues(given), {model->pairs(), Side::kA},
+                      0, cues.rows());
+    return Predict(*model, read, {.plain = plain}).Symbols();
   };
-  for (const auto& rule : kSimilarities) {
-    run({.name = rule.name, .method = rule.name, .weight_bytes = count * images.cols()},
-        [&](const Matrix<float>& cues) { return MostSimilar(rule.score, images, cues, progress); });
-  }
-  for (const bool plain : {true, false}) {
-    run({.name = plain ? "robam-plain" : "robam",
-         .method = "exponential",
-         .stored = model.StoredCount(),
-         .flips = model.certificate(progress).LeastRadius(),
-         .exact = model.certificate().exact,
-         .weight_bytes = WeightBytes(model.memory())},
-        [&](const Matrix<float>& cues) { return Predicted(model, cues, plain, progress); });
-  }
-  return runs;
+  return {answer, false, kMostSquaredError};
 }
 
 }  // namespace
@@ -152,15 +93,25 @@ Study HopfieldStudy(size_t images) {
                 fmt::format(
                     "manhattan, euclidean and dot-product keep the exact greys and answer with the "
                     "most similar image; "
-                    "dot-product first divides each by its sum, as the authors' code does. They "
-                    "prove nothing. "
-                    "robam is lookup with --levels {}, and robam-plain the same without repair.",
+                    "dot-product first divides each by its sum, as the authors' code does. "
+                    "robam is lookup with --levels {}, and robam-plain the same without repair. "
+                    "Only their answers are scored, so none shows a guarantee.",
                     kStudyGreyLevels)},
-      .own_runs = RunHopfield,
+      .own_attacks = {{"noise", ClampedNoise}, {"mask", UpperHalves}},
       .for_pairs = HopfieldStudy};
-  Study::Part part;
-  for (const auto& rule : kSimilarities) part.methods.emplace_back(rule.name, "");
-  part.methods.insert(part.methods.end(), {{"robam-plain", ""}, {"robam", ""}});
+  const EncoderOptions vectors{.medium = Coding::Medium::kVector, .distance = "euclidean"};
+  const auto greys = [](int levels) {
+    return EncoderOptions{.levels = Levels{0, 1}, .grey_levels = levels};
+  };
+  Study::Part part{.attacks = {"clean"}};
+  for (const auto& [name, memory] : {std::pair("manhattan", LookupAs(greys(kMaxGreyLevels), true)),
+                                     {"euclidean", LookupAs(vectors, true)},
+                                     {"dot-product", LookupAs(vectors, true, true)},
+                                     {"robam-plain", LookupAs(greys(kStudyGreyLevels), true)},
+                                     {"robam", LookupAs(greys(kStudyGreyLevels), false)}}) {
+    part.methods.emplace_back(name, "exponential");
+    study.own_memories[name] = memory;
+  }
   for (const size_t count : {size_t{10}, size_t{50}, size_t{200}, size_t{500}, images}) {
     if (count > images || count == part.pairs) continue;
     part.pairs = count;

@@ -9,14 +9,14 @@
 namespace robam {
 namespace {
 
-StudyPairs GreyStudyPairs(Matrix<float> images, const Shape& shape, std::string description,
+StudyPairs GreyStudyPairs(const Matrix<float>& images, const Shape& shape, std::string description,
                           const Progress& progress) {
   Source source = SourceOf<float>(images);
   source.shape = shape;
   Pairs pairs =
-      ReadPairs(source, std::nullopt, {{"levels", std::to_string(kStudyGreyLevels)}}, progress)
+      ReadPairs(source, std::nullopt, {{"coding", "vector"}, {"distance", "euclidean"}}, progress)
           .pairs;
-  return {std::move(pairs), std::move(description), false, std::move(images)};
+  return {std::move(pairs), std::move(description)};
 }
 
 class StudyFolder {
@@ -61,7 +61,7 @@ class StudyFolder {
     for (size_t row = 0; row < count; ++row)
       bytes.numbers(row).CopyAs(ElementType::Of<float>(), &images(row, 0));
     for (float& pixel : images.values()) pixel /= 255;
-    return GreyStudyPairs(std::move(images), bytes.shape,
+    return GreyStudyPairs(images, bytes.shape,
                           fmt::format("the first {} images of {}", count,
                                       std::filesystem::path(file).filename().string()),
                           progress_);
@@ -93,8 +93,7 @@ StudyPairs BuiltinStudyPairs(const std::string& set) {
     const Patterns letters = BuiltinStudyPairs("letters").pairs.patterns(Side::kA);
     auto images = Matrix<float>::From(letters.bits.signs());
     for (float& pixel : images.values()) pixel = (pixel + 1) / 2;
-    StudyPairs grey =
-        GreyStudyPairs(std::move(images), letters.shape, "the built-in capital letters", {});
+    StudyPairs grey = GreyStudyPairs(images, letters.shape, "the built-in capital letters", {});
     grey.stand_in = true;
     return grey;
   }
