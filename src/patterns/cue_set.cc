@@ -174,8 +174,10 @@ CueSet CueSet::Selected(std::span<const size_t> rows) const {
 
 double CueSet::KnownShare(size_t cue) const {
   if (packed()) return known_.empty() ? 1 : 1.0 * kernels::CountOnes(known_.Row(cue)) / width_;
-  size_t unknown = 0;
-  for (const float value : values_.Row(cue)) unknown += cells_ ? std::isnan(value) : value == 0;
+  const bool zero_is_unknown = !cells_;
+  int unknown = 0;  // Without a branch, the loop is vectorised.
+  for (const float value : values_.Row(cue))
+    unknown += (value != value) | ((value == 0) & zero_is_unknown);
   return 1 - 1.0 * unknown / values_.cols();
 }
 

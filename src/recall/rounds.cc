@@ -46,7 +46,9 @@ class Settler {
   }
 
  private:
+  // Taking signs need not lower a softmax's energy, so a trace leaves that out.
   std::optional<double> EnergyOf(size_t row) const {
+    if (memory_.beta()) return std::nullopt;
     return memory_.Energy(states_.a.Values(row), states_.b.Values(row));
   }
 

@@ -70,6 +70,7 @@ class SearchOfVectors final : public Search {
       if (own_[cue].known == 1 && own_[cue].point.factor > 0) {
         screened.push_back({cue, list});
         screened.back().bounds.Restart(level);
+        screened.back().waiting.reserve(128);
         points.push_back(own_[cue].point);
         continue;
       }
@@ -79,8 +80,10 @@ class SearchOfVectors final : public Search {
     const auto reach = [](const Screened& one) { return one.bounds.bound() * (1 + 0x1p-26); };
     const auto measure = [&](Screened& one) {
       one.bounds.Finish();
-      for (const auto& [pair, least] : one.waiting) {
-        if (least <= reach(one)) lists[one.cue - first].Offer(pair, Distance(one.cue, pair));
+      std::erase_if(one.waiting, [&](const Neighbour& low) { return low.distance > reach(one); });
+      for (size_t k = 0; k < one.waiting.size(); ++k) {
+        if (k + 1 < one.waiting.size()) points_.Prefetch(one.waiting[k + 1].index);
+        lists[one.cue - first].Offer(one.waiting[k].index, Distance(one.cue, one.waiting[k].index));
       }
       one.waiting.clear();
     };
@@ -132,6 +135,11 @@ Point VectorPoints::PointOf(std::span<const float> values) const {
 
 Point VectorPoints::At(size_t pair, std::vector<float>& room) const {
   return {Row(pair, room), angles_ ? factors_[pair] : 1};
+}
+
+void VectorPoints::Prefetch(size_t pair) const {
+  const std::string_view bytes = table_.Row(pair).bytes().substr(0, 4096);
+  for (size_t at = 0; at < bytes.size(); at += 64) __builtin_prefetch(&bytes[at]);
 }
 
 // A cosine loses the digits of a small angle. The chord loses those of a nearly straight one, which

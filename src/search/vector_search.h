@@ -22,6 +22,7 @@ class VectorPoints {
   // A vector of zeros has the factor 0.
   kernels::Point PointOf(std::span<const float> values) const;
   kernels::Point At(size_t pair, std::vector<float>& room) const;
+  void Prefetch(size_t pair) const;
   // A vector of zeros is at a right angle to every other.
   double Distance(kernels::Point x, kernels::Point y) const;
   // At least the SquaredGap of any two points that lie so far apart.

@@ -69,6 +69,8 @@ class VectorSpace : public Space {
   double Likeness(const CueSet& cues, size_t row, size_t pair) const override {
     return DeviationsAt(SearchOf(cues.Rows(row, 1))->Distance(0, pair), KnownIn(cues, row));
   }
+  // Embeddings have close relatives, so a stranger may lead by well over a half.
+  LimitBounds misfit_bounds() const override { return {0.2, 0.8}; }
 
   double ValueScale() const override {
     std::vector<float> room;
@@ -211,8 +213,9 @@ class EuclideanSpace final : public VectorSpace {
  private:
   // Chernoff's bound on a sum of squares that is so far below its mean.
   double DeviationsAt(double distance, double known) const override {
+    constexpr double kFaint = 1e-3;  // It keeps the farther cues in their order.
     const double ratio = std::pow(distance / typical_, 2) + 1e-18;
-    return ratio < 1 ? std::sqrt(known * (ratio - 1 - std::log(ratio))) : 0;
+    return ratio < 1 ? kFaint + std::sqrt(known * (ratio - 1 - std::log(ratio))) : kFaint / ratio;
   }
 
   double typical_ = 0;  // The distance between two patterns.

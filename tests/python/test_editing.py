@@ -20,6 +20,7 @@ def test_every_method_is_a_formula_or_can_start_warm():
     assert set(robam.methods()) - set(SEARCHES) == {
         "exponential",
         "hebbian",
+        "hopfield",
         "pseudo-inverse",
         "detector",
     }

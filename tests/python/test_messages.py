@@ -41,7 +41,7 @@ def test_errors_name_keywords(call, words):
 
 def test_warnings_name_keywords_and_keep_labels():
     with pytest.warns(robam.ReadingWarning, match="Choose another `threshold`$"):
-        robam.read_pairs([[0.1, 0.2, 0.1], [0.9, 0.1, 0.8]])
+        robam.read_pairs([[0.1, 0.2, 0.1], [0.9, 0.1, 0.8]], levels=2)
     labels = [f"--size {k}" for k in range(26)]
     with pytest.warns(robam.NotStoredWarning, match='--size 3, .* Use method="exponential", '):
         robam.BAM("hebbian").fit("letters", labels=labels)

@@ -137,7 +137,7 @@ def test_real_features_of_any_size(scale):
 def test_equal_samples_take_their_commonest_class():
     X, y = [[0, 0], [0, 0], [0.01, 0], [9, 9], [9, 9]], ["rare", "common", "common", "p", "q"]
     with pytest.warns(robam.NotStoredWarning, match="2 of 5 samples"):
-        classifier = robam.Classifier().fit(X, y)
+        classifier = robam.Classifier(levels=17).fit(X, y)
     assert classifier.predict([[1, 0], [8, 99], [np.nan, 9]]).tolist() == ["common", "p", "p"]
     assert len(classifier.classes_) == 4 and len(classifier.memory_.pairs_) == 2
 
@@ -177,7 +177,8 @@ def test_a_classifier_repairs_as_a_memory_does():
     [
         ([3, 3, 9], {}, "3..9", None),
         ([9, 3, 4], {}, "3..9", (7, None)),
-        ([4, 3, 9.5], {}, "3..9.5", (17, None)),
+        ([4, 3, 9.5], {}, "vector", None),
+        ([4, 3, 9.5], {"levels": 17}, "3..9.5", (17, None)),
         ([0, 17, 5], {}, "0..17", (17, None)),
         ([-2, -2, -2], {}, "-2..1", None),
         ([9, 3, 4], {"coding": "0..10"}, "0..10", (17, None)),

@@ -584,7 +584,7 @@ def lookup():
         (lambda: lookup().recall(torch.tensor(A), torch.tensor(B[:2])), "same number"),
         (lambda: lookup().recall(torch.tensor(A), rounds=0), "at least 1"),
         (lambda: lookup().recall(torch.tensor(A), tie="up"), "keep, plus or minus"),
-        (lambda: robam.from_torch(lookup(), A[::-1], B[::-1]), "only the pairs themselves"),
+        (lambda: robam.from_torch(lookup(), A[::-1], B[::-1]), "To take back trained keys"),
         (lambda: robam.from_torch(lookup(), A, B, backward=chain(14, 20)), "of its own"),
         (lambda: Network({"weights.0": torch.eye(2), "bias.1": torch.ones(2)}), "for bias.1"),
         (lambda: back(chain(20, 9, 14, unit=nn.GELU)), "no place for GELU"),

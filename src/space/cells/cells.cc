@@ -198,8 +198,9 @@ std::optional<size_t> Cells::ReadExactly(std::span<const int8_t> bits, SymbolTab
 
 void Cells::KeepInRange(std::span<float> symbols) const {
   if (!has_bits()) {
-    const auto too_large = [](float x) { return std::abs(x) > float{kMaxVectorValue}; };
-    if (std::ranges::count_if(symbols, too_large) == 0) return;
+    int too_large = 0;
+    for (const float value : symbols) too_large |= std::abs(value) > float{kMaxVectorValue};
+    if (too_large == 0) return;
     Reject("a cue holds a value past +-{:g}. Use NaN for an unknown one", kMaxVectorValue);
   }
   const auto top = static_cast<float>(symbols_ - 1);
