@@ -3,7 +3,7 @@
     pip install sentence-transformers
     python examples/phrase_memory.py [MODEL]
 
-A radius is about vectors, not about meaning: the last cue means the opposite of a stored question.
+A radius is about vectors, not about meaning: the last question is the opposite of a stored one.
 """
 
 import sys

@@ -44,7 +44,8 @@ std::optional<double> Cover::DistanceWithin(const CueSet& cues, size_t row, cons
   if (!space.IsInReach(cues, row)) return std::nullopt;
   if (covers(answer)) return answer.distance;
   const Pairs& pairs = space.pairs();
-  if (!pairs.many_to_one() || !rival) return std::nullopt;
+  if (!pairs.many_to_one() || !rival || pairs.Members(answer.index).size() == 1)
+    return std::nullopt;
   // Another pattern with the same label may cover it, and then lies nearer than any rival.
   const std::vector<uint32_t> each_hidden(hidden == kNoGroup ? 0 : row + 1, hidden);
   const Shortlist nearer =

@@ -61,7 +61,7 @@ void ExpectLookupWithin(const Model& model, const Memory* network, double tolera
                         std::mt19937_64& random) {
   const Pairs& pairs = model.pairs();
   for (const Side from : kSides) {
-    const auto& [flips, eps, radii] = model.certificate().from[from];
+    const auto& [flips, eps, reals] = model.certificate().from[from];
     const std::vector<int> radii = RadiiByDefinition(pairs, from);
     const Matrix<float> cues = TernaryAndRealCues(pairs, from, flips, random);
     const Matrix<double> fields = model.memory().Field(from, cues);
