@@ -45,6 +45,7 @@ bool TakesVectors(const Source& values, const Encoder& encoder, Asked asked) {
 Source UnpackVectors(const Source& values, const Encoder& encoder) {
   Source vectors = values;
   vectors.medium = kVector;
+  if (values.shape.empty() && encoder.options().partners > 1) vectors.shape = {1};
   const Patterns* stored = encoder.stored();
   const std::string& distance = encoder.options().distance;
   if (stored != nullptr ? distance == stored->coding.distance

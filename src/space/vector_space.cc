@@ -199,7 +199,7 @@ class EuclideanSpace final : public VectorSpace {
   }
 
   // The lead over a rival is (d_rival^2 - d^2) / between^2: 1 on the pattern and 0 on a tie. A far
-  // outlier has a lead too, so chance is judged by how closely the patterns lie where it lands.
+  // outlier has a lead too, so a cue must also lie well within the spacing of the patterns there.
   Misfit MisfitOf(const Standing& standing) const override {
     const double own = standing.nearest.distance;
     double lead = 1, spacing = standing.rivals.empty() ? typical_ : 0;
@@ -207,15 +207,14 @@ class EuclideanSpace final : public VectorSpace {
       lead = std::min(lead, (distance * distance - own * own) / (between * between));
       spacing = std::max(spacing, between);
     }
-    return {1 - lead, FloorAt(own * std::max(typical_ / spacing, 1.0), standing)};
+    return {std::max(1 - lead, std::pow(own / spacing, 4)), FloorAt(own, standing)};
   }
 
  private:
   // Chernoff's bound on a sum of squares that is so far below its mean.
   double DeviationsAt(double distance, double known) const override {
-    constexpr double kFaint = 1e-3;  // It keeps the farther cues in their order.
     const double ratio = std::pow(distance / typical_, 2) + 1e-18;
-    return ratio < 1 ? kFaint + std::sqrt(known * (ratio - 1 - std::log(ratio))) : kFaint / ratio;
+    return ratio < 1 ? std::sqrt(known * (ratio - 1 - std::log(ratio))) : 0;
   }
 
   double typical_ = 0;  // The distance between two patterns.

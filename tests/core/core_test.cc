@@ -26,7 +26,7 @@ TEST(Pairs, RefuseWhatCannotBeStored) {
         TypedPairs({"10", "01", "10"}, {"00", "01", "11"});
       },
       "side A: patterns 0 and 2"));
-  EXPECT_TRUE(Rejects([] { TypedPairs({"10", "01"}, {"11", "11"}); }, "side B: patterns 0 and 1"));
+  EXPECT_TRUE(TypedPairs({"10", "01"}, {"11", "11"}).many_to_one());
   EXPECT_TRUE(Rejects([] { TypedPairs({"10", "0?"}, {"1", "0"}); }, "bit 1 of pattern 1 is 0"));
   EXPECT_TRUE(Rejects([] { Pairs({Bits({"101"}), {2, 2}}, {Bits({"1"})}); }, "shape 2x2"));
 }

@@ -56,7 +56,8 @@ TEST_F(TextFiles, ATableGivesTheSameBitsHoweverItWasSaved) {
            "#.#\n\n.##\n",
        }) {
     SCOPED_TRACE(text);
-    EXPECT_NO_THROW(EXPECT_EQ(BitsOf(text), "101 011"));
+    const Pairs cut = ReadPairs(File(text), std::nullopt, {}, {}, /*needs_bits=*/true).pairs;
+    EXPECT_EQ(Spelled(cut.bits(Side::kA)), "101 011");
   }
 }
 

@@ -207,6 +207,7 @@ def test_strangers_are_refused_and_noisy_cues_are_not(distance, rank):
     for cues in strangers, 30 * strangers, a.std() * gaussian(300, 128, 4):
         assert (bam.recall(a=cues).index >= 0).mean() < 0.05
     bam.calibrate(strangers[:300], strangers=0.2).save("m")
+    assert (bam.recall(a=strangers[:300]).index >= 0).sum() == 59  # And the cue is one more of 301.
     assert 0.1 < (robam.load("m").recall(a=strangers[300:]).index >= 0).mean() < 0.3
 
 
@@ -276,6 +277,11 @@ def test_patterns_may_share_a_partner_of_any_kind(kind, real):
         check_side(bam, "a", a, "euclidean", groups)
     with pytest.raises(ValueError, match="different partners"):
         BAM(**options).fit(a[groups], partners[np.arange(20) % 7])
+
+
+def test_one_number_may_be_a_partner():
+    a, b = gaussian(6, 7), gaussian(6, 1, 1)
+    np.testing.assert_array_equal(BAM(coding=(None, "vector")).fit(a, b[:, 0]).predict(a), b)
 
 
 def test_moved_pictures_recall_vectors():
