@@ -113,8 +113,8 @@ def has_weights(method: object) -> bool:
 
 
 def _text(value: Any, name: str) -> str:
-    if isinstance(value, str):
-        return value
+    if isinstance(value, str | os.PathLike):
+        return str(os.fspath(value))
     if value is None:  # One side of a pair of values.
         return ""
     if isinstance(value, bool | np.bool_):

@@ -67,7 +67,14 @@ class VectorSpace : public Space {
     return std::ranges::all_of(cues.values().Row(row), says_nothing);
   }
   double Likeness(const CueSet& cues, size_t row, size_t pair) const override {
-    return DeviationsAt(SearchOf(cues.Rows(row, 1))->Distance(0, pair), KnownIn(cues, row));
+    return DeviationsAt(SearchOf(cues.Rows(row, 1))->Distance(0, pair),
+                        cues.KnownShare(row) * cell_count());
+  }
+  Misfit MisfitOf(const Standing& standing) const override {
+    const double deviations =
+        DeviationsAt(standing.nearest.distance, standing.known * cell_count());
+    return {std::max(Shortfall(standing), 0.0) / std::sqrt(standing.known),
+            ChanceFloor(deviations, cell_count(), standing.candidates)};
   }
   // Embeddings have close relatives, so a stranger may lead by well over a half.
   LimitBounds misfit_bounds() const override { return {0.2, 0.8}; }
@@ -92,15 +99,10 @@ class VectorSpace : public Space {
  protected:
   const VectorPoints& points() const { return *points_; }
   static double Length(kernels::Point x) { return std::sqrt(SquaredGap(x, {x.values, 0})); }
-  double KnownIn(const CueSet& cues, size_t row) const {
-    return cues.KnownShare(row) * cell_count();
-  }
   // How seldom an unrelated cue with so many known values lies that near, as a normal deviate.
   virtual double DeviationsAt(double distance, double known) const = 0;
-  double FloorAt(double distance, const Standing& standing) const {
-    return ChanceFloor(DeviationsAt(distance, KnownIn(standing.cues, standing.row)), cell_count(),
-                       standing.candidates);
-  }
+  // How far the nearest pattern falls short of its due lead: 0 on it, and 1 on a tie.
+  virtual double Shortfall(const Standing& standing) const = 0;
 
  private:
   std::unique_ptr<Search> SearchOfSymbols(CueSet cues) const override {
@@ -161,11 +163,8 @@ class AngleSpace final : public VectorSpace {
     return cue;
   }
 
-  Misfit MisfitOf(const Standing& standing) const override {
-    return {std::max(0.0, 1 - Lead(*this, standing)), FloorAt(standing.nearest.distance, standing)};
-  }
-
  private:
+  double Shortfall(const Standing& standing) const override { return 1 - Lead(*this, standing); }
   // The share of a sphere that lies within an angle falls as its sine to the power known - 1.
   double DeviationsAt(double distance, double known) const override {
     if (distance >= 90 || known < 1) return 0;
@@ -198,19 +197,20 @@ class EuclideanSpace final : public VectorSpace {
     return apart > 0 ? std::max(apart / 2 - margin, 0.0) : -1;
   }
 
+ private:
   // The lead over a rival is (d_rival^2 - d^2) / between^2: 1 on the pattern and 0 on a tie. A far
   // outlier has a lead too, so a cue must also lie well within the spacing of the patterns there.
-  Misfit MisfitOf(const Standing& standing) const override {
+  double Shortfall(const Standing& standing) const override {
     const double own = standing.nearest.distance;
-    double lead = 1, spacing = standing.rivals.empty() ? typical_ : 0;
+    double lead = 1, spacing = standing.rivals.empty() ? typical_ : DBL_MIN;
     for (const auto& [distance, between] : standing.rivals) {
-      lead = std::min(lead, (distance * distance - own * own) / (between * between));
+      if (between > 0)
+        lead = std::min(lead, (distance * distance - own * own) / (between * between));
       spacing = std::max(spacing, between);
     }
-    return {std::max(1 - lead, std::pow(own / spacing, 4)), FloorAt(own, standing)};
+    return std::max(1 - lead, std::pow(own / spacing, 4));
   }
 
- private:
   // Chernoff's bound on a sum of squares that is so far below its mean.
   double DeviationsAt(double distance, double known) const override {
     const double ratio = std::pow(distance / typical_, 2) + 1e-18;

@@ -204,7 +204,8 @@ def test_strangers_are_refused_and_noisy_cues_are_not(distance, rank):
     bam = BAM(distance=distance).fit(a)
     noisy = bam.recall(a=a + 0.6 * a.std() * gaussian(300, 128, 3))
     assert (noisy.index == np.arange(300)).mean() > 0.9
-    for cues in strangers, 30 * strangers, a.std() * gaussian(300, 128, 4):
+    parts = np.where(np.arange(128) < 32, strangers, np.nan)
+    for cues in strangers, parts, 30 * strangers, a.std() * gaussian(300, 128, 4):
         assert (bam.recall(a=cues).index >= 0).mean() < 0.05
     bam.calibrate(strangers[:300], strangers=0.2).save("m")
     assert (bam.recall(a=strangers[:300]).index >= 0).sum() == 59  # And the cue is one more of 301.
