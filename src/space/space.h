@@ -93,6 +93,8 @@ class Space {
   // Distances.
 
   virtual double Between(size_t pair, size_t other) const;
+  // What a distance within so large a share of the cells would come to over all of them.
+  virtual double OverWhole(double distance, double share) const { return distance / share; }
   // 1 at no distance, 0 for what is unrelated, and -1 for a negative.
   virtual double Overlap(double distance) const { return 1 - 2 * distance / diameter_; }
   // For each chosen pair, the first of the nearest patterns in another group. It is searched for

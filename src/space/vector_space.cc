@@ -57,6 +57,7 @@ class VectorSpace : public Space {
     thread_local std::vector<float> one, two;
     return points_->Distance(points_->At(pair, one), points_->At(other, two));
   }
+  double OverWhole(double distance, double /*share*/) const override { return distance; }
   double Tolerance(size_t pair) const override { return Radius(pair, Rivals({&pair, 1}).front()); }
   bool IsInReach(const CueSet& cues, size_t row) const override {
     return cues.KnownShare(row) == 1;

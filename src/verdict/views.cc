@@ -122,14 +122,17 @@ Opinion Examiner::OfNearest(const CueSet& cues, size_t row, const Search& search
       continue;
     }
     if (pattern.empty()) {
-      pattern = PosedCues(pairs, space_.side(), best.index, {&opinion.pose, 1});
+      pattern = opinion.pose == Pose{}
+                    ? space_.AsCues({&best.index, 1})
+                    : PosedCues(pairs, space_.side(), best.index, {&opinion.pose, 1});
       if (known < 1) pattern = space_.KnownAs(pattern, cues.Rows(row, 1));
     }
     const auto distance_to = [&](size_t pair, Pose in) {
       return space_.SearchOf(pattern, std::vector{in})->Distance(0, pair);
     };
     const double unknown = known < 1 ? distance_to(best.index, opinion.pose) : 0;
-    rivals[count++] = {rival.distance, (distance_to(rival.index, pose) - unknown) / known};
+    rivals[count++] = {rival.distance,
+                       space_.OverWhole(distance_to(rival.index, pose) - unknown, known)};
   }
   const bool moved = opinion.pose != Pose{};
   const CueSet back = moved ? InPlace(cues.Rows(row, 1), opinion.pose) : CueSet();
