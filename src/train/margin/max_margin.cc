@@ -96,7 +96,7 @@ std::optional<RoundedMemory> KeepShare(const TrainingJob& job, const margin::Pro
     floors[from] = needed[from] + allowance;
   }
   Matrix<float> weights = margin::Harden(
-      problem, floors, std::max(best_flips, LeastCeiling(job.pairs)), job.seed, budget);
+      problem, floors, std::max<int>(best_flips, LeastCeiling(job.pairs)), job.seed, budget);
   // Each failure gives back more of what was spent.
   for (const float share : {0.0F, 0.1F, 0.25F, 0.6F}) {
     if (budget.spent()) break;
