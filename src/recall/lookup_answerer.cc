@@ -7,6 +7,7 @@
 #include "memory/lookup/blend.h"
 #include "memory/lookup/lookup.h"
 #include "recall/answerer.h"
+#include "recall/recall_options.h"
 
 namespace robam {
 namespace {
@@ -169,7 +170,8 @@ class OnePassAnswerer final : public LookupAnswerer {
     if (!beta_) LookupAnswerer::Finish(sides, outputs);
   }
   Answers Predict(const CueSet& cues, const Progress& progress) const override {
-    return beta_ ? Answerer::Predict(cues, progress) : LookupAnswerer::Predict(cues, progress);
+    if (beta_) return PredictByRecall(cues, WithoutRefusal(options()), progress);
+    return LookupAnswerer::Predict(cues, progress);
   }
 
  private:

@@ -57,7 +57,7 @@ class SearchOfVectors final : public Search {
   // bounds lie within that wait, since it shrinks, and only the last few are measured.
   void Scan(size_t first, std::span<Shortlist> lists, const Wanted& wanted) const override {
     constexpr size_t kMostWaiting = 4096;
-    struct Screened {
+    struct Screened {  // NOLINT(bugprone-exception-escape): a short list is moved by copying.
       size_t cue;
       Shortlist bounds;
       std::vector<Neighbour> waiting;
