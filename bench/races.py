@@ -98,6 +98,15 @@ def lookup(
         yield Row(f"`predict`, {what}", predict, {title: peer}, same_nearest(0.98))
 
 
+def top_ten(shop: Workshop, data: Data) -> Iterator[Row]:
+    data = replace(data, form="packed")
+    ours = job(shop, "robam.top_ten", data, "model cues")
+    peers = {"FAISS flat": job(shop, "faiss.top_ten", data, "a cues")}
+    yield Row(
+        f"`recall(top=10)`, {described(data)}, half strangers", ours, peers, same_rows(CUES), 2
+    )
+
+
 def packed_lookup(data: Data, **settings: object) -> Callable:
     return partial(lookup, data=replace(data, form="packed"), **settings)
 
@@ -243,6 +252,8 @@ RACES: dict[str, Callable[[Workshop], Iterator[Row]]] = {
     "lookup-large": packed_lookup(LARGE, targets=(10, 3), hashes=((14, 18), (16, 15))),
     "mixed-random": packed_lookup(replace(RANDOM, damage="mixed")),
     "mixed-large": packed_lookup(replace(LARGE, damage="mixed")),
+    "top-random": partial(top_ten, data=replace(RANDOM, damage="mixed")),
+    "top-large": partial(top_ten, data=replace(LARGE, damage="mixed")),
     "one-script": partial(one_cue, data=SCRIPT),
     "one-random": partial(one_cue, data=RANDOM),
     "one-large": partial(one_cue, data=LARGE),

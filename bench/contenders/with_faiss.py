@@ -44,3 +44,8 @@ def multi_hash(job: Job) -> Work:
     """It misses a pattern if every table's bits have a flip. Probing for flips is slower."""
     tables, bits = int(job.arguments["tables"]), int(job.arguments["bits"])
     return _search(job, lambda width: faiss.IndexBinaryMultiHash(width, tables, bits), _nearest)
+
+
+def top_ten(job: Job) -> Work:
+    """Of equally near patterns any will do, so the answer is their distances."""
+    return _search(job, faiss.IndexBinaryFlat, lambda index, cues: index.search(cues, 10)[0])

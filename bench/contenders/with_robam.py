@@ -39,6 +39,15 @@ def recall(job: Job) -> Work:
     return job.timed(compute, robam.set_threads, answer)
 
 
+def top_ten(job: Job) -> Work:
+    bam, cues = _load(job)
+    return job.timed(
+        lambda: bam.recall(cues, top=10).neighbours,
+        robam.set_threads,
+        lambda lists: [[row["distance"] for row in rows] for rows in lists],
+    )
+
+
 def certify(job: Job) -> Work:
     def work():
         robam.set_threads(job.threads)

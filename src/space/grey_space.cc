@@ -13,7 +13,8 @@ class GreySpace final : public Space {
  public:
   using Space::Space;
 
-  bool has_ink() const override { return !is_small(); }
+  // Flat samples that share labels may be any features, where less is not a loss.
+  bool has_ink() const override { return is_picture() || (!is_small() && !pairs().many_to_one()); }
 
   double Between(size_t pair, size_t other) const override {
     const uint8_t *one = &levels_(pair, 0), *two = &levels_(other, 0);

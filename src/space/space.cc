@@ -184,7 +184,8 @@ Matrix<float> Space::InkOf(const CueSet& cues, size_t row) const {
   const float paper = IndexOf(pairs_, side_).paper();
   Matrix<float> ink(patterns().shape[0], patterns().shape[1]);
   std::ranges::transform(bits.values(), ink.data(), [=](float bit) {
-    return bit == 0 ? 0 : std::min(std::max((1 - paper * bit) / 2, 0.0F), 1.0F);
+    const float clamped = (std::abs(bit + 1) - std::abs(bit - 1)) / 2;  // Without a branch.
+    return (1 - paper * clamped) / 2 * static_cast<float>(static_cast<int>(bit != 0));
   });
   return ink;
 }

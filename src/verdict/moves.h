@@ -26,7 +26,7 @@ double RadiusBeforeMovedRival(const Space& space, PoseRange own, size_t pair);
 bool IsNoisy(const Space& space, const CueSet& cues, size_t row);
 // Whether it is far rougher than one pattern, as that would be with a little noise.
 bool IsRougherThan(const Space& space, const CueSet& cues, size_t row, size_t pair);
-// A picture that has only moved does not: paper came in along some edge.
-bool TouchesEveryEdge(const Space& space, const CueSet& cues, size_t row);
+// Whether it is so beside its nearest pattern, and is surely no rival of that which has only moved.
+bool IsSpeckledInPlace(const Space& space, const CueSet& cues, size_t row, Neighbour nearest);
 
 }  // namespace robam

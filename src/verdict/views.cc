@@ -73,8 +73,7 @@ Evidence Examiner::Examine(const CueSet& cues, size_t row, const Search& search,
   if (in_place) {
     first = OfNearest(cues, row, search, nearest, own_poses_);
     if (!space_.has_ink() || IsSure(*first, sure / 2)) return evidence;
-  } else if (IsRougherThan(space_, cues, row, nearest.front().index) &&
-             TouchesEveryEdge(space_, cues, row)) {
+  } else if (own_poses_ == 1 && IsSpeckledInPlace(space_, cues, row, nearest.front())) {
     first = OfNearest(cues, row, search, nearest, own_poses_);
     if (IsSure(*first, space_.misfit_bounds().strictest / 2)) return {evidence.opinions, true};
   }
@@ -179,7 +178,7 @@ void Examiner::AddKeptInk(const CueSet& cue, const Search& posed, uint32_t hidde
   constexpr double kOverruled = 1.5;
   // A blot is no noise: it favours whatever it covers best.
   if (blotted && least < kTooMuch) evidence.opinions[kNearestView]->misfit.floor = kOverruled;
-  evidence.is_part = least < kNextToNone;
+  evidence.is_part = least < std::min(kNextToNone, 0.002 + 0.6 / (blotted ? inks[pair] : ink));
   // What is exactly a part of one pattern is no copy of another that it only looks like.
   for (std::optional<Opinion>& other : evidence.opinions) {
     if (other && evidence.is_part && shares[other->nearest.index] > std::min(4 * least, kTooMuch) &&

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 from scipy.special import logsumexp, softmax
+from test_vectors import DISTANCES, distances, gaussian, moved, rivals, unit
 
 import robam
 from robam import BAM
-from test_vectors import DISTANCES, distances, gaussian, moved, rivals, unit
 
 
 def similarities(cues, rows, distance):

@@ -17,8 +17,13 @@ int64_t CountWordOnes(std::span<const uint64_t> bits) {
 int64_t CountWordsDiffering(std::span<const uint64_t> bits, const uint64_t* others,
                             const uint64_t* known) {
   int64_t count = 0;
-  for (size_t i = 0; i < bits.size(); ++i)
-    count += hwy::PopCount((bits[i] ^ others[i]) & (known != nullptr ? known[i] : ~uint64_t{0}));
+  // As one loop this becomes a masked load from address 0, which takes ten times as long.
+  if (known == nullptr) {
+    for (size_t i = 0; i < bits.size(); ++i) count += hwy::PopCount(bits[i] ^ others[i]);
+  } else {
+    for (size_t i = 0; i < bits.size(); ++i)
+      count += hwy::PopCount((bits[i] ^ others[i]) & known[i]);
+  }
   return count;
 }
 
