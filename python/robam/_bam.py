@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robam import _core, _html
+from robam._answering import OwnMemory
 from robam._arrays import Path, Source
 from robam._attacks import Attacks, OwnAttack, split_attacks
 from robam._editing import Edit, FileVersion, locked_file, turn_to_change
@@ -21,6 +22,7 @@ from robam._options import (
     RECALL_OPTIONS,
     Progress,
     RandomState,
+    has_weights,
     seed_of,
     settings_of,
     split_options,
@@ -67,11 +69,15 @@ class BAM(Estimator):
         The same seed gives the same model as the command's ``--seed``.
     coding : str or pair, optional
         The values that stand for -1 and +1, such as ``"0..16"``. By default they are worked out.
-        ``"text"`` makes each string a pattern of characters.
+        ``"text"`` makes each string a pattern of characters, and ``"vector"`` keeps any values as
+        they are. Under lookup that is the default for flat rows of real numbers.
     levels : int or pair, optional
         How many grey levels to keep, from 2 to 256. By default they are cut to two.
     threshold : float or pair, optional
         Where to cut grey levels, on the data's own scale. By default in the middle.
+    distance : str or pair, optional
+        How patterns are compared: ``"cosine"`` or ``"euclidean"`` for vectors. By default they are
+        compared by cosine, in degrees, if all have unit length.
     **options
         The method's own. None takes its default.
 
@@ -109,7 +115,8 @@ class BAM(Estimator):
         """
         settings = {} if callable(self.method) else settings_of(self._method_options())
         seed = seed_of(self.random_state)
-        pairs = given_pairs(A, B, labels, self._reading_options(), progress=progress)
+        reading, bits = self._reading_options(), has_weights(self.method)
+        pairs = given_pairs(A, B, labels, reading, needs_bits=bits, progress=progress)
         if callable(self.method):
             model = apply_rule(self.method, pairs, seed, self._rule_options())
         else:
@@ -285,17 +292,18 @@ class BAM(Estimator):
         fields = _core.field(self._fitted, side, self.pairs_._bits(side, values))
         return self.pairs_._shaped(far_side, fields)
 
-    def energy(self, a: Source, b: Source, **reading: Any) -> NDArray[np.float64]:
+    def energy(
+        self, a: Source | None = None, b: Source | None = None, **reading: Any
+    ) -> NDArray[np.float64]:
         """The energy of each state: a row of `a` with that of `b`, read as cues are in `recall`.
 
         For one matrix it is ``-a M b^T`` plus each side's product with its thresholds, on the scale
-        of -1..+1. Lookup, and a memory with biases or two sets of weights, has none.
+        of -1..+1. With `beta` each side that is given adds the modern Hopfield energy
+        ``-log(mean(exp(-beta * |state - pattern|^2 / 2))) / beta``. Lookup, and a memory with
+        biases or two sets of weights, has none.
         """
-        model, pairs = self._fitted, self.pairs_
-        states = pairs._cues(a, b, reading)
-        if len(states) < 2:
-            raise ValueError("an energy is of both sides. Give a and b")
-        return _core.energies(model, *(pairs._bits(side, states[side]) for side in "ab"))
+        model = self._fitted
+        return _core.energies(model, Pairs(model.pairs)._cue_sets(a, b, reading)[0])
 
     def certify(
         self,
@@ -369,7 +377,7 @@ class BAM(Estimator):
         if found is None:
             return None
         pairs, cue = self.pairs_, found[0][np.newaxis]
-        if pairs._has_cells(side):
+        if pairs._has_cells(side) and not pairs._is_real(side):
             return Witness(pairs._decoded(side, cue.astype(np.int8))[0], *found[1:])
         return Witness(pairs._shaped(side, cue)[0], *found[1:])
 
@@ -387,6 +395,7 @@ class BAM(Estimator):
         a: Source | None = None,
         b: Source | None = None,
         side: Side = "a",
+        method: Callable[..., Any] | None = None,
         random_state: RandomState = 0,
         progress: Progress | None = None,
         **options: Any,
@@ -403,6 +412,13 @@ class BAM(Estimator):
         a, b : array-like, path or str, optional
             A test set in place of attacks, read as by `recall`: cues on `side`, and the right
             answer to each on the other. An answer that is all unknown marks a cue never stored.
+        method : callable, optional
+            A memory of your own, to score in place of this one, at which attacks are still aimed.
+            It gets flat cues on the scale of `pairs_`, and returns the far side likewise, or
+            labels. If it has the parameters, it is also given the cues' ``side``, that side's
+            patterns as ``keys``, and their partners as ``values``. With none of them it gets only
+            cues for A. An answer is right if its signs are, or as a vector within its partner's
+            radius.
         **options
             Those below; for a test set, also those for reading cues.
 
@@ -419,19 +435,24 @@ class BAM(Estimator):
         """
         options, reading = split_options(options, EVALUATE_OPTIONS)
         model, (specs, own), settings = self._fitted, split_attacks(attacks), settings_of(options)
+        memory = None if method is None else OwnMemory(method)
         if a is not None and b is not None:
             if random_state != 0:
                 raise ValueError("random_state is for attacks, not for a test set. Leave it out")
             specs += [name for name, *_ in own]  # For the library to refuse.
             read, _ = self.pairs_._cue_sets(a, b, reading, answers="b" if side == "a" else "a")
             return Table(
-                _core.evaluate_cues(model, specs, settings, side, read["a"], read["b"], progress)
+                _core.evaluate_cues(
+                    model, memory, specs, settings, side, read["a"], read["b"], progress
+                )
             )
         if reading:
             raise TypeError(f"evaluate takes {next(iter(reading))} only with a test set, a and b")
         if a is not None or b is not None or side != "a":
             raise ValueError("a test set needs both sides. Give a and b")
-        return Table(_core.evaluate(model, specs, own, settings, seed_of(random_state), progress))
+        return Table(
+            _core.evaluate(model, memory, specs, own, settings, seed_of(random_state), progress)
+        )
 
     def attack(
         self,
@@ -451,7 +472,7 @@ class BAM(Estimator):
             cues = OwnAttack(spec)(model, side, seed, 0)
         else:
             cues = _core.damaged_cues(model, spec, side, seed, progress)
-        cue_set = _core.CueSet(np.ascontiguousarray(cues, np.float32))
+        cue_set = Pairs(model.pairs)._cue_set(side, cues)
         return recall_result(model, {side: cue_set}, Pairs(model.pairs).labels, {}, progress)
 
     def save(self, path: Path) -> None:
@@ -477,15 +498,16 @@ class BAM(Estimator):
         manifest: dict[str, Any] = json.loads(_core.export(self._fitted, folder, settings))
         return manifest
 
-    def to_torch(self, *, beta: float | None = None) -> "Memory":
+    def to_torch(self, *, beta: float | None = None, learn: bool = False) -> "Memory":
         """A copy of the memory as a PyTorch module: see `robam.torch`.
 
         It is in float32, unless a matrix memory's ties need float64. `beta` replaces that of an
-        exponential memory, which is infinite for lookup.
+        exponential memory, which is infinite for lookup. With `learn` that is a parameter too, and
+        `robam.from_torch` takes back both it and the trained keys.
         """
         from robam.torch._convert import module_of
 
-        return module_of(self._fitted, beta)
+        return module_of(self._fitted, beta, learn)
 
     @property
     def pairs_(self) -> Pairs:

@@ -36,6 +36,12 @@ CueSet Space::InOwnForm(const CueSet& cues) const {
   return {std::move(symbols), cells_};
 }
 
+std::vector<float> Space::ValuesOf(size_t pair) const {
+  Matrix<float> room;
+  const auto values = AsCues({&pair, 1}).Floats(room).Row(0);
+  return {values.begin(), values.end()};
+}
+
 CueSet Space::Rounded(const CueSet& cues) const {
   if (cues.packed()) return cues;
   Matrix<float> values = cues.CellValues(cells_);
@@ -118,6 +124,19 @@ std::vector<std::optional<Neighbour>> Space::Rivals(std::span<const size_t> chos
   return rivals;
 }
 
+double Space::Radius(size_t /*pair*/, double rival_distance) const {
+  if (rival_distance < HUGE_VAL) return std::ceil(rival_distance / 2) - 1;
+  const size_t width = pairs_.width(side_);
+  return cells_.UnitsWithin(static_cast<int>(width), width);
+}
+
+std::vector<float> Space::Towards(size_t pair, size_t other, double share) const {
+  std::vector<float> cue = ValuesOf(pair);
+  std::ranges::transform(cue, ValuesOf(other), cue.begin(),
+                         [=](double own, double theirs) { return std::lerp(own, theirs, share); });
+  return cue;
+}
+
 bool Space::IsBlank(const CueSet& cues, size_t row, size_t pair) const {
   constexpr size_t kLeastCellsInAPage = 100;
   if (!cues.IsUniform(row)) return false;
@@ -165,7 +184,8 @@ Matrix<float> Space::InkOf(const CueSet& cues, size_t row) const {
   const float paper = IndexOf(pairs_, side_).paper();
   Matrix<float> ink(patterns().shape[0], patterns().shape[1]);
   std::ranges::transform(bits.values(), ink.data(), [=](float bit) {
-    return bit == 0 ? 0 : std::min(std::max((1 - paper * bit) / 2, 0.0F), 1.0F);
+    const float clamped = (std::abs(bit + 1) - std::abs(bit - 1)) / 2;  // Without a branch.
+    return (1 - paper * clamped) / 2 * static_cast<float>(static_cast<int>(bit != 0));
   });
   return ink;
 }

@@ -37,6 +37,20 @@ size_t BitsPerWeight(const std::vector<MemoryTensor>& tensors) {
   return largest == 1 && !zeros ? 1 : 1 + std::bit_width(static_cast<uint64_t>(largest));
 }
 
+size_t StoredIn(const OwnMemory& own, const Model& model) {
+  const Pairs& pairs = model.pairs();
+  std::vector<bool> stored(pairs.size(), true);
+  for (const Side from :
+       DamagedSides(pairs).first(own.both_ways ? DamagedSides(pairs).size() : 1)) {
+    const std::vector<CueScore> scores =
+        ScoreOwnMemory({.model = model, .from = from, .own = &own}, pairs.patterns(from).bits,
+                       pairs.patterns(Opposite(from)).bits);
+    for (size_t pair = 0; pair < pairs.size(); ++pair)
+      stored[pair] = stored[pair] && scores[pair].recalled;
+  }
+  return std::ranges::count(stored, true);
+}
+
 }  // namespace
 
 Progress WithinRun(const Progress& progress, std::string_view stage, double done, double total) {
@@ -48,9 +62,11 @@ Progress WithinRun(const Progress& progress, std::string_view stage, double done
 }
 
 size_t WeightBytes(const Memory& memory) {
-  const Pairs* kept = memory.kept_pairs();
-  size_t bits =
-      kept == nullptr ? 0 : kept->size() * (kept->width(Side::kA) + kept->width(Side::kB));
+  size_t bits = 0;
+  for (const Side side : kSides) {
+    if (const Pairs* kept = memory.kept_pairs())
+      bits += kept->patterns(side).bits.size() * Cells(*kept, side).bits_per_place();
+  }
   const std::vector<MemoryTensor> tensors = memory.Tensors();
   const size_t per_weight = BitsPerWeight(tensors);
   for (const MemoryTensor& tensor : tensors) {
@@ -72,7 +88,8 @@ EvaluateOptions EvaluationOfRun(const Run& run, const Model& model, const Scorin
           .sign_first = options.sign_first,
           .with_lookup = false,
           .recall = options.recall,
-          .own_attacks = options.own_attacks};
+          .own_attacks = options.own_attacks,
+          .own_memory = run.compared.own_memory};
 }
 
 std::vector<CompareRow> ScoreRun(const Run& run, const RunModel& trained,
@@ -94,13 +111,24 @@ std::vector<CompareRow> ScoreRun(const Run& run, const RunModel& trained,
                  .pairs = pairs.size(),
                  .seed = run.seed,
                  .stored = model.certificate().StoredCount(),
-                 .flips = model.certificate().LeastFlips(),
+                 .flips = model.certificate().LeastRadius(),
                  .exact = model.certificate().exact,
                  .ceiling = LeastCeiling(pairs, progress),
                  .seconds = trained.seconds,
                  .weight_bytes = WeightBytes(model.memory()),
                  .family = run.compared.family,
                  .setting = run.compared.setting};
+  if (const auto& own = run.compared.own_memory) {
+    // Nothing is known of it but its answers.
+    row = {.name = row.name,
+           .method = "own",
+           .pairs = row.pairs,
+           .seed = row.seed,
+           .stored = StoredIn(*own, model),
+           .ceiling = row.ceiling,
+           .family = row.family,
+           .setting = row.setting};
+  }
   std::vector<CompareRow> rows;
   for (const EvaluationRow& scored : Evaluate(model, evaluation, progress)) {
     row.attack = scored.attack;
@@ -198,7 +226,7 @@ std::vector<CompareSummary> Summarise(const std::vector<CompareRow>& rows) {
          .stored = over_seeds(&CompareRow::stored),
          .flips = over_seeds(&CompareRow::flips),
          .exact = std::ranges::all_of(group, [](const CompareRow* row) { return row->exact; }),
-         .ceiling = static_cast<int>(over_seeds(&CompareRow::ceiling).least),
+         .ceiling = over_seeds(&CompareRow::ceiling).least,
          .seconds = seconds.empty() ? std::nullopt : std::optional(StatisticOf(seconds)),
          .weight_bytes = over_seeds(&CompareRow::weight_bytes),
          .attack = first.attack,

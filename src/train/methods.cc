@@ -7,6 +7,7 @@ namespace robam {
 Method LookupMethod();
 Method ExponentialMethod();
 Method HebbianMethod();
+Method HopfieldMethod();
 Method PerceptronMethod();
 Method MultipleTrainingMethod();
 Method GeneticMethod();
@@ -36,6 +37,7 @@ const std::vector<Method>& Methods() {
       LookupMethod(),
       ExponentialMethod(),
       HebbianMethod(),
+      HopfieldMethod(),
       MultipleTrainingMethod(),
       GeneticMethod(),
       MaxToleranceMethod(),

@@ -21,6 +21,7 @@ def test_every_method_is_a_formula_or_can_start_warm():
         "lookup",
         "exponential",
         "hebbian",
+        "hopfield",
         "pseudo-inverse",
         "detector",
     }
