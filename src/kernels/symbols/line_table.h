@@ -1,0 +1,60 @@
+// Lines of text under the Damerau-Levenshtein distance: the fewest changes, insertions, deletions
+// and swaps of neighbours. Unlike the restricted form it may edit a character twice, and so is a
+// metric. Everything runs on the calling thread.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "kernels/aligned.h"
+#include "robam/matrix.h"
+
+namespace robam::kernels {
+
+// Symbols from 1, without any filling. In a cue 0 is a character that no line has.
+using Line = std::span<const uint16_t>;
+
+inline constexpr size_t kLinesAtOnce = 16;
+// From the cue to each of at most kLinesAtOnce lines. A distance above `limit` may come out greater
+// than it is. The cost is the cue's length times the lesser of `limit` and the longest line.
+void EditDistances(Line cue, std::span<const Line> lines, size_t limit, std::span<int> distances);
+int EditDistance(Line x, Line y, size_t limit = SIZE_MAX);
+
+class LineTable {
+ public:
+  // Zeros at the end of a row fill it up.
+  explicit LineTable(Matrix<uint16_t> lines);
+
+  size_t size() const { return lines_.rows(); }
+  Line operator[](size_t line) const { return lines_.Row(line).first(lengths_[line]); }
+  // For each line, a distance that it lies at least from the cue.
+  void LowerBounds(Line cue, std::span<float> bounds) const;
+
+ private:
+  Matrix<uint16_t> lines_;
+  std::vector<uint32_t> lengths_;
+  std::vector<size_t> first_parts_;  // Of each block of lines, and then the end.
+  size_t classes_ = 1;               // Symbols are told apart only modulo this.
+  AlignedVector<uint16_t> places_;   // By class, part and line: the places that hold the class.
+};
+
+// Two lines within k edits become equal when each loses at most k characters, and so do their
+// starts (Mor and Fraenkel, 1982). This holds a hash of every way for a line's start to do that.
+class DeletionIndex {
+ public:
+  static constexpr size_t kMostEdits = 2, kMostLines = size_t{1} << 19;
+
+  DeletionIndex(const LineTable& lines, size_t edits);
+  // Sets `found`, in rising order, to lines among which are all that lie within so many edits.
+  // Returns false, and gives up, if they come to more than `most`.
+  bool Find(Line cue, size_t most, std::vector<uint32_t>& found) const;
+
+ private:
+  size_t edits_;
+  int shift_;  // From a hash to its bucket.
+  std::vector<uint32_t> starts_;
+  std::vector<uint32_t> entries_;  // A line, plus kMostLines times some more bits of the hash.
+};
+
+}  // namespace robam::kernels
