@@ -33,6 +33,13 @@ bool ChangesWeights(const Invocation& call) {
   return call.groups[0].contains("tolerance") || call.groups[0].contains("faults");
 }
 
+// For a shell. A list in JSON keeps commas and spaces, and is never the name of a file.
+std::string AsTyped(const std::string& text) {
+  std::string typed = "'";
+  for (const char c : JsonText(List{text})) typed += c == '\'' ? "'\\''" : std::string(1, c);
+  return typed + "'";
+}
+
 std::string HowToSee(const Value& witness, const Pairs& pairs, const Invocation& call) {
   constexpr size_t kLongestTypedCue = 128;
   if (witness.null()) return "";
@@ -40,9 +47,12 @@ std::string HowToSee(const Value& witness, const Pairs& pairs, const Invocation&
   if (ChangesWeights(call) && !own_model)
     return "add --witness-model FILE, and give that model to robam recall";
   const bool saved = call.options.Has("output");
-  const std::string& cue = saved ? call.options.Text("output") : witness["cue"].text();
+  const Value& text = witness["text"];
+  const std::string cue = saved         ? call.options.Text("output")
+                          : text.null() ? witness["cue"].text()
+                                        : AsTyped(text.text());
   const bool bits = IsShownAsBits(pairs.patterns(SideCalled(witness["from"].text())));
-  if (!saved && (cue.size() > kLongestTypedCue || !bits))
+  if (!saved && (cue.size() > kLongestTypedCue || (!bits && text.null())))
     return "add -o FILE, and give that file to robam recall";
   return fmt::format("robam recall {} --{} {} --trace",
                      own_model ? call.options.Text("witness-model") : call.At("MODEL"),

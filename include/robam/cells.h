@@ -80,11 +80,15 @@ class Cells {
   std::vector<size_t> FlipsTowards(std::span<const int8_t> own, std::span<const int8_t> other,
                                    size_t units) const;
 
-  bool operator==(const Cells&) const = default;
+  // Whether they are spelled alike.
+  bool operator==(const Cells& other) const {
+    return ordered_ == other.ordered_ && symbols_ == other.symbols_;
+  }
 
  private:
   bool ordered_;
   size_t symbols_, bits_;
+  bool edits_;
 };
 
 // Throws InputError unless the coding's levels and alphabet make cells.

@@ -9,8 +9,8 @@
 namespace robam {
 
 // Side B for each cue on side A: where the memory ended, or for a picture that lookup refuses its
-// likeliest pair. On a side of labels that is always a stored one: the label whose code is nearest
-// to where recall ended, and among equally near codes that of the cue's nearest pattern.
+// likeliest pair. On a side of labels or text that is always a stored one: that whose code is
+// nearest to where recall ended, and among equally near codes that of the cue's nearest pattern.
 //
 // Only `max_distance` refuses: an answer stays unknown unless the cue lies that near to the pair
 // that recall names, or to a nearest pattern with the same partner. Throws InputError as Recall

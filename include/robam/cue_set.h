@@ -31,6 +31,9 @@ class CueSet {
   CueSet(Matrix<uint64_t> positive, size_t width, Matrix<uint64_t> known = {});
   // From a grey level or character for each cell, as in cells.h, with NaN for unknown.
   CueSet(Matrix<float> symbols, const Cells& cells);
+  // The same for a side of `length` cells. A row of text may have any other length.
+  CueSet(size_t count, size_t length, const Cells& cells,
+         const std::function<Numbers(size_t)>& row_at);
   // From patterns, undamaged.
   CueSet(const PatternBits& patterns);
   // From `count` rows of what an Encoder's Cues() or CellCues() gave, from `first` on.
@@ -51,6 +54,11 @@ class CueSet {
   MatrixView<const uint64_t> positive() const { return positive_; }
   MatrixView<const uint64_t> known() const { return known_; }
   MatrixView<const float> values() const { return values_; }
+  // The characters of a text that lie past the side's last cell. They have no bits.
+  std::span<const float> tail(size_t cue) const {
+    return tails_.empty() ? std::span<const float>() : tails_[cue];
+  }
+  std::vector<float> Symbols(size_t cue) const;  // Its values, and then its tail.
 
   // The sum of the amounts by which a cue's bits lie outside -1..+1.
   double excess(size_t cue) const { return excess_.empty() ? 0 : excess_[cue]; }
@@ -68,7 +76,7 @@ class CueSet {
  private:
   CueSet(size_t count, size_t width, const std::function<Numbers(size_t)>& row_at);
   void HoldPacked(Matrix<uint64_t> positive, Matrix<uint64_t> known);
-  void HoldValues(Matrix<float> values);
+  void HoldValues(Matrix<float> values, std::vector<std::vector<float>> tails = {});
   void CopyBits(size_t cue, std::span<float> bits) const;
 
   size_t size_ = 0, width_ = 0;
@@ -76,6 +84,7 @@ class CueSet {
   MatrixView<const uint64_t> positive_, known_;
   MatrixView<const float> values_;
   std::span<const double> excess_;
+  std::span<const std::vector<float>> tails_;
   std::shared_ptr<const void> held_;  // What those look into.
 };
 

@@ -22,6 +22,7 @@ struct EncoderOptions {
   std::optional<int> grey_levels;  // How many to keep, from 2 to kMaxGreyLevels.
   Shape size;                      // Flat values are cut into patterns of this height and width.
   std::string columns;             // As in "2-5+8".
+  bool dna = false;                // Text is bases.
   std::string distance;            // As --distance names it. Empty for the side's default.
 
   // The options that were given once for both sides, and so pass over a side that they do not suit.
@@ -55,7 +56,8 @@ class Encoder {
   // Rows of float or int8_t on the scale of -1..+1, one for each bit, with 0 for unknown. How a row
   // is read never depends on the others: rows that disagree about their coding are refused.
   Source Cues(Source& values, const Progress& progress = {}) const;
-  // The same, but for grey levels and text their symbols, which take far less room.
+  // The same, but for grey levels and text their symbols, which take far less room. A row of text
+  // may then be longer than the side.
   Source CellCues(Source& values, const Progress& progress = {}) const;
   // Rows on that scale, or of symbols, in the terms of the training data. An unknown bit is 0 among
   // -1 and +1, and otherwise NaN, which makes the rows floats; in text it is '?'.

@@ -107,7 +107,7 @@ EvaluationRow EvaluateCues(const Model& model, Side from, const CueSet& cues, co
                            const EvaluateOptions& options = {}, const Progress& progress = {});
 
 // Every pattern of one side, damaged as in Evaluate's first trial. Throws InputError for a sweep,
-// and for an attack that damages the weights or leaves that side alone.
+// and for an attack that damages the weights or leaves that side alone. Typos may add whole cells.
 Matrix<float> AttackedCues(const Model& model, const std::string& attack, Side from,
                            uint64_t seed = 0, const Progress& progress = {});
 

@@ -55,6 +55,7 @@ struct Coding {
   std::u32string alphabet;
   bool greys_cut = false;  // The training data had levels in between, which were not kept.
   std::string distance;    // As --distance names it. Empty for that of bits, greys or characters.
+  bool dna = false;        // Text of bases, in which symbol 0 is N.
 
   bool operator==(const Coding&) const = default;
 };

@@ -64,7 +64,7 @@ struct RecallResult {
   size_t nearest = 0;
   // sum |cue - pattern| / 2, so a flipped bit costs 1 and an unknown one a half. With both cues,
   // the sum over both sides. The pattern is taken in its `pose`. Grey levels count steps, and text
-  // counts the characters that are wrong or unknown; so does every other distance here.
+  // counts edits, or the places that are wrong or unknown; so does every other distance here.
   double distance = 0;
   // The closest rival of `nearest`, if it has one, and how much farther from the cue it lies.
   std::optional<size_t> runner_up;

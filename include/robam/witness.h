@@ -14,7 +14,7 @@ namespace robam {
 struct Witness {
   size_t pair = 0;
   Side from = Side::kA;
-  std::vector<size_t> flipped;     // Cells of the cue, in rising order; a pixel for each step.
+  std::vector<size_t> flipped;     // Cells of the cue, in rising order; one for each step or edit.
   std::vector<float> cue;          // -1 or +1.
   std::vector<size_t> wrong_bits;  // On the far side: a wrong sign, or a field of zero.
   Pose pose;  // For a lookup with poses: the one that the pattern took before the flips.

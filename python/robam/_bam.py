@@ -73,7 +73,8 @@ class BAM(Estimator):
     threshold : float or pair, optional
         Where to cut grey levels, on the data's own scale. By default in the middle.
     distance : str or pair, optional
-        How patterns are compared: ``"cosine"`` or ``"euclidean"`` for vectors.
+        How patterns are compared: ``"cosine"`` or ``"euclidean"`` for vectors, and ``"edits"``
+        or ``"places"`` for text and DNA.
     **options
         The method's own. None takes its default.
 

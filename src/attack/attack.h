@@ -48,6 +48,8 @@ struct Target {
 std::vector<CueScore> ScoreCues(const Target& target, const CueSet& cues, const CueSet& truths,
                                 bool test_set = false, const Progress& progress = {});
 
+struct Attack;
+
 // A batch of cues to damage: those of the `chosen` pairs.
 struct AttackJob {
   const Target& target;
@@ -67,6 +69,8 @@ struct AttackJob {
   Random RandomFor(size_t row) const {
     return Random(seed, {trial, static_cast<uint64_t>(target.from), chosen[row]});
   }
+  // Whole cells of text may follow the side's last.
+  Matrix<float> DamagedBy(const Attack& attack) const;
   // Recalls from one damaged cue for each row of `clean`.
   std::vector<CueScore> RecallFrom(const Matrix<float>& cues) const;
   // For each row, the candidate that does most harm.
@@ -82,8 +86,14 @@ struct Attack {
   bool random = false;  // Whether trials differ.
   std::shared_ptr<const Memory> (*damage_weights)(const Memory& memory, const Options& options,
                                                   Random& random) = nullptr;
-  bool needs_picture = false;  // It leaves out a side that has no rows and columns.
+  // It leaves out a side that lacks this.
+  struct Need {
+    bool (*met)(const Pairs& pairs, Side side) = nullptr;
+    const char *what = "", *training = "";
+  } needs;
 };
+inline constexpr Attack::Need kNeedsPicture{HasRowsAndColumns, "rows and columns",
+                                            "on pictures or with --size"};
 
 const std::vector<Attack>& Attacks();
 

@@ -30,7 +30,8 @@ std::vector<CueScore> ScoreCues(const Target& target, const CueSet& cues, const 
     const std::vector<int8_t> bits = answers.Bits(row);
     const double error = SpaceOf(pairs, far)
                              .MeanSquaredDifference(std::vector<float>(bits.begin(), bits.end()),
-                                                    truths.Rows(row, 1).Floats(room).Row(0));
+                                                    truths.Rows(row, 1).Floats(room).Row(0)) +
+                         !truths.tail(row).empty();
     const bool too_far = result.distance > recall.max_distance.value_or(HUGE_VAL);
     scores[row] = {.output_mse = error,
                    .outcome = result.outcome,
@@ -43,11 +44,25 @@ std::vector<CueScore> ScoreCues(const Target& target, const CueSet& cues, const 
   return scores;
 }
 
+// Where flips of bits are no measure of distance, the worst that so many units can do is known.
+Matrix<float> AttackJob::DamagedBy(const Attack& attack) const {
+  if (limit.unit != DamageLimit::kFlips || space().is_spelled()) return attack.damage_cues(*this);
+  Matrix<float> cues = clean;
+  for (size_t row = 0; const std::optional<Neighbour>& rival : space().Rivals(chosen)) {
+    const auto units = static_cast<size_t>(limit.sizes[row] / space().cells().flips_per_unit());
+    const Steps steps = rival ? space().StepsTowards(chosen[row], rival->index, units) : Steps();
+    for (const size_t bit : steps.flips) cues(row, bit) *= -1;
+    ++row;
+  }
+  return cues;
+}
+
 std::vector<CueScore> AttackJob::RecallFrom(const Matrix<float>& cues) const {
   std::vector<CueScore> scores =
       ScoreCues(target, cues, SpaceOf(pairs(), Opposite(target.from)).AsCues(chosen));
   for (size_t row = 0; row < cues.rows(); ++row)
-    scores[row].input_mse = space().MeanSquaredDifference(cues.Row(row), clean.Row(row));
+    scores[row].input_mse =
+        space().MeanSquaredDifference(cues.Row(row).first(clean.cols()), clean.Row(row));
   return scores;
 }
 

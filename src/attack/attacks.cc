@@ -7,6 +7,7 @@ Attack CleanAttack();
 Attack NoiseAttack();
 Attack MaskAttack();
 Attack FlipAttack();
+Attack TypoAttack();
 Attack ShiftAttack();
 Attack ThinAttack();
 Attack BoldAttack();
@@ -27,6 +28,7 @@ const std::vector<Attack>& Attacks() {
       NoiseAttack(),
       MaskAttack(),
       FlipAttack(),
+      TypoAttack(),
       ShiftAttack(),
       ThinAttack(),
       BoldAttack(),

@@ -8,8 +8,8 @@
 namespace robam {
 namespace {
 
-size_t CellsIn(const AttackJob& job) {
-  return std::lround(job.options.Real("fraction") * job.space().cell_count());
+size_t ShareOf(const AttackJob& job, size_t cells) {
+  return std::lround(job.options.Real("fraction") * cells);
 }
 
 Matrix<float> AddNoise(const AttackJob& job) {
@@ -21,7 +21,7 @@ Matrix<float> AddNoise(const AttackJob& job) {
 // The `count` cells nearest one edge, line by line. A flat pattern begins at the top and the left.
 std::vector<size_t> CellsAtEdge(const Shape& shape, size_t size, const std::string& edge,
                                 size_t count) {
-  const size_t rows = shape.front(), columns = size / rows;
+  const size_t rows = std::min(shape.front(), size), columns = size / rows;
   std::vector<size_t> bits(count);
   std::iota(bits.begin(), bits.end(), edge == "top" || edge == "left" ? 0 : size - count);
   if (edge == "left" || edge == "right") {
@@ -34,10 +34,10 @@ Matrix<float> Mask(const AttackJob& job) {
   const std::string& where = job.options.Text("where");
   const auto fill = static_cast<float>(job.options.Real("fill"));
   const Shape& shape = job.pairs().patterns(job.target.from).shape;
-  const size_t size = job.space().cell_count(), count = CellsIn(job);
   const std::vector<float> cover = job.space().Cover(fill);
   Matrix<float> cues = job.clean;
   for (size_t row = 0; row < cues.rows(); ++row) {
+    const size_t size = job.space().CellsIn(cues.Row(row)), count = ShareOf(job, size);
     for (const size_t k : where == "random" ? job.RandomFor(row).Sample(size, count)
                                             : CellsAtEdge(shape, size, where, count)) {
       std::ranges::copy(cover, &cues(row, k * cover.size()));
@@ -49,7 +49,7 @@ Matrix<float> Mask(const AttackJob& job) {
 Matrix<float> FlipSome(const AttackJob& job) {
   if (job.options.Has("count")) return FlipAtRandom(job, job.options.Integer("count"));
   return DamagedAtRandom(job, [&](Random& random, std::span<float> cue) {
-    job.space().ChangeCells(CellsIn(job), random, cue);
+    job.space().ChangeCells(ShareOf(job, job.space().CellsIn(cue)), random, cue);
   });
 }
 

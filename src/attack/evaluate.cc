@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 #include <numeric>
 
 #include "attack/attack.h"
@@ -213,7 +214,8 @@ class Evaluator {
     }
     const size_t count = attacked_.size(), width = model.pairs().width(target.from);
     if (keep_cues) RequireMemory(12.0 * count * width, "keeping the damaged cues");
-    Trial result{std::vector<CueScore>(count), {keep_cues ? count : 0, width}};
+    Trial result{std::vector<CueScore>(count)};
+    std::once_flag has_width;
     const Matrix<float> own_cues =
         chosen.own ? OwnCues(*chosen.own, model, target.from, options_.seed, trial)
                    : Matrix<float>();
@@ -223,9 +225,11 @@ class Evaluator {
           const AttackJob job = chosen.Job(target, std::span(attacked_).subspan(begin, end - begin),
                                            options_.seed, trial);
           const Matrix<float> cues = chosen.own ? Matrix<float>::FromRows(own_cues, job.chosen)
-                                                : chosen.attack->damage_cues(job);
+                                                : job.DamagedBy(*chosen.attack);
           std::ranges::copy(job.RecallFrom(cues), result.scores.begin() + begin);
-          if (keep_cues) std::ranges::copy(cues.values(), &result.cues(begin, 0));
+          if (!keep_cues) return;
+          std::call_once(has_width, [&] { result.cues = {count, cues.cols()}; });
+          std::ranges::copy(cues.values(), &result.cues(begin, 0));
         },
         [&](size_t done) { progress_.Step("evaluating", done_ + Effort(chosen) * done, total_); });
     done_ += Effort(chosen) * count;
@@ -254,13 +258,19 @@ std::vector<std::string> StandardAttacks(const Pairs& pairs) {
     const size_t width = pairs.width(side);
     bits = std::min<size_t>(bits, Cells(pairs, side).UnitsWithin(static_cast<int>(width), width));
   }
-  return {"clean",
-          "mask:fraction=0.5",
-          "noise:sigma=1.2",
-          "flip:fraction=0.2",
-          "fgsm:eps=1.1",
-          "worst:eps=0.8",
-          fmt::format("worst:flips={}", std::max<size_t>(1, bits / 20))};
+  std::vector<std::string> specs = {"clean",
+                                    "mask:fraction=0.5",
+                                    "noise:sigma=1.2",
+                                    "flip:fraction=0.2",
+                                    "fgsm:eps=1.1",
+                                    "worst:eps=0.8",
+                                    fmt::format("worst:flips={}", std::max<size_t>(1, bits / 20))};
+  const auto takes_typos = [&](Side side) { return AttackNamedIn("typo").needs.met(pairs, side); };
+  for (const char* kind : {"change", "insert", "delete", "swap"}) {
+    if (std::ranges::any_of(DamagedSides(pairs), takes_typos))
+      specs.push_back(fmt::format("typo:kind={}", kind));
+  }
+  return specs;
 }
 
 std::vector<EvaluationRow> Evaluate(const Model& model, const EvaluateOptions& options,
@@ -285,7 +295,8 @@ Matrix<float> AttackedCues(const Model& model, const std::string& attack, Side f
   if (std::ranges::count(chosen.Sides(model.pairs()), from) == 0) {
     const bool labels = std::ranges::count(DamagedSides(model.pairs()), from) == 0;
     Reject("attack {} leaves side {} alone, which {}. Attack side {}", attack, SideKey(from),
-           labels ? "holds labels" : "has no rows and columns", SideKey(Opposite(from)));
+           labels ? "holds labels" : fmt::format("has no {}", chosen.attack->needs.what),
+           SideKey(Opposite(from)));
   }
   Matrix<float> damaged;
   EvaluateOptions options{.attacks = {attack}, .trials = 1, .seed = seed, .with_lookup = false};

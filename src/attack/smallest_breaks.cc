@@ -39,7 +39,7 @@ std::vector<double> BisectLimits(const Target& target, DamageLimit::Unit unit,
     if (!open) break;
     std::vector<bool> failed(count);
     for (const ChosenAttack& attack : attacks) {
-      const std::vector<CueScore> scores = job.RecallFrom(attack.attack->damage_cues(job));
+      const std::vector<CueScore> scores = job.RecallFrom(job.DamagedBy(*attack.attack));
       for (size_t row = 0; row < count; ++row) failed[row] = failed[row] || !scores[row].recalled;
     }
     for (size_t row = 0; row < count; ++row)

@@ -91,7 +91,7 @@ ChosenAttack::ChosenAttack(const std::string& text, const Model& model)
     }
   }
   const Pairs& pairs = model.pairs();
-  for (const Side side : DamagedSides(pairs)) {
+  for (const Side side : Sides(pairs)) {
     const Cells cells(pairs, side);
     const int most = cells.UnitsWithin(static_cast<int>(pairs.width(side)), pairs.width(side));
     if (options.Has("count") && options.Integer("count") > most) {
@@ -100,10 +100,8 @@ ChosenAttack::ChosenAttack(const std::string& text, const Model& model)
     }
   }
   if (Sides(pairs).empty()) {
-    Reject(
-        "attack {} needs a side with rows and columns, and the model has none. Train on "
-        "pictures or with --size",
-        spec);
+    Reject("attack {} needs a side with {}, and the model has none. Train {}", spec,
+           attack->needs.what, attack->needs.training);
   }
   if (attack->damage_weights && !model.memory().traits().has_weights) {
     Reject(
@@ -116,7 +114,7 @@ ChosenAttack::ChosenAttack(const std::string& text, const Model& model)
 std::vector<Side> ChosenAttack::Sides(const Pairs& pairs) const {
   std::vector<Side> sides;
   for (const Side side : DamagedSides(pairs)) {
-    if (!attack->needs_picture || HasRowsAndColumns(pairs, side)) sides.push_back(side);
+    if (!attack->needs.met || attack->needs.met(pairs, side)) sides.push_back(side);
   }
   return sides;
 }

@@ -53,21 +53,21 @@ Attack ShiftAttack() {
                        0, 1}},
           .damage_cues = ShiftAtRandom,
           .random = true,
-          .needs_picture = true};
+          .needs = kNeedsPicture};
 }
 
 Attack ThinAttack() {
   return {.name = "thin",
           .help = "makes a picture's strokes one pixel thinner",
           .damage_cues = [](const AttackJob& job) { return Spread(job, PaperOf(job)); },
-          .needs_picture = true};
+          .needs = kNeedsPicture};
 }
 
 Attack BoldAttack() {
   return {.name = "bold",
           .help = "makes a picture's strokes one pixel wider",
           .damage_cues = [](const AttackJob& job) { return Spread(job, -PaperOf(job)); },
-          .needs_picture = true};
+          .needs = kNeedsPicture};
 }
 
 }  // namespace robam

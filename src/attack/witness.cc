@@ -38,6 +38,7 @@ std::optional<Witness> FindWitness(const Model& model, size_t pair, Side from) {
   }
   const Cells cells(pairs, from);
   FlipSet set{.pair = pair};
+  Steps steps;
   const PoseRange poses = RangeOnSide(pairs, from, model.memory().poses());
   const auto moved =
       flips < 0 ? std::nullopt : NearestMovedRival(SpaceOf(pairs, from), poses, pair);
@@ -53,21 +54,23 @@ std::optional<Witness> FindWitness(const Model& model, size_t pair, Side from) {
     if (const auto rival = NearestPosedRival(pairs, from, poses, pair)) {
       set = {pair, FlipsTowardsPosedRival(pairs, from, pair, *rival), rival->own_pose};
     }
-  } else if (flips >= 0) {
-    set.bits = cells.has_symbols() ? FlipsTowardsRival(pairs, from, pair)
-                                   : model.memory().BreakingFlips(pairs, from, pair);
+  } else if (!cells.has_symbols()) {
+    if (flips >= 0) set.bits = model.memory().BreakingFlips(pairs, from, pair);
+  } else if (const auto rival = NearestRival(pairs, from, pair)) {
+    steps = SpaceOf(pairs, from).StepsTowards(pair, rival->pair, flips + 1);
+    set.bits = steps.flips;
   }
-  if (std::ssize(set.bits) != int64_t{flips + 1} * cells.flips_per_unit()) return std::nullopt;
+  std::ranges::sort(set.bits);
+  std::vector<size_t> places = steps.cells.value_or(std::vector<size_t>());
+  for (size_t k = 0; !steps.cells && k < set.bits.size(); k += cells.flips_per_unit())
+    places.push_back(set.bits[k] / cells.bits());
+  if (std::ssize(places) != flips + 1) return std::nullopt;
 
   std::vector<size_t> wrong_bits =
       lowered ? BitsWrongInRecall(model, from, set)
               : BitsBrokenBy(model.memory(), pairs, from, {&set, 1}).front();
   if (wrong_bits.empty()) return std::nullopt;
-  std::ranges::sort(set.bits);
   const Matrix<float> cue = FlippedCues(pairs, from, {&set, 1});
-  std::vector<size_t> places;
-  for (size_t k = 0; k < set.bits.size(); k += cells.flips_per_unit())
-    places.push_back(set.bits[k] / cells.bits());
   return Witness{pair,       from,    places, {cue.values().begin(), cue.values().end()},
                  wrong_bits, set.pose};
 }

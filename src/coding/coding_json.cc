@@ -23,6 +23,7 @@ std::string CodingToJson(const Coding& coding) {
   if (!coding.alphabet.empty()) json["alphabet"] = Utf8(coding.alphabet).value_or("");
   if (coding.greys_cut) json["greys_cut"] = true;
   if (!coding.distance.empty()) json["distance"] = coding.distance;
+  if (coding.dna) json["dna"] = true;
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
@@ -45,6 +46,7 @@ Coding CodingFromJson(std::string_view text) {
                 CodePoints(json.value("alphabet", "")).value_or(U""),
                 json.value("greys_cut", false),
                 json.value("distance", "")};
+  coding.dna = json.value("dna", false);
   RequireValid(coding);
   return coding;
 }

@@ -165,10 +165,12 @@ Encoded Encoder::Encode(Source& values, const Progress& progress) const {
 Source Encoder::Cues(Source& values, const Progress& progress) const {
   Source cues = CellCues(values, progress);
   if (!std::exchange(cues.symbols, false)) return cues;
+  const size_t length = cues.width();
   cues.shape = {stored()->bits.cols()};
-  cues.numbers = [read = std::move(cues.numbers), cells = Cells(stored()->coding),
+  cues.numbers = [length, read = std::move(cues.numbers), cells = Cells(stored()->coding),
                   bits = std::vector<float>(cues.width())](size_t row) mutable {
-    cells.SpellRow(read(row), std::span(bits));
+    const Numbers symbols = read(row);
+    cells.SpellRow({symbols.type, symbols.data, length}, std::span(bits));
     return Numbers::In(bits);
   };
   return cues;
@@ -214,7 +216,7 @@ Source Encoder::CellCues(Source& values, const Progress& progress) const {
 
 Source Encoder::Decode(const Source& states) const {
   if (!pairs_ ||
-      states.width() != (states.symbols ? CappedSize(stored()->shape) : stored()->bits.cols())) {
+      states.width() < (states.symbols ? CappedSize(stored()->shape) : stored()->bits.cols())) {
     throw std::logic_error("Encoder::Decode needs states as wide as a side of its pairs");
   }
   const Cells cells(stored()->coding);
@@ -255,12 +257,13 @@ bool Encoder::light_ink() const {
 }
 
 void ParseCoding(std::string_view text, EncoderOptions& options) {
-  const Codec* codec = CodecNamed(text);
+  options.dna = text == "dna";
+  const Codec* codec = CodecNamed(options.dna ? "text" : text);
   if (codec != nullptr && codec->medium > Coding::Medium::kPicture) {
     options.medium = codec->medium;
   } else if (!(options.levels = ParseLevels(text))) {
     Reject(
-        "--coding takes bipolar, labels, text, packed, hex, or the values for -1 and +1 as in "
+        "--coding takes bipolar, labels, text, dna, packed, hex, or the values for -1 and +1 as in "
         "0..255, "
         "not {}",
         Quoted(text));
@@ -300,6 +303,7 @@ std::string DescribePatterns(const Patterns& patterns) {
   const std::string size = patterns.shape.size() > 1 ? shape
                                                      : fmt::format("{} {}{}", shape, cells.name(),
                                                                    shape == "1" ? "" : "s");
+  if (coding.dna) return fmt::format("DNA of {} bases", shape);
   if (!cells.ordered()) {
     return fmt::format("text of up to {}, from an alphabet of {}", size, coding.alphabet.size());
   }

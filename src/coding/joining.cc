@@ -10,6 +10,7 @@ Patterns JoinSide(const Patterns& known, const Patterns& more, Side side) {
   const Cells known_cells(known.coding), more_cells(more.coding);
   const bool text = !known_cells.ordered();
   if (text == more_cells.ordered() || known.coding.grey_levels != more.coding.grey_levels ||
+      known.coding.dna != more.coding.dna ||
       !more.coding.alphabet.starts_with(known.coding.alphabet)) {
     Reject(
         "{} is not coded as side {} of the model is. Give both sides as in training; in C++, use "
@@ -17,7 +18,7 @@ Patterns JoinSide(const Patterns& known, const Patterns& more, Side side) {
         more.source, SideName(side));
   }
   if (text && known.shape <= more.shape &&
-      (known.shape != more.shape || known.coding != more.coding))
+      (known.shape != more.shape || known.coding.alphabet != more.coding.alphabet))
     return JoinSide(RespelledLike(known, more), more, side);
   // Flat patterns fit any shape of their size, but a transposed picture does not.
   const bool shaped = known.shape.size() > 1 && more.shape.size() > 1;
@@ -34,7 +35,10 @@ std::optional<Patterns> Refitted(const Pairs& pairs, Side side) {
   if (patterns.coding.medium != Coding::Medium::kText) return std::nullopt;
   Source lines = Encoder(pairs, side).Decode(StoredStates(patterns));
   lines.columns = patterns.coding.columns;
-  return Encoder({.medium = Coding::Medium::kText}).Encode(lines).patterns;
+  const EncoderOptions same{.medium = Coding::Medium::kText,
+                            .dna = patterns.coding.dna,
+                            .distance = patterns.coding.distance};
+  return Encoder(same).Encode(lines).patterns;
 }
 
 }  // namespace robam

@@ -9,5 +9,7 @@ namespace robam {
 
 // The same lines in the alphabet and length of `wider`, which must begin with their own alphabet.
 Patterns RespelledLike(const Patterns& text, const Patterns& wider);
+// The same pairs, with `to` on each side of text whose distance is `from`.
+Pairs WithTextDistance(const Pairs& pairs, std::string_view from, std::string_view to);
 
 }  // namespace robam

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "coding/labels.h"
+#include "coding/text.h"
 #include "core/reject.h"
 #include "edit/forgetting.h"
 #include "edit/pair_sets.h"
@@ -131,7 +132,10 @@ class Retraining {
            pairs.width(Side::kB) == model_.pairs().width(Side::kB);
   }
 
-  Model Cold(const Pairs& pairs) const {
+  Model Cold(const Pairs& given) const {
+    // Text that names no distance has counted places so far, and weights can count nothing else.
+    const Pairs pairs =
+        WithTextDistance(given, Traits(method_.kind).has_weights ? "edits" : "", "places");
     // A model to start from was trained on the codes that the labels have now.
     const bool keep_codes = settings_.contains(warm_option_);
     return Train(keep_codes ? pairs : editing::WithCodesDealtAgain(pairs), method_, settings_,

@@ -56,6 +56,7 @@ Source OpenText(const ByteStore& file, const ReadOptions& options) {
         "UTF-8 text, or a picture such as PNG",
         file.name(), control - start.begin());
   }
+  if (std::optional<Source> dna = OpenSequences(file, options)) return *dna;
   if (opening.starts_with('[')) {
     const std::string text = file.All();
     if (std::optional<Source> lists = OpenJson(text, file.name())) return *lists;

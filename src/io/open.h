@@ -35,6 +35,7 @@ Source OpenTable(const ByteStore& file, const ReadOptions& options);
 std::optional<Source> OpenBuiltin(std::string_view name, Side side);
 std::optional<Source> OpenTyped(std::string_view text, const ReadOptions& options);
 std::optional<Source> OpenTextArt(const ByteStore& file, const ReadOptions& options);
+std::optional<Source> OpenSequences(const ByteStore& file, const ReadOptions& options);
 std::optional<Source> OpenJson(std::string_view text, const std::string& name);
 void RefuseBrokenJson(std::string_view text, const std::string& name);
 

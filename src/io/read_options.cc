@@ -49,13 +49,14 @@ void TakeSize(const std::string& value, ReadOptions& options) {
 constexpr SideOption kSideOptions[] = {
     {"coding",
      "The values that stand for -1 and +1: bipolar, 0..1, 0..255 or any other range; or packed, "
-     "hex, labels or text. Like the options below, it takes one value or one per side (A,B)",
+     "hex, labels, text or dna. Like the options below, it takes one value or one per side (A,B)",
      "values that can be read in that coding", "",
      [](const std::string& value, ReadOptions& to) { ParseCoding(value, to.values); }},
     {"levels", "Keep so many grey levels, from 2 to 256, and not only ink and paper",
      "new patterns with more than two levels", "", TakeGreyLevels},
-    {"distance", "How patterns are compared: cosine or euclidean for vectors", "new vectors",
-     "cosine|euclidean",
+    {"distance",
+     "How patterns are compared: cosine or euclidean for vectors; edits or places for text and DNA",
+     "new vectors, text or DNA", "cosine|euclidean|edits|places",
      [](const std::string& value, ReadOptions& to) { to.values.distance = value; }},
     {"threshold", "Cut grey levels here, on the data's own scale, and not in the middle",
      "grey levels on either side of it, without --levels", "", TakeThreshold},

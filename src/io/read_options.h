@@ -34,6 +34,7 @@ struct ReadOptions {
   bool Expects(Coding::Medium medium) const;
   // The same, but not by a --coding that may be meant for the other side.
   bool Requires(Coding::Medium medium) const;
+  bool dna() const { return model ? stored()->coding.dna : values.dna; }
   bool Stores(char mark) const;  // Whether the model's text has this character.
   // An option as advice must give it, so that it acts on this file alone: "--header ,yes".
   std::string Flag(std::string_view name, std::string_view value) const;

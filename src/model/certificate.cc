@@ -59,6 +59,7 @@ int Certificate::LeastFlips() const {
 }
 
 void RequireSameWidths(const Memory& memory, const Pairs& pairs) {
+  if (memory.traits().has_weights) RequireSpelled(pairs);
   for (const Side side : kSides) {
     if (memory.width(side) != pairs.width(side)) {
       Reject("the memory has {} bits on side {}, but the patterns have {}", memory.width(side),

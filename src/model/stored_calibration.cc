@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/reject.h"
+#include "space/space.h"
 
 namespace robam {
 namespace {
@@ -12,14 +13,14 @@ std::string KeyOf(std::string_view part, Side side) {
   return fmt::format("calibration.{}_{}", part, SideKey(side));
 }
 
-// It has no rows if it is absent.
+// It has no rows if it is absent, and otherwise at least so many columns.
 Matrix<double> TableAt(const Safetensors& file, const std::string& key, size_t columns) {
   const auto found = file.tensors.find(key);
   if (found == file.tensors.end()) return {};
   const Shape& shape = found->second.shape;
-  if (shape.size() != (columns == 0 ? 1 : 2) || (columns > 0 && shape[1] != columns))
+  if (shape.size() != (columns == 0 ? 1 : 2) || (columns > 0 && shape[1] < columns))
     Reject("tensor {} has the shape ({})", key, ShapeText(shape));
-  return {shape[0], std::max<size_t>(columns, 1), found->second.Values()};
+  return {shape[0], columns == 0 ? 1 : shape[1], found->second.Values()};
 }
 
 std::optional<Calibration> CalibrationIn(const Safetensors& file, Side side, size_t pairs) {
@@ -53,7 +54,13 @@ void EncodeCalibration(const Model& model, Safetensors& file) {
     const auto& [share, given] = model.strangers(side);
     if (share) put("share", {1}, {&*share, 1});
     if (!given.empty()) {
-      const auto cells = Matrix<double>::From(given.CellValues({model.pairs(), side}));
+      const Matrix<float> heads = given.CellValues({model.pairs(), side});
+      size_t longest = 0;
+      for (size_t row = 0; row < given.size(); ++row)
+        longest = std::max(longest, given.tail(row).size());
+      Matrix<double> cells(heads.rows(), heads.cols() + longest);
+      for (size_t row = 0; row < cells.rows(); ++row)
+        std::ranges::copy(given.tail(row), std::ranges::copy(heads.Row(row), &cells(row, 0)).out);
       put("strangers", {cells.rows(), cells.cols()}, cells.values());
     }
     if (!model.calibrated(side)) continue;
@@ -76,6 +83,7 @@ Model WithCalibrationIn(const Safetensors& file, Model model) {
       strangers.share = share(0, 0);
     const auto given = TableAt(file, KeyOf("strangers", side), pairs.width(side) / cells.bits());
     if (!given.empty()) strangers.given = {Matrix<float>::From(given), cells};
+    strangers.given = SpaceOf(pairs, side).InOwnForm(strangers.given);
     strangers.given.RequireFit(side, pairs.width(side));
     model =
         model.WithStrangers(side, std::move(strangers), CalibrationIn(file, side, pairs.size()));

@@ -119,6 +119,26 @@ CueSet::CueSet(Matrix<float> symbols, const Cells& cells) {
   HoldValues(std::move(symbols));
 }
 
+CueSet::CueSet(size_t count, size_t length, const Cells& cells,
+               const std::function<Numbers(size_t)>& row_at)
+    : size_(count), width_(length * cells.bits()), cells_(cells) {
+  std::vector<float> whole;
+  std::vector<std::vector<float>> tails;
+  Matrix<float> heads = FloatRows(count, length, [&](size_t row) {
+    const Numbers given = row_at(row);
+    whole.assign(std::max(given.size, length), 0);
+    given.CopyAs(ElementType::Of<float>(), whole.data());
+    cells.KeepInRange(whole);
+    while (whole.size() > length && whole.back() == 0) whole.pop_back();
+    if (whole.size() > length) {
+      tails.resize(count);
+      tails[row].assign(whole.begin() + length, whole.end());
+    }
+    return Numbers::In(std::span(whole).first(length));
+  });
+  HoldValues(std::move(heads), std::move(tails));
+}
+
 CueSet::CueSet(const PatternBits& patterns) {
   const SymbolTable& symbols = patterns.symbols();
   const auto row_at = [&](size_t row) { return symbols.Row(row); };
@@ -133,7 +153,7 @@ CueSet::CueSet(const Source& cues, const Cells& cells, size_t first, size_t coun
     if (row % 256 == 255 || cues.folder) progress.Step("reading cues", row, count);
     return cues.numbers(first + row);
   };
-  *this = cues.symbols ? CueSet(FloatRows(count, cues.width(), row_at), cells)
+  *this = cues.symbols ? CueSet(count, cues.width(), cells, row_at)
                        : CueSet(count, cues.width(), row_at);
 }
 
@@ -145,9 +165,11 @@ void CueSet::HoldPacked(Matrix<uint64_t> positive, Matrix<uint64_t> known) {
   held_ = held;
 }
 
-void CueSet::HoldValues(Matrix<float> values) {
-  const auto held = std::make_shared<const Matrix<float>>(std::move(values));
-  values_ = *held;
+void CueSet::HoldValues(Matrix<float> values, std::vector<std::vector<float>> tails) {
+  const auto held = std::make_shared<const std::pair<Matrix<float>, decltype(tails)>>(
+      std::move(values), std::move(tails));
+  values_ = held->first;
+  tails_ = held->second;
   held_ = held;
 }
 
@@ -159,6 +181,7 @@ CueSet CueSet::Rows(size_t first, size_t count) const {
   if (!known_.empty()) some.known_ = known_.Rows(first, count);
   if (!values_.empty()) some.values_ = values_.Rows(first, count);
   if (!excess_.empty()) some.excess_ = excess_.subspan(first, count);
+  if (!tails_.empty()) some.tails_ = tails_.subspan(first, count);
   return some;
 }
 
@@ -168,8 +191,17 @@ CueSet CueSet::Selected(std::span<const size_t> rows) const {
     return {Matrix<uint64_t>::FromRows(positive_, rows), width_,
             known_.empty() ? Matrix<uint64_t>() : Matrix<uint64_t>::FromRows(known_, rows)};
   }
-  if (cells_) return {Matrix<float>::FromRows(values_, rows), *cells_};
+  if (std::vector<float> line; cells_) {
+    return {rows.size(), values_.cols(), *cells_,
+            [&](size_t row) { return Numbers::In(line = Symbols(rows[row])); }};
+  }
   return {rows.size(), width_, [&](size_t row) { return Numbers::In(values_.Row(rows[row])); }};
+}
+
+std::vector<float> CueSet::Symbols(size_t cue) const {
+  std::vector<float> symbols(values_.Row(cue).begin(), values_.Row(cue).end());
+  symbols.insert(symbols.end(), tail(cue).begin(), tail(cue).end());
+  return symbols;
 }
 
 double CueSet::KnownShare(size_t cue) const {

@@ -67,6 +67,8 @@ class Answerer {
 
 std::unique_ptr<Answerer> AnswererOf(const Model& model, const RecallOptions& options);
 
+// Whether Predict gives a stored pattern of that side whatever happens.
+bool PredictsStored(const Pairs& pairs, Side side);
 // What Predict makes of a recall that kept its refused states.
 Answers PredictionsIn(const CompactlyRecalled& recalled, const Pairs& pairs, Side side,
                       std::optional<double> max_distance);

@@ -35,7 +35,7 @@ class LookupAnswerer final : public Answerer {
   bool Repairs(const Space& space) const override { return space.is_picture() && !options().plain; }
 
   void Answer(std::span<const SearchedCues> sides, const Outputs& outputs) const override {
-    if (sides.size() == 2) return Answerer::Answer(sides, outputs);
+    if (sides.size() == 2) return AnswerBoth(sides, outputs);
     const SearchedCues& side = sides.front();
     // The standings count a value beyond one, where lookup weighs it.
     std::vector<Shortlist> weighed;
@@ -45,13 +45,7 @@ class LookupAnswerer final : public Answerer {
     if (options().trace || (breaks_ties && std::ranges::any_of(found, IsTie)))
       Answerer::Answer(sides, outputs);
     for (size_t row = 0; row < found.size(); ++row) {
-      const bool tie = IsTie(found[row]);
-      if (tie && breaks_ties) continue;
-      RecallResult& result = outputs.results[row];
-      result.outcome = tie ? Outcome::kAmbiguous : Outcome::kStored;
-      result.index = tie ? std::nullopt : std::optional(found[row].kept().front().index);
-      result.rounds = 1;
-      outputs.other_states[row].clear();
+      if (!breaks_ties || !IsTie(found[row])) Conclude(found[row], outputs, row);
     }
   }
 
@@ -73,8 +67,8 @@ class LookupAnswerer final : public Answerer {
     const Space& space = SpaceOf(pairs, Side::kA);
     if (Repairs(space) || options().tie != Tie::kKeep)
       return PredictByRecall(cues, options(), progress);
-    // A tie between labels goes to the first, so there no rival is needed.
-    const Wanted wanted = DamagedSides(pairs).size() == 1 ? Wanted() : kWithRival;
+    // Where a tie goes to the first, no rival is needed.
+    const Wanted wanted = PredictsStored(pairs, Side::kB) ? Wanted() : kWithRival;
     Answers answers{pairs, Side::kB, std::vector<std::optional<size_t>>(cues.size())};
     if (wanted.count > 1) answers.others.resize(cues.size());
     const CueSet own = space.InOwnForm(cues);
@@ -98,6 +92,30 @@ class LookupAnswerer final : public Answerer {
   PoseRange poses() const { return model().memory().poses(); }
   std::unique_ptr<Search> Weighed(const Space& space, const CueSet& cues) const {
     return space.SearchOf(cues, poses(), Beyond::kWeighed);
+  }
+
+  // Settling weighs the two cues by their bits. Where those mislead, the search has the last word.
+  void AnswerBoth(std::span<const SearchedCues> sides, const Outputs& outputs) const {
+    Answerer::Answer(sides, outputs);
+    if (std::ranges::all_of(sides, [](auto& side) { return side.space.is_spelled(); })) return;
+    const auto joint = JointSearch(model().pairs(), *sides[0].search, *sides[1].search);
+    for (size_t row = 0; const Shortlist& list : joint->Nearest(kWithRival)) {
+      const std::vector<size_t> tied =
+          IsTie(list) ? EquallyNear(*joint, row, list.kept()) : std::vector<size_t>();
+      Conclude(list, outputs, row);
+      if (!tied.empty())
+        outputs.SetStates(row, SharedBits(model().pairs(), Side::kA, tied),
+                          SharedBits(model().pairs(), Side::kB, tied));
+      ++row;
+    }
+  }
+
+  static void Conclude(const Shortlist& list, const Outputs& outputs, size_t row) {
+    RecallResult& result = outputs.results[row];
+    result.outcome = IsTie(list) ? Outcome::kAmbiguous : Outcome::kStored;
+    result.index = IsTie(list) ? std::nullopt : std::optional(list.kept().front().index);
+    result.rounds = 1;
+    outputs.other_states[row].clear();
   }
 
   // Its own pass finds a stored pattern by hashing.

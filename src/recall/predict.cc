@@ -1,5 +1,7 @@
 #include "robam/classify.h"
 
+#include <algorithm>
+
 #include "core/reject.h"
 #include "recall/answerer.h"
 #include "recall/recall_options.h"
@@ -7,22 +9,27 @@
 namespace robam {
 namespace {
 
-size_t PairWithNearestCode(const Pairs& pairs, const std::vector<int8_t>& state, size_t preferred) {
-  const auto search = SpaceOf(pairs, Side::kB).SearchOf(MatrixView(state.data(), 1, state.size()));
+size_t PairWithNearestCode(const Space& space, const std::vector<int8_t>& state, size_t preferred) {
+  const auto search = space.SearchOf(MatrixView(state.data(), 1, state.size()));
   const Neighbour nearest = search->NearestTo(0, {}).kept().front();
   return nearest.distance < search->Distance(0, preferred) ? nearest.index : preferred;
 }
 
 }  // namespace
 
+bool PredictsStored(const Pairs& pairs, Side side) {
+  return std::ranges::count(DamagedSides(pairs), side) == 0 || !SpaceOf(pairs, side).has_blends();
+}
+
 Answers PredictionsIn(const CompactlyRecalled& recalled, const Pairs& pairs, Side side,
                       std::optional<double> max_distance) {
   Answers answers = recalled.On(pairs, side);
-  const bool labels = side == Side::kB && DamagedSides(pairs).size() == 1;
+  const bool stored = PredictsStored(pairs, side);
   for (size_t cue = 0; cue < answers.size(); ++cue) {
     const RecallResult& result = recalled.results[cue];
     std::optional<size_t>& pair = answers.stored[cue];
-    if (labels && !pair) pair = PairWithNearestCode(pairs, answers.Bits(cue), result.nearest);
+    if (stored && !pair)
+      pair = PairWithNearestCode(SpaceOf(pairs, side), answers.Bits(cue), result.nearest);
     const bool measured = !pair || pairs.group(*pair) == pairs.group(result.nearest);
     if (!max_distance || (measured && result.distance <= *max_distance)) continue;
     pair.reset();

@@ -44,7 +44,9 @@ CompactlyRecalled RecallCompactly(const Model& model, const Cues& given,
                                   const RecallOptions& options, const Progress& progress) {
   const Pairs& pairs = model.pairs();
   const PoseRange poses = model.memory().poses();
-  const size_t count = CheckRecall(model, given, options);
+  const Cues cues{SpaceOf(pairs, Side::kA).InOwnForm(given.a),
+                  SpaceOf(pairs, Side::kB).InOwnForm(given.b)};
+  const size_t count = CheckRecall(model, cues, options);
   const std::unique_ptr<Answerer> answerer = AnswererOf(model, options);
   const size_t listed = options.within ? 0 : std::min(options.top.value_or(0), pairs.size());
   RequireMemory(
@@ -55,13 +57,11 @@ CompactlyRecalled RecallCompactly(const Model& model, const Cues& given,
   const bool both_sides = !given.a.empty() && !given.b.empty();
   if (options.use_certificate) answerer->PrepareProofs(both_sides, progress);
 
-  Cues cues;
   std::vector<SideRule> rules;
   size_t at_once = both_sides ? CuesPerBatch(pairs) : answerer->CuesAtOnce();
   for (const Side side : kSides) {
     if (given[side].empty()) continue;
     const Space& space = SpaceOf(pairs, side);
-    cues[side] = space.InOwnForm(given[side]);
     rules.emplace_back(model, side, options, progress);
     at_once = std::min(at_once, space.CuesPerSearch(cues[side], poses));
     // A picture may need a search for each shift.

@@ -20,8 +20,5 @@ std::unique_ptr<Search> BitSearch(const Pairs& pairs, Side side, CueSet cues, Be
 // Sums the differences of grey levels. An unknown pixel is half the scale from every level.
 std::unique_ptr<Search> LevelSearch(const Pairs& pairs, Side side, CueSet cues,
                                     const kernels::LevelTable& table);
-// Counts the places where a character is wrong or unknown.
-std::unique_ptr<Search> PlaceSearch(const Pairs& pairs, Side side, CueSet cues,
-                                    const kernels::PlaceTable& table);
 
 }  // namespace robam

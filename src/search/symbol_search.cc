@@ -70,44 +70,11 @@ class SearchOfLevels final : public Search {
   int top_;
 };
 
-class SearchOfPlaces final : public Search {
- public:
-  SearchOfPlaces(const Pairs& pairs, Side side, CueSet cues, const kernels::PlaceTable& table)
-      : Search(pairs, cues.size()),
-        lines_(pairs.symbols(side)),
-        table_(table),
-        cues_(std::move(cues)) {}
-
-  double Distance(size_t cue, size_t pair) const override {
-    std::vector<float> line(lines_.cols());
-    lines_.Row(pair).CopyAs(ElementType::Of<float>(), line.data());
-    return kernels::LaneSum(line.size(),
-                            [&](size_t k) { return cues_.values()(cue, k) != line[k]; });
-  }
-
- private:
-  RoughDistances Measure() const override {
-    RoughDistances exact{{size(), pairs().size()}, std::vector<double>(size())};
-    for (size_t cue = 0; cue < size(); ++cue)
-      table_.Distances(cues_.values().Row(cue), exact.values.Row(cue));
-    return exact;
-  }
-
-  const SymbolTable& lines_;
-  const kernels::PlaceTable& table_;
-  CueSet cues_;
-};
-
 }  // namespace
 
 std::unique_ptr<Search> LevelSearch(const Pairs& pairs, Side side, CueSet cues,
                                     const kernels::LevelTable& table) {
   return std::make_unique<SearchOfLevels>(pairs, side, std::move(cues), table);
-}
-
-std::unique_ptr<Search> PlaceSearch(const Pairs& pairs, Side side, CueSet cues,
-                                    const kernels::PlaceTable& table) {
-  return std::make_unique<SearchOfPlaces>(pairs, side, std::move(cues), table);
 }
 
 }  // namespace robam

@@ -54,10 +54,10 @@ std::vector<std::optional<Rival>> NearestRivals(const Pairs& pairs, Side side,
 std::vector<size_t> FlipsTowardsRival(const Pairs& pairs, Side from, size_t pair) {
   const auto rival = NearestRival(pairs, from, pair);
   if (!rival) return {};
-  const PatternBits& bits = pairs.patterns(from).bits;
-  const Cells cells(pairs, from);
-  return cells.FlipsTowards(bits.Signs(pair), bits.Signs(rival->pair),
-                            cells.UnitsWithin(FlipsBeforeTie(rival, bits.cols()), bits.cols()) + 1);
+  const Space& space = SpaceOf(pairs, from);
+  const size_t width = pairs.width(from);
+  const int radius = space.cells().UnitsWithin(FlipsBeforeTie(rival, width), width);
+  return space.StepsTowards(pair, rival->pair, radius + 1).flips;
 }
 
 Pairs WithTextAsBits(const Pairs& pairs) {

@@ -22,7 +22,8 @@ Space::Space(const Pairs& pairs, Side side)
       is_picture_(HasRowsAndColumns(pairs, side) && cell_count() > kTextbookCells) {}
 
 CueSet Space::InOwnForm(const CueSet& cues) const {
-  if (!cells_.has_symbols() || cues.cells() || cues.empty()) return cues;
+  if (!cells_.has_symbols() || cues.cells() || cues.width() != pairs_.width(side_) || cues.empty())
+    return cues;
   // A level between two whole ones loses its last digits as a float.
   const auto alike = [](float x, float y) { return std::abs(x - y) < 0x1p-14; };
   Matrix<float> symbols(cues.size(), cell_count()), room;
@@ -105,6 +106,10 @@ std::vector<std::optional<Neighbour>> Space::Rivals(std::span<const size_t> chos
       },
       [&](size_t done) { progress.Step("comparing patterns", done, chosen.size()); });
   return rivals;
+}
+
+Steps Space::StepsTowards(size_t pair, size_t other, size_t units) const {
+  return {cells_.FlipsTowards(patterns().bits.Signs(pair), patterns().bits.Signs(other), units)};
 }
 
 bool Space::IsBlank(const CueSet& cues, size_t row, size_t pair) const {

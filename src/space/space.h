@@ -46,6 +46,13 @@ struct LimitBounds {
   double strictest, loosest;
 };
 
+// The way from a pattern towards another.
+struct Steps {
+  std::vector<size_t> flips;
+  // The cell of each step, where the flips do not show it.
+  std::optional<std::vector<size_t>> cells;
+};
+
 // Immutable, and safe to share between threads. The defaults are those of bits.
 class Space {
  public:
@@ -68,7 +75,7 @@ class Space {
   // Cues that are bits become symbols, if they all spell some.
   virtual CueSet InOwnForm(const CueSet& cues) const;
   // Each bit as its sign, and each level as the nearest whole one.
-  CueSet Rounded(const CueSet& cues) const;
+  virtual CueSet Rounded(const CueSet& cues) const;
   // Cues of the same side before an edit, in the terms of this one.
   virtual CueSet Translated(const CueSet& cues, const Space& /*before*/) const { return cues; }
   CueSet AsCues(std::span<const size_t> chosen) const { return patterns().bits.Selected(chosen); }
@@ -83,6 +90,12 @@ class Space {
 
   // Distances.
 
+  // Whether a distance is that between the bits, which are all that a memory of weights sees.
+  virtual bool is_spelled() const { return true; }
+  // Throws InputError if it is not.
+  virtual void RequireSpelled() const {}
+  // Whether different patterns lie apart, and the triangle inequality holds.
+  virtual bool is_metric() const { return true; }
   virtual double Between(size_t pair, size_t other) const;
   // 1 at no distance, 0 for what is unrelated, and -1 for a negative.
   virtual double Overlap(double distance) const { return 1 - 2 * distance / diameter_; }
@@ -93,6 +106,10 @@ class Space {
   // The greatest distance at which every cue is nearer to its own pattern than to a rival that lies
   // so far from that.
   virtual double Radius(double rival_distance) const { return std::ceil(rival_distance / 2) - 1; }
+  // Takes a pattern so many units nearer to the other, or all the way.
+  virtual Steps StepsTowards(size_t pair, size_t other, size_t units) const;
+  // Whether what equally near patterns share is itself an answer. A text with gaps is none.
+  virtual bool has_blends() const { return true; }
 
   // Evidence that a cue is a damaged copy of a pattern.
 
@@ -103,6 +120,7 @@ class Space {
   // The test of plain recall: whether the best of so many random patterns would seldom be as like.
   virtual bool BeatsChance(const CueSet& cues, size_t row, size_t pair, double candidates) const;
   virtual Misfit MisfitOf(const Standing& standing) const;
+  virtual size_t rivals_weighed() const { return SIZE_MAX; }  // The most that it looks at.
   virtual LimitBounds misfit_bounds() const;
   // A cue as a picture with 1 for ink and 0 for paper or unknown. It needs rows and columns.
   virtual Matrix<float> InkOf(const CueSet& cues, size_t row) const;
@@ -111,6 +129,8 @@ class Space {
 
   // Random damage to one cue, given as a value for each bit.
 
+  // How many of the first cells can be damaged.
+  virtual size_t CellsIn(std::span<const float> /*cue*/) const { return cell_count(); }
   virtual void AddNoise(double sigma, Random& random, std::span<float> cue) const;
   // A cell that is covered with a value on the scale of -1..+1, where 0 is unknown.
   virtual std::vector<float> Cover(float fill) const { return std::vector(cells_.bits(), fill); }
@@ -136,5 +156,8 @@ class Space {
 };
 
 const Space& SpaceOf(const Pairs& pairs, Side side);
+inline void RequireSpelled(const Pairs& pairs) {
+  for (const Side side : kSides) SpaceOf(pairs, side).RequireSpelled();
+}
 
 }  // namespace robam

@@ -9,6 +9,7 @@
 #include <map>
 #include <tuple>
 
+#include "coding/text.h"
 #include "core/reject.h"
 #include "recall/recall_options.h"
 #include "robam/train.h"
@@ -117,7 +118,8 @@ std::vector<CompareRow> ScoreRun(const Run& run, const RunModel& trained,
 
 RunModel TrainRun(const Pairs& pairs, const Run& run, const Progress& progress) {
   if (run.compared.model) return {run.compared.model};
-  const Pairs first = FirstPairs(pairs, run.pairs);
+  // Every method must count alike.
+  const Pairs first = WithTextDistance(FirstPairs(pairs, run.pairs), "", "places");
   const auto start = std::chrono::steady_clock::now();
   std::shared_ptr<const Model> model;
   try {

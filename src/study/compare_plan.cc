@@ -19,7 +19,10 @@ void CheckAttacks(const Pairs& pairs, const ScoringOptions& options) {
   // A spec is checked against a model. This one suits any attack that the pairs allow, and costs
   // nothing to make.
   std::shared_ptr<const Memory> memory = std::make_shared<ExponentialMemory>(pairs);
-  if (!pairs.many_to_one()) {
+  const auto needs_weights = [](const std::string& spec) {
+    return AttackNamedIn(spec).damage_weights != nullptr;
+  };
+  if (!pairs.many_to_one() && std::ranges::any_of(options.attacks, needs_weights)) {
     memory = std::make_shared<DeepMemory>(std::vector{Matrix<float>(pairs.width(Side::kA), 1),
                                                       Matrix<float>(1, pairs.width(Side::kB))});
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "coding/text.h"
 #include "core/reject.h"
 #include "core/text.h"
 #include "verdict/verdict.h"
@@ -25,9 +26,12 @@ Model Train(const Pairs& pairs, const TrainOptions& options, const Progress& pro
   return Train(pairs, FindMethod(options.method), options.settings, options.seed, progress);
 }
 
-Model Train(const Pairs& pairs, const Method& method, Settings settings, uint64_t seed,
+Model Train(const Pairs& given, const Method& method, Settings settings, uint64_t seed,
             const Progress& progress) {
   const Options options("method " + method.name, method.options, std::move(settings));
+  const bool sees_bits = Traits(method.kind).has_weights || options.Has("beta");
+  const Pairs pairs = WithTextDistance(given, "", sees_bits ? "places" : "edits");
+  if (sees_bits) RequireSpelled(pairs);
   if (pairs.many_to_one() && !Traits(method.kind).shares_labels) {
     Reject(
         "{} gives several patterns the same label, which method {} cannot store in both "

@@ -23,7 +23,7 @@ bool IsWithinRadius(const Cover& cover, Neighbour own, std::optional<Neighbour> 
   if (!rival) return true;
   // By the triangle inequality the pattern's nearest rival is no nearer to it than the cue's gap.
   // And it is no farther than this one.
-  if (own.distance > space.Radius(rival->distance - own.distance) &&
+  if ((!space.is_metric() || own.distance > space.Radius(rival->distance - own.distance)) &&
       (own.distance > space.Radius(space.Between(own.index, rival->index)) ||
        own.distance > RadiusOfLookup(space, own.index, hidden))) {
     return false;

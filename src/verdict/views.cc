@@ -45,9 +45,8 @@ std::vector<ViewBudget> BudgetsOf(const Space& space) {
 Examiner::Examiner(const Space& space, PoseRange own, int max_shift, bool weighs_rivals)
     : space_(space),
       own_poses_(own.moves() ? PosesIn(RangeOnSide(space.pairs(), space.side(), own)).size() : 1),
-      rival_count_(!weighs_rivals                ? 1
-                   : space.pairs().many_to_one() ? kRivalLabels
-                                                 : kRivals),
+      rival_count_(std::min(weighs_rivals ? space.rivals_weighed() : 1,
+                            space.pairs().many_to_one() ? kRivalLabels : kRivals)),
       weighs_rivals_(weighs_rivals) {
   if (space.is_picture())
     poses_ = PosesIn(RangeOnSide(space.pairs(), space.side(), WithShifts(own, max_shift)));

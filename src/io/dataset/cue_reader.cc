@@ -35,12 +35,13 @@ Source OpenCueValues(const PatternSource& given, const io::ReadOptions& options)
 Source InOrder(Source cues, std::vector<size_t> rows) {
   if (std::ranges::is_sorted(rows)) return cues;
   RequireMemory(4.0 * cues.rows * cues.width(), "pairing " + cues.name + " by name");
-  const auto held = std::make_shared<Matrix<float>>(cues.rows, cues.width());
+  const auto held = std::make_shared<std::vector<std::vector<float>>>();
   for (size_t row = 0; row < cues.rows; ++row) {
-    cues.numbers(row).CopyAs(ElementType::Of<float>(), held->Row(row).data());
+    const Numbers cue = cues.numbers(row);
+    cue.CopyAs(ElementType::Of<float>(), held->emplace_back(cue.size).data());
   }
   Source all = cues;
-  all.numbers = [held](size_t row) { return Numbers::In(held->Row(row)); };
+  all.numbers = [held](size_t row) { return Numbers::In((*held)[row]); };
   all.names = nullptr;  // They are those of side A.
   return SelectRows(all, std::move(rows));
 }

@@ -231,11 +231,12 @@ void WriteCues(const std::filesystem::path& path, MatrixView<const float> cues, 
     Reject("{} cannot hold real-valued cues. End the name in .npy, .csv or .tsv",
            Printable(path.string()));
   }
-  if (cues.cols() != pairs.width(side)) {
+  const Cells cells(pairs, side);
+  if (cells.ordered() ? cues.cols() != pairs.width(side) : cues.cols() < pairs.width(side)) {
     Reject("the cues have {} values, but side {} has {} bits", cues.cols(), SideName(side),
            pairs.width(side));
   }
-  io::RequireWholeCells(path, cues, Cells(pairs, side));
+  io::RequireWholeCells(path, cues, cells);
   io::BufferedFile file(path);
   io::PutDecoded(file, format, Encoder(pairs, side), SourceOf(cues));
   file.Commit();

@@ -151,7 +151,7 @@ bool SplitCells(std::string_view line, TableSyntax syntax, std::vector<Cell>& ce
       cell = {text, NAN, Cell::kText};
     if (cell.kind == Cell::kText &&
         (syntax.hex ? text.size() > 1 && IsHex(cell.text)
-                    : syntax.text && cell.text.size() > 3 && OnlyOf(cell.text, "ACGTNU?acgtnu")))
+                    : syntax.text && cell.text.size() > 3 && OnlyOf(cell.text, "ACGTNU?acgtnu+")))
       cell.kind = Cell::kCode;
     at = end + 1;
   }

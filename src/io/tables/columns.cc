@@ -67,6 +67,8 @@ class ColumnFinder {
       TakeListColumns();
     } else if (const std::string& asked = options_.values.columns; !asked.empty()) {
       TakeGivenColumns(ColumnsNamed(asked, columns_.size(), head_.headings, file_.name()));
+    } else if (const std::vector<size_t> joined = JoinedInModel(); joined.size() > 1) {
+      TakeGivenColumns(joined);
     } else if (head_.syntax.text) {
       TakeGivenColumns({FindTextColumn()});
     } else {
@@ -192,7 +194,8 @@ class ColumnFinder {
   // Of several columns of labels, the rows are named by the one that says the most.
   void TakeForLabels(size_t column) {
     const auto merit = [&](size_t k) {
-      return std::tuple(k == chosen_, HeadingAt(k) == Heading::kLabel, columns_[k].texts() > 0,
+      return std::tuple(k == chosen_, options_.dna() && Lower(HeadingText(k)) == "sample_id",
+                        HeadingAt(k) == Heading::kLabel, columns_[k].texts() > 0,
                         !columns_[k].counts_up);
     };
     std::erase(values_, column);
@@ -233,11 +236,22 @@ class ColumnFinder {
     if (!rest.empty()) layout_.name_column = std::ranges::max(rest, {}, key);
   }
 
+  // The columns that the model's dual indexes came from, if the table has them all.
+  std::vector<size_t> JoinedInModel() const {
+    std::vector<size_t> columns;
+    if (!options_.model || !options_.dna()) return {};
+    for (const std::string_view key : SplitTrimmed(kept_, '+')) {
+      columns.push_back(std::ranges::find(head_.headings, key, HeadingKey) -
+                        head_.headings.begin());
+      if (columns.back() == head_.headings.size()) return {};
+    }
+    return columns;
+  }
+
   // The text is under the model's heading, or is DNA, or is all that keys and labels leave.
   size_t FindTextColumn() {
     const auto words = [&](size_t k) { return IsMostlyText(k) || columns_[k].holds_codes(); };
     const bool headed = !head_.headings.empty();
-    const std::string kept = options_.model ? Join(options_.stored()->coding.columns) : "";
     Prefer([&](size_t k) { return IsUsed(k); });
     TakeChosenLabelColumn();
     Prefer([&](size_t k) { return IsModelColumn(k); });
@@ -248,17 +262,20 @@ class ColumnFinder {
     const auto barcode = [&](size_t k) { return words(k) && Lower(HeadingText(k)) == "index"; };
     Prefer([&](size_t k) { return HeadingAt(k) != Heading::kKey || barcode(k); });
     Prefer([&](size_t k) { return HeadingAt(k) != Heading::kLabel; });
-    Prefer([&](size_t k) { return !headed && kept == std::to_string(k + 1); });
+    Prefer([&](size_t k) { return !headed && kept_ == std::to_string(k + 1); });
     // Numbers may be counts, and a separator that the model stores may be part of a line.
     const size_t text = values_.back();
     const std::string number = std::to_string(text + 1);
     const bool counts = !words(text) && (!headed || std::ranges::any_of(all, words));
-    const bool doubt = !headed && OnlyOf(kept, "0123456789") ? kept != number : counts;
+    const bool doubt = !headed && OnlyOf(kept_, "0123456789") ? kept_ != number : counts;
     if (values_.size() > 1 || doubt || (options_.Stores(head_.syntax.separator) && !headed)) {
       const std::string header = ", and " + options_.Flag("header", "yes") + " if it has a header";
+      const std::string both =
+          options_.Flag("columns", fmt::format("{}+{}", values_[0] + 1, number));
       Reject("{} has several columns. Give {} for the one that holds the text{}{}", file_.name(),
              ColumnsAdvice(values_.size() > 1 ? values_ : all), headed ? "" : header,
-             WholeLinesAdvice());
+             options_.dna() && values_.size() == 2 ? "; or " + both + " for dual indexes"
+                                                   : WholeLinesAdvice());
     }
     Warn(Message(": the text is taken from column {}{}. --columns chooses another", number,
                  headed ? ", " + Quoted(HeadingText(text)) : ""));
@@ -272,7 +289,7 @@ class ColumnFinder {
   }
 
   void TakeGivenColumns(const std::vector<size_t>& given) {
-    if (head_.syntax.text && given.size() > 1)
+    if (head_.syntax.text && given.size() > 1 && !options_.dna())
       Reject("--columns names {} columns of {}, but text is one cell. Name one", given.size(),
              file_.name());
     if (!chosen_) TakeChosenLabelColumn();
@@ -285,6 +302,8 @@ class ColumnFinder {
     // A model of text keeps its column as --columns would name it.
     if (head_.syntax.text && ParseCell(HeadingText(given[0])).kind == Cell::kText) {
       source_.columns = {HeadingKey(head_.headings[given[0]])};
+      for (size_t k = 1; k < given.size(); ++k)
+        source_.columns[0] += '+' + HeadingKey(head_.headings[given[k]]);
     } else if (head_.syntax.text &&
                (given[0] > 0 || (columns_.size() > 1 && columns_[1].filled > 0))) {
       source_.columns = {std::to_string(given[0] + 1)};
@@ -412,7 +431,7 @@ class ColumnFinder {
                         !any([](Column c) { return c.kinds[Cell::kNumber] > 0; });
     const bool large = any([](Column c) { return c.least < -0x1p31 || c.most >= 0x1p31; });
     const bool words = any([](Column c) { return c.texts() + c.words + c.kinds[Cell::kCode] > 0; });
-    const bool one = values_.size() == 1;
+    const bool one = values_.size() == 1 || head_.syntax.text;
     source_.dtype = one && !options_.plain_numbers && (head_.syntax.text || words) ? "str"
                     : truths                                                       ? "bool"
                     : any([](Column c) { return !c.whole; })                       ? "float64"
@@ -444,6 +463,9 @@ class ColumnFinder {
 
   const ByteStore& file_;
   const ReadOptions& options_;
+  const std::string kept_ = options_.model && options_.Expects(Coding::Medium::kText)
+                                ? Join(options_.stored()->coding.columns)
+                                : "";
   TableLayout layout_;
   TableHead& head_ = layout_.head;
   Source& source_ = layout_.source;

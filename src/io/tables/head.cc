@@ -198,6 +198,7 @@ class HeadFinder {
   bool NamesText(Line line) const {
     std::string name(SplitTrimmed(asked_, '+').front());
     if (name.empty() && options_.model) name = Join(options_.stored()->coding.columns);
+    if (options_.dna()) name.resize(std::min(name.size(), name.find('+')));
     const auto same = [&](const Cell& cell) { return HeadingKey(cell.Text()) == HeadingKey(name); };
     return head_.syntax.text && ParseCell(name).kind == Cell::kText &&
            std::ranges::any_of(line.cells, same);

@@ -132,7 +132,13 @@ Source OpenTable(const ByteStore& file, const ReadOptions& options) {
   RequirePatternSize(source.shape, source.name);
   if (!source.levels) source.levels = StatedLevels(file.Slice(0, 64));
   if (source.dtype != "str") source.numbers = [table](size_t row) { return table->NumbersAt(row); };
-  if (columns.size() == 1) source.text = text_of(columns[0]);
+  if (columns.size() == 1 || layout.head.syntax.text) {
+    source.text = [table, columns](size_t row) {
+      std::string text = table->TextAt(row, columns[0]);
+      for (size_t k = 1; k < columns.size(); ++k) text += '+' + table->TextAt(row, columns[k]);
+      return text;
+    };
+  }
   if (layout.name_column) source.names = text_of(*layout.name_column);
   source.place = [table](size_t row, auto index) { return table->Place(row, index); };
   source.warnings = layout.head.warnings;

@@ -33,13 +33,16 @@ class LevelTable {
 // Patterns of symbols, kept place by place.
 class PlaceTable {
  public:
-  explicit PlaceTable(const Matrix<uint16_t>& patterns) : places_(patterns.Transposed()) {}
+  // With `wildcards`, symbol 0 is equal to every other, in a pattern or in a cue.
+  PlaceTable(const Matrix<uint16_t>& patterns, bool wildcards)
+      : places_(patterns.Transposed()), wildcards_(wildcards) {}
 
-  // For each pattern, the places where it lacks the cue's symbol. NaN is one that all lack.
-  void Distances(std::span<const float> cue, std::span<float> distances) const;
+  // For each pattern, `base` and the places where it lacks the cue's symbol. All lack NaN.
+  void Distances(std::span<const float> cue, size_t base, std::span<float> distances) const;
 
  private:
   Matrix<uint16_t> places_;
+  bool wildcards_;
 };
 
 }  // namespace robam::kernels

@@ -26,10 +26,11 @@ void LookupFields(const Pairs& pairs, Side from, PoseRange poses, MatrixView<con
   };
   // After its first half-step a cue is a stored pattern, which hashing finds without a search.
   // With poses it could also be another pattern, moved.
-  const bool moves = RangeOnSide(pairs, from, poses).moves();
+  const Space& space = SpaceOf(pairs, from);
+  const bool may_tie = RangeOnSide(pairs, from, poses).moves() || !space.is_metric();
   std::vector<size_t> to_search;
   for (size_t cue = 0; cue < cues.rows(); ++cue) {
-    if (const auto pair = moves ? std::nullopt : KeysOf(pairs, from).Find(cues.Row(cue))) {
+    if (const auto pair = may_tie ? std::nullopt : KeysOf(pairs, from).Find(cues.Row(cue))) {
       const bool shared = from == Side::kB && pairs.many_to_one();
       answer(cue, shared ? pairs.Members(*pair) : std::vector{*pair});
     } else {
@@ -37,7 +38,6 @@ void LookupFields(const Pairs& pairs, Side from, PoseRange poses, MatrixView<con
     }
   }
   if (to_search.empty()) return;
-  const Space& space = SpaceOf(pairs, from);
   const auto search = space.SearchOf(space.InOwnForm(Matrix<float>::FromRows(cues, to_search)),
                                      poses, Beyond::kWeighed);
   for (size_t row = 0; const Shortlist& list : search->Nearest({.count = 2})) {
@@ -74,6 +74,7 @@ ExponentialMemory::ExponentialMemory(Pairs pairs, std::optional<double> beta)
   if (beta && !(*beta > 0 && std::isfinite(*beta))) {
     Reject("beta is {}, but must be above 0. Leave it out for nearest-neighbour lookup", *beta);
   }
+  if (beta) RequireSpelled(pairs_);
 }
 
 ExponentialMemory::ExponentialMemory(Pairs pairs, PoseRange poses)
@@ -134,7 +135,9 @@ Matrix<float> ExponentialMemory::Gradient(Side from, MatrixView<const float> cue
 
 std::vector<bool> ExponentialMemory::Stores(const Pairs& pairs, const Progress& progress) const {
   // A pattern is nearer to itself than to any other, and Pairs gives it only one partner.
-  const bool all = !beta_ && !poses_.moves() && SamePatterns(pairs_, pairs);
+  const bool all =
+      !beta_ && !poses_.moves() && SamePatterns(pairs_, pairs) &&
+      std::ranges::all_of(kSides, [&](Side side) { return SpaceOf(pairs, side).is_metric(); });
   return all ? std::vector<bool>(pairs.size(), true) : Memory::Stores(pairs, progress);
 }
 

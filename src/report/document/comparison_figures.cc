@@ -42,10 +42,12 @@ class PictureMaker {
     const bool colour = ColourChannels(patterns.shape) > 0;  // Which leaves no colour for marks.
     if (cells.plain() && !colour) return {std::move(name), patterns.shape, bits, truth};
     PictureGrid::Row row{std::move(name), patterns.shape, bits};
-    if (!cells.plain() && !cells.ordered()) {
+    for (size_t k = 0; k < bits.rows(); ++k) {
+      if (const auto text = TextOfState(findings_.pairs, side, Numbers::In(bits.Row(k))))
+        row.notes.push_back(*text);
+    }
+    if (!row.notes.empty()) {
       row.shape.push_back(cells.bits());
-      for (size_t k = 0; k < bits.rows(); ++k)
-        row.notes.push_back(*(TextOfState(findings_.pairs, side, Numbers::In(bits.Row(k)))));
       return row;
     }
     row.values = cells.ReadRows<float>(bits);

@@ -48,7 +48,8 @@ double CharacterOfCell(std::span<const T> cell, size_t symbols, std::vector<doub
 Cells::Cells(const Coding& coding)
     : ordered_(coding.medium != Coding::Medium::kText),
       symbols_(ordered_ ? coding.grey_levels : coding.alphabet.size() + 1),
-      bits_(ordered_ ? symbols_ - 1 : std::bit_ceil(std::max<size_t>(symbols_, 4))) {}
+      bits_(ordered_ ? symbols_ - 1 : std::bit_ceil(std::max<size_t>(symbols_, 4))),
+      edits_(coding.distance == "edits") {}
 
 const Cells::Words& Cells::words() const {
   static constexpr Words kOfBits{"bit", "flip", "flipped bits", "flipped bits", "flipped bit"};
@@ -65,8 +66,16 @@ const Cells::Words& Cells::words() const {
                                  "changed characters",
                                  "wrong or unknown character",
                                  "",
-                                 "wrong or unknown characters. Insertions are not modelled"};
-  return plain() ? kOfBits : ordered_ ? kOfGreys : kOfText;
+                                 "wrong or unknown characters, place by place"};
+  static constexpr Words kOfEdits{
+      "character",
+      "edit",
+      "edits",
+      "edited at",
+      "edit",
+      "",
+      "edits: characters that are changed, inserted, deleted or swapped"};
+  return plain() ? kOfBits : ordered_ ? kOfGreys : edits_ ? kOfEdits : kOfText;
 }
 
 int Cells::UnitsWithin(int flips, size_t width) const {
@@ -202,9 +211,13 @@ std::vector<size_t> Cells::FlipsTowards(std::span<const int8_t> own, std::span<c
 
 void RequireValid(const Coding& coding) {
   const bool text = coding.medium == Coding::Medium::kText;
+  const std::string& distance = coding.distance;
   const int most_levels = coding.medium <= Coding::Medium::kPicture ? kMaxGreyLevels : 2;
   if (coding.grey_levels < 2 || coding.grey_levels > most_levels ||
-      text == coding.alphabet.empty() || coding.alphabet.size() > kMaxAlphabet) {
+      text == coding.alphabet.empty() || coding.alphabet.size() > kMaxAlphabet ||
+      (coding.dna && coding.alphabet != U"ACGT") ||
+      (text ? !distance.empty() && distance != "edits" && distance != "places"
+            : distance == "edits")) {
     Reject("the coding of a side is not valid");
   }
 }
