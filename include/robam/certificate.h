@@ -16,8 +16,8 @@ std::span<const Side> DamagedSides(const Pairs& pairs);
 struct Certificate {
   struct Direction {
     // Per pair, as in Guarantee; -1 on both sides unless the pair is stored both ways, since later
-    // rounds could otherwise drift away. Here and in Ceiling, text counts characters that are wrong
-    // or unknown, and grey levels count steps.
+    // rounds could otherwise drift away. Here and in Ceiling, text counts edits or places,
+    // and grey levels count steps.
     std::vector<int> flips;
     std::vector<double> eps;  // Empty if not computed; 0 for a pair that is not stored.
 

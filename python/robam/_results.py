@@ -48,7 +48,7 @@ class Recall:
     distance: NDArray[np.float64]
     """From the cue to `nearest`: a flipped bit costs 1 and an unknown one a half.
 
-    Grey levels count steps of one level, and text the characters that are wrong or unknown.
+    Grey levels count steps of one level, and text edits, or the places that are wrong or unknown.
     """
     guaranteed: NDArray[np.bool_]
     """Whether the cue lies within the certificate of its answer, whichever pair was meant."""

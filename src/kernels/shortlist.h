@@ -45,7 +45,8 @@ class Shortlist {
   // Nearest first, and of equally near ones the first.
   std::span<const Neighbour> kept() const { return {kept_.data(), kept_.size()}; }
 
-  // No pattern lies much farther than this. A scan sets it only on request.
+  // No pattern lies much farther than this. A scan sets it only on request, and not for text,
+  // which has no negative.
   double farthest = 0;
 
  private:

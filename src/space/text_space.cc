@@ -118,6 +118,8 @@ class TextSpace : public Space {
     return cues.KnownShare(row) == 0;
   }
 
+  double Overlap(double distance) const override { return std::max(-1.0, Space::Overlap(distance)); }
+
   // Text has no negative, and the tests below take the place of a correlation.
   double Likeness(const CueSet& /*cues*/, size_t /*row*/, size_t /*pair*/) const override {
     return 0;

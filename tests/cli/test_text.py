@@ -1,10 +1,14 @@
 """--coding text."""
 
 import itertools
+import json
+import shlex
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
+from guides import ROOT, run_guide
 from PIL import Image
 
 
@@ -32,7 +36,7 @@ def test_words_recall_words(animals):
     assert answers(animals, "mo?", "b")[0]["a"] == "cow"
     assert answers(animals, "dot", "a", "--b", "wool")[0]["distance"] == 2
     assert answers(animals, "dot", "a", "--max-distance", 0.5)[0]["outcome"] == "no-match"
-    assert "Insertions" in animals.error("recall", "m", "--a", "dogs")
+    assert [r["distance"] for r in answers(animals, "dogs,dog" + "x" * 2000)] == [1, 2000]
     assert "no such file" in animals.error("recall", "m", "--a", "cues.txt")
     assert "are text" in animals.error("recall", "m", "--a", "dog", "-o", "x.png")
 
@@ -41,9 +45,9 @@ def test_words_recall_words(animals):
 def test_the_certificate_holds_for_every_cue(robam, method):
     words, partners = ["aaaaa", "bbbbb", "ccca"], ["xyzxyz", "yzxyzx", "zxyzx"]
     sides = ",".join(words), ",".join(partners)
-    robam("train", *sides, "--coding", "text", "--method", method, "-o", "m")
+    robam("train", *sides, "--coding", "text", "--distance", "places", "--method", method, "-o", "m")
     flips = robam.json("certify", "m", "--weakest", 0)["from_a"]["flips"]
-    cues = ["".join(cue) for size in (3, 4, 5) for cue in itertools.product("abc?", repeat=size)]
+    cues = ["".join(cue) for size in (3, 4, 5, 6) for cue in itertools.product("abc?", repeat=size)]
     Path("cues.txt").write_text("\n".join(cues))
     for cue, result in zip(cues, answers(robam, "cues.txt"), strict=True):
         apart = [sum(p != q for p, q in itertools.zip_longest(cue, word)) for word in words]
@@ -172,3 +176,52 @@ def test_removed_text_leaves_no_characters_behind(robam):
         robam("train", "cat,elephant,dog,cow", "meow,trumpet,woof,moo", *options, "-o", "m")
         robam("remove", "m", "--pair", "elephant", "-o", "m")
         assert Path("m").read_bytes() == Path("never").read_bytes()
+
+
+def test_the_guide_to_names(robam):
+    shutil.copytree(ROOT / "examples/names", ".", dirs_exist_ok=True)
+    assert run_guide(robam, "names.md") == 5
+
+
+def test_a_shared_first_name_is_no_match(robam):
+    people = "Hanna Lindgren,Piet Okoro,Marta Ruiz,Tomas Weber,Aiko Brandt,Emil Novak"
+    robam("train", people, "--coding", "text", "-o", "m")
+    found = answers(robam, "Hanna Schwartz,Piet Evans,Hana Lindgern")
+    assert [r["outcome"] for r in found] == ["no-match", "no-match", "stored"]
+
+
+@pytest.mark.parametrize("distance", ["edits", "places"])
+def test_every_witness_fails_as_it_is_shown(robam, distance):
+    lines = ["Mali", "Mali X", "Malikovo, Old", "it's", "it's over", "Chad"]
+    robam("train", json.dumps(lines), "--coding", "text", "--distance", distance, "-o", "m")
+    for pair in range(len(lines)):
+        shown = robam("certify", "m", "--witness", "--pair", f"#{pair}").stdout
+        again = shlex.split(shown.split("robam ")[-1])
+        assert robam.json(*again)["results"][0]["index"] != pair
+
+
+def test_only_lookup_counts_edits(robam):
+    def distance():
+        return answers(robam, "Grmany")[0]["distance"]
+
+    words = "train", "Germany,Netherlands", "--coding", "text", "-o", "m"
+    for options in (["--method", "hebbian"], ["--beta", 1]):
+        assert "--distance places" in robam.error(*words, *options, "--distance", "edits")
+        robam(*words, *options)
+        assert distance() == 6
+    for name, apart in (("places", 6), ("edits", 1)):
+        robam(*words, "--distance", name)
+        robam("add", "m", "Liechtenstein", "-o", "m")
+        robam("remove", "m", "--pair", "Netherlands", "-o", "m")
+        assert distance() == apart
+    robam("add", "m", "Switzerland", "--method", "max-margin", "-o", "m")
+    assert distance() == 6
+
+
+def test_typos_are_saved_as_text(robam):
+    robam("train", "abcdef,ghijkl", "--coding", "text", "-o", "m")
+    rows = robam.json("evaluate", "m")["rows"]
+    assert [row["accepted"] for row in rows if row["attack"].startswith("typo")] == [1] * 8
+    for kind, length in (("change", 6), ("insert", 8), ("delete", 4)):
+        robam("evaluate", "m", "--attack", f"typo:kind={kind},count=2", "--save-cues", kind)
+        assert [len(x) for x in np.load(min(Path(kind).iterdir()))] == [length] * 2

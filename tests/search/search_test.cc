@@ -65,7 +65,7 @@ void ExpectExact(const std::function<Pairs()>& make_pairs,
             << pairs.size() << " pairs, cue " << cue << ", count " << wanted.count;
         const Neighbour last = sorted[cue].back();
         ASSERT_EQ(search->Distance(cue, last.index), last.distance);
-        if (wanted.farthest) {
+        if (wanted.farthest && Cells(pairs, Side::kA).ordered()) {
           ASSERT_NEAR(list.farthest, last.distance, search->Table().errors[cue]);
         }
         ++cue;
@@ -173,6 +173,85 @@ TEST(Search, OfTextCountsWrongAndUnknownPlaces) {
     const Coding coding{.medium = Coding::Medium::kText, .alphabet = std::u32string(letters, 'x')};
     SymbolCase(coding, 12, false, random).Check(std::not_equal_to());
   }
+}
+
+// As Lowrance and Wagner give it, with the whole table.
+int EditsBetween(const std::vector<float>& x, const std::vector<float>& y) {
+  Matrix<int> table(x.size() + 1, y.size() + 1);
+  std::vector<size_t> last_row(y.size() + 1);  // That had each column's character.
+  for (size_t i = 0; i <= x.size(); ++i) {
+    for (size_t j = 0, last_column = 0; j <= y.size(); ++j) {
+      table(i, j) = i + j;
+      if (i == 0 || j == 0) continue;
+      const bool equal = x[i - 1] == y[j - 1];
+      table(i, j) = std::min({table(i - 1, j - 1) + !equal, table(i - 1, j) + 1, table(i, j - 1) + 1});
+      if (const size_t k = last_row[j], l = last_column; k > 0 && l > 0)
+        table(i, j) = std::min<int>(table(i, j), table(k - 1, l - 1) + (i - k) + (j - l) - 1);
+      if (equal) last_row[j] = i, last_column = j;
+    }
+  }
+  return table(x.size(), y.size());
+}
+
+struct LineCase {
+  LineCase(size_t letters, size_t longest, size_t count, std::string distance)
+      : coding{.medium = Coding::Medium::kText, .alphabet = std::u32string(letters, 'x'), .distance = std::move(distance)},
+        length(longest) {
+    std::mt19937_64 random(6);
+    std::set<std::vector<float>> seen;
+    while (lines.size() < count) {
+      std::vector<float> line(1 + random() % longest);
+      for (float& symbol : line) symbol = 1 + random() % letters;
+      if (seen.insert(line).second) lines.push_back(line);
+    }
+    for (size_t row = 0; row < 40; ++row) {
+      std::vector<float>& cue = cues.emplace_back(lines[random() % count]);
+      for (size_t edit = 0; edit < row % 5; ++edit) {
+        const auto at = cue.begin() + random() % cue.size();
+        const size_t kind = cue.size() == 1 ? 0 : random() % 4;
+        if (kind == 0) cue.insert(at, 1 + random() % letters);
+        if (kind == 1) cue.erase(at);
+        if (kind == 2) std::iter_swap(at, at == cue.begin() ? at + 1 : at - 1);
+        if (kind == 3) *at = NAN;
+      }
+    }
+    cues.back().resize(longest + 20, 1);
+  }
+
+  void Check(const std::function<int(const std::vector<float>&, const std::vector<float>&)>& apart) {
+    const Cells cells(coding);
+    SymbolTable table(lines.size(), length, cells.symbol_type());
+    for (size_t row = 0; row < lines.size(); ++row) table.SetRow(row, Numbers::In(lines[row]));
+    const CueSet given(cues.size(), length, cells, [&](size_t row) { return Numbers::In(cues[row]); });
+    const auto search = [&](const Pairs& pairs) {
+      // A large list is indexed only once it has been searched often.
+      const Space& space = SpaceOf(pairs, Side::kA);
+      const std::vector<size_t> often(lines.size() < 1000 ? 1 : 1200);
+      space.SearchOf(space.AsCues(often))->Nearest({.count = SIZE_MAX, .within = 2});
+      space.SearchOf(space.AsCues(often))->Nearest({.count = SIZE_MAX, .within = 2});
+      return space.SearchOf(given);
+    };
+    ExpectExact([&] { return UnderLabels({{table, cells}, {}, coding}, 40); }, search, cues.size(),
+                [&](size_t cue, size_t pair) { return apart(cues[cue], lines[pair]); });
+  }
+
+  Coding coding;
+  size_t length;
+  std::vector<std::vector<float>> lines, cues;
+};
+
+TEST(Search, OfTextCountsEdits) {
+  LineCase(2, 9, 100, "edits").Check(EditsBetween);
+  LineCase(300, 70, 75, "edits").Check(EditsBetween);
+  LineCase(4, 19, 1000, "edits").Check(EditsBetween);
+}
+
+TEST(Search, OfManyLinesCountsPlacesPastTheirEnds) {
+  LineCase(4, 19, 1000, "places").Check([](const auto& x, const auto& y) {
+    int wrong = std::max(x.size(), y.size());
+    for (size_t k = 0; k < std::min(x.size(), y.size()); ++k) wrong -= x[k] == y[k];
+    return wrong;
+  });
 }
 
 TEST(Search, OfPosesMeasuresToTheNearestMovedCopy) {
