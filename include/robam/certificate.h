@@ -41,7 +41,8 @@ struct Certificate {
 // Of the memory alone.
 Certificate Certify(const Memory& memory, const Pairs& pairs, const Progress& progress = {});
 // Default recall never takes a stored picture that has only moved for another. So a model's
-// certificate is that of its memory, with each radius lowered until it holds no such picture.
+// certificate is that of its memory, with each radius lowered until it holds no such picture,
+// and no read whose two indexes speak for different samples.
 void LowerForMovedRivals(Certificate& certificate, const Pairs& pairs, PoseRange poses,
                          const Progress& progress = {});
 

@@ -56,6 +56,7 @@ struct Coding {
   bool greys_cut = false;  // The training data had levels in between, which were not kept.
   std::string distance;    // As --distance names it. Empty for that of bits, greys or characters.
   bool dna = false;        // Text of bases, in which symbol 0 is N.
+  size_t first_index = 0;  // Of dual indexes, the bases of the first.
 
   bool operator==(const Coding&) const = default;
 };

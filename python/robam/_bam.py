@@ -209,10 +209,10 @@ class BAM(Estimator):
 
         Every cue gets the memory's best answer, and `recall` says whether to believe it. On a side of
         labels that is always a training label: the one nearest to where recall ended, and in a tie
-        that of the nearest pattern.
+        that of the nearest pattern. Text is always a stored line.
 
-        Only with ``max_distance`` is a cue refused. It then gets unknown bits, or among labels
-        `outlier_label`, which by default is -1, or "?" if they are text.
+        Only with ``max_distance`` is a cue refused. It then gets unknown bits, the text "?", or among
+        labels `outlier_label`, which by default is -1, or "?" if they are text.
         """
         model = self._fitted  # Once, since another thread may edit the memory.
         labels = labels_of(model)
@@ -221,7 +221,10 @@ class BAM(Estimator):
             raise ValueError("outlier_label needs a side of labels and max_distance. Leave it out")
         got = predicted(model, A, options)
         if labels is None:
-            return Pairs(model.pairs)._decoded("b", got.states())
+            values = Pairs(model.pairs)._decoded("b", got.states())
+            if refuses and model.pairs.cells("b")[0] == "character":
+                values[got.pairs() < 0] = "?"
+            return values
         answers = labels[pairs := got.pairs()]
         return with_outliers(answers, pairs < 0, outlier_label, labels) if refuses else answers
 

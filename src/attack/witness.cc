@@ -43,8 +43,13 @@ std::optional<Witness> FindWitness(const Model& model, size_t pair, Side from) {
   const auto moved =
       flips < 0 ? std::nullopt : NearestMovedRival(SpaceOf(pairs, from), poses, pair);
   // Where that has lowered the radius, the witness is the moved rival itself.
-  const bool lowered = moved && moved->distance <= flips + 1;
-  if (lowered) {
+  bool lowered = moved && moved->distance <= flips + 1;
+  if (const auto splice = SpaceOf(pairs, from).StepsToSplice(pair);
+      splice && std::ssize(*splice->cells) == flips + 1) {
+    steps = *splice;
+    set.bits = steps.flips;
+    lowered = true;
+  } else if (lowered) {
     const size_t units = flips + 1;
     set = {pair,
            cells.FlipsTowards(PosedPattern(pairs, from, pair, moved->own_pose),

@@ -7,6 +7,7 @@
 #include "core/reject.h"
 #include "core/safetensors.h"
 #include "core/unicode.h"
+#include "robam/limits.h"
 
 namespace robam {
 
@@ -24,6 +25,7 @@ std::string CodingToJson(const Coding& coding) {
   if (coding.greys_cut) json["greys_cut"] = true;
   if (!coding.distance.empty()) json["distance"] = coding.distance;
   if (coding.dna) json["dna"] = true;
+  if (coding.first_index > 0) json["first_index"] = coding.first_index;
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
@@ -47,6 +49,8 @@ Coding CodingFromJson(std::string_view text) {
                 json.value("greys_cut", false),
                 json.value("distance", "")};
   coding.dna = json.value("dna", false);
+  coding.first_index =
+      static_cast<size_t>(std::clamp<double>(json.value("first_index", 0.0), 0, kMaxBits));
   RequireValid(coding);
   return coding;
 }

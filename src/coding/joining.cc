@@ -32,7 +32,8 @@ Patterns JoinSide(const Patterns& known, const Patterns& more, Side side) {
 
 std::optional<Patterns> Refitted(const Pairs& pairs, Side side) {
   const Patterns& patterns = pairs.patterns(side);
-  if (patterns.coding.medium != Coding::Medium::kText) return std::nullopt;
+  if (patterns.coding.medium != Coding::Medium::kText || patterns.coding.first_index > 0)
+    return std::nullopt;
   Source lines = Encoder(pairs, side).Decode(StoredStates(patterns));
   lines.columns = patterns.coding.columns;
   const EncoderOptions same{.medium = Coding::Medium::kText,

@@ -29,19 +29,17 @@ std::u32string CharactersAt(const Source& lines, size_t row, const Coding& codin
 
 bool IsDna(std::string_view text) { return OnlyOf(text, "ACGTNacgtn+"); }
 
-void RequireStorableDna(const Source& lines, const Coding& coding) {
-  const size_t joint = lines.text(0).find('+');
-  for (size_t row = 0; row < lines.rows; ++row) {
-    const std::string text = lines.text(row);
-    const char* fault =
-        !text.empty() && !IsDna(text) ? "is not DNA. Write A, C, G and T, with N for any base"
-        : text.find('+') != joint
-            ? "has a first index of another length than the first row's. Fill up the shorter with N"
-        : coding.distance == "edits" && text.find_first_of("Nn") != text.npos
-            ? "has an N, which edits cannot count. Remove it, or give --distance places"
-            : nullptr;
-    if (fault != nullptr) Reject("{}: {} {}", lines.Place(row), Quoted(text), fault);
-  }
+size_t FirstIndexOf(std::string_view text) {
+  return text.find('+') == text.npos ? 0 : text.find('+');
+}
+
+const char* FaultOfDna(const std::string& text, const Coding& coding) {
+  const size_t joint = FirstIndexOf(text);
+  if (!text.empty() && !IsDna(text)) return "is not DNA. Write A, C, G and T, with N for any base";
+  if (joint != coding.first_index)
+    return "differs from the others in the length of its first index. Fill up the shorter with N";
+  if (coding.distance != "edits" || text.find_first_of("Nn+") == text.npos) return nullptr;
+  return "has an N or two indexes, which edits cannot count. Give --distance places";
 }
 
 class LineSpeller {
@@ -123,10 +121,13 @@ Encoded EncodeText(const Source& lines, const Encoder& encoder) {
   if (stored == nullptr && lines.columns.size() == 1) coding.columns = lines.columns;
   if (const EncoderOptions& options = encoder.options(); stored == nullptr) {
     coding.dna = options.dna;
-    if (coding.dna) std::tie(coding.alphabet, coding.distance) = std::pair(U"ACGT", "places");
+    if (coding.dna) {
+      coding.alphabet = U"ACGT";
+      coding.distance = "places";
+      coding.first_index = FirstIndexOf(lines.text(0));
+    }
     if (lines.options_used.contains("distance")) coding.distance = options.distance;
   }
-  if (coding.dna) RequireStorableDna(lines, coding);
   size_t length = stored != nullptr ? stored->shape[0] : 0;
   std::set<char32_t> fresh;
   for (size_t row = 0; row < lines.rows; ++row) {
@@ -136,6 +137,8 @@ Encoded EncodeText(const Source& lines, const Encoder& encoder) {
       Reject("{}: {} has a ?, which means unknown, but text to be stored needs every character",
              lines.Place(row), Quoted(lines.text(row)));
     }
+    if (const char* fault = coding.dna ? FaultOfDna(lines.text(row), coding) : nullptr)
+      Reject("{}: {} {}", lines.Place(row), Quoted(lines.text(row)), fault);
     if (!coding.dna) fresh.insert(line.begin(), line.end());
     length = std::max(length, line.size());
   }
@@ -161,8 +164,6 @@ Encoded EncodeText(const Source& lines, const Encoder& encoder) {
 Source DecodeText(const Source& states, const Encoder& encoder) {
   const auto text_at = [states, coding = encoder.stored()->coding](size_t row) {
     std::vector<double> symbols = SymbolsAt(states, row, Cells(coding));
-    if (std::ranges::all_of(symbols, [](double x) { return std::isnan(x); }))
-      return std::string("?");
     const bool any_base = coding.dna && coding.distance != "edits";
     while (!any_base && symbols.size() > 1 && symbols.back() == 0) symbols.pop_back();
     std::u32string line;

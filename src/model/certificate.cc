@@ -86,14 +86,17 @@ void LowerForMovedRivals(Certificate& certificate, const Pairs& pairs, PoseRange
     const Space& space = SpaceOf(pairs, side);
     std::vector<int>& flips = certificate.from[side].flips;
     kernels::ParallelFor(
-        space.is_picture() ? flips.size() : 0, 4,
+        space.is_picture() || space.has_parts() ? flips.size() : 0, 4,
         [&](size_t begin, size_t end) {
           for (size_t pair = begin; pair < end; ++pair) {
             if (flips[pair] <= 0) continue;
             flips[pair] = std::min<double>(flips[pair], RadiusBeforeMovedRival(space, poses, pair));
           }
         },
-        [&](size_t done) { progress.Step("comparing moved pictures", done, flips.size()); });
+        [&](size_t done) {
+          progress.Step(space.has_parts() ? "comparing parts" : "comparing moved pictures", done,
+                        flips.size());
+        });
   }
 }
 

@@ -115,6 +115,15 @@ class Space {
 
   // Whether the cue says nothing, though it may lie near the pattern, as an empty page does.
   virtual bool IsBlank(const CueSet& cues, size_t row, size_t pair) const;
+  // Whether its parts speak for different pairs, so that it is refused however near it lies. The
+  // `hidden` group has no say.
+  virtual bool IsSpliced(const CueSet& /*cues*/, size_t /*row*/, size_t /*pair*/,
+                         uint32_t /*hidden*/) const {
+    return false;
+  }
+  virtual bool has_parts() const { return false; }
+  // The shortest way from a pattern to such a cue.
+  virtual std::optional<Steps> StepsToSplice(size_t /*pair*/) const { return std::nullopt; }
   // The correlation over the cue's known cells, in standard deviations of a shuffled cue's.
   virtual double Likeness(const CueSet& cues, size_t row, size_t pair) const;
   // The test of plain recall: whether the best of so many random patterns would seldom be as like.

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "core/reject.h"
+#include "kernels/passes/row_passes.h"
 #include "search/line_search.h"
 #include "space/evidence.h"
 
@@ -96,29 +97,17 @@ class TextSpace : public Space {
             }};
   }
 
-  // A line grows at its end and shrinks from there, so that each step can be typed. An N first
-  // becomes the other's base, which costs nothing.
   Steps StepsTowards(size_t pair, size_t other, size_t units) const override {
-    std::vector<float> line = AsCues({&pair, 1}).Symbols(0);
-    const std::vector<float> goal = AsCues({&other, 1}).Symbols(0);
-    std::vector<size_t> places;
-    for (size_t k = 0; k < line.size(); ++k) {
-      if (index_.wildcards() && line[k] == 0) line[k] = goal[k];
-      if (line[k] != goal[k] && goal[k] != 0) places.push_back(k);
-    }
-    for (size_t k = line.size(); !index_.wildcards() && k-- > 0;) {
-      if (line[k] != 0 && goal[k] == 0) places.push_back(k);
-    }
-    places.resize(std::min(units, places.size()));
-    for (const size_t k : places) line[k] = goal[k];
-    return StepsTo(Numbers::In(line), pair, std::move(places));
+    return StepsByPlaces(pair, SymbolsOf(other), units);
   }
 
   bool IsBlank(const CueSet& cues, size_t row, size_t /*pair*/) const override {
     return cues.KnownShare(row) == 0;
   }
 
-  double Overlap(double distance) const override { return std::max(-1.0, Space::Overlap(distance)); }
+  double Overlap(double distance) const override {
+    return std::max(-1.0, Space::Overlap(distance));
+  }
 
   // Text has no negative, and the tests below take the place of a correlation.
   double Likeness(const CueSet& /*cues*/, size_t /*row*/, size_t /*pair*/) const override {
@@ -156,6 +145,25 @@ class TextSpace : public Space {
   }
 
  protected:
+  std::vector<float> SymbolsOf(size_t pair) const { return AsCues({&pair, 1}).Symbols(0); }
+
+  // A line grows at its end and shrinks from there, so that each step can be typed. An N first
+  // becomes the goal's base, which costs nothing.
+  Steps StepsByPlaces(size_t pair, const std::vector<float>& goal, size_t units) const {
+    std::vector<float> line = SymbolsOf(pair);
+    std::vector<size_t> places;
+    for (size_t k = 0; k < line.size(); ++k) {
+      if (index_.wildcards() && line[k] == 0) line[k] = goal[k];
+      if (line[k] != goal[k] && goal[k] != 0) places.push_back(k);
+    }
+    for (size_t k = line.size(); !patterns().coding.dna && k-- > 0;) {
+      if (line[k] != 0 && goal[k] == 0) places.push_back(k);
+    }
+    places.resize(std::min(units, places.size()));
+    for (const size_t k : places) line[k] = goal[k];
+    return StepsTo(Numbers::In(line), pair, std::move(places));
+  }
+
   Steps StepsTo(const Numbers& line, size_t pair, std::vector<size_t> places) const {
     const std::vector<int8_t> own = patterns().bits.Signs(pair);
     std::vector<int8_t> bits(own.size());
@@ -201,6 +209,63 @@ class TextSpace : public Space {
   std::unique_ptr<Search> SearchOfSymbols(CueSet cues) const override {
     return PlaceSearch(pairs(), side(), std::move(cues), index_);
   }
+};
+
+// Indexes hop between samples, and a read with one sample's first and another's second may still
+// lie much the nearest to one of them. So each index must by itself be nearest to the answer's.
+class DualIndexSpace final : public TextSpace {
+ public:
+  using TextSpace::TextSpace;
+
+  bool has_parts() const override { return true; }
+
+  bool IsSpliced(const CueSet& cues, size_t row, size_t pair, uint32_t hidden) const override {
+    const std::vector<float> read = Rounded(cues.Rows(row, 1)).Symbols(0);
+    return std::ranges::any_of(kBoth, [&](bool second) {
+      const std::vector<float> from_read = ByIndex(read, second),
+                               from_own = ByIndex(SymbolsOf(pair), second);
+      for (const size_t other : kernels::PlacesAtMost(from_read, from_read[pair])) {
+        if (from_own[other] > 0 && IsRival(pair, other) && pairs().group(other) != hidden)
+          return true;
+      }
+      return false;
+    });
+  }
+
+  std::optional<Steps> StepsToSplice(size_t pair) const override {
+    std::optional<std::tuple<float, size_t, bool>> nearest;
+    for (const bool second : kBoth) {
+      const std::vector<float> apart = ByIndex(SymbolsOf(pair), second);
+      for (size_t other = 0; other < apart.size(); ++other) {
+        if (apart[other] > 0 && (!nearest || apart[other] < get<0>(*nearest)) &&
+            IsRival(pair, other))
+          nearest = {apart[other], other, second};
+      }
+    }
+    if (!nearest) return std::nullopt;
+    const auto [apart, other, second] = *nearest;
+    return StepsByPlaces(pair, Only(SymbolsOf(other), second), static_cast<size_t>(apart + 1) / 2);
+  }
+
+ private:
+  static constexpr bool kBoth[] = {false, true};
+
+  bool IsRival(size_t pair, size_t other) const {
+    return pairs().group(pair) != pairs().group(other);
+  }
+  // With N in place of the other index.
+  std::vector<float> Only(std::vector<float> bases, bool second) const {
+    const auto joint = bases.begin() + std::min(patterns().coding.first_index, cell_count());
+    std::fill(second ? bases.begin() : joint, second ? joint : bases.end(), 0);
+    return bases;
+  }
+  std::vector<float> ByIndex(const std::vector<float>& bases, bool second) const {
+    std::vector<float> distances(pairs().size());
+    with_wildcards_.places().Distances(Only(bases, second), 0, distances);
+    return distances;
+  }
+
+  LineIndex with_wildcards_{pairs().symbols(side()), true};
 };
 
 class EditSpace final : public TextSpace {
@@ -309,6 +374,8 @@ class EditSpace final : public TextSpace {
 std::shared_ptr<const Space> MakeTextSpace(const Pairs& pairs, Side side) {
   if (pairs.patterns(side).coding.distance == "edits")
     return std::make_shared<const EditSpace>(pairs, side);
+  if (pairs.patterns(side).coding.first_index > 0)
+    return std::make_shared<const DualIndexSpace>(pairs, side);
   return std::make_shared<const TextSpace>(pairs, side);
 }
 

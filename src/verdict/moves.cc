@@ -44,6 +44,7 @@ std::optional<MovedRival> NearestMovedRival(const Space& space, PoseRange own, s
 }
 
 double RadiusBeforeMovedRival(const Space& space, PoseRange own, size_t pair) {
+  if (const auto steps = space.StepsToSplice(pair)) return steps->cells->size() - 1.0;
   if (!space.is_picture() || space.pairs().group_count() == 1) return HUGE_VAL;
   const auto find = [&] {
     const std::optional<MovedRival> rival = NearestMovedRival(space, own, pair);

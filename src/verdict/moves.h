@@ -19,6 +19,7 @@ struct MovedRival : Neighbour {
 // pattern may take the poses of `own`. Nothing if the side is no picture, or `own` covers that.
 std::optional<MovedRival> NearestMovedRival(const Space& space, PoseRange own, size_t pair);
 // The greatest radius that leaves that rival out, though never below 0: a stored pattern is itself.
+// On a side that has parts, it leaves out every spliced cue.
 double RadiusBeforeMovedRival(const Space& space, PoseRange own, size_t pair);
 
 // Whether a cue has unknown pixels, or far more edges than any stored picture. Then it is not one

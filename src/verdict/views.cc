@@ -63,6 +63,7 @@ Evidence Examiner::Examine(const CueSet& cues, size_t row, const Search& search,
   // A clean picture may be another one that has moved, so it is never judged in place alone.
   if (!space_.is_picture() || evidence.noisy) {
     first = OfNearest(cues, row, search, nearest, own_poses_);
+    if (space_.IsSpliced(cues, row, first->nearest.index, hidden)) first->misfit = {};
     if (!space_.is_picture() || IsSure(*first, sure / 2)) return evidence;
   }
 

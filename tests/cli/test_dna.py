@@ -72,20 +72,45 @@ def test_dual_indexes_are_one_barcode(robam):
     assert hopped["outcome"] == "no-match"
 
 
+def test_each_index_must_name_the_sample(robam):
+    samples = [("AAAA", "CCCC"), ("AAAA", "GGGT"), ("TTTG", "CCCC"), ("CGCC", "ATTA")]
+    train(robam, "\n".join(map("+".join, samples)))
+    found = robam.json("certify", "m")
+    assert found["exact"]
+    assert (found["from_a"]["flips"], found["from_a"]["lookup_flips"]) == ([1] * 4, [1, 1, 1, 3])
+    indexes = ["".join(bases) for bases in itertools.product("ACGT", repeat=4)]
+    reads = [(x, y) for x in indexes for y in ("ATTA", "ATTC", "ATCC", "CCCC", "GGGT")]
+    Path("reads").write_text("\n".join(map("+".join, reads)))
+    results = robam.json("recall", "m", "--a", "reads")["results"]
+
+    def apart(x, y):
+        return sum(p != q for p, q in zip(x, y, strict=True))
+
+    for read, result in zip(reads, results, strict=True):
+        near = [k for k, sample in enumerate(samples) if sum(map(apart, read, sample)) <= 1]
+        assert [result["index"]] * result["guaranteed"] == near
+        for part, own in enumerate(samples[result["index"]] if result["label"] else ()):
+            others = {sample[part] for sample in samples} - {own}
+            assert all(apart(read[part], own) < apart(read[part], x) for x in others)
+    cue = robam.json("certify", "m", "--witness", "--pair", "#3")["witness"]["text"]
+    assert recalled(robam, cue) == [(None, 2)]
+
+
 def test_case_hides_no_duplicate(robam):
-    assert "t1 = t2" in train(robam, "name,code\nt1,ACCGT\nt2,accgt\nt3,TTGCA\n").stdout
+    assert "duplicates" in train(robam, "name,code\nt1,ACCGT\nt2,accgt\nt3,TTGCA\n").stdout
+    assert robam.json("certify", "m")["duplicates"] == [[0, 1]]
 
 
 @pytest.mark.parametrize("first", ["ACCGTNN", "ACCGT", "ANCGTAG"])
 def test_an_n_or_a_prefix_collides(robam, first):
     train(robam, f"name,code\nt1,{first}\nt2,ACCGTAG\nt3,TTGCAGC\n", status=3)
     found = robam.json("certify", "m", "--witness")
-    assert (found["from_a"]["closest_distance"], found["from_a"]["flips"]) == (0, [-1, -1, 2 + (first == "ANCGTAG")])
+    assert (found["from_a"]["closest_distance"], found["from_a"]["flips"]) == (0, [-1, -1, 2])
     assert robam.json("recall", "m", "--a", found["witness"]["text"])["results"][0]["outcome"] == "ambiguous"
 
 
 def test_the_certificate_holds_for_every_read(robam):
-    codes = ["AAAAA", "CCNCC", "GGG", "TCTAN"]
+    codes = ["AAAAA", "CCNCC", "GGGT", "TCTAN"]
     train(robam, "\n".join(codes))
     flips = robam.json("certify", "m")["from_a"]["flips"]
     assert flips == [1, 0, 1, 0]
@@ -104,7 +129,7 @@ def test_the_certificate_holds_for_every_read(robam):
 
 def test_a_lost_base_needs_edits(robam):
     train(robam, FASTA)
-    assert recalled(robam, "AGTCAGT,CANNNNNN,CAGTCAGTAAAAAAAAAAAA") == [(None, 6), (None, 6), (None, 12)]
+    assert recalled(robam, "AGTCAGT,CANNNNNN,CAGTCAGTAAAAAAAAAAAA") == [(None, 4), (None, 6), (None, 12)]
     train(robam, FASTA, "--distance", "edits")
     assert recalled(robam, "AGTCAGT,cagtcagtt") == [("p2", 1), ("p2", 1)]
 

@@ -77,7 +77,7 @@ def test_lists_of_strings_are_text():
     assert bam.recall(b="wolf").a.tolist() == ["dog"]
     assert bam.score(["cat", "dog"], ["meow", "meow"]) == 0.5
     assert bam.score(bam.pairs_) == 1
-    assert bam.certify().from_a.unit == "character"
+    assert bam.certify().from_a.unit == "edit"
     assert bam.add(["<b>"], ["bold"]).predict("<b>").tolist() == ["bold"]
     assert "<b>" not in bam._repr_html_() + bam.recall("<b>")._repr_html_()
     bam.recall(["dig"]).save("out.txt")

@@ -184,7 +184,8 @@ int EditsBetween(const std::vector<float>& x, const std::vector<float>& y) {
       table(i, j) = i + j;
       if (i == 0 || j == 0) continue;
       const bool equal = x[i - 1] == y[j - 1];
-      table(i, j) = std::min({table(i - 1, j - 1) + !equal, table(i - 1, j) + 1, table(i, j - 1) + 1});
+      table(i, j) =
+          std::min({table(i - 1, j - 1) + !equal, table(i - 1, j) + 1, table(i, j - 1) + 1});
       if (const size_t k = last_row[j], l = last_column; k > 0 && l > 0)
         table(i, j) = std::min<int>(table(i, j), table(k - 1, l - 1) + (i - k) + (j - l) - 1);
       if (equal) last_row[j] = i, last_column = j;
@@ -195,7 +196,9 @@ int EditsBetween(const std::vector<float>& x, const std::vector<float>& y) {
 
 struct LineCase {
   LineCase(size_t letters, size_t longest, size_t count, std::string distance)
-      : coding{.medium = Coding::Medium::kText, .alphabet = std::u32string(letters, 'x'), .distance = std::move(distance)},
+      : coding{.medium = Coding::Medium::kText,
+               .alphabet = std::u32string(letters, 'x'),
+               .distance = std::move(distance)},
         length(longest) {
     std::mt19937_64 random(6);
     std::set<std::vector<float>> seen;
@@ -218,11 +221,13 @@ struct LineCase {
     cues.back().resize(longest + 20, 1);
   }
 
-  void Check(const std::function<int(const std::vector<float>&, const std::vector<float>&)>& apart) {
+  void Check(
+      const std::function<int(const std::vector<float>&, const std::vector<float>&)>& apart) {
     const Cells cells(coding);
     SymbolTable table(lines.size(), length, cells.symbol_type());
     for (size_t row = 0; row < lines.size(); ++row) table.SetRow(row, Numbers::In(lines[row]));
-    const CueSet given(cues.size(), length, cells, [&](size_t row) { return Numbers::In(cues[row]); });
+    const CueSet given(cues.size(), length, cells,
+                       [&](size_t row) { return Numbers::In(cues[row]); });
     const auto search = [&](const Pairs& pairs) {
       // A large list is indexed only once it has been searched often.
       const Space& space = SpaceOf(pairs, Side::kA);
@@ -231,8 +236,12 @@ struct LineCase {
       space.SearchOf(space.AsCues(often))->Nearest({.count = SIZE_MAX, .within = 2});
       return space.SearchOf(given);
     };
-    ExpectExact([&] { return UnderLabels({{table, cells}, {}, coding}, 40); }, search, cues.size(),
-                [&](size_t cue, size_t pair) { return apart(cues[cue], lines[pair]); });
+    ExpectExact(
+        [&] {
+          return UnderLabels({{table, cells}, {}, coding}, 40);
+        },
+        search, cues.size(),
+        [&](size_t cue, size_t pair) { return apart(cues[cue], lines[pair]); });
   }
 
   Coding coding;

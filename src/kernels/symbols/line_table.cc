@@ -34,7 +34,8 @@ void FillEditTable(Line cue, std::span<const Line> lines, size_t limit, int* dis
     for (size_t at = 0; at < 5 * stride; at += lanes) hn::Store(far, d, symbols + at);
     for (size_t j = 0; j <= longest; ++j) hn::Store(hn::Set(d, j), d, row + (j + 1) * lanes);
     for (size_t lane = 0; lane < some.size(); ++lane) {
-      for (size_t j = 0; j < some[lane].size(); ++j) symbols[(j + 2) * lanes + lane] = some[lane][j];
+      for (size_t j = 0; j < some[lane].size(); ++j)
+        symbols[(j + 2) * lanes + lane] = some[lane][j];
     }
     for (size_t i = 1; i <= cue.size() && i <= longest + band; ++i) {
       second = std::exchange(above, std::exchange(row, second));
@@ -50,8 +51,8 @@ void FillEditTable(Line cue, std::span<const Line> lines, size_t limit, int* dis
         auto deep = hn::Load(d, down + at);
         deep = hn::Add(hn::IfThenElse(last_fits, hn::Min(deep, start), deep), one);
         hn::Store(deep, d, down + at);
-        auto best = hn::Add(hn::Load(d, above + at - lanes),
-                            hn::IfThenZeroElse(hn::Eq(symbol, own), one));
+        auto best =
+            hn::Add(hn::Load(d, above + at - lanes), hn::IfThenZeroElse(hn::Eq(symbol, own), one));
         best = hn::IfThenElse(last_fits, hn::Min(best, across), best);
         best = hn::IfThenElse(own_fits, hn::Min(best, deep), best);
         left = hn::Min(best, hn::Add(hn::Min(left, hn::Load(d, above + at)), one));
@@ -135,8 +136,9 @@ LineTable::LineTable(Matrix<uint16_t> lines) : lines_(std::move(lines)), first_p
     while (length > 0 && lines_(line, length - 1) == 0) --length;
     lengths_.push_back(length);
     if (line % kLineBlock == 0) first_parts_.push_back(first_parts_.back());
-    first_parts_.back() = std::max(first_parts_.back(), first_parts_[line / kLineBlock] +
-                                                            (length + kPartLength - 1) / kPartLength);
+    first_parts_.back() =
+        std::max(first_parts_.back(),
+                 first_parts_[line / kLineBlock] + (length + kPartLength - 1) / kPartLength);
   }
   classes_ = std::min<size_t>(kMostClasses, std::ranges::max(lines_.values()) + 1);
   places_.resize(classes_ * first_parts_.back() * kLineBlock);
