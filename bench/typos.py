@@ -40,7 +40,11 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def race(name: str, lines: list[str], coding: str, distance: str, table: Table) -> bool:
-    rng, letters, edits = random.Random(0), "".join(sorted(set("".join(lines)))), distance == "edits"
+    rng, letters, edits = (
+        random.Random(0),
+        "".join(sorted(set("".join(lines)))),
+        distance == "edits",
+    )
     cues = [mistyped(x, letters, 4 if edits else 1, rng) for x in rng.choices(lines, k=CUES)]
     few = cues[:SLOW_CUES]
     bam = robam.BAM(coding=coding, distance=distance).fit(lines)
@@ -59,7 +63,11 @@ def race(name: str, lines: list[str], coding: str, distance: str, table: Table) 
         )
     rounds = [{key: seconds(work) / n for key, (n, work) in turns.items()} for _ in range(ROUNDS)]
     each = {key: statistics.median(one[key] for one in rounds) for key in turns}
-    row = {"Stored": name, "`predict`": duration(each["predict"]), "`recall`": duration(each["recall"])}
+    row = {
+        "Stored": name,
+        "`predict`": duration(each["predict"]),
+        "`recall`": duration(each["recall"]),
+    }
     for peer in ("symscan", "RapidFuzz", "RapidFuzz, no swaps"):
         ratio = each.get(peer, 0) / each["predict"]
         row[peer] = f"{duration(each[peer])}, {figure(ratio)}x" if ratio else ""

@@ -51,6 +51,11 @@ QUESTIONS = {
         ("src/space", "src/coding", "src/io"),
         15,
     ),
+    "what a side's distance allows": (
+        r"[.>](is_spelled|is_metric|has_blends|has_parts)\(\)",
+        ("src/space",),
+        8,
+    ),
 }
 CAST = re.compile(r"_cast<[^<>]*?\b(\w+Memory)\b")
 

@@ -54,9 +54,9 @@ std::string HowToSee(const Value& witness, const Pairs& pairs, const Invocation&
   const bool bits = IsShownAsBits(pairs.patterns(SideCalled(witness["from"].text())));
   if (!saved && (cue.size() > kLongestTypedCue || (!bits && text.null())))
     return "add -o FILE, and give that file to robam recall";
-  return fmt::format("robam recall {} --{} {} --trace",
+  return fmt::format("robam recall {} --{} {}{}",
                      own_model ? call.options.Text("witness-model") : call.At("MODEL"),
-                     witness["from"].text(), cue);
+                     witness["from"].text(), cue, text.null() ? " --trace" : "");
 }
 
 ExitStatus RunCertify(const Invocation& call) {

@@ -26,7 +26,7 @@ bool IsDataSection(std::string_view name) {
 }
 
 // The lines above it become empty, so that messages count lines as the file does.
-Source OpenSampleSheet(const ByteStore& file, const ReadOptions& options) {
+Source OpenSampleSheet(const ByteStore& file, ReadOptions options) {
   ByteStore data(file.name());
   LineReader lines(file);
   bool within = false;
@@ -36,6 +36,7 @@ Source OpenSampleSheet(const ByteStore& file, const ReadOptions& options) {
   }
   if (!within)
     Reject("{} has no [Data] or [BCLConvert_Data] section. Add the samples", file.name());
+  options.header = options.header.value_or(true);
   return OpenTable(data, options);
 }
 
@@ -85,7 +86,7 @@ std::optional<Source> OpenSequences(const ByteStore& file, const ReadOptions& op
   const ByteStore start(file.name(), file.Slice(0, 4096));
   LineReader lines(start);
   std::string first, second;
-  NextFilled(lines, first);
+  while (NextFilled(lines, first) && first == "sep=,") continue;
   NextFilled(lines, second);
   const bool sheet = SectionOf(first) == "[header]" || IsDataSection(SectionOf(first));
   // Other text may start with those marks too, but then no bases follow.

@@ -35,7 +35,10 @@ def test_barcodes_come_with_their_names(robam, text, end):
     assert robam.json("certify", "m")["labels"] == ["p1", "p2", "p3"]
     Path("reads.gz").write_bytes(gzip.compress(FASTQ.replace("\n", end).encode()))
     assert recalled(robam, "reads.gz") == [("p1", 1), ("p2", 1)]
-    assert [r["cue"] for r in robam.json("recall", "m", "--a", "reads.gz")["results"]] == ["r1", "r2"]
+    assert [r["cue"] for r in robam.json("recall", "m", "--a", "reads.gz")["results"]] == [
+        "r1",
+        "r2",
+    ]
 
 
 @pytest.mark.parametrize("text", [FASTA, FASTQ, *SHEETS.values()])
@@ -103,10 +106,14 @@ def test_case_hides_no_duplicate(robam):
 
 @pytest.mark.parametrize("first", ["ACCGTNN", "ACCGT", "ANCGTAG"])
 def test_an_n_or_a_prefix_collides(robam, first):
-    train(robam, f"name,code\nt1,{first}\nt2,ACCGTAG\nt3,TTGCAGC\n", status=3)
+    table = f"name,code\nt1,{first}\nt2,ACCGTAG\nt3,TTGCAGC\n"
+    assert "t1, t2. Each collides" in train(robam, table, status=3).stderr
     found = robam.json("certify", "m", "--witness")
     assert (found["from_a"]["closest_distance"], found["from_a"]["flips"]) == (0, [-1, -1, 2])
-    assert robam.json("recall", "m", "--a", found["witness"]["text"])["results"][0]["outcome"] == "ambiguous"
+    assert (
+        robam.json("recall", "m", "--a", found["witness"]["text"])["results"][0]["outcome"]
+        == "ambiguous"
+    )
 
 
 def test_the_certificate_holds_for_every_read(robam):
@@ -129,7 +136,11 @@ def test_the_certificate_holds_for_every_read(robam):
 
 def test_a_lost_base_needs_edits(robam):
     train(robam, FASTA)
-    assert recalled(robam, "AGTCAGT,CANNNNNN,CAGTCAGTAAAAAAAAAAAA") == [(None, 4), (None, 6), (None, 12)]
+    assert recalled(robam, "AGTCAGT,CANNNNNN,CAGTCAGTAAAAAAAAAAAA") == [
+        (None, 4),
+        (None, 6),
+        (None, 12),
+    ]
     train(robam, FASTA, "--distance", "edits")
     assert recalled(robam, "AGTCAGT,cagtcagtt") == [("p2", 1), ("p2", 1)]
 

@@ -45,7 +45,9 @@ def test_words_recall_words(animals):
 def test_the_certificate_holds_for_every_cue(robam, method):
     words, partners = ["aaaaa", "bbbbb", "ccca"], ["xyzxyz", "yzxyzx", "zxyzx"]
     sides = ",".join(words), ",".join(partners)
-    robam("train", *sides, "--coding", "text", "--distance", "places", "--method", method, "-o", "m")
+    robam(
+        "train", *sides, "--coding", "text", "--distance", "places", "--method", method, "-o", "m"
+    )
     flips = robam.json("certify", "m", "--weakest", 0)["from_a"]["flips"]
     cues = ["".join(cue) for size in (3, 4, 5, 6) for cue in itertools.product("abc?", repeat=size)]
     Path("cues.txt").write_text("\n".join(cues))

@@ -34,7 +34,9 @@ def random_lines(letters, shortest, longest, count, rng):
 def damaged(lines, letters, count, rng):
     cues = rng.choices(lines, k=count)
     for _ in range(4):
-        cues = [mistyped(x, rng.choice(KINDS), letters, rng) if rng.random() < 0.4 else x for x in cues]
+        cues = [
+            mistyped(x, rng.choice(KINDS), letters, rng) if rng.random() < 0.4 else x for x in cues
+        ]
     return cues
 
 

@@ -32,6 +32,8 @@ std::string RemedyFor(const Model& model, const std::string& model_file) {
   const Provenance& provenance = model.provenance();
   if (provenance.summary.interrupted()) return "It had not finished";
   if (model.memory().poses().moves()) return "Each is a move of another: remove all but one";
+  if (!model.memory().traits().has_weights && !model.memory().Attributes().contains("beta"))
+    return "Each collides with another, as one cue matches both: change or remove it";
   if (!model.memory().traits().has_weights) return Message("Raise --beta, or leave it out");
   if (provenance.summary.stop_cause == StopCause::kTimeLimit) {
     return Message("Raise --time-limit, or leave it out");
