@@ -1,4 +1,4 @@
-"""Times lookup in edits beside RapidFuzz and symscan, on one thread. docs/speed.md quotes its table.
+"""Times lookup in edits beside RapidFuzz and symscan, for the table in docs/speed.md.
 
     python bench/typos.py /usr/share/dict/words      (Debian's wamerican; pip install symscan)
 

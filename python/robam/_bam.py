@@ -207,12 +207,12 @@ class BAM(Estimator):
     def predict(self, A: Source, *, outlier_label: Any = None, **options: Any) -> NDArray[Any]:
         """Side B for each cue, in the terms of the training data. `options` are those of `recall`.
 
-        Every cue gets the memory's best answer, and `recall` says whether to believe it. On a side of
-        labels that is always a training label: the one nearest to where recall ended, and in a tie
-        that of the nearest pattern. Text is always a stored line.
+        Every cue gets the memory's best answer, and `recall` says whether to believe it. On a side
+        of labels or text that is always a stored one: the nearest to where recall ended, and in a
+        tie that of the nearest pattern.
 
-        Only with ``max_distance`` is a cue refused. It then gets unknown bits, the text "?", or among
-        labels `outlier_label`, which by default is -1, or "?" if they are text.
+        Only with ``max_distance`` is a cue refused. It then gets unknown bits, or the text "?".
+        Among labels it gets `outlier_label`, which by default is -1, or "?" if they are text.
         """
         model = self._fitted  # Once, since another thread may edit the memory.
         labels = labels_of(model)
@@ -474,9 +474,12 @@ class BAM(Estimator):
             if read_from is not None and (saved := FileVersion.of(path)).path == read_from.path:
                 self._read_from = saved
 
-    def export(self, folder: Path, *, format: str | None = None) -> dict[str, Any]:
-        """Write "arrays" (the default) or a "verilog" core for hardware. Returns the manifest."""
-        settings = settings_of({"format": format})
+    def export(self, folder: Path, *, format: str | None = None, **options: Any) -> dict[str, Any]:
+        """Write "arrays" (the default) or a "verilog" core for hardware. Returns the manifest.
+
+        A core takes the options `lanes`, `name`, `stream_bits` and `core`, as in the command.
+        """
+        settings = settings_of({"format": format, **options})
         manifest: dict[str, Any] = json.loads(_core.export(self._fitted, folder, settings))
         return manifest
 

@@ -58,12 +58,11 @@ class TextSpace : public Space {
   void RequireSpelled() const override {
     if (is_spelled()) return;
     Reject(
-        "side {} {}, which only nearest-neighbour lookup can do. Use method exponential without "
-        "beta{}",
+        "side {} {}, which only method exponential can do, without beta and outside PyTorch. Use "
+        "it so, or {}",
         SideName(side()),
-        is_metric() ? "counts edits"
-                    : "has barcodes that an N or a lesser length lets match any base",
-        is_metric() ? ", or give --distance places" : "");
+        is_metric() ? "counts edits" : "lets an N, or the end of a short barcode, match any base",
+        is_metric() ? "give --distance places" : "give every base");
   }
 
   // Bits that go on past the last cell, or that no search of bits would measure rightly, are read

@@ -40,6 +40,7 @@ def module_of(model: _core.Model, beta: float | None) -> Memory:
             "Train it without"
         )
     if model.kind == "exponential":
+        model.pairs.require_spelled()
         shared = model.pairs.holds_labels("b") and len(set(pairs.labels)) < len(pairs)
         a, b = (torch.tensor(side, dtype=torch.float32) for side in (pairs.a, pairs.b))
         beta = float(attributes.get("beta", math.inf)) if beta is None else beta
