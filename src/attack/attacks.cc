@@ -16,6 +16,7 @@ Attack FfgsmAttack();
 Attack BimAttack();
 Attack PgdAttack();
 Attack RivalAttack();
+Attack TowardsAttack();
 Attack ShrinkAttack();
 Attack MarginAttack();
 Attack GreedyAttack();
@@ -37,6 +38,7 @@ const std::vector<Attack>& Attacks() {
       BimAttack(),
       PgdAttack(),
       RivalAttack(),
+      TowardsAttack(),
       ShrinkAttack(),
       MarginAttack(),
       GreedyAttack(),

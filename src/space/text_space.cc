@@ -100,6 +100,14 @@ class TextSpace : public Space {
     return StepsByPlaces(pair, SymbolsOf(other), units);
   }
 
+  // A blend of two characters is neither, so it goes by whole steps.
+  std::vector<float> Towards(size_t pair, size_t other, double share) const override {
+    std::vector<float> cue = ValuesOf(pair);
+    const auto units = static_cast<size_t>(share * Between(pair, other));
+    for (const size_t bit : StepsTowards(pair, other, units).flips) cue[bit] *= -1;
+    return cue;
+  }
+
   bool IsBlank(const CueSet& cues, size_t row, size_t /*pair*/) const override {
     return cues.KnownShare(row) == 0;
   }

@@ -32,12 +32,7 @@ Model Train(const Pairs& given, const Method& method, Settings settings, uint64_
   const bool sees_bits = Traits(method.kind).has_weights || options.Has("beta");
   const Pairs pairs = WithTextDistance(given, "", sees_bits ? "places" : "edits");
   if (sees_bits) RequireSpelled(pairs);
-  if (pairs.many_to_one() && !Traits(method.kind).shares_labels) {
-    Reject(
-        "{} gives several patterns the same label, which method {} cannot store in both "
-        "directions. Use method exponential, or give each pattern its own label",
-        pairs.patterns(Side::kB).source, method.name);
-  }
+  RequireSuits(pairs, method.kind, "method " + method.name);
   Strangers strangers;
   if (options.Has("strangers")) strangers.share = options.Real("strangers");
   const auto sides = DamagedSides(pairs).first(strangers.share ? DamagedSides(pairs).size() : 0);
