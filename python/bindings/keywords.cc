@@ -10,9 +10,9 @@ namespace robam::python {
 namespace {
 
 // The values that are plain words, and so cannot be told from the rest of a sentence by their form.
-constexpr std::string_view kWordValues[] = {"bipolar", "labels", "text", "packed",  "hex",  "dark",
-                                            "light",   "yes",    "no",   "first",   "last", "none",
-                                            "point",   "comma",  "name", "position"};
+constexpr std::string_view kWordValues[] = {
+    "bipolar", "labels", "text",  "packed", "hex",  "dark",     "light", "yes",   "no",    "first",
+    "last",    "none",   "point", "comma",  "name", "position", "dna",   "edits", "places"};
 
 std::string Keyword(std::string flag) {
   if (flag == "seed") return "random_state";
