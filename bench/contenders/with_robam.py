@@ -41,11 +41,7 @@ def recall(job: Job) -> Work:
 
 def top_ten(job: Job) -> Work:
     bam, cues = _load(job)
-    return job.timed(
-        lambda: bam.recall(cues, top=10).neighbours,
-        robam.set_threads,
-        lambda lists: [[row["distance"] for row in rows] for rows in lists],
-    )
+    return job.timed(lambda: bam.recall(cues, top=10).top_distance, robam.set_threads)
 
 
 def certify(job: Job) -> Work:

@@ -16,7 +16,7 @@ namespace {
 int64_t PairOrNone(std::optional<size_t> pair) { return pair ? int64_t(*pair) : -1; }
 
 // An array for each member of RecallResult, which is far quicker than a record for each cue.
-nb::dict RecallColumns(const RecalledBatch& batch) {
+nb::dict RecallColumns(const RecalledBatch& batch, size_t top) {
   const std::vector<RecallResult>& results = batch.recalled.results;
   const auto column = [&](auto value_of) {
     std::vector<std::decay_t<std::invoke_result_t<decltype(value_of), const RecallResult&>>> values(
@@ -41,6 +41,16 @@ nb::dict RecallColumns(const RecalledBatch& batch) {
     shifts(row++, 1) = result.pose.right;
   }
   columns["shift"] = ToArray(std::move(shifts));
+  Matrix<int64_t> indices(results.size(), std::min(top, batch.pairs.size()), -1);
+  Matrix<double> distances(indices.rows(), indices.cols(), HUGE_VAL);
+  for (size_t row = 0; top > 0 && row < results.size(); ++row) {
+    for (size_t rank = 0; const Neighbour& neighbour : results[row].neighbours) {
+      indices(row, rank) = static_cast<int64_t>(neighbour.index);
+      distances(row, rank++) = neighbour.distance;
+    }
+  }
+  columns["top_index"] = ToArray(std::move(indices));
+  columns["top_distance"] = ToArray(std::move(distances));
   return columns;
 }
 

@@ -65,6 +65,10 @@ class Recall:
     """[down, right] for each cue: how far `nearest` was found to have moved."""
     turns: NDArray[np.int32] = field(repr=False)
     """Its quarter turns before that shift, as `numpy.rot90` counts them."""
+    top_index: NDArray[np.int64] = field(repr=False)
+    """With `top`, a row of the nearest pairs for each cue; -1 where `within` leaves too few."""
+    top_distance: NDArray[np.float64] = field(repr=False)
+    """Their distances, or infinity. These two are far quicker to read than `neighbours`."""
     names: list[str] = field(repr=False)
     """The cues' own names, such as those of their files; empty if they have none."""
     _pairs: Pairs = field(repr=False)
@@ -214,7 +218,7 @@ def recall_result(
 ) -> Recall:
     """Recalls from each side's cues."""
     batch = _core.recall(model, cues.get("a"), cues.get("b"), settings, names, progress)
-    pairs, columns = Pairs(model.pairs), batch.columns()
+    pairs, columns = Pairs(model.pairs), batch.columns(int(float(settings.get("top", 0))))
     columns["outcome"] = _OUTCOMES[columns["outcome"]]
     columns["guaranteed"] = columns["guaranteed"].astype(bool)
     columns["_traced"] = settings.get("trace") == "true"

@@ -58,7 +58,15 @@ def text_matrix():
     robam("train", words, "up,down", "--coding", "text", "--method", "hebbian", "-o", "m")
 
 
+def calibrated():
+    strangers = np.random.default_rng(0).choice(np.int8([-1, 1]), (19, 25))
+    np.save("strangers.npy", strangers)
+    train()
+    robam("calibrate", "m", "--a", "strangers.npy", "--strangers", "0.1")
+
+
 RECIPES = {
+    "calibrated": calibrated,
     "grey-and-text": grey_and_text,
     "text-matrix": text_matrix,
     "matrix": lambda: train("--method", "max-margin", "--weight-bits", "4", "--fit-thresholds"),

@@ -281,3 +281,20 @@ def test_a_tie_in_lookup_is_never_stored(trace, label_count):
     stored = result.index >= 0
     assert stored.sum() > 1000
     assert best[stored, result.index[stored]].all()
+
+
+@pytest.mark.parametrize("label_count", [300, 4])
+def test_the_top_as_arrays_is_that_of_a_sort_and_changes_no_answer(label_count):
+    random = np.random.default_rng(0)
+    patterns, cues = random.choice([-1, 1], (300, 70)), random.choice([-1, 1], (50, 70))
+    bam = robam.BAM().fit(patterns, np.arange(300) % label_count)
+    distances = (cues[:, None] != patterns).sum(2)
+    order = distances.argsort(axis=1, kind="stable")[:, :3]
+    least = np.take_along_axis(distances, order, 1)
+    top, alone = bam.recall(cues, top=3), bam.recall(cues)
+    assert np.array_equal(top.top_index, order)
+    assert np.array_equal(top.top_distance, least)
+    assert np.array_equal([top.runner_up, top.doubt], [alone.runner_up, alone.doubt])
+    near = bam.recall(cues, top=3, within=24)
+    assert np.array_equal(near.top_index, np.where(least <= 24, order, -1))
+    assert alone.top_index.shape == (50, 0)
