@@ -202,6 +202,21 @@ double Space::Roughness(const CueSet& cues, size_t row) const {
                           [at = ink.data()](size_t k) { return std::abs(at[k + 1] - at[k]); });
 }
 
+bool Space::TouchesEveryEdge(const CueSet& cues, size_t row) const {
+  const Matrix<float> ink = cues.packed() && cells_.plain() ? Matrix<float>() : InkOf(cues, row);
+  const uint64_t paper = IndexOf(pairs_, side_).paper() > 0;
+  const auto has_ink = [&](size_t k, size_t step, size_t count) {
+    for (; count > 0; --count, k += step) {
+      if (ink.empty() ? (cues.positive()(row, k / 64) >> k % 64 & 1) != paper : ink.values()[k] > 0)
+        return true;
+    }
+    return false;
+  };
+  const size_t rows = patterns().shape[0], columns = patterns().shape[1];
+  return has_ink(0, 1, columns) && has_ink((rows - 1) * columns, 1, columns) &&
+         has_ink(0, columns, rows) && has_ink(columns - 1, columns, rows);
+}
+
 void Space::AddNoise(double sigma, Random& random, std::span<float> cue) const {
   for (float& value : cue) value += sigma * random.Normal();
 }

@@ -159,6 +159,8 @@ class Space {
   virtual Matrix<float> InkOf(const CueSet& cues, size_t row) const;
   // By how much that changes from each pixel to the next, in the order of the rows.
   double Roughness(const CueSet& cues, size_t row) const;
+  // A picture that has only moved does not: paper came in along some edge.
+  bool TouchesEveryEdge(const CueSet& cues, size_t row) const;
 
   // Random damage to one cue, given as a value for each bit.
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "patterns/derived.h"
-#include "search/pattern_index.h"
 #include "search/poses.h"
 
 namespace robam {
@@ -22,23 +21,6 @@ struct PictureFacts {
 
 const PictureFacts& FactsOf(const Space& space) {
   return DerivedFrom<PictureFacts>(space.pairs(), space.side(), Derived::kPictures);
-}
-
-// A picture that has only moved does not: paper came in along some edge.
-bool TouchesEveryEdge(const Space& space, const CueSet& cues, size_t row) {
-  const Matrix<float> ink =
-      cues.packed() && space.cells().plain() ? Matrix<float>() : space.InkOf(cues, row);
-  const uint64_t paper = IndexOf(space.pairs(), space.side()).paper() > 0;
-  const auto has_ink = [&](size_t k, size_t step, size_t count) {
-    for (; count > 0; --count, k += step) {
-      if (ink.empty() ? (cues.positive()(row, k / 64) >> k % 64 & 1) != paper : ink.values()[k] > 0)
-        return true;
-    }
-    return false;
-  };
-  const size_t rows = space.patterns().shape[0], columns = space.patterns().shape[1];
-  return has_ink(0, 1, columns) && has_ink((rows - 1) * columns, 1, columns) &&
-         has_ink(0, columns, rows) && has_ink(columns - 1, columns, rows);
 }
 
 }  // namespace
@@ -86,7 +68,7 @@ bool IsRougherThan(const Space& space, const CueSet& cues, size_t row, size_t pa
 
 bool IsSpeckledInPlace(const Space& space, const CueSet& cues, size_t row, Neighbour nearest) {
   return IsRougherThan(space, cues, row, nearest.index) &&
-         (TouchesEveryEdge(space, cues, row) ||
+         (space.TouchesEveryEdge(cues, row) ||
           nearest.distance <= RadiusBeforeMovedRival(space, {}, nearest.index));
 }
 

@@ -65,7 +65,37 @@ def calibrated():
     robam("calibrate", "m", "--a", "strangers.npy", "--strangers", "0.1")
 
 
+def vectors():
+    np.save("a.npy", (shen_cruz()[0] + np.arange(25) / 50).astype(np.float32))
+    Path("labels.txt").write_text("cross\nslash\ncorners\n")
+    robam("train", "a.npy", "labels.txt", "--distance", "cosine", "-o", "m")
+    return [("recall", "--b", "slash")]
+
+
+def names():
+    robam("train", "Germany,Portugal,Côte d'Ivoire,Iran,Iraq", "--coding", "text", "-o", "m")
+    return [("recall", "--a", "Grmany,Protugal,Irax,Madagascar")]
+
+
+def dual_indexes():
+    rows = ["sample,index,index2", "S1,ACGCGGGA,TTAGGCAT", "S2,TGATCANC,GCCAATGT"]
+    Path("a.csv").write_text("\n".join([*rows, "S3,CATGTTAG,CAGATCTG"]))
+    robam("train", "a.csv", "--coding", "dna", "--columns", "index+index2", "-o", "m")
+    return [("recall", "--a", "ACGCGGGT+TTAGGCAT,TGATCAGC+GCCAATGT,ACGCGGGA+GCCAATGT")]
+
+
+def sized_pictures():
+    pictures = Path(__file__).resolve().parents[2] / "examples/pictures"
+    robam("train", pictures / "signs", pictures / "words", "--size", "12x12,8x24", "-o", "m")
+    return [("recall", "--a", "".join(str(int(bit > 0)) for bit in load_file("m")["a"][1].flat))]
+
+
+# A recipe may give its own recalls, in place of RECALLS.
 RECIPES = {
+    "vectors": vectors,
+    "names": names,
+    "dual-indexes": dual_indexes,
+    "sized-pictures": sized_pictures,
     "calibrated": calibrated,
     "grey-and-text": grey_and_text,
     "text-matrix": text_matrix,
@@ -80,21 +110,19 @@ RECIPES = {
     "guarded": lambda: train("--method", "sra", "--hidden", "6,5,6", "--guard"),
     "detector": lambda: train("--method", "detector"),
 }
-RUNS = [
-    ("info",),
-    ("certify", "--weakest", "0"),
+RECALLS = [
     ("recall", "--a", "0000000100011100010000000,1100011000001000001100010"),
     ("recall", "--a", "10001000000010000000100?1", "--trace"),
 ]
 
 
 def freeze(name):
-    RECIPES[name]()
+    recalls = RECIPES[name]() or RECALLS
     folder = MODELS / f"format-{safe_open('m', 'np').metadata()['robam_format']}"
     if (folder / f"{name}.safetensors").exists():
         return
     runs = []
-    for command, *arguments in RUNS:
+    for command, *arguments in [("info",), ("certify", "--weakest", "0"), *recalls]:
         output = robam.json(command, "m", *arguments, status=None)
         if output.get("exact") is False:
             continue  # A later release may prove more.
