@@ -51,6 +51,11 @@ QUESTIONS = {
         ("src/space", "src/coding", "src/io"),
         15,
     ),
+    "what a side's distance allows": (
+        r"[.>](is_spelled|is_metric|has_blends|has_parts)\(\)",
+        ("src/space",),
+        8,
+    ),
     "whether a side is vectors": (
         r"([.>](?:has_bits|angles)\(\)|\bHasBits\([\w.>-]+[()]|Medium::kVector)",
         ("src/space", "src/search/vector_search.cc", "src/coding", "src/io", "src/memory/lookup"),

@@ -39,6 +39,13 @@ bool ChangesWeights(const Invocation& call) {
   return call.groups[0].contains("tolerance") || call.groups[0].contains("faults");
 }
 
+// For a shell. A list in JSON keeps commas and spaces, and is never the name of a file.
+std::string AsTyped(const std::string& text) {
+  std::string typed = "'";
+  for (const char c : JsonText(List{text})) typed += c == '\'' ? "'\\''" : std::string(1, c);
+  return typed + "'";
+}
+
 std::string HowToSee(const Value& witness, const Pairs& pairs, const Invocation& call) {
   constexpr size_t kLongestTypedCue = 128;
   if (witness.null()) return "";
@@ -46,14 +53,17 @@ std::string HowToSee(const Value& witness, const Pairs& pairs, const Invocation&
   if (ChangesWeights(call) && !own_model)
     return "add --witness-model FILE, and give that model to robam recall";
   const bool saved = call.options.Has("output");
+  const Value& text = witness["text"];
   const bool bits = IsShownAsBits(pairs.patterns(SideCalled(witness["from"].text())));
-  if (!saved && (!bits || witness["cue"].text().size() > kLongestTypedCue))
+  const std::string cue = saved         ? call.options.Text("output")
+                          : bits        ? witness["cue"].text()
+                          : text.null() ? ""
+                                        : AsTyped(text.text());
+  if (!saved && (cue.empty() || cue.size() > kLongestTypedCue))
     return "add -o FILE, and give that file to robam recall";
   return fmt::format("robam recall {} --{} {}{}",
                      own_model ? call.options.Text("witness-model") : call.At("MODEL"),
-                     witness["from"].text(),
-                     saved ? call.options.Text("output") : witness["cue"].text(),
-                     HasBits(pairs) ? " --trace" : "");
+                     witness["from"].text(), cue, text.null() && HasBits(pairs) ? " --trace" : "");
 }
 
 ExitStatus RunCertify(const Invocation& call) {

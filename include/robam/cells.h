@@ -91,13 +91,17 @@ class Cells {
   std::vector<size_t> FlipsTowards(std::span<const int8_t> own, std::span<const int8_t> other,
                                    size_t units) const;
 
-  bool operator==(const Cells&) const = default;
+  // Whether they are spelled alike.
+  bool operator==(const Cells& other) const {
+    return ordered_ == other.ordered_ && symbols_ == other.symbols_ &&
+           real_bytes_ == other.real_bytes_ && angles_ == other.angles_;
+  }
 
  private:
   bool ordered_;
   size_t symbols_, bits_;
   size_t real_bytes_;
-  bool angles_;
+  bool angles_, edits_;
 };
 
 // Whether both sides have bits. Weights, settling and most aimed attacks need them.

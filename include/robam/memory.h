@@ -95,6 +95,9 @@ class Memory {
   virtual PoseRange poses() const { return {}; }
 };
 
+// Throws InputError if a side's distance is not that between its bits, as edits are not. Only
+// nearest-neighbour lookup can then hold the pairs.
+void RequireSpelled(const Pairs& pairs);
 // Lookup without poses, whose proof of a pair is one search for its nearest rival.
 inline bool IsPlainLookup(const Memory& memory) {
   return memory.is_lookup() && !memory.poses().moves();

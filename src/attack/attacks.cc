@@ -7,6 +7,7 @@ Attack CleanAttack();
 Attack NoiseAttack();
 Attack MaskAttack();
 Attack FlipAttack();
+Attack TypoAttack();
 Attack ShiftAttack();
 Attack ThinAttack();
 Attack BoldAttack();
@@ -28,6 +29,7 @@ const std::vector<Attack>& Attacks() {
       NoiseAttack(),
       MaskAttack(),
       FlipAttack(),
+      TypoAttack(),
       ShiftAttack(),
       ThinAttack(),
       BoldAttack(),

@@ -22,7 +22,8 @@ Space::Space(const Pairs& pairs, Side side)
       is_picture_(HasRowsAndColumns(pairs, side) && cell_count() > kTextbookCells) {}
 
 CueSet Space::InOwnForm(const CueSet& cues) const {
-  if (!cells_.has_symbols() || cues.cells() || cues.empty()) return cues;
+  if (!cells_.has_symbols() || cues.cells() || cues.width() != pairs_.width(side_) || cues.empty())
+    return cues;
   // A level between two whole ones loses its last digits as a float.
   const auto alike = [](float x, float y) { return std::abs(x - y) < 0x1p-14; };
   Matrix<float> symbols(cues.size(), cell_count()), room;
@@ -124,6 +125,10 @@ std::vector<std::optional<Neighbour>> Space::Rivals(std::span<const size_t> chos
   return rivals;
 }
 
+Steps Space::StepsTowards(size_t pair, size_t other, size_t units) const {
+  return {cells_.FlipsTowards(patterns().bits.Signs(pair), patterns().bits.Signs(other), units)};
+}
+
 double Space::Radius(size_t /*pair*/, double rival_distance) const {
   if (rival_distance < HUGE_VAL) return std::ceil(rival_distance / 2) - 1;
   const size_t width = pairs_.width(side_);
@@ -195,6 +200,21 @@ double Space::Roughness(const CueSet& cues, size_t row) const {
   const Matrix<float> ink = InkOf(cues, row);
   return kernels::LaneSum(ink.size() - 1,
                           [at = ink.data()](size_t k) { return std::abs(at[k + 1] - at[k]); });
+}
+
+bool Space::TouchesEveryEdge(const CueSet& cues, size_t row) const {
+  const Matrix<float> ink = cues.packed() && cells_.plain() ? Matrix<float>() : InkOf(cues, row);
+  const uint64_t paper = IndexOf(pairs_, side_).paper() > 0;
+  const auto has_ink = [&](size_t k, size_t step, size_t count) {
+    for (; count > 0; --count, k += step) {
+      if (ink.empty() ? (cues.positive()(row, k / 64) >> k % 64 & 1) != paper : ink.values()[k] > 0)
+        return true;
+    }
+    return false;
+  };
+  const size_t rows = patterns().shape[0], columns = patterns().shape[1];
+  return has_ink(0, 1, columns) && has_ink((rows - 1) * columns, 1, columns) &&
+         has_ink(0, columns, rows) && has_ink(columns - 1, columns, rows);
 }
 
 void Space::AddNoise(double sigma, Random& random, std::span<float> cue) const {

@@ -50,9 +50,8 @@ std::vector<ViewBudget> BudgetsOf(const Space& space) {
 Examiner::Examiner(const Space& space, PoseRange own, int max_shift, bool weighs_rivals)
     : space_(space),
       own_poses_(own.moves() ? PosesIn(RangeOnSide(space.pairs(), space.side(), own)).size() : 1),
-      rival_count_(!weighs_rivals                ? 1
-                   : space.pairs().many_to_one() ? kRivalLabels
-                                                 : kRivals),
+      rival_count_(std::min(weighs_rivals ? space.rivals_weighed() : 1,
+                            space.pairs().many_to_one() ? kRivalLabels : kRivals)),
       weighs_rivals_(weighs_rivals),
       poses_(1) {
   if (space.is_picture())
@@ -72,6 +71,7 @@ Evidence Examiner::Examine(const CueSet& cues, size_t row, const Search& search,
   // A clean picture may be another one that has moved, so it is never judged in place alone.
   if (in_place) {
     first = OfNearest(cues, row, search, nearest, own_poses_);
+    if (space_.IsSpliced(cues, row, first->nearest.index, hidden)) first->misfit = {};
     if (!space_.has_ink() || IsSure(*first, sure / 2)) return evidence;
   } else if (own_poses_ == 1 && IsSpeckledInPlace(space_, cues, row, nearest.front())) {
     first = OfNearest(cues, row, search, nearest, own_poses_);
