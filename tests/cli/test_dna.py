@@ -64,7 +64,7 @@ def test_faults_are_named(robam):
     assert "--columns 2+3" in fault(DUAL)
     assert "Fill up the shorter" in fault(DUAL.replace("CAGTCAGT", "CAGTC"), "--columns", "2+3")
     assert "--distance places" in fault("AACCNN\nGGTTAA\n", "--distance", "edits")
-    assert "exponential" in fault("AACC\nGGTTAA\n", "--method", "hebbian")
+    assert "lookup" in fault("AACC\nGGTTAA\n", "--method", "hebbian")
 
 
 def test_dual_indexes_are_one_barcode(robam):
