@@ -1,6 +1,6 @@
 """Draws the pictures of the concepts page and the guides, from what robam itself returns.
 
-    python scripts/draw_manual.py [NAME...]    (needs robam, Matplotlib and Pillow)
+python scripts/draw_manual.py [NAME...]    (needs robam, Matplotlib and Pillow)
 """
 
 import sys
@@ -92,10 +92,10 @@ def names():
 
 
 def codebooks():
-    bam = robam.BAM(coding="dna").fit(ROOT / "examples/codebooks/indexes.csv")
-    proved, labels = bam.certify().from_a, bam.pairs_.labels
     lines = (ROOT / "examples/codebooks/indexes.csv").read_text().split()[1:]
-    gaps = bam.recall([line.split(",")[1] for line in lines]).gap
+    labels, indexes = map(list, zip(*(line.split(",") for line in lines), strict=True))
+    bam = robam.BAM(coding="dna").fit(indexes)
+    proved, gaps = bam.certify().from_a, bam.recall(indexes).gap
     _, axes = plt.subplots(figsize=(7, 2.2))
     axes.bar(labels, gaps, color=[RED if flips < 2 else BLUE for flips in proved.flips])
     axes.tick_params(axis="x", rotation=90)
