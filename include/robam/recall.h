@@ -120,7 +120,7 @@ bool IsRepairable(const Pairs& pairs, Side side);
 [[nodiscard]] Recalled Recall(const Model& model, const Cues& cues,
                               const RecallOptions& options = {}, const Progress& progress = {});
 // The same, without making the states until they are asked for.
-[[nodiscard]] CompactlyRecalled RecallCompactly(const Model& model, const Cues& cues,
+[[nodiscard]] CompactlyRecalled RecallCompactly(const Model& model, const Cues& given,
                                                 const RecallOptions& options = {},
                                                 const Progress& progress = {});
 

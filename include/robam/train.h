@@ -54,7 +54,7 @@ const std::vector<Method>& Methods();
 const Method& FindMethod(std::string_view name);
 
 // Runs a method that is not in the table.
-Model Train(const Pairs& pairs, const Method& method, Settings settings, uint64_t seed = 0,
+Model Train(const Pairs& given, const Method& method, Settings settings, uint64_t seed = 0,
             const Progress& progress = {});
 
 }  // namespace robam

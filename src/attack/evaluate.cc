@@ -333,7 +333,7 @@ Matrix<float> AttackedCues(const Model& model, const std::string& attack, Side f
 
 EvaluationRow EvaluateCues(const Model& model, Side from, const CueSet& cues, const CueSet& truths,
                            const EvaluateOptions& options, const Progress& progress) {
-  if (cues.size() == 0 || cues.size() != truths.size()) {
+  if (cues.empty() || cues.size() != truths.size()) {
     Reject("there are {} cues and {} right answers. Give one answer for each cue, and at least one",
            cues.size(), truths.size());
   }

@@ -13,6 +13,7 @@ namespace robam::kernels {
 
 inline constexpr uint32_t kNoGroup = UINT32_MAX;
 
+// NOLINTNEXTLINE(bugprone-exception-escape): moving a small_vector never allocates.
 class Shortlist {
  public:
   struct Rules {

@@ -48,7 +48,8 @@ std::optional<Calibration> CalibrationIn(const Safetensors& file, Side side, siz
 
 void EncodeCalibration(const Model& model, Safetensors& file) {
   for (const Side side : DamagedSides(model.pairs())) {
-    const auto put = [&](std::string_view part, Shape shape, std::span<const double> values) {
+    const auto put = [&](std::string_view part, const Shape& shape,
+                         std::span<const double> values) {
       if (!values.empty()) file.tensors[KeyOf(part, side)] = Tensor::Compact(shape, values);
     };
     const auto& [share, given] = model.strangers(side);

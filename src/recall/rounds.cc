@@ -134,7 +134,7 @@ class Settler {
 size_t CheckSettling(const Memory& memory, const Cues& cues, int max_rounds) {
   if (max_rounds < 1) Reject("rounds is {}, but must be at least 1", max_rounds);
   for (const Side side : kSides) cues[side].RequireFit(side, memory.width(side));
-  if (cues.a.size() > 0 && cues.b.size() > 0 && cues.a.size() != cues.b.size()) {
+  if (!cues.a.empty() && !cues.b.empty() && cues.a.size() != cues.b.size()) {
     Reject("there are {} cues for side A but {} for side B. Give the same number of each",
            cues.a.size(), cues.b.size());
   }

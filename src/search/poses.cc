@@ -152,7 +152,7 @@ CueSet OnPaper(const Pairs& pairs, Side side, const CueSet& cues) {
 CueSet PosedCues(const Pairs& pairs, Side side, size_t pair, std::span<const Pose> poses) {
   const Patterns& patterns = pairs.patterns(side);
   const Cells cells(patterns.coding);
-  const CueSet own(patterns.bits.Selected({&pair, 1}));
+  CueSet own(patterns.bits.Selected({&pair, 1}));
   if (poses.size() == 1 && poses.front() == Pose{}) return own;
   const Matrix<float> picture = own.CellValues(cells);
   const float fill = PaperIn(own, pairs, side);

@@ -61,6 +61,7 @@ CueSet Space::KnownAs(const CueSet& cue, const CueSet& like) const {
   return {std::move(values), cells_};
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the overrides keep the cues.
 std::unique_ptr<Search> Space::SearchOfSymbols(CueSet /*cues*/) const {
   throw std::logic_error("a side of bits has no symbols");
 }

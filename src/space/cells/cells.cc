@@ -221,7 +221,8 @@ void Cells::KeepInRange(std::span<float> symbols) const {
 
 int64_t Cells::OnesIn(const Numbers& symbols) const {
   return VisitNumbers(symbols, [&](auto values) {
-    if (ordered_) return std::accumulate(values.begin(), values.end(), int64_t{0});
+    if (ordered_)
+      return std::accumulate(values.begin(), values.end(), int64_t{0}, std::plus<int64_t>());
     return (std::ssize(values) - std::ranges::count(values, 0)) * flips_per_unit();
   });
 }
