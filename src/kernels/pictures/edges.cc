@@ -1,0 +1,266 @@
+// Loops of a fixed length are left for the compiler to vectorise, once for each instruction set.
+#include "kernels/pictures/edges.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+#include <vector>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/pictures/edges.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace robam::kernels::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+using Floats = hn::CappedTag<float, kGrid>;
+
+// out[k] = the sum over t of weights[t] * in[k + t * stride]
+HWY_INLINE void Blend(const float* in, size_t stride, std::span<const float> weights,
+                      std::span<float> out) {
+  const Floats d;
+  size_t k = 0;
+  for (; k + hn::Lanes(d) <= out.size(); k += hn::Lanes(d)) {
+    auto sum = hn::Zero(d);
+    for (size_t t = 0; t < weights.size(); ++t)
+      sum = hn::Add(sum, hn::Mul(hn::Set(d, weights[t]), hn::LoadU(d, in + k + t * stride)));
+    hn::StoreU(sum, d, &out[k]);
+  }
+  for (; k < out.size(); ++k) {
+    out[k] = 0;
+    for (size_t t = 0; t < weights.size(); ++t) out[k] += weights[t] * in[k + t * stride];
+  }
+}
+
+// In an order that does not depend on the width of a vector.
+template <typename Term>
+HWY_INLINE float SumOverCells(size_t count, const Term& term) {
+  std::array<float, kGrid> lanes = {};
+  for (size_t k = 0; k < count; k += kGrid) {
+    for (size_t lane = 0; lane < kGrid; ++lane) lanes[lane] += term(k + lane);
+  }
+  return std::accumulate(lanes.begin(), lanes.end(), 0.0f);
+}
+
+// A Gaussian about the middle of `factor` rows, out to three sigmas beyond them.
+std::vector<float> BlockWeights(size_t factor, float sigma) {
+  std::vector<float> weights(factor + 2 * std::lround(std::max(0.0, 3 * sigma - factor / 2.0)));
+  float sum = 0;
+  for (size_t t = 0; t < weights.size(); ++t) {
+    const float away = (t - (weights.size() - 1) / 2.0f) / sigma;
+    sum += weights[t] = std::exp(-away * away / 2);
+  }
+  for (float& weight : weights) weight /= sum;
+  return weights;
+}
+
+// Each row of `out` is the weighted sum about a block of `factor` rows of `in`.
+void PoolRows(MatrixView<const float> in, size_t factor, std::span<const float> weights,
+              MatrixView<float> out) {
+  const size_t before = (weights.size() - factor) / 2;
+  for (size_t row = 0; row < out.rows(); ++row) {
+    const size_t skipped = before - std::min(before, row * factor);
+    const size_t first = row * factor + skipped - before;
+    const size_t count = std::min(weights.size() - skipped, in.rows() - first);
+    Blend(&in(first, 0), in.stride(), weights.subspan(skipped, count), out.Row(row));
+  }
+}
+
+// Pools cells that lie by row, direction and column into cells by column, direction and row.
+template <size_t kFrom, size_t kTo>
+void PoolCells(const float* in, std::span<const float> weights, float* out) {
+  constexpr size_t kWide = kDirections * kFrom, kNarrow = kDirections * kTo;
+  HWY_ALIGN float rows[kTo][kDirections][kFrom], columns[kFrom][kDirections][kTo];
+  PoolRows({in, kFrom, kWide}, kFrom / kTo, weights, {rows[0][0], kTo, kWide});
+  for (size_t way = 0; way < kDirections; ++way) {
+    for (size_t x = 0; x < kFrom; ++x) {
+#pragma GCC unroll 16
+      for (size_t y = 0; y < kTo; ++y) columns[x][way][y] = rows[y][way][x];
+    }
+  }
+  PoolRows({columns[0][0], kFrom, kNarrow}, kFrom / kTo, weights, {out, kTo, kNarrow});
+}
+
+// The roots of `cells`, scaled to a vector of this length.
+void RootBytes(const float* cells, float length, float most, std::span<uint8_t> bytes) {
+  const Floats d;
+  const hn::Rebind<uint8_t, Floats> narrow;
+  const double sum = SumOverCells(bytes.size(), [&](size_t k) { return cells[k]; });
+  const auto scale = hn::Set(d, length / std::sqrt(std::max(sum, 1e-20)));
+  for (size_t k = 0; k < bytes.size(); k += hn::Lanes(d)) {
+    const auto root = hn::Min(hn::Mul(hn::Sqrt(hn::LoadU(d, cells + k)), scale), hn::Set(d, most));
+    hn::StoreU(hn::DemoteTo(narrow, hn::NearestInt(root)), narrow, &bytes[k]);
+  }
+}
+
+// Bilinear.
+void SampleFrame(const Matrix<float>& picture, const Framing& framing, MatrixView<float> frame) {
+  const Floats d;
+  const hn::RebindToSigned<Floats> whole;
+  const size_t width = picture.cols();
+  for (size_t row = 0; row < kFrame; ++row) {
+    for (size_t column = 0; column < kFrame; column += hn::Lanes(d)) {
+      const auto along = [&](float Framing::Point::*axis, size_t size) HWY_ATTR {
+        const auto start = hn::Set(d, framing.origin.*axis + row * framing.down.*axis);
+        const auto at = hn::Mul(hn::Iota(d, column), hn::Set(d, framing.across.*axis));
+        return hn::Clamp(hn::Add(start, at), hn::Zero(d), hn::Set(d, size - 1));
+      };
+      const auto y = along(&Framing::Point::y, picture.rows()),
+                 x = along(&Framing::Point::x, width);
+      const auto top = hn::Min(hn::Floor(y), hn::Set(d, picture.rows() - 2));
+      const auto left = hn::Min(hn::Floor(x), hn::Set(d, width - 2));
+      const auto index = hn::Add(hn::Mul(hn::ConvertTo(whole, top), hn::Set(whole, width)),
+                                 hn::ConvertTo(whole, left));
+      const auto mix = [](auto from, auto to, auto share)
+                           HWY_ATTR { return hn::Add(from, hn::Mul(hn::Sub(to, from), share)); };
+      const auto line = [&](const float* pixels) HWY_ATTR {
+        return mix(hn::GatherIndex(d, pixels, index), hn::GatherIndex(d, pixels + 1, index),
+                   hn::Sub(x, left));
+      };
+      hn::StoreU(mix(line(picture.data()), line(picture.data() + width), hn::Sub(y, top)), d,
+                 &frame(row, column));
+    }
+  }
+}
+
+void FindEdges(const Matrix<float>& picture, const Framing& framing, Edges& edges) {
+  // Sobel's two filters, each after a Gaussian of 0.8 pixels.
+  static constexpr float kSmooth[] = {0.022f, 0.272f, 0.977f, 1.454f, 0.977f, 0.272f, 0.022f};
+  static constexpr float kSlope[] = {-0.022f, -0.228f, -0.477f, 0, 0.477f, 0.228f, 0.022f};
+  constexpr size_t kMargin = 3, kPadded = kFrame + 2 * kMargin;
+  HWY_ALIGN float frame[kPadded][kFrame] = {}, planes[kFrame][kDirections][kFrame];
+  SampleFrame(picture, framing, {frame[kMargin], kFrame, kFrame});
+  float smooth[kFrame][kPadded] = {}, slope[kFrame][kPadded] = {};
+  for (size_t y = 0; y < kFrame; ++y) {
+    Blend(frame[y], kFrame, kSmooth, {smooth[y] + kMargin, kFrame});
+    Blend(frame[y], kFrame, kSlope, {slope[y] + kMargin, kFrame});
+  }
+  for (size_t y = 0; y < kFrame; ++y) {
+    float right[kFrame], down[kFrame];
+    Blend(smooth[y], 1, kSlope, right);
+    Blend(slope[y], 1, kSmooth, down);
+    // The gradient is a sum of two parts, along the nearest axis and along the nearest diagonal.
+    const Floats d;
+    for (size_t x = 0; x < kFrame; x += hn::Lanes(d)) {
+      auto u = hn::LoadU(d, right + x), v = hn::LoadU(d, down + x);
+      for (size_t way = 0; way < kDirections; way += 2) {
+        const auto diagonal = hn::Mul(hn::Min(u, v), hn::Set(d, std::numbers::sqrt2_v<float>));
+        hn::Store(hn::Max(hn::Sub(u, hn::Abs(v)), hn::Zero(d)), d, &planes[y][way][x]);
+        hn::Store(hn::Max(diagonal, hn::Zero(d)), d, &planes[y][way + 1][x]);
+        const auto quarter_turned = hn::Neg(u);
+        u = v;
+        v = quarter_turned;
+      }
+    }
+  }
+  static const auto fine_weights = BlockWeights(kFrame / kGrid, 1.5f);
+  static const auto coarse_weights = BlockWeights(2, 0.75f);
+  HWY_ALIGN float fine[kGrid * kDirections * kGrid], coarse[kCoarseValues];
+  PoolCells<kFrame, kGrid>(planes[0][0], fine_weights, fine);
+  PoolCells<kGrid, kGrid / 2>(fine, coarse_weights, coarse);
+  RootBytes(fine, Edges::kFineLength, 255, edges.fine);
+  RootBytes(coarse, Edges::kCoarseLength, 127, edges.coarse);
+}
+
+Matrix<float> ReducePicture(MatrixView<const float> picture, size_t factor, float sigma) {
+  const auto weights = BlockWeights(factor, sigma);
+  Matrix<float> turned;
+  for (int axis = 0; axis < 2; ++axis, picture = turned) {
+    Matrix<float> pooled((picture.rows() + factor - 1) / factor, picture.cols());
+    PoolRows(picture, factor, weights, pooled);
+    turned = pooled.Transposed();
+  }
+  return turned;
+}
+
+void MultiplyCoarse(const uint8_t* cue, MatrixView<const uint8_t> patterns, int32_t* products) {
+  for (size_t row = 0; row < patterns.rows(); ++row) {
+    const uint8_t* pattern = &patterns(row, 0);
+    int32_t sum = 0;
+    // The instructions multiply an unsigned byte by a signed one.
+#pragma GCC unroll 8
+    for (size_t k = 0; k < kCoarseValues; ++k) sum += pattern[k] * static_cast<int8_t>(cue[k]);
+    products[row] = sum;
+  }
+}
+
+// Costs are whole numbers below 2^24, so they are exact.
+double MatchElastically(const uint8_t* first, const uint8_t* second) {
+  constexpr size_t kWide = kGrid + 2, kContext = 5;
+  static constexpr float kOnes[kContext] = {1, 1, 1, 1, 1};
+  const Floats d;
+  // With a border of empty cells.
+  float cells[2][kWide][kDirections][kWide] = {};
+  float least[2][kGrid][kGrid];
+  for (size_t side = 0; side < 2; ++side) {
+    const uint8_t* bytes = side == 0 ? first : second;
+    for (size_t line = 0; line < kGrid * kDirections; ++line, bytes += kGrid)
+      std::copy_n(bytes, kGrid, &cells[side][line / kDirections + 1][line % kDirections][1]);
+    std::fill_n(least[side][0], kGrid * kGrid, INFINITY);
+  }
+  float costs[kGrid][kGrid + kContext - 1] = {}, across[kGrid + kContext - 1][kGrid] = {};
+  for (size_t side = 0; side < 2; ++side) {
+    for (size_t shift = 0; shift < 9; ++shift) {
+      for (size_t y = 0; y < kGrid; ++y) {
+        for (size_t x = 0; x < kGrid; x += hn::Lanes(d)) {
+          auto sum = hn::Zero(d);
+#pragma GCC unroll 8
+          for (size_t way = 0; way < kDirections; ++way) {
+            const auto gap =
+                hn::Sub(hn::LoadU(d, &cells[side][y + 1][way][x + 1]),
+                        hn::LoadU(d, &cells[1 - side][y + shift / 3][way][x + shift % 3]));
+            sum = hn::MulAdd(gap, gap, sum);
+          }
+          hn::StoreU(sum, d, &costs[y][x + kContext / 2]);
+        }
+      }
+      for (size_t y = 0; y < kGrid; ++y) Blend(costs[y], 1, kOnes, across[y + kContext / 2]);
+      float sums[kGrid * kGrid];
+      Blend(across[0], kGrid, kOnes, sums);
+      float* best = least[side][0];
+      for (size_t k = 0; k < kGrid * kGrid; k += hn::Lanes(d))
+        hn::StoreU(hn::Min(hn::LoadU(d, best + k), hn::LoadU(d, sums + k)), d, best + k);
+    }
+  }
+  double distance = 0;
+  for (const auto& side : least) {
+    const float* best = side[0];
+    distance += std::sqrt(SumOverCells(kGrid * kGrid, [&](size_t k) { return best[k] * best[k]; }));
+  }
+  return distance / (kContext * kContext * Edges::kFineLength * Edges::kFineLength);
+}
+
+}  // namespace robam::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace robam::kernels {
+
+HWY_EXPORT(ReducePicture);
+HWY_EXPORT(FindEdges);
+HWY_EXPORT(MultiplyCoarse);
+HWY_EXPORT(MatchElastically);
+
+Matrix<float> Reduced(MatrixView<const float> picture, size_t factor, float sigma) {
+  return HWY_DYNAMIC_DISPATCH(ReducePicture)(picture, factor, sigma);
+}
+
+Edges EdgesIn(const Matrix<float>& picture, const Framing& framing) {
+  Edges edges;
+  HWY_DYNAMIC_DISPATCH(FindEdges)(picture, framing, edges);
+  return edges;
+}
+
+void CoarseProducts(const Edges& cue, MatrixView<const uint8_t> patterns,
+                    std::span<int32_t> products) {
+  HWY_DYNAMIC_DISPATCH(MultiplyCoarse)(cue.coarse.data(), patterns, products.data());
+}
+
+double ElasticDistance(std::span<const uint8_t> first, std::span<const uint8_t> second) {
+  return HWY_DYNAMIC_DISPATCH(MatchElastically)(first.data(), second.data());
+}
+
+}  // namespace robam::kernels
+#endif

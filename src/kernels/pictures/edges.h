@@ -1,0 +1,48 @@
+// The loops of matching pictures by their outlines. Every instruction set gives the same bits.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "robam/matrix.h"
+
+namespace robam::kernels {
+
+inline constexpr size_t kFrame = 48;      // Pixels along a side of the frame.
+inline constexpr size_t kGrid = 16;       // Cells along a side of the frame.
+inline constexpr size_t kDirections = 8;  // That an edge may face.
+inline constexpr size_t kCoarseValues = kGrid / 2 * kGrid / 2 * kDirections;
+
+// Pixel (row, column) of the frame lies at origin + row * down + column * across in the picture.
+struct Framing {
+  struct Point {
+    float y, x;
+  } origin, down, across;
+};
+
+// For each cell, the root of how much edge faces each way near it. Each array has a fixed length as
+// a vector, but for rounding.
+struct Edges {
+  static constexpr float kCoarseLength = 384, kFineLength = 1024;
+  std::array<uint8_t, kCoarseValues> coarse;  // On half as many cells a side; at most 127.
+  std::array<uint8_t, kGrid * kDirections * kGrid> fine;  // By column, direction and row.
+};
+
+// Blurs with a Gaussian of `sigma` pixels, and keeps the middle of each `factor` x `factor` block.
+// There is paper (0) all round the picture.
+Matrix<float> Reduced(MatrixView<const float> picture, size_t factor, float sigma);
+
+// The picture's outermost pixels must be paper: they stand for all that lies outside.
+Edges EdgesIn(const Matrix<float>& picture, const Framing& framing);
+
+// products[row] = patterns.Row(row) . cue, for `coarse` arrays.
+void CoarseProducts(const Edges& cue, MatrixView<const uint8_t> patterns,
+                    std::span<int32_t> products);
+
+// The image distortion model of Keysers and others (2007), on two `fine` arrays. A cell's cost is
+// the mean squared difference over its 5x5 neighbourhood, at the best shift of at most one cell.
+// Returns the root of the summed squared costs, added up for both ways round.
+double ElasticDistance(std::span<const uint8_t> first, std::span<const uint8_t> second);
+
+}  // namespace robam::kernels
