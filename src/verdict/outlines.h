@@ -7,16 +7,17 @@
 #include <span>
 #include <vector>
 
+#include "kernels/products/byte_product.h"
 #include "robam/matrix.h"
 
 namespace robam {
 
 // By default a model keeps its calibrated limit on the score between these.
-inline constexpr double kStrictestOutlineLimit = 0.135, kLoosestOutlineLimit = 0.18;
+inline constexpr double kStrictestOutlineLimit = 0.13, kLoosestOutlineLimit = 0.16;
 
-// A picture is put in a frame by its centre of mass and its spread, and described by the directions
-// of its edges. The few patterns whose coarse descriptions are most like a cue's are then compared
-// with it under an elastic distance. That is no metric, and proves nothing.
+// A picture is put in a frame by the centre and spread of its outlines, and described by the ways
+// that they face. The few patterns whose coarse descriptions are most like a cue's are then
+// compared with it under an elastic distance. That is no metric, and proves nothing.
 //
 // Immutable; concurrent calls are safe, and no result depends on threads.
 class Outlines {
@@ -39,8 +40,9 @@ class Outlines {
 
  private:
   std::span<const uint32_t> groups_;
-  Matrix<uint8_t> coarse_, fine_;  // A row for each pattern.
-  std::vector<float> sizes_;       // The spread of each one's ink, in pixels; 0 if it is blank.
+  kernels::PackedBytes coarse_;
+  Matrix<uint8_t> fine_;      // A row for each pattern.
+  std::vector<float> sizes_;  // The spread of each one's ink, in pixels; 0 if it is blank.
 };
 
 }  // namespace robam

@@ -157,9 +157,11 @@ TEST(Edges, AreComparedAsDefinedOnEveryTarget) {
   test::OnEveryTarget([&] {
     EXPECT_NEAR(kernels::ElasticDistance(a.fine, b.fine), expected, 1e-6);
     EXPECT_EQ(kernels::ElasticDistance(a.fine, a.fine), 0);
-    int32_t product = 0;
-    kernels::CoarseProducts(a, {b.coarse.data(), 1, b.coarse.size()}, {&product, 1});
-    EXPECT_EQ(product, std::inner_product(a.coarse.begin(), a.coarse.end(), b.coarse.begin(), 0));
+    const auto pattern = Matrix<int8_t>::From(MatrixView(b.coarse.data(), 1, b.coarse.size()));
+    const kernels::PackedBytes packed(pattern, true);
+    EXPECT_EQ(kernels::LikenessTo({&a, 1}, packed).product[0],
+              std::inner_product(a.coarse.begin(), a.coarse.end(), b.coarse.begin(), 0));
+    EXPECT_EQ(kernels::LikenessTo(std::array{a, b, b, a}, packed).cue[0], 1);
   });
 }
 
@@ -190,11 +192,24 @@ TEST(Outlines, FindATurnedAndScaledFigureAndSayHow) {
     const auto match = outlines.Best(cue).value();
     EXPECT_EQ(match.pattern, pattern);
     EXPECT_LT(match.score, kStrictestOutlineLimit);
-    EXPECT_NEAR(match.degrees, drawing.degrees, 5);
+    EXPECT_NEAR(match.degrees, drawing.degrees, 3);
     EXPECT_NEAR(match.scale / drawing.scale, 1, 0.03);
     const auto stranger = outlines.Best(cue, pattern).value();
     EXPECT_NE(stranger.pattern, pattern);
     EXPECT_GT(stranger.score, kStrictestOutlineLimit);
+  }
+}
+
+TEST(Outlines, SeeThroughGreyGrainyPaper) {
+  const auto groups = OwnGroups(20);
+  const Outlines outlines([](size_t pattern) { return Scribble(pattern); }, groups);
+  std::mt19937 random(1);
+  for (size_t pattern = 0; pattern < 20; ++pattern) {
+    Matrix<float> cue = Scribble(pattern, {.rows = 70, .cols = 110});
+    for (float& value : cue.values()) value = 0.55f + 0.3f * value + random() % 100 * 0.001f;
+    const auto match = outlines.Best(cue).value();
+    EXPECT_EQ(match.pattern, pattern);
+    EXPECT_LT(match.score, kStrictestOutlineLimit);
   }
 }
 

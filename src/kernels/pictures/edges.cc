@@ -1,4 +1,3 @@
-// Loops of a fixed length are left for the compiler to vectorise, once for each instruction set.
 #include "kernels/pictures/edges.h"
 
 #include <algorithm>
@@ -12,9 +11,11 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "kernels/products/byte_tile-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace robam::kernels::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
+
 using Floats = hn::CappedTag<float, kGrid>;
 
 // out[k] = the sum over t of weights[t] * in[k + t * stride]
@@ -175,15 +176,18 @@ Matrix<float> ReducePicture(MatrixView<const float> picture, size_t factor, floa
   return turned;
 }
 
-void MultiplyCoarse(const uint8_t* cue, MatrixView<const uint8_t> patterns, int32_t* products) {
-  for (size_t row = 0; row < patterns.rows(); ++row) {
-    const uint8_t* pattern = &patterns(row, 0);
-    int32_t sum = 0;
-    // The instructions multiply an unsigned byte by a signed one.
-#pragma GCC unroll 8
-    for (size_t k = 0; k < kCoarseValues; ++k) sum += pattern[k] * static_cast<int8_t>(cue[k]);
-    products[row] = sum;
-  }
+void MultiplyCoarse(std::span<const Edges> cues, const PackedBytes& patterns, int32_t* products,
+                    uint8_t* best_cues) {
+  const auto take = [&](size_t cue, size_t first, const int32_t* HWY_RESTRICT sums) HWY_ATTR {
+    int32_t* HWY_RESTRICT most = products + first;
+    uint8_t* HWY_RESTRICT best = best_cues + first;
+    for (size_t k = 0; k < kPanelWidth; ++k) {
+      best[k] = sums[k] > most[k] ? cue : best[k];
+      most[k] = std::max(most[k], sums[k]);
+    }
+  };
+  VisitByteProduct<ByteRange::kSevenBit>(
+      {cues[0].coarse.data(), cues.size(), kCoarseValues, sizeof(Edges)}, patterns, take);
 }
 
 // Costs are whole numbers below 2^24, so they are exact.
@@ -253,9 +257,11 @@ Edges EdgesIn(const Matrix<float>& picture, const Framing& framing) {
   return edges;
 }
 
-void CoarseProducts(const Edges& cue, MatrixView<const uint8_t> patterns,
-                    std::span<int32_t> products) {
-  HWY_DYNAMIC_DISPATCH(MultiplyCoarse)(cue.coarse.data(), patterns, products.data());
+CoarseLikeness LikenessTo(std::span<const Edges> cues, const PackedBytes& patterns) {
+  const size_t room = patterns.panels() * kPanelWidth;
+  CoarseLikeness best{std::vector<int32_t>(room), std::vector<uint8_t>(room)};
+  HWY_DYNAMIC_DISPATCH(MultiplyCoarse)(cues, patterns, best.product.data(), best.cue.data());
+  return best;
 }
 
 double ElasticDistance(std::span<const uint8_t> first, std::span<const uint8_t> second) {

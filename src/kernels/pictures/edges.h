@@ -4,7 +4,9 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <vector>
 
+#include "kernels/products/byte_product.h"
 #include "robam/matrix.h"
 
 namespace robam::kernels {
@@ -36,9 +38,13 @@ Matrix<float> Reduced(MatrixView<const float> picture, size_t factor, float sigm
 // The picture's outermost pixels must be paper: they stand for all that lies outside.
 Edges EdgesIn(const Matrix<float>& picture, const Framing& framing);
 
-// products[row] = patterns.Row(row) . cue, for `coarse` arrays.
-void CoarseProducts(const Edges& cue, MatrixView<const uint8_t> patterns,
-                    std::span<int32_t> products);
+// For each pattern's `coarse` array, its greatest product with that of any of `cues`, and the first
+// cue that has it.
+struct CoarseLikeness {
+  std::vector<int32_t> product;
+  std::vector<uint8_t> cue;
+};
+CoarseLikeness LikenessTo(std::span<const Edges> cues, const PackedBytes& patterns);
 
 // The image distortion model of Keysers and others (2007), on two `fine` arrays. A cell's cost is
 // the mean squared difference over its 5x5 neighbourhood, at the best shift of at most one cell.

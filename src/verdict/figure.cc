@@ -1,0 +1,128 @@
+#include "verdict/figure.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace robam {
+namespace {
+
+constexpr double kSpreadsInFrame = 4.2;  // The frame's side, in standard deviations.
+// The narrower axis is stretched only by this power of the aspect. That forgives a condensed font,
+// and still tells 0 from O.
+constexpr double kStretch = 0.6;
+
+// The value up to which a pixel is paper, however grey or grainy that is.
+float PaperLevel(MatrixView<const float> ink) {
+  float lowest = 1, highest = 0;
+  for (size_t row = 0; row < ink.rows(); ++row) {
+    for (const float value : ink.Row(row)) {
+      lowest = std::min(lowest, value);
+      highest = std::max(highest, value);
+    }
+  }
+  double sum = 0, dark_sum = 0, dark_count = 0;
+  for (size_t row = 0; row < ink.rows(); ++row) {
+    for (const float value : ink.Row(row)) {
+      const float dark = 2 * value > lowest + highest;
+      sum += value;
+      dark_sum += dark * value;
+      dark_count += dark;
+    }
+  }
+  // An even picture is all paper, or else all ink, as the tight crop of a bar is.
+  if (highest - lowest < 0.1f * highest || dark_count == 0) return lowest > 0.5f ? 0 : highest;
+  const double paper = (sum - dark_sum) / (ink.rows() * ink.cols() - dark_count);
+  return std::lerp(paper, dark_sum / dark_count, 0.25);
+}
+
+Matrix<float> InkAbove(float paper, MatrixView<const float> ink, size_t border) {
+  Matrix<float> out(ink.rows() + 2 * border, ink.cols() + 2 * border);
+  for (size_t y = 0; y < ink.rows(); ++y) {
+    for (size_t x = 0; x < ink.cols(); ++x)
+      out(y + border, x + border) = std::max(0.0f, ink(y, x) - paper);
+  }
+  return out;
+}
+
+Matrix<float> SquaredSlopes(const Matrix<float>& picture) {
+  Matrix<float> slopes(picture.rows(), picture.cols());
+  for (size_t y = 1; y + 1 < slopes.rows(); ++y) {
+    for (size_t x = 1; x + 1 < slopes.cols(); ++x) {
+      const float right = picture(y, x + 1) - picture(y, x - 1);
+      const float down = picture(y + 1, x) - picture(y - 1, x);
+      slopes(y, x) = right * right + down * down;
+    }
+  }
+  return slopes;
+}
+
+}  // namespace
+
+PlaceMoments PlaceMoments::Of(MatrixView<const float> weights) {
+  Matrix<double> sums(3, weights.cols());  // For each column, its weights times 1, y and y^2.
+  for (size_t row = 0; row < weights.rows(); ++row) {
+    const double at = row;
+    for (size_t column = 0; column < weights.cols(); ++column) {
+      sums(0, column) += weights(row, column);
+      sums(1, column) += weights(row, column) * at;
+      sums(2, column) += weights(row, column) * at * at;
+    }
+  }
+  PlaceMoments sum;
+  for (size_t column = 0; column < weights.cols(); ++column) {
+    sum.mass += sums(0, column);
+    sum.y += sums(1, column);
+    sum.x += sums(0, column) * column;
+    sum.yy += sums(2, column);
+    sum.xy += sums(1, column) * column;
+    sum.xx += sums(0, column) * column * column;
+  }
+  if (sum.mass == 0) return {};
+  const double y = sum.y / sum.mass, x = sum.x / sum.mass;
+  constexpr double kPixel = 1.0 / 12;  // The variance of a unit square.
+  return {.mass = sum.mass,
+          .y = y,
+          .x = x,
+          .yy = sum.yy / sum.mass - y * y + kPixel,
+          .xy = sum.xy / sum.mass - x * y,
+          .xx = sum.xx / sum.mass - x * x + kPixel};
+}
+
+std::pair<double, double> PlaceMoments::Steps(double angle) const {
+  const double cos = std::cos(angle), sin = std::sin(angle);
+  const double down = cos * cos * yy + 2 * cos * sin * xy + sin * sin * xx;
+  const double across = yy + xx - down, most = std::max(down, across);
+  const double step = kSpreadsInFrame / kernels::kFrame * std::sqrt(most);
+  return {step * std::pow(down / most, kStretch / 2), step * std::pow(across / most, kStretch / 2)};
+}
+
+Figure::Figure(MatrixView<const float> ink) {
+  const float paper = PaperLevel(ink);
+  const auto rough = PlaceMoments::Of(InkAbove(paper, ink, 0));
+  if (rough.mass < 1e-3) return;
+  size_ = std::sqrt(rough.yy + rough.xx);
+  // A frame's pixel may cover many of the picture's, and must not fall between thin strokes. The
+  // least blur takes the stairs out of a small picture.
+  const auto [tall, wide] = rough.Steps(0);
+  const double step = std::min<double>(std::min(tall, wide), std::min(ink.rows(), ink.cols()));
+  factor_ = std::max(1.0, step);
+  picture_ =
+      kernels::Reduced(InkAbove(paper, ink, 3 * factor_), factor_, std::max(0.6, 0.4 * step));
+  // Unlike ink, outlines weigh a hairline as much as a stem, and a blurred speck hardly at all.
+  outlines_ = PlaceMoments::Of(SquaredSlopes(picture_));
+}
+
+kernels::Edges Figure::EdgesAt(double degrees) const {
+  const double angle = degrees * std::numbers::pi / 180, middle = (kernels::kFrame - 1) / 2.0;
+  const auto [tall, wide] = outlines_.Steps(angle);
+  const double cos = std::cos(angle), sin = std::sin(angle);
+  kernels::Framing framing;
+  framing.down = {static_cast<float>(tall * cos), static_cast<float>(tall * sin)};
+  framing.across = {static_cast<float>(-wide * sin), static_cast<float>(wide * cos)};
+  framing.origin.y = outlines_.y - middle * (framing.down.y + framing.across.y);
+  framing.origin.x = outlines_.x - middle * (framing.down.x + framing.across.x);
+  return kernels::EdgesIn(picture_, framing);
+}
+
+}  // namespace robam
