@@ -11,6 +11,8 @@ constexpr double kSpreadsInFrame = 4.2;  // The frame's side, in standard deviat
 // The narrower axis is stretched only by this power of the aspect. That forgives a condensed font,
 // and still tells 0 from O.
 constexpr double kStretch = 0.6;
+// Likewise only this share of a slant is taken out, so that / is not |.
+constexpr double kUnslant = 0.6;
 
 // The value up to which a pixel is paper, however grey or grainy that is.
 float PaperLevel(MatrixView<const float> ink) {
@@ -89,12 +91,27 @@ PlaceMoments PlaceMoments::Of(MatrixView<const float> weights) {
           .xx = sum.xx / sum.mass - x * x + kPixel};
 }
 
-std::pair<double, double> PlaceMoments::Steps(double angle) const {
+kernels::Framing PlaceMoments::Frame(double angle) const {
   const double cos = std::cos(angle), sin = std::sin(angle);
+  // The covariance along the turned axes, and then with the slant taken out.
   const double down = cos * cos * yy + 2 * cos * sin * xy + sin * sin * xx;
-  const double across = yy + xx - down, most = std::max(down, across);
+  const double both = (cos * cos - sin * sin) * xy + cos * sin * (xx - yy);
+  double across = yy + xx - down;
+  const double slant = kUnslant * both / std::max(down, across);
+  across += slant * slant * down - 2 * slant * both;
+  const double most = std::max(down, across);
   const double step = kSpreadsInFrame / kernels::kFrame * std::sqrt(most);
-  return {step * std::pow(down / most, kStretch / 2), step * std::pow(across / most, kStretch / 2)};
+  const double tall = step * std::pow(down / most, kStretch / 2);
+  const double wide = step * std::pow(across / most, kStretch / 2);
+  const auto point = [](double row, double column) {
+    return kernels::Framing::Point{static_cast<float>(row), static_cast<float>(column)};
+  };
+  kernels::Framing frame{.down = point(tall * (cos - slant * sin), tall * (sin + slant * cos)),
+                         .across = point(-wide * sin, wide * cos)};
+  constexpr double kMiddle = (kernels::kFrame - 1) / 2.0;
+  frame.origin = point(y - kMiddle * (frame.down.y + frame.across.y),
+                       x - kMiddle * (frame.down.x + frame.across.x));
+  return frame;
 }
 
 Figure::Figure(MatrixView<const float> ink) {
@@ -104,8 +121,9 @@ Figure::Figure(MatrixView<const float> ink) {
   size_ = std::sqrt(rough.yy + rough.xx);
   // A frame's pixel may cover many of the picture's, and must not fall between thin strokes. The
   // least blur takes the stairs out of a small picture.
-  const auto [tall, wide] = rough.Steps(0);
-  const double step = std::min<double>(std::min(tall, wide), std::min(ink.rows(), ink.cols()));
+  const kernels::Framing frame = rough.Frame(0);
+  const double step =
+      std::min<double>(std::min(frame.down.y, frame.across.x), std::min(ink.rows(), ink.cols()));
   factor_ = std::max(1.0, step);
   picture_ =
       kernels::Reduced(InkAbove(paper, ink, 3 * factor_), factor_, std::max(0.6, 0.4 * step));
@@ -114,15 +132,7 @@ Figure::Figure(MatrixView<const float> ink) {
 }
 
 kernels::Edges Figure::EdgesAt(double degrees) const {
-  const double angle = degrees * std::numbers::pi / 180, middle = (kernels::kFrame - 1) / 2.0;
-  const auto [tall, wide] = outlines_.Steps(angle);
-  const double cos = std::cos(angle), sin = std::sin(angle);
-  kernels::Framing framing;
-  framing.down = {static_cast<float>(tall * cos), static_cast<float>(tall * sin)};
-  framing.across = {static_cast<float>(-wide * sin), static_cast<float>(wide * cos)};
-  framing.origin.y = outlines_.y - middle * (framing.down.y + framing.across.y);
-  framing.origin.x = outlines_.x - middle * (framing.down.x + framing.across.x);
-  return kernels::EdgesIn(picture_, framing);
+  return kernels::EdgesIn(picture_, outlines_.Frame(degrees * std::numbers::pi / 180));
 }
 
 }  // namespace robam

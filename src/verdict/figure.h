@@ -1,8 +1,6 @@
 // Finding where in a picture its figure lies, and how large it is.
 #pragma once
 
-#include <utility>
-
 #include "kernels/pictures/edges.h"
 #include "robam/matrix.h"
 
@@ -11,8 +9,8 @@ namespace robam {
 // The mean and covariance of the places in a picture, weighted by its values.
 struct PlaceMoments {
   static PlaceMoments Of(MatrixView<const float> weights);
-  // The height and width of a pixel of the frame that fits these, turned by `angle` radians.
-  std::pair<double, double> Steps(double angle) const;
+  // The frame that fits these places, when it is turned anticlockwise by `angle` radians.
+  kernels::Framing Frame(double angle) const;
 
   double mass = 0, y = 0, x = 0, yy = 0, xy = 0, xx = 0;
 };
