@@ -23,7 +23,9 @@ dependencies:
   - bzip2
   - libpng
   - libjpeg-turbo
-  - leptonica
+  - giflib
+  - libtiff>=4.5
+  - libwebp-base
   - libutf8proc
   - libzip
   - freetype
@@ -36,7 +38,10 @@ dependencies:
   - gmock
   - iverilog
   - yosys
+  - valgrind
   - fonttools
   - pytest
   - pillow
+  - py-opencv
+  - tifffile
   - safetensors

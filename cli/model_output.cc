@@ -66,7 +66,7 @@ ExitStatus ReportNewModel(const Invocation& call, const Model& model, const std:
   }
   const std::string unstored = StorageWarning(model, path);
   Warn(unstored);
-  if (!model.provenance().summary.interrupted) return unstored.empty() ? kDone : kNotStored;
+  if (!model.provenance().summary.interrupted()) return unstored.empty() ? kDone : kNotStored;
   Warn(fmt::format("interrupted, so {} was not written. {} holds the best model so far. {}",
                    call.options.Text("output"), path, HowToFinish(call, model, path)));
   return kFailed;
@@ -81,8 +81,9 @@ ExitStatus MakeAndWrite(const Invocation& call, const std::string& path,
   const Model model = make();
   try {
     if (call.progress.stop_requested()) throw Interrupted();
-    if (model.provenance().summary.interrupted || !model.certified_only_on_request())
+    if (model.provenance().summary.interrupted() || !model.certified_only_on_request())
       model.certificate(call.progress);
+    for (const Side side : DamagedSides(model.pairs())) model.calibration(side, call.progress);
     const double elapsed = seconds();
     const ModelLock lock(path, WhileLocking(call));
     if (call.progress.stop_requested()) throw Interrupted();
@@ -96,7 +97,7 @@ ExitStatus MakeAndWrite(const Invocation& call, const std::string& path,
     }
   }
   Provenance provenance = model.provenance();
-  provenance.summary.interrupted = true;
+  provenance.summary.stop_cause = StopCause::kInterrupted;
   const Model partial = model.WithProvenance(std::move(provenance));
   const std::string beside = UnusedPartialName(path);
   SaveModel(partial, beside);
@@ -109,8 +110,7 @@ std::string CheckedModelPath(const Invocation& call, const std::vector<std::stri
   if (!call.options.Has("output")) Refuse("name the file to write, as in -o model.safetensors");
   const std::string& path = call.options.Text("output");
   RefuseToOverwrite(path, inputs);
-  RequireWritable(path);
-  RequireReplaceableByModel(path);
+  RequireWritable(path, FileKind::kModel);
   return path;
 }
 

@@ -1,13 +1,13 @@
 #include <algorithm>
 
 #include "console.h"
-#include "robam/atomic_file.h"
 #include "robam/edit.h"
 #include "robam/evaluate.h"
 #include "robam/media/builtin.h"
 #include "robam/media/pattern_files.h"
 #include "robam/media/picture_grid.h"
 #include "robam/media/results.h"
+#include "robam/support/atomic_file.h"
 #include "robam/train.h"
 #include "shared_options.h"
 
@@ -107,7 +107,7 @@ ExitStatus RunDemo(const Invocation& call) {
     const Matrix<float> cue = Matrix<float>::From(
         AttackedCues(model, scene.attack, scene.from, call.options.Integer("seed")).Rows(pair, 1));
     const Model memory = scene.forgotten ? RemovePairs(model, {&pair, 1}) : model;
-    PerSide<CueSet> cues;
+    Cues cues;
     cues[scene.from] = cue;
     const RecalledBatch recalled =
         RecallBatch(memory, cues, {}, {scene.forgotten ? "never stored" : scene.attack});

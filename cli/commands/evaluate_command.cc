@@ -14,9 +14,7 @@ namespace {
 // "pgd:eps=0.8,steps=20" from A goes to pgd_eps_0.8_steps_20_a.npy.
 void SaveDamagedCues(const std::filesystem::path& folder, const Pairs& pairs, std::string attack,
                      Side from, const Matrix<float>& cues) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) Refuse("cannot make the folder {}: {}", folder.string(), error.message());
+  create_directories(folder);
   std::ranges::replace_if(
       attack, [](char c) { return std::strchr(":=, ", c) != nullptr; }, '_');
   WriteCues(folder / fmt::format("{}_{}.npy", attack, SideKey(from)), cues, pairs, from);
@@ -38,13 +36,11 @@ void EvaluateTestSet(const Invocation& call, const Model& model, const EvaluateO
     Refuse("--save-cues is for attacks, not for a test set. Leave it out");
   const Side from = given.Has("from") ? SideCalled(given.Text("from")) : Side::kA;
   auto readers = GivenCues(call, model.pairs(), call.groups[1], Opposite(from));
-  const PerSide<CueBatch> read{readers.a->Next(SIZE_MAX), readers.b->Next(SIZE_MAX)};
+  const Cues read{readers.a->NextCompactly(SIZE_MAX).cues, readers.b->NextCompactly(SIZE_MAX).cues};
 
-  const size_t count = read.a.cues.rows();
+  const size_t count = read.a.size();
   PrintRows(
-      call,
-      {EvaluateCues(model, from, read[from].cues, read[Opposite(from)].cues, options,
-                    call.progress)},
+      call, {EvaluateCues(model, from, read[from], read[Opposite(from)], options, call.progress)},
       {{"method", model.provenance().method}, {"cues", count}, {"sign_first", options.sign_first}},
       fmt::format("Over {}.", Counted(count, "cue")));
 }
@@ -63,6 +59,7 @@ ExitStatus RunEvaluate(const Invocation& call) {
            given.Has("from") ? "from" : call.groups[1].begin()->first);
   }
   if (given.Has("save-cues")) {
+    RequireWritableFolder(given.Text("save-cues"));
     options.on_cues = [&](const std::string& attack, Side from, const Matrix<float>& cues) {
       SaveDamagedCues(given.Text("save-cues"), model.pairs(), attack, from, cues);
     };

@@ -5,11 +5,12 @@
 #include <numeric>
 #include <set>
 
+#include "coding/labels.h"
 #include "core/reject.h"
 #include "edit/forgetting.h"
 #include "edit/pair_sets.h"
 #include "kernels/threads/stop_scope.h"
-#include "patterns/codings/labels.h"
+#include "model/strangers.h"
 #include "train/deep/deep_start.h"
 #include "train/deep/guard.h"
 
@@ -72,7 +73,7 @@ class Retraining {
     if (warm_option_.empty()) return Cold(pairs);
     if (!CanStartWarm(pairs)) return Marked(Cold(pairs), "scratch", removed);
     const Model warm = Warm(pairs, removed);
-    if (warm.provenance().summary.interrupted) return Marked(warm, "warm", removed);
+    if (warm.provenance().summary.interrupted()) return Marked(warm, "warm", removed);
     const auto warm_faults = Faults(warm, removed);
     if (warm_faults == decltype(warm_faults)()) return Marked(warm, "warm", removed);
     const Model cold = Cold(pairs);
@@ -96,7 +97,9 @@ class Retraining {
     for (const OptionSpec& spec : method_.options) {
       const auto found = recorded.find(spec.name);
       if (found == recorded.end() || settings_.contains(spec.name)) continue;
-      if (spec.name == warm_option_ || spec.name == weights_option_) continue;
+      // The share of strangers may have been calibrated since, and follows the model itself.
+      if (spec.name == warm_option_ || spec.name == weights_option_ || spec.name == "strangers")
+        continue;
       if (reshaped && spec.sets_shape()) continue;
       if (spec.type == OptionType::kTable || spec.type == OptionType::kModel) {
         Reject("the model was trained with the option {}, which it does not keep. Give it again",
@@ -212,7 +215,7 @@ Model AddPairs(const Model& model, const Pairs& more, const EditOptions& options
     weights.resize(pairs.size(), TypicalPairWeight(weights));
     retraining.SetPairWeights(weights);
   }
-  return retraining.Run(pairs, std::nullopt);
+  return WithStrangersOf(model, retraining.Run(pairs, std::nullopt), progress);
 }
 
 Model RemovePairs(const Model& model, std::span<const size_t> indices, const EditOptions& options,
@@ -241,10 +244,11 @@ Model RemovePairs(const Model& model, std::span<const size_t> indices, const Edi
     retraining.SetPairWeights(weights);
   }
   const Pairs rest = SelectPairs(pairs, kept);
-  if (const auto refitted = options.warm_start ? std::nullopt : editing::WithTextRefitted(rest)) {
-    return retraining.Run(*refitted, std::nullopt);
-  }
-  return retraining.Run(rest, SelectPairs(pairs, removed));
+  const auto refitted = options.warm_start ? std::nullopt : editing::WithTextRefitted(rest);
+  return WithStrangersOf(model,
+                         refitted ? retraining.Run(*refitted, std::nullopt)
+                                  : retraining.Run(rest, SelectPairs(pairs, removed)),
+                         progress);
 }
 
 std::vector<size_t> PairsCalled(const Pairs& pairs, const std::vector<std::string>& labels) {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "coding/levels.h"
+#include "coding/sources.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
-#include "patterns/codings/levels.h"
-#include "patterns/sources.h"
 #include "robam/limits.h"
 #include "robam/media/pattern_files.h"
 
@@ -88,6 +88,15 @@ bool ReadOptions::Expects(Coding::Medium medium) const {
 bool ReadOptions::Requires(Coding::Medium medium) const {
   if (model) return stored()->coding.medium == medium;
   return values.medium == medium && !values.shared.contains("coding");
+}
+
+bool ReadOptions::Stores(char mark) const {
+  return model && std::ranges::count(stored()->coding.alphabet, char32_t(mark)) > 0;
+}
+
+std::string ReadOptions::Flag(std::string_view name, std::string_view value) const {
+  if (alone || (one_table && name != "columns")) return Message("--{} {}", name, value);
+  return side == Side::kA ? Message("--{} {},", name, value) : Message("--{} ,{}", name, value);
 }
 
 ReadOptions ReadOptionsOf(const Options& options, Side side) {

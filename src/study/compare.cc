@@ -10,6 +10,7 @@
 #include <tuple>
 
 #include "core/reject.h"
+#include "recall/recall_options.h"
 #include "robam/train.h"
 #include "study/runs.h"
 
@@ -87,10 +88,7 @@ std::vector<CompareRow> ScoreRun(const Run& run, const RunModel& trained,
       evaluation.attacks = {"clean"};
   }
   // Only `recalled` is reported, which refusal does not change.
-  if (!model.memory().is_lookup()) {
-    evaluation.recall.plain = true;
-    evaluation.recall.max_shift.reset();
-  }
+  if (!model.memory().is_lookup()) evaluation.recall = WithoutRefusal(evaluation.recall);
   CompareRow row{.name = run.compared.name,
                  .method = model.provenance().method,
                  .pairs = pairs.size(),
@@ -126,9 +124,10 @@ RunModel TrainRun(const Pairs& pairs, const Run& run, const Progress& progress) 
     model = std::make_shared<const Model>(
         Train(first, {run.compared.method, run.compared.settings, run.seed}, progress));
   } catch (const InputError& error) {
-    Reject("{} on {} pairs with seed {}: {}", run.compared.name, run.pairs, run.seed, error.what());
+    Reject("{} on {} pairs with seed {}: {}", run.compared.name, run.pairs, run.seed,
+           std::string_view(error.what()));
   }
-  if (model->provenance().summary.interrupted) throw Interrupted();
+  if (model->provenance().summary.interrupted()) throw Interrupted();
   model->certificate(progress);
   return {model, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
 }

@@ -1,11 +1,11 @@
 #include <algorithm>
 
+#include "coding/labels.h"
+#include "coding/sources.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "io/dataset/pairing.h"
 #include "io/open.h"
-#include "patterns/codings/labels.h"
-#include "patterns/sources.h"
 #include "robam/limits.h"
 
 namespace robam {
@@ -13,7 +13,7 @@ namespace {
 
 bool IsStoredText(const std::string& text, const io::ReadOptions& options) {
   if (!options.Requires(Coding::Medium::kText)) return false;
-  const Source stored = options.encoder().Decode(SourceOf(options.stored()->bits.signs().View()));
+  const Source stored = options.encoder().Decode(StoredStates(*options.stored()));
   for (size_t pair = 0; pair < stored.rows; ++pair) {
     if (stored.text(pair) == text) return true;
   }
@@ -105,13 +105,14 @@ PerSide<std::optional<CueReader>> OpenCues(const PerSide<std::optional<PatternSo
     options[side].model = pairs;
     options[side].values.cues = true;
     options[side].progress = progress;
-    if (!sources[Opposite(side)]) options[side].values.shared.erase("size");
+    options[side].alone = !sources[Opposite(side)];
+    if (options[side].alone) options[side].values.shared.erase("size");
     std::vector<size_t> rows;
     Source values = opened.a != nullptr ? OpenPartners(*opened.a, *sources.b, options.b, by_name,
                                                        answers == Side::kB, rows)
                                         : OpenCueValues(*sources[side], options[side]);
     readers[side] =
-        CueReader(InOrder(options[side].encoder().Cues(values, progress), rows), {pairs, side});
+        CueReader(InOrder(options[side].encoder().CellCues(values, progress), rows), {pairs, side});
     opened[side] = &readers[side]->cues_;
   }
   io::RequireOptionsUsed(options, opened);
@@ -138,12 +139,10 @@ std::vector<std::string> CueReader::PassOver(size_t rows) {
 }
 
 CueBatch CueReader::Next(size_t most) {
-  const size_t rows = std::min(most, count() - next_), width = cues_.width();
-  RequireMemory(4.0 * rows * width, fmt::format("a batch of {} cues of {} bits", rows, width));
-  Matrix<float> values(rows, width);
-  for (size_t row = 0; row < rows; ++row)
-    cues_.numbers(next_ + row).CopyAs(ElementType::Of<float>(), &values(row, 0));
-  return {std::move(values), PassOver(rows)};
+  auto [cues, names] = NextCompactly(most);
+  Matrix<float> room;
+  const MatrixView<const float> bits = cues.Floats(room);
+  return {room.empty() ? Matrix<float>::From(bits) : std::move(room), std::move(names)};
 }
 
 CompactCueBatch CueReader::NextCompactly(size_t most, const Progress& progress) {

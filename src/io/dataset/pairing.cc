@@ -5,12 +5,12 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "coding/labels.h"
+#include "coding/sources.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
 #include "io/pictures/picture.h"
-#include "patterns/codings/labels.h"
-#include "patterns/sources.h"
 #include "robam/limits.h"
 
 namespace robam::io {
@@ -112,10 +112,8 @@ void RequireOneEach(const Source& a, const Source& b, std::optional<size_t> want
         "swap the two: labels belong on side B",
         a.name, b.rows, b.name);
   }
-  Reject(
-      "{} holds {} pattern{}, but {} holds {}. Give each one a partner, or take the first with "
-      "--pairs {}",
-      a.name, a.rows, a.rows == 1 ? "" : "s", b.name, b.rows, std::min(a.rows, b.rows));
+  Reject("{} holds {}, but {} holds {}. Give each a partner, or take the first with --pairs {}",
+         a.name, Counted(a.rows, "pattern"), b.name, b.rows, std::min(a.rows, b.rows));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "coding/greys.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
@@ -11,7 +12,6 @@
 #include "io/pictures/picture.h"
 #include "io/pictures/result_folder.h"
 #include "io/staged_folder.h"
-#include "patterns/codings/greys.h"
 #include "robam/cells.h"
 
 namespace robam {
@@ -120,7 +120,7 @@ struct PatternWriter::State {
     if (format == OutputFormat::kPbm && cells.grey())
       Reject("{} cannot show grey levels. Write .png or .pgm instead", name);
     if (format == OutputFormat::kFolder) {
-      io::RequireWritableFolder(path);
+      RequireWritableFolder(path);
       return;
     }
     if (format >= OutputFormat::kPng && count != 1) {

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "coding/sources.h"
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
 #include "core/unicode.h"
 #include "io/lines.h"
 #include "io/open.h"
-#include "patterns/sources.h"
 
 namespace robam::io {
 namespace {
@@ -111,10 +111,8 @@ class ArtReader {
       width = row.size();
     }
     if (row.size() != width) {
-      Reject(
-          "{}, line {} has {} marks, but line {} has {}. Make the rows one length, with . and not "
-          "a space for paper",
-          file_.name(), lines_.number(), row.size(), line, width);
+      Reject("{}, line {} has {} marks, but line {} has {}. Fill the shorter up with . for paper",
+             file_.name(), lines_.number(), row.size(), line, width);
     }
     RequirePatternSize({height, width}, file_.name());
     marks += row;

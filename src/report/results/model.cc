@@ -3,8 +3,10 @@
 
 #include <algorithm>
 
+#include "core/reject.h"
 #include "report/results/figures_text.h"
 #include "report/results/terminal_pictures.h"
+#include "robam/calibrate.h"
 #include "robam/cells.h"
 #include "robam/encoder.h"
 #include "robam/media/results.h"
@@ -28,21 +30,21 @@ std::vector<std::string> UnstoredLabels(const Model& model) {
 
 std::string RemedyFor(const Model& model, const std::string& model_file) {
   const Provenance& provenance = model.provenance();
-  if (provenance.summary.interrupted) return "It had not finished";
+  if (provenance.summary.interrupted()) return "It had not finished";
   if (model.memory().poses().moves()) return "Each is a move of another: remove all but one";
-  if (!model.memory().traits().has_weights) return "Raise --beta, or leave it out";
+  if (!model.memory().traits().has_weights) return Message("Raise --beta, or leave it out");
   if (provenance.summary.stop_cause == StopCause::kTimeLimit) {
-    return "Raise --time-limit, or leave it out";
+    return Message("Raise --time-limit, or leave it out");
   }
   if (provenance.method == "imported") {
     return "Check that the weights are for these pairs, and that they act on -1/+1 patterns";
   }
-  std::string lookup = "Use --method exponential, which stores any distinct pairs";
+  std::string lookup = Message("Use --method exponential, which stores any distinct pairs");
   if (provenance.method == "max-margin") return lookup;
   if (provenance.method == "sra") {
-    return lookup + ", or go on training with --method same --start-from " + model_file;
+    return lookup + Message(", or go on training with --method same --start-from {}", model_file);
   }
-  return lookup + ", or --method max-margin if you need one matrix";
+  return lookup + Message(", or --method max-margin if you need one matrix");
 }
 
 // Sides with different units each have their own.
@@ -55,6 +57,23 @@ std::string GuaranteeText(const Model& model) {
     return report::DamageText(pairs, side, std::ranges::min(certificate.from[side].flips));
   };
   return fmt::format("{} in any cue for A, and {} for B", from(Side::kA), from(Side::kB));
+}
+
+void AddStrangerRows(const Record& record, TextTable& table) {
+  for (const Side side : kSides) {
+    const std::string key = SideKey(side);
+    if (record["strangers_accepted"][key].null()) continue;
+    table.Add({fmt::format("strangers on {}", SideName(side)),
+               fmt::format("about {} accepted, going by {} {}",
+                           report::PercentText(record["strangers_accepted"][key].number()),
+                           record["strangers_tried"][key].integer(),
+                           record["strangers_given"][key].flag() ? "that were given"
+                                                                 : "of its own patterns")});
+    std::vector<std::string> names;
+    for (const Value& two : record["lookalikes"][key].items())
+      names.push_back(fmt::format("{} for {}", two["label"].text(), two["taken_for_label"].text()));
+    if (!names.empty()) table.Add({"", "if not stored, would pass: " + Abridged(names, 8)});
+  }
 }
 
 std::string Spaced(std::string name) {
@@ -94,7 +113,7 @@ std::string TensorText(const std::string& name, const Value& tensor) {
 }  // namespace
 
 Record TrainingRecord(const Summary& summary) {
-  Record record{{"interrupted", summary.interrupted}, {"notes", summary.notes}};
+  Record record{{"interrupted", summary.interrupted()}, {"notes", summary.notes}};
   if (!summary.stop_reason.empty()) record.Set("stop_reason", summary.stop_reason);
   if (!summary.pair_weights.empty())
     record.Set("pair_weights", report::NumberList(summary.pair_weights));
@@ -103,6 +122,30 @@ Record TrainingRecord(const Summary& summary) {
   }
   record.Set("history", summary.history);
   return record;
+}
+
+Record StrangersRecord(const Model& model, const Progress& progress) {
+  Record accepted, tried, given, lookalikes;
+  const Pairs& pairs = model.pairs();
+  for (const Side side : kSides) {
+    const bool partial = model.provenance().summary.interrupted() && !model.calibrated(side);
+    const StrangerRate rate = partial ? StrangerRate() : StrangersAccepted(model, side, progress);
+    List twos;
+    for (const auto& [pair, other] : rate.lookalikes) {
+      twos.emplace_back(Record{{"index", pair},
+                               {"label", pairs.Label(pair)},
+                               {"taken_for", other},
+                               {"taken_for_label", pairs.Label(other)}});
+    }
+    accepted.Set(SideKey(side), rate.accepted);
+    tried.Set(SideKey(side), rate.tried);
+    given.Set(SideKey(side), rate.given);
+    lookalikes.Set(SideKey(side), std::move(twos));
+  }
+  return {{"strangers_accepted", accepted},
+          {"strangers_tried", tried},
+          {"strangers_given", given},
+          {"lookalikes", lookalikes}};
 }
 
 Record ModelRecord(const Model& model) {
@@ -122,6 +165,7 @@ Record ModelRecord(const Model& model) {
                                   pairs.patterns(Side::kB).coding.greys_cut},
                 {"options", options},
                 {"seed", seed}};
+  record.SetAll(StrangersRecord(model));
   // A fact from a file cannot stand in for what was worked out here.
   const Record training = TrainingRecord(summary);
   for (const auto& [key, value] : training.fields()) {
@@ -143,11 +187,12 @@ std::string ModelText(const Model& model) {
                                    Counted(model.pairs().size(), "pair"))});
   if (const Value& flips = record["guaranteed_flips"]; !flips.null() && flips.integer() >= 0) {
     table.Add({"guaranteed", GuaranteeText(model) + report::PosesText(model.memory().poses())});
-  } else if (flips.null() && !summary.interrupted) {
+  } else if (flips.null() && !summary.interrupted()) {
     table.Add({"guaranteed",
                "not yet certified. Recall proves what each cue needs; to prove every pair, run "
                "robam certify MODEL --save"});
   }
+  AddStrangerRows(record, table);
   if (const size_t sets = Duplicates(model.pairs(), Side::kA).size(); sets > 0)
     table.Add(
         {"duplicates", Counted(sets, "pair") + " given more than once; robam certify names them"});
@@ -167,11 +212,8 @@ std::string ModelText(const Model& model) {
     if (coding.greys_cut)
       text += fmt::format("Side {}'s grey levels were cut to two. --levels L keeps more.\n",
                           SideName(side));
-    if (coding.medium == Coding::Medium::kText &&
-        (side == Side::kA || Cells(model.pairs(), Side::kA).ordered()))
-      text += "Text is compared place by place: insertions and deletions are not modelled.\n";
   }
-  return text;
+  return text + report::UnitsText(model.pairs());
 }
 
 Record InfoRecord(const Model& model) {
