@@ -41,6 +41,15 @@ class CueSet {
   size_t width() const { return width_; }  // In bits.
   bool empty() const { return size_ == 0 || width_ == 0; }
 
+  // Null unless the cue was a picture of another size. Its outlines are then taken from that, and
+  // no certificate covers it.
+  const Original* original(size_t cue) const {
+    return originals_.empty() || originals_[cue].ink.empty() ? nullptr : &originals_[cue];
+  }
+  // The same cues with an original for each, which may have no ink; or with none.
+  CueSet WithOriginals(std::vector<Original> originals) const;
+  CueSet WithOriginalsOf(const CueSet& same) const;
+
   CueSet Rows(size_t first, size_t count) const;  // Without a copy.
   CueSet Selected(std::span<const size_t> rows) const;
 
@@ -76,7 +85,8 @@ class CueSet {
   MatrixView<const uint64_t> positive_, known_;
   MatrixView<const float> values_;
   std::span<const double> excess_;
-  std::shared_ptr<const void> held_;  // What those look into.
+  std::span<const Original> originals_;
+  std::shared_ptr<const void> held_, held_originals_;  // What those look into.
 };
 
 // Cues for one side, or for both in equal numbers. Leave a side empty to give none.

@@ -54,6 +54,10 @@ struct Coding {
   int grey_levels = 2;
   std::u32string alphabet;
   bool greys_cut = false;  // The training data had levels in between, which were not kept.
+  // For pictures that came in other sizes. Either they were stretched to the side's shape, as its
+  // cues then are, or they were put on this paper: -1 or +1. See also pose.h.
+  bool resized = false;
+  int paper = 0;
 
   bool operator==(const Coding&) const = default;
 };

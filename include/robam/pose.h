@@ -10,7 +10,7 @@ inline constexpr int kMaxShift = 16;
 inline constexpr int kDefaultMaxShift = 3;
 
 // The pattern is first turned, then shifted. What leaves the frame is lost, and paper comes in.
-// Paper is -1, unless more than two thirds of the side's bits are +1.
+// Paper is -1, unless Coding says otherwise or over two thirds of the side's bits are +1.
 struct Pose {
   int down = 0, right = 0;  // In pixels; negative for up and left.
   int turns = 0;            // Quarter turns anticlockwise, 0 to 3.

@@ -60,7 +60,8 @@ std::string_view OutcomeName(Outcome outcome);
 struct RecallResult {
   Outcome outcome = Outcome::kNoMatch;
   std::optional<size_t> index;  // The pair, for kStored alone.
-  // The pair that `distance` is measured to: `index`, or else the one nearest the cue.
+  // The pair that `distance` is measured to: `index`, or else the one nearest the cue. For a
+  // picture of another size, that is by its outlines.
   size_t nearest = 0;
   // sum |cue - pattern| / 2, so a flipped bit costs 1 and an unknown one a half. With both cues,
   // the sum over both sides. The pattern is taken in its `pose`. Grey levels count steps, and text
@@ -83,6 +84,9 @@ struct RecallResult {
   double doubt = NAN;
   // The pair whose patterns are the final state: `index`, or one whose refused state was kept.
   std::optional<size_t> settled_on;
+  // For a picture: how many times larger than `nearest` it is, and how far it is turned from that,
+  // anticlockwise. Both are estimates, to two decimals and to a degree.
+  double scale = 1, degrees = 0;
 };
 
 struct Recalled {

@@ -18,6 +18,13 @@ struct Levels {
   bool operator==(const Levels&) const = default;
 };
 
+// A cue as it came, where that was a picture of another size than its side's.
+struct Original {
+  Matrix<uint8_t> ink;  // From 0 for paper to 255.
+  double pixel = 1;     // The side of one of those in the picture's own, if that was very large.
+  double scale = 1;     // How many times larger the picture was than it is in the side's frame.
+};
+
 // Rows may be asked for in any order, but only rising order is quick. They are read on demand, so
 // memory does not grow with their number. Copies share their file, so one thread uses them all.
 struct Source {
@@ -29,6 +36,16 @@ struct Source {
   // A source has one of these, or both if it is a column of numbers in a text file.
   std::function<Numbers(size_t row)> numbers;  // NaN is unknown. Valid until the next call.
   std::function<std::string(size_t row)> text;
+
+  // Pictures also have this, which unlike `numbers` lets each row have a height and width of its
+  // own.
+  struct Picture {
+    Numbers values;
+    Shape shape;
+  };
+  std::function<Picture(size_t row)> picture;
+  // Cues that an Encoder made of those have this. It has no ink for a row of the side's size.
+  std::function<Original(size_t row)> original;
 
   std::function<std::string(size_t row)> names;  // If the rows have any.
   std::vector<std::string> columns;              // Their headings, if they have any.

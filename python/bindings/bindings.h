@@ -72,7 +72,9 @@ nb::object Borrow(const Values& values, nb::handle owner) {
 
 // A source's name; or, for an array, also NumPy's code for its type and its columns' headings.
 using ArrayArgument = std::tuple<nb::object, std::string, std::vector<std::string>>;
-using SourceArgument = std::pair<nb::bytes, std::optional<ArrayArgument>>;
+// In place of an array it may have the bytes of a file, or a list of such sources of one picture.
+using SourceArgument =
+    std::pair<nb::bytes, std::optional<std::variant<nb::bytes, nb::list, ArrayArgument>>>;
 
 // The result looks into the array, which the caller's arguments keep alive.
 PatternSource PatternSourceOf(const SourceArgument& given);

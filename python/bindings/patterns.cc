@@ -13,7 +13,15 @@ namespace robam::python {
 PatternSource PatternSourceOf(const SourceArgument& given) {
   std::string name(given.first.c_str(), given.first.size());
   if (!given.second) return name;
-  const auto& [array, code, columns] = *given.second;
+  if (const auto* file = std::get_if<nb::bytes>(&*given.second))
+    return {std::move(name), std::string_view(file->c_str(), file->size())};
+  if (const auto* list = std::get_if<nb::list>(&*given.second)) {
+    std::vector<PatternSource> pictures;
+    for (const nb::handle one : *list)
+      pictures.push_back(PatternSourceOf(nb::cast<SourceArgument>(one)));
+    return {std::move(name), std::move(pictures)};
+  }
+  const auto& [array, code, columns] = std::get<ArrayArgument>(*given.second);
   const std::optional<ElementType> type = ElementType::FromCode(code);
   if (!type)
     throw InputError(fmt::format("{} holds values of type {}. Give numbers or labels", name, code));

@@ -32,6 +32,8 @@ nb::dict RecallColumns(const RecalledBatch& batch) {
   columns["distance"] = column(&RecallResult::distance);
   columns["gap"] = column([](auto& r) { return r.runner_up ? r.gap : std::nan(""); });
   columns["doubt"] = column(&RecallResult::doubt);
+  columns["scale"] = column(&RecallResult::scale);
+  columns["degrees"] = column(&RecallResult::degrees);
   columns["rounds"] = column(&RecallResult::rounds);
   columns["guaranteed"] = column([](auto& r) { return static_cast<uint8_t>(r.guaranteed); });
   columns["turns"] = column([](auto& r) { return r.pose.turns; });

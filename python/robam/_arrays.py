@@ -1,15 +1,24 @@
 """Turns whatever holds numbers into what the library reads."""
 
+import io
 import os
-from collections.abc import Iterable
-from typing import Any, TypeAlias
+from collections.abc import Iterable, Sequence
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+
+class Image(Protocol):
+    """An image of Pillow's, which robam does not need."""
+
+    def getbands(self) -> tuple[str, ...]: ...
+
+
 Path: TypeAlias = str | os.PathLike[str]
-# An array, or anything that the command takes: a file, a folder, bit strings or a built-in name.
-Source: TypeAlias = ArrayLike | Path
+# An array, pictures of any sizes, or anything that the command takes: a file, a folder, bit strings
+# or a built-in name.
+Source: TypeAlias = ArrayLike | Image | Sequence[Image | ArrayLike] | Path
 # The types that need no conversion, with their codes, which NumPy is slow to spell.
 _NUMBERS: dict[np.dtype[Any], str] = {np.dtype(c): np.dtype(c).str for c in "?bBhHiIlLefd"}
 
@@ -88,12 +97,43 @@ def as_matrix(given: Any, name: str) -> tuple[NDArray[np.float64], bool]:
     return np.ascontiguousarray(np.atleast_2d(array), dtype=np.float64), array.ndim < 2
 
 
-def as_source(given: Source, name: str) -> tuple[bytes, tuple[NDArray[Any], str, list[str]] | None]:
-    """A file's name; or an array that the library will look into, with its type and headings."""
+def pictures_in(given: Any) -> list[Any] | None:
+    """The items, if they are images of Pillow's or arrays that differ in height or width."""
+    if hasattr(given, "getbands"):
+        return [given]
+    holds_objects = isinstance(given, np.ndarray) and given.dtype == object and given.ndim == 1
+    if not (holds_objects or isinstance(given, list | tuple)) or len(given) == 0:
+        return None
+    if not hasattr(given[0], "getbands") and getattr(given[0], "ndim", 0) < 2:
+        return None
+    shapes = {getattr(item, "shape", None) for item in given}
+    return list(given) if len(shapes) > 1 or None in shapes else None
+
+
+def _picture_source(picture: Any, name: str) -> tuple[bytes, Any]:
+    """An image goes by way of a file, so that it is read just as its file would be."""
+    if not hasattr(picture, "getbands"):
+        return as_source(as_array(picture, name)[np.newaxis], name)
+    file = io.BytesIO()
+    exif = picture.getexif()
+    if picture.mode in ("L", "RGB") and not exif and "transparency" not in picture.info:
+        picture.save(file, "PPM")  # The quickest.
+    elif picture.mode in ("I", "F"):
+        raise ValueError(f"{name} has the mode {picture.mode}. Convert it to L, or to an array")
+    else:
+        has_png = picture.mode in ("1", "L", "LA", "P", "RGB", "RGBA", "I;16", "I;16B")
+        (picture if has_png else picture.convert("RGBA")).save(file, "PNG", exif=exif)
+    return name.encode(), file.getvalue()
+
+
+def as_source(given: Source, name: str) -> tuple[bytes, Any]:
+    """A file's name; an array with its type and headings; or a list of single pictures."""
     if type(given) is np.ndarray and given.ndim > 0 and (code := _NUMBERS.get(given.dtype)):
         return name.encode(), (given, code, [])
     if isinstance(given, str | os.PathLike):
         return os.fsencode(given), None
+    if pictures := pictures_in(given):
+        return name.encode(), [_picture_source(p, f"{name}[{k}]") for k, p in enumerate(pictures)]
     array = _rows_of_bytes(given, name)
     if array is None:
         array = np.atleast_1d(as_array(given, name))

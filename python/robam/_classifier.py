@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robam import _core
-from robam._arrays import as_array, as_source
+from robam._arrays import as_array, as_source, pictures_in
 from robam._bam import BAM, NotStoredWarning
 from robam._options import settings_of
-from robam._targets import labels_of, with_outliers
+from robam._targets import labels_of, predicted, with_outliers
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
@@ -24,12 +24,18 @@ except ImportError as error:
 _ACCEPTED = {"accept_sparse": "csr", "allow_nd": True}
 
 
+def _has_other_size(samples: Any, shape: tuple[int, ...]) -> bool:
+    first = samples[0] if isinstance(samples, list | tuple | np.ndarray) and len(samples) else None
+    return np.ndim(first) == 2 and np.shape(first) != shape
+
+
 class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Gives the class of the nearest training sample, by lookup in a memory.
 
     All features share one scale, which is cut into levels, and distance is the sum of the steps
     between levels. Samples that become equal are stored once, with their commonest class. As in
     `BAM.predict`, a sample that is a damaged or moved copy of a stored one gets that one's class.
+    Samples may also be pictures of any sizes: a list of arrays, or of Pillow's images.
 
     Parameters
     ----------
@@ -89,6 +95,8 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Store the samples, one a row, with their classes."""
+        if pictures := pictures_in(X):
+            return self._fit_pictures(pictures, y)
         checked, y = validate_data(self, X, y, **_ACCEPTED)
         check_classification_targets(y)
         samples = as_array(checked, "X")
@@ -105,7 +113,22 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 NotStoredWarning,
                 stacklevel=2,
             )
-        memory = BAM(
+        self.memory_ = self._memory(coding, levels).fit(samples[kept], positions[kept])
+        self.classes_ = classes
+        return self
+
+    def _fit_pictures(self, pictures: list[Any], y: ArrayLike) -> Self:
+        """They have no features to count, and are read as `BAM.fit` reads them."""
+        y = validate_data(self, y=y)
+        check_classification_targets(y)
+        classes, positions = np.unique(y, return_inverse=True)
+        self.memory_ = self._memory(self.coding, self.levels).fit(pictures, positions)
+        self.classes_ = classes
+        vars(self).pop("n_features_in_", None)
+        return self
+
+    def _memory(self, coding: str | None, levels: int | None) -> BAM:
+        return BAM(
             coding=(coding, "labels"),
             levels=None if levels is None else (levels, None),
             threshold=None if self.threshold is None else (self.threshold, None),
@@ -113,16 +136,17 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             shifts=self.shifts,
             turns=self.turns,
         )
-        self.memory_ = memory.fit(samples[kept], positions[kept])
-        self.classes_ = classes
-        return self
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """A class for each sample. NaN is an unknown feature; a tie goes to the first stored."""
         check_is_fitted(self)
-        checked = validate_data(self, X, reset=False, ensure_all_finite="allow-nan", **_ACCEPTED)
-        model, settings = self.memory_._fitted, settings_of({"max_distance": self.max_distance})
-        pairs = _core.classify_samples(model, as_source(checked, "X"), settings)
+        model, options = self.memory_._fitted, {"max_distance": self.max_distance}
+        shape = tuple(model.pairs.shape("a"))
+        if len(shape) == 2 and (pictures_in(X) or _has_other_size(X, shape)):
+            pairs = predicted(model, X, options).pairs()
+        else:
+            valid = validate_data(self, X, reset=False, ensure_all_finite="allow-nan", **_ACCEPTED)
+            pairs = _core.classify_samples(model, as_source(valid, "X"), settings_of(options))
         answers: NDArray[Any] = self.classes_[np.asarray(labels_of(model))[pairs]]
         if self.max_distance is None:
             return answers

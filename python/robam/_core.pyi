@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 _Path: TypeAlias = str | PathLike[str]
 _Progress: TypeAlias = Callable[[str, float, float], object] | None
-_Source: TypeAlias = tuple[bytes, tuple[NDArray[Any], str, list[str]] | None]
+_Source: TypeAlias = tuple[bytes, tuple[NDArray[Any], str, list[str]] | bytes | list[Any] | None]
 _Settings: TypeAlias = dict[str, Any]
 _Option: TypeAlias = tuple[str, str, str, str, list[str]]
 _Edit: TypeAlias = tuple[str | None, _Settings, int, bool, bool]

@@ -174,7 +174,8 @@ def read_pairs(
     Parameters
     ----------
     A : array-like, path or str
-        One pattern a row, of any shape and type; or anything that ``robam train`` takes, such as
+        One pattern a row, of any shape and type; a list of pictures of any sizes, as arrays or as
+        Pillow's images; or anything that ``robam train`` takes, such as
         a folder of pictures, ``"101010,111000"`` or ``"letters"``.
     B : array-like, path or str, optional
         Their partners, or a vector of labels. Without it each pattern is its own partner.

@@ -55,7 +55,7 @@ class Recall:
     doubt: NDArray[np.float64]
     """The share of strangers that look at least as good; NaN for plain recall and for a label."""
     nearest: NDArray[np.int64] = field(repr=False)
-    """`index`, or else the pair nearest the cue."""
+    """`index`, or else the pair nearest the cue: by its outlines, for a picture of another size."""
     runner_up: NDArray[np.int64] = field(repr=False)
     """The closest rival of `nearest`; -1 if it has none."""
     gap: NDArray[np.float64] = field(repr=False)
@@ -65,6 +65,10 @@ class Recall:
     """[down, right] for each cue: how far `nearest` was found to have moved."""
     turns: NDArray[np.int32] = field(repr=False)
     """Its quarter turns before that shift, as `numpy.rot90` counts them."""
+    scale: NDArray[np.float64] = field(repr=False)
+    """For a picture, how many times larger than `nearest` it is."""
+    degrees: NDArray[np.float64] = field(repr=False)
+    """How far it is turned from `nearest`, anticlockwise, as far as its outlines show."""
     names: list[str] = field(repr=False)
     """The cues' own names, such as those of their files; empty if they have none."""
     _pairs: Pairs = field(repr=False)

@@ -15,7 +15,7 @@ std::vector<CueScore> ScoreCues(const Target& target, const CueSet& cues, const 
   if (target.sign_first) {
     auto signs = Matrix<float>::From(cues.Floats(room));
     for (float& value : signs.values()) value = (value > 0) - (value < 0);
-    given[target.from] = signs;
+    given[target.from] = CueSet(signs).WithOriginalsOf(cues);
   }
   RecallOptions recall = target.recall;
   recall.keep_refused_states = true;

@@ -8,6 +8,8 @@ Attack NoiseAttack();
 Attack MaskAttack();
 Attack FlipAttack();
 Attack ShiftAttack();
+Attack TurnAttack();
+Attack ScaleAttack();
 Attack ThinAttack();
 Attack BoldAttack();
 Attack FgsmAttack();
@@ -28,6 +30,8 @@ const std::vector<Attack>& Attacks() {
       MaskAttack(),
       FlipAttack(),
       ShiftAttack(),
+      TurnAttack(),
+      ScaleAttack(),
       ThinAttack(),
       BoldAttack(),
       FgsmAttack(),

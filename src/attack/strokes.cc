@@ -1,6 +1,8 @@
-// What happens to real pictures: they are moved, and their strokes get thinner or bolder.
+// What happens to real pictures: they are moved, turned and scaled, and their strokes get thinner
+// or bolder.
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "attack/perturb.h"
 #include "search/pattern_index.h"
@@ -42,6 +44,37 @@ Matrix<float> Spread(const AttackJob& job, float value) {
 
 float PaperOf(const AttackJob& job) { return IndexOf(job.pairs(), job.target.from).paper(); }
 
+// About the middle of the frame, as a scanner would see it: each new pixel is the mean of the old
+// ones under it. What leaves the frame is lost.
+Matrix<float> Warped(const AttackJob& job, double degrees, double scale) {
+  constexpr int kSamples = 4;  // Along each side of a pixel.
+  const Cells& cells = job.space().cells();
+  const double height = job.space().patterns().shape[0], width = job.space().patterns().shape[1];
+  const double angle = degrees * std::numbers::pi / 180,
+               paper = PaperOf(job) > 0 ? cells.bits() : 0;
+  const double cos = std::cos(angle) / scale, sin = std::sin(angle) / scale;
+  Matrix<float> cues = job.clean;
+  for (size_t row = 0; row < cues.rows(); ++row) {
+    const std::vector<double> old = cells.Read<float>(cues.Row(row));
+    std::vector<double> levels(old.size());
+    for (size_t y = 0; y < height * kSamples; ++y) {
+      for (size_t x = 0; x < width * kSamples; ++x) {
+        const double down = (y + 0.5) / kSamples - height / 2,
+                     right = (x + 0.5) / kSamples - width / 2;
+        const double from_y = std::floor(height / 2 + down * cos + right * sin);
+        const double from_x = std::floor(width / 2 - down * sin + right * cos);
+        const bool inside = from_y >= 0 && from_y < height && from_x >= 0 && from_x < width;
+        levels[y / kSamples * width + x / kSamples] +=
+            (inside ? old[from_y * width + from_x] : paper) / (kSamples * kSamples);
+      }
+    }
+    // A bit that is just half ink would be unknown.
+    for (double& level : levels) level += level == 0.5 ? (0.5 - paper / cells.bits()) / 64 : 0;
+    cells.SpellRow(Numbers::In(levels), cues.Row(row));
+  }
+  return cues;
+}
+
 }  // namespace
 
 Attack ShiftAttack() {
@@ -53,6 +86,24 @@ Attack ShiftAttack() {
                        0, 1}},
           .damage_cues = ShiftAtRandom,
           .random = true,
+          .needs_picture = true};
+}
+
+Attack TurnAttack() {
+  return {.name = "turn",
+          .help = "turns a picture about its middle",
+          .options = {{"degrees", OptionType::kReal, "how far, anticlockwise", "10", -180, 180}},
+          .damage_cues =
+              [](const AttackJob& job) { return Warped(job, job.options.Real("degrees"), 1); },
+          .needs_picture = true};
+}
+
+Attack ScaleAttack() {
+  return {.name = "scale",
+          .help = "shrinks or enlarges a picture within its frame",
+          .options = {{"factor", OptionType::kReal, "its new size over its old", "0.8", 0.25, 4}},
+          .damage_cues =
+              [](const AttackJob& job) { return Warped(job, 0, job.options.Real("factor")); },
           .needs_picture = true};
 }
 

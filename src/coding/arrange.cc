@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "coding/codec.h"
+#include "coding/framing.h"
 #include "coding/sources.h"
 #include "core/printable.h"
 #include "core/reject.h"
@@ -74,11 +75,33 @@ Shape WithoutSingleAxes(Shape shape) {
   return shape;
 }
 
+// From here on each row is a picture, which FramePictures() will bring to this shape.
+void TakeAsPictures(Source& values, Shape shape) {
+  if (!values.picture) {
+    values.picture = [read = values.numbers, own = Squeezed(values.shape)](size_t row) {
+      return Source::Picture{read(row), own};
+    };
+  }
+  values.numbers = [read = values.picture](size_t row) { return read(row).values; };
+  values.shape = std::move(shape);
+}
+
+// Packed bits and marks are no pictures to resize, however they are laid out.
+bool MayBePictures(const Source& values) {
+  return values.medium == Coding::Medium::kArray && !values.bits;
+}
+
 // Patterns lie one after another within a row, or a row at a time one below another.
 void CutToSize(Source& values, const EncoderOptions& options) {
   const Shape& size = options.size;
-  if (size.empty() || values.medium == Coding::Medium::kPicture) return;
-  const Shape shape = size[0] == 1 ? Shape{size[1]} : size, given = Squeezed(values.shape);
+  if (size.empty()) return;
+  const Shape given = Squeezed(values.shape);
+  if (values.picture || (MayBePictures(values) && given.size() == 2 && given != size &&
+                         WithoutSingleAxes(given) == given && !options.shared.contains("size"))) {
+    values.options_used.emplace("size");
+    return TakeAsPictures(values, size);
+  }
+  const Shape shape = size[0] == 1 ? Shape{size[1]} : size;
   const size_t width = values.width(), wanted = CappedSize(size);
   const bool within = width % wanted == 0 && (!values.folder || width == wanted);
   const bool below = !values.folder && (width == size[1] || width == 1) &&
@@ -118,6 +141,27 @@ std::string SizeText(const Shape& shape, const Encoder& encoder) {
   return fmt::format("{} ({} {}s)", ShapeText(shape), size, cell);
 }
 
+// Whether numbers that do not fit the side are pictures of another size, or the lines of one, and
+// not a likelier slip: transposed, packed, stacked, flat, or meant for the other side.
+bool ArePicturesOfAnotherSize(const Source& values, const Encoder& encoder) {
+  if (!MayBePictures(values) || !TakesAnySize(*encoder.pairs(), encoder.side())) return false;
+  const Patterns& stored = *encoder.stored();
+  const bool sizes_differ = stored.coding.resized || stored.coding.paper != 0;
+  if (!encoder.options().size.empty() || !(encoder.options().cues || sizes_differ)) return false;
+  const size_t pixels = CappedSize(stored.shape), width = values.width();
+  Shape own = Squeezed(values.shape);
+  if (own.size() == 1) {
+    if (values.place || values.rows == 1 || 2 * width >= pixels) return false;
+    own = {values.rows, width};
+    if (!sizes_differ && (values.rows == pixels || width == (pixels + 7) / 8 ||
+                          (width == stored.shape[1] && values.rows % stored.shape[0] == 0)))
+      return false;
+  }
+  const Shape &other = encoder.pairs()->patterns(Opposite(encoder.side())).shape,
+              transposed = {stored.shape[1], stored.shape[0]};
+  return own.size() == 2 && (sizes_differ || (own != other && own != transposed));
+}
+
 // Each row is one pattern of the stored side, or all the rows together are.
 void FitToSide(Source& values, const Encoder& encoder) {
   const Shape& shape = encoder.stored()->shape;
@@ -125,11 +169,16 @@ void FitToSide(Source& values, const Encoder& encoder) {
   Shape whole = values.shape;
   whole.insert(whole.begin(), values.rows);
   // Rows join only in the side's own shape: a flat side must not swallow cues that are too short.
-  const bool loose = values.medium != Coding::Medium::kPicture && !values.folder;
+  const bool loose = values.medium != Coding::Medium::kPicture && !values.folder && !values.picture;
   const Shape axes = WithoutSingleAxes(whole);
   if (loose && (axes.size() < 2 ? FitsSide(whole, shape) : axes == WithoutSingleAxes(shape))) {
     values = Reshaped(values, shape);
     return;
+  }
+
+  if (ArePicturesOfAnotherSize(values, encoder)) {
+    if (values.shape.size() == 1) values = Reshaped(values, whole);
+    return TakeAsPictures(values, shape);
   }
 
   const size_t bits = CappedSize(shape);
@@ -155,6 +204,9 @@ void FitToSide(Source& values, const Encoder& encoder) {
     remedy += Message(", or --coding packed if they are packed");
   } else if (values.width() == bits + 1) {
     remedy += Message(", or --label-column first or last if one column of a table holds labels");
+  } else if (values.shape.size() == 1 && values.rows > 1 && !values.place &&
+             TakesAnySize(*encoder.pairs(), encoder.side())) {
+    remedy += fmt::format(", or the shape 1x{} if this is one picture", ShapeText(whole));
   }
   Reject("{} holds {}, but side {} of the model has {}. {}", values.name, holds,
          SideName(encoder.side()), SizeText(shape, encoder), remedy);
@@ -164,6 +216,16 @@ void FitToSide(Source& values, const Encoder& encoder) {
 
 void Encoder::Arrange(Source& values) const {
   if (values.arranged) return;
+  const bool any_size = !options_.size.empty() || !pairs_ || TakesAnySize(*pairs_, side_);
+  if (values.picture && any_size) {
+    values.arranged = true;
+    if (options_.size.empty())
+      return TakeAsPictures(values, pairs_ ? stored()->shape : values.shape);
+    CutToSize(values, options_);
+    if (pairs_) FitToSide(values, *this);
+    return;
+  }
+  values.picture = nullptr;
   TakeGivenColumns(values, options_);
   if (pairs_) MatchHeadings(values, stored()->coding);
   const Codec& codec = ChooseCodec(values, *this);

@@ -22,6 +22,8 @@ std::string CodingToJson(const Coding& coding) {
   if (coding.grey_levels > 2) json["levels"] = coding.grey_levels;
   if (!coding.alphabet.empty()) json["alphabet"] = Utf8(coding.alphabet).value_or("");
   if (coding.greys_cut) json["greys_cut"] = true;
+  if (coding.resized) json["resized"] = true;
+  if (coding.paper != 0) json["paper"] = coding.paper;
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
@@ -43,6 +45,8 @@ Coding CodingFromJson(std::string_view text) {
                 static_cast<int>(std::clamp(levels, 0.0, kMaxGreyLevels + 1.0)),
                 CodePoints(json.value("alphabet", "")).value_or(U""),
                 json.value("greys_cut", false)};
+  coding.resized = json.value("resized", false);
+  coding.paper = static_cast<int>(std::clamp(json.value("paper", 0.0), -1.0, 1.0));
   RequireValid(coding);
   return coding;
 }

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "coding/codec.h"
+#include "coding/framing.h"
 #include "coding/greys.h"
 #include "coding/levels.h"
 #include "coding/sources.h"
@@ -124,11 +125,22 @@ class Cutter {
 
 }  // namespace
 
-Coding CodingOf(const Source& values, const Encoder& encoder, Scale scale) {
-  return {values.medium,       scale.levels.minus,
-          scale.levels.plus,   scale.threshold,
-          values.dtype,        DistinctHeadings(values.columns),
-          values.packed_shape, values.medium == Coding::Medium::kPicture && !encoder.own_greys()};
+Patterns FramedPatterns(Source& values, const Encoder& encoder, Scale scale,
+                        const Progress& progress) {
+  const auto [resized, paper] = FramePictures(values, encoder, scale, progress);
+  return {
+      .shape = Squeezed(values.shape),
+      .coding = {.medium = values.medium,
+                 .minus = scale.levels.minus,
+                 .plus = scale.levels.plus,
+                 .threshold = scale.threshold,
+                 .dtype = values.dtype,
+                 .columns = DistinctHeadings(values.columns),
+                 .packed_shape = values.packed_shape,
+                 .fixed_greys = values.medium == Coding::Medium::kPicture && !encoder.own_greys(),
+                 .resized = resized,
+                 .paper = paper},
+      .source = values.name};
 }
 
 Encoded Encoder::Encode(Source& values, const Progress& progress) const {
@@ -141,12 +153,11 @@ Encoded Encoder::Encode(Source& values, const Progress& progress) const {
   }
   ValueRange range;
   const Scale scale = ChooseScale(values, *this, range, progress);
-  Encoded encoded{{.shape = Squeezed(values.shape),
-                   .coding = CodingOf(values, *this, scale),
-                   .source = values.name}};
+  Encoded encoded{FramedPatterns(values, *this, scale, progress)};
   Cutter cutter(values, scale,
                 values.bits || (range.trits() && scale.levels == kBipolar && !options_.threshold &&
-                                values.medium != Coding::Medium::kPicture));
+                                values.medium != Coding::Medium::kPicture &&
+                                !encoded.patterns.coding.resized));
   const std::string stage = "reading " + values.name;
   std::vector<int8_t> signs(values.width());
   Matrix<uint64_t> words(values.rows, kernels::WordsFor(signs.size()));
@@ -186,6 +197,7 @@ Source Encoder::CellCues(Source& values, const Progress& progress) const {
   if (Cells(stored()->coding).grey()) return GreyCues(values, *this, progress);
   ValueRange range;
   const Scale scale = ChooseScale(values, *this, range, progress);
+  FramePictures(values, *this, scale, progress);
   // In a row of only -1, 0 and +1, 0 is unknown wherever the model's threshold lies.
   const bool may_be_masked =
       scale.levels == kBipolar && scale.threshold != 0 && !options_.threshold;

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "coding/codec.h"
+#include "coding/framing.h"
 #include "coding/sources.h"
 #include "core/reject.h"
 #include "core/visit_numbers.h"
@@ -94,8 +95,8 @@ int GreyLevelsFor(Source& values, const Encoder& encoder) {
 
 Encoded EncodeGreys(Source& values, const Encoder& encoder, int levels, const Progress& progress) {
   const Levels ends = EndsOfGreys(values, encoder, progress);
-  Encoded encoded{{.shape = Squeezed(values.shape), .source = values.name}};
-  Coding& coding = encoded.patterns.coding = CodingOf(values, encoder, {ends});
+  Encoded encoded{FramedPatterns(values, encoder, {ends}, progress)};
+  Coding& coding = encoded.patterns.coding;
   coding.grey_levels = levels;
   coding.fixed_greys = values.medium == Coding::Medium::kPicture;
   const Cells cells(coding);
@@ -133,6 +134,7 @@ Encoded EncodeGreys(Source& values, const Encoder& encoder, int levels, const Pr
 
 Source GreyCues(Source& values, const Encoder& encoder, const Progress& progress) {
   const Levels ends = EndsOfGreys(values, encoder, progress);
+  FramePictures(values, encoder, {ends}, progress);
   const int top = encoder.stored()->coding.grey_levels - 1;
   return SymbolRows(
       values, CappedSize(encoder.stored()->shape),

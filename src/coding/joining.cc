@@ -2,9 +2,32 @@
 
 #include "coding/text.h"
 #include "core/reject.h"
+#include "patterns/pictures.h"
 #include "robam/cells.h"
+#include "robam/limits.h"
 
 namespace robam {
+namespace {
+
+// In the larger frame of `more`, and on its paper.
+Patterns Reframed(Patterns known, const Patterns& more) {
+  const Cells cells(known.coding);
+  const int8_t paper = known.coding.paper = more.coding.paper;
+  RequireMemory(2.0 * known.bits.rows() * more.shape[0] * more.shape[1], "a larger frame");
+  if (cells.grey()) {
+    const std::byte blank{static_cast<uint8_t>(paper > 0 ? cells.bits() : 0)};
+    known.bits = {
+        {EachCentred<std::byte>(known.bits.symbols().bytes(), known.shape, more.shape, blank),
+         cells.symbol_type()},
+        cells};
+  } else {
+    known.bits = EachCentred<int8_t>(known.bits.signs(), known.shape, more.shape, paper);
+  }
+  known.shape = more.shape;
+  return known;
+}
+
+}  // namespace
 
 Patterns JoinSide(const Patterns& known, const Patterns& more, Side side) {
   const Cells known_cells(known.coding), more_cells(more.coding);
@@ -19,6 +42,10 @@ Patterns JoinSide(const Patterns& known, const Patterns& more, Side side) {
   if (text && known.shape <= more.shape &&
       (known.shape != more.shape || known.coding != more.coding))
     return JoinSide(RespelledLike(known, more), more, side);
+  if (more.coding.paper != 0 && known.shape.size() == 2 && more.shape.size() == 2 &&
+      known.shape != more.shape && known.shape[0] <= more.shape[0] &&
+      known.shape[1] <= more.shape[1])
+    return JoinSide(Reframed(known, more), more, side);
   // Flat patterns fit any shape of their size, but a transposed picture does not.
   const bool shaped = known.shape.size() > 1 && more.shape.size() > 1;
   if (known.bits.cols() != more.bits.cols() || (shaped && known.shape != more.shape)) {

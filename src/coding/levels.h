@@ -55,7 +55,8 @@ ValueRange RangeOf(const Source& values, const Progress& progress,
 bool HasUnknownBit(const Source& states);
 
 // What a side records of values that were read on this scale.
-Coding CodingOf(const Source& values, const Encoder& encoder, Scale scale);
+Patterns FramedPatterns(Source& values, const Encoder& encoder, Scale scale,
+                        const Progress& progress);
 
 // ChooseScale without the threshold.
 Levels ChooseLevels(Source& values, const Encoder& encoder, ValueRange& range,

@@ -183,6 +183,8 @@ Source SelectRows(const Source& source, std::vector<size_t> rows) {
   selected.rows = chosen->size();
   selected.numbers = through(source.numbers);
   selected.text = through(source.text);
+  selected.picture = through(source.picture);
+  selected.original = through(source.original);
   selected.names = through(source.names);
   selected.place = [chosen, source](size_t row, std::optional<size_t> index) {
     return source.Place((*chosen)[row], index);

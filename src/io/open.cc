@@ -87,6 +87,7 @@ bool IsPath(const std::string& source) {
 
 Source OpenSource(const PatternSource& given, const ReadOptions& options) {
   const std::string& name = given.name;
+  if (!given.pictures.empty()) return OpenPictures(given, options);
   if (given.values) return WithHeadingsChecked(*given.values, options);
   if (given.contents) return OpenBytes(ByteStore(name, std::string(*given.contents)), options);
   if (IsPath(name)) {

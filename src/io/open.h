@@ -28,6 +28,7 @@ struct FileAndKey {
 FileAndKey SplitKey(const std::string& source);
 
 Source OpenFolder(const std::filesystem::path& path, const ReadOptions& options);
+Source OpenPictures(const PatternSource& list, ReadOptions options);
 bool FolderReads(const std::filesystem::path& folder, const std::filesystem::path& file);
 Source OpenTable(const ByteStore& file, const ReadOptions& options);
 

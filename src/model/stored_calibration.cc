@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/reject.h"
+#include "robam/limits.h"
 
 namespace robam {
 namespace {
@@ -43,6 +44,40 @@ std::optional<Calibration> CalibrationIn(const Safetensors& file, Side side, siz
   return calibration;
 }
 
+// For each stranger the height and width of its original; and the ink of one after another.
+void EncodeOriginals(const CueSet& given, Side side, Safetensors& file) {
+  Tensor inks{"U8"};
+  std::vector<double> sizes;
+  for (size_t row = 0; row < given.size(); ++row) {
+    const Original none, &original = given.original(row) != nullptr ? *given.original(row) : none;
+    const auto bytes = std::as_bytes(original.ink.values());
+    inks.bytes.insert(inks.bytes.end(), bytes.begin(), bytes.end());
+    sizes.insert(sizes.end(), {1.0 * original.ink.rows(), 1.0 * original.ink.cols()});
+  }
+  if (inks.bytes.empty()) return;
+  inks.shape = {inks.bytes.size()};
+  file.tensors[KeyOf("inks", side)] = std::move(inks);
+  file.tensors[KeyOf("sizes", side)] = Tensor::Compact({given.size(), 2}, sizes);
+}
+
+std::vector<Original> OriginalsIn(const Safetensors& file, Side side) {
+  const Matrix<double> sizes = TableAt(file, KeyOf("sizes", side), 2);
+  const auto inks = file.tensors.find(KeyOf("inks", side));
+  std::span<const std::byte> rest;
+  if (inks != file.tensors.end()) rest = inks->second.bytes;
+  std::vector<Original> originals;
+  for (size_t row = 0; row < sizes.rows(); ++row) {
+    const double height = sizes(row, 0), width = sizes(row, 1);
+    if (!(height >= 0 && width >= 0 && height + width <= kMaxBits && height * width <= rest.size()))
+      Reject("the strangers' pictures of side {} are not valid", SideName(side));
+    const MatrixView<const uint8_t> ink(reinterpret_cast<const uint8_t*>(rest.data()), height,
+                                        width);
+    originals.push_back({Matrix<uint8_t>::From(ink)});
+    rest = rest.subspan(originals.back().ink.size());
+  }
+  return originals;
+}
+
 }  // namespace
 
 void EncodeCalibration(const Model& model, Safetensors& file) {
@@ -55,6 +90,7 @@ void EncodeCalibration(const Model& model, Safetensors& file) {
     if (!given.empty()) {
       const auto cells = Matrix<double>::From(given.CellValues({model.pairs(), side}));
       put("strangers", {cells.rows(), cells.cols()}, cells.values());
+      EncodeOriginals(given, side, file);
     }
     if (!model.calibrated(side)) continue;
     const auto& [limits, scores, confusions] = model.calibration(side);
@@ -76,6 +112,7 @@ Model WithCalibrationIn(const Safetensors& file, Model model) {
       strangers.share = share(0, 0);
     const auto given = TableAt(file, KeyOf("strangers", side), pairs.width(side) / cells.bits());
     if (!given.empty()) strangers.given = {Matrix<float>::From(given), cells};
+    strangers.given = strangers.given.WithOriginals(OriginalsIn(file, side));
     strangers.given.RequireFit(side, pairs.width(side));
     model =
         model.WithStrangers(side, std::move(strangers), CalibrationIn(file, side, pairs.size()));

@@ -129,12 +129,34 @@ CueSet::CueSet(const PatternBits& patterns) {
 
 CueSet::CueSet(const Source& cues, const Cells& cells, size_t first, size_t count,
                const Progress& progress) {
+  std::vector<Original> originals(cues.original ? count : 0);
+  size_t read = 0;  // A row may be asked for twice.
   const auto row_at = [&](size_t row) {
     if (row % 256 == 255 || cues.folder) progress.Step("reading cues", row, count);
+    if (cues.original && row == read) originals[read++] = cues.original(first + row);
     return cues.numbers(first + row);
   };
-  *this = cues.symbols ? CueSet(FloatRows(count, cues.width(), row_at), cells)
-                       : CueSet(count, cues.width(), row_at);
+  const CueSet rows = cues.symbols ? CueSet(FloatRows(count, cues.width(), row_at), cells)
+                                   : CueSet(count, cues.width(), row_at);
+  *this = rows.WithOriginals(std::move(originals));
+}
+
+CueSet CueSet::WithOriginals(std::vector<Original> originals) const {
+  if (!originals.empty() && originals.size() != size_)
+    Reject("there are {} originals for {} cues. Give one each", originals.size(), size_);
+  const auto held = std::make_shared<const std::vector<Original>>(std::move(originals));
+  CueSet same = *this;
+  same.originals_ = *held;
+  same.held_originals_ = held;
+  return same;
+}
+
+CueSet CueSet::WithOriginalsOf(const CueSet& same) const {
+  assert(same.size_ == size_);
+  CueSet cues = *this;
+  cues.originals_ = same.originals_;
+  cues.held_originals_ = same.held_originals_;
+  return cues;
 }
 
 void CueSet::HoldPacked(Matrix<uint64_t> positive, Matrix<uint64_t> known) {
@@ -159,11 +181,17 @@ CueSet CueSet::Rows(size_t first, size_t count) const {
   if (!known_.empty()) some.known_ = known_.Rows(first, count);
   if (!values_.empty()) some.values_ = values_.Rows(first, count);
   if (!excess_.empty()) some.excess_ = excess_.subspan(first, count);
+  if (!originals_.empty()) some.originals_ = originals_.subspan(first, count);
   return some;
 }
 
 CueSet CueSet::Selected(std::span<const size_t> rows) const {
   if (empty() || rows.empty()) return {};
+  if (!originals_.empty()) {
+    std::vector<Original> originals(rows.size());
+    std::ranges::transform(rows, originals.begin(), [&](size_t row) { return originals_[row]; });
+    return WithOriginals({}).Selected(rows).WithOriginals(std::move(originals));
+  }
   if (packed()) {
     return {Matrix<uint64_t>::FromRows(positive_, rows), width_,
             known_.empty() ? Matrix<uint64_t>() : Matrix<uint64_t>::FromRows(known_, rows)};

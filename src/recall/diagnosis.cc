@@ -6,6 +6,7 @@
 #include "recall/rounds.h"
 #include "search/poses.h"
 #include "verdict/cover.h"
+#include "verdict/outlines.h"
 
 namespace robam {
 namespace {
@@ -72,8 +73,8 @@ class Diagnosis {
 
   // Fills in all that follows from the answer, or from having none.
   void Measure(RecallResult& result, const Search& search, size_t row,
-               std::span<const Neighbour> nearest) const {
-    result.nearest = result.index.value_or(nearest.front().index);
+               std::span<const Neighbour> nearest, std::optional<size_t> likeliest = {}) const {
+    result.nearest = result.index.value_or(likeliest.value_or(nearest.front().index));
     result.distance = result.nearest == nearest.front().index
                           ? nearest.front().distance
                           : search.Distance(row, result.nearest);
@@ -96,7 +97,7 @@ class Diagnosis {
     for (const size_t pair : pairs_.Members(*result.index)) {
       // The least flips leave labels out, so the wrong label could lie within them.
       const auto is_within = [&](const SearchedCues& side) {
-        return side.cues.excess(row) == 0 &&
+        return side.cues.excess(row) == 0 && side.cues.original(row) == nullptr &&
                side.search->Distance(row, pair) <= certificate.from[side.space.side()].flips[pair];
       };
       const auto is_blank = [&](const SearchedCues& side) {
@@ -112,11 +113,33 @@ class Diagnosis {
 
   // One side that supports the answer is enough.
   void Judge(size_t row) {
-    PerSide<Finding> findings;  // In the order of `sides_`.
-    findings.a = FindingOn(0, row);
-    if (joint_) findings.b = FindingOn(1, row);
+    PerSide<Evidence> evidence;  // Both are in the order of `sides_`.
+    PerSide<Finding> findings;
+    findings.a = FindingOn(0, row, evidence.a);
+    if (joint_) findings.b = FindingOn(1, row, evidence.b);
+    Decide(row, findings);
+    const bool second = joint_ && !findings.a.by_verdict && findings.b.by_verdict;
+    Place(row, sides_[second], second ? evidence.b : evidence.a);
+  }
+
+  // Says how a picture lies on its nearest pattern.
+  void Place(size_t row, const SearchedCues& side, const Evidence& evidence) {
+    RecallResult& result = outputs_.results[row];
+    const Original* original = side.cues.original(row);
+    const std::optional<Opinion>& outlines = evidence.opinions[kOutlineView];
+    if (original != nullptr && outlines && result.outcome == Outcome::kNoMatch)
+      Measure(result, search(), row, standing(row), outlines->nearest.index);
+    const bool seen = outlines &&
+                      pairs_.group(outlines->nearest.index) == pairs_.group(result.nearest) &&
+                      (original != nullptr || outlines->misfit.score < 2 * kLoosestOutlineLimit);
+    const double scale = seen ? outlines->scale : original != nullptr ? original->scale : 1;
+    result.scale = std::round(100 * scale) / 100;
+    result.degrees = seen ? static_cast<int>(std::lround(outlines->degrees)) : 0;
+  }
+
+  void Decide(size_t row, const PerSide<Finding>& findings) {
     const auto is_negative = [&](const SearchedCues& side) {
-      return IsClearlyNegative(side, row, model_.memory().poses());
+      return IsNegative(side, rules_[&side - sides_.data()], row, model_.memory().poses());
     };
     const auto says_nothing = [&](const SearchedCues& side) {
       return side.cues.KnownShare(row) == 0;
@@ -136,13 +159,13 @@ class Diagnosis {
       outputs_.results[row].settled_on = findings.a.guess->nearest.index;
   }
 
-  Finding FindingOn(size_t which, size_t row) const {
+  Finding FindingOn(size_t which, size_t row, Evidence& evidence) const {
     const auto& [space, cues, search, standings] = sides_[which];
     const SideRule& rule = rules_[which];
     RecallResult& result = outputs_.results[row];
     if (!rule.examiner) return {BeatsChance(sides_[which], row, result.nearest)};
 
-    const Evidence evidence = rule.examiner->Examine(cues, row, *search, standings[row].kept());
+    evidence = rule.examiner->Examine(cues, row, *search, standings[row].kept());
     const Judgement verdict = JudgementOn(evidence, space, rule.calibration->limits);
     result.doubt = std::fmin(result.doubt, rule.calibration->Doubt(verdict.score));
     if (rule.textbook) return {cues.KnownShare(row) > 0};

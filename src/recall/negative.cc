@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "kernels/passes/lane_sum.h"
 #include "recall/diagnosis.h"
@@ -7,7 +8,9 @@
 
 namespace robam {
 
-bool IsClearlyNegative(const SearchedCues& side, size_t row, PoseRange poses) {
+namespace {
+
+bool CorrelatesAsNegative(const SearchedCues& side, size_t row, PoseRange poses) {
   constexpr double kMostChance = 1e-5;
   const Space& space = side.space;
   const CueSet& cues = side.cues;
@@ -44,6 +47,42 @@ bool IsClearlyNegative(const SearchedCues& side, size_t row, PoseRange poses) {
   const double negative = -space.Likeness(cues, row, farthest);
   return ChanceOf(negative, count) <= kMostChance &&
          negative > kLead * space.Likeness(cues, row, nearest);
+}
+
+bool IsMostlyInk(const Original& original) {
+  const auto ink = original.ink.values();
+  const auto [faintest, strongest] = std::ranges::minmax(ink);
+  return 2 * std::accumulate(ink.begin(), ink.end(), 0.0) >
+         1.0 * (faintest + strongest) * ink.size();
+}
+
+CueSet NegativeOf(const Space& space, const CueSet& cue) {
+  Matrix<float> room;
+  auto bits = Matrix<float>::From(cue.Floats(room));
+  Random unused(0);  // Every cell is chosen.
+  space.ChangeCells(space.cell_count(), unused, bits.values());
+  const CueSet negative = space.InOwnForm(bits);
+  if (cue.original(0) == nullptr) return negative;
+  Original original = *cue.original(0);
+  for (uint8_t& ink : original.ink.values()) ink = 255 - ink;
+  return negative.WithOriginals({original});
+}
+
+}  // namespace
+
+// Pixels are not independent, so a bold picture can correlate with the paper of a pattern far
+// beyond chance. A real negative is accepted once it is turned back.
+bool IsNegative(const SearchedCues& side, const SideRule& rule, size_t row, PoseRange poses) {
+  const Space& space = side.space;
+  if (!rule.examiner || !space.is_picture()) return CorrelatesAsNegative(side, row, poses);
+  const Original* original = side.cues.original(row);
+  if (!(original != nullptr && IsMostlyInk(*original)) && !CorrelatesAsNegative(side, row, poses))
+    return false;
+  const CueSet cue = NegativeOf(space, side.cues.Rows(row, 1));
+  const auto search = space.SearchOf(cue, poses);
+  const Evidence evidence =
+      rule.examiner->Examine(cue, 0, *search, search->NearestTo(0, rule.examiner->wanted()).kept());
+  return JudgementOn(evidence, space, rule.calibration->limits).score < rule.threshold;
 }
 
 }  // namespace robam

@@ -47,8 +47,10 @@ std::span<const int32_t> PatternIndex::inks() const {
   std::call_once(ink_once_, [&] {
     inks_.resize(patterns_.rows());
     for (size_t i = 0; i < inks_.size(); ++i) inks_[i] = patterns_.Ones(i);
-    if (3 * std::accumulate(inks_.begin(), inks_.end(), 0.0) <= 2.0 * patterns_.size()) return;
-    paper_ = 1;
+    if (paper_ == 0)
+      paper_ =
+          3 * std::accumulate(inks_.begin(), inks_.end(), 0.0) > 2.0 * patterns_.size() ? 1 : -1;
+    if (paper_ < 0) return;
     for (int32_t& ink : inks_) ink = patterns_.cols() - ink;
   });
   return inks_;

@@ -17,8 +17,10 @@ namespace robam {
 // Each table is built on first need. Concurrent calls are safe.
 class PatternIndex {
  public:
-  explicit PatternIndex(PatternBits patterns) : patterns_(std::move(patterns)) {}
-  PatternIndex(const Pairs& pairs, Side side) : PatternIndex(pairs.patterns(side).bits) {}
+  explicit PatternIndex(PatternBits patterns, int paper = 0)
+      : patterns_(std::move(patterns)), paper_(paper) {}
+  PatternIndex(const Pairs& pairs, Side side)
+      : PatternIndex(pairs.patterns(side).bits, pairs.patterns(side).coding.paper) {}
 
   // Both give cues x patterns^T, so pass few enough cues to hold the result.
   // Quickly, with a bound on each cue's error that is 0 for a -1/0/+1 cue.
@@ -43,7 +45,7 @@ class PatternIndex {
   mutable std::once_flag table_once_, ink_once_;
   mutable std::optional<kernels::BitTable> table_;
   mutable std::vector<int32_t> inks_;
-  mutable int8_t paper_ = -1;
+  mutable int8_t paper_;  // 0 until it is known.
   // Only real-valued cues and gradients need these.
   mutable std::once_flag screen_once_, overlap_once_, mix_once_;
   mutable kernels::PackedBytes for_screening_;

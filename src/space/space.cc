@@ -8,6 +8,7 @@
 #include "kernels/passes/lane_sum.h"
 #include "kernels/passes/row_passes.h"
 #include "kernels/threads/parallel.h"
+#include "patterns/pictures.h"
 #include "search/pattern_index.h"
 #include "search/poses.h"
 #include "space/evidence.h"
@@ -33,7 +34,17 @@ CueSet Space::InOwnForm(const CueSet& cues) const {
     cells_.SpellRow(Numbers::In(symbols.Row(row)), std::span(spelled));
     if (cues.excess(row) > 0 || !std::ranges::equal(bits, spelled, alike)) return cues;
   }
-  return {std::move(symbols), cells_};
+  return CueSet(std::move(symbols), cells_).WithOriginalsOf(cues);
+}
+
+CueSet Space::Translated(const CueSet& cues, const Space& before) const {
+  const Shape& own = before.patterns().shape;
+  if (own == patterns().shape) return cues;
+  const Matrix<float> values = cues.CellValues(cells_);
+  const float paper = IndexOf(pairs_, side_).paper();
+  const float blank = cells_.has_symbols() ? (paper + 1) / 2 * cells_.bits() : paper;
+  return CueSet(EachCentred<float>(values, own, patterns().shape, blank), cells_)
+      .WithOriginalsOf(cues);
 }
 
 CueSet Space::Rounded(const CueSet& cues) const {

@@ -70,7 +70,7 @@ class Space {
   // Each bit as its sign, and each level as the nearest whole one.
   CueSet Rounded(const CueSet& cues) const;
   // Cues of the same side before an edit, in the terms of this one.
-  virtual CueSet Translated(const CueSet& cues, const Space& /*before*/) const { return cues; }
+  virtual CueSet Translated(const CueSet& cues, const Space& before) const;
   CueSet AsCues(std::span<const size_t> chosen) const { return patterns().bits.Selected(chosen); }
   std::unique_ptr<Search> SearchOf(CueSet cues, Beyond beyond = Beyond::kCounted) const;
   // Each pattern counts in whichever of the poses suits a cue best.

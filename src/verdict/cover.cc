@@ -41,7 +41,7 @@ std::optional<double> Cover::DistanceWithin(const CueSet& cues, size_t row, cons
   const auto covers = [&](const Neighbour& own) {
     return IsWithinRadius(*this, own, rival) && !space.IsBlank(cues, row, own.index);
   };
-  if (cues.excess(row) > 0) return std::nullopt;
+  if (cues.excess(row) > 0 || cues.original(row) != nullptr) return std::nullopt;
   if (covers(answer)) return answer.distance;
   const Pairs& pairs = space.pairs();
   if (!pairs.many_to_one() || !rival) return std::nullopt;

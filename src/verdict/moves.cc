@@ -58,7 +58,9 @@ double RadiusBeforeMovedRival(const Space& space, PoseRange own, size_t pair) {
 bool IsNoisy(const Space& space, const CueSet& cues, size_t row) {
   // A move adds edges only where the frame cuts a row, and a scan is a little more ragged.
   const double most = 1.25 * FactsOf(space).roughest + 2.0 * space.patterns().shape[0] + 2;
-  return cues.KnownShare(row) < 1 || space.Roughness(cues, row) > most;
+  // In resizing, a pixel that is half ink comes out as unknown.
+  const double least_known = cues.original(row) != nullptr ? 0.75 : 1;
+  return cues.KnownShare(row) < least_known || space.Roughness(cues, row) > most;
 }
 
 }  // namespace robam

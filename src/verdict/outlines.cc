@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "kernels/pictures/edges.h"
+#include "kernels/shortlist.h"
 #include "kernels/threads/parallel.h"
 #include "verdict/figure.h"
 
@@ -16,7 +17,7 @@ using kernels::Edges;
 constexpr size_t kOutlineTurns = 5;
 constexpr double kDegreesApart = 8;
 constexpr double kCostOfADegree = 0.006;  // Most cues are upright, and a turned 7 is like a 1.
-constexpr size_t kShortlisted = 12, kShortlistedRivals = 4;
+constexpr size_t kShortlisted = 12, kShortlistedGroups = 5;
 constexpr double kUnrelatedDistance = 0.06;
 
 double DegreesOfTurn(double turn) { return (turn - (kOutlineTurns - 1) / 2.0) * kDegreesApart; }
@@ -30,40 +31,31 @@ double BestDegrees(const Figure& figure, std::span<const Edges> turns, int best,
         (tried ? turns[turn] : figure.EdgesAt(DegreesOfTurn(turn))).fine, pattern);
   };
   const double before = at(best - 1), after = at(best + 1);
-  const double slope = std::max(std::max(before, after) - at(best), 1e-9);
-  return DegreesOfTurn(best + std::clamp((before - after) / (2 * slope), -1.0, 1.0));
+  const double middle = at(best), slope = std::max(std::max(before, after) - middle, 1e-9);
+  // A match that is exact already is at the lowest point, however lopsided the V.
+  const double most = std::min(1.0, 2 * std::sqrt(middle / slope));
+  return DegreesOfTurn(best + std::clamp((before - after) / (2 * slope), -most, most));
 }
 
 struct OutlineCandidate {
   size_t pattern, turn;
-  int32_t likeness;
   double distance = 0;
 };
 
-// The admitted patterns with the greatest cosines to any turn of the cue, and the best few of other
-// groups than the first's. Of equals, the earlier comes first.
+// The patterns with the greatest cosines to any turn of the cue, and the best of a few groups.
 std::vector<OutlineCandidate> ShortlistOutlines(std::span<const Edges> turns,
                                                 const kernels::PackedBytes& coarse,
-                                                std::span<const uint32_t> groups,
-                                                const std::function<bool(size_t)>& admitted) {
+                                                std::span<const uint32_t> groups, uint32_t hidden) {
   const kernels::CoarseLikeness likeness = kernels::LikenessTo(turns, coarse);
-  const auto best = [&](size_t count, std::optional<uint32_t> other_than) {
-    std::vector<OutlineCandidate> few;
-    for (size_t pattern = 0; pattern < groups.size(); ++pattern) {
-      if (few.size() == count && likeness.product[pattern] <= few.back().likeness) continue;
-      if (groups[pattern] == other_than || !admitted(pattern)) continue;
-      few.insert(std::ranges::upper_bound(few, likeness.product[pattern], std::greater(),
-                                          &OutlineCandidate::likeness),
-                 {pattern, likeness.cue[pattern], likeness.product[pattern]});
-      if (few.size() > count) few.pop_back();
+  std::vector<OutlineCandidate> few;
+  for (const bool rivals : {false, true}) {
+    kernels::Shortlist list({rivals ? kShortlistedGroups : kShortlisted, groups, rivals, hidden});
+    list.OfferRough(0, std::span(likeness.distance).first(groups.size()), 0, nullptr);
+    list.Finish();
+    for (const Neighbour& near : list.kept()) {
+      if (std::ranges::count(few, near.index, &OutlineCandidate::pattern) == 0)
+        few.push_back({near.index, likeness.cue[near.index]});
     }
-    return few;
-  };
-  auto few = best(kShortlisted, {});
-  if (few.empty()) return few;
-  for (const auto& rival : best(kShortlistedRivals, groups[few[0].pattern])) {
-    if (std::ranges::count(few, rival.pattern, &OutlineCandidate::pattern) == 0)
-      few.push_back(rival);
   }
   return few;
 }
@@ -93,9 +85,8 @@ std::optional<Outlines::Match> Outlines::Best(MatrixView<const float> ink,
   std::array<Edges, kOutlineTurns> turns;
   for (size_t turn = 0; turn < turns.size(); ++turn)
     turns[turn] = figure.EdgesAt(DegreesOfTurn(turn));
-  auto few = ShortlistOutlines(turns, coarse_, groups_, [&](size_t pattern) {
-    return sizes_[pattern] > 0 && groups_[pattern] != hidden;
-  });
+  auto few = ShortlistOutlines(turns, coarse_, groups_, hidden.value_or(kernels::kNoGroup));
+  std::erase_if(few, [&](const auto& one) { return sizes_[one.pattern] == 0; });
   if (few.empty()) return {};
   for (auto& one : few) {
     one.distance = kernels::ElasticDistance(turns[one.turn].fine, fine_.Row(one.pattern)) *

@@ -55,6 +55,33 @@ Examiner::Examiner(const Space& space, PoseRange own, int max_shift, bool weighs
 
 Evidence Examiner::Examine(const CueSet& cues, size_t row, const Search& search,
                            std::span<const Neighbour> nearest, uint32_t hidden) const {
+  const Original* original = cues.original(row);
+  if (original == nullptr || nearest.empty() || !space_.is_picture())
+    return InFrame(cues, row, search, nearest, hidden);
+  // A picture of another size has seldom landed on its pattern in the frame. So its pixels count
+  // only if they leave no doubt, unless the patterns were resized as it was, or it is noisy.
+  Evidence evidence;
+  if (space_.patterns().coding.resized || IsNoisy(space_, cues, row)) {
+    evidence = {InFrame(cues, row, search, nearest, hidden).opinions};
+  } else if (!space_.IsBlank(cues, row, nearest.front().index)) {
+    const Opinion in_place = OfNearest(cues, row, search, nearest, own_poses_);
+    if (IsSure(in_place, kSureOfClean) && !in_place.tied)
+      evidence.opinions[kNearestView] = in_place;
+  }
+  std::optional<Opinion>& outlines = evidence.opinions[kOutlineView];
+  if (outlines) outlines->scale *= original->scale;
+  auto ink = Matrix<float>::From(original->ink);
+  for (float& value : ink.values()) value /= 255;
+  if (const auto as_it_came = OfOutlines(ink, search, row, hidden);
+      as_it_came && !(outlines && outlines->misfit.score < as_it_came->misfit.score)) {
+    outlines = as_it_came;
+    outlines->scale *= original->pixel;
+  }
+  return evidence;
+}
+
+Evidence Examiner::InFrame(const CueSet& cues, size_t row, const Search& search,
+                           std::span<const Neighbour> nearest, uint32_t hidden) const {
   Evidence evidence;
   if (nearest.empty() || space_.IsBlank(cues, row, nearest.front().index)) return evidence;
   std::optional<Opinion>& first = evidence.opinions[kNearestView];
@@ -74,7 +101,7 @@ Evidence Examiner::Examine(const CueSet& cues, size_t row, const Search& search,
   first = OfNearest(cue, 0, *posed, posed->NearestTo(0, moved).kept(), poses_.size());
   if (IsSure(*first, sure)) return evidence;
   evidence.opinions[kKeptInkView] = OfKeptInk(cue, *posed, hidden);
-  evidence.opinions[kOutlineView] = OfOutlines(cue, *posed, hidden);
+  evidence.opinions[kOutlineView] = OfOutlines(space_.InkOf(cue, 0), *posed, 0, hidden);
   return evidence;
 }
 
@@ -141,16 +168,17 @@ Opinion Examiner::OfKeptInk(const CueSet& cue, const Search& posed, uint32_t hid
   return best;
 }
 
-std::optional<Opinion> Examiner::OfOutlines(const CueSet& cue, const Search& posed,
-                                            uint32_t hidden) const {
+std::optional<Opinion> Examiner::OfOutlines(const Matrix<float>& ink, const Search& search,
+                                            size_t row, uint32_t hidden) const {
   const auto& outlines =
       DerivedFrom<StoredOutlines>(space_.pairs(), space_.side(), Derived::kOutlines);
-  const auto match = outlines.Best(space_.InkOf(cue, 0),
-                                   hidden == kNoGroup ? std::nullopt : std::optional(hidden));
+  const auto match = outlines.Best(ink, hidden == kNoGroup ? std::nullopt : std::optional(hidden));
   if (!match) return std::nullopt;
-  return Opinion{{match->pattern, posed.Distance(0, match->pattern)},
-                 posed.PoseOf(0, match->pattern),
-                 {match->score, 0}};
+  return Opinion{.nearest = {match->pattern, search.Distance(row, match->pattern)},
+                 .pose = search.PoseOf(row, match->pattern),
+                 .misfit = {match->score, 0},
+                 .scale = match->scale,
+                 .degrees = match->degrees};
 }
 
 }  // namespace robam

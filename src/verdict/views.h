@@ -18,7 +18,8 @@ struct Opinion {
   Neighbour nearest;
   Pose pose;
   Misfit misfit;
-  bool tied = false;  // A rival lies just as near.
+  bool tied = false;              // A rival lies just as near.
+  double scale = 1, degrees = 0;  // As in RecallResult.
 };
 
 // It depends on no limit, so the same steps serve to judge a cue and to calibrate.
@@ -39,10 +40,13 @@ class Examiner {
                    std::span<const Neighbour> nearest, uint32_t hidden = kNoGroup) const;
 
  private:
+  Evidence InFrame(const CueSet& cues, size_t row, const Search& search,
+                   std::span<const Neighbour> nearest, uint32_t hidden) const;
   Opinion OfNearest(const CueSet& cues, size_t row, const Search& search,
                     std::span<const Neighbour> nearest, size_t poses) const;
   Opinion OfKeptInk(const CueSet& cue, const Search& posed, uint32_t hidden) const;
-  std::optional<Opinion> OfOutlines(const CueSet& cue, const Search& posed, uint32_t hidden) const;
+  std::optional<Opinion> OfOutlines(const Matrix<float>& ink, const Search& search, size_t row,
+                                    uint32_t hidden) const;
 
   const Space& space_;
   size_t own_poses_, rival_count_;

@@ -159,7 +159,7 @@ TEST(Edges, AreComparedAsDefinedOnEveryTarget) {
     EXPECT_EQ(kernels::ElasticDistance(a.fine, a.fine), 0);
     const auto pattern = Matrix<int8_t>::From(MatrixView(b.coarse.data(), 1, b.coarse.size()));
     const kernels::PackedBytes packed(pattern, true);
-    EXPECT_EQ(kernels::LikenessTo({&a, 1}, packed).product[0],
+    EXPECT_EQ(-kernels::LikenessTo({&a, 1}, packed).distance[0],
               std::inner_product(a.coarse.begin(), a.coarse.end(), b.coarse.begin(), 0));
     EXPECT_EQ(kernels::LikenessTo(std::array{a, b, b, a}, packed).cue[0], 1);
   });

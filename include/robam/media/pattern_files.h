@@ -24,10 +24,16 @@ struct PatternSource {
   PatternSource(std::string name_in_messages, std::string_view bytes)
       : name(std::move(name_in_messages)), contents(bytes) {}
   PatternSource(Source rows) : name(rows.name), values(std::move(rows)) {}
+  // Each is one picture, of any size: a file, or an array of rows and columns.
+  PatternSource(std::string name_in_messages, std::vector<PatternSource> each)
+      : name(std::move(name_in_messages)), pictures(std::move(each)) {}
+
+  bool is_only_a_name() const { return !contents && !values && pictures.empty(); }
 
   std::string name;
   std::optional<std::string_view> contents;  // Must outlive the call that is given them.
   std::optional<Source> values;
+  std::vector<PatternSource> pictures;
 };
 
 // The options that settle how training data, and how cues, are read.
@@ -77,7 +83,7 @@ class CueReader {
   const std::vector<std::string>& warnings() const { return cues_.warnings; }
   // The next cues, at most `most`; none after the last.
   CueBatch Next(size_t most);
-  // The same in far less memory.
+  // The same in far less memory, and with the outlines of pictures that have another size.
   CompactCueBatch NextCompactly(size_t most, const Progress& progress = {});
 
  private:

@@ -22,7 +22,7 @@ bool IsStoredText(const std::string& text, const io::ReadOptions& options) {
 
 Source OpenCueValues(const PatternSource& given, const io::ReadOptions& options) {
   // A label or a text may look like a list, or like the name of a file.
-  const bool typed = !given.contents && !given.values;
+  const bool typed = given.is_only_a_name();
   if (typed && (options.Expects(Coding::Medium::kLabels)
                     ? LabelFinder(*options.model)(given.name).has_value()
                     : IsStoredText(given.name, options))) {

@@ -1,4 +1,4 @@
-// A folder holds one pattern per file, named by the file.
+// A folder holds one pattern per file, named by the file. A list of pictures is read likewise.
 #include <algorithm>
 #include <cstring>
 
@@ -100,53 +100,95 @@ std::vector<FolderFile> PatternFiles(const fs::path& folder, std::vector<FolderF
   return files;
 }
 
-// Gives each file's rows as one row.
-class FolderRows {
+// Opens one of many patterns at a time, each of which is a source of one row.
+class OneAtATime {
  public:
-  FolderRows(fs::path folder, std::vector<FolderFile> files, ReadOptions options)
-      : folder_(std::move(folder)), files_(std::move(files)), options_(std::move(options)) {
-    options_.most_rows = SIZE_MAX;
-    options_.values.partners = 0;
-    options_.progress = {};  // The caller counts the files.
-    first_ = Open(0);
-  }
+  explicit OneAtATime(std::function<Source(size_t)> open)
+      : open_(std::move(open)), first_(open_(0)), latest_(first_) {}
 
   const Source& first() const { return first_; }
-  const std::string& Name(size_t row) const { return files_[row].name; }
-  std::string Place(size_t row) const { return Printable((folder_ / files_[row].path).string()); }
-
-  Numbers NumbersAt(size_t row) {
-    open_ = Open(row);
-    if (open_.medium != first_.medium || open_.levels != first_.levels ||
-        open_.columns != first_.columns) {
+  const Source& At(size_t row) {
+    if (row == row_) return latest_;
+    Source next = open_(row);
+    if (next.medium != first_.medium || next.levels != first_.levels ||
+        next.columns != first_.columns) {
       Reject("{} and {} hold different kinds of values. Save all the patterns in one way",
-             open_.name, Place(0));
+             next.name, first_.name);
     }
-    if (open_.shape != first_.shape) {
-      Reject("{} is {}, but {} is {}. Make them one size{}", open_.name, ShapeText(open_.shape),
-             Place(0), ShapeText(first_.shape),
-             first_.medium == Coding::Medium::kPicture ? ", or give --size HxW" : "");
-    }
-    return open_.numbers(0);
+    row_ = row;
+    return latest_ = std::move(next);
   }
 
  private:
-  Source Open(size_t row) const {
-    Source file = OpenBytes(ByteStore::Open(folder_ / files_[row].path), options_);
-    EncoderOptions unpacking{.medium = options_.values.medium, .shared = options_.values.shared};
-    if (file.medium != Coding::Medium::kPicture) Encoder(unpacking).Arrange(file);
-    Shape shape = file.shape;
-    if (file.rows > 1) shape.insert(shape.begin(), file.rows);
-    return Reshaped(file, Squeezed(shape));
-  }
-
-  fs::path folder_;
-  std::vector<FolderFile> files_;
-  ReadOptions options_;
-  Source first_, open_;
+  std::function<Source(size_t)> open_;
+  Source first_, latest_;
+  size_t row_ = 0;
 };
 
+Source RowsOfEach(std::string name, size_t count, std::function<Source(size_t)> open) {
+  const auto each = std::make_shared<OneAtATime>(std::move(open));
+  Source source = each->first();
+  source.name = std::move(name);
+  source.rows = count;
+  source.folder = true;
+  source.arranged = false;
+  source.text = source.names = nullptr;
+  source.numbers = [each](size_t row) {
+    const Source &one = each->At(row), &first = each->first();
+    if (one.shape != first.shape) {
+      Reject("{} is {}, but {} is {}. Make them one size{}", one.name, ShapeText(one.shape),
+             first.name, ShapeText(first.shape),
+             first.picture ? Message(", or give --size HxW") : "");
+    }
+    return one.numbers(0);
+  };
+  if (source.picture) source.picture = [each](size_t row) { return each->At(row).picture(0); };
+  return source;
+}
+
+// All its rows as one.
+Source AsOnePattern(const Source& rows) {
+  Shape shape = rows.shape;
+  if (rows.rows > 1) shape.insert(shape.begin(), rows.rows);
+  return Reshaped(rows, Squeezed(shape));
+}
+
+Source OpenOneFile(const fs::path& path, ReadOptions options) {
+  options.most_rows = SIZE_MAX;
+  options.values.partners = 0;
+  options.progress = {};  // The caller counts the files.
+  Source file = OpenBytes(ByteStore::Open(path), options);
+  if (file.picture) return file;
+  Encoder({.medium = options.values.medium, .shared = options.values.shared}).Arrange(file);
+  return AsOnePattern(file);
+}
+
 }  // namespace
+
+Source OpenPictures(const PatternSource& list, ReadOptions options) {
+  options.progress = {};
+  Source source = RowsOfEach(
+      list.name, list.pictures.size(),
+      [all = std::make_shared<std::vector<PatternSource>>(list.pictures), options](size_t row) {
+        Source one = OpenSource((*all)[row], options);
+        if (one.picture && one.rows == 1) return one;
+        if (one.numbers) one = AsOnePattern(one);
+        if (!one.numbers || one.shape.size() != 2) {
+          Reject("{} has the shape {}, but a picture has only rows and columns. Make it grey",
+                 one.name, ShapeText(one.shape));
+        }
+        one.picture = [one](size_t /*row*/) { return Source::Picture{one.numbers(0), one.shape}; };
+        return one;
+      });
+  // To a model of arrays of bytes, an image is the array that it would make.
+  const Coding coding = options.model ? options.stored()->coding : Coding();
+  if (source.medium == Coding::Medium::kPicture && coding.medium == Coding::Medium::kArray &&
+      coding.minus == 0 && coding.plus == 255 && !options.values.light_ink) {
+    source.medium = Coding::Medium::kArray;
+    source.levels = {0, 255};
+  }
+  return source;
+}
 
 Source OpenFolder(const fs::path& path, const ReadOptions& options) {
   const std::string name = Printable(path.string());
@@ -158,18 +200,14 @@ Source OpenFolder(const fs::path& path, const ReadOptions& options) {
     Reject("{} holds both {} and {}, which share a name. Remove or rename one", name,
            Quoted(twin[0].path), Quoted(twin[1].path));
   }
-  const size_t count = files.size();
-  const auto rows = std::make_shared<FolderRows>(path, std::move(files), options);
-  Source source = rows->first();
-  source.name = name;
-  source.rows = count;
-  source.folder = true;
-  source.arranged = false;
-  source.text = nullptr;
-  source.numbers = [rows](size_t row) { return rows->NumbersAt(row); };
-  source.names = [rows](size_t row) { return rows->Name(row); };
-  source.place = [rows](size_t row, std::optional<size_t> index) {
-    return rows->Place(row) + (index ? fmt::format(", index {}", *index) : "");
+  const auto held = std::make_shared<const std::vector<FolderFile>>(std::move(files));
+  Source source = RowsOfEach(name, held->size(), [=](size_t row) {
+    return OpenOneFile(path / (*held)[row].path, options);
+  });
+  source.names = [held](size_t row) { return (*held)[row].name; };
+  source.place = [held, path](size_t row, std::optional<size_t> index) {
+    return Printable((path / (*held)[row].path).string()) +
+           (index ? fmt::format(", index {}", *index) : "");
   };
   if (left_out.empty()) return source;
   std::vector<std::string> named(left_out.size());

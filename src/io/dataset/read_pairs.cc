@@ -15,8 +15,7 @@ namespace io {
 namespace {
 
 bool IsWord(const PatternSource& source, std::string_view word) {
-  return !source.contents && !source.values && source.name == word &&
-         (word == "-" || !IsPath(source.name));
+  return source.is_only_a_name() && source.name == word && (word == "-" || !IsPath(source.name));
 }
 
 class PairsReader {
@@ -33,7 +32,7 @@ class PairsReader {
   }
 
   PairsRead Read(const PatternSource& a, std::optional<PatternSource> b) {
-    if (!a.contents && !a.values) {
+    if (a.is_only_a_name()) {
       if (const auto random = ParseRandomSource(a.name)) return Draw(*random, b.has_value());
     }
     const auto names_builtin = [&](const BuiltinPairs& pairs) { return IsWord(a, pairs.name); };
@@ -119,13 +118,11 @@ class PairsReader {
     // numbers.
     for (const Side side : kSides) {
       const Source& other = sources_[Opposite(side)];
-      if (sources_[side].medium != Coding::Medium::kPicture ||
-          other.medium == Coding::Medium::kPicture)
-        continue;
+      if (!sources_[side].picture || other.picture) continue;
       EncoderOptions& values = options_[side].values;
       if (values.shared.contains("size")) options_[Opposite(side)].values.size.clear();
-      if (values.shared.contains("coding") && values.levels && other.width() > 1 && other.numbers &&
-          !other.bits) {
+      if (sources_[side].medium == Coding::Medium::kPicture && values.shared.contains("coding") &&
+          values.levels && other.width() > 1 && other.numbers && !other.bits) {
         values.levels.reset();
         sources_[side] = OpenSource(side == Side::kA ? a : b, options_[side]);
       }

@@ -14,7 +14,8 @@
 #include "core/reject.h"
 #include "core/text.h"
 #include "core/unicode.h"
-#include "io/pictures/picture.h"
+#include "io/byte_store.h"
+#include "patterns/pictures.h"
 #include "robam/limits.h"
 
 namespace robam {
@@ -212,8 +213,8 @@ class GlyphPlacer {
       top = std::floor(top);
       left = std::floor(left);
     }
-    const Matrix<float> squeezed = io::SpreadAndTranspose(ink.cover, left, width, size_.width);
-    return io::SpreadAndTranspose(squeezed, top, height, size_.height);
+    const Matrix<float> squeezed = SpreadAndTranspose(ink.cover, left, width, size_.width);
+    return SpreadAndTranspose(squeezed, top, height, size_.height);
   }
 
  private:

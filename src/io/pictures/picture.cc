@@ -24,14 +24,14 @@ void TurnUpright(Matrix<float>& grey, unsigned orientation) {
 
 // Undoes the rounding in robam's own picture of grey levels. The middle grey is unknown if it
 // stands for no level, or if there is no other.
-void RestoreLevels(const Coding& coding, bool cue, std::span<double> greys) {
+void RestoreLevels(const Coding& coding, bool cue, std::span<float> greys) {
   std::map<double, double> exact;
   for (int level = 0; level < coding.grey_levels; ++level)
     exact[std::round(GreyOfLevel(coding, level))] = GreyOfLevel(coding, level);
   const bool blank = std::ranges::count(greys, kUnknownGrey) == std::ssize(greys);
   if (cue && (blank || !exact.contains(kUnknownGrey))) exact[kUnknownGrey] = NAN;
   if (!std::ranges::all_of(greys, [&](double grey) { return exact.contains(grey); })) return;
-  for (double& grey : greys) grey = exact[grey];
+  for (float& grey : greys) grey = exact[grey];
 }
 
 // Lays the picture on paper. If all that shows is one colour, the drawing is in the alpha channel
@@ -55,34 +55,7 @@ Matrix<float> OnPaper(Picture picture, bool light_ink) {
   return std::move(picture.grey);
 }
 
-Matrix<float> Resized(const Matrix<float>& grey, size_t height, size_t width) {
-  // Of the two orders, take the one with the smaller picture in between.
-  if (grey.rows() * width > grey.cols() * height) {
-    return Resized(grey.Transposed(), width, height).Transposed();
-  }
-  return SpreadAndTranspose(SpreadAndTranspose(grey, 0, width, width), 0, height, height);
-}
-
 }  // namespace
-
-Matrix<float> SpreadAndTranspose(const Matrix<float>& from, double begin, double length,
-                                 size_t count) {
-  Matrix<float> to(count, from.rows());
-  for (size_t row = 0; row < from.rows(); ++row) {
-    for (size_t k = 0; k < count; ++k) {
-      // An old column is `length` wide and a new one from.cols(), so whole sizes weigh exactly.
-      const double left = (k - begin) * from.cols(), right = left + from.cols();
-      double sum = 0;
-      for (size_t col = std::max(0.0, left / length); col < from.cols() && col * length < right;
-           ++col) {
-        sum +=
-            (std::min(right, (col + 1) * length) - std::max(left, col * length)) * from(row, col);
-      }
-      to(k, row) = static_cast<float>(sum / from.cols());
-    }
-  }
-  return to;
-}
 
 bool HasPictureExtension(const std::filesystem::path& name) {
   constexpr std::string_view kExtensions[] = {".png", ".jpg", ".jpeg", ".jpe",  ".jfif", ".bmp",
@@ -103,18 +76,20 @@ Source OpenPicture(const ByteStore& file, const ReadOptions& options) {
       options.values.grey_levels > 2 || (options.model && options.stored()->coding.grey_levels > 2);
   if (!grey_side && options.values.cues) MarkMask(grey, IsOwnResult(start));
   if (encoder.own_greys() && !IsOwnResult(start)) StretchToOwnGreys(grey);
-  const bool masked =
-      std::ranges::count(grey.values(), kMaskedGrey) > 0 && options.values.cues && !grey_side;
-  const Shape& size = options.values.size;
-  if (!size.empty()) grey = Resized(grey, size[0], size[1]);
-  std::vector<double> values(grey.values().begin(), grey.values().end());
-  if (masked) std::ranges::replace(values, kMaskedGrey, NAN);
+  if (options.values.cues && !grey_side) std::ranges::replace(grey.values(), kMaskedGrey, NAN);
   if (grey_side && IsOwnResult(start))
-    RestoreLevels(options.stored()->coding, options.values.cues, values);
-  Source source = HeldNumbers(std::move(values), {1, grey.rows(), grey.cols()}, file.name());
+    RestoreLevels(options.stored()->coding, options.values.cues, grey.values());
+  Source source{.name = file.name(), .rows = 1, .shape = {grey.rows(), grey.cols()}};
+  source.picture = [held = std::make_shared<const Matrix<float>>(std::move(grey))](size_t /*row*/) {
+    return Source::Picture{Numbers::In(held->values()), {held->rows(), held->cols()}};
+  };
+  // A picture may be larger than a pattern, until it is resized.
+  source.numbers = [source](size_t row) {
+    RequirePatternSize(source.shape, source.name);
+    return source.picture(row).values;
+  };
   source.dtype = "uint8";
   source.medium = Coding::Medium::kPicture;
-  source.options_used = {"size"};
   if (!options.values.levels) source.options_used.emplace("ink");
   return source;
 }

@@ -17,11 +17,8 @@ bool IsNetpbm(std::string_view start);
 
 bool IsPicture(const ByteStore& file);
 bool HasPictureExtension(const std::filesystem::path& name);
-// One row: the picture upright, on opaque paper, and resized if `options` ask.
+// One row: the picture upright, and on opaque paper.
 Source OpenPicture(const ByteStore& file, const ReadOptions& options);
-// Spreads the columns by area over [begin, begin + length) of `count` new ones, and transposes.
-Matrix<float> SpreadAndTranspose(const Matrix<float>& from, double begin, double length,
-                                 size_t count);
 
 std::string EncodePgm(MatrixView<const uint8_t> grey);
 std::string EncodePbm(MatrixView<const uint8_t> grey);  // Any grey but 0 is white.

@@ -176,14 +176,15 @@ Matrix<float> ReducePicture(MatrixView<const float> picture, size_t factor, floa
   return turned;
 }
 
-void MultiplyCoarse(std::span<const Edges> cues, const PackedBytes& patterns, int32_t* products,
+void MultiplyCoarse(std::span<const Edges> cues, const PackedBytes& patterns, float* distances,
                     uint8_t* best_cues) {
   const auto take = [&](size_t cue, size_t first, const int32_t* HWY_RESTRICT sums) HWY_ATTR {
-    int32_t* HWY_RESTRICT most = products + first;
+    float* HWY_RESTRICT least = distances + first;
     uint8_t* HWY_RESTRICT best = best_cues + first;
     for (size_t k = 0; k < kPanelWidth; ++k) {
-      best[k] = sums[k] > most[k] ? cue : best[k];
-      most[k] = std::max(most[k], sums[k]);
+      const float distance = -sums[k];
+      best[k] = distance < least[k] ? cue : best[k];
+      least[k] = distance < least[k] ? distance : least[k];
     }
   };
   VisitByteProduct<ByteRange::kSevenBit>(
@@ -259,8 +260,8 @@ Edges EdgesIn(const Matrix<float>& picture, const Framing& framing) {
 
 CoarseLikeness LikenessTo(std::span<const Edges> cues, const PackedBytes& patterns) {
   const size_t room = patterns.panels() * kPanelWidth;
-  CoarseLikeness best{std::vector<int32_t>(room), std::vector<uint8_t>(room)};
-  HWY_DYNAMIC_DISPATCH(MultiplyCoarse)(cues, patterns, best.product.data(), best.cue.data());
+  CoarseLikeness best{std::vector<float>(room), std::vector<uint8_t>(room)};
+  HWY_DYNAMIC_DISPATCH(MultiplyCoarse)(cues, patterns, best.distance.data(), best.cue.data());
   return best;
 }
 

@@ -38,10 +38,10 @@ Matrix<float> Reduced(MatrixView<const float> picture, size_t factor, float sigm
 // The picture's outermost pixels must be paper: they stand for all that lies outside.
 Edges EdgesIn(const Matrix<float>& picture, const Framing& framing);
 
-// For each pattern's `coarse` array, its greatest product with that of any of `cues`, and the first
-// cue that has it.
+// For each pattern's `coarse` array, its greatest product with that of any of `cues`, negated to
+// serve as a distance, and the first cue that has it.
 struct CoarseLikeness {
-  std::vector<int32_t> product;
+  std::vector<float> distance;
   std::vector<uint8_t> cue;
 };
 CoarseLikeness LikenessTo(std::span<const Edges> cues, const PackedBytes& patterns);

@@ -52,6 +52,15 @@ std::vector<std::string> RecallHeadings(const Pairs& pairs, bool with_neighbours
   return headings;
 }
 
+// A shift is only that of a picture which was neither scaled nor turned.
+std::string MovedText(const Record& cue) {
+  const double scale = cue["scale"].number(), degrees = cue["degrees"].number();
+  std::vector<std::string> parts;
+  if (scale != 1) parts.push_back(fmt::format("x{:g}", scale));
+  if (degrees != 0) parts.push_back(fmt::format("{:g} deg", degrees));
+  return parts.empty() ? report::PoseText(cue) : Join(parts);
+}
+
 std::string DistanceText(const Value& bits) {
   return bits.null() ? "-" : NumberText(std::round(10 * bits.number()) / 10);
 }
@@ -99,7 +108,9 @@ Record RecalledBatch::RecordOf(size_t cue) const {
                 {"guaranteed", result.guaranteed},
                 {"doubt", result.doubt},
                 {"shift", List{result.pose.down, result.pose.right}},
-                {"turns", result.pose.turns}};
+                {"turns", result.pose.turns},
+                {"scale", result.scale},
+                {"degrees", result.degrees}};
   if (!names.empty() && !names.at(cue).empty()) record.Set("cue", names[cue]);
   if (with_neighbours) record.Set("neighbours", NeighboursOf(cue));
   for (const Side side : kSides) {
@@ -178,7 +189,7 @@ void RecallTable::Add(const Record& cue, const std::string& pictures) {
   const auto add_or_dash = [&](const std::string& cell) {
     cells.push_back(cell.empty() ? "-" : cell);
   };
-  if (HasPoseColumn(pairs_)) add_or_dash(report::PoseText(cue));
+  if (HasPoseColumn(pairs_)) add_or_dash(MovedText(cue));
   for (const Side side : kSides) {
     if (!HasStateColumn(pairs_.patterns(side))) continue;
     if (IsShownAsValues(pairs_.patterns(side))) {

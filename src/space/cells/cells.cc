@@ -210,7 +210,8 @@ void RequireValid(const Coding& coding) {
 }
 
 bool HasLightInk(const Coding& coding) {
-  const bool greys = coding.medium == Coding::Medium::kPicture || coding.grey_levels > 2;
+  const bool greys =
+      coding.medium == Coding::Medium::kPicture || coding.grey_levels > 2 || coding.paper > 0;
   return greys && coding.plus > coding.minus;
 }
 
