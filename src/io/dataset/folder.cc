@@ -130,7 +130,6 @@ Source RowsOfEach(std::string name, size_t count, std::function<Source(size_t)> 
   Source source = each->first();
   source.name = std::move(name);
   source.rows = count;
-  source.folder = true;
   source.arranged = false;
   source.text = source.names = nullptr;
   source.numbers = [each](size_t row) {
@@ -204,6 +203,7 @@ Source OpenFolder(const fs::path& path, const ReadOptions& options) {
   Source source = RowsOfEach(name, held->size(), [=](size_t row) {
     return OpenOneFile(path / (*held)[row].path, options);
   });
+  source.folder = true;
   source.names = [held](size_t row) { return (*held)[row].name; };
   source.place = [held, path](size_t row, std::optional<size_t> index) {
     return Printable((path / (*held)[row].path).string()) +
