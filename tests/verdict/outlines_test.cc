@@ -58,7 +58,9 @@ double PixelOrPaper(const Matrix<float>& picture, int y, int x) {
 
 double Bell(double away, double sigma) { return std::exp(-away * away / (2 * sigma * sigma)); }
 
-// By column, direction and row, with unit length. Every step is a plain sum in two dimensions.
+size_t PlaceOf(int column, int row, int way) { return (column * 2 + way / 4) * 64 + row * 4 + way % 4; }
+
+// With unit length. Every step is a plain sum in two dimensions.
 std::vector<double> EdgesByDefinition(const Matrix<float>& picture, const kernels::Framing& f) {
   Matrix<float> frame(48, 48);
   for (int row = 0; row < 48; ++row) {
@@ -99,7 +101,7 @@ std::vector<double> EdgesByDefinition(const Matrix<float>& picture, const kernel
         for (int cell = 0; cell < 256; ++cell) {
           const int dy = y - 3 * (cell % 16) - 1, dx = x - 3 * (cell / 16) - 1;
           if (std::abs(dy) > 4 || std::abs(dx) > 4) continue;
-          cells[(cell / 16 * 8 + way) * 16 + cell % 16] += part * Bell(std::hypot(dy, dx), 1.5);
+          cells[PlaceOf(cell / 16, cell % 16, way)] += part * Bell(std::hypot(dy, dx), 1.5);
         }
       }
     }
@@ -112,7 +114,7 @@ std::vector<double> EdgesByDefinition(const Matrix<float>& picture, const kernel
 double OneWayByDefinition(std::span<const uint8_t> fixed, std::span<const uint8_t> moving) {
   const auto inside = [](int x, int y) { return x >= 0 && y >= 0 && x < 16 && y < 16; };
   const auto at = [&](std::span<const uint8_t> cells, int x, int y, int way) {
-    return inside(x, y) ? cells[(x * 8 + way) * 16 + y] / kernels::Edges::kFineLength : 0.0;
+    return inside(x, y) ? cells[PlaceOf(x, y, way)] / kernels::Edges::kFineLength : 0.0;
   };
   double total = 0;
   for (int cell = 0; cell < 256; ++cell) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <numbers>
 #include <numeric>
 #include <vector>
@@ -17,6 +18,7 @@ HWY_BEFORE_NAMESPACE();
 namespace robam::kernels::HWY_NAMESPACE {
 
 using Floats = hn::CappedTag<float, kGrid>;
+using Wholes = hn::RebindToSigned<Floats>;
 
 // out[k] = the sum over t of weights[t] * in[k + t * stride]
 HWY_INLINE void Blend(const float* in, size_t stride, std::span<const float> weights,
@@ -84,22 +86,27 @@ void PoolCells(const float* in, std::span<const float> weights, float* out) {
   PoolRows({columns[0][0], kFrom, kNarrow}, kFrom / kTo, weights, {out, kTo, kNarrow});
 }
 
-// The roots of `cells`, scaled to a vector of this length.
-void RootBytes(const float* cells, float length, float most, std::span<uint8_t> bytes) {
+// The roots of `cells`, scaled to a vector of this length. Four lines of kGrid are interleaved.
+void RootBytes(const float* cells, float length, std::span<uint8_t> bytes) {
   const Floats d;
-  const hn::Rebind<uint8_t, Floats> narrow;
   const double sum = SumOverCells(bytes.size(), [&](size_t k) { return cells[k]; });
   const auto scale = hn::Set(d, length / std::sqrt(std::max(sum, 1e-20)));
-  for (size_t k = 0; k < bytes.size(); k += hn::Lanes(d)) {
-    const auto root = hn::Min(hn::Mul(hn::Sqrt(hn::LoadU(d, cells + k)), scale), hn::Set(d, most));
-    hn::StoreU(hn::DemoteTo(narrow, hn::NearestInt(root)), narrow, &bytes[k]);
+  for (size_t first = 0; first < bytes.size(); first += 4 * kGrid) {
+    for (size_t k = 0; k < kGrid; k += hn::Lanes(d)) {
+      auto four = hn::Zero(Wholes());
+      for (size_t line = 4; line-- > 0;) {
+        const auto root = hn::Mul(hn::Sqrt(hn::LoadU(d, cells + first + line * kGrid + k)), scale);
+        four = hn::Or(hn::ShiftLeft<8>(four), hn::NearestInt(hn::Min(root, hn::Set(d, 127))));
+      }
+      hn::StoreU(four, Wholes(), reinterpret_cast<int32_t*>(&bytes[first + 4 * k]));
+    }
   }
 }
 
 // Bilinear.
 void SampleFrame(const Matrix<float>& picture, const Framing& framing, MatrixView<float> frame) {
   const Floats d;
-  const hn::RebindToSigned<Floats> whole;
+  const Wholes whole;
   const size_t width = picture.cols();
   for (size_t row = 0; row < kFrame; ++row) {
     for (size_t column = 0; column < kFrame; column += hn::Lanes(d)) {
@@ -161,8 +168,8 @@ void FindEdges(const Matrix<float>& picture, const Framing& framing, Edges& edge
   HWY_ALIGN float fine[kGrid * kDirections * kGrid], coarse[kCoarseValues];
   PoolCells<kFrame, kGrid>(planes[0][0], fine_weights, fine);
   PoolCells<kGrid, kGrid / 2>(fine, coarse_weights, coarse);
-  RootBytes(fine, Edges::kFineLength, 255, edges.fine);
-  RootBytes(coarse, Edges::kCoarseLength, 127, edges.coarse);
+  RootBytes(fine, Edges::kFineLength, edges.fine);
+  RootBytes(coarse, Edges::kCoarseLength, edges.coarse);
 }
 
 Matrix<float> ReducePicture(MatrixView<const float> picture, size_t factor, float sigma) {
@@ -191,50 +198,72 @@ void MultiplyCoarse(std::span<const Edges> cues, const PackedBytes& patterns, fl
       {cues[0].coarse.data(), cues.size(), kCoarseValues, sizeof(Edges)}, patterns, take);
 }
 
-// Costs are whole numbers below 2^24, so they are exact.
-double MatchElastically(const uint8_t* first, const uint8_t* second) {
-  constexpr size_t kWide = kGrid + 2, kContext = 5;
-  static constexpr float kOnes[kContext] = {1, 1, 1, 1, 1};
-  const Floats d;
-  // With a border of empty cells.
-  float cells[2][kWide][kDirections][kWide] = {};
-  float least[2][kGrid][kGrid];
-  for (size_t side = 0; side < 2; ++side) {
-    const uint8_t* bytes = side == 0 ? first : second;
-    for (size_t line = 0; line < kGrid * kDirections; ++line, bytes += kGrid)
-      std::copy_n(bytes, kGrid, &cells[side][line / kDirections + 1][line % kDirections][1]);
-    std::fill_n(least[side][0], kGrid * kGrid, INFINITY);
-  }
-  float costs[kGrid][kGrid + kContext - 1] = {}, across[kGrid + kContext - 1][kGrid] = {};
-  for (size_t side = 0; side < 2; ++side) {
-    for (size_t shift = 0; shift < 9; ++shift) {
-      for (size_t y = 0; y < kGrid; ++y) {
-        for (size_t x = 0; x < kGrid; x += hn::Lanes(d)) {
-          auto sum = hn::Zero(d);
-#pragma GCC unroll 8
-          for (size_t way = 0; way < kDirections; ++way) {
-            const auto gap =
-                hn::Sub(hn::LoadU(d, &cells[side][y + 1][way][x + 1]),
-                        hn::LoadU(d, &cells[1 - side][y + shift / 3][way][x + shift % 3]));
-            sum = hn::MulAdd(gap, gap, sum);
-          }
-          hn::StoreU(sum, d, &costs[y][x + kContext / 2]);
-        }
+// A cell's eight bytes are two words. Each line of them has an empty cell at either end.
+struct BorderedCells {
+  explicit BorderedCells(const uint8_t* fine) {
+    const Words d;
+    for (size_t line = 0; line < 2 * kGrid; ++line) {
+      int32_t* to = &words[line / 2 + 1][line % 2][1];
+      std::memcpy(to, fine + line * 4 * kGrid, 4 * kGrid);
+      for (size_t k = 0; k < kGrid; k += hn::Lanes(d)) {
+        int32_t* sums = &squares[line / 2 + 1][k + 1];
+        WordVector sum = hn::LoadU(d, sums);
+        AddQuadProducts<ByteRange::kSevenBit>(hn::LoadU(d, to + k), hn::LoadU(d, to + k), sum);
+        hn::StoreU(sum, d, sums);
       }
-      for (size_t y = 0; y < kGrid; ++y) Blend(costs[y], 1, kOnes, across[y + kContext / 2]);
-      float sums[kGrid * kGrid];
-      Blend(across[0], kGrid, kOnes, sums);
-      float* best = least[side][0];
-      for (size_t k = 0; k < kGrid * kGrid; k += hn::Lanes(d))
-        hn::StoreU(hn::Min(hn::LoadU(d, best + k), hn::LoadU(d, sums + k)), d, best + k);
     }
   }
-  double distance = 0;
-  for (const auto& side : least) {
-    const float* best = side[0];
-    distance += std::sqrt(SumOverCells(kGrid * kGrid, [&](size_t k) { return best[k] * best[k]; }));
+
+  int32_t words[kGrid + 2][2][kGrid + 2] = {}, squares[kGrid + 2][kGrid + 2] = {};
+};
+
+// Costs are whole numbers, so they are exact.
+double OneWay(const BorderedCells& fixed, const BorderedCells& moving) {
+  constexpr size_t kContext = 5, kShifts = 9;
+  const Words d;
+  // For each shift, the costs of cells added up over kContext lines.
+  int32_t down[kShifts][kGrid][kGrid + kContext - 1] = {};
+  for (size_t shift = 0; shift < kShifts; ++shift) {
+    for (size_t x = 0; x < kGrid; x += hn::Lanes(d)) {
+      WordVector running[kGrid + 1] = {hn::Zero(d)};
+#pragma GCC unroll 16
+      for (size_t y = 0; y < kGrid; ++y) {
+        const size_t to_y = y + shift / 3, to_x = x + shift % 3;
+        WordVector product = hn::Zero(d);
+        for (size_t half = 0; half < 2; ++half) {
+          AddQuadProducts<ByteRange::kSevenBit>(hn::LoadU(d, &fixed.words[y + 1][half][x + 1]),
+                                                hn::LoadU(d, &moving.words[to_y][half][to_x]), product);
+        }
+        const auto squares = hn::Add(hn::LoadU(d, &fixed.squares[y + 1][x + 1]),
+                                     hn::LoadU(d, &moving.squares[to_y][to_x]));
+        running[y + 1] = hn::Add(running[y], hn::Sub(squares, hn::Add(product, product)));
+      }
+#pragma GCC unroll 16
+      for (size_t y = 0; y < kGrid; ++y) {
+        hn::StoreU(hn::Sub(running[std::min(y + 3, kGrid)], running[y - std::min<size_t>(y, 2)]), d,
+                   &down[shift][y][x + 2]);
+      }
+    }
   }
-  return distance / (kContext * kContext * Edges::kFineLength * Edges::kFineLength);
+  float least[kGrid * kGrid];
+  for (size_t cell = 0; cell < kGrid * kGrid; cell += hn::Lanes(d)) {
+    WordVector best = hn::Set(d, INT32_MAX);
+    for (const auto& sums : down) {
+      const int32_t* first = &sums[cell / kGrid][cell % kGrid];
+      WordVector cost = hn::LoadU(d, first);
+#pragma GCC unroll 4
+      for (size_t k = 1; k < kContext; ++k) cost = hn::Add(cost, hn::LoadU(d, first + k));
+      best = hn::Min(best, cost);
+    }
+    hn::StoreU(hn::ConvertTo(Floats(), best), Floats(), least + cell);
+  }
+  return std::sqrt(SumOverCells(kGrid * kGrid, [&](size_t k) { return least[k] * least[k]; })) /
+         (kContext * kContext * Edges::kFineLength * Edges::kFineLength);
+}
+
+double MatchElastically(const uint8_t* first, const uint8_t* second) {
+  const BorderedCells one(first), other(second);
+  return OneWay(one, other) + OneWay(other, one);
 }
 
 }  // namespace robam::kernels::HWY_NAMESPACE

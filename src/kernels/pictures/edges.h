@@ -24,11 +24,12 @@ struct Framing {
 };
 
 // For each cell, the root of how much edge faces each way near it. Each array has a fixed length as
-// a vector, but for rounding.
+// a vector, but for rounding, and no value is over 127.
 struct Edges {
-  static constexpr float kCoarseLength = 384, kFineLength = 1024;
-  std::array<uint8_t, kCoarseValues> coarse;  // On half as many cells a side; at most 127.
-  std::array<uint8_t, kGrid * kDirections * kGrid> fine;  // By column, direction and row.
+  static constexpr float kCoarseLength = 384, kFineLength = 768;
+  std::array<uint8_t, kCoarseValues> coarse;  // On half as many cells a side.
+  // By column, by which four of the directions, by row, and by direction among those.
+  std::array<uint8_t, kGrid * kDirections * kGrid> fine;
 };
 
 // Blurs with a Gaussian of `sigma` pixels, and keeps the middle of each `factor` x `factor` block.
