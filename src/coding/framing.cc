@@ -81,9 +81,12 @@ struct Framer {
     const Shape size = SizeOf(picture.shape);
     Original original{.scale = std::sqrt(1.0 * picture.values.size / (size[0] * size[1]))};
     Matrix<float> ink = PixelsOf(picture);
+    // An unknown pixel is paper.
+    const float blank = scale.FromUnit(paper), gain = 255 / (scale.FromUnit(-paper) - blank);
+    const float unknown = scale.is_identity() ? 0 : blank;
     for (float& value : ink.values()) {
-      const double unit = scale.ToUnit(value);
-      value = unit == 0 || std::isnan(unit) ? 0 : std::clamp(127.5 * (1 - paper * unit), 0., 255.);
+      const float level = (value - blank) * gain + 0.5F;
+      value = level > 0 && value != unknown ? std::min(level, 255.0F) : 0;
     }
     if (std::max(ink.rows(), ink.cols()) > kLongestSide) {
       ink = WithoutWideMargins(ink);

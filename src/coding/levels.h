@@ -54,7 +54,8 @@ ValueRange RangeOf(const Source& values, const Progress& progress,
                    const std::function<void(const ValueRange&)>& visit = {});
 bool HasUnknownBit(const Source& states);
 
-// What a side records of values that were read on this scale.
+// Gives pictures one shape, and returns what a side records of values that were read on this scale,
+// without their bits.
 Patterns FramedPatterns(Source& values, const Encoder& encoder, Scale scale,
                         const Progress& progress);
 

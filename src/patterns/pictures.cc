@@ -4,19 +4,19 @@ namespace robam {
 
 Matrix<float> SpreadAndTranspose(const Matrix<float>& from, double begin, double length,
                                  size_t count) {
+  const Matrix<float> columns = from.Transposed();
   Matrix<float> to(count, from.rows());
-  for (size_t row = 0; row < from.rows(); ++row) {
-    for (size_t k = 0; k < count; ++k) {
-      // An old column is `length` wide and a new one from.cols(), so whole sizes weigh exactly.
-      const double left = (k - begin) * from.cols(), right = left + from.cols();
-      double sum = 0;
-      for (size_t col = std::max(0.0, left / length); col < from.cols() && col * length < right;
-           ++col) {
-        sum +=
-            (std::min(right, (col + 1) * length) - std::max(left, col * length)) * from(row, col);
-      }
-      to(k, row) = static_cast<float>(sum / from.cols());
+  std::vector<double> sums(from.rows());
+  for (size_t k = 0; k < count; ++k) {
+    // An old column is `length` wide and a new one from.cols(), so whole sizes weigh exactly.
+    const double left = (k - begin) * from.cols(), right = left + from.cols();
+    std::ranges::fill(sums, 0);
+    for (size_t col = std::max(0.0, left / length); col < from.cols() && col * length < right;
+         ++col) {
+      const double weight = std::min(right, (col + 1) * length) - std::max(left, col * length);
+      for (size_t row = 0; row < sums.size(); ++row) sums[row] += weight * columns(col, row);
     }
+    std::ranges::transform(sums, &to(k, 0), [&](double sum) { return sum / from.cols(); });
   }
   return to;
 }

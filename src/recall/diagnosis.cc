@@ -227,6 +227,8 @@ class Diagnosis {
       result.trace = std::move(run.trace);
       result.start = run.start;
     }
+    if (source.pose == Pose{} && !joint_ && !model_.memory().poses().moves())
+      return Measure(result, search(), row, standing(row));
     std::vector<std::unique_ptr<Search>> posed;
     for (const SearchedCues& side : sides_) {
       const CueSet cue = side.cues.Rows(row, 1);

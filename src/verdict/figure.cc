@@ -4,6 +4,9 @@
 #include <cmath>
 #include <numbers>
 
+#include "kernels/passes/lane_sum.h"
+#include "kernels/passes/row_passes.h"
+
 namespace robam {
 namespace {
 
@@ -15,27 +18,18 @@ constexpr double kStretch = 0.6;
 constexpr double kUnslant = 0.6;
 
 // The value up to which a pixel is paper, however grey or grainy that is.
-float PaperLevel(MatrixView<const float> ink) {
-  float lowest = 1, highest = 0;
-  for (size_t row = 0; row < ink.rows(); ++row) {
-    for (const float value : ink.Row(row)) {
-      lowest = std::min(lowest, value);
-      highest = std::max(highest, value);
-    }
-  }
-  double sum = 0, dark_sum = 0, dark_count = 0;
-  for (size_t row = 0; row < ink.rows(); ++row) {
-    for (const float value : ink.Row(row)) {
-      const float dark = 2 * value > lowest + highest;
-      sum += value;
-      dark_sum += dark * value;
-      dark_count += dark;
-    }
-  }
+float PaperLevel(const Matrix<float>& ink) {
+  const auto [lowest, highest] = kernels::RangeOf(ink.values());
   // An even picture is all paper, or else all ink, as the tight crop of a bar is.
-  if (highest - lowest < 0.1f * highest || dark_count == 0) return lowest > 0.5f ? 0 : highest;
-  const double paper = (sum - dark_sum) / (ink.rows() * ink.cols() - dark_count);
-  return std::lerp(paper, dark_sum / dark_count, 0.25);
+  if (highest - lowest <= 0.1f * highest) return lowest > 0.5f ? 0 : highest;
+  const float middle = (lowest + highest) / 2, *values = ink.data();
+  const auto sum = [&](auto term) {
+    return kernels::LaneSum(ink.size(), [&](size_t k) { return term(values[k]); });
+  };
+  const double dark_count = sum([=](float value) -> float { return value > middle; });
+  const double dark = sum([=](float value) { return value > middle ? value : 0; });
+  const double paper = (sum(std::identity()) - dark) / (ink.size() - dark_count);
+  return std::lerp(paper, dark / dark_count, 0.25);
 }
 
 Matrix<float> InkAbove(float paper, MatrixView<const float> ink, size_t border) {
@@ -114,7 +108,8 @@ kernels::Framing PlaceMoments::Frame(double angle) const {
   return frame;
 }
 
-Figure::Figure(MatrixView<const float> ink) {
+Figure::Figure(const Matrix<float>& ink) {
+  if (ink.empty()) return;
   const float paper = PaperLevel(ink);
   const auto rough = PlaceMoments::Of(InkAbove(paper, ink, 0));
   if (rough.mass < 1e-3) return;

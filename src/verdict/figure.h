@@ -18,7 +18,7 @@ struct PlaceMoments {
 // A picture that is ready to be framed at any turn. Its ink is 1, and its paper 0 or some grey.
 class Figure {
  public:
-  explicit Figure(MatrixView<const float> ink);
+  explicit Figure(const Matrix<float>& ink);
 
   // The spread of its ink, in pixels; 0 if it is blank.
   double size() const { return size_; }

@@ -55,6 +55,20 @@ double RadiusBeforeMovedRival(const Space& space, PoseRange own, size_t pair) {
   return kept - 1;
 }
 
+bool MayBeMovedPattern(const Space& space, const CueSet& cue, std::span<const Pose> poses) {
+  if (!cue.packed()) return cue.cells().has_value();
+  const CueSet back = MovedBack(space.pairs(), space.side(), cue, poses);
+  // Only the pixels that every pose shows, so that a match has one distance in all.
+  Matrix<uint64_t> shown(back.size(), back.positive().cols(), ~uint64_t{0});
+  for (size_t row = 0; row < back.known().rows(); ++row)
+    std::ranges::transform(back.known().Row(row), shown.Row(0), shown.data(), std::bit_and());
+  for (size_t row = 1; row < shown.rows(); ++row) std::ranges::copy(shown.Row(0), &shown(row, 0));
+  const CueSet middles(Matrix<uint64_t>::From(back.positive()), cue.width(), std::move(shown));
+  const double unknown = std::round((1 - middles.KnownShare(0)) * cue.width());
+  return std::ranges::any_of(space.SearchOf(middles)->Nearest({.within = unknown / 2}),
+                             [](const Shortlist& list) { return !list.kept().empty(); });
+}
+
 bool IsNoisy(const Space& space, const CueSet& cues, size_t row) {
   // A move adds edges only where the frame cuts a row, and a scan is a little more ragged.
   const double most = 1.25 * FactsOf(space).roughest + 2.0 * space.patterns().shape[0] + 2;

@@ -21,6 +21,10 @@ std::optional<MovedRival> NearestMovedRival(const Space& space, PoseRange own, s
 // The greatest radius that leaves that rival out, though never below 0: a stored pattern is itself.
 double RadiusBeforeMovedRival(const Space& space, PoseRange own, size_t pair);
 
+// False only if a single cue is sure to be no stored picture in any of `poses`. That is far quicker
+// to find than its distances, since nearly every pattern differs within its first rows.
+bool MayBeMovedPattern(const Space& space, const CueSet& cue, std::span<const Pose> poses);
+
 // Whether a cue has unknown pixels, or far more edges than any stored picture. Then it is not one
 // of those, merely moved, and its outlines are mostly those of its noise.
 bool IsNoisy(const Space& space, const CueSet& cues, size_t row);

@@ -78,7 +78,7 @@ Outlines::Outlines(const std::function<Matrix<float>(size_t)>& ink_of,
   coarse_ = {coarse, /*transposed=*/true};
 }
 
-std::optional<Outlines::Match> Outlines::Best(MatrixView<const float> ink,
+std::optional<Outlines::Match> Outlines::Best(const Matrix<float>& ink,
                                               std::optional<uint32_t> hidden) const {
   const Figure figure(ink);
   if (figure.size() == 0) return {};

@@ -36,7 +36,7 @@ class Outlines {
   };
   // Bears turns of up to 20 degrees. Blank patterns, and those of the `hidden` group, take no part.
   // Gives nothing if the cue is blank or no pattern is left.
-  std::optional<Match> Best(MatrixView<const float> ink, std::optional<uint32_t> hidden = {}) const;
+  std::optional<Match> Best(const Matrix<float>& ink, std::optional<uint32_t> hidden = {}) const;
 
  private:
   std::span<const uint32_t> groups_;

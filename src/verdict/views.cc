@@ -16,7 +16,9 @@ namespace {
 // Where labels are shared each rival stands for many patterns, and fewer are weighed.
 constexpr size_t kRivals = 8, kRivalLabels = 2;
 // A view that is this sure ends the examination, since no other could outweigh it.
-constexpr double kSureOfClean = 0.1;
+constexpr double kSureOfClean = 0.1, kSureOfOutlines = 0.75 * kStrictestOutlineLimit;
+// Among so many patterns, trying every shift takes longer than matching outlines.
+constexpr size_t kFewestForOutlinesFirst = 4000;
 
 struct StoredOutlines : Outlines {
   StoredOutlines(const Pairs& pairs, Side side)
@@ -96,12 +98,18 @@ Evidence Examiner::InFrame(const CueSet& cues, size_t row, const Search& search,
 
   const CueSet cue = cues.Rows(row, 1);
   const auto posed = space_.SearchOf(cue, poses_);
+  std::optional<Opinion>& outlines = evidence.opinions[kOutlineView];
+  if (space_.pairs().size() >= kFewestForOutlinesFirst && !evidence.noisy &&
+      !MayBeMovedPattern(space_, cue, poses_)) {
+    outlines = OfOutlines(space_.InkOf(cue, 0), *posed, 0, hidden);
+    if (outlines && IsSure(*outlines, kSureOfOutlines)) return evidence;
+  }
   Wanted moved = wanted();
   moved.hidden = {&hidden, 1};
   first = OfNearest(cue, 0, *posed, posed->NearestTo(0, moved).kept(), poses_.size());
   if (IsSure(*first, sure)) return evidence;
   evidence.opinions[kKeptInkView] = OfKeptInk(cue, *posed, hidden);
-  evidence.opinions[kOutlineView] = OfOutlines(space_.InkOf(cue, 0), *posed, 0, hidden);
+  if (!outlines) outlines = OfOutlines(space_.InkOf(cue, 0), *posed, 0, hidden);
   return evidence;
 }
 

@@ -25,12 +25,23 @@ HWY_INLINE void Blend(const float* in, size_t stride, std::span<const float> wei
                       std::span<float> out) {
   const Floats d;
   size_t k = 0;
-  for (; k + hn::Lanes(d) <= out.size(); k += hn::Lanes(d)) {
-    auto sum = hn::Zero(d);
-    for (size_t t = 0; t < weights.size(); ++t)
-      sum = hn::Add(sum, hn::Mul(hn::Set(d, weights[t]), hn::LoadU(d, in + k + t * stride)));
-    hn::StoreU(sum, d, &out[k]);
-  }
+  const auto blend = [&](auto together) HWY_ATTR {
+    constexpr size_t kVectors = together;
+    for (; k + kVectors * hn::Lanes(d) <= out.size(); k += kVectors * hn::Lanes(d)) {
+      hn::Vec<Floats> sums[kVectors] = {};
+      for (size_t t = 0; t < weights.size(); ++t) {
+#pragma GCC unroll 8
+        for (size_t v = 0; v < kVectors; ++v) {
+          const auto values = hn::LoadU(d, in + t * stride + k + v * hn::Lanes(d));
+          sums[v] = hn::Add(sums[v], hn::Mul(hn::Set(d, weights[t]), values));
+        }
+      }
+#pragma GCC unroll 8
+      for (size_t v = 0; v < kVectors; ++v) hn::StoreU(sums[v], d, &out[k + v * hn::Lanes(d)]);
+    }
+  };
+  blend(std::integral_constant<size_t, 8>());
+  blend(std::integral_constant<size_t, 1>());
   for (; k < out.size(); ++k) {
     out[k] = 0;
     for (size_t t = 0; t < weights.size(); ++t) out[k] += weights[t] * in[k + t * stride];
@@ -232,7 +243,8 @@ double OneWay(const BorderedCells& fixed, const BorderedCells& moving) {
         WordVector product = hn::Zero(d);
         for (size_t half = 0; half < 2; ++half) {
           AddQuadProducts<ByteRange::kSevenBit>(hn::LoadU(d, &fixed.words[y + 1][half][x + 1]),
-                                                hn::LoadU(d, &moving.words[to_y][half][to_x]), product);
+                                                hn::LoadU(d, &moving.words[to_y][half][to_x]),
+                                                product);
         }
         const auto squares = hn::Add(hn::LoadU(d, &fixed.squares[y + 1][x + 1]),
                                      hn::LoadU(d, &moving.squares[to_y][to_x]));
