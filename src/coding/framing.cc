@@ -20,21 +20,32 @@ Matrix<float> PixelsOf(const Source::Picture& picture) {
   return pixels;
 }
 
-// Tight crops may be nearly half ink, but their borders less so.
-double ShareOfPlus(const Matrix<float>& pixels, Scale scale) {
-  const double cut = scale.FromUnit(0), sign = scale.levels.plus - scale.levels.minus;
-  double all = 0, on_border = 0, border = 0;
-  for (size_t y = 0; y < pixels.rows(); ++y) {
-    for (size_t x = 0; x < pixels.cols(); ++x) {
-      const bool plus = (pixels(y, x) - cut) * sign > 0;
-      const bool outermost = y == 0 || x == 0 || y + 1 == pixels.rows() || x + 1 == pixels.cols();
-      all += plus;
-      on_border += plus && outermost;
-      border += outermost;
+// Tells paper from ink in pictures whose sizes differ. Paper is what lies along their borders. But
+// a tight crop may be mostly ink even there, and then its paper is what falls into more pieces.
+class PaperVote {
+ public:
+  void Add(const Matrix<float>& pixels, Scale scale) {
+    const double cut = scale.FromUnit(0), way = scale.levels.plus - scale.levels.minus;
+    const auto sign = [&](size_t y, size_t x) { return (pixels(y, x) - cut) * way > 0 ? 1 : -1; };
+    const size_t bottom = pixels.rows() - 1, right = pixels.cols() - 1;
+    for (size_t y = 0; y <= bottom; ++y) border_ += sign(y, 0) + sign(y, right);
+    for (size_t x = 0; x <= right; ++x) border_ += sign(0, x) + sign(bottom, x);
+    length_ += 2 * (pixels.rows() + pixels.cols());
+    // Pieces less holes are counted by corners (Gray, 1971): a lone pixel among four is one.
+    pieces_ += sign(0, 0) + sign(0, right) + sign(bottom, 0) + sign(bottom, right);
+    for (size_t y = 0; y < bottom; ++y) {
+      for (size_t x = 0; x < right; ++x) {
+        const int sum = sign(y, x) + sign(y, x + 1) + sign(y + 1, x) + sign(y + 1, x + 1);
+        pieces_ -= std::abs(sum) == 2 ? sum : 0;
+      }
     }
   }
-  return (all / pixels.size() + on_border / border) / 2;
-}
+  int paper() const { return (2 * std::abs(border_) > length_ ? border_ : pieces_) > 0 ? 1 : -1; }
+
+ private:
+  int64_t border_ = 0, length_ = 0;  // The sum of the signs along the borders, and their number.
+  int64_t pieces_ = 0;               // Four times those of +1, less four times those of -1.
+};
 
 // The part of a picture round its stronger ink, with some paper to spare.
 Matrix<float> WithoutWideMargins(const Matrix<float>& ink) {
@@ -126,18 +137,15 @@ Framed FramePictures(Source& values, const Encoder& encoder, Scale scale,
   if (!options.cues && (!framed.resized || !from_files)) {
     Shape largest = values.shape;
     bool differ = false;
-    double plus = 0;
+    PaperVote vote;
     for (size_t row = 0; row < values.rows; ++row) {
       progress.Step("measuring " + values.name, row, values.rows);
       const Source::Picture picture = values.picture(row);
       differ |= picture.shape != values.shape;
       largest = {std::max(largest[0], picture.shape[0]), std::max(largest[1], picture.shape[1])};
-      plus += ShareOfPlus(PixelsOf(picture), scale) / values.rows;
+      vote.Add(PixelsOf(picture), scale);
     }
-    // A file's ink is taken to be +1, as is that of a coding which was given. An array says
-    // nothing.
-    const double most_ink = from_files || options.levels ? 2.0 / 3 : 0.5;
-    if (differ && stored == nullptr) framed.paper = plus > most_ink ? 1 : -1;
+    if (differ && stored == nullptr) framed.paper = options.light_ink ? -1 : vote.paper();
     if (!framed.resized) {
       RequirePatternSize(largest, values.name);
       RequireMemory(values.rows / 4.0 * CappedSize(largest), "a frame for each of " + values.name);

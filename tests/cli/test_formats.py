@@ -139,7 +139,7 @@ def test_size_averages_over_areas(robam):
     means = grey.repeat(4, 0).repeat(3, 1).reshape(4, 15, 3, 14).mean(axis=(1, 3))
     found = stored(robam, "a.png", "--size", "4x3")
     np.testing.assert_array_equal(found[0], np.where(means < 127.5, 1, -1))
-    assert "--size 4x3" in robam.error("recall", "m.safetensors", "--a", "a.png")
+    assert robam.json("recall", "m.safetensors", "--a", "a.png")["results"][0]["label"] == "a"
 
 
 def test_folders_pair_by_name(robam):
@@ -154,7 +154,8 @@ def test_folders_pair_by_name(robam):
     Path("b/y.png").write_bytes(Path("a/y.png").read_bytes())
     assert "b/z.png has no partner" in refusal(robam, "a", "b")
     Image.fromarray(DARK_INK[0, :4]).save("a/z.png")
-    assert "a/z.png is 4x16, but a/x.png is 8x16" in refusal(robam, "a")
+    framed = np.pad(SIGNS[0, :4], ((2, 2), (0, 0)), constant_values=-1)
+    np.testing.assert_array_equal(stored(robam, "a")[2], framed)
 
 
 def test_subfolders_are_not_hidden_by_a_stray_file(robam):

@@ -13,7 +13,8 @@ def test_size_cuts_flat_values(robam):
         assert len(stored(robam, "a.csv", "--size", "16x16", "--pairs", 2)) == 2
     assert "does not divide" in refusal(robam, "a.csv", "--size", "5x5")
     assert "transposed" in refusal(robam, file("a.npy", SIGNS.reshape(6, -1).T), "--size", "16x16")
-    assert "Only pictures are resized" in refusal(robam, file("a.npy", SIGNS), "--size", "8x8")
+    large = file("a.npy", SIGNS.repeat(2, 1).repeat(3, 2))
+    np.testing.assert_array_equal(stored(robam, large, "--size", "16x16"), INK)
 
 
 @pytest.mark.parametrize(
