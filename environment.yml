@@ -39,6 +39,7 @@ dependencies:
   - iverilog
   - yosys
   - valgrind
+  - verilator
   - fonttools
   - pytest
   - pillow
