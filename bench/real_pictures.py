@@ -14,15 +14,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 import robam
+from scans import pictures_in
 
 FONTS = Path("/usr/share/fonts/truetype")
-
-
-def scans(data, name):
-    """Grey pictures with dark ink, and what the file says of each."""
-    facts = dict(np.load(data / "real" / f"{name}.npz"))
-    pieces = np.split(facts["pixels"], np.cumsum(facts["shapes"].prod(1))[:-1])
-    return [p.reshape(s) for p, s in zip(pieces, facts["shapes"], strict=True)], facts
 
 
 def with_margins(picture, rng):
@@ -64,7 +58,7 @@ class Tally:
 
 def one_scan_a_label(data, name, splits):
     rng, tally = np.random.default_rng(0), Tally()
-    pictures, facts = scans(data, name)
+    pictures, facts = pictures_in(data / "real" / f"{name}.npz")
     for group in np.repeat(np.unique(facts["group"]), splits):
         rows = np.flatnonzero(facts["group"] == group)
         names = np.unique(facts["label"][rows])
@@ -78,7 +72,7 @@ def one_scan_a_label(data, name, splits):
 
 def font_for_scans(data, font="liberation/LiberationSerif-Regular.ttf"):
     rng, tally = np.random.default_rng(0), Tally()
-    pictures, facts = scans(data, "page_letters")
+    pictures, facts = pictures_in(data / "real/page_letters.npz")
     names = np.unique(facts["label"])
     stored = robam.glyphs(FONTS / font, "".join(names), "40x40")
     for _ in range(20):
@@ -130,7 +124,7 @@ def mnist(data):
 
 def omniglot(data):
     tally = Tally()
-    pictures, facts = scans(data, "omniglot_runs")
+    pictures, facts = pictures_in(data / "real/omniglot_runs.npz")
     for run in np.unique(facts["group"]):
         stored, cues = (
             np.flatnonzero((facts["group"] == run) & (facts["role"] == role))

@@ -119,8 +119,8 @@ class Diagnosis {
     PerSide<Finding> findings;
     findings.a = FindingOn(0, row, evidence.a);
     if (joint_) findings.b = FindingOn(1, row, evidence.b);
-    Decide(row, findings);
-    const bool second = joint_ && !findings.a.by_verdict && findings.b.by_verdict;
+    Decide(row, findings, evidence);
+    const bool second = joint_ && !findings.a.supports && !findings.a.repair;
     Place(row, sides_[second], second ? evidence.b : evidence.a);
   }
 
@@ -139,9 +139,11 @@ class Diagnosis {
     result.degrees = seen ? static_cast<int>(std::lround(outlines->degrees)) : 0;
   }
 
-  void Decide(size_t row, const PerSide<Finding>& findings) {
+  void Decide(size_t row, const PerSide<Finding>& findings, const PerSide<Evidence>& evidence) {
     const auto is_negative = [&](const SearchedCues& side) {
-      return IsNegative(side, rules_[&side - sides_.data()], row, model_.memory().poses());
+      const size_t which = &side - sides_.data();
+      return IsNegative(side, rules_[which], row, which == 0 ? evidence.a : evidence.b,
+                        model_.memory().poses());
     };
     const auto says_nothing = [&](const SearchedCues& side) {
       return side.cues.KnownShare(row) == 0;
@@ -177,6 +179,7 @@ class Diagnosis {
 
     const Opinion& best = *verdict.best;
     const bool rules_out_negative =
+        cues.original(row) == nullptr &&
         space.Overlap(best.nearest.distance) > -0.8 * space.Overlap(standings[row].farthest);
     // A cue halfway between two patterns is explained by the two, and is rightly ambiguous.
     if (best.tied)

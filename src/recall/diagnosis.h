@@ -29,6 +29,7 @@ void Diagnose(const Model& model, const RecallOptions& options, const Answerer& 
               const Outputs& outputs);
 
 // Whether a cue is clearly the negative of a stored pattern, and none of them.
-bool IsNegative(const SearchedCues& side, const SideRule& rule, size_t row, PoseRange poses);
+bool IsNegative(const SearchedCues& side, const SideRule& rule, size_t row,
+                const Evidence& evidence, PoseRange poses);
 
 }  // namespace robam

@@ -71,8 +71,9 @@ CueSet NegativeOf(const Space& space, const CueSet& cue) {
 }  // namespace
 
 // Pixels are not independent, so a bold picture can correlate with the paper of a pattern far
-// beyond chance. A real negative is accepted once it is turned back.
-bool IsNegative(const SearchedCues& side, const SideRule& rule, size_t row, PoseRange poses) {
+// beyond chance. A real negative is accepted once it is turned back, and better so than as it is.
+bool IsNegative(const SearchedCues& side, const SideRule& rule, size_t row,
+                const Evidence& evidence, PoseRange poses) {
   const Space& space = side.space;
   if (!rule.examiner || !space.is_picture()) return CorrelatesAsNegative(side, row, poses);
   const Original* original = side.cues.original(row);
@@ -80,9 +81,12 @@ bool IsNegative(const SearchedCues& side, const SideRule& rule, size_t row, Pose
     return false;
   const CueSet cue = NegativeOf(space, side.cues.Rows(row, 1));
   const auto search = space.SearchOf(cue, poses);
-  const Evidence evidence =
+  const Evidence of_negative =
       rule.examiner->Examine(cue, 0, *search, search->NearestTo(0, rule.examiner->wanted()).kept());
-  return JudgementOn(evidence, space, rule.calibration->limits).score < rule.threshold;
+  const auto score = [&](const Evidence& of) {
+    return JudgementOn(of, space, rule.calibration->limits).score;
+  };
+  return score(of_negative) < std::min(rule.threshold, score(evidence));
 }
 
 }  // namespace robam
