@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "verdict/outlines.h"
+
 namespace robam {
 namespace {
 
@@ -17,7 +19,11 @@ double SeverityOf(size_t view, const Evidence& evidence, const Space& space) {
 const Opinion* GuessIn(const Evidence& evidence) {
   constexpr double kSomeLead = 0.8;
   const auto& [nearest, kept_ink, outlines] = evidence.opinions;
-  if (!evidence.noisy && outlines && outlines->misfit.floor < 1) return &*outlines;
+  // A thin new sample lies inside some pattern by chance, and that must not outweigh good outlines.
+  if (outlines && (!evidence.noisy || evidence.only_intricate) &&
+      (outlines->misfit.floor < 1 || outlines->misfit.score < kLoosestOutlineLimit)) {
+    return &*outlines;
+  }
   if (evidence.is_part) return &*kept_ink;
   return nearest && nearest->misfit.floor < 1 && nearest->misfit.score < kSomeLead ? &*nearest
                                                                                    : nullptr;

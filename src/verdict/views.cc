@@ -78,7 +78,8 @@ Evidence Examiner::Examine(const CueSet& cues, size_t row, const Search& search,
                      IsSure(*evidence.opinions[kNearestView], space_.misfit_bounds().strictest);
   } else if (!space_.IsBlank(cues, row, nearest.front().index)) {
     const Opinion in_place = OfNearest(cues, row, search, nearest, own_poses_);
-    if (IsSure(in_place, kSureOfClean) && !in_place.tied)
+    const bool close = space_.Overlap(in_place.nearest.distance) > kLeastOverlapOfClean;
+    if (IsSure(in_place, kSureOfClean) && close && !in_place.tied)
       evidence.opinions[kNearestView] = in_place;
   }
   std::optional<Opinion>& outlines = evidence.opinions[kOutlineView];
@@ -136,6 +137,12 @@ Evidence Examiner::InFrame(const CueSet& cues, size_t row, const Search& search,
            roughness > kSpeckled * space_.Roughness(space_.AsCues({&named->nearest.index, 1}), 0);
   };
   evidence.noisy = evidence.noisy || std::ranges::all_of(evidence.opinions, is_far_smoother);
+  if (last && evidence.noisy && cue.KnownShare(0) == 1 && 3 * roughness <= space_.cell_count()) {
+    const size_t pair = last->nearest.index;
+    evidence.only_intricate =
+        roughness * IndexOf(pairs, space_.side()).inks()[pair] <
+        kSpeckled * space_.Roughness(space_.AsCues({&pair, 1}), 0) * posed->Ink(0);
+  }
   // Noise is ink outside every pattern.
   if (!in_place || cues.KnownShare(row) < 1) AddKeptInk(cue, *posed, hidden, evidence);
   return evidence;

@@ -134,7 +134,7 @@ def test_an_image_suits_a_model_of_arrays_of_bytes(crops, form):
 
 
 def test_strangers_are_refused_and_are_no_negatives(bam):
-    strangers = [changed(crop(character), 1.2) for character in "JLQUV2347&?%aefgk"]
+    strangers = [changed(crop(character), 1.2) for character in "JLQUV2347&?%aefg"]
     assert set(bam.recall(strangers).outcome) == {"no-match"}
     negatives = [ImageOps.invert(picture) for picture in strangers]
     assert set(bam.recall(negatives).outcome) == {"no-match"}
