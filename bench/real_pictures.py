@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
+from scans import pictures_in
 
 import robam
-from scans import pictures_in
 
 FONTS = Path("/usr/share/fonts/truetype")
 

@@ -25,8 +25,9 @@ _ACCEPTED = {"accept_sparse": "csr", "allow_nd": True}
 
 
 def _has_other_size(samples: Any, shape: tuple[int, ...]) -> bool:
-    first = samples[0] if isinstance(samples, list | tuple | np.ndarray) and len(samples) else None
-    return np.ndim(first) == 2 and np.shape(first) != shape
+    if not isinstance(samples, list | tuple | np.ndarray) or np.ndim(samples[:1]) != 3:
+        return False
+    return np.shape(samples[0]) != shape
 
 
 class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -124,7 +125,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         classes, positions = np.unique(y, return_inverse=True)
         self.memory_ = self._memory(self.coding, self.levels).fit(pictures, positions)
         self.classes_ = classes
-        vars(self).pop("n_features_in_", None)
+        self.__dict__.pop("n_features_in_", None)
         return self
 
     def _memory(self, coding: str | None, levels: int | None) -> BAM:

@@ -34,7 +34,8 @@ def test_cpp_gives_the_same_bytes(model_bytes):
 
 @pytest.mark.filterwarnings("ignore::robam.NotStoredWarning")
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/pictures.md", "docs/python.md", "docs/pytorch.md", "docs/studies.md"]
+    "page",
+    ["README.md", "docs/pictures.md", "docs/python.md", "docs/pytorch.md", "docs/studies.md"],
 )
 def test_the_python_in_the_manual_runs(root, page):
     blocks = re.findall(
