@@ -26,7 +26,7 @@ struct Opinion {
 struct Evidence {
   std::array<std::optional<Opinion>, kViewCount> opinions;
   bool noisy = false;  // As IsNoisy(); or as rough as noise, or far rougher than what it is like.
-  bool only_intricate = false;  // It is noisy by having more strokes, and not by having specks.
+  bool only_intricate = false;  // It is rough by its strokes: noise would reach every edge.
   bool is_part = false;  // It lies wholly inside a pattern, or under a blot wholly around one.
 };
 
