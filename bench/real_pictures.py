@@ -2,7 +2,8 @@
 
     python bench/real_pictures.py DATA [ROW...]
 
-DATA is the folder of real sets, as docs/pictures.md describes it. It needs the package robam,
+DATA holds the sets of docs/studies.md, and in real/ the scans: for each, a .npz of `pixels` (every
+picture flattened in turn), `shapes`, `label` and `group`. It needs the package robam,
 Pillow, and Debian's fonts-liberation, fonts-arphic-ukai and fonts-arphic-uming.
 """
 

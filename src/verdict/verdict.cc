@@ -16,12 +16,15 @@ double SeverityOf(size_t view, const Evidence& evidence, const Space& space) {
 }
 
 // Nothing, if no view knows better than the memory's own answer.
-const Opinion* GuessIn(const Evidence& evidence) {
+const Opinion* GuessIn(const Evidence& evidence, const Space& space) {
   constexpr double kSomeLead = 0.8;
   const auto& [nearest, kept_ink, outlines] = evidence.opinions;
-  // A thin new sample lies inside some pattern by chance, and that must not outweigh good outlines.
+  // Where labels are shared a cue is a new sample, and a thin one lies inside some pattern by
+  // chance.
+  const bool good_sample =
+      outlines && space.pairs().many_to_one() && outlines->misfit.score < kLoosestOutlineLimit;
   if (outlines && (!evidence.noisy || evidence.only_intricate) &&
-      (outlines->misfit.floor < 1 || outlines->misfit.score < kLoosestOutlineLimit)) {
+      (outlines->misfit.floor < 1 || good_sample)) {
     return &*outlines;
   }
   if (evidence.is_part) return &*kept_ink;
@@ -55,7 +58,7 @@ Judgement JudgementOn(const Evidence& evidence, const Space& space,
     if (group_of(*other) != group_of(*verdict.best))
       verdict.score = std::max(verdict.score, 2 * least / scores[view]);
   }
-  if (verdict.best != nullptr) verdict.guess = GuessIn(evidence);
+  if (verdict.best != nullptr) verdict.guess = GuessIn(evidence, space);
   return verdict;
 }
 
