@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from robam import _core, _html
+from robam._answering import OwnMemory, answers_cues
 from robam._arrays import Source
 from robam._attacks import Attacks, split_attacks
 from robam._bam import BAM
@@ -118,9 +119,11 @@ class _Compared:
     setting: str = ""
     rule: Rule | None = None
     rule_options: dict[str, Any] = field(default_factory=dict)
+    memory: OwnMemory | None = None
 
-    def for_library(self) -> tuple[str, str, dict[str, Any], _core.Model | None, str, str]:
-        return self.name, self.method, self.settings, self.model, self.family, self.setting
+    def for_library(self) -> tuple[str, str, dict[str, Any], Any, str, str]:
+        ready = self.memory or self.model
+        return self.name, self.method, self.settings, ready, self.family, self.setting
 
 
 def _spec(name: str, options: Mapping[str, Any]) -> str:
@@ -146,7 +149,9 @@ def _swept(sweep: Sweep, name: str | None) -> list[_Compared]:
     for value, (called, _, family, setting) in zip(sweep.values, named, strict=True):
         point = replace(base, name=called, family=family, setting=setting)
         chosen = {sweep.option: value}
-        if base.rule is None:
+        if base.memory is not None:
+            points.append(replace(point, memory=replace(base.memory, options=chosen)))
+        elif base.rule is None:
             points.append(replace(point, settings=base.settings | settings_of(chosen)))
         else:
             check_rule_options(base.rule, chosen)
@@ -171,20 +176,16 @@ def _compared(given: Competitor, name: str | None) -> list[_Compared]:
             return [_Compared(name, rule=given.method, rule_options=options)]
         settings = settings_of(given._method_options())
         return _listed_values(name or _spec(given.method, settings), given.method, settings)
+    if callable(given) and answers_cues(given):
+        return [_Compared(name or function_name(given), memory=OwnMemory(given))]
     if callable(given):
         return [_Compared(name or function_name(given), rule=given)]
     raise ValueError(f"{given!r} is not a method. Give a name, a BAM or a function")
 
 
 def _all_compared(
-    methods: Competitor | Iterable[Competitor] | Mapping[str, Competitor] | None,
-    pool: Pairs,
-    count: int,
+    methods: Competitor | Iterable[Competitor] | Mapping[str, Competitor],
 ) -> list[_Compared]:
-    if methods is None:
-        methods, warning = _core.standard_methods(pool._pairs, count)
-        if warning:
-            warnings.warn(warning, stacklevel=3)
     if isinstance(methods, Mapping):
         return [one for name, given in methods.items() for one in _compared(given, str(name))]
     if isinstance(methods, str) or not isinstance(methods, Iterable):
@@ -228,8 +229,10 @@ def compare(
         The pairs, as for `read_pairs`. Each seed draws ``"random:pairs=20,bits=64x48"`` anew.
     methods : list or mapping, optional
         Each is a spec such as ``"sra:hidden=256"``; a `BAM`, which is trained with each seed, or
-        used as it is if it is fitted; or a rule of your own, as `BAM` describes. A mapping names
-        them. Several values of an option, as in ``"max-margin:weight-bits=2,3,4"`` or a `sweep`,
+        used as it is if it is fitted; a rule of your own, as `BAM` describes; or a function from
+        cues to answers, as `BAM.evaluate` describes, which has one parameter or calls its first
+        ``cues``. A mapping names them.
+        Several values of an option, as in ``"max-margin:weight-bits=2,3,4"`` or a `sweep`,
         give curves. By default, the methods that suit the pairs.
     attacks : str, callable or list of them, optional
         As for `BAM.evaluate`.
@@ -265,9 +268,17 @@ def compare(
     sampling = A if isinstance(A, str) and A.startswith("random:") else "", bool(shuffle)
     if sampling[0] and counts and "pairs=" not in sampling[0]:
         reading["pairs"] = max(counts)
-    given = given_pairs(A, B, None, reading)
+    listed = [] if methods is None else _all_compared(methods)
+    bits = any(one.rule is not None or _core.needs_bits(one.for_library()) for one in listed)
+    given = given_pairs(A, B, None, reading, needs_bits=bits)
     most = max(counts, default=len(given))
-    listed = _all_compared(methods, given if shuffle else given[:most], most)
+    if methods is None:
+        standard, warning = _core.standard_methods(
+            (given if shuffle else given[:most])._pairs, most
+        )
+        if warning:
+            warnings.warn(warning, stacklevel=2)
+        listed = _all_compared(standard)
     if not listed:
         raise ValueError("methods is empty. Give at least one, or None for the standard ones")
     scoring = *split_attacks(attacks), settings_of(options)

@@ -17,6 +17,7 @@ Attack FfgsmAttack();
 Attack BimAttack();
 Attack PgdAttack();
 Attack RivalAttack();
+Attack TowardsAttack();
 Attack ShrinkAttack();
 Attack MarginAttack();
 Attack GreedyAttack();
@@ -39,6 +40,7 @@ const std::vector<Attack>& Attacks() {
       BimAttack(),
       PgdAttack(),
       RivalAttack(),
+      TowardsAttack(),
       ShrinkAttack(),
       MarginAttack(),
       GreedyAttack(),

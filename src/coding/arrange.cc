@@ -216,23 +216,19 @@ void FitToSide(Source& values, const Encoder& encoder) {
 
 void Encoder::Arrange(Source& values) const {
   if (values.arranged) return;
-  const bool any_size = !options_.size.empty() || !pairs_ || TakesAnySize(*pairs_, side_);
-  if (values.picture && any_size) {
-    values.arranged = true;
-    if (options_.size.empty())
-      return TakeAsPictures(values, pairs_ ? stored()->shape : values.shape);
-    CutToSize(values, options_);
-    if (pairs_) FitToSide(values, *this);
-    return;
-  }
-  values.picture = nullptr;
   TakeGivenColumns(values, options_);
   if (pairs_) MatchHeadings(values, stored()->coding);
   const Codec& codec = ChooseCodec(values, *this);
   values = codec.unpack(values, *this);
   values.arranged = true;
+  if (!values.numbers || values.bits || values.symbols) values.picture = nullptr;
   if (!values.numbers || values.medium == Coding::Medium::kText) return;
   if (values.medium == Coding::Medium::kLabels) values.medium = Coding::Medium::kArray;
+  if (values.picture && options_.size.empty()) {
+    if (pairs_ ? TakesAnySize(*pairs_, side_) : values.medium != Coding::Medium::kVector)
+      return TakeAsPictures(values, pairs_ ? stored()->shape : values.shape);
+    values.picture = nullptr;
+  }
   CutToSize(values, options_);
   if (pairs_) {
     FitToSide(values, *this);

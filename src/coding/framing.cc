@@ -130,11 +130,13 @@ Framed FramePictures(Source& values, const Encoder& encoder, Scale scale,
   if (!values.picture) return {};
   const EncoderOptions& options = encoder.options();
   const Patterns* stored = encoder.stored();
-  const bool from_files = values.medium == Coding::Medium::kPicture;
+  const bool has_paper = values.medium != Coding::Medium::kVector;
   Framed framed{.resized = !options.size.empty() || (stored != nullptr && stored->coding.resized)};
-  if (stored != nullptr) framed.paper = IndexOf(*encoder.pairs(), encoder.side()).paper();
+  if (stored != nullptr && has_paper)
+    framed.paper = IndexOf(*encoder.pairs(), encoder.side()).paper();
 
-  if (!options.cues && (!framed.resized || !from_files)) {
+  // Files that are stretched need no frame, and say which is their ink.
+  if (!options.cues && (!framed.resized || values.medium == Coding::Medium::kArray)) {
     Shape largest = values.shape;
     bool differ = false;
     PaperVote vote;

@@ -64,7 +64,7 @@ std::vector<Original> OriginalsIn(const Safetensors& file, Side side) {
   const Matrix<double> sizes = TableAt(file, KeyOf("sizes", side), 2);
   const auto inks = file.tensors.find(KeyOf("inks", side));
   std::span<const std::byte> rest;
-  if (inks != file.tensors.end()) rest = inks->second.bytes;
+  if (inks != file.tensors.end()) rest = inks->second.data();
   std::vector<Original> originals;
   for (size_t row = 0; row < sizes.rows(); ++row) {
     const double height = sizes(row, 0), width = sizes(row, 1);

@@ -174,6 +174,16 @@ def test_a_model_remembers_its_size(crops):
     assert bam.recall([changed(picture, 0.8) for picture in crops]).label == list(TEXT)
 
 
+def test_pictures_as_vectors_need_a_size_and_remember_it(crops):
+    with pytest.raises(ValueError, match="Make them one size"):
+        robam.read_pairs(crops, list(TEXT), coding=("vector", None))
+    bam = robam.BAM().fit(robam.read_pairs(crops, list(TEXT), coding=("vector", None), size="9x8"))
+    result = bam.recall(crops)
+    assert result.label == list(TEXT)
+    assert not result.distance.any()
+    assert not result.guaranteed.any()
+
+
 @pytest.mark.parametrize("levels", [None, 4])
 def test_adding_a_larger_picture_gives_what_training_would(crops, levels):
     bam = robam.BAM(levels=levels).fit(crops, list(TEXT))

@@ -58,7 +58,9 @@ double PixelOrPaper(const Matrix<float>& picture, int y, int x) {
 
 double Bell(double away, double sigma) { return std::exp(-away * away / (2 * sigma * sigma)); }
 
-size_t PlaceOf(int column, int row, int way) { return (column * 2 + way / 4) * 64 + row * 4 + way % 4; }
+size_t PlaceOf(int column, int row, int way) {
+  return (column * 2 + way / 4) * 64 + row * 4 + way % 4;
+}
 
 // With unit length. Every step is a plain sum in two dimensions.
 std::vector<double> EdgesByDefinition(const Matrix<float>& picture, const kernels::Framing& f) {
