@@ -155,7 +155,7 @@ def test_folders_pair_by_name(robam):
     assert "b/z.png has no partner" in refusal(robam, "a", "b")
     Image.fromarray(DARK_INK[0, :4]).save("a/z.png")
     framed = np.pad(SIGNS[0, :4], ((2, 2), (0, 0)), constant_values=-1)
-    np.testing.assert_array_equal(stored(robam, "a")[2], framed)
+    np.testing.assert_array_equal(stored(robam, "a", "--ink", "dark")[2], framed)
 
 
 def test_subfolders_are_not_hidden_by_a_stray_file(robam):
