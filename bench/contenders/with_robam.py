@@ -39,6 +39,11 @@ def recall(job: Job) -> Work:
     return job.timed(compute, robam.set_threads, answer)
 
 
+def top_ten(job: Job) -> Work:
+    bam, cues = _load(job)
+    return job.timed(lambda: bam.recall(cues, top=10).top_distance, robam.set_threads)
+
+
 def certify(job: Job) -> Work:
     def work():
         robam.set_threads(job.threads)

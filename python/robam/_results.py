@@ -69,6 +69,10 @@ class Recall:
     """For a picture, how many times larger than `nearest` it is."""
     degrees: NDArray[np.float64] = field(repr=False)
     """How far it is turned from `nearest`, anticlockwise, as far as its outlines show."""
+    top_index: NDArray[np.int64] = field(repr=False)
+    """With `top`, a row of the nearest pairs for each cue; -1 where `within` leaves too few."""
+    top_distance: NDArray[np.float64] = field(repr=False)
+    """Their distances, or infinity. These two are far quicker to read than `neighbours`."""
     names: list[str] = field(repr=False)
     """The cues' own names, such as those of their files; empty if they have none."""
     _pairs: Pairs = field(repr=False)
@@ -218,7 +222,7 @@ def recall_result(
 ) -> Recall:
     """Recalls from each side's cues."""
     batch = _core.recall(model, cues.get("a"), cues.get("b"), settings, names, progress)
-    pairs, columns = Pairs(model.pairs), batch.columns()
+    pairs, columns = Pairs(model.pairs), batch.columns(int(float(settings.get("top", 0))))
     columns["outcome"] = _OUTCOMES[columns["outcome"]]
     columns["guaranteed"] = columns["guaranteed"].astype(bool)
     columns["_traced"] = settings.get("trace") == "true"

@@ -30,6 +30,8 @@ bool MayBeMovedPattern(const Space& space, const CueSet& cue, std::span<const Po
 bool IsNoisy(const Space& space, const CueSet& cues, size_t row);
 // Whether it is far rougher than one pattern, as that would be with a little noise.
 bool IsRougherThan(const Space& space, const CueSet& cues, size_t row, size_t pair);
+// Whether it is so beside its nearest pattern, and is surely no rival of that which has only moved.
+bool IsSpeckledInPlace(const Space& space, const CueSet& cues, size_t row, Neighbour nearest);
 // A picture that has only moved does not: paper came in along some edge.
 bool TouchesEveryEdge(const Space& space, const CueSet& cues, size_t row);
 

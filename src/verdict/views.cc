@@ -107,8 +107,7 @@ Evidence Examiner::InFrame(const CueSet& cues, size_t row, const Search& search,
   if (in_place) {
     first = OfNearest(cues, row, search, nearest, own_poses_);
     if (!space_.has_ink() || IsSure(*first, sure / 2)) return evidence;
-  } else if (IsRougherThan(space_, cues, row, nearest.front().index) &&
-             TouchesEveryEdge(space_, cues, row)) {
+  } else if (own_poses_ == 1 && IsSpeckledInPlace(space_, cues, row, nearest.front())) {
     first = OfNearest(cues, row, search, nearest, own_poses_);
     if (IsSure(*first, space_.misfit_bounds().strictest / 2)) return {evidence.opinions, true};
   }
@@ -120,7 +119,8 @@ Evidence Examiner::InFrame(const CueSet& cues, size_t row, const Search& search,
 
   const auto posed = space_.SearchOf(cue, poses_);
   std::optional<Opinion>& last = evidence.opinions[kOutlineView];
-  if (pairs.size() >= kFewestForOutlinesFirst && !evidence.noisy &&
+  const bool rough_as_noise = 3 * space_.Roughness(cue, 0) > space_.cell_count();
+  if (pairs.size() >= kFewestForOutlinesFirst && !evidence.noisy && !rough_as_noise &&
       !MayBeMovedPattern(space_, cue, poses_)) {
     last = OfOutlines(space_.InkOf(cue, 0), *posed, 0, hidden);
     if (last && IsSure(*last, kSureOfOutlines)) return evidence;
@@ -128,7 +128,7 @@ Evidence Examiner::InFrame(const CueSet& cues, size_t row, const Search& search,
   Wanted moved = wanted();
   moved.hidden = {&hidden, 1};
   first = OfNearest(cue, 0, *posed, posed->NearestTo(0, moved).kept(), poses_.size());
-  evidence.noisy = evidence.noisy || 3 * space_.Roughness(cue, 0) > space_.cell_count();
+  evidence.noisy = evidence.noisy || rough_as_noise;
   const bool close = space_.Overlap(first->nearest.distance) > kLeastOverlapOfClean;
   if (IsSure(*first, sure) && (close || evidence.noisy)) return evidence;
   if (!last) last = OfOutlines(space_.InkOf(cue, 0), *posed, 0, hidden);
@@ -138,8 +138,8 @@ Evidence Examiner::InFrame(const CueSet& cues, size_t row, const Search& search,
     return !named || IsRougherThan(space_, cue, 0, named->nearest.index);
   };
   evidence.noisy = evidence.noisy || std::ranges::all_of(evidence.opinions, is_far_smoother);
-  evidence.only_intricate =
-      evidence.noisy && cue.KnownShare(0) == 1 && !TouchesEveryEdge(space_, cue, 0);
+  evidence.only_intricate = evidence.noisy && !rough_as_noise && cue.KnownShare(0) == 1 &&
+                            !TouchesEveryEdge(space_, cue, 0);
   // Noise is ink outside every pattern.
   if (!in_place || cues.KnownShare(row) < 1) AddKeptInk(cue, *posed, hidden, evidence);
   return evidence;
@@ -220,7 +220,7 @@ void Examiner::AddKeptInk(const CueSet& cue, const Search& posed, uint32_t hidde
   constexpr double kOverruled = 1.5;
   // A blot is no noise: it favours whatever it covers best.
   if (blotted && least < kTooMuch) evidence.opinions[kNearestView]->misfit.floor = kOverruled;
-  evidence.is_part = least < kNextToNone;
+  evidence.is_part = least < std::min(kNextToNone, 0.002 + 0.6 / (blotted ? inks[pair] : ink));
   // What is exactly a part of one pattern is no copy of another that it only looks like.
   for (std::optional<Opinion>& other : evidence.opinions) {
     if (other && evidence.is_part && shares[other->nearest.index] > std::min(4 * least, kTooMuch) &&
