@@ -31,7 +31,7 @@ class PaperVote {
     for (size_t y = 0; y <= bottom; ++y) border_ += sign(y, 0) + sign(y, right);
     for (size_t x = 0; x <= right; ++x) border_ += sign(0, x) + sign(bottom, x);
     length_ += 2 * (pixels.rows() + pixels.cols());
-    // Pieces less holes are counted by corners (Gray, 1971): a lone pixel among four is one.
+    // Pieces less holes are counted by corners: a lone pixel among four is one.
     pieces_ += sign(0, 0) + sign(0, right) + sign(bottom, 0) + sign(bottom, right);
     for (size_t y = 0; y < bottom; ++y) {
       for (size_t x = 0; x < right; ++x) {

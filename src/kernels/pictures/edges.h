@@ -47,7 +47,7 @@ struct CoarseLikeness {
 };
 CoarseLikeness LikenessTo(std::span<const Edges> cues, const PackedBytes& patterns);
 
-// The image distortion model of Keysers and others (2007), on two `fine` arrays. A cell's cost is
+// The image distortion model of Keysers and others, on two `fine` arrays. A cell's cost is
 // the mean squared difference over its 5x5 neighbourhood, at the best shift of at most one cell.
 // Returns the root of the summed squared costs, added up for both ways round.
 double ElasticDistance(std::span<const uint8_t> first, std::span<const uint8_t> second);
