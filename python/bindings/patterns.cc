@@ -251,6 +251,7 @@ void BindPatterns(nb::module_& module) {
            [](const Pairs& self, std::string_view side, const MatrixArgument<float>& symbols) {
              return ToArray(Cells(self, SideCalled(side)).SpellRows<float>(ViewOf(symbols)));
            })
+      .def("require_spelled", RequireSpelled)
       .def("label", &Pairs::Label)
       .def("with_side",
            [](const Pairs& self, std::string_view key, const Pairs& other) {

@@ -78,6 +78,7 @@ class BAM(Estimator):
     distance : str or pair, optional
         How patterns are compared: ``"cosine"`` or ``"euclidean"`` for vectors. By default they are
         compared by cosine, in degrees, if all have unit length.
+        Text and DNA take ``"edits"`` or ``"places"``.
     **options
         The method's own. None takes its default.
 
@@ -211,12 +212,12 @@ class BAM(Estimator):
     def predict(self, A: Source, *, outlier_label: Any = None, **options: Any) -> NDArray[Any]:
         """Side B for each cue, in the terms of the training data. `options` are those of `recall`.
 
-        Every cue gets the memory's best answer, and `recall` says whether to believe it. On a side of
-        labels that is always a training label: the one nearest to where recall ended, and in a tie
-        that of the nearest pattern.
+        Every cue gets the memory's best answer, and `recall` says whether to believe it. On a side
+        of labels or text that is always a stored one: the nearest to where recall ended, and in a
+        tie that of the nearest pattern.
 
-        Only with ``max_distance`` is a cue refused. It then gets unknown bits, or among labels
-        `outlier_label`, which by default is -1, or "?" if they are text.
+        Only with ``max_distance`` is a cue refused. It then gets unknown bits, or the text "?".
+        Among labels it gets `outlier_label`, which by default is -1, or "?" if they are text.
         """
         model = self._fitted  # Once, since another thread may edit the memory.
         labels = labels_of(model)
@@ -225,7 +226,10 @@ class BAM(Estimator):
             raise ValueError("outlier_label needs a side of labels and max_distance. Leave it out")
         got = predicted(model, A, options)
         if labels is None:
-            return Pairs(model.pairs)._decoded("b", got.states())
+            values = Pairs(model.pairs)._decoded("b", got.states())
+            if refuses and model.pairs.cells("b")[0] == "character":
+                values[got.pairs() < 0] = "?"
+            return values
         answers = labels[pairs := got.pairs()]
         return with_outliers(answers, pairs < 0, outlier_label, labels) if refuses else answers
 

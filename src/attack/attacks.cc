@@ -7,6 +7,7 @@ Attack CleanAttack();
 Attack NoiseAttack();
 Attack MaskAttack();
 Attack FlipAttack();
+Attack TypoAttack();
 Attack ShiftAttack();
 Attack TurnAttack();
 Attack ScaleAttack();
@@ -30,6 +31,7 @@ const std::vector<Attack>& Attacks() {
       NoiseAttack(),
       MaskAttack(),
       FlipAttack(),
+      TypoAttack(),
       ShiftAttack(),
       TurnAttack(),
       ScaleAttack(),

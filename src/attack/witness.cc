@@ -62,12 +62,18 @@ std::optional<Witness> FindWitness(const Model& model, size_t pair, Side from) {
   const Cells cells(pairs, from);
   if (!cells.has_bits()) return WitnessPastMidpoint(model, pair, from);
   FlipSet set{.pair = pair};
+  Steps steps;
   const PoseRange poses = RangeOnSide(pairs, from, model.memory().poses());
   const auto moved =
       flips < 0 ? std::nullopt : NearestMovedRival(SpaceOf(pairs, from), poses, pair);
   // Where that has lowered the radius, the witness is the moved rival itself.
-  const bool lowered = moved && moved->distance <= flips + 1;
-  if (lowered) {
+  bool lowered = moved && moved->distance <= flips + 1;
+  if (const auto splice = SpaceOf(pairs, from).StepsToSplice(pair);
+      splice && std::ssize(*splice->cells) == flips + 1) {
+    steps = *splice;
+    set.bits = steps.flips;
+    lowered = true;
+  } else if (lowered) {
     const size_t units = flips + 1;
     set = {pair,
            cells.FlipsTowards(PosedPattern(pairs, from, pair, moved->own_pose),
@@ -77,11 +83,17 @@ std::optional<Witness> FindWitness(const Model& model, size_t pair, Side from) {
     if (const auto rival = NearestPosedRival(pairs, from, poses, pair)) {
       set = {pair, FlipsTowardsPosedRival(pairs, from, pair, *rival), rival->own_pose};
     }
-  } else if (flips >= 0) {
-    set.bits = cells.has_symbols() ? FlipsTowardsRival(pairs, from, pair)
-                                   : model.memory().BreakingFlips(pairs, from, pair);
+  } else if (!cells.has_symbols()) {
+    if (flips >= 0) set.bits = model.memory().BreakingFlips(pairs, from, pair);
+  } else if (const auto rival = NearestRival(pairs, from, pair)) {
+    steps = SpaceOf(pairs, from).StepsTowards(pair, rival->pair, flips + 1);
+    set.bits = steps.flips;
   }
-  if (std::ssize(set.bits) != int64_t{flips + 1} * cells.flips_per_unit()) return std::nullopt;
+  std::ranges::sort(set.bits);
+  std::vector<size_t> places = steps.cells.value_or(std::vector<size_t>());
+  for (size_t k = 0; !steps.cells && k < set.bits.size(); k += cells.flips_per_unit())
+    places.push_back(set.bits[k] / cells.bits());
+  if (std::ssize(places) != flips + 1) return std::nullopt;
 
   const Matrix<float> cue = FlippedCues(pairs, from, {&set, 1});
   std::vector<size_t> wrong_bits =
@@ -89,10 +101,6 @@ std::optional<Witness> FindWitness(const Model& model, size_t pair, Side from) {
       : !HasBits(pairs) ? WrongInRecall(model, from, pair, cue, kMemoryAlone)
                         : BitsBrokenBy(model.memory(), pairs, from, {&set, 1}).front();
   if (wrong_bits.empty()) return std::nullopt;
-  std::ranges::sort(set.bits);
-  std::vector<size_t> places;
-  for (size_t k = 0; k < set.bits.size(); k += cells.flips_per_unit())
-    places.push_back(set.bits[k] / cells.bits());
   return Witness{pair,       from,    places, {cue.values().begin(), cue.values().end()},
                  wrong_bits, set.pose};
 }

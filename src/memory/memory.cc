@@ -8,6 +8,7 @@
 #include "robam/cells.h"
 #include "search/search.h"
 #include "space/rivals.h"
+#include "space/space.h"
 
 namespace robam {
 
@@ -32,6 +33,10 @@ Memory::CueGradient Memory::ErrorGradient(Side from, Matrix<float> targets) cons
 Guarantee Memory::Prove(const Pairs& pairs, const std::vector<bool>& /*stored*/, Side /*from*/,
                         const Progress& /*progress*/) const {
   return {.flips = std::vector<int>(pairs.size(), 0)};
+}
+
+void RequireSpelled(const Pairs& pairs) {
+  for (const Side side : kSides) SpaceOf(pairs, side).RequireSpelled();
 }
 
 std::vector<size_t> Memory::BreakingFlips(const Pairs& pairs, Side from, size_t pair) const {

@@ -38,7 +38,7 @@ class LookupAnswerer : public Answerer {
   bool Repairs(const Space& space) const override { return space.has_ink() && !options().plain; }
 
   void Answer(std::span<const SearchedCues> sides, const Outputs& outputs) const override {
-    if (sides.size() == 2) return Answerer::Answer(sides, outputs);
+    if (sides.size() == 2) return AnswerBoth(sides, outputs);
     const SearchedCues& side = sides.front();
     // The standings count a value beyond one, where lookup weighs it.
     std::vector<Shortlist> weighed;
@@ -68,8 +68,8 @@ class LookupAnswerer : public Answerer {
     const Space& space = SpaceOf(pairs, Side::kA);
     if (Repairs(space) || options().tie != Tie::kKeep)
       return PredictByRecall(cues, options(), progress);
-    // A tie between labels goes to the first, so there no rival is needed.
-    const Wanted wanted = DamagedSides(pairs).size() == 1 ? Wanted() : kWithRival;
+    // Where a tie goes to the first, no rival is needed.
+    const Wanted wanted = PredictsStored(pairs, Side::kB) ? Wanted() : kWithRival;
     Answers answers{pairs, Side::kB, std::vector<std::optional<size_t>>(cues.size())};
     if (wanted.count > 1) answers.others.resize(cues.size());
     const CueSet own = space.InOwnForm(cues);
@@ -108,6 +108,21 @@ class LookupAnswerer : public Answerer {
  private:
   std::unique_ptr<Search> Weighed(const Space& space, const CueSet& cues) const {
     return space.SearchOf(cues, poses(), Beyond::kWeighed);
+  }
+
+  // Settling weighs the two cues by their bits. Where those mislead, the search has the last word.
+  void AnswerBoth(std::span<const SearchedCues> sides, const Outputs& outputs) const {
+    Answerer::Answer(sides, outputs);
+    if (std::ranges::all_of(sides, [](auto& side) { return side.space.is_spelled(); })) return;
+    const auto joint = JointSearch(model().pairs(), *sides[0].search, *sides[1].search);
+    const std::vector<Shortlist> found = joint->Nearest(kWithRival);
+    Name(found, outputs);
+    for (size_t row = 0; options().tie == Tie::kKeep && row < found.size(); ++row) {
+      if (!IsTie(found[row])) continue;
+      const std::vector<size_t> tied = EquallyNear(*joint, row, found[row].kept());
+      outputs.SetStates(row, SharedBits(model().pairs(), Side::kA, tied),
+                        SharedBits(model().pairs(), Side::kB, tied));
+    }
   }
 
   // Its own pass finds a stored pattern by hashing.

@@ -48,6 +48,13 @@ struct LimitBounds {
   double strictest, loosest;
 };
 
+// The way from a pattern towards another.
+struct Steps {
+  std::vector<size_t> flips;
+  // The cell of each step, where the flips do not show it.
+  std::optional<std::vector<size_t>> cells;
+};
+
 // Immutable, and safe to share between threads. The defaults are those of bits.
 class Space {
  public:
@@ -92,6 +99,12 @@ class Space {
 
   // Distances.
 
+  // Whether a distance is that between the bits, which are all that a memory of weights sees.
+  virtual bool is_spelled() const { return true; }
+  // Throws InputError if it is not.
+  virtual void RequireSpelled() const {}
+  // Whether different patterns lie apart, and the triangle inequality holds.
+  virtual bool is_metric() const { return true; }
   virtual double Between(size_t pair, size_t other) const;
   // What a distance within so large a share of the cells would come to over all of them.
   virtual double OverWhole(double distance, double share) const { return distance / share; }
@@ -117,16 +130,30 @@ class Space {
   }
   // The cue that lies that share of the shortest way from one pattern to another.
   virtual std::vector<float> Towards(size_t pair, size_t other, double share) const;
+  // Takes a pattern so many units nearer to the other, or all the way.
+  virtual Steps StepsTowards(size_t pair, size_t other, size_t units) const;
+  // Whether what equally near patterns share is itself an answer. A text with gaps is none.
+  virtual bool has_blends() const { return true; }
 
   // Evidence that a cue is a damaged copy of a pattern.
 
   // Whether the cue says nothing, though it may lie near the pattern, as an empty page does.
   virtual bool IsBlank(const CueSet& cues, size_t row, size_t pair) const;
+  // Whether its parts speak for different pairs, so that it is refused however near it lies. The
+  // `hidden` group has no say.
+  virtual bool IsSpliced(const CueSet& /*cues*/, size_t /*row*/, size_t /*pair*/,
+                         uint32_t /*hidden*/) const {
+    return false;
+  }
+  virtual bool has_parts() const { return false; }
+  // The shortest way from a pattern to such a cue.
+  virtual std::optional<Steps> StepsToSplice(size_t /*pair*/) const { return std::nullopt; }
   // The correlation over the cue's known cells, in standard deviations of a shuffled cue's.
   virtual double Likeness(const CueSet& cues, size_t row, size_t pair) const;
   // The test of plain recall: whether the best of so many random patterns would seldom be as like.
   virtual bool BeatsChance(const CueSet& cues, size_t row, size_t pair, double candidates) const;
   virtual Misfit MisfitOf(const Standing& standing) const;
+  virtual size_t rivals_weighed() const { return SIZE_MAX; }  // The most that it looks at.
   virtual LimitBounds misfit_bounds() const;
   // A cue as a picture with 1 for ink and 0 for paper or unknown. It needs rows and columns.
   virtual Matrix<float> InkOf(const CueSet& cues, size_t row) const;
@@ -136,6 +163,8 @@ class Space {
   // Random damage to one cue, given as a value for each bit.
 
   virtual double ValueScale() const { return 1; }  // The size of a typical value.
+  // How many of the first cells can be damaged.
+  virtual size_t CellsIn(std::span<const float> /*cue*/) const { return cell_count(); }
   virtual void AddNoise(double sigma, Random& random, std::span<float> cue) const;
   // A cell that is covered with a value on the scale of -1..+1, where 0 is unknown.
   virtual std::vector<float> Cover(float fill) const { return std::vector(cells_.bits(), fill); }

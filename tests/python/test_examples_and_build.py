@@ -41,6 +41,7 @@ def test_cpp_gives_the_same_bytes(model_bytes):
         "docs/python.md",
         "docs/pytorch.md",
         "docs/studies.md",
+        "docs/names.md",
         "docs/embeddings.md",
     ],
 )

@@ -300,7 +300,7 @@ def test_batches_and_pictures():
         (
             "cat cart dog dot cot art".split(),
             "cat dart cog tot".split(),
-            {"coding": ("text", None)},
+            {"coding": ("text", None), "distance": "places"},
         ),
     ],
 )
@@ -310,6 +310,11 @@ def test_grey_levels_and_text_run_as_their_bits(method, patterns, cues, reading)
     assert_close(bam.to_torch()(torch.tensor(bits)), bam.field(a=[*patterns, *cues[1:]]))
     back = robam.from_torch(bam.to_torch(), bam.pairs_)
     assert np.array_equal(back.field(a=cues), bam.field(a=cues))
+
+
+def test_a_module_cannot_count_edits():
+    with pytest.raises(ValueError, match='distance="places"'):
+        robam.BAM(coding="text").fit(["cat", "horse"]).to_torch()
 
 
 def chain(*widths, unit=nn.Tanh):

@@ -40,6 +40,7 @@ def module_of(model: _core.Model, beta: float | None, learn: bool) -> Memory:
             "Train it without"
         )
     if model.kind == "exponential":
+        model.pairs.require_spelled()
         a, b = (torch.tensor(side, dtype=torch.float32) for side in (pairs.a, pairs.b))
         beta = float(attributes.get("beta", math.inf)) if beta is None else beta
         # Among -1 and +1 the Euclidean distance ranks as the overlap does. Unlike the overlap, the

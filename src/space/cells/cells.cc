@@ -52,7 +52,8 @@ Cells::Cells(const Coding& coding)
       real_bytes_(coding.medium != Coding::Medium::kVector ? 0
                   : coding.dtype == "float16"              ? 2
                                                            : 4),
-      angles_(coding.distance == "cosine") {}
+      angles_(coding.distance == "cosine"),
+      edits_(coding.distance == "edits") {}
 
 void Cells::RequireRoomForBits(double count) const {
   if (!has_bits()) Reject("this needs bits, which vectors lack. Read them with --levels 2");
@@ -78,7 +79,15 @@ const Cells::Words& Cells::words() const {
                                  "changed characters",
                                  "wrong or unknown character",
                                  "",
-                                 "wrong or unknown characters. Insertions are not modelled"};
+                                 "wrong or unknown characters, place by place"};
+  static constexpr Words kOfEdits{
+      "character",
+      "edit",
+      "edits",
+      "edited at",
+      "edit",
+      "",
+      "edits: characters that are changed, inserted, deleted or swapped"};
   static constexpr Words kOfAngles{
       "value", "degree", "degrees", "changed values", "degree", "", "degrees between two vectors"};
   static constexpr Words kOfVectors{"value",
@@ -89,7 +98,7 @@ const Cells::Words& Cells::words() const {
                                     "",
                                     "the data's own units, in a straight line"};
   if (!has_bits()) return angles_ ? kOfAngles : kOfVectors;
-  return plain() ? kOfBits : ordered_ ? kOfGreys : kOfText;
+  return plain() ? kOfBits : ordered_ ? kOfGreys : edits_ ? kOfEdits : kOfText;
 }
 
 int Cells::UnitsWithin(int flips, size_t width) const {
@@ -236,11 +245,14 @@ std::vector<size_t> Cells::FlipsTowards(std::span<const int8_t> own, std::span<c
 
 void RequireValid(const Coding& coding) {
   const bool text = coding.medium == Coding::Medium::kText;
+  const std::string& distance = coding.distance;
   const int most_levels = coding.medium <= Coding::Medium::kPicture ? kMaxGreyLevels : 2;
   const bool of_vectors = coding.distance == "cosine" || coding.distance == "euclidean";
   if (of_vectors != (coding.medium == Coding::Medium::kVector) || coding.grey_levels < 2 ||
       coding.grey_levels > most_levels || text == coding.alphabet.empty() ||
-      coding.alphabet.size() > kMaxAlphabet) {
+      coding.alphabet.size() > kMaxAlphabet || (coding.dna && coding.alphabet != U"ACGT") ||
+      (text ? !distance.empty() && distance != "edits" && distance != "places"
+            : distance == "edits")) {
     Reject("the coding of a side is not valid");
   }
 }
