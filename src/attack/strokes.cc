@@ -95,7 +95,7 @@ Attack TurnAttack() {
           .options = {{"degrees", OptionType::kReal, "how far, anticlockwise", "10", -180, 180}},
           .damage_cues =
               [](const AttackJob& job) { return Warped(job, job.options.Real("degrees"), 1); },
-          .needs_picture = true};
+          .needs = kNeedsPicture};
 }
 
 Attack ScaleAttack() {
@@ -104,7 +104,7 @@ Attack ScaleAttack() {
           .options = {{"factor", OptionType::kReal, "its new size over its old", "0.8", 0.25, 4}},
           .damage_cues =
               [](const AttackJob& job) { return Warped(job, 0, job.options.Real("factor")); },
-          .needs_picture = true};
+          .needs = kNeedsPicture};
 }
 
 Attack ThinAttack() {

@@ -33,7 +33,5 @@ bool IsNoisy(const Space& space, const CueSet& cues, size_t row);
 bool IsRougherThan(const Space& space, const CueSet& cues, size_t row, size_t pair);
 // Whether it is so beside its nearest pattern, and is surely no rival of that which has only moved.
 bool IsSpeckledInPlace(const Space& space, const CueSet& cues, size_t row, Neighbour nearest);
-// A picture that has only moved does not: paper came in along some edge.
-bool TouchesEveryEdge(const Space& space, const CueSet& cues, size_t row);
 
 }  // namespace robam

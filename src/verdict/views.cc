@@ -139,7 +139,7 @@ Evidence Examiner::InFrame(const CueSet& cues, size_t row, const Search& search,
   };
   evidence.noisy = evidence.noisy || std::ranges::all_of(evidence.opinions, is_far_smoother);
   evidence.only_intricate = evidence.noisy && !rough_as_noise && cue.KnownShare(0) == 1 &&
-                            !TouchesEveryEdge(space_, cue, 0);
+                            !space_.TouchesEveryEdge(cue, 0);
   // Noise is ink outside every pattern.
   if (!in_place || cues.KnownShare(row) < 1) AddKeptInk(cue, *posed, hidden, evidence);
   return evidence;
