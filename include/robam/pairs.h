@@ -57,6 +57,10 @@ struct Coding {
   std::string distance;    // As --distance names it. Empty for that of bits, greys or characters.
   bool dna = false;        // Text of bases, in which symbol 0 is N.
   size_t first_index = 0;  // Of dual indexes, the bases of the first.
+  // For pictures that came in other sizes. Either they were stretched to the side's shape, as its
+  // cues then are, or they were put on this paper: -1 or +1. See also pose.h.
+  bool resized = false;
+  int paper = 0;
 
   bool operator==(const Coding&) const = default;
 };

@@ -10,7 +10,7 @@ CueSet Target::Shown(const CueSet& cues) const {
   Matrix<float> room;
   auto signs = Matrix<float>::From(cues.Floats(room));
   for (float& value : signs.values()) value = (value > 0) - (value < 0);
-  return SpaceOf(model.pairs(), from).CuesOf(signs);
+  return SpaceOf(model.pairs(), from).CuesOf(signs).WithOriginalsOf(cues);
 }
 
 std::vector<CueScore> ScoreCues(const Target& target, const CueSet& cues, const CueSet& truths,

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "coding/codec.h"
+#include "coding/framing.h"
 #include "coding/levels.h"
 #include "coding/sources.h"
 #include "core/reject.h"
@@ -98,9 +99,9 @@ bool AreVectorsByDefault(const Source& values, const Encoder& encoder) {
          HasRealLevels(values, false);
 }
 
-Encoded EncodeVectors(const Source& values, const Encoder& encoder, const Progress& progress) {
+Encoded EncodeVectors(Source& values, const Encoder& encoder, const Progress& progress) {
   constexpr double kUnitSlack = 0.01;  // Of a squared length. It allows for bfloat16.
-  Coding coding = CodingOf(values, encoder, {});
+  Coding coding = FramedPatterns(values, encoder, {}, progress).coding;
   if (coding.dtype != "float16") coding.dtype = "float32";
   if (values.options_used.contains("distance")) coding.distance = encoder.options().distance;
   if (encoder.stored() != nullptr) coding.distance = encoder.stored()->coding.distance;
@@ -128,7 +129,8 @@ Encoded EncodeVectors(const Source& values, const Encoder& encoder, const Progre
   return {{{std::move(table), Cells(coding)}, Squeezed(values.shape), coding, values.name}};
 }
 
-Source VectorCues(const Source& values, const Encoder& encoder) {
+Source VectorCues(Source& values, const Encoder& encoder) {
+  FramePictures(values, encoder, {}, {});
   const Patterns& stored = *encoder.stored();
   return SymbolRows(
       values, stored.bits.cols(),

@@ -9,8 +9,8 @@ namespace robam {
 // have more than two levels.
 bool AreVectorsByDefault(const Source& values, const Encoder& encoder);
 // As Encoder::Encode and CellCues, for values that have been arranged.
-Encoded EncodeVectors(const Source& values, const Encoder& encoder, const Progress& progress);
-Source VectorCues(const Source& values, const Encoder& encoder);
+Encoded EncodeVectors(Source& values, const Encoder& encoder, const Progress& progress);
+Source VectorCues(Source& values, const Encoder& encoder);
 // The same vectors in float32, with the distance of `like`.
 Patterns WidenedLike(const Patterns& vectors, const Coding& like);
 

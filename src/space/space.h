@@ -86,7 +86,7 @@ class Space {
   // One cue, with its cells unknown wherever those of `like` are.
   CueSet KnownAs(const CueSet& cue, const CueSet& like) const;
   // Cues of the same side before an edit, in the terms of this one.
-  virtual CueSet Translated(const CueSet& cues, const Space& /*before*/) const { return cues; }
+  virtual CueSet Translated(const CueSet& cues, const Space& before) const;
   CueSet AsCues(std::span<const size_t> chosen) const { return patterns().bits.Selected(chosen); }
   std::unique_ptr<Search> SearchOf(CueSet cues, Beyond beyond = Beyond::kCounted) const;
   // Each pattern counts in whichever of the poses suits a cue best.

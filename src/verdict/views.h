@@ -18,13 +18,15 @@ struct Opinion {
   Neighbour nearest;
   Pose pose;
   Misfit misfit;
-  bool tied = false;  // A rival lies just as near.
+  bool tied = false;              // A rival lies just as near.
+  double scale = 1, degrees = 0;  // As in RecallResult.
 };
 
 // It depends on no limit, so the same steps serve to judge a cue and to calibrate.
 struct Evidence {
   std::array<std::optional<Opinion>, kViewCount> opinions;
-  bool noisy = false;    // As IsNoisy(); or as rough as noise, or far rougher than what it is like.
+  bool noisy = false;  // As IsNoisy(); or as rough as noise, or far rougher than what it is like.
+  bool only_intricate = false;  // It is rough by its strokes: noise would reach every edge.
   bool is_part = false;  // It lies wholly inside a pattern, or under a blot wholly around one.
 };
 
@@ -40,12 +42,15 @@ class Examiner {
                    std::span<const Neighbour> nearest, uint32_t hidden = kNoGroup) const;
 
  private:
+  Evidence InFrame(const CueSet& cues, size_t row, const Search& search,
+                   std::span<const Neighbour> nearest, uint32_t hidden) const;
   Opinion OfNearest(const CueSet& cues, size_t row, const Search& search,
                     std::span<const Neighbour> nearest, size_t poses) const;
   // It may also overrule the opinions that `evidence` has.
   void AddKeptInk(const CueSet& cue, const Search& posed, uint32_t hidden,
                   Evidence& evidence) const;
-  std::optional<Opinion> OfOutlines(const CueSet& cue, const Search& posed, uint32_t hidden) const;
+  std::optional<Opinion> OfOutlines(const Matrix<float>& ink, const Search& search, size_t row,
+                                    uint32_t hidden) const;
   CueSet InPlace(const CueSet& cue, Pose pose) const;
 
   const Space& space_;

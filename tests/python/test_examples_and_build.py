@@ -37,6 +37,7 @@ def test_cpp_gives_the_same_bytes(model_bytes):
     "page",
     [
         "README.md",
+        "docs/pictures.md",
         "docs/python.md",
         "docs/pytorch.md",
         "docs/studies.md",
