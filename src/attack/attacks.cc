@@ -9,6 +9,8 @@ Attack MaskAttack();
 Attack FlipAttack();
 Attack TypoAttack();
 Attack ShiftAttack();
+Attack TurnAttack();
+Attack ScaleAttack();
 Attack ThinAttack();
 Attack BoldAttack();
 Attack FgsmAttack();
@@ -31,6 +33,8 @@ const std::vector<Attack>& Attacks() {
       FlipAttack(),
       TypoAttack(),
       ShiftAttack(),
+      TurnAttack(),
+      ScaleAttack(),
       ThinAttack(),
       BoldAttack(),
       FgsmAttack(),

@@ -26,6 +26,8 @@ std::string CodingToJson(const Coding& coding) {
   if (!coding.distance.empty()) json["distance"] = coding.distance;
   if (coding.dna) json["dna"] = true;
   if (coding.first_index > 0) json["first_index"] = coding.first_index;
+  if (coding.resized) json["resized"] = true;
+  if (coding.paper != 0) json["paper"] = coding.paper;
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
@@ -51,6 +53,8 @@ Coding CodingFromJson(std::string_view text) {
   coding.dna = json.value("dna", false);
   coding.first_index =
       static_cast<size_t>(std::clamp<double>(json.value("first_index", 0.0), 0, kMaxBits));
+  coding.resized = json.value("resized", false);
+  coding.paper = static_cast<int>(std::clamp(json.value("paper", 0.0), -1.0, 1.0));
   RequireValid(coding);
   return coding;
 }

@@ -42,7 +42,7 @@ std::optional<double> Cover::DistanceWithin(const CueSet& cues, size_t row, cons
   const auto covers = [&](const Neighbour& own) {
     return IsWithinRadius(*this, own, rival) && !space.IsBlank(cues, row, own.index);
   };
-  if (!space.IsInReach(cues, row)) return std::nullopt;
+  if (!space.IsInReach(cues, row) || cues.original(row) != nullptr) return std::nullopt;
   if (covers(answer)) return answer.distance;
   const Pairs& pairs = space.pairs();
   if (!pairs.many_to_one() || !rival || pairs.Members(answer.index).size() == 1)

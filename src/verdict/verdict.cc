@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "verdict/outlines.h"
+
 namespace robam {
 namespace {
 
@@ -14,12 +16,20 @@ double SeverityOf(size_t view, const Evidence& evidence, const Space& space) {
 }
 
 // Nothing, if no view knows better than the memory's own answer.
-const Opinion* GuessIn(const Evidence& evidence) {
+const Opinion* GuessIn(const Evidence& evidence, const Space& space) {
   constexpr double kSomeLead = 0.8;
   const auto& [nearest, kept_ink, outlines] = evidence.opinions;
-  if (!evidence.noisy && outlines && outlines->misfit.floor < 1) return &*outlines;
+  // Where labels are shared a cue is a new sample, and a thin one lies inside some pattern by
+  // chance.
+  const bool good_sample =
+      outlines && space.pairs().many_to_one() && outlines->misfit.score < kLoosestOutlineLimit;
+  if (outlines && (!evidence.noisy || evidence.only_intricate) &&
+      (outlines->misfit.floor < 1 || good_sample)) {
+    return &*outlines;
+  }
   if (evidence.is_part) return &*kept_ink;
-  return nearest->misfit.floor < 1 && nearest->misfit.score < kSomeLead ? &*nearest : nullptr;
+  return nearest && nearest->misfit.floor < 1 && nearest->misfit.score < kSomeLead ? &*nearest
+                                                                                   : nullptr;
 }
 
 }  // namespace
@@ -48,7 +58,7 @@ Judgement JudgementOn(const Evidence& evidence, const Space& space,
     if (group_of(*other) != group_of(*verdict.best))
       verdict.score = std::max(verdict.score, 2 * least / scores[view]);
   }
-  if (verdict.best != nullptr) verdict.guess = GuessIn(evidence);
+  if (verdict.best != nullptr) verdict.guess = GuessIn(evidence, space);
   return verdict;
 }
 

@@ -18,6 +18,9 @@ constexpr size_t kRivals = 8, kRivalLabels = 2;
 // A view that is this sure ends the examination, since no other could outweigh it.
 constexpr double kSureOfClean = 0.1, kLeastOverlapOfClean = 0.7;
 constexpr double kWhenPixelsAgree = 0.95;  // Times the score of the outlines.
+// Among so many patterns, trying every shift takes longer than matching outlines.
+constexpr size_t kFewestForOutlinesFirst = 4000;
+constexpr double kSureOfOutlines = 0.75 * kStrictestOutlineLimit;
 
 struct StoredOutlines : Outlines {
   StoredOutlines(const Pairs& pairs, Side side)
@@ -60,6 +63,37 @@ Examiner::Examiner(const Space& space, PoseRange own, int max_shift, bool weighs
 
 Evidence Examiner::Examine(const CueSet& cues, size_t row, const Search& search,
                            std::span<const Neighbour> nearest, uint32_t hidden) const {
+  const Original* original = cues.original(row);
+  if (original == nullptr || nearest.empty() || !space_.is_picture())
+    return InFrame(cues, row, search, nearest, hidden);
+  // A picture of another size has seldom landed on its pattern in the frame. So its pixels count
+  // only if they leave no doubt, unless the patterns were resized as it was, or it is noisy.
+  Evidence evidence;
+  if (space_.patterns().coding.resized || IsNoisy(space_, cues, row)) {
+    evidence = InFrame(cues, row, search, nearest, hidden);
+    // Grain on the paper must not hand the cue to pixels that explain nothing.
+    evidence.noisy = evidence.noisy &&
+                     IsSure(*evidence.opinions[kNearestView], space_.misfit_bounds().strictest);
+  } else if (!space_.IsBlank(cues, row, nearest.front().index)) {
+    const Opinion in_place = OfNearest(cues, row, search, nearest, own_poses_);
+    const bool close = space_.Overlap(in_place.nearest.distance) > kLeastOverlapOfClean;
+    if (IsSure(in_place, kSureOfClean) && close && !in_place.tied)
+      evidence.opinions[kNearestView] = in_place;
+  }
+  std::optional<Opinion>& outlines = evidence.opinions[kOutlineView];
+  if (outlines) outlines->scale *= original->scale;
+  auto ink = Matrix<float>::From(original->ink);
+  for (float& value : ink.values()) value /= 255;
+  if (const auto as_it_came = OfOutlines(ink, search, row, hidden);
+      as_it_came && !(outlines && outlines->misfit.score < as_it_came->misfit.score)) {
+    outlines = as_it_came;
+    outlines->scale *= original->pixel;
+  }
+  return evidence;
+}
+
+Evidence Examiner::InFrame(const CueSet& cues, size_t row, const Search& search,
+                           std::span<const Neighbour> nearest, uint32_t hidden) const {
   const Pairs& pairs = space_.pairs();
   Evidence evidence;
   if (nearest.empty() || space_.IsBlank(cues, row, nearest.front().index)) return evidence;
@@ -84,20 +118,28 @@ Evidence Examiner::Examine(const CueSet& cues, size_t row, const Search& search,
   }
 
   const auto posed = space_.SearchOf(cue, poses_);
+  std::optional<Opinion>& last = evidence.opinions[kOutlineView];
+  const bool rough_as_noise = 3 * space_.Roughness(cue, 0) > space_.cell_count();
+  if (pairs.size() >= kFewestForOutlinesFirst && !evidence.noisy && !rough_as_noise &&
+      !MayBeMovedPattern(space_, cue, poses_)) {
+    last = OfOutlines(space_.InkOf(cue, 0), *posed, 0, hidden);
+    if (last && IsSure(*last, kSureOfOutlines)) return evidence;
+  }
   Wanted moved = wanted();
   moved.hidden = {&hidden, 1};
   first = OfNearest(cue, 0, *posed, posed->NearestTo(0, moved).kept(), poses_.size());
-  evidence.noisy = evidence.noisy || 3 * space_.Roughness(cue, 0) > space_.cell_count();
+  evidence.noisy = evidence.noisy || rough_as_noise;
   const bool close = space_.Overlap(first->nearest.distance) > kLeastOverlapOfClean;
   if (IsSure(*first, sure) && (close || evidence.noisy)) return evidence;
-  std::optional<Opinion>& last = evidence.opinions[kOutlineView];
-  last = OfOutlines(cue, *posed, hidden);
+  if (!last) last = OfOutlines(space_.InkOf(cue, 0), *posed, 0, hidden);
   if (last && pairs.group(last->nearest.index) == pairs.group(first->nearest.index))
     last->misfit.score *= kWhenPixelsAgree;
   const auto is_far_smoother = [&](const std::optional<Opinion>& named) {
     return !named || IsRougherThan(space_, cue, 0, named->nearest.index);
   };
   evidence.noisy = evidence.noisy || std::ranges::all_of(evidence.opinions, is_far_smoother);
+  evidence.only_intricate = evidence.noisy && !rough_as_noise && cue.KnownShare(0) == 1 &&
+                            !space_.TouchesEveryEdge(cue, 0);
   // Noise is ink outside every pattern.
   if (!in_place || cues.KnownShare(row) < 1) AddKeptInk(cue, *posed, hidden, evidence);
   return evidence;
@@ -198,16 +240,17 @@ CueSet Examiner::InPlace(const CueSet& cue, Pose pose) const {
   return pose == Pose{} ? cue : MovedBack(space_.pairs(), space_.side(), cue, {&pose, 1});
 }
 
-std::optional<Opinion> Examiner::OfOutlines(const CueSet& cue, const Search& posed,
-                                            uint32_t hidden) const {
+std::optional<Opinion> Examiner::OfOutlines(const Matrix<float>& ink, const Search& search,
+                                            size_t row, uint32_t hidden) const {
   const auto& outlines =
       DerivedFrom<StoredOutlines>(space_.pairs(), space_.side(), Derived::kOutlines);
-  const auto match = outlines.Best(space_.InkOf(cue, 0),
-                                   hidden == kNoGroup ? std::nullopt : std::optional(hidden));
+  const auto match = outlines.Best(ink, hidden == kNoGroup ? std::nullopt : std::optional(hidden));
   if (!match) return std::nullopt;
-  return Opinion{{match->pattern, posed.Distance(0, match->pattern)},
-                 posed.PoseOf(0, match->pattern),
-                 {match->score, 0}};
+  return Opinion{.nearest = {match->pattern, search.Distance(row, match->pattern)},
+                 .pose = search.PoseOf(row, match->pattern),
+                 .misfit = {match->score, 0},
+                 .scale = match->scale,
+                 .degrees = match->degrees};
 }
 
 }  // namespace robam

@@ -24,11 +24,12 @@ struct Framing {
 };
 
 // For each cell, the root of how much edge faces each way near it. Each array has a fixed length as
-// a vector, but for rounding.
+// a vector, but for rounding, and no value is over 127.
 struct Edges {
-  static constexpr float kCoarseLength = 384, kFineLength = 1024;
-  std::array<uint8_t, kCoarseValues> coarse;  // On half as many cells a side; at most 127.
-  std::array<uint8_t, kGrid * kDirections * kGrid> fine;  // By column, direction and row.
+  static constexpr float kCoarseLength = 384, kFineLength = 768;
+  std::array<uint8_t, kCoarseValues> coarse;  // On half as many cells a side.
+  // By column, by which four of the directions, by row, and by direction among those.
+  std::array<uint8_t, kGrid * kDirections * kGrid> fine;
 };
 
 // Blurs with a Gaussian of `sigma` pixels, and keeps the middle of each `factor` x `factor` block.
@@ -38,15 +39,15 @@ Matrix<float> Reduced(MatrixView<const float> picture, size_t factor, float sigm
 // The picture's outermost pixels must be paper: they stand for all that lies outside.
 Edges EdgesIn(const Matrix<float>& picture, const Framing& framing);
 
-// For each pattern's `coarse` array, its greatest product with that of any of `cues`, and the first
-// cue that has it.
+// For each pattern's `coarse` array, its greatest product with that of any of `cues`, negated to
+// serve as a distance, and the first cue that has it.
 struct CoarseLikeness {
-  std::vector<int32_t> product;
+  std::vector<float> distance;
   std::vector<uint8_t> cue;
 };
 CoarseLikeness LikenessTo(std::span<const Edges> cues, const PackedBytes& patterns);
 
-// The image distortion model of Keysers and others (2007), on two `fine` arrays. A cell's cost is
+// The image distortion model of Keysers and others, on two `fine` arrays. A cell's cost is
 // the mean squared difference over its 5x5 neighbourhood, at the best shift of at most one cell.
 // Returns the root of the summed squared costs, added up for both ways round.
 double ElasticDistance(std::span<const uint8_t> first, std::span<const uint8_t> second);
