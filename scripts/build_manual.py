@@ -14,7 +14,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = ROOT / "build/manual-pages"
-LINKED = "README.md CHANGELOG.md LICENSE CITATION.cff bench data docs examples include scripts"
+LINKED = "README.md CHANGELOG.md LICENSE CITATION.cff bench data docs examples include src"
 
 
 def command_reference(command):
