@@ -28,7 +28,7 @@ def assert_holds(found, expected):
         assert found == expected
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_there_is_a_model_of_each_kind(robam, version):
     models = [model for model in MODELS if model.parent.name == f"format-{version}"]
     kinds = {robam.json("info", model)["kind"] for model in models}

@@ -38,8 +38,9 @@ def test_recall(bam, answer):
     assert {row["outcome"] for row in result.rows} > {"stored"}
     # The arrays are made apart from the rows.
     for key, column in vars(result).items():
-        if isinstance(column, np.ndarray) and not key.startswith(("bits", "cues")):
+        if isinstance(column, np.ndarray) and not key.startswith(("bits", "cues", "top")):
             assert column.tolist() == [-1 if r[key] is None else r[key] for r in result.rows], key
+    assert result.top_index.tolist() == [[n["index"] for n in r["neighbours"]] for r in result.rows]
 
 
 def test_evaluate_samples_the_same_pairs(answer):
