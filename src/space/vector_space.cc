@@ -106,6 +106,8 @@ class VectorSpace : public Space {
   virtual double Shortfall(const Standing& standing) const = 0;
 
  private:
+  size_t rivals_weighed() const override { return SIZE_MAX; }
+
   std::unique_ptr<Search> SearchOfSymbols(CueSet cues) const override {
     return VectorSearch(pairs(), *points_, std::move(cues));
   }
