@@ -3,6 +3,7 @@
 //   distance(cue, posed pattern) = distance(cue moved back, pattern) + ink(cue) - ink(moved back).
 #include <algorithm>
 
+#include "kernels/passes/row_passes.h"
 #include "search/poses.h"
 
 namespace robam {
@@ -71,7 +72,7 @@ class SearchOfPoses final : public Search {
       ForEachPose(cue, 0, poses_.size(),
                   [&](const Search& search, size_t row, size_t place, double lost) {
                     const auto& [values, errors] = search.Table();
-                    TakeLeast(values.Row(row), lost, place, least, next.data(), places);
+                    kernels::TakeLeast(values.Row(row), lost, place, least, next.data(), places);
                     // Whatever is not a whole number of halves has been rounded again.
                     if (errors[row] == 0 && 2 * lost == std::floor(2 * lost)) return;
                     const double size = cues_.width() + cues_.excess(cue);
@@ -83,19 +84,6 @@ class SearchOfPoses final : public Search {
     }
     best_ = std::move(best);
     return rough;
-  }
-
-  // Without branches, so that it is vectorised.
-  static void TakeLeast(std::span<const float> distances, float lost, int32_t place,
-                        float* __restrict least, float* __restrict next,
-                        int32_t* __restrict places) {
-    for (size_t pair = 0; pair < distances.size(); ++pair) {
-      const float distance = distances[pair] + lost, old = least[pair];
-      const float greater = distance > old ? distance : old;
-      places[pair] += (place - places[pair]) & -static_cast<int32_t>(distance < old);
-      next[pair] = greater < next[pair] ? greater : next[pair];
-      least[pair] = distance < old ? distance : old;
-    }
   }
 
   Side side_;

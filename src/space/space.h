@@ -153,7 +153,8 @@ class Space {
   // The test of plain recall: whether the best of so many random patterns would seldom be as like.
   virtual bool BeatsChance(const CueSet& cues, size_t row, size_t pair, double candidates) const;
   virtual Misfit MisfitOf(const Standing& standing) const;
-  virtual size_t rivals_weighed() const { return SIZE_MAX; }  // The most that it looks at.
+  // The most that it looks at. Among many patterns the nearest few decide, and more cost time.
+  virtual size_t rivals_weighed() const { return pairs_.size() > 200 ? 3 : SIZE_MAX; }
   virtual LimitBounds misfit_bounds() const;
   // A cue as a picture with 1 for ink and 0 for paper or unknown. It needs rows and columns.
   virtual Matrix<float> InkOf(const CueSet& cues, size_t row) const;

@@ -81,6 +81,20 @@ Range RangePass(std::span<const float> values) {
   return range;
 }
 
+void LeastPass(std::span<const float> values, float added, int32_t mark, float* least, float* next,
+               int32_t* marks) {
+  ForEachVector<float>(values.size(), [&](auto d, size_t i) HWY_ATTR {
+    const hn::RebindToSigned<decltype(d)> whole;
+    const auto value = hn::Add(hn::LoadU(d, &values[i]), hn::Set(d, added)),
+               old = hn::LoadU(d, least + i);
+    const auto less = hn::RebindMask(whole, hn::Lt(value, old));
+    hn::StoreU(hn::IfThenElse(less, hn::Set(whole, mark), hn::LoadU(whole, marks + i)), whole,
+               marks + i);
+    hn::StoreU(hn::Min(hn::Max(value, old), hn::LoadU(d, next + i)), d, next + i);
+    hn::StoreU(hn::Min(value, old), d, least + i);
+  });
+}
+
 std::vector<size_t> PlacesPass(std::span<const float> values, float level) {
   std::vector<size_t> places;
   const auto collect = [&](auto d, size_t i) HWY_ATTR {
@@ -308,6 +322,7 @@ HWY_AFTER_NAMESPACE();
 namespace robam::kernels {
 
 HWY_EXPORT(RangePass);
+HWY_EXPORT(LeastPass);
 HWY_EXPORT(PlacesPass);
 HWY_EXPORT(TernaryPass);
 HWY_EXPORT(CleanPass);
@@ -325,6 +340,11 @@ HWY_EXPORT(FloatSignsPass);
 HWY_EXPORT(DoubleSignsPass);
 
 Range RangeOf(std::span<const float> values) { return HWY_DYNAMIC_DISPATCH(RangePass)(values); }
+
+void TakeLeast(std::span<const float> values, float added, int32_t mark, float* least, float* next,
+               int32_t* marks) {
+  HWY_DYNAMIC_DISPATCH(LeastPass)(values, added, mark, least, next, marks);
+}
 
 std::vector<size_t> PlacesAtMost(std::span<const float> values, float level) {
   return HWY_DYNAMIC_DISPATCH(PlacesPass)(values, level);

@@ -13,6 +13,11 @@ struct Range {
 // Of values that hold no NaN.
 Range RangeOf(std::span<const float> values);
 
+// Keeps, place by place, the least and the next least of many rows, and the mark of the first row
+// that had the least. This row is `values` + `added`.
+void TakeLeast(std::span<const float> values, float added, int32_t mark, float* least, float* next,
+               int32_t* marks);
+
 // The places of the values that are at most `level`, in rising order. None may be NaN.
 std::vector<size_t> PlacesAtMost(std::span<const float> values, float level);
 
