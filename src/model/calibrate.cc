@@ -64,7 +64,13 @@ double ThresholdOf(const Model& model, Side side, std::optional<double> share,
   if (!share && strangers.given.empty()) return 1;
   const Calibration& calibration = model.calibration(side, progress);
   const double least = 1 / (1.0 + calibration.scores.size());
-  return calibration.Threshold(share.value_or(std::max(kDefaultShareOfStrangers, least)), side);
+  const double threshold =
+      calibration.Threshold(share.value_or(std::max(kDefaultShareOfStrangers, least)), side);
+  // A few patterns leave wide gaps between their scores. To ask for the very rate that the default
+  // states must not accept more than the default does.
+  const bool as_default =
+      strangers.given.empty() && calibration.ShareBelow(threshold) == calibration.ShareBelow(1);
+  return as_default ? std::min(threshold, 1.0) : threshold;
 }
 
 Model WithStrangersOf(const Model& before, Model edited, const Progress& progress) {

@@ -69,6 +69,14 @@ def test_the_least_share_that_is_advised_works(robam):
     assert accepted(recall(robam, family(30, 1), "--strangers", 0.0323)) == 1
 
 
+def test_the_least_share_is_no_looser_than_the_default(robam):
+    robam("train", "letters", "-o", "all")
+    letters = load_file("all")["a"]
+    train(robam, letters[[0, 10, 17, 18, 19]])
+    by_default = accepted(recall(robam, letters))
+    assert 5 / 26 <= accepted(recall(robam, letters, "--strangers", 0.167)) <= by_default < 0.5
+
+
 def test_own_strangers_set_the_rate_and_outlast_an_edit(robam):
     train(robam, family(200, 1))
     strangers = family(399, 3)
