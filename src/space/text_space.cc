@@ -58,7 +58,7 @@ class TextSpace : public Space {
   void RequireSpelled() const override {
     if (is_spelled()) return;
     Reject(
-        "side {} {}, which only method exponential can do, without beta and outside PyTorch. Use "
+        "side {} {}, which only method lookup can do, without beta and outside PyTorch. Use "
         "it so, or {}",
         SideName(side()),
         is_metric() ? "counts edits" : "lets an N, or the end of a short barcode, match any base",
