@@ -64,8 +64,8 @@ Matrix<float> Warped(const AttackJob& job, double degrees, double scale) {
         const double from_y = std::floor(height / 2 + down * cos + right * sin);
         const double from_x = std::floor(width / 2 - down * sin + right * cos);
         const bool inside = from_y >= 0 && from_y < height && from_x >= 0 && from_x < width;
-        levels[y / kSamples * width + x / kSamples] +=
-            (inside ? old[from_y * width + from_x] : paper) / (kSamples * kSamples);
+        const size_t pixel = y / kSamples * static_cast<size_t>(width) + x / kSamples;
+        levels[pixel] += (inside ? old[from_y * width + from_x] : paper) / (kSamples * kSamples);
       }
     }
     // A bit that is just half ink would be unknown.

@@ -61,7 +61,7 @@ CueSet NegativeOf(const Space& space, const CueSet& cue) {
   auto bits = Matrix<float>::From(cue.Floats(room));
   Random unused(0);  // Every cell is chosen.
   space.ChangeCells(space.cell_count(), unused, bits.values());
-  const CueSet negative = space.InOwnForm(bits);
+  CueSet negative = space.InOwnForm(bits);
   if (cue.original(0) == nullptr) return negative;
   Original original = *cue.original(0);
   for (uint8_t& ink : original.ink.values()) ink = 255 - ink;
