@@ -2,6 +2,7 @@
 // files. Whatever is written must read back as the same patterns.
 #include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
 #include <string_view>
 
@@ -11,10 +12,15 @@ namespace {
 
 void CheckRoundTrip(const robam::Pairs& pairs, robam::Side side, const std::string& path) {
   robam::PatternWriter writer(path, pairs, side, pairs.size());
-  writer.Append(pairs.bits(side), {});
+  robam::Answers answers{pairs, side};
+  for (size_t pair = 0; pair < pairs.size(); ++pair) answers.stored.emplace_back(pair);
+  writer.Append(answers, {});
   writer.Commit();
   const robam::Matrix<float> cues = robam::CueReader(path, pairs, side).Next(pairs.size()).cues;
-  if (cues != robam::Matrix<float>::From(pairs.bits(side))) __builtin_trap();
+  if (cues.rows() != pairs.size()) __builtin_trap();
+  for (size_t pair = 0; pair < pairs.size(); ++pair) {
+    if (!std::ranges::equal(cues.Row(pair), answers.Values(pair))) __builtin_trap();
+  }
 }
 
 }  // namespace
