@@ -3,19 +3,13 @@
 
 #include "robam/classify.h"
 #include "robam/train.h"
+#include "support/labels.h"
 #include "support/pictures.h"
 
 namespace robam {
 namespace {
 
-Pairs WithLabels(Patterns a, size_t label_count) {
-  std::vector<std::string> labels;
-  for (size_t pair = 0; pair < a.bits.rows(); ++pair)
-    labels.push_back(std::to_string(pair % label_count));
-  return {std::move(a),
-          {.bits = PatternBits::CodesOf(labels), .coding = {.medium = Coding::Medium::kLabels}},
-          labels};
-}
+using test::WithLabels;
 
 std::vector<Pairs> LookupFamilies() {
   std::mt19937_64 random(1);

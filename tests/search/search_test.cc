@@ -4,22 +4,16 @@
 #include <set>
 
 #include "space/space.h"
+#include "support/labels.h"
 #include "support/pictures.h"
 #include "support/targets.h"
 
 namespace robam {
 namespace {
 
-using Oracle = std::function<double(size_t cue, size_t pair)>;
+using test::WithLabels;
 
-Pairs UnderLabels(Patterns a, size_t label_count) {
-  std::vector<std::string> labels;
-  for (size_t pair = 0; pair < a.bits.rows(); ++pair)
-    labels.push_back(std::to_string(pair % label_count));
-  return {std::move(a),
-          {.bits = PatternBits::CodesOf(labels), .coding = {.medium = Coding::Medium::kLabels}},
-          labels};
-}
+using Oracle = std::function<double(size_t cue, size_t pair)>;
 
 std::vector<Neighbour> Chosen(const Pairs& pairs, const std::vector<Neighbour>& sorted,
                               const Wanted& wanted, size_t cue) {
@@ -109,7 +103,7 @@ TEST(Search, OfBitsFindsWhatASortDoes) {
     const Matrix<int8_t> patterns = test::RandomBits(count, width, random);
     for (const size_t labels : {count, size_t{3}}) {
       const auto cues = MixedCues(patterns, count < 1000 ? 31 : 11, CueKind(trial++ % 3), random);
-      ExpectExact([&] { return UnderLabels({patterns}, labels); },
+      ExpectExact([&] { return WithLabels({patterns}, labels); },
                   [&](const Pairs& pairs) { return SpaceOf(pairs, Side::kA).SearchOf(cues); },
                   cues.rows(),
                   [&](size_t cue, size_t pair) {
@@ -140,7 +134,7 @@ struct SymbolCase {
     for (const CueSet& given : {CueSet(cues, cells), CueSet(cells.SpellRows<float>(cues))}) {
       ExpectExact(
           [&] {
-            return UnderLabels({cells.SpellRows<int8_t>(patterns), {}, coding}, 40);
+            return WithLabels({cells.SpellRows<int8_t>(patterns), {}, coding}, 40);
           },
           [&](const Pairs& pairs) { return SpaceOf(pairs, Side::kA).SearchOf(given); }, cues.rows(),
           [&](size_t cue, size_t pair) {
@@ -238,7 +232,7 @@ struct LineCase {
     };
     ExpectExact(
         [&] {
-          return UnderLabels({{table, cells}, {}, coding}, 40);
+          return WithLabels({{table, cells}, {}, coding}, 40);
         },
         search, cues.size(),
         [&](size_t cue, size_t pair) { return apart(cues[cue], lines[pair]); });
@@ -278,7 +272,7 @@ TEST(Search, OfPosesMeasuresToTheNearestMovedCopy) {
       }
       return least;
     };
-    const auto make_pairs = [&] { return UnderLabels({patterns, shape}, 12); };
+    const auto make_pairs = [&] { return WithLabels({patterns, shape}, 12); };
     const auto make_search = [&](const Pairs& pairs) {
       return SpaceOf(pairs, Side::kA).SearchOf(cues, PoseRange{2, true});
     };
