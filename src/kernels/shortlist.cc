@@ -4,8 +4,34 @@
 
 #include "kernels/passes/row_passes.h"
 
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/shortlist.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "kernels/select-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace robam::kernels::HWY_NAMESPACE {
+
+void OfferFloats(size_t first, std::span<const float> distances, Shortlist& list) {
+  for (size_t begin = 0; begin < distances.size(); begin += kLongestRow) {
+    std::span<const float> row =
+        distances.subspan(begin, std::min(kLongestRow, distances.size() - begin));
+    alignas(64) float room[kLongestRow];
+    if (row.size() % 64 != 0) row = Padded(room, std::copy_n(row.data(), row.size(), room) - room);
+    OfferRow(row, first + begin, {}, list);
+  }
+}
+
+}  // namespace robam::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
 namespace robam::kernels {
 namespace {
+
+HWY_EXPORT(OfferFloats);
 
 // A longer list is sorted only now and then, unless it must know its groups.
 constexpr size_t kLongestKeptSorted = 64;
@@ -48,12 +74,7 @@ void Shortlist::Finish() {
 }
 
 void Shortlist::OfferAll(size_t first, std::span<const float> distances) {
-  // The bound falls quickly, and soon leaves few places of a stretch to look at.
-  for (size_t begin = 0, size = 32; begin < distances.size(); begin += size, size *= 2) {
-    const auto stretch = distances.subspan(begin, std::min(size, distances.size() - begin));
-    for (const size_t place : PlacesAtMost(stretch, bound_))
-      Offer(first + begin + place, stretch[place]);
-  }
+  HWY_DYNAMIC_DISPATCH(OfferFloats)(first, distances, *this);
 }
 
 // The last of a list that is made from rough distances is within `error` of the true one's last.
@@ -71,3 +92,4 @@ void Shortlist::OfferRough(size_t first, std::span<const float> distances, doubl
 }
 
 }  // namespace robam::kernels
+#endif

@@ -1,6 +1,7 @@
 // The nearest patterns that a scan has met so far. Every kind of scan feeds one for each cue.
 #pragma once
 
+#include <algorithm>
 #include <boost/container/small_vector.hpp>
 #include <cmath>
 #include <cstdint>
@@ -34,6 +35,10 @@ class Shortlist {
 
   // Only a pattern that is nearer than this can still join.
   double bound() const { return bound_; }
+  // So many of the nearest patterns usually fill it.
+  size_t likely_offers() const {
+    return std::min(rules_.count, SIZE_MAX / 2) + (rules_.hidden != kNoGroup);
+  }
   // Of equally near patterns the first is kept, so offer those in rising order.
   void Offer(size_t pattern, double distance);
   // Offers patterns `first`, `first` + 1 and so on. No distance is off by more than `error`, and
@@ -55,7 +60,7 @@ class Shortlist {
 
   Rules rules_;
   double bound_ = HUGE_VAL;
-  boost::container::small_vector<Neighbour, 2> kept_;
+  boost::container::small_vector<Neighbour, 4> kept_;
 };
 
 }  // namespace robam::kernels

@@ -46,43 +46,10 @@ class PackedSearch final : public Search {
     return rough;
   }
 
-  void ScanRows(const CueSet& cues, std::span<const double> bases, std::span<Shortlist> lists,
-                bool with_farthest = false) const {
-    index_.table().Scan(cues.positive(), cues.known(), bases, step_, with_farthest, lists);
-  }
-
-  // Cues of one batch tend to be damaged alike. So for the nearest alone a few are searched in
-  // full, the rest only a little beyond the middle one's distance, and those that find nothing
-  // there are searched again.
   void Scan(size_t first, std::span<Shortlist> lists, const Wanted& wanted) const override {
-    constexpr size_t kSample = 8;
-    const auto scan = [&](size_t from, size_t count) {
-      ScanRows(cues_.Rows(first + from, count), {&bases_[first + from], count},
-               lists.subspan(from, count), wanted.farthest);
-    };
-    if (wanted.count > 1 || wanted.within < HUGE_VAL || wanted.farthest || lists.size() <= kSample)
-      return scan(0, lists.size());
-
-    scan(0, kSample);
-    std::array<double, kSample> sampled{};
-    std::ranges::transform(lists.first(kSample), sampled.begin(), &Shortlist::bound);
-    std::ranges::sort(sampled);
-    // Independent flips have a standard deviation below the root of their mean.
-    const double middle = sampled[kSample / 2];
-    for (Shortlist& list : lists.subspan(kSample)) list.Restart(middle + 2.5 * std::sqrt(middle));
-    scan(kSample, lists.size() - kSample);
-
-    std::vector<size_t> missed;
-    std::vector<double> bases;
-    std::vector<Shortlist> again;
-    for (size_t at = kSample; at < lists.size(); ++at) {
-      if (!lists[at].kept().empty()) continue;
-      missed.push_back(first + at);
-      bases.push_back(bases_[first + at]);
-      again.emplace_back(std::move(lists[at])).Restart(HUGE_VAL);
-    }
-    ScanRows(cues_.Selected(missed), bases, again);
-    for (size_t k = 0; k < missed.size(); ++k) lists[missed[k] - first] = std::move(again[k]);
+    const CueSet some = cues_.Rows(first, lists.size());
+    index_.table().Scan(some.positive(), some.known(), {&bases_[first], lists.size()}, step_,
+                        wanted.farthest, lists);
   }
 
   const PatternIndex& index_;

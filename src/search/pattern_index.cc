@@ -13,7 +13,7 @@ const PatternIndex& IndexOf(const Pairs& pairs, Side side) {
 
 const kernels::BitTable& PatternIndex::table() const {
   const Matrix<uint64_t>& words = patterns_.words();
-  std::call_once(table_once_, [&] { table_.emplace(words); });
+  std::call_once(table_once_, [&] { table_ = kernels::BitTable::Of(words); });
   return *table_;
 }
 

@@ -3,10 +3,10 @@
 
 #include <cstdint>
 #include <mutex>
-#include <optional>
 #include <span>
 #include <vector>
 
+#include "kernels/bits/bit_table.h"
 #include "kernels/bits/hamming.h"
 #include "kernels/products/byte_product.h"
 #include "kernels/products/row_product.h"
@@ -43,7 +43,7 @@ class PatternIndex {
  private:
   PatternBits patterns_;
   mutable std::once_flag table_once_, ink_once_;
-  mutable std::optional<kernels::BitTable> table_;
+  mutable std::unique_ptr<const kernels::BitTable> table_;
   mutable std::vector<int32_t> inks_;
   mutable int8_t paper_;  // 0 until it is known.
   // Only real-valued cues and gradients need these.

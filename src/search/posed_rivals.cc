@@ -76,13 +76,13 @@ class PosedRivalSearch {
   void Measure(const PackedBits& ink, int turns, Pose difference,
                const std::vector<size_t>& close) {
     const size_t together = std::min<size_t>(16, CuesPerBatch(pairs_));
-    const kernels::BitTable table(
+    const auto table = kernels::BitTable::Of(
         Matrix<uint64_t>::FromRows(pairs_.patterns(side_).bits.words(), close));
     std::vector<PosedRival> tried;  // With the ink outside as their distance.
     Matrix<uint64_t> cues(together, grid_.words()), known(together, grid_.words());
     const auto compare = [&] {
       const Matrix<int32_t> distances =
-          table.Distances(cues.Rows(0, tried.size()), known.Rows(0, tried.size()));
+          table->Distances(cues.Rows(0, tried.size()), known.Rows(0, tried.size()));
       for (size_t i = 0; i < tried.size(); ++i) {
         const auto row = distances.Row(i);
         const auto least = std::ranges::min_element(row);

@@ -8,7 +8,6 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "kernels/bits/count_bits-inl.h"
 #include "kernels/bits/mask_bits-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -65,42 +64,6 @@ bool PackTernaryWords(const float* values, size_t count, uint64_t* positive, uin
   return true;
 }
 
-AlignedVector<uint64_t> Interleave(MatrixView<const uint64_t> patterns) {
-  const size_t blocks = (patterns.rows() + kBlockPatterns - 1) / kBlockPatterns;
-  AlignedVector<uint64_t> table(blocks * kBlockPatterns * patterns.cols());
-  // The last pattern fills up its block, so that no extreme of a block is made up.
-  for (size_t p = 0; p < blocks * kBlockPatterns; ++p) {
-    PutInBlock(patterns.Row(std::min(p, patterns.rows() - 1)), p % kBlockPatterns,
-               table.data() + (p - p % kBlockPatterns) * patterns.cols());
-  }
-  return table;
-}
-
-// For kCues cues from `cue` on, which are in `group`, and the block of patterns from `pattern` on.
-template <size_t kCues>
-HWY_INLINE void CompareBlock(const uint64_t* table, size_t words, const CueGroup& group, size_t cue,
-                             size_t pattern, MatrixView<int32_t> out) {
-  BitCount counts[kCues][kBlockPatterns];
-  group.Count(cue % kCuesTogether, reinterpret_cast<const BlockUnit*>(table + pattern * words),
-              2 * words, counts);
-  const size_t left = out.cols() - pattern;
-  for (size_t i = 0; i < kCues; ++i) {
-    // A constant count becomes a few vector instructions.
-    left >= kBlockPatterns ? std::memcpy(&out(cue + i, pattern), counts[i], sizeof counts[i])
-                           : std::memcpy(&out(cue + i, pattern), counts[i], 4 * left);
-  }
-}
-
-void TableDistances(const uint64_t* table, MatrixView<const uint64_t> cues,
-                    MatrixView<const uint64_t> known, MatrixView<int32_t> out) {
-  ForEachSpan(out.cols(), cues, known,
-              [&](const CueGroup& group, auto together, size_t /*row*/, size_t cue, size_t begin,
-                  size_t end) HWY_ATTR {
-                for (size_t first = begin; first < end; first += kBlockPatterns)
-                  CompareBlock<together>(table, cues.cols(), group, cue, first, out);
-              });
-}
-
 }  // namespace robam::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -109,8 +72,6 @@ namespace robam::kernels {
 
 HWY_EXPORT(PackByteWords);
 HWY_EXPORT(PackTernaryWords);
-HWY_EXPORT(Interleave);
-HWY_EXPORT(TableDistances);
 
 void PackSigns(std::span<const int8_t> values, std::span<uint64_t> positive) {
   HWY_DYNAMIC_DISPATCH(PackByteWords)(values, positive.data(), nullptr);
@@ -140,16 +101,6 @@ std::vector<uint64_t> AllKnown(size_t bits) {
   std::vector<uint64_t> known(WordsFor(bits), ~uint64_t{0});
   if (bits % 64 != 0) known.back() >>= 64 - bits % 64;
   return known;
-}
-
-BitTable::BitTable(MatrixView<const uint64_t> patterns)
-    : count_(patterns.rows()), words_(HWY_DYNAMIC_DISPATCH(Interleave)(patterns)) {}
-
-Matrix<int32_t> BitTable::Distances(MatrixView<const uint64_t> cues,
-                                    MatrixView<const uint64_t> known) const {
-  Matrix<int32_t> distances(cues.rows(), count_);
-  HWY_DYNAMIC_DISPATCH(TableDistances)(words_.data(), cues, known, distances);
-  return distances;
 }
 
 }  // namespace robam::kernels

@@ -1,14 +1,10 @@
-// Patterns packed one bit each, and the distances between them.
+// Patterns packed one bit each.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
-
-#include "kernels/aligned.h"
-#include "kernels/shortlist.h"
-#include "robam/matrix.h"
 
 namespace robam::kernels {
 
@@ -33,28 +29,5 @@ bool PackTernary(std::span<const int8_t> values, std::span<uint64_t> positive,
 
 // What PackTernary marks as known if no value is 0.
 std::vector<uint64_t> AllKnown(size_t bits);
-
-// Packed patterns, interleaved so that one vector holds the same part of several of them and a
-// distance needs no sum across lanes. The layout is that of the target in use when it is made.
-class BitTable {
- public:
-  explicit BitTable(MatrixView<const uint64_t> patterns);
-
-  // distances(c, p) = the bits where cue c differs from pattern p. Runs on the calling thread.
-  // With `known`, which has a row for each cue, only the bits that it marks count.
-  Matrix<int32_t> Distances(MatrixView<const uint64_t> cues,
-                            MatrixView<const uint64_t> known = {}) const;
-
-  // Offers each cue's list the patterns that can join it, without writing a row of Distances(). A
-  // pattern's distance is the cue's base, plus `step` for each bit that differs. Unless the
-  // farthest is asked for, the scan gives up on most patterns early.
-  void Scan(MatrixView<const uint64_t> cues, MatrixView<const uint64_t> known,
-            std::span<const double> bases, double step, bool with_farthest,
-            std::span<Shortlist> lists) const;
-
- private:
-  size_t count_;
-  AlignedVector<uint64_t> words_;
-};
 
 }  // namespace robam::kernels

@@ -1,0 +1,271 @@
+// The table has a plane for each bit of a pattern, which holds that bit of a whole tile of them. A
+// cue picks planes to add up, and needs only those of its rarer value. For a pattern p of W bits,
+//
+//   score = (W - ones of p) + (ones of p where the cue is unknown) + 2 (ones of p where it is rare)
+//
+// and the distance is (ones of the cue) + W - score if ones are rare, or else the same - W + score.
+#include "kernels/bits/bit_table.h"
+
+#include <algorithm>
+#include <bit>
+#include <vector>
+
+#include "kernels/aligned.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/bits/bit_table.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+#include <array>
+
+#include "kernels/bits/planes-inl.h"
+#include "kernels/select-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace robam::kernels::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Words = std::span<const uint64_t>;
+
+// For each byte, the places of the bits that are set.
+constexpr auto kPlacesInByte = [] {
+  std::array<std::array<uint8_t, 8>, 256> places{};
+  for (unsigned byte = 0; byte < places.size(); ++byte) {
+    for (unsigned rest = byte, k = 0; rest != 0; rest &= rest - 1)
+      places[byte][k++] = std::countr_zero(rest);
+  }
+  return places;
+}();
+
+// What one cue asks of each tile.
+struct Query {
+  std::span<const uint32_t> rare, unknown;  // The places of those planes in a tile.
+  int32_t offset = 0, sign = 1;             // distance = offset + sign * score.
+  // Only a distance up to the one, or beyond the other, is of any use.
+  int32_t level = 0, farthest = 0;
+};
+
+// A Count holds any score. A tile is kVectors vectors wide, and pattern n of it lies in lane
+// n % lanes_ at bit n / lanes_, so that transposing leaves the scores in their order.
+template <typename Count, size_t kVectors>
+class PlaneTable final : public BitTable {
+  using Lane = std::make_unsigned_t<Count>;
+  using Scores = Counters<Lane, kVectors>;
+  using Tag = typename Scores::Tag;
+  static constexpr size_t kLaneBits = Scores::kLaneBits, kLanes = hn::MaxLanes(Tag());
+  // A tile's distances, with room for the padding.
+  using Row = Count[kLongestRow + 64];
+
+ public:
+  explicit PlaneTable(MatrixView<const uint64_t> patterns)
+      : count_(patterns.rows()),
+        words_(patterns.cols()),
+        score_planes_(std::bit_width(96 * words_ + 1)),
+        // A few very wide patterns must not take the room of hundreds.
+        lanes_(sizeof(Count) == 2 ? kVectors * kLanes
+                                  : std::min(kLanes, (count_ + kLaneBits - 1) / kLaneBits)),
+        tile_size_(Start() + kLaneBits * lanes_),
+        planes_((count_ + PerTile() - 1) / PerTile() * tile_size_ + kLanes) {
+    for (size_t first = 0; first < count_; first += PerTile()) FillTile(patterns, first);
+  }
+
+  Matrix<int32_t> Distances(MatrixView<const uint64_t> cues,
+                            MatrixView<const uint64_t> known) const override {
+    Matrix<int32_t> distances(cues.rows(), count_);
+    ForEachTile(cues, known,
+                [&](size_t cue, const Query& query, const Lane* tile, size_t first) HWY_ATTR {
+                  alignas(64) Row row;
+                  Measure(query, tile, row);
+                  std::copy_n(row, std::min(PerTile(), count_ - first), &distances(cue, first));
+                });
+    return distances;
+  }
+
+  void Scan(MatrixView<const uint64_t> cues, MatrixView<const uint64_t> known,
+            std::span<const double> bases, double step, bool with_farthest,
+            std::span<Shortlist> lists) const override {
+    ForEachTile(cues, known,
+                [&](size_t cue, Query& query, const Lane* tile, size_t first) HWY_ATTR {
+                  Shortlist& list = lists[cue];
+                  const Units units{bases[cue], step};
+                  if (first == 0) {
+                    query.level = units.LevelOf<Count>(list);
+                    query.farthest = with_farthest ? -1 : kPadding<Count>;
+                  }
+                  alignas(64) Row row;
+                  if (!Measure(query, tile, row)) return;
+                  const size_t count = std::min(PerTile(), count_ - first);
+                  if (with_farthest)
+                    query.farthest = std::max<int32_t>(query.farthest, Largest(row, count));
+                  if (with_farthest) list.farthest = units.base + step * query.farthest;
+                  OfferRow(Padded(row, count), first, units, list);
+                  if (first + count < count_) query.level = units.LevelOf<Count>(list);
+                });
+  }
+
+ private:
+  size_t PerTile() const { return kLaneBits * lanes_; }
+  // After a tile's bits come a plane of zeros, and the planes of the score's first term.
+  size_t Zeros() const { return 64 * words_ * lanes_; }
+  size_t Start() const { return Zeros() + lanes_; }
+
+  // The last pattern fills up its tile, so that no extreme of a tile is made up.
+  void FillTile(MatrixView<const uint64_t> patterns, size_t first) {
+    Lane* const tile = &planes_[first / PerTile() * tile_size_];
+    const auto put = [&](size_t place, const auto& lane_of) HWY_ATTR {
+      alignas(64) Lane lanes[kLongestRow + kLanes];
+      const size_t count = std::min(PerTile(), count_ - first);
+      for (size_t n = 0; n < count; ++n) lanes[n] = lane_of(patterns.Row(first + n));
+      std::fill(lanes + count, lanes + PerTile() + kLanes, lanes[count - 1]);
+      for (size_t lane = 0; lane < lanes_; lane += kLanes) {
+        typename Scores::Vector rows[kLaneBits];
+        for (size_t b = 0; b < kLaneBits; ++b)
+          rows[b] = hn::LoadU(Tag(), lanes + b * lanes_ + lane);
+        TransposeBits(Tag(), rows);
+        // In a narrow tile each of these runs over, and the next mends that.
+        for (size_t b = 0; b < kLaneBits; ++b)
+          hn::StoreU(rows[b], Tag(), tile + place + b * lanes_ + lane);
+      }
+    };
+    for (size_t bit = 0; bit < 64 * words_; bit += kLaneBits)
+      put(bit * lanes_, [=](Words pattern) { return pattern[bit / 64] >> bit % 64; });
+    std::fill_n(tile + Zeros(), lanes_, 0);
+    put(Start(), [](Words pattern) HWY_ATTR {
+      size_t zeros = 0;
+      for (const uint64_t word : pattern) zeros += hwy::PopCount(~word);
+      return zeros;
+    });
+  }
+
+  // Writes the place of each bit that is set in word_at(0), word_at(1) and so on.
+  template <typename WordAt>
+  std::span<const uint32_t> ListPlaces(const WordAt& word_at, uint32_t* list) const {
+    const hn::CappedTag<uint32_t, 8> d;
+    const hn::Rebind<uint8_t, decltype(d)> bytes;
+    const auto stride = hn::Set(d, lanes_), next_byte = hn::Set(d, 8 * lanes_);
+    auto first = hn::Zero(d);
+    size_t size = 0;
+    for (size_t k = 0, words = words_; k < words; ++k) {
+      const uint64_t word = word_at(k);
+#pragma GCC unroll 8
+      for (size_t bit = 0; bit < 64; bit += 8) {
+        const uint8_t byte = word >> bit;
+        for (size_t lane = 0; lane < 8; lane += hn::Lanes(d)) {
+          const auto places = hn::PromoteTo(d, hn::LoadU(bytes, &kPlacesInByte[byte][lane]));
+          hn::StoreU(hn::Add(first, hn::Mul(places, stride)), d, list + size + lane);
+        }
+        size += hwy::PopCount(byte);
+        first = hn::Add(first, next_byte);
+      }
+    }
+    std::fill_n(list + size, kPlanesTogether, Zeros());
+    return {list, (size + kPlanesTogether - 1) / kPlanesTogether * kPlanesTogether};
+  }
+
+  Query QueryOf(Words bits, Words known, uint32_t* room) const {
+    int32_t ones = 0, zeros = 0;
+    for (size_t k = 0; k < words_; ++k) {
+      ones += hwy::PopCount(bits[k] & known[k]);
+      zeros += hwy::PopCount(~bits[k] & known[k]);
+    }
+    const int32_t sign = ones <= zeros ? -1 : 1, width = 64 * words_;
+    const uint64_t flip = ones <= zeros ? 0 : ~uint64_t{0};
+    Query query{.offset = ones - sign * width, .sign = sign};
+    query.rare = ListPlaces([&](size_t k) { return (bits[k] ^ flip) & known[k]; }, room);
+    if (ones + zeros < width)
+      query.unknown = ListPlaces([&](size_t k) { return ~known[k]; }, room + query.rare.size());
+    return query;
+  }
+
+  // Calls visit(cue, its query, a tile, its first pattern), for each cue in the order of the tiles.
+  template <typename Visit>
+  HWY_INLINE void ForEachTile(MatrixView<const uint64_t> cues, MatrixView<const uint64_t> known,
+                              const Visit& visit) const {
+    // So many cues' lists stay in the second-level cache, while each tile in turn is in the first.
+    const size_t together = count_ <= PerTile() ? 1 : std::min(1 + 1024 / words_, cues.rows());
+    boost::container::small_vector<Query, 1> queries(together);
+    const auto places =
+        std::make_unique_for_overwrite<uint32_t[]>(together * (64 * words_ + 3 * kPlanesTogether));
+    for (size_t begin = 0; begin < cues.rows(); begin += together) {
+      const size_t count = std::min(together, cues.rows() - begin);
+      uint32_t* room = places.get();
+      for (size_t k = 0; k < count; ++k) {
+        queries[k] =
+            QueryOf(cues.Row(begin + k), known.empty() ? Words(all_) : known.Row(begin + k), room);
+        room += queries[k].rare.size() + queries[k].unknown.size();
+      }
+      const Lane* tile = planes_.data();
+      for (size_t first = 0; first < count_; first += PerTile(), tile += tile_size_) {
+        for (size_t k = 0; k < count; ++k) visit(begin + k, queries[k], tile, first);
+      }
+    }
+  }
+
+  // Writes the tile's distances, unless none is of use.
+  HWY_NOINLINE bool Measure(const Query& query, const Lane* tile, Count* row) const {
+    typename Scores::Plane room[kLaneBits];
+    Scores scores(tile + Start(), lanes_, score_planes_, room);
+    scores.template Add<0>(tile, query.unknown);
+    scores.template Add<1>(tile, query.rare);
+    if (const int64_t level = query.level, farthest = query.farthest; level < farthest) {
+      const int64_t least = query.sign > 0 ? level + 1 - query.offset : query.offset - farthest;
+      const auto fitted = [&](int64_t score) {
+        return std::clamp<int64_t>(score, 0, (int64_t{1} << score_planes_) - 1);
+      };
+      if (scores.AllBetween(fitted(least), fitted(least + farthest - level))) return false;
+    }
+    const hn::RebindToSigned<Tag> d;
+    const auto sign = hn::Set(d, query.sign), offset = hn::Set(d, query.offset);
+    const size_t lanes = lanes_;
+#pragma GCC unroll 2
+    for (size_t v = 0; v < kVectors; ++v) {
+      typename Scores::Vector rows[kLaneBits];
+      scores.Read(v, rows);
+#pragma GCC unroll 32
+      for (size_t b = 0; b < kLaneBits; ++b)
+        hn::StoreU(hn::Add(hn::Mul(hn::BitCast(d, rows[b]), sign), offset), d,
+                   row + b * lanes + v * kLanes);
+    }
+    return true;
+  }
+
+  static Count Largest(const Count* row, size_t count) {
+    const hn::RebindToSigned<Tag> d;
+    auto even = hn::Zero(d), odd = even;
+    for (size_t k = 0; k < count; k += 2 * kLanes) {
+      even = hn::Max(even, hn::Load(d, row + k));
+      odd = hn::Max(odd, hn::Load(d, row + k + kLanes));
+    }
+    return hn::GetLane(hn::MaxOfLanes(d, hn::Max(even, odd)));
+  }
+
+  size_t count_, words_, score_planes_;
+  size_t lanes_;      // Of one plane.
+  size_t tile_size_;  // In lanes.
+  AlignedVector<Lane> planes_;
+  std::vector<uint64_t> all_ =
+      std::vector(words_, ~uint64_t{0});  // The marks of a cue that has none.
+};
+
+std::unique_ptr<const BitTable> TableOf(MatrixView<const uint64_t> patterns) {
+  // A score is at most one and a half times the bits.
+  if (96 * patterns.cols() >= INT16_MAX) return std::make_unique<PlaneTable<int32_t, 1>>(patterns);
+  if (patterns.rows() <= 8 * HWY_MAX_BYTES || HWY_MAX_BYTES < 64)
+    return std::make_unique<PlaneTable<int16_t, 1>>(patterns);
+  return std::make_unique<PlaneTable<int16_t, 2>>(patterns);
+}
+
+}  // namespace robam::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace robam::kernels {
+
+HWY_EXPORT(TableOf);
+
+std::unique_ptr<const BitTable> BitTable::Of(MatrixView<const uint64_t> patterns) {
+  return HWY_DYNAMIC_DISPATCH(TableOf)(patterns);
+}
+
+}  // namespace robam::kernels
+#endif
