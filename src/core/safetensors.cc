@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 #include <fstream>
+#include <functional>
 #include <nlohmann/json.hpp>
 
 #include "core/printable.h"
@@ -48,7 +48,10 @@ std::vector<size_t> SizesIn(const nlohmann::json& list, std::string_view name) {
   return list.get<std::vector<size_t>>();
 }
 
-Safetensors ReadTensorsOf(const nlohmann::json& header, std::span<const std::byte> data,
+// Fills a span with the bytes that come next.
+using NextBytes = std::function<void(std::span<std::byte>)>;
+
+Safetensors ReadTensorsOf(const nlohmann::json& header, size_t data_bytes, const NextBytes& read,
                           std::string_view name) {
   Safetensors contents;
   std::vector<std::pair<std::vector<size_t>, Tensor*>> extents;
@@ -78,14 +81,40 @@ Safetensors ReadTensorsOf(const nlohmann::json& header, std::span<const std::byt
     if (offsets[0] != end) RejectSafetensors(name, "its tensors overlap or leave a gap");
     end = offsets[1];
   }
-  if (end != data.size()) {
+  if (end != data_bytes) {
     RejectSafetensors(name, fmt::format("it should have {} bytes of tensors, but has {}{}", end,
-                                        data.size(), end > data.size() ? ", so it was cut" : ""));
+                                        data_bytes, end > data_bytes ? ", so it was cut" : ""));
   }
   for (const auto& [offsets, tensor] : extents) {
-    tensor->bytes.assign(data.begin() + offsets[0], data.begin() + offsets[1]);
+    tensor->bytes.resize(offsets[1] - offsets[0]);
+    read(tensor->bytes);
   }
   return contents;
+}
+
+Safetensors SafetensorsIn(size_t size, const NextBytes& read, std::string_view name) {
+  uint64_t length = 0;
+  if (size < kLengthBytes) RejectSafetensors(name, "it ends before its header");
+  read(std::as_writable_bytes(std::span(&length, 1)));
+  size -= kLengthBytes;
+  if (length > kMaxSafetensorsHeader) {
+    Reject("{} is not a safetensors file. Give a model such as `robam train` writes", name);
+  }
+  if (length > size) RejectSafetensors(name, "it ends inside its header, so it was cut");
+  RequireMemory(32.0 * length, fmt::format("the header of {}", name));
+  std::string text(length, ' ');
+  read(std::as_writable_bytes(std::span(text)));
+  // The JSON library takes a zero byte for the end of the text.
+  if (!text.starts_with('{') || text.find('\0') != text.npos) {
+    RejectSafetensors(name, "its header is damaged");
+  }
+  try {
+    return ReadTensorsOf(ParseShallowJson(text), size - length, read, name);
+  } catch (const nlohmann::json::exception&) {
+    RejectSafetensors(name, "its header is damaged");
+  } catch (const std::length_error& error) {
+    RejectSafetensors(name, error.what());
+  }
 }
 
 }  // namespace
@@ -129,27 +158,11 @@ nlohmann::json ParseShallowJson(std::string_view text) {
 }
 
 Safetensors ParseSafetensors(std::span<const std::byte> bytes, std::string_view name) {
-  uint64_t length = 0;
-  if (bytes.size() < kLengthBytes) RejectSafetensors(name, "it ends before its header");
-  std::memcpy(&length, bytes.data(), kLengthBytes);
-  bytes = bytes.subspan(kLengthBytes);
-  if (length > kMaxSafetensorsHeader) {
-    Reject("{} is not a safetensors file. Give a model such as `robam train` writes", name);
-  }
-  if (length > bytes.size()) RejectSafetensors(name, "it ends inside its header, so it was cut");
-  RequireMemory(32.0 * length, fmt::format("the header of {}", name));
-  const std::string_view text(reinterpret_cast<const char*>(bytes.data()), length);
-  // The JSON library takes a zero byte for the end of the text.
-  if (!text.starts_with('{') || text.find('\0') != text.npos) {
-    RejectSafetensors(name, "its header is damaged");
-  }
-  try {
-    return ReadTensorsOf(ParseShallowJson(text), bytes.subspan(length), name);
-  } catch (const nlohmann::json::exception&) {
-    RejectSafetensors(name, "its header is damaged");
-  } catch (const std::length_error& error) {
-    RejectSafetensors(name, error.what());
-  }
+  const auto read = [&](std::span<std::byte> next) {
+    std::ranges::copy(bytes.first(next.size()), next.begin());
+    bytes = bytes.subspan(next.size());
+  };
+  return SafetensorsIn(bytes.size(), read, name);
 }
 
 Safetensors ReadSafetensors(const std::filesystem::path& path) {
@@ -157,11 +170,12 @@ Safetensors ReadSafetensors(const std::filesystem::path& path) {
   const uintmax_t size = std::filesystem::file_size(path, error);
   if (error) Reject("cannot read {}: {}. Check the path", path.string(), error.message());
   RequireMemory(2.0 * size, fmt::format("reading {}", path.string()));
-  std::vector<std::byte> bytes(size);
-  if (!std::ifstream(path, std::ios::binary).read(reinterpret_cast<char*>(bytes.data()), size)) {
-    Reject("cannot read {}: {}", path.string(), std::generic_category().message(errno));
-  }
-  return ParseSafetensors(bytes, path.string());
+  std::ifstream file(path, std::ios::binary);
+  const auto read = [&](std::span<std::byte> next) {
+    if (!file.read(reinterpret_cast<char*>(next.data()), std::ssize(next)))
+      Reject("cannot read {}: {}", path.string(), std::generic_category().message(errno));
+  };
+  return SafetensorsIn(size, read, path.string());
 }
 
 void WriteSafetensors(const Safetensors& contents, std::string_view name, AtomicFile& file) {

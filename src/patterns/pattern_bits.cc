@@ -85,13 +85,14 @@ PatternBits::PatternBits(std::vector<uint32_t> code_numbers, size_t cols, bool o
           .code_numbers = std::move(code_numbers)}) {}
 
 PatternBits PatternBits::CodesOf(const std::vector<std::string>& labels) {
-  KeyTable firsts(labels.size());
   std::vector<uint32_t> numbers(labels.size());
   size_t count = 0;
-  for (size_t row = 0; row < labels.size(); ++row) {
-    const size_t first = firsts.Add(row, [&](size_t at) -> std::string_view { return labels[at]; });
-    numbers[row] = first == row ? count++ : numbers[first];
-  }
+  KeyTable(labels.size())
+      .AddAll(
+          labels.size(), [&](size_t row) -> std::string_view { return labels[row]; },
+          [&](size_t row, size_t first) {
+            numbers[row] = first == row ? count++ : numbers[first];
+          });
   const bool orthogonal = count < 1024;
   return {std::move(numbers), orthogonal ? std::max<size_t>(64, std::bit_ceil(count + 1)) : 256,
           orthogonal};

@@ -14,8 +14,8 @@ template <typename Found>
 void PatternKeys::MakeKeys(const Found& found) const {
   std::call_once(once_, [&] {
     keys_ = KeyTable(patterns_.rows());
-    for (size_t i = 0; i < patterns_.rows(); ++i)
-      found(i, keys_.Add(i, [&](size_t row) { return patterns_.Key(row); }));
+    keys_.AddAll(
+        patterns_.rows(), [&](size_t row) { return patterns_.Key(row); }, found);
   });
 }
 

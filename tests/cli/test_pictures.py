@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 import pytest
 import tifffile
+from inputs import signs_in
 from PIL import Image, ImageOps
 from safetensors.numpy import load_file
 
@@ -29,7 +30,7 @@ KINDS = [
 
 def stored(robam, *args):
     robam("train", *args, "-o", "m.safetensors")
-    return load_file("m.safetensors")["a"][0] > 0
+    return signs_in("m.safetensors")[0] > 0
 
 
 def refusal(robam, path):
