@@ -65,9 +65,9 @@ std::optional<Witness> FindWitness(const Model& model, size_t pair, Side from) {
   Steps steps;
   const PoseRange poses = RangeOnSide(pairs, from, model.memory().poses());
   const auto moved =
-      flips < 0 ? std::nullopt : NearestMovedRival(SpaceOf(pairs, from), poses, pair);
+      flips < 0 ? std::nullopt : NearestMovedRival(SpaceOf(pairs, from), poses, pair, flips + 1);
   // Where that has lowered the radius, the witness is the moved rival itself.
-  bool lowered = moved && moved->distance <= flips + 1;
+  bool lowered = moved.has_value();
   if (const auto splice = SpaceOf(pairs, from).StepsToSplice(pair);
       splice && std::ssize(*splice->cells) == flips + 1) {
     steps = *splice;

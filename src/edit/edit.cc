@@ -8,6 +8,7 @@
 #include "coding/labels.h"
 #include "coding/text.h"
 #include "core/reject.h"
+#include "edit/carried_proofs.h"
 #include "edit/forgetting.h"
 #include "edit/pair_sets.h"
 #include "kernels/threads/stop_scope.h"
@@ -219,7 +220,10 @@ Model AddPairs(const Model& model, const Pairs& more, const EditOptions& options
     weights.resize(pairs.size(), TypicalPairWeight(weights));
     retraining.SetPairWeights(weights);
   }
-  return WithStrangersOf(model, retraining.Run(pairs, std::nullopt), progress);
+  std::vector<size_t> added(more.size());
+  std::iota(added.begin(), added.end(), model.pairs().size());
+  const Model edited = WithStrangersOf(model, retraining.Run(pairs, std::nullopt), progress);
+  return editing::WithProofsCarried(model, edited, added, progress);
 }
 
 Model RemovePairs(const Model& model, std::span<const size_t> indices, const EditOptions& options,
@@ -249,10 +253,10 @@ Model RemovePairs(const Model& model, std::span<const size_t> indices, const Edi
   }
   const Pairs rest = SelectPairs(pairs, kept);
   const auto refitted = options.warm_start ? std::nullopt : editing::WithTextRefitted(rest);
-  return WithStrangersOf(model,
-                         refitted ? retraining.Run(*refitted, std::nullopt)
-                                  : retraining.Run(rest, SelectPairs(pairs, removed)),
-                         progress);
+  const Model edited = refitted ? retraining.Run(*refitted, std::nullopt)
+                                : retraining.Run(rest, SelectPairs(pairs, removed));
+  return editing::WithProofsCarried(model, WithStrangersOf(model, edited, progress), removed,
+                                    progress);
 }
 
 std::vector<size_t> PairsCalled(const Pairs& pairs, const std::vector<std::string>& labels) {

@@ -17,14 +17,20 @@
 namespace robam {
 
 Certificate CertifyChosen(const Memory& memory, const Pairs& pairs, const std::vector<bool>& chosen,
-                          const Progress& progress) {
+                          const Progress& progress, const PerSide<std::vector<bool>>& skipped) {
   // A network's proof begins with factorisations.
   std::optional<kernels::StopScope> stoppable;
   if (progress.stop_requested) stoppable.emplace(progress.stop_requested);
   const auto damaged = DamagedSides(pairs);
   Certificate certificate{.exact = true, .sides = {damaged.begin(), damaged.end()}};
   for (const Side side : kSides) {
-    Guarantee guarantee = memory.Prove(pairs, chosen, side, progress);
+    std::vector<bool> wanted = chosen;
+    for (size_t pair = 0; pair < skipped[side].size(); ++pair)
+      wanted[pair] = chosen[pair] && !skipped[side][pair];
+    Guarantee guarantee = memory.Prove(pairs, wanted, side, progress);
+    for (size_t pair = 0; pair < pairs.size(); ++pair) {
+      if (!wanted[pair]) guarantee.flips[pair] = 0;
+    }
     const Cells cells(pairs, side);
     for (int& flips : guarantee.flips) flips = cells.UnitsWithin(flips, pairs.width(side));
     // The flips that break a memory of weights need not spell levels or characters.
@@ -85,18 +91,18 @@ void LowerForMovedRivals(Certificate& certificate, const Pairs& pairs, PoseRange
                          const Progress& progress) {
   for (const Side side : DamagedSides(pairs)) {
     const Space& space = SpaceOf(pairs, side);
+    const bool parts = space.has_parts();
     std::vector<int>& flips = certificate.from[side].flips;
     kernels::ParallelFor(
-        space.is_picture() || space.has_parts() ? flips.size() : 0, 4,
+        space.is_picture() || parts ? flips.size() : 0, 4,
         [&](size_t begin, size_t end) {
           for (size_t pair = begin; pair < end; ++pair) {
             if (flips[pair] <= 0) continue;
-            flips[pair] = std::min<double>(flips[pair], RadiusBeforeMovedRival(space, poses, pair));
+            flips[pair] = static_cast<int>(RadiusBeforeMovedRival(space, poses, pair, flips[pair]));
           }
         },
         [&](size_t done) {
-          progress.Step(space.has_parts() ? "comparing parts" : "comparing moved pictures", done,
-                        flips.size());
+          progress.Step(parts ? "comparing parts" : "comparing moved pictures", done, flips.size());
         });
   }
 }

@@ -7,7 +7,7 @@
 
 namespace robam {
 
-enum class Derived { kIndex, kSpace, kPictures, kOutlines, kCount };
+enum class Derived { kIndex, kSpace, kPictures, kBlocks, kOutlines, kCount };
 
 // The pairs that `make` is given do not own their data, so what it makes may keep a copy of them.
 using DerivedMaker = std::shared_ptr<const void> (*)(const Pairs& pairs, Side side);

@@ -4,6 +4,7 @@
 
 #include "patterns/derived.h"
 #include "search/poses.h"
+#include "space/moved_rivals.h"
 
 namespace robam {
 namespace {
@@ -26,15 +27,20 @@ const PictureFacts& FactsOf(const Space& space) {
 }  // namespace
 
 // Turning two pictures alike keeps their distance, so the pattern need only be shifted.
-std::optional<MovedRival> NearestMovedRival(const Space& space, PoseRange own, size_t pair) {
+std::optional<MovedRival> NearestMovedRival(const Space& space, PoseRange own, size_t pair,
+                                            double within) {
   const Pairs& pairs = space.pairs();
   if (!space.is_picture() || own.shifts >= kDefaultMaxShift) return std::nullopt;
   std::optional<MovedRival> nearest;
   const uint32_t group = pairs.group(pair);
-  for (const Pose own_pose : PosesIn({own.shifts})) {
+  const auto poses = PosesOfRivalsWithin(space, pair, {own.shifts},
+                                         RangeOnSide(pairs, space.side(), WithShifts(own)), within);
+  for (size_t place = 0; const Pose own_pose : PosesIn({own.shifts})) {
+    const std::vector<Pose>& theirs = poses[place++];
+    if (theirs.empty()) continue;
     const auto search =
-        space.SearchOf(PosedCues(pairs, space.side(), pair, {&own_pose, 1}), WithShifts(own));
-    const Shortlist found = search->NearestTo(0, {.hidden = {&group, 1}});
+        space.SearchOf(PosedCues(pairs, space.side(), pair, {&own_pose, 1}), theirs);
+    const Shortlist found = search->NearestTo(0, {.within = within, .hidden = {&group, 1}});
     for (const Neighbour& rival : found.kept()) {
       if (!nearest || rival.distance < nearest->distance)
         nearest = {rival, own_pose, search->PoseOf(0, rival.index)};
@@ -43,14 +49,15 @@ std::optional<MovedRival> NearestMovedRival(const Space& space, PoseRange own, s
   return nearest;
 }
 
-double RadiusBeforeMovedRival(const Space& space, PoseRange own, size_t pair) {
-  if (const auto steps = space.StepsToSplice(pair)) return steps->cells->size() - 1.0;
-  if (!space.is_picture() || space.pairs().group_count() == 1) return HUGE_VAL;
+double RadiusBeforeMovedRival(const Space& space, PoseRange own, size_t pair, double most) {
+  if (const auto steps = space.StepsToSplice(pair))
+    return std::min(most, steps->cells->size() - 1.0);
+  if (!space.is_picture() || space.pairs().group_count() == 1) return most;
   const auto find = [&] {
-    const std::optional<MovedRival> rival = NearestMovedRival(space, own, pair);
-    return rival ? std::max(0.0, rival->distance - 1) : HUGE_VAL;
+    const std::optional<MovedRival> rival = NearestMovedRival(space, own, pair, most);
+    return rival ? std::max(0.0, rival->distance - 1) : most;
   };
-  if (own.moves()) return find();
+  if (own.moves() || most < HUGE_VAL) return find();
   std::atomic<int>& kept = FactsOf(space).radii[pair];
   if (kept == 0) kept = static_cast<int>(find()) + 1;
   return kept - 1;

@@ -16,11 +16,14 @@ struct MovedRival : Neighbour {
   Pose own_pose, pose;
 };
 // The nearest that a rival comes to the pattern by moving as default recall allows, where the
-// pattern may take the poses of `own`. Nothing if the side is no picture, or `own` covers that.
-std::optional<MovedRival> NearestMovedRival(const Space& space, PoseRange own, size_t pair);
+// pattern may take the poses of `own`. Nothing if the side is no picture, or `own` covers that, or
+// none comes `within` that distance. A bound makes it far quicker.
+std::optional<MovedRival> NearestMovedRival(const Space& space, PoseRange own, size_t pair,
+                                            double within);
 // The greatest radius that leaves that rival out, though never below 0: a stored pattern is itself.
-// On a side that has parts, it leaves out every spliced cue.
-double RadiusBeforeMovedRival(const Space& space, PoseRange own, size_t pair);
+// On a side that has parts, it leaves out every spliced cue. It is no more than `most`.
+double RadiusBeforeMovedRival(const Space& space, PoseRange own, size_t pair,
+                              double most = HUGE_VAL);
 
 // False only if a single cue is sure to be no stored picture in any of `poses`. That is far quicker
 // to find than its distances, since nearly every pattern differs within its first rows.

@@ -8,7 +8,8 @@
 #include "robam/deep_memory.h"
 #include "robam/import.h"
 #include "robam/matrix_memory.h"
-#include "support/pairs.h"
+#include "support/labels.h"
+#include "support/pictures.h"
 
 namespace robam {
 namespace {
@@ -52,6 +53,38 @@ TEST(Edit, HebbianPairWeightsFollowTheirPairs) {
   model = Without(model, {3, 1, 1});
   ExpectWeightedSum(model, all, {2, 0, 8, 0, 7});
   EXPECT_EQ(model.provenance().options.at("threshold-b"), "0.5");
+}
+
+TEST(Edit, ALookupOfPicturesKeepsTheCertificateThatTrainingAfreshGives) {
+  constexpr size_t kFirst = 26, kAll = 29;
+  int carried = 0, inexact = 0, unstored = 0;
+  for (int seed = 0; seed < 18; ++seed) {
+    const int levels = seed % 4 == 3 ? 4 : 2;
+    const Shape shape = seed % 5 == 0 ? Shape{6, 6} : Shape{12, 12};
+    const Patterns a = test::InLevels(test::RelatedPictures(kAll, shape, levels, seed), shape,
+                                      levels, seed % 7 == 0);
+    const Patterns b =
+        test::InLevels(test::RelatedPictures(kAll, {10, 10}, 2, 99 + seed), {10, 10}, 2);
+    const Pairs all =
+        seed / 3 % 3 == 0 ? Pairs(a, b) : test::WithLabels(a, seed / 3 % 3 == 1 ? kAll : 3);
+    const TrainOptions options{
+        "lookup",
+        {{"shifts", std::to_string(seed % 3)}, {"turns", seed % 2 == 0 ? "true" : "false"}}};
+    Model model = Train(FirstPairs(all, kFirst), options);
+    model.certificate();
+    for (size_t step = 0; step < 2 * (kAll - kFirst); ++step) {
+      model = step % 2 == 0 ? AddPairs(model, PairsAt(all, {kFirst + step / 2}))
+                            : Without(model, {(7 * step + seed) % kFirst});
+      carried += model.certified();
+      ASSERT_EQ(model.certificate(), Train(model.pairs(), options).certificate())
+          << seed << " " << step;
+      inexact += !model.certificate().exact;
+      unstored += model.StoredCount() < model.pairs().size();
+    }
+  }
+  EXPECT_GT(carried, 95);
+  EXPECT_GT(inexact, 0);
+  EXPECT_GT(unstored, 0);
 }
 
 TEST(Edit, TheCertificateIsThatOfTheNewPairs) {

@@ -11,6 +11,7 @@
 #include "robam/recall.h"
 #include "robam/train.h"
 #include "robam/witness.h"
+#include "support/labels.h"
 #include "support/pictures.h"
 
 namespace robam {
@@ -128,6 +129,39 @@ TEST(Poses, TheCertificateAndItsWitnessesAgreeWithCopies) {
       EXPECT_TRUE(last.guaranteed || std::ranges::count(cue, paper) == std::ssize(cue));
     }
   }
+}
+
+TEST(Poses, ARadiusStopsShortOfEveryRivalThatHasMoved) {
+  int lowered = 0;
+  for (int seed = 0; seed < 24; ++seed) {
+    const int levels = std::array{2, 5, 120}[seed % 3];
+    const Shape shape = std::array<Shape, 4>{{{18, 18}, {13, 24}, {7, 7}, {5, 12}}}[seed / 3 % 4];
+    const PoseRange own{seed / 12, shape[0] == shape[1] && seed % 2 == 0};
+    const Matrix<int8_t> pictures = test::RelatedPictures(14, shape, levels, seed);
+    const Model model = PosedLookup(
+        test::WithLabels(test::InLevels(pictures, shape, levels, levels == 2 && seed % 4 < 2), 11),
+        own);
+    std::vector<int> expected = Certify(model.memory(), model.pairs()).from.a.flips;
+    Copies moved(14);
+    for (size_t pair = 0; pair < 14; ++pair) {
+      for (const Pose pose : test::EveryPose(kDefaultMaxShift, own.turns))
+        moved[pair].push_back(test::Moved(pictures.Row(pair), shape, pose, 0));
+    }
+    for (size_t pair = 0; pair < 14; ++pair) {
+      const int alone = expected[pair];
+      for (const Pose pose : test::EveryPose(own.shifts, false)) {
+        const std::vector<float> cue = test::Moved(pictures.Row(pair), shape, pose, 0);
+        for (size_t rival = 0; rival < 14; ++rival) {
+          if (rival % 11 == pair % 11) continue;
+          const int steps = static_cast<int>(2 * DistanceToCopies(cue, moved[rival]));
+          expected[pair] = std::min(expected[pair], std::max(0, steps - 1));
+        }
+      }
+      lowered += expected[pair] < alone;
+    }
+    EXPECT_EQ(model.certificate().from.a.flips, expected) << seed;
+  }
+  EXPECT_GT(lowered, 20);
 }
 
 TEST(Poses, RecallMeasuresToTheNearestCopyAndNamesItsPose) {

@@ -46,6 +46,35 @@ inline std::vector<float> Moved(std::span<const int8_t> picture, const Shape& sh
   return moved;
 }
 
+// Levels from 0 for paper. About a third are an earlier picture that was moved and then damaged.
+inline Matrix<int8_t> RelatedPictures(size_t count, const Shape& shape, int levels, uint64_t seed) {
+  std::mt19937_64 random(seed);
+  const auto below = [&](size_t end) { return static_cast<int>(random() % end); };
+  Matrix<int8_t> pictures(count, shape[0] * shape[1]);
+  for (size_t row = 0; row < count; ++row) {
+    const bool related = row > 0 && below(3) == 0;
+    if (related) {
+      const Pose pose{below(9) - 4, below(9) - 4, shape[0] == shape[1] ? below(2) * below(4) : 0};
+      std::ranges::copy(Moved(pictures.Row(below(row)), shape, pose, 0), &pictures(row, 0));
+    }
+    for (int dabs = related ? 3 + below(6) : pictures.cols() / 4; dabs > 0; --dabs)
+      pictures(row, below(pictures.cols())) = 1 + below(levels - 1);
+  }
+  return pictures;
+}
+
+// As a side with so many levels, on paper of the lowest or of the highest.
+inline Patterns InLevels(const Matrix<int8_t>& pictures, const Shape& shape, int levels,
+                         bool inverted = false) {
+  const size_t bits = levels - 1;
+  Matrix<int8_t> spelled(pictures.rows(), pictures.cols() * bits);
+  for (size_t k = 0; k < spelled.size(); ++k) {
+    const size_t level = static_cast<uint8_t>(pictures.values()[k / bits]);
+    spelled.values()[k] = k % bits < (inverted ? bits - level : level) ? 1 : -1;
+  }
+  return {std::move(spelled), shape, {.grey_levels = levels}};
+}
+
 inline std::vector<Pose> EveryPose(int shifts, bool turns) {
   std::vector<Pose> poses;
   const int span = 2 * shifts + 1;

@@ -18,6 +18,9 @@ std::vector<int8_t> SharedBits(const Pairs& pairs, Side side, const std::vector<
 
 bool SamePatterns(const Pairs& left, const Pairs& right);
 
+// Whether both look up bits in the same poses, so that each pair's proof is its nearest rival.
+bool AreProvedAlike(const Memory& left, const Memory& right);
+
 // Lookup repairs any cue whose values each moved by less than this, if the nearest rival lies
 // `distance` bits away.
 double EpsBeforeTie(int distance, size_t width);
