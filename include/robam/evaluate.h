@@ -102,6 +102,10 @@ struct EvaluationRow {
   double strength = 0;
   size_t pairs = 0;      // That each trial attacked; for a test set, its cues.
   bool sampled = false;  // Whether those are a random sample.
+  // For `worst`: the pairs that no gradient attack was run on, since it is proved to do them no
+  // more harm than another part. It has `rival`'s score for them; if they are all, it is not
+  // listed.
+  size_t spared_pairs = 0;
 };
 
 // One row for each attack and side; where B holds labels, only from A, and an attack on pictures

@@ -46,10 +46,10 @@ struct Target {
   CueSet Shown(const CueSet& cues) const;  // After `sign_first`.
 };
 
-// Recalls from `cues`, and compares the far side with `truths`. It leaves `input_mse` at 0.
-// For a test set, a cue is recalled if Predict would get it right.
-std::vector<CueScore> ScoreCues(const Target& target, const CueSet& cues, const CueSet& truths,
-                                bool test_set = false, const Progress& progress = {});
+// Recalls from a test set, and compares the far side with `truths`. A cue is recalled if Predict
+// would get it right. It leaves `input_mse` at 0.
+std::vector<CueScore> ScoreTestSet(const Target& target, const CueSet& cues, const CueSet& truths,
+                                   const Progress& progress);
 
 // The same for the target's own memory.
 std::vector<CueScore> ScoreOwnMemory(const Target& target, const CueSet& cues,
@@ -78,8 +78,9 @@ struct AttackJob {
   }
   // Whole cells of text may follow the side's last.
   Matrix<float> DamagedBy(const Attack& attack) const;
-  // Recalls from one damaged cue for each row of `clean`.
-  std::vector<CueScore> RecallFrom(const Matrix<float>& cues) const;
+  // Recalls from one damaged cue for each row of `clean`. `plain`, unless it is empty, receives the
+  // scores of the same recall without refusal.
+  std::vector<CueScore> RecallFrom(const Matrix<float>& cues, std::span<CueScore> plain = {}) const;
   // For each row, the candidate that does most harm.
   Matrix<float> WorstOf(std::vector<Matrix<float>> candidates) const;
 };
@@ -90,7 +91,7 @@ struct Attack {
   std::vector<OptionSpec> options;
   // Null for `worst`, which stands for the attacks of PartsOfWorst().
   Matrix<float> (*damage_cues)(const AttackJob& job) = nullptr;
-  bool random = false;  // Whether trials differ.
+  bool random = false;  // Whether trials can differ.
   std::shared_ptr<const Memory> (*damage_weights)(const Memory& memory, const Options& options,
                                                   Random& random) = nullptr;
   // It leaves out a side that lacks this.
@@ -130,6 +131,8 @@ struct ChosenAttack {
 
   // The sides that it damages.
   std::vector<Side> Sides(const Pairs& pairs) const;
+  bool Takes(std::string_view option) const;
+  bool TrialsDiffer() const;
 
   std::string spec;
   const Attack* attack;
@@ -144,5 +147,12 @@ Matrix<float> OwnCues(const OwnAttack& attack, const Model& model, Side from, ui
 // Every attack that can keep within the budget of `worst`, with its other options at their
 // defaults.
 std::vector<ChosenAttack> PartsOfWorst(const ChosenAttack& worst, const Model& model);
+bool FollowsGradient(const ChosenAttack& part);
+// The places in `chosen` of the pairs to which such a part might do more harm than the other parts.
+// With a budget of flips, it is proved to do the same as the first part to every other pair. With
+// eps, it is all the places or none. `lookup` says whether plain lookup is what is scored.
+std::vector<size_t> PlacesOpenToGradients(const Target& target, bool lookup,
+                                          const ChosenAttack& worst, std::span<const size_t> chosen,
+                                          const Progress& progress);
 
 }  // namespace robam

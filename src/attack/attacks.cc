@@ -17,6 +17,7 @@ Attack FgsmAttack();
 Attack FfgsmAttack();
 Attack BimAttack();
 Attack PgdAttack();
+Attack UnevenAttack();
 Attack RivalAttack();
 Attack TowardsAttack();
 Attack ShrinkAttack();
@@ -41,6 +42,7 @@ const std::vector<Attack>& Attacks() {
       FfgsmAttack(),
       BimAttack(),
       PgdAttack(),
+      UnevenAttack(),
       RivalAttack(),
       TowardsAttack(),
       ShrinkAttack(),

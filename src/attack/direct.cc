@@ -1,5 +1,9 @@
 // Attacks that use the stored patterns and no gradient, so that no memory can hide from them.
+#include <algorithm>
+#include <array>
+
 #include "attack/perturb.h"
+#include "space/evidence.h"
 
 namespace robam {
 namespace {
@@ -47,7 +51,54 @@ Matrix<float> ShrinkToNegative(const AttackJob& job) {
   return MoveAlong(job, directions);
 }
 
+// How many of a pattern's -1 bits, and of its +1 bits, to strengthen by eps while the rest are
+// weakened, so that the cue correlates least with it. Below eps 1 no cue in the budget does less:
+// the correlation is least at a corner, and along either count it has one trough.
+std::array<int, 2> CountsOfLeastLikeness(std::array<int, 2> bits, double eps) {
+  const double low = 1 - eps, width = bits[0] + bits[1];
+  const auto likeness = [&](int i, int j) {
+    const double minus = low * bits[0] + 2 * eps * i, plus = low * bits[1] + 2 * eps * j;
+    return Deviations({width, plus - minus, 1.0 * bits[1] - bits[0],
+                       low * low * width + 4 * eps * (i + j), plus + minus, width},
+                      bits[0] == 0 || bits[1] == 0);
+  };
+  std::array<int, 2> best{};
+  double least = HUGE_VAL;
+  for (int i = 0, j = 0; i <= bits[0]; ++i) {
+    double here = likeness(i, j);
+    for (const int step : {1, -1}) {
+      for (; j + step >= 0 && j + step <= bits[1]; j += step) {
+        const double next = likeness(i, j + step);
+        if (next >= here) break;
+        here = next;
+      }
+    }
+    if (here < least) best = {i, j};
+    least = std::min(least, here);
+  }
+  return best;
+}
+
+Matrix<float> MakeUneven(const AttackJob& job) {
+  Matrix<float> directions = job.clean;
+  for (size_t row = 0; row < directions.rows(); ++row) {
+    const auto bits = directions.Row(row);
+    const int ones = static_cast<int>(job.space().patterns().bits.Ones(job.chosen[row]));
+    auto left =
+        CountsOfLeastLikeness({static_cast<int>(bits.size()) - ones, ones}, job.limit.sizes[row]);
+    for (float& bit : bits) bit = left[bit > 0]-- > 0 ? bit : -bit;
+  }
+  return MoveAlong(job, directions);
+}
+
 }  // namespace
+
+Attack UnevenAttack() {
+  return {"uneven",
+          "strengthens a few values and weakens the rest, to look least like the pattern",
+          {EpsOption("0.8")},
+          MakeUneven};
+}
 
 Attack RivalAttack() {
   return {"rival", "moves towards the nearest rival pattern", LimitOptions(), StepToRival};

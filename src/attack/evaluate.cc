@@ -22,7 +22,9 @@ constexpr double kBitsReadPerAttack = 1.2e11;
 // One damaged cue for each pair.
 struct Trial {
   std::vector<CueScore> scores;
-  Matrix<float> cues;  // Empty unless they are wanted.
+  // Both are empty unless they are wanted. `plain` has the scores of recall without refusal.
+  std::vector<CueScore> plain;
+  Matrix<float> cues;
 
   void KeepWorse(const Trial& other) {
     if (scores.empty()) *this = other;
@@ -104,8 +106,6 @@ class Evaluator {
       attacks.emplace_back(own);
       points.push_back({own.name, own.sweep, own.strength});
     }
-    const Yardstick lookup(model_, options_);
-    const bool run_lookup = options_.with_lookup && !lookup.is_the_model;
     // Here, where progress can be reported, and not on whichever thread first needs them.
     RecallOptions prepared = options_.recall;
     prepared.use_certificate &= std::ranges::any_of(
@@ -114,10 +114,10 @@ class Evaluator {
     for (const ChosenAttack& attack : attacks) {
       if (own_ && attack.attack->damage_weights)
         Reject("attack {} damages weights, which a function does not show", attack.spec);
-      const int models = run_lookup && !attack.attack->damage_weights ? 2 : 1;
+      const int models = YardstickFor(attack) == Measured::kApart ? 2 : 1;
       const size_t cues = attack.Sides(model_.pairs()).size() * CountFor(attack);
       for (const ChosenAttack& part : PartsOf(attack)) {
-        total_ += Effort(part) * models * cues * (part.attack->random ? options_.trials : 1);
+        total_ += Effort(part) * models * cues * (part.TrialsDiffer() ? options_.trials : 1);
       }
     }
 
@@ -127,13 +127,13 @@ class Evaluator {
       const bool sampled = Choose(CountFor(attack));
       for (const Side from : attack.Sides(model_.pairs())) {
         if (own_ && !own_->both_ways && from == Side::kB) continue;
+        const Measured lookup = YardstickFor(attack);
         EvaluationRow row = RunRow({model_, from, options_.recall, options_.sign_first, own_},
-                                   attack, options_.on_cues != nullptr);
-        if (options_.with_lookup && !attack.attack->damage_weights) {
-          row.lookup = run_lookup ? RunRow({lookup.model, from, lookup.recall, options_.sign_first},
-                                           attack, false)
-                                        .score
-                                  : row.score;
+                                   attack, options_.on_cues != nullptr, lookup == Measured::kAlong);
+        if (lookup == Measured::kSame) row.lookup = row.score;
+        if (lookup == Measured::kApart) {
+          const Target yardstick{lookup_.model, from, lookup_.recall, options_.sign_first};
+          row.lookup = RunRow(yardstick, attack, false, false).score;
         }
         row.sweep = points[at].sweep;
         row.strength = points[at].strength;
@@ -146,6 +146,17 @@ class Evaluator {
   }
 
  private:
+  // The yardstick may be the model itself, or the same memory on the same cues.
+  enum class Measured { kNot, kSame, kAlong, kApart };
+  Measured YardstickFor(const ChosenAttack& attack) const {
+    if (!options_.with_lookup || attack.attack->damage_weights) return Measured::kNot;
+    if (lookup_.is_the_model) return Measured::kSame;
+    // An attack that can take flips may keep whichever of its cues recall does worst on.
+    const bool same_cues = !attack.own && !attack.Takes("flips");
+    return same_cues && !own_ && &lookup_.model.memory() == &model_.memory() ? Measured::kAlong
+                                                                             : Measured::kApart;
+  }
+
   std::vector<ChosenAttack> PartsOf(const ChosenAttack& attack) const {
     return attack.attack->damage_cues ? std::vector{attack} : PartsOfWorst(attack, model_);
   }
@@ -186,32 +197,50 @@ class Evaluator {
     return false;
   }
 
-  EvaluationRow RunRow(const Target& target, const ChosenAttack& attack, bool keep_cues) {
+  EvaluationRow RunRow(const Target& target, const ChosenAttack& attack, bool keep_cues,
+                       bool with_plain) {
+    const bool worst = !attack.attack->damage_cues;
     const std::vector<ChosenAttack> parts = PartsOf(attack);
+    std::vector<size_t> all(attacked_.size());
+    std::iota(all.begin(), all.end(), 0);
+    const bool lookup = !target.own && &target.model.memory() == &lookup_.model.memory();
+    const std::vector<size_t> open =
+        worst ? PlacesOpenToGradients(target, lookup, attack, attacked_, progress_) : all;
     std::vector<Trial> latest(parts.size());
     std::vector<Tally> part_tallies(parts.size());
-    Tally tally;
+    Tally tally, plain_tally;
     for (int trial = 0; trial < options_.trials; ++trial) {
-      Trial worst;
+      Trial kept;
       for (size_t i = 0; i < parts.size(); ++i) {
-        if (trial == 0 || parts[i].attack->random) {
-          latest[i] = RunTrial(target, parts[i], trial, keep_cues && trial == 0);
+        const std::vector<size_t>& places = FollowsGradient(parts[i]) ? open : all;
+        if (trial == 0 || parts[i].TrialsDiffer()) {
+          if (!places.empty()) {
+            latest[i] = {latest.front().scores, std::vector<CueScore>(with_plain ? all.size() : 0)};
+            RunTrial(target, parts[i], trial, places, keep_cues && trial == 0, latest[i]);
+          }
+          done_ += Effort(parts[i]) * all.size();
         }
+        if (places.empty()) continue;
         part_tallies[i].Add(latest[i].scores);
-        worst.KeepWorse(latest[i]);
+        kept.KeepWorse(latest[i]);
         latest[i].cues = {};
       }
-      tally.Add(worst.scores);
-      if (!worst.cues.empty()) options_.on_cues(attack.spec, target.from, worst.cues);
+      tally.Add(kept.scores);
+      if (with_plain) plain_tally.Add(kept.plain);
+      if (!kept.cues.empty()) options_.on_cues(attack.spec, target.from, kept.cues);
     }
     EvaluationRow row{attack.spec, target.from, tally.Total()};
-    for (size_t i = 0; !attack.attack->damage_cues && i < parts.size(); ++i) {
-      row.parts.emplace_back(parts[i].spec, part_tallies[i].Total());
+    if (with_plain) row.lookup = plain_tally.Total();
+    row.spared_pairs = all.size() - open.size();
+    for (size_t i = 0; worst && i < parts.size(); ++i) {
+      if (!latest[i].scores.empty()) row.parts.emplace_back(parts[i].spec, part_tallies[i].Total());
     }
     return row;
   }
 
-  Trial RunTrial(const Target& sound, const ChosenAttack& chosen, uint64_t trial, bool keep_cues) {
+  // Fills in `result` at those `places` of the attacked pairs.
+  void RunTrial(const Target& sound, const ChosenAttack& chosen, uint64_t trial,
+                std::span<const size_t> places, bool keep_cues, Trial& result) {
     Model model = sound.model;
     Target target{model, sound.from, sound.recall, sound.sign_first, sound.own};
     keep_cues |= target.own != nullptr;
@@ -223,39 +252,44 @@ class Evaluator {
     }
     const size_t count = attacked_.size(), width = model.pairs().width(target.from);
     if (keep_cues) RequireMemory(12.0 * count * width, "keeping the damaged cues");
-    Trial result{std::vector<CueScore>(count)};
+    result.scores.resize(count);
+    std::vector<size_t> pairs;
+    for (const size_t place : places) pairs.push_back(attacked_[place]);
     std::once_flag has_width;
     const Matrix<float> own_cues =
         chosen.own ? OwnCues(*chosen.own, model, target.from, options_.seed, trial)
                    : Matrix<float>();
     kernels::ParallelFor(
-        count, EvenBatch(model.pairs(), count),
+        pairs.size(), EvenBatch(model.pairs(), pairs.size()),
         [&](size_t begin, size_t end) {
-          const AttackJob job = chosen.Job(target, std::span(attacked_).subspan(begin, end - begin),
+          const AttackJob job = chosen.Job(target, std::span(pairs).subspan(begin, end - begin),
                                            options_.seed, trial);
           const Matrix<float> cues = chosen.own ? Matrix<float>::FromRows(own_cues, job.chosen)
                                                 : job.DamagedBy(*chosen.attack);
-          std::ranges::copy(job.RecallFrom(cues), result.scores.begin() + begin);
-          if (!keep_cues) return;
-          std::call_once(has_width, [&] { result.cues = {count, cues.cols()}; });
-          std::ranges::copy(cues.values(), &result.cues(begin, 0));
+          const std::vector<CueScore> scores = job.RecallFrom(
+              cues, result.plain.empty() ? std::span<CueScore>()
+                                         : std::span(result.plain).subspan(begin, end - begin));
+          if (keep_cues) std::call_once(has_width, [&] { result.cues = {count, cues.cols()}; });
+          for (size_t row = 0; row < scores.size(); ++row) {
+            result.scores[places[begin + row]] = scores[row];
+            if (keep_cues) std::ranges::copy(cues.Row(row), &result.cues(places[begin + row], 0));
+          }
         },
         [&](size_t done) { progress_.Step("evaluating", done_ + Effort(chosen) * done, total_); });
-    done_ += Effort(chosen) * count;
-    if (!target.own) return result;
+    if (!target.own) return;
     const std::vector<CueScore> aimed = std::exchange(
         result.scores,
         ScoreOwnMemory(target, SpaceOf(model.pairs(), target.from).CuesOf(result.cues),
                        SpaceOf(model.pairs(), Opposite(target.from)).AsCues(attacked_)));
     for (size_t row = 0; row < count; ++row) result.scores[row].input_mse = aimed[row].input_mse;
     if (!options_.on_cues || trial > 0) result.cues = {};
-    return result;
   }
 
   Faults faults_;
   Model model_;
   const EvaluateOptions& options_;
   const Progress& progress_;
+  const Yardstick lookup_{model_, options_};
   const OwnMemory* own_ = OwnMemoryIn(options_);
   std::vector<size_t> attacked_;  // The pairs of the attack in hand.
   double done_ = 0, total_ = 0;
@@ -356,8 +390,8 @@ EvaluationRow EvaluateCues(const Model& model, Side from, const CueSet& cues, co
   }
   const auto score = [&](const Model& scored, const RecallOptions& recall, const OwnMemory* own) {
     const Target target{scored, from, recall, options.sign_first, own};
-    std::vector<CueScore> scores = own ? ScoreOwnMemory(target, cues, wholes)
-                                       : ScoreCues(target, cues, wholes, true, progress);
+    std::vector<CueScore> scores =
+        own ? ScoreOwnMemory(target, cues, wholes) : ScoreTestSet(target, cues, wholes, progress);
     // Even an answer that stays unknown is not a recall.
     for (size_t row = 0; row < scores.size(); ++row) {
       if (never_stored[row]) scores[row].output_mse = 1;

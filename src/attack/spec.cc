@@ -29,10 +29,6 @@ void AddSweep(std::string_view spec, const SpecOptions& options, size_t swept,
   }
 }
 
-bool TakesOption(const Attack& attack, std::string_view name) {
-  return std::ranges::count(attack.options, name, &OptionSpec::name) > 0;
-}
-
 }  // namespace
 
 const Attack& AttackNamedIn(std::string_view spec) {
@@ -84,14 +80,13 @@ ChosenAttack::ChosenAttack(const std::string& text, const Model& model)
       options("attack " + attack->name, attack->options, SettingsInSpec(text, attack->options)) {
   // Where an attack offers both of these, they are two ways to give its strength.
   for (const auto& [one, other] : {std::pair("eps", "flips"), std::pair("fraction", "count")}) {
-    if (TakesOption(*attack, one) && TakesOption(*attack, other) &&
-        options.Has(one) == options.Has(other)) {
+    if (Takes(one) && Takes(other) && options.Has(one) == options.Has(other)) {
       Reject("attack {0} needs either {1} or {2}, as in {3}:{1}=0.2 or {3}:{2}=4", spec, one, other,
              attack->name);
     }
   }
   const Pairs& pairs = model.pairs();
-  if (TakesOption(*attack, "eps") && !HasBits(pairs)) {
+  if (Takes("eps") && !HasBits(pairs)) {
     Reject("attack {} aims at bits, which vectors lack. Use towards, the worst for lookup", spec);
   }
   for (const Side side : Sides(pairs)) {
@@ -122,6 +117,14 @@ std::vector<Side> ChosenAttack::Sides(const Pairs& pairs) const {
   return sides;
 }
 
+bool ChosenAttack::Takes(std::string_view option) const {
+  return std::ranges::count(attack->options, option, &OptionSpec::name) > 0;
+}
+
+bool ChosenAttack::TrialsDiffer() const {
+  return attack->random && (!Takes("where") || options.Text("where") == "random");
+}
+
 AttackJob ChosenAttack::Job(const Target& target, std::span<const size_t> chosen, uint64_t seed,
                             uint64_t trial) const {
   const size_t count = chosen.size();
@@ -134,23 +137,6 @@ AttackJob ChosenAttack::Job(const Target& target, std::span<const size_t> chosen
   Matrix<float> clean;
   SpaceOf(target.model.pairs(), target.from).AsCues(chosen).Floats(clean);
   return {target, chosen, std::move(clean), options, limit, seed, trial};
-}
-
-std::vector<ChosenAttack> PartsOfWorst(const ChosenAttack& worst, const Model& model) {
-  const std::string unit = worst.options.Has("eps") ? "eps" : "flips";
-  const std::string& size = worst.options.Text(unit);
-  std::vector<ChosenAttack> parts;
-  for (const Attack& attack : Attacks()) {
-    if (!attack.damage_cues || attack.damage_weights || !TakesOption(attack, unit)) continue;
-    parts.emplace_back(fmt::format("{}:{}={}", attack.name, unit, size), model);
-  }
-  if (unit == "flips") {
-    // Random flips fit the budget too. As a budget, their count may exceed a side's bits.
-    ChosenAttack& random = parts.emplace_back("flip:count=0", model);
-    random.spec = "flip:count=" + size;
-    random.options = {random.spec, random.attack->options, {{"count", size}}};
-  }
-  return parts;
 }
 
 }  // namespace robam

@@ -65,4 +65,14 @@ double Lead(const Space& space, const Standing& standing) {
   return least;
 }
 
+bool HasSimpleEvidence(const Space& space, size_t pair, bool plain) {
+  const Cells& cells = space.cells();
+  // Text is judged by its nearest characters, which are the pattern's, unless it has only one.
+  if (!cells.ordered())
+    return !space.is_spelled() || space.patterns().bits.Ones(pair) > cells.flips_per_unit();
+  // Ink has other views, and where rivals are few a blank page is one more.
+  constexpr size_t kFewGroups = 16;
+  return cells.plain() && (plain || (!space.has_ink() && space.pairs().group_count() > kFewGroups));
+}
+
 }  // namespace robam

@@ -30,4 +30,8 @@ double ChanceFloor(double deviations, size_t cells, double candidates);
 // are few, a blank page is one more.
 double Lead(const Space& space, const Standing& standing);
 
+// Whether a cue that has all the signs of a pattern is judged by nothing but its distance, its
+// likeness to the pattern, and its lead over stored rivals; by `plain` recall or by the default.
+bool HasSimpleEvidence(const Space& space, size_t pair, bool plain);
+
 }  // namespace robam

@@ -7,6 +7,7 @@
 
 #include "robam/deep_memory.h"
 #include "robam/train.h"
+#include "support/labels.h"
 #include "support/pairs.h"
 
 namespace robam {
@@ -49,8 +50,8 @@ size_t InspectCues(const Model& model, const std::string& spec, const Check& che
 
 TEST(Attacks, SpendTheirBudgetAndNoMore) {
   for (const Model& model : AttackedModels()) {
-    for (const std::string name :
-         {"fgsm", "ffgsm", "bim", "pgd", "rival", "shrink", "margin", "greedy", "worst"}) {
+    for (const std::string name : {"fgsm", "ffgsm", "bim", "pgd", "uneven", "rival", "shrink",
+                                   "margin", "greedy", "worst"}) {
       SCOPED_TRACE(model.provenance().method + " " + name);
       for (const double eps : {0.3, 1.1}) {
         double largest = 0;
@@ -109,18 +110,104 @@ TEST(Worst, IsNeverKinderThanAnyAttackRunAlone) {
   for (const Model& model : AttackedModels()) {
     for (const char* spec : {"worst:eps=0.85", "worst:flips=26"}) {
       const auto worst = RunAttack(model, spec);
-      ASSERT_GE(worst[0].parts.size(), 5);
-      for (size_t part = 0; part < worst[0].parts.size(); ++part) {
-        const auto alone = RunAttack(model, worst[0].parts[part].first);
-        for (size_t side = 0; side < 2; ++side) {
-          EXPECT_EQ(worst[side].parts[part].second.output_mse.mean,
-                    alone[side].score.output_mse.mean);
-          EXPECT_GE(worst[side].score.output_mse.mean, alone[side].score.output_mse.mean);
-          EXPECT_LE(worst[side].score.recalled.mean, alone[side].score.recalled.mean);
+      for (size_t side = 0; side < 2; ++side) {
+        ASSERT_GE(worst[side].parts.size(), worst[side].spared_pairs == 4 ? 3 : 5);
+        for (const auto& [name, score] : worst[side].parts) {
+          const Score alone = RunAttack(model, name)[side].score;
+          EXPECT_EQ(score.output_mse.mean, alone.output_mse.mean);
+          EXPECT_GE(worst[side].score.output_mse.mean, alone.output_mse.mean);
+          EXPECT_LE(worst[side].score.recalled.mean, alone.recalled.mean);
         }
       }
     }
   }
+}
+
+auto FiguresOf(const Score& score) {
+  return std::tuple(score.output_mse.mean, score.recalled.mean, score.accepted.mean,
+                    score.misled.mean, score.outcomes);
+}
+
+// Whether recall accepts every corner of the box of `eps` about a pattern.
+bool AcceptsEveryCorner(const Model& model, size_t pair, float eps, const RecallOptions& options) {
+  const auto pattern = model.pairs().bits(Side::kA).Row(pair);
+  Matrix<float> corners(size_t{1} << pattern.size(), pattern.size());
+  for (size_t corner = 0; corner < corners.rows(); ++corner) {
+    for (size_t k = 0; k < pattern.size(); ++k)
+      corners(corner, k) = pattern[k] * ((corner >> k & 1) != 0 ? 1 + eps : 1 - eps);
+  }
+  return std::ranges::all_of(RecallCompactly(model, {.a = corners}, options).results,
+                             [&](const RecallResult& result) { return result.index == pair; });
+}
+
+TEST(Worst, OfALookupFindsEveryPairThatAnyCornerWithinEpsHasRefused) {
+  size_t mixed = 0;
+  for (const double ink : {0.5, 0.25}) {
+    std::mt19937_64 random(7);
+    const Model model = Train(test::WithLabels({test::RandomBits(24, 11, random, ink)}, 20));
+    for (const float eps : {0.25F, 0.375F, 0.4375F, 0.5625F}) {
+      for (const RecallOptions& recall : {RecallOptions(), RecallOptions{.strangers = 0.3}}) {
+        const EvaluationRow row =
+            Evaluate(model, {.attacks = {fmt::format("worst:eps={}", eps)}, .recall = recall})[0];
+        ASSERT_EQ(row.spared_pairs, 24);
+        int safe = 0;
+        for (size_t pair = 0; pair < 24; ++pair)
+          safe += AcceptsEveryCorner(model, pair, eps, recall);
+        EXPECT_NEAR(24 * row.score.accepted.mean, safe, 1e-9) << ink << " " << eps;
+        mixed += safe > 0 && safe < 24;
+      }
+    }
+  }
+  EXPECT_GE(mixed, 3);
+}
+
+TEST(Worst, OfALookupLeavesOutOnlyWhatDoesNoMoreHarm) {
+  size_t partly_spared = 0;
+  for (const size_t width : {32, 48, 96}) {
+    std::mt19937_64 random(width);
+    const Model model = Train(test::WithLabels({test::RandomBits(60, width, random, 0.3)}, 40));
+    const size_t flips = width / 8 - 1;
+    for (const std::string& budget :
+         {std::string("eps=0.6"), std::string("eps=0.85"), fmt::format("flips={}", flips)}) {
+      const bool by_eps = budget.starts_with("eps");
+      const EvaluationRow worst = Evaluate(model, {{"worst:" + budget}, 1})[0];
+      ASSERT_GT(worst.spared_pairs, 0);
+      partly_spared += worst.spared_pairs < 60;
+      for (const std::string name : {"margin", "greedy", "fgsm", "ffgsm", "bim", "pgd"}) {
+        if (!by_eps && name == "fgsm") break;
+        const std::string spec = fmt::format("{}:{}", name, budget);
+        const EvaluationRow alone = Evaluate(model, {{spec}, 1})[0];
+        for (const auto& [all, one] :
+             {std::pair(worst.score, alone.score), std::pair(*worst.lookup, *alone.lookup)}) {
+          EXPECT_GE(all.output_mse.mean, one.output_mse.mean) << spec;
+          EXPECT_LE(all.recalled.mean, one.recalled.mean) << spec;
+          EXPECT_LE(all.accepted.mean, one.accepted.mean) << spec;
+          EXPECT_GE(all.misled.mean, one.misled.mean) << spec;
+        }
+        for (const auto& [part, score] : worst.parts)
+          EXPECT_TRUE(part != spec || FiguresOf(score) == FiguresOf(alone.score)) << spec;
+      }
+    }
+  }
+  EXPECT_GT(partly_spared, 0);
+}
+
+TEST(Worst, SparesNoPairOfAMemoryOfWeightsOrPastEpsOne) {
+  EXPECT_EQ(RunAttack(AttackedModels()[2], "worst:flips=1")[0].spared_pairs, 0);
+  EXPECT_EQ(RunAttack(Train(test::RandomPairs(40, 64, 64, 1)), "worst:eps=1")[0].spared_pairs, 0);
+}
+
+TEST(Evaluate, TheYardstickOfALookupIsItsPlainRecall) {
+  const Model model = Train(test::RandomPairs(50, 64, 48, 2, 0.3));
+  EvaluateOptions options{.attacks = {"flip:count=2,9,20", "noise:sigma=1.5", "mask", "fgsm"}};
+  const std::vector<EvaluationRow> rows = Evaluate(model, options);
+  options.recall.plain = true;
+  size_t differing = 0;
+  for (size_t at = 0; const EvaluationRow& plain : Evaluate(model, options)) {
+    EXPECT_EQ(FiguresOf(*rows[at].lookup), FiguresOf(plain.score)) << plain.attack;
+    differing += FiguresOf(rows[at++].score) != FiguresOf(plain.score);
+  }
+  EXPECT_GT(differing, 0);
 }
 
 TEST(Worst, BreaksEveryCuePastEpsOne) {

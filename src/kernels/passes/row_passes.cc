@@ -9,6 +9,8 @@
 #define HWY_TARGET_INCLUDE "kernels/passes/row_passes.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+// After highway.h, once for each target.
+#include <hwy/contrib/math/math-inl.h>
 
 #include "kernels/bits/mask_bits-inl.h"
 
@@ -269,6 +271,17 @@ bool TakeSignsPass(const int8_t* signs, int8_t on_tie, std::span<int8_t> state) 
   return !same;
 }
 
+double ExpPass(std::span<float> values, float top, float scale) {
+  ForEachVector<float>(values.size(), [&](auto d, size_t i) HWY_ATTR {
+    const auto gaps = hn::Sub(hn::LoadU(d, &values[i]), hn::Set(d, top));
+    hn::StoreU(hn::Exp(d, hn::Mul(gaps, hn::Set(d, scale))), d, &values[i]);
+  });
+  Sum sum;
+  ForEachVector<double>(
+      values.size(), [&](auto d, size_t i) HWY_ATTR { sum.Add(d, LoadAsDouble(d, &values[i])); });
+  return sum.Total();
+}
+
 void WidenPass(std::span<const int8_t> bytes, float* values) {
   ForEachVector<float>(bytes.size(), [&](auto d, size_t i) HWY_ATTR {
     hn::StoreU(hn::ConvertTo(d, LoadAsInt32(d, &bytes[i])), d, values + i);
@@ -333,6 +346,7 @@ HWY_EXPORT(SizePlacesPass);
 HWY_EXPORT(ShrinkPass);
 HWY_EXPORT(SizesPass);
 HWY_EXPORT(TakeSignsPass);
+HWY_EXPORT(ExpPass);
 HWY_EXPORT(WidenPass);
 HWY_EXPORT(StepPass);
 HWY_EXPORT(FaintPass);
@@ -384,6 +398,10 @@ RowSizes MeasureRow(std::span<const double> weights, std::span<double> column_to
 
 bool TakeSigns(std::span<const int8_t> signs, int8_t on_tie, std::span<int8_t> state) {
   return HWY_DYNAMIC_DISPATCH(TakeSignsPass)(signs.data(), on_tie, state);
+}
+
+double Exponentiate(std::span<float> values, float top, float scale) {
+  return HWY_DYNAMIC_DISPATCH(ExpPass)(values, top, scale);
 }
 
 void Widen(std::span<const int8_t> bytes, std::span<float> values) {

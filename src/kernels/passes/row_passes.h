@@ -59,6 +59,9 @@ double ShrinkTowardsZero(std::span<const double> weights, double cut, std::span<
 // that is 0 too. Returns whether any changed.
 bool TakeSigns(std::span<const int8_t> signs, int8_t on_tie, std::span<int8_t> state);
 
+// Replaces each value by exp(scale (value - top)), for a top that none exceeds. Returns their sum.
+double Exponentiate(std::span<float> values, float top, float scale);
+
 // Converts each byte.
 void Widen(std::span<const int8_t> bytes, std::span<float> values);
 

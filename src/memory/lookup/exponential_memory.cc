@@ -1,8 +1,8 @@
 #include "robam/exponential_memory.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
-#include <limits>
 #include <nlohmann/json.hpp>
 
 #include "core/reject.h"
@@ -47,25 +47,15 @@ void LookupFields(const Pairs& pairs, Side from, PoseRange poses, MatrixView<con
   }
 }
 
-// Replaces overlaps by softmax(beta * overlaps).
-void Softmax(std::span<float> overlaps, double beta) {
-  const float top = kernels::RangeOf(overlaps).highest;
-  double total = 0;
-  for (float& value : overlaps) total += value = std::exp(static_cast<float>(beta * (value - top)));
-  for (float& value : overlaps) value /= total;
-}
-
-// How far the highest overlap lies above that of its best rival.
-double LeadOverRival(const Pairs& pairs, std::span<const float> overlaps) {
-  const size_t best =
-      std::find(overlaps.begin(), overlaps.end() - 1, kernels::RangeOf(overlaps).highest) -
-      overlaps.begin();
-  double lead = std::numeric_limits<double>::infinity();
+// How far the highest overlap, `top`, lies above that of its best rival.
+double LeadOverRival(std::span<const uint32_t> groups, std::span<const float> overlaps, float top) {
+  const uint32_t own =
+      groups[std::find(overlaps.begin(), overlaps.end() - 1, top) - overlaps.begin()];
+  float next = -HUGE_VALF;
   for (size_t pair = 0; pair < overlaps.size(); ++pair) {
-    const double gap = overlaps[best] - overlaps[pair];
-    if (gap < lead && gap > 0 && pairs.group(pair) != pairs.group(best)) lead = gap;
+    if (overlaps[pair] > next && overlaps[pair] < top && groups[pair] != own) next = overlaps[pair];
   }
-  return lead;
+  return top - next;
 }
 
 }  // namespace
@@ -117,10 +107,13 @@ Matrix<float> ExponentialMemory::Gradient(Side from, MatrixView<const float> cue
   const PatternIndex& near = IndexOf(pairs_, from);
   const PatternIndex& far = IndexOf(pairs_, Opposite(from));
   Matrix<float> shares = near.Overlaps(cues);
-  std::vector<double> betas(cues.rows());
+  std::vector<float> betas(cues.rows());
   for (size_t cue = 0; cue < cues.rows(); ++cue) {
-    betas[cue] = std::min(1 / LeadOverRival(pairs_, shares.Row(cue)), beta_.value_or(INFINITY));
-    Softmax(shares.Row(cue), betas[cue]);
+    const auto row = shares.Row(cue);
+    const float top = kernels::RangeOf(row).highest;
+    betas[cue] = std::min(1 / LeadOverRival(pairs_.groups(), row, top), beta_.value_or(FLT_MAX));
+    const float per_total = 1 / kernels::Exponentiate(row, top, betas[cue]);
+    for (float& share : row) share *= per_total;
   }
   Matrix<float> fields = far.Mix(shares);
   slope(fields);
@@ -128,8 +121,9 @@ Matrix<float> ExponentialMemory::Gradient(Side from, MatrixView<const float> cue
   for (size_t cue = 0; cue < cues.rows(); ++cue) {
     const auto p = shares.Row(cue);
     const auto u = pulls.Row(cue);
-    const double mean = kernels::LaneSum(p.size(), [&](size_t i) { return p[i] * u[i]; });
-    for (size_t i = 0; i < p.size(); ++i) p[i] *= betas[cue] * (u[i] - mean);
+    const float beta = betas[cue];
+    const float mean = kernels::LaneSum(p.size(), [&](size_t i) { return p[i] * u[i]; });
+    for (size_t i = 0; i < p.size(); ++i) p[i] *= beta * (u[i] - mean);
   }
   return near.Mix(shares);
 }

@@ -1,4 +1,6 @@
 // What `evaluate` measures.
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "report/results/figures_text.h"
@@ -65,7 +67,8 @@ List EvaluationRecords(const std::vector<EvaluationRow>& rows) {
     List parts;
     for (const auto& [attack, score] : row.parts)
       parts.emplace_back(ScoreRecord(score, {{"attack", attack}}));
-    if (!parts.empty()) record.Set("parts", std::move(parts));
+    if (!parts.empty())
+      record.SetAll({{"parts", std::move(parts)}, {"spared_pairs", row.spared_pairs}});
     records.emplace_back(std::move(record));
   }
   return records;
@@ -81,7 +84,14 @@ std::string EvaluationText(const List& rows) {
   TextTable table(with_pairs({"attack", "from", ">input MSE", ">output MSE", ">recalled",
                               ">accepted", ">misled", ">lookup", "outcomes"},
                              ">pairs"));
+  std::string spared;
   for (const Value& row : rows) {
+    if (const Value& count = row["spared_pairs"]; !count.null() && count.integer() > 0) {
+      spared += fmt::format(
+          "{} from {} ran no gradient attack on {} of {} pairs, where none can do more harm.\n",
+          row["attack"].text(), SideName(SideCalled(row["from"].text())), count.integer(),
+          row["pairs"].integer());
+    }
     const std::string pairs =
         row["sampled"].flag() ? std::to_string(row["pairs"].integer()) : "all";
     table.Add(with_pairs(ScoreCells(row["attack"].text(), row["from"], row), pairs));
@@ -92,7 +102,8 @@ std::string EvaluationText(const List& rows) {
   return table.Take() +
          "\n\"recalled\": no wrong bit on the far side. \"lookup\": the same for plain "
          "nearest-neighbour lookup.\n"
-         "\"accepted\": right, and given as a stored pair. \"misled\": wrong, yet given as one.\n";
+         "\"accepted\": right, and given as a stored pair. \"misled\": wrong, yet given as one.\n" +
+         spared;
 }
 
 }  // namespace robam

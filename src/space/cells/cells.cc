@@ -6,7 +6,6 @@
 #include <cstring>
 #include <numeric>
 
-#include "core/hadamard.h"
 #include "core/reject.h"
 #include "core/visit_numbers.h"
 #include "kernels/passes/lane_sum.h"
@@ -15,7 +14,19 @@
 namespace robam {
 namespace {
 
-int CharacterBit(size_t symbol, size_t bit) { return -HadamardSign(symbol, bit); }
+// The character that has exactly these values, or else -1. Each half of a row of Sylvester's matrix
+// is the other, or its negative.
+template <typename T>
+int CharacterSpelledBy(std::span<const T> cell, size_t symbols) {
+  size_t symbol = 0;
+  int faults = cell[0] != -1;
+  for (size_t half = 1; half < cell.size(); half *= 2) {
+    const T sign = cell[half] > 0 ? -1 : 1;
+    if (sign < 0) symbol |= half;
+    for (size_t k = 0; k < half; ++k) faults |= cell[half + k] != sign * cell[k];
+  }
+  return faults == 0 && symbol < symbols ? static_cast<int>(symbol) : -1;
+}
 
 template <typename T>
 double LevelOfCell(std::span<const T> cell) {
@@ -119,7 +130,11 @@ void Cells::Spell(double symbol, std::span<T> cell) const {
     std::fill_n(cell.data() + whole, bits_ - whole, -1);
     cell[whole] = static_cast<T>(2 * (level - whole) - 1);
   } else {
-    for (size_t k = 0; k < bits_; ++k) cell[k] = CharacterBit(static_cast<size_t>(symbol), k);
+    cell[0] = -1;
+    for (size_t half = 1; half < bits_; half *= 2) {
+      const T sign = (static_cast<size_t>(symbol) & half) != 0 ? -1 : 1;
+      for (size_t k = 0; k < half; ++k) cell[half + k] = sign * cell[k];
+    }
   }
 }
 template void Cells::Spell(double, std::span<int8_t>) const;
@@ -141,8 +156,8 @@ std::vector<double> Cells::Read(std::span<const T> bits) const {
   std::vector<double> symbols(bits.size() / bits_), overlaps;
   for (size_t k = 0; k < symbols.size(); ++k) {
     const std::span<const T> cell = bits.subspan(k * bits_, bits_);
-    int exact = -1;
-    if constexpr (sizeof(T) == 1) exact = SymbolOf(cell);
+    int exact = ordered_ ? -1 : CharacterSpelledBy(cell, symbols_);
+    if constexpr (sizeof(T) == 1) exact = ordered_ ? SymbolOf(cell) : exact;
     symbols[k] = exact >= 0 ? exact
                  : ordered_ ? LevelOfCell(cell)
                             : CharacterOfCell(cell, symbols_, overlaps);
@@ -186,12 +201,7 @@ int Cells::SymbolOf(std::span<const int8_t> cell) const {
     const int level = static_cast<int>(off != nullptr ? off - cell.data() : bits_);
     return std::memcmp(cell.data(), &edge[kMaxGreyLevels - level], bits_) == 0 ? level : -1;
   }
-  size_t symbol = 0;
-  for (size_t k = 1; k < bits_; k *= 2) symbol |= cell[k] > 0 ? k : 0;
-  for (size_t k = 0; k < bits_; ++k) {
-    if (cell[k] != CharacterBit(symbol, k)) return -1;
-  }
-  return symbol < symbols_ ? static_cast<int>(symbol) : -1;
+  return CharacterSpelledBy(cell, symbols_);
 }
 
 std::optional<size_t> Cells::ReadExactly(std::span<const int8_t> bits, SymbolTable& table,
