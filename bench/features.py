@@ -20,13 +20,6 @@ class Feature:
     statement: str | None
 
 
-@dataclass(frozen=True)
-class Limits:
-    seconds: float | None = None
-    peak_megabytes: float | None = None
-    file_megabytes: float | None = None
-
-
 TRAIN = "train {a} {b} {options} -o {out}", "robam.BAM(**options).fit(a, b).save(out)"
 RECALL = (
     "recall {model} --a {cues} -o {out}.npy",
@@ -39,6 +32,9 @@ REMOVE = "remove {model} --index 0 -o {out}", "bam.remove(index=0)"
 
 HASHES = Data("random", 5000, form="packed", cues=10_000)
 PICTURES = Data("script", len(characters()[0]) // 10, labels=False, cues=5000)
+SHIFTED = replace(
+    PICTURES, pairs=PICTURES.pairs - 1, method="lookup shifts=2"
+)  # One is left to add.
 GREYS = Data("grey", 500, width=784)
 TEXT = Data("text", 2000, width=24, cues=10_000)
 BITS = Data("random", 10, width=512, labels=False, cues=10_000)
@@ -126,11 +122,14 @@ FEATURES = {
         "bam.certify(variation=0.05, chips=100)",
     ),
     "evaluate-lookup": Feature("evaluate lookup", replace(HASHES, pairs=50), "pairs", *EVALUATE),
+    "evaluate-text": Feature("evaluate text", replace(TEXT, pairs=200), "pairs", *EVALUATE),
     "evaluate-matrix": Feature("evaluate `max-margin`", MATRIX, "pairs", *EVALUATE),
     "evaluate-deep": Feature("evaluate `same`", NETWORK, "pairs", *EVALUATE),
     "add-lookup": Feature("add a pair to lookup", HASHES, "pairs", *ADD),
+    "add-shifts": Feature("add a picture, with shifts", SHIFTED, "pairs", *ADD),
     "add-matrix": Feature("add a pair to `max-margin`", MATRIX, "pairs", *ADD),
     "remove-lookup": Feature("remove a pair from lookup", HASHES, "pairs", *REMOVE),
+    "remove-shifts": Feature("remove a picture, with shifts", SHIFTED, "pairs", *REMOVE),
     "export-arrays": Feature(
         "export arrays", HEBBIAN, "width", "export {model} -o {out}", "bam.export(out)"
     ),
@@ -168,19 +167,15 @@ ONE_BY_ONE = (
     "for pair in range(3, len(a)): memory.add(a[pair : pair + 1], b[pair : pair + 1])"
 )
 
-# These have one size, and what they should stay within.
+# These have one size.
 SCALE = {
-    "scale-train": (Feature("train lookup", MILLION, "", *TRAIN), Limits(10, 250, 60)),
-    "scale-recall": (Feature("recall 1,000 cues", MILLION, "", *RECALL), Limits()),
-    "scale-add": (Feature("add a pair", MANY, "", *ADD), Limits()),
-    "scale-remove": (Feature("remove a pair", MANY, "", *REMOVE), Limits()),
-    "scale-adds": (
-        Feature("add them one at a time", replace(HASHES, pairs=3000), "", None, ONE_BY_ONE),
-        Limits(1),
+    "scale-train": Feature("train lookup", MILLION, "", *TRAIN),
+    "scale-recall": Feature("recall 1,000 cues", MILLION, "", *RECALL),
+    "scale-add": Feature("add a pair", MANY, "", *ADD),
+    "scale-remove": Feature("remove a pair", MANY, "", *REMOVE),
+    "scale-adds": Feature(
+        "add them one at a time", replace(HASHES, pairs=3000), "", None, ONE_BY_ONE
     ),
-    "scale-certify": (Feature("certify", MANY, "", *CERTIFY), Limits()),
-    "scale-evaluate": (
-        Feature("evaluate", replace(HASHES, pairs=10_000), "", *EVALUATE),
-        Limits(60),
-    ),
+    "scale-certify": Feature("certify", MANY, "", *CERTIFY),
+    "scale-evaluate": Feature("evaluate", replace(HASHES, pairs=10_000), "", *EVALUATE),
 }

@@ -92,7 +92,7 @@ def main() -> int:
             if name in FEATURES:
                 solo.grow(FEATURES[name])
             elif name in SCALE:
-                solo.bound(*SCALE[name])
+                solo.measure(SCALE[name])
             else:
                 try:
                     referee.run(list(RACES[name](shop)))

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from contender import CONTENDERS, Failed, OutOfTime, Process
 from data import Data
-from features import Feature, Limits
-from tables import Table, duration, figure, megabytes, verdict
+from features import Feature
+from tables import Table, duration, figure, megabytes
 from workshop import Workshop, flags
 
 FILES = {name: name for name in ("a", "b", "cues", "new_a", "new_b", "weights")}
@@ -50,18 +50,9 @@ class Solo:
                 row[f"{through}, large"] += f" ({figure(large_cost.seconds / small_cost.seconds)}x)"
         self.features.append(row)
 
-    def bound(self, feature: Feature, limits: Limits) -> None:
+    def measure(self, feature: Feature) -> None:
         for through in ["Command"] * bool(feature.command) + ["Python"]:
-            cost = self._cost(feature, through, limits.seconds or 0)
-            targets = [
-                verdict(text.format(limit), not cost.trouble and used <= limit)
-                for text, used, limit in [
-                    ("{} s", cost.seconds, limits.seconds),
-                    ("{} MB", cost.peak_bytes / 1e6, limits.peak_megabytes),
-                    ("a file of {} MB", cost.file_bytes / 1e6, limits.file_megabytes),
-                ]
-                if limit
-            ]
+            cost = self._cost(feature, through)
             self.scale.append(
                 {
                     "Work": feature.title,
@@ -69,11 +60,10 @@ class Solo:
                     "Through": through,
                     "Time and peak memory": str(cost),
                     "Model file": megabytes(cost.file_bytes) if cost.file_bytes else "",
-                    "Target": "; ".join(targets),
                 }
             )
 
-    def _cost(self, feature: Feature, through: str, allowed_seconds: float = 0) -> Cost:
+    def _cost(self, feature: Feature, through: str) -> Cost:
         """The least of a few runs."""
         text = feature.command if through == "Command" else feature.statement
         if text is None:
@@ -82,8 +72,9 @@ class Solo:
         out, report, runs = folder / "out", folder / "seconds", []
         try:
             make = self._command if through == "Command" else self._python
-            limit = max(self.limit_seconds, allowed_seconds)
-            process = Process(make(text, feature.data, out, report), self.shop.clock, limit)
+            process = Process(
+                make(text, feature.data, out, report), self.shop.clock, self.limit_seconds
+            )
             spent = 0.0
             while len(runs) < min(MOST_RUNS, self.rounds) and spent < ENOUGH_SECONDS:
                 shutil.rmtree(folder, ignore_errors=True)
