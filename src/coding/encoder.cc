@@ -14,6 +14,7 @@
 #include "core/printable.h"
 #include "core/reject.h"
 #include "kernels/bits/hamming.h"
+#include "kernels/passes/cue_passes.h"
 #include "patterns/pattern_keys.h"
 
 namespace robam {
@@ -52,6 +53,12 @@ void RefuseNegatives(const Source& values, const Patterns& more, const Encoder& 
         "{} is {:.0f}% ink, unlike every stored pattern. Give {} if it is a negative, or else {}",
         values.Place(row), 100 * share, option(true), option(false));
   }
+}
+
+// Whether values on the scale of -1..+1 need no copy: they have a type for cues, and no NaN.
+bool IsReadyCue(const Numbers& row) {
+  if (row.type != ElementType::Of<float>()) return row.type == ElementType::Of<int8_t>();
+  return kernels::CountUnknown({static_cast<const float*>(row.data), row.size}, NAN) == 0;
 }
 
 // Cuts rows at the threshold, and notes what that loses.
@@ -223,7 +230,7 @@ Source Encoder::CellCues(Source& values, const Progress& progress) const {
                   plain = RowScaler<float>({}, 0),
                   signs = std::vector<int8_t>()](size_t row) mutable {
     const Numbers numbers = read(row);
-    if (scale.is_identity() && numbers.type == ElementType::Of<int8_t>()) return numbers;
+    if (scale.is_identity() && IsReadyCue(numbers)) return numbers;
     if (two_bytes && numbers.type.bytes == 1) {
       signs.resize(numbers.size);
       std::ranges::transform(numbers.bytes(), signs.data(),

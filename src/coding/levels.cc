@@ -6,6 +6,7 @@
 #include "core/reject.h"
 #include "core/text.h"
 #include "core/visit_numbers.h"
+#include "kernels/passes/cue_passes.h"
 
 namespace robam {
 namespace {
@@ -147,32 +148,10 @@ void ValueRange::Add(const ValueRange& other) {
 
 ValueRange RangeOfRow(const Numbers& row) {
   return VisitNumbers(row, []<typename T>(std::span<const T> values) {
-    // Several running extremes, so that floats too are compared a vector at a time. NaN is passed
-    // by.
-    constexpr size_t kLanes = 64 / sizeof(T);
-    using Limits = std::numeric_limits<T>;
-    T lows[kLanes], highs[kLanes];
-    std::ranges::fill(lows, Limits::has_infinity ? Limits::infinity() : Limits::max());
-    std::ranges::fill(highs, Limits::has_infinity ? -Limits::infinity() : Limits::min());
-    const auto take = [&](size_t first, auto count) {
-      for (size_t k = 0; k < count; ++k) {
-        const T value = values[first + k];
-        lows[k] = value < lows[k] ? value : lows[k];
-        highs[k] = value > highs[k] ? value : highs[k];
-      }
-    };
-    size_t first = 0;
-    for (; first + kLanes <= values.size(); first += kLanes)
-      take(first, std::integral_constant<size_t, kLanes>());
-    take(first, values.size() - first);
-    const T low = std::ranges::min(lows), high = std::ranges::max(highs);
-
-    ValueRange range{.least = static_cast<double>(low), .most = static_cast<double>(high)};
+    const auto [low, high, between] = kernels::ExtremesOf(values);
+    ValueRange range{.least = low, .most = high, .greys = between};
     const auto is_whole = [](double value) { return !(value > std::floor(value)); };
     range.whole = is_whole(low) && is_whole(high);
-    uint8_t between = 0;
-    for (const T value : values) between |= (low < value) & (value < high);
-    range.greys = between != 0;
     if (sizeof(T) > 1 && range.whole && range.greys)
       range.whole = std::ranges::all_of(values, is_whole);
     return range;

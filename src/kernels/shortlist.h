@@ -45,6 +45,9 @@ class Shortlist {
   // `exact` is asked for those that could join.
   void OfferRough(size_t first, std::span<const float> distances, double error,
                   const std::function<double(size_t pattern)>& exact);
+  // Says that it has been offered all that could join, so that a scan may pass it over.
+  void Close() { bound_ = -HUGE_VAL; }
+  bool closed() const { return bound_ == -HUGE_VAL; }
   // Ends the scan.
   void Finish();
 

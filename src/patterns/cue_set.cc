@@ -7,6 +7,7 @@
 #include "kernels/bits/bit_counts.h"
 #include "kernels/bits/hamming.h"
 #include "kernels/large_matrix.h"
+#include "kernels/passes/cue_passes.h"
 #include "kernels/passes/row_passes.h"
 #include "robam/limits.h"
 
@@ -83,10 +84,9 @@ CueSet::CueSet(size_t count, size_t width, const std::function<Numbers(size_t)>&
   const auto held = std::make_shared<std::pair<Matrix<float>, std::vector<double>>>(
       kernels::LargeMatrix<float>(count, width), count);
   auto& [values, excess] = *held;
-  std::vector<float> clamped(width);
   for (size_t row = 0; row < count; ++row) {
     row_at(row).CopyAs(ElementType::Of<float>(), &values(row, 0));
-    excess[row] = kernels::CleanCue(values.Row(row), kMaxCueValue, values.Row(row), clamped);
+    excess[row] = kernels::CleanCue(values.Row(row), kMaxCueValue, values.Row(row));
   }
   values_ = values.View();
   excess_ = excess;
@@ -234,11 +234,7 @@ std::vector<float> CueSet::Symbols(size_t cue) const {
 
 double CueSet::KnownShare(size_t cue) const {
   if (packed()) return known_.empty() ? 1 : 1.0 * kernels::CountOnes(known_.Row(cue)) / width_;
-  const bool zero_is_unknown = !cells_;
-  int unknown = 0;  // Without a branch, the loop is vectorised.
-  for (const float value : values_.Row(cue))
-    unknown += (value != value) | ((value == 0) & zero_is_unknown);
-  return 1 - 1.0 * unknown / values_.cols();
+  return 1 - 1.0 * kernels::CountUnknown(values_.Row(cue), cells_ ? NAN : 0) / values_.cols();
 }
 
 bool CueSet::IsUniform(size_t cue) const {

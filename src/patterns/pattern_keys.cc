@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "kernels/bits/hamming.h"
+#include "kernels/passes/cue_passes.h"
 #include "kernels/passes/row_passes.h"
 #include "robam/cells.h"
 

@@ -44,6 +44,9 @@ class Answerer {
   virtual void Answer(std::span<const SearchedCues> sides, const Outputs& outputs) const;
   // Whether its answer gives way to a pattern that explains the cue better.
   virtual bool Repairs(const Space& /*space*/) const { return false; }
+  // Whether its answer to a lone cue holds only if that is accepted. If not, Finish() finds
+  // another.
+  virtual bool IsProvisional(const SearchedCues& /*side*/, size_t /*row*/) const { return false; }
   // Once the cues have been judged, fills in any state that was not worth making before.
   virtual void Finish(std::span<const SearchedCues> /*sides*/, const Outputs& /*outputs*/) const {}
 

@@ -149,17 +149,22 @@ class Diagnosis {
     const auto says_nothing = [&](const SearchedCues& side) {
       return side.cues.KnownShare(row) == 0;
     };
+    const auto refuse = [&](Outcome outcome) {
+      Refuse(row, outcome);
+      if (!joint_ && answerer_.IsProvisional(sides_[0], row))
+        outputs_.results[row].settled_on.reset();
+    };
     const bool explained = findings.a.rules_out_negative || findings.b.rules_out_negative;
     if (!explained && std::ranges::any_of(sides_, is_negative) &&
         std::ranges::all_of(sides_, [&](auto& side) {
           return sides_.size() == 1 || says_nothing(side) || is_negative(side);
         })) {
-      return Refuse(row, Outcome::kInverted);
+      return refuse(Outcome::kInverted);
     }
     if (findings.a.supports || findings.b.supports) return;
     if (findings.a.repair) return Repair(row, sides_.front(), *findings.a.repair);
     if (findings.b.repair) return Repair(row, sides_.back(), *findings.b.repair);
-    Refuse(row, Outcome::kNoMatch);
+    refuse(Outcome::kNoMatch);
     if (options_.keep_refused_states && findings.a.guess && !joint_)
       outputs_.results[row].settled_on = findings.a.guess->nearest.index;
   }

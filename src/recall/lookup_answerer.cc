@@ -16,13 +16,6 @@ bool IsTie(const Shortlist& list) {
   return list.kept().size() > 1 && list.kept()[0].distance == list.kept()[1].distance;
 }
 
-bool AnyExcess(const CueSet& cues) {
-  for (size_t row = 0; !cues.packed() && row < cues.size(); ++row) {
-    if (cues.excess(row) > 0) return true;
-  }
-  return false;
-}
-
 class LookupAnswerer : public Answerer {
  public:
   using Answerer::Answerer;
@@ -37,13 +30,28 @@ class LookupAnswerer : public Answerer {
   size_t StateBytes() const override { return 0; }
   bool Repairs(const Space& space) const override { return space.has_ink() && !options().plain; }
 
+  // Weighing takes a second search, and a repair overrules it for every cue that is accepted.
+  bool IsProvisional(const SearchedCues& side, size_t row) const override {
+    return side.cues.excess(row) > 0 && Repairs(side.space) && !IsTie(side.standings[row]) &&
+           !options().trace && options().tie == Tie::kKeep;
+  }
+
   void Answer(std::span<const SearchedCues> sides, const Outputs& outputs) const override {
     if (sides.size() == 2) return AnswerBoth(sides, outputs);
     const SearchedCues& side = sides.front();
     // The standings count a value beyond one, where lookup weighs it.
-    std::vector<Shortlist> weighed;
-    if (AnyExcess(side.cues)) weighed = Weighed(side.space, side.cues)->Nearest(kWithRival);
-    const std::vector<Shortlist>& found = weighed.empty() ? side.standings : weighed;
+    std::vector<size_t> weighed;
+    for (size_t row = 0; row < side.cues.size(); ++row) {
+      if (side.cues.excess(row) > 0 && !IsProvisional(side, row)) weighed.push_back(row);
+    }
+    std::vector<Shortlist> own;
+    if (!weighed.empty()) {
+      own = side.standings;
+      const CueSet cues = weighed.size() < own.size() ? side.cues.Selected(weighed) : side.cues;
+      for (size_t k = 0; Shortlist & list : Weighed(side.space, cues)->Nearest(kWithRival))
+        own[weighed[k++]] = std::move(list);
+    }
+    const std::vector<Shortlist>& found = weighed.empty() ? side.standings : own;
     const bool breaks_ties = options().tie != Tie::kKeep;
     if (options().trace || (breaks_ties && std::ranges::any_of(found, IsTie)))
       Answerer::Answer(sides, outputs);
@@ -53,12 +61,18 @@ class LookupAnswerer : public Answerer {
   // Most ties are of strangers, which are refused and need no state.
   void Finish(std::span<const SearchedCues> sides, const Outputs& outputs) const override {
     for (size_t row = 0; sides.size() == 1 && row < outputs.results.size(); ++row) {
-      const RecallResult& result = outputs.results[row];
+      RecallResult& result = outputs.results[row];
       if (result.settled_on || !outputs.other_states[row].empty() ||
           (result.outcome != Outcome::kAmbiguous && !options().keep_refused_states)) {
         continue;
       }
-      const PerSide<std::vector<int8_t>> state = StateOfTie(sides[0].space, sides[0].cues, row);
+      const CueSet cue = sides[0].cues.Rows(row, 1);
+      const std::vector<size_t> nearest = AllNearest(sides[0].space, cue);
+      if (nearest.size() == 1) {
+        result.settled_on = nearest.front();
+        continue;
+      }
+      const PerSide<std::vector<int8_t>> state = StateOfTie(sides[0].space, cue, nearest);
       outputs.SetStates(row, state.a, state.b);
     }
   }
@@ -81,8 +95,12 @@ class LookupAnswerer : public Answerer {
           for (size_t row = 0; const Shortlist& list : Weighed(space, some)->Nearest(wanted)) {
             const size_t pair = list.kept().front().index, cue = begin + row++;
             if (counted && counted->Distance(cue - begin, pair) > *options().max_distance) continue;
-            if (!IsTie(list)) answers.stored[cue] = pair;
-            if (IsTie(list)) answers.others[cue] = StateOfTie(space, own, cue).b;
+            if (!IsTie(list)) {
+              answers.stored[cue] = pair;
+              continue;
+            }
+            const CueSet one = own.Rows(cue, 1);
+            answers.others[cue] = StateOfTie(space, one, AllNearest(space, one)).b;
           }
         },
         [&](size_t done) { progress.Step("recalling", done, own.size()); });
@@ -131,12 +149,14 @@ class LookupAnswerer : public Answerer {
     return std::nullopt;
   }
 
-  // What the equally near pairs agree on. Where they do not, the cue's own bits stand.
-  PerSide<std::vector<int8_t>> StateOfTie(const Space& space, const CueSet& cues,
-                                          size_t row) const {
-    const CueSet cue = cues.Rows(row, 1);
+  std::vector<size_t> AllNearest(const Space& space, const CueSet& cue) const {
     const auto search = Weighed(space, cue);
-    const std::vector<size_t> tied = EquallyNear(*search, 0, search->NearestTo(0, {2}).kept());
+    return EquallyNear(*search, 0, search->NearestTo(0, {2}).kept());
+  }
+
+  // What the equally near pairs agree on. Where they do not, the cue's own bits stand.
+  static PerSide<std::vector<int8_t>> StateOfTie(const Space& space, const CueSet& cue,
+                                                 const std::vector<size_t>& tied) {
     PerSide<std::vector<int8_t>> state{SharedBits(space.pairs(), Side::kA, tied),
                                        SharedBits(space.pairs(), Side::kB, tied)};
     Matrix<float> room;

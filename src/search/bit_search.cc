@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "kernels/bits/bit_counts.h"
+#include "kernels/passes/cue_passes.h"
 #include "kernels/passes/lane_sum.h"
-#include "kernels/passes/row_passes.h"
 #include "search/pattern_index.h"
 #include "search/scans.h"
 
@@ -47,8 +47,19 @@ class PackedSearch final : public Search {
   }
 
   void Scan(size_t first, std::span<Shortlist> lists, const Wanted& wanted) const override {
-    const CueSet some = cues_.Rows(first, lists.size());
-    index_.table().Scan(some.positive(), some.known(), {&bases_[first], lists.size()}, step_,
+    const CueSet cues = cues_.Rows(first, lists.size());
+    const bool only_nearest = wanted.count == 1 && wanted.hidden.empty();
+    const bool only_near = (only_nearest || wanted.within < HUGE_VAL) && !wanted.farthest;
+    const kernels::SubstringIndex* substrings =
+        only_near && cues.known().empty() ? index_.SubstringsFor(lists.size()) : nullptr;
+    std::vector<Neighbour> found;
+    for (size_t row = 0; substrings != nullptr && row < lists.size(); ++row) {
+      if (!substrings->Find(cues.positive().Row(row), wanted.within / step_, only_nearest, found))
+        continue;
+      for (const auto& [pair, flips] : found) lists[row].Offer(pair, step_ * flips);
+      lists[row].Close();
+    }
+    index_.table().Scan(cues.positive(), cues.known(), {&bases_[first], lists.size()}, step_,
                         wanted.farthest, lists);
   }
 
@@ -72,8 +83,9 @@ class OverlapSearch final : public Search {
     for (size_t cue = 0; beyond == Beyond::kCounted && cue < size(); ++cue)
       totals_[cue] += cues_.excess(cue);
     if (std::ranges::max(totals_) == cues_.width()) return;
-    values_ = clamped_ = Matrix<float>::From(values_);
-    for (float& value : clamped_.values()) value = std::min(std::max(value, -1.0F), 1.0F);
+    clamped_ = {size(), cues_.width()};
+    for (size_t cue = 0; cue < size(); ++cue) kernels::Clamp(values_.Row(cue), clamped_.Row(cue));
+    values_ = clamped_;
   }
 
   double Distance(size_t cue, size_t pair) const override {

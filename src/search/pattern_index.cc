@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "kernels/passes/row_passes.h"
+#include "kernels/passes/cue_passes.h"
 #include "patterns/derived.h"
 
 namespace robam {
@@ -15,6 +15,17 @@ const kernels::BitTable& PatternIndex::table() const {
   const Matrix<uint64_t>& words = patterns_.words();
   std::call_once(table_once_, [&] { table_ = kernels::BitTable::Of(words); });
   return *table_;
+}
+
+const kernels::SubstringIndex* PatternIndex::SubstringsFor(size_t cues) const {
+  constexpr size_t kScansThatItCosts = 1000;
+  if (!kernels::SubstringIndex::Suits(patterns_.rows(), patterns_.cols()) ||
+      (cues_met_ += cues) < kScansThatItCosts) {
+    return nullptr;
+  }
+  const Matrix<uint64_t>& words = patterns_.words();
+  std::call_once(substrings_once_, [&] { substrings_.emplace(words, patterns_.cols()); });
+  return &*substrings_;
 }
 
 kernels::RoughProduct PatternIndex::Screen(MatrixView<const float> cues) const {

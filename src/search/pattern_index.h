@@ -1,13 +1,16 @@
 // One side's patterns as bits, in the forms that the kernels want.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "kernels/bits/bit_table.h"
 #include "kernels/bits/hamming.h"
+#include "kernels/bits/substring_index.h"
 #include "kernels/products/byte_product.h"
 #include "kernels/products/row_product.h"
 #include "robam/pairs.h"
@@ -35,6 +38,9 @@ class PatternIndex {
 
   std::span<const uint64_t> Packed(size_t pattern) const { return patterns_.words().Row(pattern); }
   const kernels::BitTable& table() const;
+  // For so many more cues. Null if it does not suit the patterns, and until there have been enough
+  // cues to repay the making of it.
+  const kernels::SubstringIndex* SubstringsFor(size_t cues) const;
 
   // The value of the background, as robam/pose.h defines it, and each pattern's other bits.
   int8_t paper() const;
@@ -42,8 +48,10 @@ class PatternIndex {
 
  private:
   PatternBits patterns_;
-  mutable std::once_flag table_once_, ink_once_;
+  mutable std::once_flag table_once_, substrings_once_, ink_once_;
   mutable std::unique_ptr<const kernels::BitTable> table_;
+  mutable std::atomic<size_t> cues_met_ = 0;
+  mutable std::optional<kernels::SubstringIndex> substrings_;
   mutable std::vector<int32_t> inks_;
   mutable int8_t paper_;  // 0 until it is known.
   // Only real-valued cues and gradients need these.

@@ -5,8 +5,8 @@
 #include <stdexcept>
 
 #include "kernels/bits/bit_counts.h"
+#include "kernels/passes/cue_passes.h"
 #include "kernels/passes/lane_sum.h"
-#include "kernels/passes/row_passes.h"
 #include "kernels/threads/parallel.h"
 #include "patterns/pictures.h"
 #include "search/pattern_index.h"
@@ -197,21 +197,15 @@ Misfit Space::MisfitOf(const Standing& standing) const {
 LimitBounds Space::misfit_bounds() const { return {0.5, 0.8}; }
 
 Matrix<float> Space::InkOf(const CueSet& cues, size_t row) const {
-  const Matrix<float> bits = cues.Rows(row, 1).CellValues(cells_);
-  const float paper = IndexOf(pairs_, side_).paper();
-  Matrix<float> ink(patterns().shape[0], patterns().shape[1]);
-  std::ranges::transform(bits.values(), ink.data(), [=](float bit) {
-    const float clamped = (std::abs(bit + 1) - std::abs(bit - 1)) / 2;  // Without a branch.
-    return (1 - paper * clamped) / 2 * static_cast<float>(static_cast<int>(bit != 0));
-  });
+  Matrix<float> room, ink(patterns().shape[0], patterns().shape[1]);
+  kernels::InkOfBits(cues.Rows(row, 1).Floats(room).Row(0), IndexOf(pairs_, side_).paper(),
+                     ink.values());
   return ink;
 }
 
 double Space::Roughness(const CueSet& cues, size_t row) const {
   if (cues.packed() && cells_.plain()) return kernels::CountChanges(cues.positive().Row(row));
-  const Matrix<float> ink = InkOf(cues, row);
-  return kernels::LaneSum(ink.size() - 1,
-                          [at = ink.data()](size_t k) { return std::abs(at[k + 1] - at[k]); });
+  return kernels::SumOfSteps(InkOf(cues, row).values());
 }
 
 bool Space::TouchesEveryEdge(const CueSet& cues, size_t row) const {

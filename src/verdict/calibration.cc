@@ -116,11 +116,15 @@ size_t RankFor(double share, size_t tried) {
 }  // namespace
 
 double Calibration::Doubt(double score) const {
-  // Most cues score better than every stranger.
-  const auto past = scores.empty() || score < scores.front()
-                        ? scores.begin()
-                        : std::ranges::upper_bound(scores, score);
-  return (1.0 + (past - scores.begin())) / (1.0 + scores.size());
+  // Most cues score better than every stranger. For the others this is std::upper_bound, without
+  // the branches that it would mispredict.
+  size_t as_good = 0;
+  if (!scores.empty() && !(score < scores.front())) {
+    for (size_t left = scores.size(); left > 1; left -= left / 2)
+      as_good += left / 2 * !(score < scores[as_good + left / 2]);
+    ++as_good;
+  }
+  return (1.0 + as_good) / (1.0 + scores.size());
 }
 
 double Calibration::ShareBelow(double threshold) const {

@@ -12,9 +12,11 @@ struct PictureFacts {
   PictureFacts(const Pairs& pairs, Side side) : radii(pairs.size()) {
     const Space& space = SpaceOf(pairs, side);
     for (size_t pair = 0; pair < pairs.size(); ++pair)
-      roughest = std::max(roughest, space.Roughness(space.AsCues({&pair, 1}), 0));
+      roughness.push_back(space.Roughness(space.AsCues({&pair, 1}), 0));
+    roughest = std::ranges::max(roughness);
   }
 
+  std::vector<double> roughness;
   double roughest = 0;
   mutable std::vector<std::atomic<int>> radii;  // One more than each; 0 until it is known.
 };
@@ -70,22 +72,25 @@ bool MayBeMovedPattern(const Space& space, const CueSet& cue, std::span<const Po
                              [](const Shortlist& list) { return !list.kept().empty(); });
 }
 
-bool IsNoisy(const Space& space, const CueSet& cues, size_t row) {
+Texture::Texture(const Space& space, const CueSet& cues, size_t row)
+    : space_(space), cues_(cues), row_(row), roughness_(space.Roughness(cues, row)) {}
+
+bool Texture::IsNoisy() const {
   // A move adds edges only where the frame cuts a row, and a scan is a little more ragged.
-  const double most = 1.25 * FactsOf(space).roughest + 2.0 * space.patterns().shape[0] + 2;
+  const double most = 1.25 * FactsOf(space_).roughest + 2.0 * space_.patterns().shape[0] + 2;
   // In resizing, a pixel that is half ink comes out as unknown.
-  const double least_known = cues.original(row) != nullptr ? 0.75 : 1;
-  return cues.KnownShare(row) < least_known || space.Roughness(cues, row) > most;
+  const double least_known = cues_.original(row_) != nullptr ? 0.75 : 1;
+  return roughness_ > most || cues_.KnownShare(row_) < least_known;
 }
 
-bool IsRougherThan(const Space& space, const CueSet& cues, size_t row, size_t pair) {
-  return space.Roughness(cues, row) > 1.3 * space.Roughness(space.AsCues({&pair, 1}), 0);
+bool Texture::IsRougherThan(size_t pair) const {
+  return roughness_ > 1.3 * FactsOf(space_).roughness[pair];
 }
 
-bool IsSpeckledInPlace(const Space& space, const CueSet& cues, size_t row, Neighbour nearest) {
-  return IsRougherThan(space, cues, row, nearest.index) &&
-         (space.TouchesEveryEdge(cues, row) ||
-          nearest.distance <= RadiusBeforeMovedRival(space, {}, nearest.index));
+bool Texture::IsSpeckledInPlace(Neighbour nearest) const {
+  return IsRougherThan(nearest.index) &&
+         (space_.TouchesEveryEdge(cues_, row_) ||
+          nearest.distance <= RadiusBeforeMovedRival(space_, {}, nearest.index));
 }
 
 }  // namespace robam

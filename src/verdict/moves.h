@@ -26,12 +26,27 @@ double RadiusBeforeMovedRival(const Space& space, PoseRange own, size_t pair);
 // to find than its distances, since nearly every pattern differs within its first rows.
 bool MayBeMovedPattern(const Space& space, const CueSet& cue, std::span<const Pose> poses);
 
-// Whether a cue has unknown pixels, or far more edges than any stored picture. Then it is not one
-// of those, merely moved, and its outlines are mostly those of its noise.
-bool IsNoisy(const Space& space, const CueSet& cues, size_t row);
-// Whether it is far rougher than one pattern, as that would be with a little noise.
-bool IsRougherThan(const Space& space, const CueSet& cues, size_t row, size_t pair);
-// Whether it is so beside its nearest pattern, and is surely no rival of that which has only moved.
-bool IsSpeckledInPlace(const Space& space, const CueSet& cues, size_t row, Neighbour nearest);
+// What one cue on a side of pictures shows of noise.
+class Texture {
+ public:
+  // `space` and `cues` must outlive it.
+  Texture(const Space& space, const CueSet& cues, size_t row);
+
+  // Whether it has unknown pixels, or far more edges than any stored picture. Then it is not one
+  // of those, merely moved, and its outlines are mostly those of its noise.
+  bool IsNoisy() const;
+  bool IsRoughAsNoise() const { return 3 * roughness_ > space_.cell_count(); }
+  // Whether it is far rougher than one pattern, as that would be with a little noise.
+  bool IsRougherThan(size_t pair) const;
+  // Whether it is so beside its nearest pattern, and is surely no rival of that which has only
+  // moved.
+  bool IsSpeckledInPlace(Neighbour nearest) const;
+
+ private:
+  const Space& space_;
+  const CueSet& cues_;
+  size_t row_;
+  double roughness_;
+};
 
 }  // namespace robam

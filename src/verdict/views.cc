@@ -69,7 +69,7 @@ Evidence Examiner::Examine(const CueSet& cues, size_t row, const Search& search,
   // A picture of another size has seldom landed on its pattern in the frame. So its pixels count
   // only if they leave no doubt, unless the patterns were resized as it was, or it is noisy.
   Evidence evidence;
-  if (space_.patterns().coding.resized || IsNoisy(space_, cues, row)) {
+  if (space_.patterns().coding.resized || Texture(space_, cues, row).IsNoisy()) {
     evidence = InFrame(cues, row, search, nearest, hidden);
     // Grain on the paper must not hand the cue to pixels that explain nothing.
     evidence.noisy = evidence.noisy &&
@@ -98,28 +98,32 @@ Evidence Examiner::InFrame(const CueSet& cues, size_t row, const Search& search,
   Evidence evidence;
   if (nearest.empty() || space_.IsBlank(cues, row, nearest.front().index)) return evidence;
   std::optional<Opinion>& first = evidence.opinions[kNearestView];
-  evidence.noisy = space_.is_picture() && IsNoisy(space_, cues, row);
-  // The other views see little in noise, so there any lead that is always enough will do.
-  const bool in_place = evidence.noisy || !space_.is_picture();
-  const double sure = in_place ? space_.misfit_bounds().strictest : kSureOfClean;
-  // A clean picture may be another one that has moved, so it is never judged in place alone.
-  if (in_place) {
+  // In noise, and without rows and columns, any lead that is always enough will do.
+  const double enough = space_.misfit_bounds().strictest;
+  const auto is_sure_in_place = [&] {
     first = OfNearest(cues, row, search, nearest, own_poses_);
     if (space_.IsSpliced(cues, row, first->nearest.index, hidden)) first->misfit = {};
-    if (!space_.has_ink() || IsSure(*first, sure / 2)) return evidence;
-  } else if (own_poses_ == 1 && IsSpeckledInPlace(space_, cues, row, nearest.front())) {
-    first = OfNearest(cues, row, search, nearest, own_poses_);
-    if (IsSure(*first, space_.misfit_bounds().strictest / 2)) return {evidence.opinions, true};
-  }
-  const CueSet cue = cues.Rows(row, 1);
+    return IsSure(*first, enough / 2);
+  };
   if (!space_.is_picture()) {
+    if (is_sure_in_place() || !space_.has_ink()) return evidence;
+    const CueSet cue = cues.Rows(row, 1);
     AddKeptInk(cue, *space_.SearchOf(cue), hidden, evidence);
     return evidence;
   }
 
+  const Texture texture(space_, cues, row);
+  const bool in_place = evidence.noisy = texture.IsNoisy();
+  // A clean picture may be another one that has moved, so it is never judged in place alone.
+  if ((in_place || (own_poses_ == 1 && texture.IsSpeckledInPlace(nearest.front()))) &&
+      is_sure_in_place()) {
+    evidence.noisy = true;
+    return evidence;
+  }
+  const CueSet cue = cues.Rows(row, 1);
   const auto posed = space_.SearchOf(cue, poses_);
   std::optional<Opinion>& last = evidence.opinions[kOutlineView];
-  const bool rough_as_noise = 3 * space_.Roughness(cue, 0) > space_.cell_count();
+  const bool rough_as_noise = texture.IsRoughAsNoise();
   if (pairs.size() >= kFewestForOutlinesFirst && !evidence.noisy && !rough_as_noise &&
       !MayBeMovedPattern(space_, cue, poses_)) {
     last = OfOutlines(space_.InkOf(cue, 0), *posed, 0, hidden);
@@ -130,12 +134,13 @@ Evidence Examiner::InFrame(const CueSet& cues, size_t row, const Search& search,
   first = OfNearest(cue, 0, *posed, posed->NearestTo(0, moved).kept(), poses_.size());
   evidence.noisy = evidence.noisy || rough_as_noise;
   const bool close = space_.Overlap(first->nearest.distance) > kLeastOverlapOfClean;
-  if (IsSure(*first, sure) && (close || evidence.noisy)) return evidence;
+  if (IsSure(*first, in_place ? enough : kSureOfClean) && (close || evidence.noisy))
+    return evidence;
   if (!last) last = OfOutlines(space_.InkOf(cue, 0), *posed, 0, hidden);
   if (last && pairs.group(last->nearest.index) == pairs.group(first->nearest.index))
     last->misfit.score *= kWhenPixelsAgree;
   const auto is_far_smoother = [&](const std::optional<Opinion>& named) {
-    return !named || IsRougherThan(space_, cue, 0, named->nearest.index);
+    return !named || texture.IsRougherThan(named->nearest.index);
   };
   evidence.noisy = evidence.noisy || std::ranges::all_of(evidence.opinions, is_far_smoother);
   evidence.only_intricate = evidence.noisy && !rough_as_noise && cue.KnownShare(0) == 1 &&
@@ -151,7 +156,8 @@ Opinion Examiner::OfNearest(const CueSet& cues, size_t row, const Search& search
   const Neighbour best = nearest.front();
   Opinion opinion{best, search.PoseOf(row, best.index)};
   const double known = cues.KnownShare(row);
-  CueSet pattern;  // In its pose and where the cue is known, once that is needed.
+  CueSet pattern;      // In its pose and where the cue is known, once that is needed.
+  double unknown = 0;  // What the rest adds to any distance from that.
   std::array<Standing::Rival, kRivals> rivals;
   size_t count = 0;
   for (const Neighbour& rival : nearest.subspan(1)) {
@@ -164,23 +170,21 @@ Opinion Examiner::OfNearest(const CueSet& cues, size_t row, const Search& search
       rivals[count++] = {rival.distance, space_.Between(best.index, rival.index)};
       continue;
     }
-    if (pattern.empty()) {
-      pattern = opinion.pose == Pose{}
-                    ? space_.AsCues({&best.index, 1})
-                    : PosedCues(pairs, space_.side(), best.index, {&opinion.pose, 1});
-      if (known < 1) pattern = space_.KnownAs(pattern, cues.Rows(row, 1));
-    }
     const auto distance_to = [&](size_t pair, Pose in) {
       return space_.SearchOf(pattern, std::vector{in})->Distance(0, pair);
     };
-    const double unknown = known < 1 ? distance_to(best.index, opinion.pose) : 0;
+    if (pattern.empty()) {
+      pattern = PosedCues(pairs, space_.side(), best.index, {&opinion.pose, 1});
+      if (known < 1) pattern = space_.KnownAs(pattern, cues.Rows(row, 1));
+      if (known < 1) unknown = distance_to(best.index, opinion.pose);
+    }
     rivals[count++] = {rival.distance,
                        space_.OverWhole(distance_to(rival.index, pose) - unknown, known)};
   }
-  const bool moved = opinion.pose != Pose{};
-  const CueSet back = moved ? InPlace(cues.Rows(row, 1), opinion.pose) : CueSet();
+  std::optional<CueSet> back;
+  if (opinion.pose != Pose{}) back = InPlace(cues.Rows(row, 1), opinion.pose);
   opinion.misfit = space_.MisfitOf(
-      {moved ? back : cues, moved ? 0 : row, best, std::span(rivals).first(count),
+      {back ? *back : cues, back ? 0 : row, best, std::span(rivals).first(count),
        weighs_rivals_ && count < rival_count_ ? search.Ink(row) : NAN, 1.0 * pairs.size() * poses,
        known, cues.excess(row) / 2 / space_.cells().flips_per_unit()});
   return opinion;

@@ -25,7 +25,7 @@ struct Opinion {
 // It depends on no limit, so the same steps serve to judge a cue and to calibrate.
 struct Evidence {
   std::array<std::optional<Opinion>, kViewCount> opinions;
-  bool noisy = false;  // As IsNoisy(); or as rough as noise, or far rougher than what it is like.
+  bool noisy = false;  // As in Texture; or as rough as noise, or far rougher than what it is like.
   bool only_intricate = false;  // It is rough by its strokes: noise would reach every edge.
   bool is_part = false;  // It lies wholly inside a pattern, or under a blot wholly around one.
 };

@@ -13,6 +13,7 @@
 #include "kernels/bits/bit_counts.h"
 #include "kernels/lapack/decompositions.h"
 #include "kernels/passes/adam.h"
+#include "kernels/passes/cue_passes.h"
 #include "kernels/passes/row_passes.h"
 #include "kernels/passes/signed_sum.h"
 #include "kernels/passes/soft_minimum.h"

@@ -2,6 +2,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/bits/bit_counts.cc"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -27,6 +28,12 @@ int64_t CountWordsDiffering(std::span<const uint64_t> bits, const uint64_t* othe
   return count;
 }
 
+void CountRowsDiffering(std::span<const uint64_t> bits, MatrixView<const uint64_t> others,
+                        std::span<const uint32_t> rows, uint32_t* counts) {
+  for (const uint32_t row : rows) hwy::Prefetch(&others(row, 0));
+  for (const uint32_t row : rows) *counts++ = CountWordsDiffering(bits, &others(row, 0), nullptr);
+}
+
 int64_t CountWordChanges(std::span<const uint64_t> bits) {
   int64_t count = 0;
   for (uint64_t before = 0; const uint64_t word : bits) {
@@ -44,6 +51,7 @@ namespace robam::kernels {
 
 HWY_EXPORT(CountWordOnes);
 HWY_EXPORT(CountWordsDiffering);
+HWY_EXPORT(CountRowsDiffering);
 HWY_EXPORT(CountWordChanges);
 
 int64_t CountOnes(std::span<const uint64_t> bits) {
@@ -54,6 +62,11 @@ int64_t CountDiffering(std::span<const uint64_t> bits, std::span<const uint64_t>
                        std::span<const uint64_t> known) {
   return HWY_DYNAMIC_DISPATCH(CountWordsDiffering)(bits, others.data(),
                                                    known.empty() ? nullptr : known.data());
+}
+
+void CountDiffering(std::span<const uint64_t> bits, MatrixView<const uint64_t> others,
+                    std::span<const uint32_t> rows, uint32_t* counts) {
+  HWY_DYNAMIC_DISPATCH(CountRowsDiffering)(bits, others, rows, counts);
 }
 
 int64_t CountChanges(std::span<const uint64_t> bits) {

@@ -39,6 +39,7 @@ constexpr auto kPlacesInByte = [] {
 
 // What one cue asks of each tile.
 struct Query {
+  size_t cue = 0;
   std::span<const uint32_t> rare, unknown;  // The places of those planes in a tile.
   int32_t offset = 0, sign = 1;             // distance = offset + sign * score.
   // Only a distance up to the one, or beyond the other, is of any use.
@@ -72,35 +73,36 @@ class PlaneTable final : public BitTable {
   Matrix<int32_t> Distances(MatrixView<const uint64_t> cues,
                             MatrixView<const uint64_t> known) const override {
     Matrix<int32_t> distances(cues.rows(), count_);
-    ForEachTile(cues, known,
-                [&](size_t cue, const Query& query, const Lane* tile, size_t first) HWY_ATTR {
-                  alignas(64) Row row;
-                  Measure(query, tile, row);
-                  std::copy_n(row, std::min(PerTile(), count_ - first), &distances(cue, first));
-                });
+    const auto write = [&](const Query& query, const Lane* tile, size_t first) HWY_ATTR {
+      alignas(64) Row row;
+      Measure(query, tile, row);
+      std::copy_n(row, std::min(PerTile(), count_ - first), &distances(query.cue, first));
+    };
+    ForEachTile(cues, known, {}, write);
     return distances;
   }
 
   void Scan(MatrixView<const uint64_t> cues, MatrixView<const uint64_t> known,
             std::span<const double> bases, double step, bool with_farthest,
             std::span<Shortlist> lists) const override {
-    ForEachTile(cues, known,
-                [&](size_t cue, Query& query, const Lane* tile, size_t first) HWY_ATTR {
-                  Shortlist& list = lists[cue];
-                  const Units units{bases[cue], step};
-                  if (first == 0) {
-                    query.level = units.LevelOf<Count>(list);
-                    query.farthest = with_farthest ? -1 : kPadding<Count>;
-                  }
-                  alignas(64) Row row;
-                  if (!Measure(query, tile, row)) return;
-                  const size_t count = std::min(PerTile(), count_ - first);
-                  if (with_farthest)
-                    query.farthest = std::max<int32_t>(query.farthest, Largest(row, count));
-                  if (with_farthest) list.farthest = units.base + step * query.farthest;
-                  OfferRow(Padded(row, count), first, units, list);
-                  if (first + count < count_) query.level = units.LevelOf<Count>(list);
-                });
+    const auto offer = [&](Query& query, const Lane* tile, size_t first) HWY_ATTR {
+      Shortlist& list = lists[query.cue];
+      const Units units{bases[query.cue], step};
+      if (first == 0) {
+        query.level = units.LevelOf<Count>(list);
+        query.farthest = with_farthest ? -1 : kPadding<Count>;
+      }
+      alignas(64) Row row;
+      if (!Measure(query, tile, row)) return;
+      const size_t count = std::min(PerTile(), count_ - first);
+      if (with_farthest) {
+        query.farthest = std::max<int32_t>(query.farthest, Largest(row, count));
+        list.farthest = units.Of(query.farthest);
+      }
+      OfferRow(Padded(row, count), first, units, list);
+      if (first + count < count_) query.level = units.LevelOf<Count>(list);
+    };
+    ForEachTile(cues, known, lists, offer);
   }
 
  private:
@@ -177,26 +179,27 @@ class PlaneTable final : public BitTable {
     return query;
   }
 
-  // Calls visit(cue, its query, a tile, its first pattern), for each cue in the order of the tiles.
+  // Calls visit(query, tile, its first pattern), for each cue in the order of the tiles. It leaves
+  // out a cue whose list is closed.
   template <typename Visit>
   HWY_INLINE void ForEachTile(MatrixView<const uint64_t> cues, MatrixView<const uint64_t> known,
-                              const Visit& visit) const {
-    // So many cues' lists stay in the second-level cache, while each tile in turn is in the first.
+                              std::span<const Shortlist> lists, const Visit& visit) const {
+    // So many cues' places stay in the second-level cache, while each tile in turn is in the first.
     const size_t together = count_ <= PerTile() ? 1 : std::min(1 + 1024 / words_, cues.rows());
-    boost::container::small_vector<Query, 1> queries(together);
     const auto places =
         std::make_unique_for_overwrite<uint32_t[]>(together * (64 * words_ + 3 * kPlanesTogether));
-    for (size_t begin = 0; begin < cues.rows(); begin += together) {
-      const size_t count = std::min(together, cues.rows() - begin);
-      uint32_t* room = places.get();
-      for (size_t k = 0; k < count; ++k) {
-        queries[k] =
-            QueryOf(cues.Row(begin + k), known.empty() ? Words(all_) : known.Row(begin + k), room);
-        room += queries[k].rare.size() + queries[k].unknown.size();
+    boost::container::small_vector<Query, 1> queries;
+    for (size_t cue = 0; cue < cues.rows(); queries.clear()) {
+      for (uint32_t* room = places.get(); cue < cues.rows() && queries.size() < together; ++cue) {
+        if (!lists.empty() && lists[cue].closed()) continue;
+        Query& query = queries.emplace_back(
+            QueryOf(cues.Row(cue), known.empty() ? Words(all_) : known.Row(cue), room));
+        query.cue = cue;
+        room += query.rare.size() + query.unknown.size();
       }
       const Lane* tile = planes_.data();
       for (size_t first = 0; first < count_; first += PerTile(), tile += tile_size_) {
-        for (size_t k = 0; k < count; ++k) visit(begin + k, queries[k], tile, first);
+        for (Query& query : queries) visit(query, tile, first);
       }
     }
   }

@@ -22,8 +22,9 @@ class BitTable {
   virtual Matrix<int32_t> Distances(MatrixView<const uint64_t> cues,
                                     MatrixView<const uint64_t> known = {}) const = 0;
 
-  // Offers each cue's list the patterns that can join it, without writing a row of Distances(). A
-  // pattern's distance is the cue's base, plus `step` for each bit that differs.
+  // Offers each cue's list, unless it is closed, the patterns that can join it, without writing a
+  // row of Distances(). A pattern's distance is the cue's base, plus `step` for each bit that
+  // differs.
   virtual void Scan(MatrixView<const uint64_t> cues, MatrixView<const uint64_t> known,
                     std::span<const double> bases, double step, bool with_farthest,
                     std::span<Shortlist> lists) const = 0;

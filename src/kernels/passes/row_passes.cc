@@ -11,53 +11,11 @@
 #include <hwy/highway.h>
 
 #include "kernels/bits/mask_bits-inl.h"
+#include "kernels/passes/passes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace robam::kernels::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
-
-constexpr float kInfinity = std::numeric_limits<float>::infinity();
-
-// Calls step(tag, place) for whole vectors of T, and then for the rest one lane at a time.
-template <typename T, typename Step>
-HWY_INLINE void ForEachVector(size_t count, const Step& step) {
-  const hn::ScalableTag<T> d;
-  size_t i = 0;
-  for (; i + hn::Lanes(d) <= count; i += hn::Lanes(d)) step(d, i);
-  for (; i < count; ++i) step(hn::CappedTag<T, 1>(), i);
-}
-
-// A sum in double precision that takes whole vectors and single lanes.
-class Sum {
- public:
-  // Written out, because a generated one would not be compiled for the target.
-  HWY_INLINE Sum() : lanes_(hn::Zero(Whole())) {}
-
-  template <typename D>
-  HWY_INLINE void Add(D /*tag*/, hn::Vec<D> terms) {
-    if constexpr (std::is_same_v<D, Whole>) {
-      lanes_ = hn::Add(lanes_, terms);
-    } else {
-      rest_ += hn::GetLane(terms);
-    }
-  }
-  HWY_INLINE double Total() const { return hn::GetLane(hn::SumOfLanes(Whole(), lanes_)) + rest_; }
-
- private:
-  using Whole = hn::ScalableTag<double>;
-  hn::Vec<Whole> lanes_;
-  double rest_ = 0;
-};
-
-template <typename D>
-HWY_INLINE hn::Vec<D> LoadAsDouble(D d, const float* from) {
-  return hn::PromoteTo(d, hn::LoadU(hn::Rebind<float, D>(), from));
-}
-
-template <typename D>
-HWY_INLINE auto LoadAsInt32(D /*tag*/, const int8_t* from) {
-  return hn::PromoteTo(hn::Rebind<int32_t, D>(), hn::LoadU(hn::Rebind<int8_t, D>(), from));
-}
 
 template <typename D>
 HWY_INLINE hn::Vec<D> SignOf(D d, hn::Vec<D> values) {
@@ -114,86 +72,6 @@ std::vector<size_t> PlacesPass(std::span<const float> values, float level) {
   ForEachVector<float>(values.size() - first,
                        [&](auto tag, size_t i) HWY_ATTR { collect(tag, first + i); });
   return places;
-}
-
-bool TernaryPass(std::span<const float> values) {
-  const hn::ScalableTag<float> d;
-  size_t i = 0;
-  for (; i + hn::Lanes(d) <= values.size(); i += hn::Lanes(d)) {
-    const auto size = hn::Abs(hn::LoadU(d, &values[i]));
-    if (!hn::AllTrue(d, hn::Or(hn::Eq(size, hn::Zero(d)), hn::Eq(size, hn::Set(d, 1)))))
-      return false;
-  }
-  return std::all_of(values.begin() + i, values.end(),
-                     [](float value) { return value == 0 || std::abs(value) == 1; });
-}
-
-double CleanPass(std::span<const float> cue, float limit, float* cleaned, float* clamped) {
-  bool within = true;
-  ForEachVector<float>(cue.size(), [&](auto d, size_t i) HWY_ATTR {
-    const auto given = hn::LoadU(d, &cue[i]);
-    // The comparison is false for NaN and for -0, so both become 0.
-    const auto value = hn::IfThenElseZero(hn::Gt(hn::Abs(given), hn::Zero(d)), given);
-    within &= hn::AllFalse(d, hn::Gt(hn::Abs(value), hn::Set(d, limit)));
-    hn::StoreU(value, d, cleaned + i);
-    hn::StoreU(hn::Clamp(value, hn::Set(d, -1), hn::Set(d, 1)), d, clamped + i);
-  });
-  Sum excess;
-  ForEachVector<double>(cue.size(), [&](auto d, size_t i) HWY_ATTR {
-    excess.Add(d,
-               hn::ZeroIfNegative(hn::Sub(hn::Abs(LoadAsDouble(d, cleaned + i)), hn::Set(d, 1))));
-  });
-  return within ? excess.Total() : kInfinity;
-}
-
-// If the cue's whole vectors hold only -1, 0 and +1, floats count them exactly and far faster. Then
-// this drops that part from both operands; otherwise it takes nothing.
-CueMoments TakeTernaryMoments(std::span<const float>& cue, const int8_t*& pattern) {
-  const hn::ScalableTag<float> d;
-  const size_t lanes = hn::Lanes(d), size = std::min(cue.size(), size_t{1} << 24) / lanes * lanes;
-  if (size == 0 || !TernaryPass(cue.first(lanes))) return {};
-  auto known = hn::Zero(d), x = known, y = known, xy = known, others = known;
-  for (size_t i = 0; i < size; i += lanes) {
-    const auto value = hn::LoadU(d, &cue[i]), magnitude = hn::Abs(value);
-    const auto bit = hn::ConvertTo(d, LoadAsInt32(d, pattern + i));
-    // Of finite numbers only 0 and 1 are their own squares.
-    others = hn::Or(others, hn::Xor(hn::Mul(value, value), magnitude));
-    known = hn::Add(known, magnitude);
-    x = hn::Add(x, value);
-    y = hn::Add(y, hn::Mul(magnitude, bit));
-    xy = hn::Add(xy, hn::Mul(value, bit));
-  }
-  if (!hn::AllTrue(d, hn::Eq(others, hn::Zero(d)))) return {};
-  cue = cue.subspan(size);
-  pattern += size;
-  const auto total = [&](auto sums) HWY_ATTR { return hn::GetLane(hn::SumOfLanes(d, sums)); };
-  return {total(known), total(x), total(y), total(known), total(xy)};
-}
-
-CueMoments MomentsPass(std::span<const float> cue, const int8_t* pattern) {
-  const CueMoments head = TakeTernaryMoments(cue, pattern);
-  Sum known, x, y, xx, xy;
-  ForEachVector<double>(cue.size(), [&](auto d, size_t i) HWY_ATTR {
-    const auto value = LoadAsDouble(d, &cue[i]);
-    const auto bit = hn::PromoteTo(d, LoadAsInt32(d, pattern + i));
-    const auto unknown = hn::Eq(value, hn::Zero(d));
-    known.Add(d, hn::IfThenZeroElse(unknown, hn::Set(d, 1)));
-    x.Add(d, value);
-    y.Add(d, hn::IfThenZeroElse(unknown, bit));
-    xx.Add(d, hn::Mul(value, value));
-    xy.Add(d, hn::Mul(value, bit));
-  });
-  return {head.known + known.Total(), head.x + x.Total(), head.y + y.Total(), head.xx + xx.Total(),
-          head.xy + xy.Total()};
-}
-
-double OverlapPass(std::span<const float> cue, const int8_t* pattern) {
-  Sum overlap;
-  ForEachVector<double>(cue.size(), [&](auto d, size_t i) HWY_ATTR {
-    overlap.Add(d,
-                hn::Mul(LoadAsDouble(d, &cue[i]), hn::PromoteTo(d, LoadAsInt32(d, pattern + i))));
-  });
-  return overlap.Total();
 }
 
 double LargestBelowPass(std::span<const double> weights, double limit) {
@@ -324,10 +202,6 @@ namespace robam::kernels {
 HWY_EXPORT(RangePass);
 HWY_EXPORT(LeastPass);
 HWY_EXPORT(PlacesPass);
-HWY_EXPORT(TernaryPass);
-HWY_EXPORT(CleanPass);
-HWY_EXPORT(MomentsPass);
-HWY_EXPORT(OverlapPass);
 HWY_EXPORT(LargestBelowPass);
 HWY_EXPORT(SizePlacesPass);
 HWY_EXPORT(ShrinkPass);
@@ -348,21 +222,6 @@ void TakeLeast(std::span<const float> values, float added, int32_t mark, float* 
 
 std::vector<size_t> PlacesAtMost(std::span<const float> values, float level) {
   return HWY_DYNAMIC_DISPATCH(PlacesPass)(values, level);
-}
-
-bool AllTernary(std::span<const float> values) { return HWY_DYNAMIC_DISPATCH(TernaryPass)(values); }
-
-double CleanCue(std::span<const float> cue, float limit, std::span<float> cleaned,
-                std::span<float> clamped) {
-  return HWY_DYNAMIC_DISPATCH(CleanPass)(cue, limit, cleaned.data(), clamped.data());
-}
-
-CueMoments MomentsOf(std::span<const float> cue, std::span<const int8_t> pattern) {
-  return HWY_DYNAMIC_DISPATCH(MomentsPass)(cue, pattern.data());
-}
-
-double Overlap(std::span<const float> cue, std::span<const int8_t> pattern) {
-  return HWY_DYNAMIC_DISPATCH(OverlapPass)(cue, pattern.data());
 }
 
 double LargestSizeBelow(std::span<const double> weights, double limit) {

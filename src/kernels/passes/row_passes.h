@@ -1,4 +1,4 @@
-// Single passes over one cue, field, or row of scores or weights. They run on the calling thread.
+// Single passes over one field, or row of scores or weights. They run on the calling thread.
 #pragma once
 
 #include <cstdint>
@@ -20,23 +20,6 @@ void TakeLeast(std::span<const float> values, float added, int32_t mark, float* 
 
 // The places of the values that are at most `level`, in rising order. None may be NaN.
 std::vector<size_t> PlacesAtMost(std::span<const float> values, float level);
-
-// Whether every value is -1, 0 or +1.
-bool AllTernary(std::span<const float> values);
-
-// Copies a cue with 0 for NaN, and again clamped to -1..+1. Returns sum |cue - clamped|, which is
-// infinite if some value's magnitude exceeds `limit`. `cleaned` may be the cue itself.
-double CleanCue(std::span<const float> cue, float limit, std::span<float> cleaned,
-                std::span<float> clamped);
-
-// Sums in double precision over the places where the cue x is not zero; y is the pattern.
-struct CueMoments {
-  double known, x, y, xx, xy;
-};
-CueMoments MomentsOf(std::span<const float> cue, std::span<const int8_t> pattern);
-
-// cue . pattern, in double precision.
-double Overlap(std::span<const float> cue, std::span<const int8_t> pattern);
 
 // The sum and the largest of a row's |weights|, and whether all are whole. Each also joins the sum
 // and the largest of its column. A NaN shows in the sums.

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "core/reject.h"
+#include "kernels/passes/cue_passes.h"
 #include "kernels/passes/row_passes.h"
 #include "kernels/products/byte_product.h"
 #include "kernels/threads/parallel.h"

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "kernels/passes/cue_passes.h"
 #include "kernels/passes/row_passes.h"
 
 namespace robam {
