@@ -5,7 +5,6 @@
 #include <span>
 #include <string_view>
 
-#include "kernels/bits/hamming.h"
 #include "robam/cells.h"
 #include "robam/encoder.h"
 
@@ -34,12 +33,6 @@ const Codec* CodecNamed(std::string_view name);
 // Rows of `shape` whose bits `fill` sets to -1 or +1, or leaves at 0 for unknown.
 Source BitRows(const Source& values, Coding::Medium medium, Shape shape,
                std::function<void(size_t row, std::span<int8_t> bits)> fill);
-// For each byte, its bits as eight bytes of -1 and +1.
-inline constexpr auto kSignsHighBitFirst = [] {
-  auto signs = kernels::kSignsOfByte;
-  for (uint64_t& eight : signs) eight = __builtin_bswap64(eight);
-  return signs;
-}();
 
 // Up to 8 bits of a state from `first` on, as a number with the high bit first. Those past its end
 // are 0. Nothing if one is unknown.

@@ -55,7 +55,9 @@ Source UnpackHex(const Source& values, const Encoder& /*encoder*/) {
         }
         for (size_t k = 0; k < digits.size(); ++k) {
           const int mark = digits[k], digit = (mark & 15) + 9 * (mark >> 6);
-          if (mark != '?') std::memcpy(&bits[4 * k], &kSignsHighBitFirst[digit << 4], 4);
+          // Each bit, the high one first, goes to a byte of its own, and 0 becomes -1.
+          const uint32_t signs = ~(0xfe * (digit * 0x08040201U >> 3 & 0x01010101));
+          if (mark != '?') std::memcpy(&bits[4 * k], &signs, 4);
         }
       });
   rows.dtype = "str";

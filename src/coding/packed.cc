@@ -10,6 +10,7 @@
 #include "core/printable.h"
 #include "core/reject.h"
 #include "core/text.h"
+#include "kernels/bits/hamming.h"
 #include "robam/limits.h"
 
 namespace robam {
@@ -118,11 +119,8 @@ Source UnpackWords(const Source& values, const Encoder& encoder) {
       words, Coding::Medium::kPacked, std::move(shape), [=](size_t row, std::span<int8_t> bits) {
         const Numbers numbers = held->numbers(row);
         if (numbers.type == type && type.bytes == 1 && kept == padded) {
-          const uint8_t offset = type.kind == 'i' ? 128 : 0;
-          for (int8_t* to = bits.data(); const uint8_t byte : numbers.bytes()) {
-            std::memcpy(to, &kSignsHighBitFirst[byte ^ offset], 8);
-            to += 8;
-          }
+          kernels::UnpackHighBitFirst(static_cast<const uint8_t*>(numbers.data), bits);
+          for (size_t k = 0; type.kind == 'i' && k < bits.size(); k += 8) bits[k] *= -1;
           return;
         }
         for (size_t k = 0; k < numbers.size; ++k) {

@@ -85,8 +85,11 @@ CueSet::CueSet(size_t count, size_t width, const std::function<Numbers(size_t)>&
       kernels::LargeMatrix<float>(count, width), count);
   auto& [values, excess] = *held;
   for (size_t row = 0; row < count; ++row) {
-    row_at(row).CopyAs(ElementType::Of<float>(), &values(row, 0));
-    excess[row] = kernels::CleanCue(values.Row(row), kMaxCueValue, values.Row(row));
+    const Numbers given = row_at(row);
+    const bool is_float = given.type == ElementType::Of<float>();
+    if (!is_float) given.CopyAs(ElementType::Of<float>(), &values(row, 0));
+    const float* cue = is_float ? static_cast<const float*>(given.data) : &values(row, 0);
+    excess[row] = kernels::CleanCue({cue, width}, kMaxCueValue, values.Row(row));
   }
   values_ = values.View();
   excess_ = excess;
@@ -156,9 +159,9 @@ CueSet::CueSet(const Source& cues, const Cells& cells, size_t first, size_t coun
     if (cues.original && row == read) originals[read++] = cues.original(first + row);
     return cues.numbers(first + row);
   };
-  const CueSet rows = cues.symbols ? CueSet(count, cues.width(), cells, row_at)
-                                   : CueSet(count, cues.width(), row_at);
-  *this = rows.WithOriginals(std::move(originals));
+  *this = cues.symbols ? CueSet(count, cues.width(), cells, row_at)
+                       : CueSet(count, cues.width(), row_at);
+  if (cues.original) *this = WithOriginals(std::move(originals));
 }
 
 CueSet CueSet::WithOriginals(std::vector<Original> originals) const {

@@ -116,13 +116,17 @@ size_t RankFor(double share, size_t tried) {
 }  // namespace
 
 double Calibration::Doubt(double score) const {
-  // Most cues score better than every stranger. For the others this is std::upper_bound, without
-  // the branches that it would mispredict.
-  size_t as_good = 0;
-  if (!scores.empty() && !(score < scores.front())) {
-    for (size_t left = scores.size(); left > 1; left -= left / 2)
-      as_good += left / 2 * !(score < scores[as_good + left / 2]);
-    ++as_good;
+  // An upper bound, found in eighths: halves would each wait for the one before, or be
+  // mispredicted.
+  size_t as_good = 0, stride = 1;
+  while (8 * stride <= scores.size()) stride *= 8;
+  // Most cues score better than every stranger.
+  for (; stride > 0 && !scores.empty() && !(score < scores.front()); stride /= 8) {
+    size_t strides = 0;
+#pragma GCC unroll 7
+    for (size_t end = as_good + stride, k = 0; k < 7; ++k, end += stride)
+      strides += (end <= scores.size()) & !(score < scores[std::min(end, scores.size()) - 1]);
+    as_good += strides * stride;
   }
   return (1.0 + as_good) / (1.0 + scores.size());
 }

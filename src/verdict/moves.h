@@ -23,7 +23,7 @@ std::optional<MovedRival> NearestMovedRival(const Space& space, PoseRange own, s
 double RadiusBeforeMovedRival(const Space& space, PoseRange own, size_t pair);
 
 // False only if a single cue is sure to be no stored picture in any of `poses`. That is far quicker
-// to find than its distances, since nearly every pattern differs within its first rows.
+// to find than its distances.
 bool MayBeMovedPattern(const Space& space, const CueSet& cue, std::span<const Pose> poses);
 
 // What one cue on a side of pictures shows of noise.

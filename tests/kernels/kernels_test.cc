@@ -299,7 +299,8 @@ TEST(RowPasses, MatchScalarLoops) {
       const Matrix<int8_t> pattern = test::RandomBits(1, size, random);
       for (size_t k = 2; k < size; k += 5) cue(0, k) = k % 2 == 0 ? NAN : -0.0f;
       std::vector<float> cleaned(size), clamped(size);
-      const double excess = CleanCue(cue.values(), 100, cleaned, clamped);
+      const double excess = CleanCue(cue.values(), 100, cleaned);
+      Clamp(cleaned, clamped);
 
       CueMoments sums{};
       double expected_excess = 0;
@@ -354,7 +355,44 @@ TEST(RowPasses, MatchScalarLoops) {
       EXPECT_EQ(mostly.xx, size - 1 - 1.5 * halved);
       EXPECT_EQ(mostly.xy, size - 1 - halved);
       cleaned.back() = 101;
-      EXPECT_EQ(CleanCue(cleaned, 100, cue.values(), clamped), INFINITY);
+      EXPECT_EQ(CleanCue(cleaned, 100, cue.values()), INFINITY);
+    }
+  });
+}
+
+TEST(CuePasses, MatchScalarLoops) {
+  OnEveryTarget([] {
+    std::mt19937_64 random(8);
+    for (const size_t size : {1, 7, 31, 32, 64, 65, 129, 700}) {
+      auto cue = NormalMatrix<float>(1, size, random, 1.5);
+      const Matrix<int8_t> pattern = test::RandomBits(1, size, random);
+      for (size_t k = 2; k < size; k += 5) cue(0, k) = 0;
+      std::vector<float> ink(size);
+      InkOfBits(cue.values(), 1, ink);
+      double overlap = 0, steps = 0;
+      for (size_t k = 0; k < size; ++k) {
+        ASSERT_EQ(ink[k], cue(0, k) == 0 ? 0 : (1 - std::clamp(cue(0, k), -1.0F, 1.0F)) / 2);
+        overlap += cue(0, k) * pattern(0, k);
+        if (k > 0) steps += std::abs(ink[k] - ink[k - 1]);
+      }
+      EXPECT_NEAR(Overlap(cue.values(), pattern.values()), overlap, 1e-10);
+      EXPECT_NEAR(SumOfSteps(ink), steps, 1e-10);
+
+      const auto [least, most] = std::ranges::minmax(cue.values());
+      if (size > 2) cue(0, 2) = NAN;
+      EXPECT_EQ(CountUnknown(cue.values(), 0), (size + 2) / 5);
+      EXPECT_EQ(CountUnknown(cue.values(), NAN), size > 2 ? 1 : 0);
+      const Extremes of_floats = ExtremesOf(std::as_const(cue).values());
+      EXPECT_EQ(std::tuple(of_floats.least, of_floats.most, of_floats.any_between),
+                std::tuple(least, most, size > 1));
+      std::vector<uint8_t> bytes(size, 200);
+      bytes.back() = 3;
+      EXPECT_FALSE(ExtremesOf(std::span<const uint8_t>(bytes)).any_between);
+      if (size < 3) continue;
+      bytes[size - 2] = 4;
+      const Extremes of_bytes = ExtremesOf(std::span<const uint8_t>(bytes));
+      EXPECT_EQ(std::tuple(of_bytes.least, of_bytes.most, of_bytes.any_between),
+                std::tuple(3, 200, true));
     }
   });
 }

@@ -59,6 +59,27 @@ Tallied TallyOf(const Recalled& recalled) {
   return tally;
 }
 
+// Distances clamp a value beyond one, where lookup weighs it. No view explains plain noise, so the
+// state that is kept for it is lookup's own.
+TEST(Repair, LeavesARefusedCueWhereItsLargeValuesPoint) {
+  const Model model = Train(PicturePairs());
+  const Matrix<int8_t>& patterns = model.pairs().bits(Side::kA);
+  std::mt19937_64 random(4);
+  const auto cues = test::NormalMatrix<float>(40, patterns.cols(), random, 5);
+  const Recalled recalled = Recall(model, {.a = cues}, {.keep_refused_states = true});
+  size_t not_the_nearest = 0;
+  for (size_t row = 0; const RecallResult& result : recalled.results) {
+    const auto cue = cues.Row(row++);
+    std::vector<double> overlaps;
+    for (size_t pair = 0; pair < kPictures; ++pair)
+      overlaps.push_back(std::inner_product(cue.begin(), cue.end(), &patterns(pair, 0), 0.0));
+    ASSERT_EQ(result.outcome, Outcome::kNoMatch);
+    EXPECT_EQ(result.settled_on, std::ranges::max_element(overlaps) - overlaps.begin());
+    not_the_nearest += result.settled_on != result.nearest;
+  }
+  EXPECT_GT(not_the_nearest, 0);
+}
+
 TEST(Repair, FindsEveryShiftOnEitherPaper) {
   for (const int8_t paper : {-1, 1}) {
     const Model model = Train(PicturePairs(paper));

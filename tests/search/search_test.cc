@@ -72,8 +72,8 @@ void ExpectExact(const std::function<Pairs()>& make_pairs,
 
 enum CueKind { kWhole, kMasked, kReal };
 
-// Most are a little damaged and some are strangers, so that a guessed radius fails for them.
-Matrix<float> MixedCues(const Matrix<int8_t>& patterns, size_t count, CueKind kind,
+// Most are a little damaged and some are strangers.
+Matrix<float> MixedCues(MatrixView<const int8_t> patterns, size_t count, CueKind kind,
                         std::mt19937_64& random) {
   Matrix<float> cues(count, patterns.cols());
   for (size_t row = 0; row < count; ++row) {
@@ -96,7 +96,7 @@ double HalfDifferences(std::span<const float> cue, const Pattern& pattern) {
 
 TEST(Search, OfBitsFindsWhatASortDoes) {
   std::mt19937_64 random(1);
-  // Narrow patterns tie often, and the last two take several spans.
+  // Narrow patterns tie often, and the last two take several tiles.
   const std::pair<size_t, size_t> sizes[] = {{1, 9},     {63, 10},     {65, 33},    {130, 64},
                                              {300, 257}, {1400, 2000}, {41'000, 24}};
   for (int trial = 0; const auto& [count, width] : sizes) {
@@ -109,6 +109,34 @@ TEST(Search, OfBitsFindsWhatASortDoes) {
                   [&](size_t cue, size_t pair) {
                     return HalfDifferences(cues.Row(cue), patterns.Row(pair));
                   });
+    }
+  }
+}
+
+// After a thousand cues a large table looks near patterns up by their substrings, and scans for the
+// rest. The answers must not show which.
+TEST(Search, OfManyCodesFindsTheSameBeforeAndAfterItHasAnIndex) {
+  std::mt19937_64 random(9);
+  Matrix<int8_t> patterns = test::RandomBits(17'000, 64, random);
+  const Matrix<float> cues = MixedCues(patterns.Rows(0, 40), 60, kWhole, random);
+  for (size_t p = 0; p < 20; ++p) std::ranges::copy(patterns.Row(p), &patterns(9000 + p, 0));
+  const Pairs pairs = WithLabels({patterns}, 50);
+  const std::vector<uint32_t> hidden(cues.rows(), pairs.group(3));
+  std::vector<std::vector<Neighbour>> sorted(cues.rows());
+  for (size_t cue = 0; cue < cues.rows(); ++cue) {
+    for (size_t p = 0; p < pairs.size(); ++p)
+      sorted[cue].push_back({p, HalfDifferences(cues.Row(cue), patterns.Row(p))});
+    std::ranges::stable_sort(sorted[cue], {}, &Neighbour::distance);
+  }
+  const auto search = SpaceOf(pairs, Side::kA).SearchOf(cues);
+  for (int round = 0; round < 6; ++round) {
+    for (const Wanted& wanted : std::vector<Wanted>{
+             {}, {.within = 4}, {SIZE_MAX, 7}, {2, 6.5, true}, {1, 7, false, hidden}}) {
+      for (size_t cue = 0; const Shortlist& list : search->Nearest(wanted)) {
+        ASSERT_TRUE(std::ranges::equal(list.kept(), Chosen(pairs, sorted[cue], wanted, cue)))
+            << "round " << round << ", cue " << cue << ", count " << wanted.count;
+        ++cue;
+      }
     }
   }
 }

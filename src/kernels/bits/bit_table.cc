@@ -28,8 +28,9 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Words = std::span<const uint64_t>;
 
 // For each byte, the places of the bits that are set.
+template <typename Lane>
 constexpr auto kPlacesInByte = [] {
-  std::array<std::array<uint8_t, 8>, 256> places{};
+  std::array<std::array<Lane, 8>, 256> places{};
   for (unsigned byte = 0; byte < places.size(); ++byte) {
     for (unsigned rest = byte, k = 0; rest != 0; rest &= rest - 1)
       places[byte][k++] = std::countr_zero(rest);
@@ -37,17 +38,8 @@ constexpr auto kPlacesInByte = [] {
   return places;
 }();
 
-// What one cue asks of each tile.
-struct Query {
-  size_t cue = 0;
-  std::span<const uint32_t> rare, unknown;  // The places of those planes in a tile.
-  int32_t offset = 0, sign = 1;             // distance = offset + sign * score.
-  // Only a distance up to the one, or beyond the other, is of any use.
-  int32_t level = 0, farthest = 0;
-};
-
 // A Count holds any score. A tile is kVectors vectors wide, and pattern n of it lies in lane
-// n % lanes_ at bit n / lanes_, so that transposing leaves the scores in their order.
+// n % Lanes() at bit n / Lanes(), so that transposing leaves the scores in their order.
 template <typename Count, size_t kVectors>
 class PlaneTable final : public BitTable {
   using Lane = std::make_unsigned_t<Count>;
@@ -57,15 +49,21 @@ class PlaneTable final : public BitTable {
   // A tile's distances, with room for the padding.
   using Row = Count[kLongestRow + 64];
 
+  // What one cue asks of each tile.
+  struct Query {
+    size_t cue = 0;
+    std::span<const Lane> rare, unknown;  // The places of those bits.
+    int32_t offset = 0, sign = 1;         // distance = offset + sign * score.
+    // Only a distance up to the one, or beyond the other, is of any use.
+    int32_t level = 0, farthest = 0;
+  };
+
  public:
   explicit PlaneTable(MatrixView<const uint64_t> patterns)
       : count_(patterns.rows()),
         words_(patterns.cols()),
         score_planes_(std::bit_width(96 * words_ + 1)),
-        // A few very wide patterns must not take the room of hundreds.
-        lanes_(sizeof(Count) == 2 ? kVectors * kLanes
-                                  : std::min(kLanes, (count_ + kLaneBits - 1) / kLaneBits)),
-        tile_size_(Start() + kLaneBits * lanes_),
+        tile_size_(Start() + kLaneBits * Lanes()),
         planes_((count_ + PerTile() - 1) / PerTile() * tile_size_ + kLanes) {
     for (size_t first = 0; first < count_; first += PerTile()) FillTile(patterns, first);
   }
@@ -106,10 +104,15 @@ class PlaneTable final : public BitTable {
   }
 
  private:
-  size_t PerTile() const { return kLaneBits * lanes_; }
+  // Of one plane. A few very wide patterns must not take the room of hundreds.
+  size_t Lanes() const {
+    if constexpr (sizeof(Count) == 2) return kVectors * kLanes;
+    return std::min(kLanes, (count_ + kLaneBits - 1) / kLaneBits);
+  }
+  size_t PerTile() const { return kLaneBits * Lanes(); }
   // After a tile's bits come a plane of zeros, and the planes of the score's first term.
-  size_t Zeros() const { return 64 * words_ * lanes_; }
-  size_t Start() const { return Zeros() + lanes_; }
+  size_t Zeros() const { return 64 * words_ * Lanes(); }
+  size_t Start() const { return Zeros() + Lanes(); }
 
   // The last pattern fills up its tile, so that no extreme of a tile is made up.
   void FillTile(MatrixView<const uint64_t> patterns, size_t first) {
@@ -119,19 +122,19 @@ class PlaneTable final : public BitTable {
       const size_t count = std::min(PerTile(), count_ - first);
       for (size_t n = 0; n < count; ++n) lanes[n] = lane_of(patterns.Row(first + n));
       std::fill(lanes + count, lanes + PerTile() + kLanes, lanes[count - 1]);
-      for (size_t lane = 0; lane < lanes_; lane += kLanes) {
+      for (size_t lane = 0; lane < Lanes(); lane += kLanes) {
         typename Scores::Vector rows[kLaneBits];
         for (size_t b = 0; b < kLaneBits; ++b)
-          rows[b] = hn::LoadU(Tag(), lanes + b * lanes_ + lane);
+          rows[b] = hn::LoadU(Tag(), lanes + b * Lanes() + lane);
         TransposeBits(Tag(), rows);
         // In a narrow tile each of these runs over, and the next mends that.
         for (size_t b = 0; b < kLaneBits; ++b)
-          hn::StoreU(rows[b], Tag(), tile + place + b * lanes_ + lane);
+          hn::StoreU(rows[b], Tag(), tile + place + b * Lanes() + lane);
       }
     };
     for (size_t bit = 0; bit < 64 * words_; bit += kLaneBits)
-      put(bit * lanes_, [=](Words pattern) { return pattern[bit / 64] >> bit % 64; });
-    std::fill_n(tile + Zeros(), lanes_, 0);
+      put(bit * Lanes(), [=](Words pattern) { return pattern[bit / 64] >> bit % 64; });
+    std::fill_n(tile + Zeros(), Lanes(), 0);
     put(Start(), [](Words pattern) HWY_ATTR {
       size_t zeros = 0;
       for (const uint64_t word : pattern) zeros += hwy::PopCount(~word);
@@ -141,30 +144,27 @@ class PlaneTable final : public BitTable {
 
   // Writes the place of each bit that is set in word_at(0), word_at(1) and so on.
   template <typename WordAt>
-  std::span<const uint32_t> ListPlaces(const WordAt& word_at, uint32_t* list) const {
-    const hn::CappedTag<uint32_t, 8> d;
-    const hn::Rebind<uint8_t, decltype(d)> bytes;
-    const auto stride = hn::Set(d, lanes_), next_byte = hn::Set(d, 8 * lanes_);
-    auto first = hn::Zero(d);
+  std::span<const Lane> ListPlaces(const WordAt& word_at, Lane* list) const {
+    const hn::CappedTag<Lane, 8> d;
     size_t size = 0;
     for (size_t k = 0, words = words_; k < words; ++k) {
       const uint64_t word = word_at(k);
+      const auto first = hn::Set(d, 64 * k);
 #pragma GCC unroll 8
       for (size_t bit = 0; bit < 64; bit += 8) {
         const uint8_t byte = word >> bit;
         for (size_t lane = 0; lane < 8; lane += hn::Lanes(d)) {
-          const auto places = hn::PromoteTo(d, hn::LoadU(bytes, &kPlacesInByte[byte][lane]));
-          hn::StoreU(hn::Add(first, hn::Mul(places, stride)), d, list + size + lane);
+          const auto places = hn::LoadU(d, &kPlacesInByte<Lane>[byte][lane]);
+          hn::StoreU(hn::Add(hn::Add(first, hn::Set(d, bit)), places), d, list + size + lane);
         }
         size += hwy::PopCount(byte);
-        first = hn::Add(first, next_byte);
       }
     }
-    std::fill_n(list + size, kPlanesTogether, Zeros());
+    std::fill_n(list + size, kPlanesTogether, 64 * words_);  // The plane of zeros.
     return {list, (size + kPlanesTogether - 1) / kPlanesTogether * kPlanesTogether};
   }
 
-  Query QueryOf(Words bits, Words known, uint32_t* room) const {
+  Query QueryOf(Words bits, Words known, Lane* room) const {
     int32_t ones = 0, zeros = 0;
     for (size_t k = 0; k < words_; ++k) {
       ones += hwy::PopCount(bits[k] & known[k]);
@@ -185,12 +185,12 @@ class PlaneTable final : public BitTable {
   HWY_INLINE void ForEachTile(MatrixView<const uint64_t> cues, MatrixView<const uint64_t> known,
                               std::span<const Shortlist> lists, const Visit& visit) const {
     // So many cues' places stay in the second-level cache, while each tile in turn is in the first.
-    const size_t together = count_ <= PerTile() ? 1 : std::min(1 + 1024 / words_, cues.rows());
+    const size_t together = count_ <= PerTile() ? 1 : std::min(1 + 2048 / words_, cues.rows());
     const auto places =
-        std::make_unique_for_overwrite<uint32_t[]>(together * (64 * words_ + 3 * kPlanesTogether));
+        std::make_unique_for_overwrite<Lane[]>(together * (64 * words_ + 3 * kPlanesTogether));
     boost::container::small_vector<Query, 1> queries;
     for (size_t cue = 0; cue < cues.rows(); queries.clear()) {
-      for (uint32_t* room = places.get(); cue < cues.rows() && queries.size() < together; ++cue) {
+      for (Lane* room = places.get(); cue < cues.rows() && queries.size() < together; ++cue) {
         if (!lists.empty() && lists[cue].closed()) continue;
         Query& query = queries.emplace_back(
             QueryOf(cues.Row(cue), known.empty() ? Words(all_) : known.Row(cue), room));
@@ -207,7 +207,7 @@ class PlaneTable final : public BitTable {
   // Writes the tile's distances, unless none is of use.
   HWY_NOINLINE bool Measure(const Query& query, const Lane* tile, Count* row) const {
     typename Scores::Plane room[kLaneBits];
-    Scores scores(tile + Start(), lanes_, score_planes_, room);
+    Scores scores(tile + Start(), Lanes(), score_planes_, room);
     scores.template Add<0>(tile, query.unknown);
     scores.template Add<1>(tile, query.rare);
     if (const int64_t level = query.level, farthest = query.farthest; level < farthest) {
@@ -219,7 +219,7 @@ class PlaneTable final : public BitTable {
     }
     const hn::RebindToSigned<Tag> d;
     const auto sign = hn::Set(d, query.sign), offset = hn::Set(d, query.offset);
-    const size_t lanes = lanes_;
+    const size_t lanes = Lanes();
 #pragma GCC unroll 2
     for (size_t v = 0; v < kVectors; ++v) {
       typename Scores::Vector rows[kLaneBits];
@@ -243,7 +243,6 @@ class PlaneTable final : public BitTable {
   }
 
   size_t count_, words_, score_planes_;
-  size_t lanes_;      // Of one plane.
   size_t tile_size_;  // In lanes.
   AlignedVector<Lane> planes_;
   std::vector<uint64_t> all_ =

@@ -64,6 +64,27 @@ bool PackTernaryWords(const float* values, size_t count, uint64_t* positive, uin
   return true;
 }
 
+// Byte k of `order` has the bit that comes k-th.
+void UnpackBytes(const uint8_t* bytes, uint64_t order, std::span<int8_t> values) {
+  size_t done = 0;
+#if HWY_TARGET != HWY_SCALAR
+  const hn::CappedTag<int8_t, 64> d;
+  const auto each_word = [&](uint64_t word) HWY_ATTR {
+    return hn::BitCast(d, hn::Set(hn::Repartition<uint64_t, decltype(d)>(), word));
+  };
+  const auto byte_of_lane = hn::ShiftRight<3>(hn::Iota(d, 0)), bit_of_lane = each_word(order);
+  for (; done + hn::Lanes(d) <= values.size(); done += hn::Lanes(d)) {
+    uint64_t word = 0;
+    std::memcpy(&word, bytes + done / 8, hn::Lanes(d) / 8);
+    const auto is_set =
+        hn::TestBit(hn::TableLookupBytes(each_word(word), byte_of_lane), bit_of_lane);
+    hn::StoreU(hn::IfThenElse(is_set, hn::Set(d, 1), hn::Set(d, -1)), d, &values[done]);
+  }
+#endif
+  for (; done < values.size(); ++done)
+    values[done] = static_cast<int8_t>(2 * ((bytes[done / 8] & order >> done % 8 * 8) != 0) - 1);
+}
+
 }  // namespace robam::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -72,18 +93,21 @@ namespace robam::kernels {
 
 HWY_EXPORT(PackByteWords);
 HWY_EXPORT(PackTernaryWords);
+HWY_EXPORT(UnpackBytes);
+
+constexpr uint64_t kLowBitFirst = 0x8040201008040201;
 
 void PackSigns(std::span<const int8_t> values, std::span<uint64_t> positive) {
   HWY_DYNAMIC_DISPATCH(PackByteWords)(values, positive.data(), nullptr);
 }
 
 void UnpackSigns(std::span<const uint64_t> positive, std::span<int8_t> values) {
-  const auto* bytes = reinterpret_cast<const uint8_t*>(positive.data());
-  int8_t* to = values.data();
-  const size_t whole = values.size() / 8;
-  for (size_t k = 0; k < whole; ++k) std::memcpy(to + 8 * k, &kSignsOfByte[bytes[k]], 8);
-  if (values.size() % 8 > 0)
-    std::memcpy(to + 8 * whole, &kSignsOfByte[bytes[whole]], values.size() % 8);
+  HWY_DYNAMIC_DISPATCH(UnpackBytes)
+  (reinterpret_cast<const uint8_t*>(positive.data()), kLowBitFirst, values);
+}
+
+void UnpackHighBitFirst(const uint8_t* bytes, std::span<int8_t> values) {
+  HWY_DYNAMIC_DISPATCH(UnpackBytes)(bytes, __builtin_bswap64(kLowBitFirst), values);
 }
 
 bool PackTernary(std::span<const int8_t> values, std::span<uint64_t> positive,

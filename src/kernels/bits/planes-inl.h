@@ -71,7 +71,7 @@ class Counters {
   // From kLaneBits planes that lie `stride` lanes apart. No counter will need more than `planes`.
   // The high ones go in `room`: were they a member, the compiler would keep all in memory.
   HWY_INLINE Counters(const Lane* start, size_t stride, size_t planes, Plane (&room)[kLaneBits])
-      : planes_(planes), high_(room) {
+      : stride_(stride), planes_(planes), high_(room) {
 #pragma GCC unroll 16
     for (size_t b = 0; b < kLow; ++b) Load(start + b * stride, low_[b]);
     for (size_t b = kLow; b < planes; ++b) Load(start + b * stride, high_[b]);
@@ -80,7 +80,7 @@ class Counters {
   // Adds the planes at those places, each 2^kWeight times. Their number is a multiple of
   // kPlanesTogether. This is Harley and Seal's tree of adders, at about one adder for each plane.
   template <size_t kWeight>
-  HWY_INLINE void Add(const Lane* planes, std::span<const uint32_t> places) {
+  HWY_INLINE void Add(const Lane* planes, std::span<const Lane> places) {
     for (size_t first = 0; first < places.size(); first += kPlanesTogether) {
       Plane carry;
       AddTree<kWeight, kAdderDepth>(planes, &places[first], carry);
@@ -146,16 +146,20 @@ class Counters {
 
   // Adds 2^kDepth planes, all but for a carry that is worth so many of them.
   template <size_t kWeight, size_t kDepth>
-  HWY_INLINE void AddTree(const Lane* planes, const uint32_t* places, Plane& carry) {
+  HWY_INLINE void AddTree(const Lane* planes, const Lane* places, Plane& carry) {
     if constexpr (kDepth == 2) {
-      // Places are read in pairs, since loads are what limits the speed.
-      uint64_t two[2];
-      std::memcpy(two, places, sizeof two);
-      asm("" : "+r"(two[0]), "+r"(two[1]));
+      // Places are read a word at a time, since loads are what limits the speed.
+      constexpr size_t kPerWord = 64 / kLaneBits;
       Plane four[4];
+#pragma GCC unroll 2
+      for (size_t first = 0; first < 4; first += kPerWord) {
+        uint64_t word;
+        std::memcpy(&word, places + first, sizeof word);
+        asm("" : "+r"(word));  // Or the compiler would read them one by one after all.
 #pragma GCC unroll 4
-      for (size_t k = 0; k < 4; ++k)
-        Load(planes + static_cast<uint32_t>(two[k / 2] >> 32 * (k % 2)), four[k]);
+        for (size_t k = 0; k < kPerWord; ++k)
+          Load(planes + stride_ * static_cast<Lane>(word >> kLaneBits * k), four[first + k]);
+      }
 #pragma GCC unroll 2
       for (size_t v = 0; v < kVectors; ++v) {
         // Three are added to each other first, so that fewer adders wait for the counter.
@@ -173,7 +177,7 @@ class Counters {
     }
   }
 
-  size_t planes_;
+  size_t stride_, planes_;
   Plane low_[kLow];
   Plane* high_;
 };
