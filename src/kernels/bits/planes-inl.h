@@ -81,13 +81,18 @@ class Counters {
   // kPlanesTogether. This is Harley and Seal's tree of adders, at about one adder for each plane.
   template <size_t kWeight>
   HWY_INLINE void Add(const Lane* planes, std::span<const Lane> places) {
-    for (size_t first = 0; first < places.size(); first += kPlanesTogether) {
+    const auto add = [&](size_t first, auto depth) HWY_ATTR __attribute__((always_inline)) {
       Plane carry;
-      AddTree<kWeight, kAdderDepth>(planes, &places[first], carry);
+      AddTree<kWeight, depth>(planes, &places[first], carry);
 #pragma GCC unroll 8
-      for (size_t b = kAdderDepth + kWeight; b < kLow; ++b) Carry(carry, low_[b]);
+      for (size_t b = depth + kWeight; b < kLow; ++b) Carry(carry, low_[b]);
       for (size_t b = kLow; b < planes_; ++b) Carry(carry, high_[b]);
-    }
+    };
+    // Twice as many at a time, since passing the carry on is slow.
+    size_t first = 0;
+    for (; first + 2 * kPlanesTogether <= places.size(); first += 2 * kPlanesTogether)
+      add(first, std::integral_constant<size_t, kAdderDepth + 1>());
+    if (first < places.size()) add(first, std::integral_constant<size_t, kAdderDepth>());
   }
 
   // Whether every counter is at least `least` and below `end`. Both must fit the planes.
