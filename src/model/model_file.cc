@@ -55,8 +55,9 @@ Tensor RawTensor(std::string dtype, std::vector<size_t> shape, MatrixView<const 
 }
 
 // No weights were fitted to the codes of a lookup's labels, so they can be dealt again.
-bool CodesFollowFromLabels(const Pairs& pairs) {
-  return DamagedSides(pairs).size() == 1 &&
+bool CodesFollowFromLabels(const Model& model) {
+  const Pairs& pairs = model.pairs();
+  return !model.memory().traits().has_weights && DamagedSides(pairs).size() == 1 &&
          pairs.patterns(Side::kB).bits == PatternBits::CodesOf(pairs.labels());
 }
 
@@ -72,12 +73,11 @@ void EncodePairs(const Model& model, Safetensors& file) {
       const bool again = side == Side::kB && coding.medium == Coding::Medium::kVector &&
                          coding == a.coding && shape == a.shape && bits == a.bits;
       if (!again) file.tensors[CellsTensorName(Cells(coding), side)] = CellsTensor(bits, axes);
-    } else if (model.memory().traits().has_weights || bits.size() <= kMostUnpackedBits) {
-      // Weights work on these bytes, and as a rule outweigh them.
+    } else if (bits.size() <= kMostUnpackedBits) {
       file.tensors[kSideKeys[side]] = RawTensor("I8", axes, bits.signs().View());
     } else {
       file.metadata["shape_" + kSideKeys[side]] = JsonText(shape);
-      if (side == Side::kA || !CodesFollowFromLabels(pairs)) {
+      if (side == Side::kA || !CodesFollowFromLabels(model)) {
         file.tensors[kSideKeys[side] + "_packed"] = PackPatterns(bits);
       }
     }

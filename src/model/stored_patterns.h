@@ -9,9 +9,9 @@
 
 namespace robam {
 
-// A lookup's side with more bits than this in all is packed. Up to here a byte for each bit adds
-// nothing to the time or the memory of loading.
-inline constexpr size_t kMostUnpackedBits = size_t{1} << 16;
+// A side with more bits than this in all is packed. Up to here a byte for each bit is simpler to
+// read, and adds little to the time or the memory of loading.
+inline constexpr size_t kMostUnpackedBits = size_t{1} << 22;
 
 // Rows of U8 as numpy.packbits makes them of `bits > 0`: the first bit is the highest.
 Tensor PackPatterns(const PatternBits& bits);

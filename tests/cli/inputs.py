@@ -1,12 +1,10 @@
 """Small inputs, and ways to train and recall with them."""
 
-import json
 import re
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from safetensors import safe_open
 from safetensors.numpy import load_file
 
 MODEL = "m.safetensors"
@@ -26,18 +24,9 @@ def file(name, contents):
     return name
 
 
-def signs_in(model, side="a"):
-    tensors = load_file(model)
-    if side in tensors:
-        return tensors[side]
-    shape = json.loads(safe_open(model, "np").metadata()[f"shape_{side}"])
-    bits = np.unpackbits(tensors[f"{side}_packed"], axis=1, count=np.prod(shape))
-    return 2 * bits.reshape(-1, *shape).view(np.int8) - 1
-
-
 def stored(robam, *args, side="a"):
     robam("train", *args, "-o", MODEL)
-    return signs_in(MODEL, side) > 0
+    return load_file(MODEL)[side] > 0
 
 
 def refusal(robam, *args):

@@ -6,7 +6,6 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from inputs import signs_in
 from safetensors.numpy import load_file
 
 CLEAN = ["--attack", "clean"]
@@ -19,7 +18,8 @@ def held(a, b, matrix):
 
 def drawn(robam, source):
     robam("train", source, "-o", "drawn")
-    return signs_in("drawn", "a"), signs_in("drawn", "b")
+    tensors = load_file("drawn")
+    return tensors["a"].astype(int), tensors["b"].astype(int)
 
 
 def test_hebbian_capacity_has_the_mean_and_spread_that_numpy_finds(robam):

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from inputs import signs_in
 from PIL import Image, ImageOps
+from safetensors.numpy import load_file
 
 INK = np.random.default_rng(0).random((3, 8, 16)) < 0.4
 SIGNS = np.where(INK, 1, -1).astype(np.int8)
@@ -26,7 +26,7 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
 
 def stored(robam, *args, side="a", **options):
     robam("train", *args, "-o", "m.safetensors", **options)
-    return signs_in("m.safetensors", side)
+    return load_file("m.safetensors")[side]
 
 
 def refusal(robam, *args):

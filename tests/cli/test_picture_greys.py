@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from inputs import signs_in
 from PIL import Image, ImageDraw, ImageFilter
+from safetensors.numpy import load_file
 
 
 def stored(robam, greys, *options):
@@ -14,7 +14,7 @@ def stored(robam, greys, *options):
     for k, grey in enumerate(greys):
         Image.fromarray(np.uint8(np.round(grey).clip(0, 255))).save(f"pictures/{k}.png")
     robam("train", "pictures", "names", *options, "-o", "m.safetensors")
-    return signs_in("m.safetensors") > 0
+    return load_file("m.safetensors")["a"] > 0
 
 
 def shapes(count, side, blur=0, thin=False):
@@ -54,7 +54,7 @@ def test_twelve_bits_in_a_picture_of_sixteen(robam):
     ink = shapes(1, 28)[0] > 0.5
     Image.fromarray(np.uint16(np.where(ink, 0, 4095))).save("a.png")
     robam("train", "a.png", "-o", "m.safetensors")
-    np.testing.assert_array_equal(signs_in("m.safetensors")[0] > 0, ink)
+    np.testing.assert_array_equal(load_file("m.safetensors")["a"][0] > 0, ink)
 
 
 def unevenly_lit(side):

@@ -9,7 +9,6 @@ import cv2
 import numpy as np
 import pytest
 import tifffile
-from inputs import signs_in
 from PIL import Image, ImageOps
 from safetensors.numpy import load_file
 
@@ -30,7 +29,7 @@ KINDS = [
 
 def stored(robam, *args):
     robam("train", *args, "-o", "m.safetensors")
-    return signs_in("m.safetensors")[0] > 0
+    return load_file("m.safetensors")["a"][0] > 0
 
 
 def refusal(robam, path):

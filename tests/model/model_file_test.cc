@@ -8,7 +8,6 @@
 #include "robam/deep_memory.h"
 #include "robam/matrix_memory.h"
 #include "robam/train.h"
-#include "support/labels.h"
 #include "support/pairs.h"
 
 namespace robam {
@@ -135,35 +134,24 @@ TEST_F(ModelFile, ATensorThatTheMemoryWouldIgnoreIsRefused) {
   }
 }
 
-TEST_F(ModelFile, ALookupOfMorePairsIsNeverMuchSmaller) {
-  size_t largest = 0;
-  for (size_t count = 100; count < 100'000; count += count / 2) {
-    Matrix<uint64_t> words(count, 4);
-    std::ranges::generate(words.values(), std::mt19937_64(count));
-    size_t bytes = 0;
-    const Model model = Train(test::WithLabels({PatternBits(words, 256)}, count));
-    for (const auto& [name, tensor] : EncodeModel(model).tensors) bytes += tensor.data().size();
-    EXPECT_LE(largest, bytes + 128 * 1024) << count;
-    largest = std::max(largest, bytes);
-  }
-}
-
-TEST_F(ModelFile, ALookupOpensWithSidesOfAnySizeUnpacked) {
-  const Pairs pairs = test::RandomPairs(300, 256, 256, 1);
+TEST_F(ModelFile, ASideOfAnySizeOpensUnpacked) {
+  const Pairs pairs = test::RandomPairs(17'000, 256, 32, 1);
   Safetensors contents = EncodeModel(Train(pairs));
   ASSERT_EQ(contents.tensors.erase("a_packed"), 1);
-  contents.tensors["a"] = EncodeModel(Train(pairs, {"hebbian"})).tensors.at("a");
+  const auto signs = std::as_bytes(pairs.bits(Side::kA).values());
+  contents.tensors["a"] = {"I8", {17'000, 256}, {signs.begin(), signs.end()}};
+  contents.metadata.erase("shape_a");
   contents.metadata["checksum"] = ModelChecksum(contents);
   EXPECT_TRUE(DecodeModel(contents, "m").pairs().bits(Side::kA) == pairs.bits(Side::kA));
 }
 
-TEST_F(ModelFile, OnlyALookupsSideOfMoreThanTwoToThe16BitsIsPacked) {
+TEST_F(ModelFile, OnlyASideOfMoreThanTwoToThe22BitsIsPacked) {
   std::mt19937_64 random(1);
-  const Pairs pairs({test::RandomBits(16, 17 * 241, random), {17, 241}},
-                    {test::RandomBits(16, 4096, random)});
+  const Pairs pairs({test::RandomBits(1024, 17 * 241, random), {17, 241}},
+                    {test::RandomBits(1024, 4096, random)});
   Safetensors contents = EncodeModel(Train(pairs));
   EXPECT_FALSE(contents.tensors.contains("a"));
-  EXPECT_EQ(contents.tensors.at("a_packed").shape, (Shape{16, 513}));
+  EXPECT_EQ(contents.tensors.at("a_packed").shape, (Shape{1024, 513}));
   EXPECT_TRUE(contents.tensors.contains("b"));
   const Model loaded = DecodeModel(contents, "m");
   EXPECT_TRUE(loaded.pairs().bits(Side::kA) == pairs.bits(Side::kA));

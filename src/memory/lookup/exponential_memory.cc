@@ -107,11 +107,14 @@ Matrix<float> ExponentialMemory::Gradient(Side from, MatrixView<const float> cue
   const PatternIndex& near = IndexOf(pairs_, from);
   const PatternIndex& far = IndexOf(pairs_, Opposite(from));
   Matrix<float> shares = near.Overlaps(cues);
+  // All the rivals together then have at most 100 times the best pair's share. Were it lost among
+  // them, the gradient would be their noise.
+  const double lead = std::max(1.0, std::log(pairs_.size() / 100.0));
   std::vector<float> betas(cues.rows());
   for (size_t cue = 0; cue < cues.rows(); ++cue) {
     const auto row = shares.Row(cue);
     const float top = kernels::RangeOf(row).highest;
-    betas[cue] = std::min(1 / LeadOverRival(pairs_.groups(), row, top), beta_.value_or(FLT_MAX));
+    betas[cue] = std::min(lead / LeadOverRival(pairs_.groups(), row, top), beta_.value_or(FLT_MAX));
     const float per_total = 1 / kernels::Exponentiate(row, top, betas[cue]);
     for (float& share : row) share *= per_total;
   }
