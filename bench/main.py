@@ -1,7 +1,7 @@
 """Times robam beside its peers, and each of its features. docs/speed.md quotes its tables.
 
-The exit status is 1 if some answers disagree or a feature fails. A missed target is only reported.
-ROBAM_DATA names a folder of script pairs, and ROBAM_PEERS where the peers are or should go.
+The exit status is 1 if some answers disagree or a feature fails.
+ROBAM_DATA names a folder of real data, and ROBAM_PEERS where the peers are or should go.
 ROBAM_BUILD names a folder that has robam, robam_worker and the package in site/; nothing is built.
 """
 
@@ -15,10 +15,11 @@ import time
 from pathlib import Path
 
 import data
+import races
+import space_races
 import threadpoolctl
 from contender import Failed, OutOfTime
 from features import FEATURES, SCALE
-from races import RACES
 from referee import Referee
 from solo import Solo
 from tables import show
@@ -26,18 +27,19 @@ from workshop import Workshop
 
 import robam
 
+RACES = races.RACES | space_races.RACES
 GROUPS = {"peers": RACES, "features": FEATURES}
 VECTOR_FLAGS = "avx2 avx512f avx512_vnni avx512_vpopcntdq avx512_bf16 amx_int8 asimd sve".split()
-PEERS = ("torch", "faiss-cpu", "numkong", "numpy")
+PEERS = ("torch", "faiss-cpu", "numkong", "numpy", "scipy", "rapidfuzz", "symscan")
 
 
-def describe_setting(clock: str) -> None:
+def describe_setting(clock: str, avx2: bool) -> None:
     processor = dict(re.findall(r"(?m)^(.*?)\s*: (.*)", Path("/proc/cpuinfo").read_text()))
     name = processor.get("model name", os.uname().machine)
     name += "".join(
         f", {key} {processor[key]}" for key in ("cpu family", "model") if key in processor
     )
-    flags = processor.get("flags", processor.get("Features", "")).split()
+    flags = ["avx2"] if avx2 else processor.get("flags", processor.get("Features", "")).split()
     blas = next(x for x in threadpoolctl.threadpool_info() if x["user_api"] == "blas")
     script = (
         "those in ROBAM_DATA" if data.FOLDER else "the built-in hanzi, as ROBAM_DATA is not set"
@@ -53,13 +55,13 @@ def describe_setting(clock: str) -> None:
 def parse() -> tuple[argparse.Namespace, list[str]]:
     """The options, and the names of the rows to run."""
     names = [*RACES, *FEATURES, *SCALE]
-    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__, allow_abbrev=False)
     add = parser.add_argument
     add("build", type=Path, help=argparse.SUPPRESS)
     add("rows", nargs="*", help=f"peers, features, or beginnings of any of: {', '.join(names)}")
     add("--rounds", type=int, default=7, help="the most timed turns of each; default: 7")
     add("--limit", type=float, default=20, help="seconds after which a feature ends; default: 20")
-    add("--baseline", type=Path, help="an older robam command, for the row margin-training")
+    add("--avx2", action="store_true", help="hold robam and every peer to AVX2")
     add("--cpu-time", action="store_true", help="one thread and CPU time, for a busy machine")
     add("--keep", type=Path, help="keep the inputs and models in this folder, and reuse them")
     options = parser.parse_intermixed_args()
@@ -80,12 +82,12 @@ def main() -> int:
     # This process only checks answers, and its idle threads must not disturb the contenders.
     threadpoolctl.threadpool_limits(1)
     robam.set_threads(1)
-    describe_setting(clock)
+    describe_setting(clock, options.avx2)
     start = time.perf_counter()
     with tempfile.TemporaryDirectory() as scratch:
         inputs = options.keep or Path(scratch)
         inputs.mkdir(parents=True, exist_ok=True)
-        shop = Workshop(options.build, inputs, Path(scratch), clock, options.baseline)
+        shop = Workshop(options.build, inputs, Path(scratch), clock)
         referee, solo = Referee(options.rounds, threads), Solo(shop, options.rounds, options.limit)
         for name in names:
             print(f"{time.perf_counter() - start:4.0f} s  {name}", file=sys.stderr)

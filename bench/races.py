@@ -1,64 +1,23 @@
-"""The rows of the comparison: the work, who does it, and what it means to agree."""
+"""The races on bits: lookup, and the memories of weights."""
 
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
-from contender import CONTENDERS, Process, Resident
+from contender import CONTENDERS, Process
 from data import Data, characters
+from rows import KEEP_FREED_MEMORY, PROCESS_LIMIT_SECONDS, Check, Contender, Row, job, same_rows
 from workshop import Workshop
 
-import robam
-
 CUES = 10_000
-PROCESS_LIMIT_SECONDS = 120
-# Spares the peers from faulting their temporaries in again and again.
-KEEP_FREED_MEMORY = ["env", f"MALLOC_MMAP_THRESHOLD_={2**25}", f"MALLOC_TRIM_THRESHOLD_={2**28}"]
 
 SCRIPT = Data("script", len(characters()[0]), cues=CUES)
 RANDOM = Data("random", 1000, cues=CUES)
 LARGE = Data("random", 100_000, cues=CUES, share=0.08)
 MARGIN = replace(SCRIPT, pairs=100, labels=False, method="max-margin")
 DEEP = replace(MARGIN, method="same hidden=256", damage="noise")
-
-Contender = Resident | Process
-# Compares robam's answer with a peer's. Returns whether they agree, and what was seen.
-Check = Callable[[np.ndarray, np.ndarray], tuple[bool, str]]
-
-
-@dataclass
-class Row:
-    work: str
-    ours: Contender
-    peers: dict[str, Contender]  # The ratio is to the fastest.
-    check: Check | None
-    target: float | None = None
-    threads: int = 1
-    scaling: bool = False  # Whether to show what robam gains from a second thread.
-
-
-def job(shop: Workshop, name: str, data: Data | None, files: str = "", **more: object) -> Resident:
-    """`name` is as in contenders/serve.py, or else a job of contenders/worker.cc."""
-    program = [sys.executable, CONTENDERS / "serve.py"]
-    if "." not in name:
-        program = [shop.build / "robam_worker"]
-    elif not name.startswith("robam."):
-        program = KEEP_FREED_MEMORY + program
-    arguments = {file: shop.file(data, file) for file in files.split()} | more
-    return Resident(program, shop.scratch / "answer.f32", job=name, clock=shop.clock, **arguments)
-
-
-def same_rows(count: int, share: float = 1.0) -> Check:
-    """`share` is below 1 where float32 rounding can decide a sign or a near tie."""
-
-    def check(ours: np.ndarray, theirs: np.ndarray) -> tuple[bool, str]:
-        equal = (ours.reshape(count, -1) == theirs.reshape(count, -1)).all(axis=1).sum()
-        return equal >= share * count, f"{equal:,} of {count:,} equal"
-
-    return check
 
 
 def same_nearest(share: float = 1.0) -> Check:
@@ -76,12 +35,7 @@ def described(data: Data) -> str:
     return f"{data.pairs:,} {kind}"
 
 
-def lookup(
-    shop: Workshop,
-    data: Data,
-    targets: tuple[float | None, float | None] = (None, None),
-    hashes: tuple[tuple[int, int], ...] = (),
-) -> Iterator[Row]:
+def lookup(shop: Workshop, data: Data, hashes: tuple[tuple[int, int], ...] = ()) -> Iterator[Row]:
     """`hashes` are the fastest tables and bits that we found for 99% and 99.9% of the answers."""
     mixed = data.damage == "mixed"
     damage = "0 to 25% flips or never stored" if mixed else f"{data.share:.0%} flips"
@@ -90,8 +44,9 @@ def lookup(
     if data.pairs <= 1000:  # Beyond the cache NumKong falls far behind.
         peers["NumKong"] = job(shop, "numkong.lookup", data, "a cues")
     predict, recall = (job(shop, f"robam.{x}", data, "model a cues") for x in ("predict", "recall"))
-    for name, ours, target in zip(("predict", "recall"), (predict, recall), targets, strict=True):
-        yield Row(f"`{name}`, {what}", ours, peers, same_nearest(), target, scaling=bool(target))
+    scaling = data.form == "packed" and not mixed
+    for name, ours in (("predict", predict), ("recall", recall)):
+        yield Row(f"`{name}`, {what}", ours, peers, same_nearest(), scaling=scaling)
     for tables, bits in hashes:
         peer = job(shop, "faiss.multi_hash", data, "a cues", tables=tables, bits=bits)
         title = f"FAISS multi-index, {tables} tables of {bits} bits (not exact)"
@@ -102,9 +57,7 @@ def top_ten(shop: Workshop, data: Data) -> Iterator[Row]:
     data = replace(data, form="packed")
     ours = job(shop, "robam.top_ten", data, "model cues")
     peers = {"FAISS flat": job(shop, "faiss.top_ten", data, "a cues")}
-    yield Row(
-        f"`recall(top=10)`, {described(data)}, half strangers", ours, peers, same_rows(CUES), 2
-    )
+    yield Row(f"`recall(top=10)`, {described(data)}, half strangers", ours, peers, same_rows(CUES))
 
 
 def packed_lookup(data: Data, **settings: object) -> Callable:
@@ -115,7 +68,7 @@ def one_cue(shop: Workshop, data: Data) -> Iterator[Row]:
     data = replace(data, form="packed", cues=500)
     ours = job(shop, "robam.one_by_one", data, "model cues")
     peers = {"FAISS flat": job(shop, "faiss.one_by_one", data, "a cues")}
-    yield Row(f"`predict` of one cue, {described(data)}", ours, peers, same_rows(500), 1)
+    yield Row(f"`predict` of one cue, {described(data)}", ours, peers, same_rows(500))
 
 
 def noisy_lookup(shop: Workshop) -> Iterator[Row]:
@@ -123,10 +76,10 @@ def noisy_lookup(shop: Workshop) -> Iterator[Row]:
     ours = job(shop, "robam.predict", data, "model cues")
     peers = {"PyTorch's product and argmax": job(shop, "torch.lookup", data, "a cues")}
     work = f"`predict`, {described(data)}, noise, float32"
-    yield Row(work, ours, peers, same_nearest(0.999), 1, scaling=True)
+    yield Row(work, ours, peers, same_nearest(0.999), scaling=True)
 
 
-def file_to_file(shop: Workshop, data: Data, work: str, peer: str, target: float) -> Iterator[Row]:
+def file_to_file(shop: Workshop, data: Data, work: str, peer: str) -> Iterator[Row]:
     ours, theirs = shop.scratch / "ours.npy", shop.scratch / "theirs.npy"
     cues, model = shop.file(data, "cues"), shop.file(data, "model")
     stored = [shop.file(data, name) for name in ("a", "b", "weights")[: 2 if data.labels else 3]]
@@ -138,7 +91,6 @@ def file_to_file(shop: Workshop, data: Data, work: str, peer: str, target: float
         process(command, read=lambda: np.load(ours)),
         {peer: process(script + stored, read=lambda: np.load(theirs))},
         same_rows(data.cues, 1 if data.labels else 0.999),
-        target,
     )
 
 
@@ -150,7 +102,7 @@ def settling_peer(shop: Workshop, data: Data) -> dict[str, Contender]:
 def deep_recall(shop: Workshop) -> Iterator[Row]:
     peers, check = settling_peer(shop, DEEP), same_rows(CUES, 0.999)
     library = job(shop, "recall", DEEP, "model cues", count=CUES)
-    yield Row("Deep recall in the library, noise", library, peers, check, 2, scaling=True)
+    yield Row("Deep recall in the library, noise", library, peers, check, scaling=True)
     yield Row("Deep `predict`, noise", job(shop, "robam.predict", DEEP, "model cues"), peers, check)
 
 
@@ -176,7 +128,7 @@ def pgd(shop: Workshop) -> Iterator[Row]:
 
     ours = job(shop, "pgd", DEEP, "model")
     peers = {"PyTorch": job(shop, "torch.pgd", DEEP, "a b weights")}
-    yield Row("20-step PGD, 100 cues", ours, peers, same_harm, 2, 2, scaling=True)
+    yield Row("20-step PGD, 100 cues", ours, peers, same_harm, threads=2, scaling=True)
 
 
 def sra(shop: Workshop) -> Iterator[Row]:
@@ -195,9 +147,9 @@ def sra(shop: Workshop) -> Iterator[Row]:
     work, ours = "`sra` epoch, 256 hidden", job(shop, "sra", data, "model", epochs=6)
     thin = {"PyTorch, thin form": job(shop, "torch.sra_thin", data, "a b weights", epochs=6)}
     full = {"PyTorch, full SVD": job(shop, "torch.sra_in_full", data, "a b weights")}
-    yield Row(work, ours, thin, partial(alike, "weights", np.asarray), 2, 2, scaling=True)
+    yield Row(work, ours, thin, partial(alike, "weights", np.asarray), threads=2, scaling=True)
     # The best rotation is not unique, but what it does to the stored patterns is.
-    yield Row(work, ours, full, partial(alike, "hidden fields", hidden_fields), 50, 2)
+    yield Row(work, ours, full, partial(alike, "hidden fields", hidden_fields), threads=2)
 
 
 def same(shop: Workshop, hidden: int) -> Iterator[Row]:
@@ -214,42 +166,21 @@ def same(shop: Workshop, hidden: int) -> Iterator[Row]:
     ours = job(shop, "same", data, "model", epochs=25)
     sgemm = job(shop, "torch.sgemm", None, multiply_adds=multiply_adds)
     autograd = job(shop, "torch.same", data, "a b weights", epochs=25)
-    yield Row(work, ours, {"as many multiply-adds at the sgemm rate": sgemm}, None, 0.8, 2)
-    yield Row(work, ours, {"PyTorch": autograd}, same_losses, 1.7, 2, scaling=True)
+    yield Row(work, ours, {"as many multiply-adds at the sgemm rate": sgemm}, None, threads=2)
+    yield Row(work, ours, {"PyTorch": autograd}, same_losses, threads=2, scaling=True)
 
 
 def certificate(shop: Workshop) -> Iterator[Row]:
     ours = job(shop, "robam.certify", MARGIN, "model")
     peers = {"NumPy's sort": job(shop, "numpy.certify", MARGIN, "a b weights")}
-    yield Row("`max-margin` `certify`", ours, peers, same_rows(2 * MARGIN.pairs), 200, scaling=True)
-
-
-def margin_training(shop: Workshop) -> Iterator[Row]:
-    def training(command: Path, model: Path) -> Process:
-        words = [command, "train", *(shop.file(MARGIN, side) for side in "ab"), "-o", model]
-        return Process(
-            [*words, "--method=max-margin", "--threads=1"],
-            shop.clock,
-            PROCESS_LIMIT_SECONDS,
-            read=lambda: robam.load(model).certify().guaranteed_flips,
-        )
-
-    def as_many_flips(ours: int, theirs: int) -> tuple[bool, str]:
-        return ours >= theirs, f"{ours} and {theirs} flips"
-
-    if not shop.baseline:
-        print("skipped, since it needs --baseline", file=sys.stderr)
-    else:
-        ours = training(shop.command, shop.scratch / "ours.safetensors")
-        peers = {"the baseline": training(shop.baseline, shop.scratch / "theirs.safetensors")}
-        yield Row("`robam train`, `max-margin`, 100 script pairs", ours, peers, as_many_flips, 2)
+    yield Row("`max-margin` `certify`", ours, peers, same_rows(2 * MARGIN.pairs), scaling=True)
 
 
 # The rows of one race take turns with each other, and may share a contender.
 RACES: dict[str, Callable[[Workshop], Iterator[Row]]] = {
-    "lookup-script": packed_lookup(SCRIPT, targets=(2, 1)),
-    "lookup-random": packed_lookup(RANDOM, targets=(2, 1), hashes=((16, 15), (18, 12))),
-    "lookup-large": packed_lookup(LARGE, targets=(10, 3), hashes=((14, 18), (16, 15))),
+    "lookup-script": packed_lookup(SCRIPT),
+    "lookup-random": packed_lookup(RANDOM, hashes=((16, 15), (18, 12))),
+    "lookup-large": packed_lookup(LARGE, hashes=((14, 18), (16, 15))),
     "mixed-random": packed_lookup(replace(RANDOM, damage="mixed")),
     "mixed-large": packed_lookup(replace(LARGE, damage="mixed")),
     "top-random": partial(top_ten, data=replace(RANDOM, damage="mixed")),
@@ -266,21 +197,18 @@ RACES: dict[str, Callable[[Workshop], Iterator[Row]]] = {
         data=replace(SCRIPT, cues=20_000),
         work="script cues as int8",
         peer="NumPy's product and argmax",
-        target=3,
     ),
     "file-deep": partial(
         file_to_file,
         data=DEEP,
         work="noisy cues, deep memory",
         peer="a NumPy loop, stopping at a stored pattern",
-        target=2,
     ),
     "deep-recall": deep_recall,
     "pgd": pgd,
     "sra": sra,
     "same-256": partial(same, hidden=256),
     "same-512": partial(same, hidden=512),
-    "margin-training": margin_training,
     "margin-recall": margin_recall,
     "margin-certificate": certificate,
 }

@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from statistics import median
 
 import numpy as np
-from races import Contender, Row
-from tables import Table, duration, figure, megabytes, timing, verdict
+from rows import Contender, Row
+from tables import Table, duration, figure, megabytes, timing
 
-SCALING_TARGET = 1.7
 # A slow contender sits out once it has had so many timed turns, which took so many seconds in all.
 ENOUGH = ((3, 2), (1, 6))
 
@@ -70,7 +69,6 @@ class Referee:
                 "First call": duration(first),
                 "Peer": timing(theirs),
                 "Ratio": f"{figure(ratio)}x",
-                "Target": verdict(f"{row.target}x", ratio >= row.target) if row.target else "",
                 "Peak memory": f"{peaks[row.ours]} / {peaks[row.peers[title]]}",
                 "Answers": seen if agreed else f"**disagree**: {seen}",
             }
@@ -87,7 +85,6 @@ class Referee:
                 "Work": row.work,
                 "One thread": timing(one),
                 "Gain on two": f"{gain:.2f}x",
-                "Target": verdict(f"{SCALING_TARGET}x", gain >= SCALING_TARGET),
                 "Answers": "identical" if identical else "**differ**",
             }
         )

@@ -23,7 +23,6 @@ class Workshop:
     inputs: Path
     scratch: Path
     clock: str
-    baseline: Path | None
 
     @property
     def command(self) -> Path:

@@ -1,6 +1,7 @@
 """Runs the job `library.function` of with_library.py, as a `Resident` of contender.py.
 
-Each job loads only the library that it needs, so that its peak memory is its own.
+Each job loads only the library that it needs, so that its peak memory is its own. With `once`, it
+runs from file to file instead, and saves its answer there.
 """
 
 import importlib
@@ -23,13 +24,16 @@ class Job:
     def __init__(self, arguments: dict[str, str]) -> None:
         self.arguments = arguments
         self.threads = 1
-        self.units = 1.0  # The time is reported for one of so many.
+        self.units = float(arguments.get("units", 1))  # The time is reported for one of so many.
         self._now = time.process_time if arguments["clock"] == "cpu" else time.perf_counter
         self._marks: list[float] = []
 
     def rows(self, name: str) -> np.ndarray:
         array = np.load(self.arguments[name])
         return array.reshape(len(array), -1)
+
+    def floats(self, name: str) -> np.ndarray:
+        return self.rows(name).astype(np.float32, copy=False)
 
     def weights(self) -> list[np.ndarray]:
         tensors = np.load(self.arguments["weights"])
@@ -87,6 +91,9 @@ def main() -> None:
     job = Job(dict(word.split("=", 1) for word in sys.argv[1:]))
     library, name = job.arguments["job"].split(".")
     work = getattr(importlib.import_module(f"with_{library}"), name)(job)
+    if "once" in job.arguments:
+        np.save(job.arguments["once"], work()())
+        return
     print(flush=True)
     for line in sys.stdin:
         request, threads = line.split()

@@ -1,10 +1,18 @@
 """Nearest-neighbour lookup in FAISS. It finds only the index, and is built beforehand."""
 
+import os
 from collections.abc import Callable
+from pathlib import Path
 
-import faiss
 import numpy as np
 from serve import Job, Work, fastest, packed_forms
+
+# The wheel brings an OpenBLAS that takes newer processors for very old ones, and is slow there.
+for flag, kernels in (("avx512bw", "SkylakeX"), ("avx2", "Haswell")):
+    if flag in Path("/proc/cpuinfo").read_text().split():
+        os.environ.setdefault("OPENBLAS_CORETYPE", kernels)
+
+import faiss  # noqa: E402
 
 
 def _search(job: Job, new_index: Callable, run: Callable, answer: Callable = np.asarray) -> Work:
@@ -18,7 +26,7 @@ def _search(job: Job, new_index: Callable, run: Callable, answer: Callable = np.
     return job.timed(compute, faiss.omp_set_num_threads, answer)
 
 
-def _nearest(index: faiss.IndexBinary, cues: np.ndarray) -> np.ndarray:
+def _nearest(index: faiss.Index | faiss.IndexBinary, cues: np.ndarray) -> np.ndarray:
     return index.search(cues, 1)[1]
 
 
@@ -49,3 +57,35 @@ def multi_hash(job: Job) -> Work:
 def top_ten(job: Job) -> Work:
     """Of equally near patterns any will do, so the answer is their distances."""
     return _search(job, faiss.IndexBinaryFlat, lambda index, cues: index.search(cues, 10)[0])
+
+
+def _among_floats(job: Job, index: faiss.Index) -> Work:
+    cues = job.floats("cues")
+    index.add(job.floats("a"))
+    batches = cues[:, np.newaxis] if "singly" in job.arguments else [cues]
+    return job.timed(lambda: [_nearest(index, x) for x in batches], faiss.omp_set_num_threads)
+
+
+def unit_vectors(job: Job) -> Work:
+    return _among_floats(job, faiss.IndexFlatIP(job.rows("cues").shape[1]))
+
+
+def l1(job: Job) -> Work:
+    return _among_floats(job, faiss.IndexFlat(job.rows("cues").shape[1], faiss.METRIC_L1))
+
+
+def panorama(job: Job) -> Work:
+    """It gives up on a vector by its first values, so the principal axes come first."""
+    a, cues = job.floats("a"), job.floats("cues")
+    width = a.shape[1]
+    axes = faiss.PCAMatrix(width, width)
+    axes.train(a[:20_000])
+
+    def form(levels: int) -> Callable:
+        index = faiss.IndexFlatL2Panorama(width, levels, 512)
+        index.add(axes.apply(a))
+        return lambda count=20: _nearest(index, axes.apply(cues[:count]))
+
+    faiss.omp_set_num_threads(1)
+    search = fastest(map(form, (4, 8, 16)))
+    return job.timed(lambda: search(len(cues)), faiss.omp_set_num_threads)

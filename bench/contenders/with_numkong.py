@@ -1,10 +1,16 @@
 """Nearest-neighbour lookup in NumKong, in blocks whose distances stay in cache."""
 
+import os
 from collections.abc import Callable
 
 import numkong
 import numpy as np
 from serve import Job, Work, fastest, packed_forms
+
+if "NUMKONG_ONLY_AVX2" in os.environ:  # Set by bench/run, as NumKong reads no such variable.
+    for capability, present in numkong.get_capabilities().items():
+        if present and capability not in ("serial", "haswell"):
+            numkong.disable_capability(capability)
 
 
 def _form(a: np.ndarray, given: Callable, block: int) -> Callable:

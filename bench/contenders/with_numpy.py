@@ -1,11 +1,35 @@
-"""The exact certificate of a matrix with 8-bit weights, in NumPy."""
+"""The nearest unit vector, and the exact certificate of a matrix with 8-bit weights, in NumPy."""
 
 import timeit
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
-from serve import Job, Work
+from serve import Job, Work, fastest
+from threadpoolctl import ThreadpoolController
+
+
+def unit_vectors(job: Job) -> Work:
+    a, cues, blas = job.floats("a"), job.floats("cues"), ThreadpoolController()
+
+    def nearest(batch: np.ndarray, block: int) -> np.ndarray:
+        """Block by block, so that the products stay in the cache."""
+        rows, places, bests = np.arange(len(batch)), [], []
+        for first in range(0, len(a), block):
+            products = batch @ a[first : first + block].T
+            place = products.argmax(axis=1)
+            places.append(first + place)
+            bests.append(products[rows, place])
+        return np.array(places)[np.argmax(bests, axis=0), rows]
+
+    def form(size: int, block: int) -> np.ndarray:
+        batches = np.split(cues, range(size, len(cues), size))
+        return np.concatenate([nearest(batch, block) for batch in batches])
+
+    blas.limit(limits=1)
+    shapes = [(1000, 2048)] + [(250, 2048), (1000, 512)] * ("once" not in job.arguments)
+    compute = fastest(partial(form, *shape) for shape in shapes)
+    return job.timed(compute, lambda threads: blas.limit(limits=threads))
 
 
 def _flips(kind: str | None, fan_in: np.ndarray, pattern: np.ndarray, partner: np.ndarray) -> int:

@@ -12,7 +12,8 @@ def _load(job: Job) -> tuple[robam.BAM, np.ndarray]:
 
 def predict(job: Job) -> Work:
     bam, cues = _load(job)
-    return job.timed(lambda: bam.predict(cues), robam.set_threads)
+    plain = "plain" in job.arguments
+    return job.timed(lambda: bam.predict(cues, plain=plain), robam.set_threads)
 
 
 def one_by_one(job: Job) -> Work:
@@ -21,13 +22,19 @@ def one_by_one(job: Job) -> Work:
     return job.timed(lambda: [bam.predict(cue) for cue in cues[:, np.newaxis]], robam.set_threads)
 
 
-def recall(job: Job) -> Work:
+def _columns(bam: robam.BAM, cues: np.ndarray) -> tuple[np.ndarray, ...]:
     """A result may make a column only when it is read, so reading them is timed."""
-    bam, cues = _load(job)
+    result = bam.recall(cues)
+    return result.nearest, result.runner_up, result.outcome
 
-    def compute() -> tuple[np.ndarray, ...]:
-        result = bam.recall(cues)
-        return result.nearest, result.runner_up, result.outcome
+
+def nearest(job: Job) -> Work:
+    bam, cues = _load(job)
+    return job.timed(lambda: _columns(bam, cues)[0], robam.set_threads)
+
+
+def recall(job: Job) -> Work:
+    bam, cues = _load(job)
 
     def answer(columns: tuple[np.ndarray, ...]) -> list[np.ndarray]:
         """Of runners-up that are equally near any will do, so their distances are compared."""
@@ -36,7 +43,7 @@ def recall(job: Job) -> Work:
         differing = np.bitwise_count(rivals ^ rows) if rows.dtype == np.uint8 else rivals != rows
         return [nearest, differing.sum(axis=1)]
 
-    return job.timed(compute, robam.set_threads, answer)
+    return job.timed(lambda: _columns(bam, cues), robam.set_threads, answer)
 
 
 def top_ten(job: Job) -> Work:
