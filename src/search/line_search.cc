@@ -3,79 +3,96 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/passes/row_passes.h"
+#include "search/bounded_search.h"
 
 namespace robam {
 namespace {
 
 // Tries the few lines that may lie within one edit, then within two, and only then all of them.
-class SearchOfLines : public Search {
+class SearchOfLines : public BoundedSearch {
  public:
   SearchOfLines(const Pairs& pairs, CueSet cues, const LineIndex& index)
-      : Search(pairs, cues.size()), cues_(std::move(cues)), index_(index) {}
+      : BoundedSearch(pairs, cues.size()), cues_(std::move(cues)), index_(index) {}
 
  protected:
   // Whether no line lies nearer to the cue than it does in edits.
   virtual bool IsBoundedByEdits(size_t /*cue*/) const { return true; }
-  virtual void Offer(size_t cue, std::span<const uint32_t> chosen, Shortlist& list) const = 0;
-  virtual void OfferAll(size_t cue, Shortlist& list) const = 0;
+  virtual std::span<const float> Bounds(size_t cue, kernels::AlignedVector<float>& room) const = 0;
+
+  kernels::Line LineAt(size_t cue) const {
+    if (std::exchange(cue_of_line_, cue) != cue) line_ = LineOf(cues_, cue);
+    return line_;
+  }
 
   CueSet cues_;
   const LineIndex& index_;
-  mutable std::vector<float> row_;  // A value for each line.
 
  private:
+  static constexpr size_t kMostEdits = kernels::DeletionIndex::kMostEdits;
+
+  float LevelAt(double distance) const override { return std::floor(std::min(distance, 1e9)); }
+
   bool FillsFromNear(size_t cue, Shortlist& list, double within) const {
-    for (size_t edits = 1; edits <= kernels::DeletionIndex::kMostEdits; ++edits) {
+    for (size_t edits = 1; edits <= kMostEdits; ++edits) {
+      // Where rivals lie far apart it seldom succeeds, and is then left alone.
+      int& credit = credits_[edits - 1];
+      if (credit < -8) continue;
       const kernels::DeletionIndex* near = index_.Within(edits);
-      if (near == nullptr || !near->Find(LineOf(cues_, cue), pairs().size() / 8, found_)) break;
-      list.Restart(std::min<double>(within, edits));
-      Offer(cue, found_, list);
+      if (near == nullptr || !near->Find(LineAt(cue), pairs().size() / 8, found_)) break;
+      const double reach = std::min<double>(within, edits);
+      list.Restart(reach);
+      for (const uint32_t pair : found_) Queue(cue, pair, reach, list);
+      Flush(cue, reach, list);
       list.Finish();
-      if (std::min(within, list.bound()) <= edits) return true;
+      const bool filled = std::min(within, list.bound()) <= edits;
+      credit += filled ? 4 : -1;
+      if (filled) return true;
     }
     list.Restart(within);
     return false;
   }
 
+  void OfferAll(size_t cue, const Wanted& wanted, Shortlist& list) const {
+    thread_local kernels::AlignedVector<float> room;
+    OfferBounded(cue, 0, Bounds(cue, room), wanted, list);
+  }
+
   void Scan(size_t cue, std::span<Shortlist> lists, const Wanted& wanted) const override {
     for (Shortlist& list : lists) {
-      if (!IsBoundedByEdits(cue) || !FillsFromNear(cue, list, wanted.within)) {
-        row_.resize(pairs().size());
-        OfferAll(cue, list);
-      }
+      if (!IsBoundedByEdits(cue) || !FillsFromNear(cue, list, wanted.within))
+        OfferAll(cue, wanted, list);
       ++cue;
     }
   }
 
   RoughDistances Measure() const override {
     RoughDistances exact{{size(), pairs().size()}, std::vector<double>(size())};
-    row_.resize(pairs().size());
     for (size_t cue = 0; cue < size(); ++cue) {
       Shortlist all({.count = SIZE_MAX});
-      OfferAll(cue, all);
+      OfferAll(cue, {.count = SIZE_MAX}, all);
       for (const auto& [pair, distance] : all.kept()) exact.values(cue, pair) = distance;
     }
     return exact;
   }
 
   mutable std::vector<uint32_t> found_;
+  mutable std::vector<uint16_t> line_;
+  mutable size_t cue_of_line_ = SIZE_MAX;
+  mutable int credits_[kMostEdits] = {};
 };
 
 class SearchOfPlaces final : public SearchOfLines {
  public:
-  SearchOfPlaces(const Pairs& pairs, Side side, CueSet cues, const LineIndex& index)
-      : SearchOfLines(pairs, std::move(cues), index), lines_(pairs.symbols(side)) {}
+  using SearchOfLines::SearchOfLines;
 
   double Distance(size_t cue, size_t pair) const override {
-    std::vector<float> line(lines_.cols());
-    lines_.Row(pair).CopyAs(ElementType::Of<float>(), line.data());
-    size_t wrong = cues_.tail(cue).size();
-    for (size_t k = 0; const float symbol : cues_.values().Row(cue)) {
-      wrong += symbol != line[k] && !(index_.wildcards() && (symbol == 0 || line[k] == 0));
-      ++k;
-    }
-    return wrong;
+    const kernels::Line line = index_.lines().filled(pair);
+    const float* symbols = &cues_.values()(cue, 0);
+    const bool exact = !index_.wildcards();
+    int wrong = 0;
+    for (size_t k = 0; k < line.size(); ++k)
+      wrong += (symbols[k] != line[k]) & (exact | ((symbols[k] != 0) & (line[k] != 0)));
+    return wrong + cues_.tail(cue).size();
   }
 
  private:
@@ -84,15 +101,14 @@ class SearchOfPlaces final : public SearchOfLines {
     const auto filled = [](float symbol) { return symbol != 0; };
     return !index_.wildcards() && std::ranges::is_partitioned(cues_.values().Row(cue), filled);
   }
-  void Offer(size_t cue, std::span<const uint32_t> chosen, Shortlist& list) const override {
-    for (const uint32_t pair : chosen) list.Offer(pair, Distance(cue, pair));
+  std::span<const float> Bounds(size_t cue, kernels::AlignedVector<float>& room) const override {
+    return index_.lines().BoundPlaces(cues_.values().Row(cue), cues_.tail(cue).size(),
+                                      index_.wildcards(), room);
   }
-  void OfferAll(size_t cue, Shortlist& list) const override {
-    index_.places().Distances(cues_.values().Row(cue), cues_.tail(cue).size(), row_);
-    list.OfferRough(0, row_, 0, nullptr);
+  void OfferEach(size_t cue, std::span<const size_t> chosen, double /*reach*/,
+                 Shortlist& list) const override {
+    for (const size_t pair : chosen) list.Offer(pair, Distance(cue, pair));
   }
-
-  const SymbolTable& lines_;
 };
 
 class SearchOfEdits final : public SearchOfLines {
@@ -100,68 +116,37 @@ class SearchOfEdits final : public SearchOfLines {
   using SearchOfLines::SearchOfLines;
 
   double Distance(size_t cue, size_t pair) const override {
-    return kernels::EditDistance(LineOf(cues_, cue), index_.lines()[pair]);
+    return kernels::EditDistance(LineAt(cue), index_.lines()[pair]);
   }
 
  private:
-  void Offer(size_t cue, std::span<const uint32_t> chosen, Shortlist& list) const override {
-    OfferThose(LineOf(cues_, cue), chosen, list, [](size_t /*pair*/) { return 0; });
+  std::span<const float> Bounds(size_t cue, kernels::AlignedVector<float>& room) const override {
+    return index_.lines().BoundEdits(LineAt(cue), room);
   }
-
-  // The lines of the least lower bounds show how far the list can reach. Few others come so near.
-  void OfferAll(size_t cue, Shortlist& list) const override {
-    const std::vector<uint16_t> line = LineOf(cues_, cue);
-    const auto least = [&](size_t pair) { return row_[pair]; };
-    index_.lines().LowerBounds(line, row_);
-    Shortlist likely = list, sample = list;
-    likely.OfferRough(0, row_, 0, nullptr);
-    likely.Finish();
-    if (likely.bound() < list.bound()) {
-      std::vector<size_t> chosen;
-      for (const Neighbour& one : likely.kept()) chosen.push_back(one.index);
-      OfferThose(line, chosen, sample, least);
-      sample.Finish();
-      if (sample.bound() < list.bound()) list.Restart(sample.bound());
-    }
-    OfferThose(line, kernels::PlacesAtMost(row_, list.bound()), list, least);
-  }
-
-  template <typename Chosen, typename Least>
-  void OfferThose(kernels::Line cue, const Chosen& chosen, Shortlist& list, Least least) const {
+  void OfferEach(size_t cue, std::span<const size_t> chosen, double reach,
+                 Shortlist& list) const override {
+    static_assert(kAtOnce <= kernels::kLinesAtOnce);
     const kernels::LineTable& table = index_.lines();
-    kernels::Line lines[kernels::kLinesAtOnce];
-    size_t pairs[kernels::kLinesAtOnce];
-    int distances[kernels::kLinesAtOnce];
-    for (auto next = chosen.begin(); next != chosen.end();) {
-      size_t count = 0;
-      for (; next != chosen.end() && count < kernels::kLinesAtOnce; ++next) {
-        if (least(*next) >= list.bound()) continue;
-        pairs[count] = *next;
-        lines[count++] = table[*next];
-      }
-      const auto limit = static_cast<size_t>(std::clamp(std::ceil(list.bound()) - 1, 0.0, 1e9));
-      kernels::EditDistances(cue, {lines, count}, limit, distances);
-      for (size_t k = 0; k < count; ++k) list.Offer(pairs[k], distances[k]);
+    kernels::Line lines[kAtOnce];
+    int distances[kAtOnce];
+    std::ranges::transform(chosen, lines, [&](size_t pair) { return table[pair]; });
+    const auto limit = static_cast<size_t>(std::clamp(reach, 0.0, 1e9));
+    kernels::EditDistances(LineAt(cue), {lines, chosen.size()}, limit, distances);
+    for (size_t k = 0; k < chosen.size(); ++k) {
+      if (distances[k] <= reach) list.Offer(chosen[k], distances[k]);
     }
   }
 };
 
 }  // namespace
 
-Matrix<uint16_t> LineIndex::Widened() const {
-  Matrix<uint16_t> lines(symbols_.rows(), symbols_.cols());
-  for (size_t row = 0; row < lines.rows(); ++row)
-    symbols_.Row(row).CopyAs(ElementType::Of<uint16_t>(), &lines(row, 0));
-  return lines;
-}
-
-const kernels::PlaceTable& LineIndex::places() const {
-  std::call_once(places_once_, [&] { places_.emplace(Widened(), wildcards_); });
-  return *places_;
-}
-
 const kernels::LineTable& LineIndex::lines() const {
-  std::call_once(lines_once_, [&] { lines_.emplace(Widened()); });
+  std::call_once(lines_once_, [&] {
+    Matrix<uint16_t> lines(symbols_.rows(), symbols_.cols());
+    for (size_t row = 0; row < lines.rows(); ++row)
+      symbols_.Row(row).CopyAs(ElementType::Of<uint16_t>(), &lines(row, 0));
+    lines_.emplace(std::move(lines), symbol_count_);
+  });
   return *lines_;
 }
 
@@ -188,9 +173,8 @@ std::vector<uint16_t> LineOf(const CueSet& cues, size_t cue) {
   return line;
 }
 
-std::unique_ptr<Search> PlaceSearch(const Pairs& pairs, Side side, CueSet cues,
-                                    const LineIndex& index) {
-  return std::make_unique<SearchOfPlaces>(pairs, side, std::move(cues), index);
+std::unique_ptr<Search> PlaceSearch(const Pairs& pairs, CueSet cues, const LineIndex& index) {
+  return std::make_unique<SearchOfPlaces>(pairs, std::move(cues), index);
 }
 
 std::unique_ptr<Search> EditSearch(const Pairs& pairs, CueSet cues, const LineIndex& index) {

@@ -5,7 +5,6 @@
 #include <mutex>
 
 #include "kernels/symbols/line_table.h"
-#include "kernels/symbols/symbol_tables.h"
 #include "robam/cue_set.h"
 #include "search/search.h"
 
@@ -16,23 +15,21 @@ namespace robam {
 class LineIndex {
  public:
   // With `wildcards`, symbol 0 matches anything, in a line or in a cue.
-  LineIndex(const SymbolTable& symbols, bool wildcards)
-      : symbols_(symbols), wildcards_(wildcards) {}
+  LineIndex(const SymbolTable& symbols, size_t symbol_count, bool wildcards)
+      : symbols_(symbols), symbol_count_(symbol_count), wildcards_(wildcards) {}
 
   bool wildcards() const { return wildcards_; }
-  const kernels::PlaceTable& places() const;
   const kernels::LineTable& lines() const;
   // Null until it has been asked for so often that the scans it would have saved cost as much.
   const kernels::DeletionIndex* Within(size_t edits) const;
 
  private:
   static constexpr size_t kMost = kernels::DeletionIndex::kMostEdits;
-  Matrix<uint16_t> Widened() const;
 
   const SymbolTable& symbols_;
+  size_t symbol_count_;
   bool wildcards_;
-  mutable std::once_flag places_once_, lines_once_, near_once_[kMost];
-  mutable std::optional<kernels::PlaceTable> places_;
+  mutable std::once_flag lines_once_, near_once_[kMost];
   mutable std::optional<kernels::LineTable> lines_;
   mutable std::optional<kernels::DeletionIndex> near_[kMost];
   mutable std::atomic<size_t> asked_[kMost] = {};
@@ -42,8 +39,7 @@ class LineIndex {
 std::vector<uint16_t> LineOf(const CueSet& cues, size_t cue);
 
 // Counts the places where a character is wrong or unknown. The pairs and index must outlive it.
-std::unique_ptr<Search> PlaceSearch(const Pairs& pairs, Side side, CueSet cues,
-                                    const LineIndex& index);
+std::unique_ptr<Search> PlaceSearch(const Pairs& pairs, CueSet cues, const LineIndex& index);
 // Counts changes, insertions, deletions and swaps. An unknown character matches none.
 std::unique_ptr<Search> EditSearch(const Pairs& pairs, CueSet cues, const LineIndex& index);
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "kernels/passes/row_passes.h"
 #include "robam/limits.h"
+#include "search/bounded_search.h"
 
 namespace robam {
 namespace {
@@ -14,21 +14,22 @@ using kernels::Point;
 
 constexpr double kDegreesOfHalfAngle = 360 / std::numbers::pi;
 
-class SearchOfVectors final : public Search {
+class SearchOfVectors final : public BoundedSearch {
  public:
   SearchOfVectors(const Pairs& pairs, const VectorPoints& points, CueSet cues)
-      : Search(pairs, cues.size()), points_(points), cues_(std::move(cues)), own_(size()) {
+      : BoundedSearch(pairs, cues.size()), points_(points), cues_(std::move(cues)), own_(size()) {
     for (size_t cue = 0; cue < size(); ++cue) {
-      auto& [point, known, filled] = own_[cue];
+      Cue& own = own_[cue];
       const auto values = cues_.values().Row(cue);
-      known = cues_.KnownShare(cue);
-      if (known < 1) WhereKnown(values, values, filled);
-      point = points.PointOf(known < 1 ? filled : values);
+      own.known = cues_.KnownShare(cue);
+      if (own.known < 1) WhereKnown(values, values, own.filled);
+      own.point = points.PointOf(own.known < 1 ? own.filled : values);
     }
   }
 
   double Distance(size_t cue, size_t pair) const override {
-    const auto& [point, known, filled] = own_[cue];
+    const Point point = own_[cue].point;
+    const double known = own_[cue].known;
     if (known == 1) return points_.Distance(point, points_.At(pair, room_));
     WhereKnown(cues_.values().Row(cue), points_.At(pair, room_).values, room_);
     const double distance = points_.Distance(point, points_.PointOf(room_));
@@ -53,60 +54,76 @@ class SearchOfVectors final : public Search {
     return rough;
   }
 
-  // A list of the screen's upper bounds says how far the true one can reach. The pairs whose lower
-  // bounds lie within that wait, since it shrinks, and only the last few are measured.
+  float LevelAt(double distance) const override {
+    return points_.screen().LevelAt(points_.SquaredGapAt(distance));
+  }
+
+  void OfferEach(size_t cue, std::span<const size_t> chosen, double reach,
+                 Shortlist& list) const override {
+    const double widest = points_.SquaredGapAt(reach);
+    Neighbour measured[kAtOnce];
+    size_t count = 0;
+    for (size_t k = 0; k < chosen.size(); ++k) {
+      if (k + 1 < chosen.size()) points_.Prefetch(chosen[k + 1]);
+      measured[count] = {chosen[k], SquaredGap(own_[cue].point, points_.At(chosen[k], room_))};
+      count += measured[count].distance <= widest;
+    }
+    for (auto& [pair, gap] : std::span(measured, count))
+      gap = points_.IsToldByGap(gap) ? points_.DistanceAt(gap) : Distance(cue, pair);
+    for (const auto& [pair, distance] : std::span(measured, count)) list.Offer(pair, distance);
+  }
+
   void Scan(size_t first, std::span<Shortlist> lists, const Wanted& wanted) const override {
-    constexpr size_t kMostWaiting = 4096;
-    struct Screened {  // NOLINT(bugprone-exception-escape): a short list is moved by copying.
-      size_t cue;
-      Shortlist bounds;
-      std::vector<Neighbour> waiting;
-    };
-    const double level = points_.SquaredGapAt(wanted.within);
-    std::vector<Screened> screened;
+    std::vector<size_t> screened;
     std::vector<Point> points;
     for (size_t cue = first; cue < first + lists.size(); ++cue) {
       Shortlist& list = lists[cue - first];
-      if (own_[cue].known == 1 && own_[cue].point.factor > 0) {
-        screened.push_back({cue, list});
-        screened.back().bounds.Restart(level);
-        screened.back().waiting.reserve(128);
-        points.push_back(own_[cue].point);
-        continue;
+      const Cue& own = own_[cue];
+      if (own.known < 1 || own.point.factor == 0) {
+        for (size_t pair = 0; pair < pairs().size(); ++pair) list.Offer(pair, Distance(cue, pair));
+      } else if (wanted.within <= own.met_within) {
+        const float level = LevelAt(wanted.within);
+        for (const auto& [pair, low] : own.met) {
+          if (low <= level && (wanted.hidden.empty() || pairs().group(pair) != wanted.hidden[cue]))
+            list.Offer(pair, Distance(cue, pair));
+        }
+      } else {
+        screened.push_back(cue);
+        points.push_back(own.point);
       }
-      for (size_t pair = 0; pair < pairs().size(); ++pair) list.Offer(pair, Distance(cue, pair));
     }
-    // Gaps that differ by less than this may round to one distance, and then the first pair wins.
-    const auto reach = [](const Screened& one) { return one.bounds.bound() * (1 + 0x1p-26); };
-    const auto measure = [&](Screened& one) {
-      one.bounds.Finish();
-      std::erase_if(one.waiting, [&](const Neighbour& low) { return low.distance > reach(one); });
-      for (size_t k = 0; k < one.waiting.size(); ++k) {
-        if (k + 1 < one.waiting.size()) points_.Prefetch(one.waiting[k + 1].index);
-        lists[one.cue - first].Offer(one.waiting[k].index, Distance(one.cue, one.waiting[k].index));
-      }
-      one.waiting.clear();
-    };
     if (points.empty()) return;
-    points_.screen().Scan(points, level, [&](size_t row, size_t pair, double least, double most) {
-      Screened& one = screened[row];
-      one.bounds.Offer(pair, most);
-      one.waiting.push_back({pair, least});
-      if (one.waiting.size() == kMostWaiting) measure(one);
-      return reach(one);
+    points_.screen().Scan(points, [&](size_t row, size_t from, std::span<const float> lows) {
+      Shortlist& list = lists[screened[row] - first];
+      OfferBounded(screened[row], from, lows, wanted, list);
+      if (wanted.one_of_each_group && pairs().many_to_one())
+        Remember(from, lows, list.bound(), own_[screened[row]]);
     });
-    std::ranges::for_each(screened, measure);
   }
 
   struct Cue {
     Point point;
     double known;               // As a share.
     std::vector<float> filled;  // With 0 for unknown, if any value is.
+    // With their lower bounds, all pairs that may lie within that distance.
+    std::vector<std::pair<uint32_t, float>> met;
+    double met_within = -1;
   };
+
+  // After the nearest of each group, a cue may ask for all that are nearer than its rival. A scan
+  // for it alone would wait on memory, and take ten times as long as its share of this one.
+  void Remember(size_t first, std::span<const float> lows, double within, Cue& cue) const {
+    constexpr size_t kMostMet = 1 << 15;
+    if (first == 0) cue.met.clear();
+    cue.met_within = cue.met.size() < kMostMet ? within : -1;
+    if (cue.met_within < 0) return;
+    for (const size_t place : kernels::PlacesAtMost(lows, LevelAt(within)))
+      cue.met.emplace_back(first + place, lows[place]);
+  }
 
   const VectorPoints& points_;
   CueSet cues_;
-  std::vector<Cue> own_;
+  mutable std::vector<Cue> own_;
   mutable std::vector<float> room_;
 };
 
@@ -142,14 +159,15 @@ void VectorPoints::Prefetch(size_t pair) const {
   for (size_t at = 0; at < bytes.size(); at += 64) __builtin_prefetch(&bytes[at]);
 }
 
-// A cosine loses the digits of a small angle. The chord loses those of a nearly straight one, which
-// is therefore measured from the opposite point.
+double VectorPoints::DistanceAt(double gap) const {
+  return angles_ ? kDegreesOfHalfAngle * std::asin(std::sqrt(gap) / 2) : std::sqrt(gap);
+}
+
 double VectorPoints::Distance(Point x, Point y) const {
-  const double square = kernels::SquaredGap(x, y);
-  if (!angles_) return std::sqrt(square);
   if (x.factor == 0 || y.factor == 0) return 90;
-  const auto angle = [](double gap) { return kDegreesOfHalfAngle * std::asin(std::sqrt(gap) / 2); };
-  return square < 3 ? angle(square) : 180 - angle(kernels::SquaredGap(x, {y.values, -y.factor}));
+  const double gap = SquaredGap(x, y);
+  return IsToldByGap(gap) ? DistanceAt(gap)
+                          : 180 - DistanceAt(SquaredGap(x, {y.values, -y.factor}));
 }
 
 double VectorPoints::SquaredGapAt(double distance) const {

@@ -25,6 +25,10 @@ class VectorPoints {
   void Prefetch(size_t pair) const;
   // A vector of zeros is at a right angle to every other.
   double Distance(kernels::Point x, kernels::Point y) const;
+  // A cosine loses the digits of a small angle. The gap loses those of a nearly straight one, which
+  // is therefore measured from the opposite point.
+  bool IsToldByGap(double gap) const { return !angles_ || gap < 3; }
+  double DistanceAt(double gap) const;
   // At least the SquaredGap of any two points that lie so far apart.
   double SquaredGapAt(double distance) const;
   const kernels::VectorScreen& screen() const;

@@ -49,7 +49,8 @@ bool HasWildcards(const Patterns& lines) {
 class TextSpace : public Space {
  public:
   TextSpace(const Pairs& pairs, Side side)
-      : Space(pairs, side), index_(this->pairs().symbols(side), HasWildcards(patterns())) {}
+      : Space(pairs, side),
+        index_(this->pairs().symbols(side), cells().symbols(), HasWildcards(patterns())) {}
 
   bool is_small() const override { return false; }
   bool has_blends() const override { return false; }
@@ -214,7 +215,7 @@ class TextSpace : public Space {
   }
 
   std::unique_ptr<Search> SearchOfSymbols(CueSet cues) const override {
-    return PlaceSearch(pairs(), side(), std::move(cues), index_);
+    return PlaceSearch(pairs(), std::move(cues), index_);
   }
 };
 
@@ -267,12 +268,10 @@ class DualIndexSpace final : public TextSpace {
     return bases;
   }
   std::vector<float> ByIndex(const std::vector<float>& bases, bool second) const {
-    std::vector<float> distances(pairs().size());
-    with_wildcards_.places().Distances(Only(bases, second), 0, distances);
-    return distances;
+    kernels::AlignedVector<float> room;
+    const auto distances = index_.lines().BoundPlaces(Only(bases, second), 0, true, room);
+    return {distances.begin(), distances.end()};
   }
-
-  LineIndex with_wildcards_{pairs().symbols(side()), true};
 };
 
 class EditSpace final : public TextSpace {

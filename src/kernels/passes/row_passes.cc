@@ -95,10 +95,10 @@ void LeastPass(std::span<const float> values, float added, int32_t mark, float* 
   });
 }
 
-std::vector<size_t> PlacesPass(std::span<const float> values, float level) {
+std::vector<size_t> PlacesPass(std::span<const float> values, float level, size_t enough) {
   std::vector<size_t> places;
-  const auto collect = [&](auto d, size_t i) HWY_ATTR {
-    uint64_t bits = MaskBits(d, hn::Le(hn::LoadU(d, &values[i]), hn::Set(d, level)));
+  places.reserve(32);
+  const auto collect = [&](uint64_t bits, size_t i) HWY_ATTR {
     for (; bits != 0; bits &= bits - 1) places.push_back(i + std::countr_zero(bits));
   };
   const hn::ScalableTag<float> d;
@@ -106,13 +106,20 @@ std::vector<size_t> PlacesPass(std::span<const float> values, float level) {
   size_t first = 0;
   // Few values reach the level, so four vectors are dismissed at a time.
   for (; first + 4 * lanes <= values.size(); first += 4 * lanes) {
+    if (places.size() >= enough && first % 64 == 0) return places;
     const auto at = [&](size_t v) HWY_ATTR { return hn::LoadU(d, &values[first + v * lanes]); };
     const auto lowest = hn::Min(hn::Min(at(0), at(1)), hn::Min(at(2), at(3)));
     if (HWY_LIKELY(hn::AllFalse(d, hn::Le(lowest, hn::Set(d, level))))) continue;
-    for (size_t v = 0; v < 4; ++v) collect(d, first + v * lanes);
+    uint64_t bits = 0;
+    for (size_t v = 0; v < 4; ++v)
+      bits |= MaskBits(d, hn::Le(at(v), hn::Set(d, level))) << v * lanes;
+    collect(bits, first);
   }
-  ForEachVector<float>(values.size() - first,
-                       [&](auto tag, size_t i) HWY_ATTR { collect(tag, first + i); });
+  if (places.size() >= enough && first % 64 == 0) return places;
+  ForEachVector<float>(values.size() - first, [&](auto tag, size_t i) HWY_ATTR {
+    collect(MaskBits(tag, hn::Le(hn::LoadU(tag, &values[first + i]), hn::Set(tag, level))),
+            first + i);
+  });
   return places;
 }
 
@@ -346,8 +353,8 @@ void TakeLeast(std::span<const float> values, float added, int32_t mark, float* 
   HWY_DYNAMIC_DISPATCH(LeastPass)(values, added, mark, least, next, marks);
 }
 
-std::vector<size_t> PlacesAtMost(std::span<const float> values, float level) {
-  return HWY_DYNAMIC_DISPATCH(PlacesPass)(values, level);
+std::vector<size_t> PlacesAtMost(std::span<const float> values, float level, size_t enough) {
+  return HWY_DYNAMIC_DISPATCH(PlacesPass)(values, level, enough);
 }
 
 bool AllTernary(std::span<const float> values) { return HWY_DYNAMIC_DISPATCH(TernaryPass)(values); }

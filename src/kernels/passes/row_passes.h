@@ -18,8 +18,10 @@ Range RangeOf(std::span<const float> values);
 void TakeLeast(std::span<const float> values, float added, int32_t mark, float* least, float* next,
                int32_t* marks);
 
-// The places of the values that are at most `level`, in rising order. None may be NaN.
-std::vector<size_t> PlacesAtMost(std::span<const float> values, float level);
+// The places of the values that are at most `level`, in rising order. None may be NaN. Once it has
+// `enough`, it stops at the next multiple of 64.
+std::vector<size_t> PlacesAtMost(std::span<const float> values, float level,
+                                 size_t enough = SIZE_MAX);
 
 // Whether every value is -1, 0 or +1.
 bool AllTernary(std::span<const float> values);

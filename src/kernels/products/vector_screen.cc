@@ -22,10 +22,10 @@ HWY_BEFORE_NAMESPACE();
 namespace robam::kernels::HWY_NAMESPACE {
 
 constexpr float kFloatSlack = 0x1p-17F, kUnderflowSlack = 0x1p-100F;
-// A cue that is longer than this could overflow a float, so every point is visited.
+// A cue that is longer than this could overflow a float, so its bounds are 0.
 constexpr float kLongestCue = 0x1p50F;
 // Older processors add two products in 16 bits, which leaves a cue 7.
-constexpr int kCueOffset = HWY_TARGET <= HWY_AVX3_DL ? 128 : 64;
+constexpr int kCueBits = HWY_TARGET <= HWY_AVX3_DL ? 8 : 7, kCueOffset = 1 << (kCueBits - 1);
 
 double SquaredGapOf(Point x, Point y) {
   const hn::ScalableTag<double> d;
@@ -93,53 +93,50 @@ void RoundPoint(Point point, std::span<const double> centre, double scale, int o
 }
 
 void ScanPoints(std::span<const Point> cues, std::span<const double> centre, double scale,
-                const PackedBytes& points, const VectorScreen::Rounding& theirs, double first_level,
-                const VectorScreen::Visit& visit) {
+                std::span<const VectorScreen::Chunk> chunks, const VectorScreen::Visit& visit) {
+  constexpr size_t kCuesAtOnce = 4 * kTileRows;
   Matrix<uint8_t> bytes(cues.size(), (centre.size() + 3) / 4 * 4);
   VectorScreen::Rounding own(cues.size());
   for (size_t cue = 0; cue < cues.size(); ++cue)
     RoundPoint(cues[cue], centre, scale, kCueOffset, &bytes(cue, 0), own, cue);
-  const double unscale = 1 / (scale * scale);
-  const auto scaled = [&](double level) -> float { return level / unscale * (1 + 0x1p-22); };
-  std::vector<float> levels(cues.size(), scaled(first_level));
-
-  const auto take = [&](size_t cue, size_t first, const int32_t* products) HWY_ATTR {
-    const size_t count = std::min(kPanelWidth, points.outputs() - first);
-    const float length = own.lengths[cue], residual = own.residuals[cue];
-    if (length > kLongestCue) {
-      for (size_t k = 0; k < count; ++k) visit(cue, first + k, 0, HUGE_VAL);
-      return;
-    }
-    const hn::ScalableTag<float> d;
-    for (size_t k = 0; k < count; k += hn::Lanes(d)) {
-      const size_t at = first + k;
-      const auto shift =
-          hn::Mul(hn::LoadU(Words(), &points.sums()[at]), hn::Set(Words(), kCueOffset));
-      const auto product = hn::ConvertTo(d, hn::Sub(hn::LoadU(Words(), products + k), shift));
-      const auto lengths = hn::LoadU(d, &theirs.lengths[at]);
-      const auto squares = hn::MulAdd(lengths, lengths, hn::Set(d, length * length));
-      const auto gap = hn::MulAdd(hn::Mul(product, hn::LoadU(d, &theirs.steps[at])),
-                                  hn::Set(d, -2 * own.steps[cue]), squares);
-      auto error = hn::MulAdd(squares, hn::Set(d, kFloatSlack), hn::Set(d, kUnderflowSlack));
-      error = hn::MulAdd(lengths, hn::Set(d, 2 * residual), error);
-      error = hn::MulAdd(hn::LoadU(d, &theirs.residuals[at]), hn::Set(d, 2 * (length + residual)),
-                         error);
-      const auto least = hn::Sub(gap, error);
-      const auto near = hn::And(hn::Le(least, hn::Set(d, levels[cue])), hn::FirstN(d, count - k));
-      if (HWY_LIKELY(hn::AllFalse(d, near))) continue;
-      float lows[hn::MaxLanes(d)], highs[hn::MaxLanes(d)];
-      hn::StoreU(least, d, lows);
-      hn::StoreU(hn::Add(gap, error), d, highs);
-      uint64_t marks = 0;
-      hn::StoreMaskBits(d, near, reinterpret_cast<uint8_t*>(&marks));
-      for (; marks != 0; marks &= marks - 1) {
-        const size_t lane = hwy::Num0BitsBelowLS1Bit_Nonzero64(marks);
-        if (lows[lane] > levels[cue]) continue;
-        levels[cue] = scaled(visit(cue, at + lane, lows[lane] * unscale, highs[lane] * unscale));
+  thread_local MatrixRoom<float> room;
+  const MatrixView<float> lows = room.Take(kCuesAtOnce, chunks[0].rounding.steps.size() + 16);
+  for (size_t first = 0; const VectorScreen::Chunk& chunk : chunks) {
+    const float *steps = chunk.rounding.steps.data(), *lengths = chunk.rounding.lengths.data();
+    const float* residuals = chunk.rounding.residuals.data();
+    const int32_t* sums = chunk.bytes.sums().data();
+    for (size_t cue = 0; cue < cues.size(); cue += kCuesAtOnce) {
+      const auto take = [&](size_t row, size_t column, const int32_t* products) HWY_ATTR {
+        const hn::ScalableTag<float> d;
+        const float length = own.lengths[cue + row], residual = own.residuals[cue + row];
+        const auto base = hn::Set(d, length * length * (1 - kFloatSlack) - kUnderflowSlack);
+        const auto by_length = hn::Set(d, -2 * residual),
+                   by_step = hn::Set(d, -2 * own.steps[cue + row]);
+        const auto by_residual = hn::Set(d, -2 * (length + residual));
+        float* to = &lows(row, column);
+#pragma GCC unroll 4
+        for (size_t k = 0; k < kPanelWidth; k += hn::Lanes(d)) {
+          const size_t at = column + k;
+          const auto shift = hn::ShiftLeft<kCueBits - 1>(hn::LoadU(Words(), sums + at));
+          const auto product = hn::ConvertTo(d, hn::Sub(hn::LoadU(Words(), products + k), shift));
+          const auto theirs = hn::LoadU(d, lengths + at);
+          auto low = hn::MulAdd(theirs, hn::Set(d, 1 - kFloatSlack), by_length);
+          low =
+              hn::MulAdd(hn::LoadU(d, residuals + at), by_residual, hn::MulAdd(theirs, low, base));
+          hn::Store(hn::MulAdd(hn::Mul(product, hn::LoadU(d, steps + at)), by_step, low), d,
+                    to + k);
+        }
+      };
+      const size_t count = std::min(kCuesAtOnce, cues.size() - cue);
+      VisitByteProduct<ByteRange::kSevenBit>(bytes.Rows(cue, count), chunk.bytes, take);
+      for (size_t row = 0; row < count; ++row) {
+        const std::span<float> some = lows.Row(row).first(chunk.bytes.outputs());
+        if (own.lengths[cue + row] > kLongestCue) std::ranges::fill(some, 0);
+        visit(cue + row, first, some);
       }
     }
-  };
-  VisitByteProduct<ByteRange::kSevenBit>(bytes, points, take);
+    first += chunk.bytes.outputs();
+  }
 }
 
 }  // namespace robam::kernels::HWY_NAMESPACE
@@ -164,7 +161,7 @@ VectorScreen::Rounding::Rounding(size_t count)
 
 // Any centre is right. One near the mean leaves least to round.
 VectorScreen::VectorScreen(size_t count, const std::function<Point(size_t)>& point_at)
-    : centre_(point_at(0).values.size()), rounding_(count) {
+    : centre_(point_at(0).values.size()) {
   const size_t sampled = std::min<size_t>(count, 1024);
   for (size_t at = 0; at < sampled; ++at) {
     const auto [values, factor] = point_at(at * count / sampled);
@@ -176,14 +173,20 @@ VectorScreen::VectorScreen(size_t count, const std::function<Point(size_t)>& poi
     longest = std::max(longest, SquaredGap(point, {point.values, 0}));
   }
   scale_ = std::ldexp(1.0, -std::ilogb(longest) / 2);
-  bytes_ = PackedBytes(centre_.size(), count, [&](size_t at, std::span<int8_t> bytes) {
-    HWY_DYNAMIC_DISPATCH(RoundPoint)
-    (point_at(at), centre_, scale_, 0, reinterpret_cast<uint8_t*>(bytes.data()), rounding_, at);
-  });
+  constexpr size_t kChunk = 4096;
+  for (size_t first = 0; first < count; first += kChunk) {
+    const size_t size = std::min(kChunk, count - first);
+    Chunk& chunk = chunks_.emplace_back(Chunk{Rounding(size)});
+    chunk.bytes = PackedBytes(centre_.size(), size, [&](size_t at, std::span<int8_t> bytes) {
+      HWY_DYNAMIC_DISPATCH(RoundPoint)
+      (point_at(first + at), centre_, scale_, 0, reinterpret_cast<uint8_t*>(bytes.data()),
+       chunk.rounding, at);
+    });
+  }
 }
 
-void VectorScreen::Scan(std::span<const Point> cues, double level, const Visit& visit) const {
-  HWY_DYNAMIC_DISPATCH(ScanPoints)(cues, centre_, scale_, bytes_, rounding_, level, visit);
+void VectorScreen::Scan(std::span<const Point> cues, const Visit& visit) const {
+  HWY_DYNAMIC_DISPATCH(ScanPoints)(cues, centre_, scale_, chunks_, visit);
 }
 
 }  // namespace robam::kernels

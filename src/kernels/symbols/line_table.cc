@@ -1,112 +1,239 @@
 #include "kernels/symbols/line_table.h"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/symbols/line_table.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#ifndef ROBAM_KERNELS_CUE_PART
+#define ROBAM_KERNELS_CUE_PART
+namespace robam::kernels {
+// Sixteen places of a cue, a bit for each.
+struct CuePart {
+  std::vector<std::pair<const uint16_t*, uint16_t>> classes;  // The table's row, and the places.
+  uint16_t free = 0;                                          // Where any symbol is right.
+  int wrong_if_ended = 0;  // From here on, against a line that has only filling left.
+};
+}  // namespace robam::kernels
+#endif
+
 HWY_BEFORE_NAMESPACE();
 namespace robam::kernels::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr size_t kLineBlock = 32, kPartLength = 16;
+constexpr size_t kLineBlock = 128, kPartLength = 16;
 
-// Lowrance and Wagner's table (1975), a row for each character of the cue and a lane for each line.
-// At unit costs a swap need only reach over insertions or over deletions, never both. `across` and
-// `down` are the cheapest such swaps that have begun, so three rows are enough.
-void FillEditTable(Line cue, std::span<const Line> lines, size_t limit, int* distances) {
-  constexpr int kFar = 1 << 29;
-  const hn::CappedTag<int32_t, kLinesAtOnce> d;
-  const size_t lanes = hn::Lanes(d);
-  const auto one = hn::Set(d, 1), far = hn::Set(d, kFar);
-  thread_local AlignedVector<int32_t> room;
-  for (size_t first = 0; first < lines.size(); first += lanes) {
-    const auto some = lines.subspan(first, std::min(lanes, lines.size() - first));
-    const size_t longest = std::ranges::max(some, {}, &Line::size).size();
-    const size_t band = std::min(limit, std::max(longest, cue.size()));
-    // Column j lies at j + 1, after one that no path reaches.
-    const size_t stride = (longest + 2) * lanes;
-    if (room.size() < 5 * stride) room.resize(5 * stride);
-    int32_t *symbols = room.data(), *down = symbols + stride;
-    int32_t *row = down + stride, *above = row + stride, *second = above + stride;
-    for (size_t at = 0; at < 5 * stride; at += lanes) hn::Store(far, d, symbols + at);
-    for (size_t j = 0; j <= longest; ++j) hn::Store(hn::Set(d, j), d, row + (j + 1) * lanes);
-    for (size_t lane = 0; lane < some.size(); ++lane) {
-      for (size_t j = 0; j < some[lane].size(); ++j)
-        symbols[(j + 2) * lanes + lane] = some[lane][j];
+using ColumnTag = hn::CappedTag<uint64_t, kLinesAtOnce / 2>;
+using Bits = hn::Vec<ColumnTag>;
+
+// A column of Lowrance and Wagner's table (1975), with a bit for each of 64 characters of the cue
+// and a lane for each line. As in Myers (1999), it holds only the differences between neighbours.
+//
+// At unit costs a swap need only reach over insertions or over deletions, never both, and at best
+// it costs what a match would. It does if its first character came where the diagonal rose, and
+// the table has risen at every step since. So such a swap is one more match (as in Hyyro, 2003).
+struct Column {
+  // Takes the places of the line's next character, and the carries of the 64 characters before.
+  // Returns its own, of which the first two say whether the last row rose or fell.
+  template <bool kCarries>
+  HWY_INLINE Bits Step(Bits equal, Bits carried, int last) {
+    const ColumnTag d;
+    const Bits one = hn::Set(d, 1);
+    Bits carries = hn::Zero(d);
+    const auto carry = [&](int which, Bits top) HWY_ATTR {
+      if (kCarries || which < 2)
+        carries =
+            hn::Or(carries, hn::ShiftLeftSame(hn::And(hn::ShiftRightSame(top, last), one), which));
+      return kCarries     ? hn::And(hn::ShiftRightSame(carried, which), one)
+             : which == 0 ? one
+                          : hn::Zero(d);
+    };
+    const auto shifted = [&](int which, Bits bits)
+                             HWY_ATTR { return hn::Or(hn::Add(bits, bits), carry(which, bits)); };
+    // Each bit, and those that follow it for as long as the column rises.
+    const auto spread = [&](Bits bits) HWY_ATTR {
+      return hn::Or(hn::Xor(hn::Add(hn::And(bits, rises), rises), rises), bits);
+    };
+    const Bits begun = hn::AndNot(level, equal), first = hn::Add(begun, begun);
+    Bits down = spread(kCarries ? hn::Or(first, hn::And(hn::ShiftRight<2>(carried), one)) : first);
+    carry(2, hn::Or(begun, hn::And(down, rises)));
+    const Bits swapped = hn::OrAnd(hn::And(down, equal_before), across, shifted(3, equal));
+    const Bits from_above = kCarries ? hn::And(hn::ShiftRight<1>(carried), one) : hn::Zero(d);
+    level = hn::Or(spread(hn::Or3(equal, swapped, from_above)), falls);
+    const Bits row_rises = shifted(0, hn::Or(falls, hn::Not(hn::Or(level, rises))));
+    const Bits row_falls = shifted(1, hn::And(level, rises));
+    across = hn::OrAnd(hn::And(shifted(4, hn::Not(level)), equal), across, row_rises);
+    rises = hn::Or(row_falls, hn::Not(hn::Or(level, row_rises)));
+    falls = hn::And(level, row_rises);
+    equal_before = equal;
+    return carries;
+  }
+
+  Bits rises, falls;
+  Bits level;   // Where the diagonal did not rise.
+  Bits across;  // Where a swap has begun, and may end on a later character of the line.
+  Bits equal_before;
+};
+
+// Each part of the cue is taken only over the columns that `limit` leaves it. So the distance is
+// added up along a staircase: down each part's first column, then along its last row.
+template <bool kCarries>
+HWY_INLINE void MeasureLines(Line cue, std::span<const Line> lines, size_t limit, int* distances) {
+  const ColumnTag d;
+  constexpr size_t kLanes = hn::MaxLanes(d), kWide = 2 * kLanes;
+  const size_t longest = std::ranges::max(lines, {}, &Line::size).size();
+  const size_t band = std::min(limit, longest + cue.size()) + 2;
+  thread_local std::vector<uint64_t> places_of(1 << 16);
+  thread_local MatrixRoom<uint64_t> room;
+  const MatrixView<uint64_t> columns = room.Take(longest, 2 * kWide);  // Places, then carries.
+  HWY_ALIGN int64_t lengths[kWide] = {}, sums[kWide] = {};
+  std::ranges::transform(lines, lengths, &Line::size);
+  uint64_t* const table = places_of.data();
+  for (size_t top = 0, carried_to = 0; top < cue.size(); top += 64) {
+    const Line part = cue.subspan(top, std::min<size_t>(64, cue.size() - top));
+    const bool is_last = top + 64 >= cue.size();
+    const size_t from = top - std::min(top, band), last = part.size() - 1;
+    const size_t to = is_last ? longest : std::min(longest, top + 64 + band);
+    const size_t summed_to = is_last ? to : top + 64 - std::min(top + 64, band);
+    for (size_t k = 0; k < part.size(); ++k) table[part[k]] |= uint64_t{1} << k;
+    for (size_t lane = 0; lane < lines.size(); ++lane) {
+      const Line line = lines[lane].first(std::min(to, lines[lane].size()));
+      uint64_t* HWY_RESTRICT out = columns.data() + lane;
+      for (size_t j = from; j < line.size(); ++j) out[j * 2 * kWide] = table[line[j]];
     }
-    for (size_t i = 1; i <= cue.size() && i <= longest + band; ++i) {
-      second = std::exchange(above, std::exchange(row, second));
-      const size_t from = i > band ? i - band : 1, to = std::min(longest, i + band);
-      const auto own = hn::Set(d, cue[i - 1]), last = hn::Set(d, i > 1 ? cue[i - 2] : -1);
-      auto left = from == 1 ? hn::Set(d, i) : far, across = far;
-      hn::Store(left, d, row + from * lanes);
-      for (size_t at = (from + 1) * lanes; at <= (to + 1) * lanes; at += lanes) {
-        const auto symbol = hn::Load(d, symbols + at), start = hn::Load(d, second + at - 2 * lanes);
-        const auto own_fits = hn::Eq(hn::Load(d, symbols + at - lanes), own);
-        const auto last_fits = hn::Eq(symbol, last);
-        across = hn::Add(hn::IfThenElse(own_fits, hn::Min(across, start), across), one);
-        auto deep = hn::Load(d, down + at);
-        deep = hn::Add(hn::IfThenElse(last_fits, hn::Min(deep, start), deep), one);
-        hn::Store(deep, d, down + at);
-        auto best =
-            hn::Add(hn::Load(d, above + at - lanes), hn::IfThenZeroElse(hn::Eq(symbol, own), one));
-        best = hn::IfThenElse(last_fits, hn::Min(best, across), best);
-        best = hn::IfThenElse(own_fits, hn::Min(best, deep), best);
-        left = hn::Min(best, hn::Add(hn::Min(left, hn::Load(d, above + at)), one));
-        hn::Store(left, d, row + at);
+    for (const uint16_t symbol : part) table[symbol] = 0;
+    const Bits all = hn::Not(hn::Zero(d)), none = hn::Zero(d), one = hn::Set(d, 1);
+    Column two[2] = {{all, none, all, none, none}, {all, none, all, none, none}};
+    for (size_t j = from; j < to; ++j) {
+#pragma GCC unroll 2
+      for (size_t v = 0; v < 2; ++v) {
+        const hn::RebindToSigned<ColumnTag> s;
+        uint64_t* at = &columns(j, v * kLanes);
+        const Bits carried = kCarries && j < carried_to ? hn::Load(d, at + kWide) : one;
+        const Bits carries = two[v].template Step<kCarries>(hn::Load(d, at), carried, last);
+        if (kCarries) hn::Store(carries, d, at + kWide);
+        if (j >= summed_to) continue;
+        const Bits change =
+            hn::Sub(hn::And(carries, one), hn::And(hn::ShiftRight<1>(carries), one));
+        const auto within = hn::Lt(hn::Set(s, j), hn::Load(s, lengths + v * kLanes));
+        hn::Store(hn::Add(hn::Load(s, sums + v * kLanes),
+                          hn::IfThenElseZero(within, hn::BitCast(s, change))),
+                  s, sums + v * kLanes);
       }
     }
-    for (size_t lane = 0; lane < some.size(); ++lane) {
-      const size_t length = some[lane].size();
-      const bool near = length <= cue.size() + band && cue.size() <= length + band;
-      distances[first + lane] = near ? row[(length + 1) * lanes + lane] : kFar;
+    carried_to = to;
+  }
+  for (size_t lane = 0; lane < lines.size(); ++lane)
+    distances[lane] = static_cast<int>(cue.empty() ? lengths[lane] : cue.size() + sums[lane]);
+}
+
+void FillEditTable(Line cue, std::span<const Line> lines, size_t limit, int* distances) {
+  const size_t wide = 2 * hn::Lanes(ColumnTag());
+  for (size_t first = 0; first < lines.size(); first += wide) {
+    const auto some = lines.subspan(first, std::min(wide, lines.size() - first));
+    cue.size() > 64 ? MeasureLines<true>(cue, some, limit, distances + first)
+                    : MeasureLines<false>(cue, some, limit, distances + first);
+  }
+}
+
+using PartTag = hn::CappedTag<uint16_t, kLineBlock / 4>;
+using Parts = hn::Vec<PartTag>;
+constexpr size_t kPartLanes = hn::MaxLanes(PartTag());
+
+// count(at, parts, counts) takes four vectors of lines, whose parts begin at `at` in each row of
+// the table. finish(tag, line, parts, counts) then turns some of the counts into bounds.
+template <typename Count, typename Finish>
+HWY_INLINE void BoundLines(std::span<const size_t> first_parts, float* bounds, const Count& count,
+                           const Finish& finish) {
+  const hn::CappedTag<float, kPartLanes> d;
+  const hn::RebindToSigned<decltype(d)> whole;
+  for (size_t line = 0; line < (first_parts.size() - 1) * kLineBlock; line += 4 * kPartLanes) {
+    const size_t block = line / kLineBlock, parts = first_parts[block + 1] - first_parts[block];
+    const size_t at = first_parts[block] * kLineBlock + line % kLineBlock;
+    Parts counts[4] = {hn::Zero(PartTag()), hn::Zero(PartTag()), hn::Zero(PartTag()),
+                       hn::Zero(PartTag())};
+    count(at, parts, counts);
+    HWY_ALIGN uint16_t narrow[4 * kPartLanes];
+#pragma GCC unroll 4
+    for (size_t v = 0; v < 4; ++v) hn::Store(counts[v], PartTag(), narrow + v * kPartLanes);
+#pragma GCC unroll 8
+    for (size_t k = 0; k < 4 * kPartLanes; k += hn::Lanes(d)) {
+      const auto some =
+          hn::PromoteTo(whole, hn::Load(hn::Rebind<uint16_t, decltype(d)>(), narrow + k));
+      hn::Store(hn::ConvertTo(d, finish(whole, line + k, parts, some)), d, bounds + line + k);
     }
   }
 }
 
 // The length of the longest common subsequence, a bit for each place (Crochemore and others, 2001).
 // `rows` has the places of each of the cue's characters. Parts of a longer line pass on carries.
-template <bool kCarries, typename D>
-HWY_INLINE auto CommonLength(D d, std::span<const uint16_t* const> rows, size_t begin, size_t end,
-                             uint16_t* carries) {
-  auto common = hn::Zero(d);
-  for (size_t at = begin; at < end; at += kLineBlock) {
-    auto unused = hn::Set(d, UINT16_MAX);
-    for (size_t k = 0; k < rows.size(); ++k) {
-      const auto fits = hn::And(unused, hn::Load(d, rows[k] + at));
-      auto sum = hn::Add(unused, fits);
+template <bool kCarries>
+HWY_INLINE void AddCommonLength(std::span<const uint16_t* const> rows, size_t at, uint16_t* carries,
+                                Parts* common) {
+  const PartTag d;
+  const Parts all = hn::Set(d, UINT16_MAX);
+  Parts unused[4] = {all, all, all, all};
+  for (const uint16_t* row : rows) {
+#pragma GCC unroll 4
+    for (size_t v = 0; v < 4; ++v) {
+      const Parts places = hn::Load(d, row + at + v * kPartLanes),
+                  fits = hn::And(unused[v], places);
+      Parts sum = hn::Add(unused[v], fits);
       if constexpr (kCarries) {
-        uint16_t* carry = carries + k * hn::Lanes(d);
-        if (at > begin) sum = hn::Add(sum, hn::LoadU(d, carry));
-        hn::StoreU(hn::ShiftRight<15>(hn::Or(fits, hn::AndNot(sum, unused))), d, carry);
+        sum = hn::Add(sum, hn::Load(d, carries));
+        hn::Store(hn::ShiftRight<15>(hn::Or(fits, hn::AndNot(sum, unused[v]))), d, carries);
+        carries += kPartLanes;
       }
-      unused = hn::Or(sum, hn::Xor(unused, fits));
+      unused[v] = hn::Or(sum, hn::AndNot(places, unused[v]));
     }
-    common = hn::SaturatedAdd(common, hn::PopulationCount(hn::Not(unused)));
   }
-  return common;
+#pragma GCC unroll 4
+  for (size_t v = 0; v < 4; ++v)
+    common[v] = hn::SaturatedAdd(common[v], hn::PopulationCount(hn::Not(unused[v])));
 }
 
-void BoundEdits(std::span<const uint16_t* const> rows, std::span<const size_t> first_parts,
-                const uint32_t* lengths, std::span<float> bounds) {
-  const hn::CappedTag<uint16_t, kLineBlock> d;
-  std::vector<uint16_t> carries(rows.size() * hn::Lanes(d));
-  uint16_t common[kLineBlock];
-  for (size_t block = 0, first = 0; first < bounds.size(); ++block, first += kLineBlock) {
-    const size_t begin = first_parts[block] * kLineBlock, end = first_parts[block + 1] * kLineBlock;
-    for (size_t lane = 0; lane < kLineBlock; lane += hn::Lanes(d)) {
-      hn::StoreU(end - begin > kLineBlock
-                     ? CommonLength<true>(d, rows, begin + lane, end, carries.data())
-                     : CommonLength<false>(d, rows, begin + lane, end, nullptr),
-                 d, common + lane);
+void BoundByCommonLength(std::span<const uint16_t* const> rows, int length,
+                         std::span<const size_t> first_parts, const uint32_t* lengths,
+                         float* bounds) {
+  AlignedVector<uint16_t> carries;
+  const auto count = [&](size_t at, size_t parts, Parts* common) HWY_ATTR {
+    if (parts == 1) return AddCommonLength<false>(rows, at, nullptr, common);
+    carries.assign(rows.size() * 4 * kPartLanes, 0);
+    for (size_t part = 0; part < parts; ++part)
+      AddCommonLength<true>(rows, at + part * kLineBlock, carries.data(), common);
+  };
+  BoundLines(first_parts, bounds, count, [&](auto d, size_t line, size_t, auto common) HWY_ATTR {
+    const auto theirs = hn::LoadU(d, reinterpret_cast<const int32_t*>(lengths) + line);
+    return hn::Sub(hn::Min(hn::Max(theirs, hn::Set(d, length)), hn::Set(d, UINT16_MAX)), common);
+  });
+}
+
+void CountOtherPlaces(std::span<const CuePart> cue, std::span<const size_t> first_parts,
+                      float* bounds) {
+  const auto count = [&](size_t at, size_t parts, Parts* wrong) HWY_ATTR {
+    const PartTag d;
+    for (const CuePart& part : cue.first(parts)) {
+      const Parts free = hn::Set(d, part.free);
+      Parts equal[4] = {free, free, free, free};
+      for (const auto& [row, places] : part.classes) {
+#pragma GCC unroll 4
+        for (size_t v = 0; v < 4; ++v)
+          equal[v] =
+              hn::OrAnd(equal[v], hn::Load(d, row + at + v * kPartLanes), hn::Set(d, places));
+      }
+#pragma GCC unroll 4
+      for (size_t v = 0; v < 4; ++v)
+        wrong[v] = hn::SaturatedAdd(wrong[v], hn::PopulationCount(hn::Not(equal[v])));
+      at += kLineBlock;
     }
-    const int own = static_cast<int>(rows.size());
-    for (size_t k = 0, count = std::min(kLineBlock, bounds.size() - first); k < count; ++k)
-      bounds[first + k] = std::min(std::max<int>(own, lengths[first + k]), UINT16_MAX) - common[k];
-  }
+  };
+  BoundLines(first_parts, bounds, count, [&](auto d, size_t, size_t parts, auto wrong) HWY_ATTR {
+    return hn::Add(wrong, hn::Set(d, cue[parts].wrong_if_ended));
+  });
 }
 
 }  // namespace robam::kernels::HWY_NAMESPACE
@@ -116,7 +243,8 @@ HWY_AFTER_NAMESPACE();
 namespace robam::kernels {
 
 HWY_EXPORT(FillEditTable);
-HWY_EXPORT(BoundEdits);
+HWY_EXPORT(BoundByCommonLength);
+HWY_EXPORT(CountOtherPlaces);
 
 void EditDistances(Line cue, std::span<const Line> lines, size_t limit, std::span<int> distances) {
   HWY_DYNAMIC_DISPATCH(FillEditTable)(cue, lines, limit, distances.data());
@@ -128,9 +256,11 @@ int EditDistance(Line x, Line y, size_t limit) {
   return distance;
 }
 
-LineTable::LineTable(Matrix<uint16_t> lines) : lines_(std::move(lines)), first_parts_{0} {
+LineTable::LineTable(Matrix<uint16_t> lines, size_t symbols)
+    : lines_(std::move(lines)),
+      first_parts_{0},
+      classes_(std::clamp<size_t>(symbols, 2, kMostClasses)) {
   using HWY_NAMESPACE::kLineBlock, HWY_NAMESPACE::kPartLength;
-  constexpr size_t kMostClasses = 61;
   for (size_t line = 0; line < size(); ++line) {
     size_t length = lines_.cols();
     while (length > 0 && lines_(line, length - 1) == 0) --length;
@@ -140,23 +270,57 @@ LineTable::LineTable(Matrix<uint16_t> lines) : lines_(std::move(lines)), first_p
         std::max(first_parts_.back(),
                  first_parts_[line / kLineBlock] + (length + kPartLength - 1) / kPartLength);
   }
-  classes_ = std::min<size_t>(kMostClasses, std::ranges::max(lines_.values()) + 1);
+  lengths_.resize((first_parts_.size() - 1) * kLineBlock);
   places_.resize(classes_ * first_parts_.back() * kLineBlock);
+  std::fill_n(places_.data(), first_parts_.back() * kLineBlock, UINT16_MAX);  // Filling.
   for (size_t line = 0; line < size(); ++line) {
     for (size_t k = 0; k < lengths_[line]; ++k) {
-      const size_t part = lines_(line, k) % classes_ * first_parts_.back() +
-                          first_parts_[line / kLineBlock] + k / kPartLength;
-      places_[part * kLineBlock + line % kLineBlock] |= 1 << k % kPartLength;
+      const size_t at =
+          (first_parts_[line / kLineBlock] + k / kPartLength) * kLineBlock + line % kLineBlock;
+      places_[at] ^= 1 << k % kPartLength;
+      places_[ClassOf(lines_(line, k)) * first_parts_.back() * kLineBlock + at] |=
+          1 << k % kPartLength;
     }
   }
 }
 
 // No edit takes more than one character of either line out of their common subsequence.
-void LineTable::LowerBounds(Line cue, std::span<float> bounds) const {
+std::span<const float> LineTable::BoundEdits(Line cue, AlignedVector<float>& room) const {
   std::vector<const uint16_t*> rows;
-  for (const uint16_t symbol : cue)
-    rows.push_back(places_.data() + symbol % classes_ * (places_.size() / classes_));
-  HWY_DYNAMIC_DISPATCH(BoundEdits)(rows, first_parts_, lengths_.data(), bounds);
+  rows.reserve(cue.size());
+  for (const uint16_t symbol : cue) {
+    if (symbol != 0) rows.push_back(PlacesOf(ClassOf(symbol)));
+  }
+  if (room.size() < lengths_.size()) room.resize(lengths_.size());
+  HWY_DYNAMIC_DISPATCH(BoundByCommonLength)
+  (rows, static_cast<int>(cue.size()), first_parts_, lengths_.data(), room.data());
+  return {room.data(), size()};
+}
+
+std::span<const float> LineTable::BoundPlaces(std::span<const float> cue, size_t base,
+                                              bool wildcards, AlignedVector<float>& room) const {
+  using HWY_NAMESPACE::kPartLength;
+  std::vector<CuePart> parts((cue.size() + kPartLength - 1) / kPartLength + 1);
+  parts.back().wrong_if_ended = static_cast<int>(base);
+  for (size_t part = parts.size() - 1; part-- > 0;) {
+    auto& [classes, free, wrong_if_ended] = parts[part];
+    uint16_t places[kMostClasses] = {};
+    for (size_t k = 0, at = part * kPartLength; k < kPartLength; ++k, ++at) {
+      if (at >= cue.size() || (wildcards && cue[at] == 0)) {
+        free |= 1 << k;
+      } else if (!std::isnan(cue[at])) {
+        places[ClassOf(static_cast<size_t>(cue[at]))] |= 1 << k;
+      }
+    }
+    if (wildcards) places[0] = UINT16_MAX;
+    for (size_t each = 0; each < classes_; ++each) {
+      if (places[each] != 0) classes.emplace_back(PlacesOf(each), places[each]);
+    }
+    wrong_if_ended = parts[part + 1].wrong_if_ended + std::popcount<uint16_t>(~(free | places[0]));
+  }
+  if (room.size() < lengths_.size()) room.resize(lengths_.size());
+  HWY_DYNAMIC_DISPATCH(CountOtherPlaces)(parts, first_parts_, room.data());
+  return {room.data(), size()};
 }
 
 }  // namespace robam::kernels

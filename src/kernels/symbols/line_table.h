@@ -17,26 +17,43 @@ using Line = std::span<const uint16_t>;
 
 inline constexpr size_t kLinesAtOnce = 16;
 // From the cue to each of at most kLinesAtOnce lines. A distance above `limit` may come out greater
-// than it is. The cost is the cue's length times the lesser of `limit` and the longest line.
+// than it is. Each 64 characters of the cue cost the lesser of the longest line and 2 `limit` + 64.
 void EditDistances(Line cue, std::span<const Line> lines, size_t limit, std::span<int> distances);
 int EditDistance(Line x, Line y, size_t limit = SIZE_MAX);
 
 class LineTable {
  public:
-  // Zeros at the end of a row fill it up.
-  explicit LineTable(Matrix<uint16_t> lines);
+  // Zeros at the end of a row fill it up. `symbols` counts 0 too.
+  LineTable(Matrix<uint16_t> lines, size_t symbols);
 
   size_t size() const { return lines_.rows(); }
+  Line filled(size_t line) const { return lines_.Row(line); }
   Line operator[](size_t line) const { return lines_.Row(line).first(lengths_[line]); }
-  // For each line, a distance that it lies at least from the cue.
-  void LowerBounds(Line cue, std::span<float> bounds) const;
+  // For each line, the edits that it lies at least from the cue. The bounds last until `room` is
+  // used again.
+  std::span<const float> BoundEdits(Line cue, AlignedVector<float>& room) const;
+  // The same for `base` and the places where it lacks the cue's symbol. The cue has a value for
+  // each column, and all lack NaN. With `wildcards`, symbol 0 is equal to every other. The bounds
+  // are exact for up to 60 symbols and 65535 places.
+  std::span<const float> BoundPlaces(std::span<const float> cue, size_t base, bool wildcards,
+                                     AlignedVector<float>& room) const;
 
  private:
+  static constexpr size_t kMostClasses = 61;
+
+  // Symbols other than 0 are told apart only modulo the number of classes.
+  size_t ClassOf(size_t symbol) const {
+    return symbol < classes_ ? symbol : 1 + symbol % (classes_ - 1);
+  }
+  const uint16_t* PlacesOf(size_t of_class) const {
+    return places_.data() + of_class * (places_.size() / classes_);
+  }
+
   Matrix<uint16_t> lines_;
-  std::vector<uint32_t> lengths_;
+  std::vector<uint32_t> lengths_;    // Padded to whole blocks.
   std::vector<size_t> first_parts_;  // Of each block of lines, and then the end.
-  size_t classes_ = 1;               // Symbols are told apart only modulo this.
-  AlignedVector<uint16_t> places_;   // By class, part and line: the places that hold the class.
+  size_t classes_;
+  AlignedVector<uint16_t> places_;  // By class, part and line: the places that hold the class.
 };
 
 // Two lines within k edits become equal when each loses at most k characters, and so do their

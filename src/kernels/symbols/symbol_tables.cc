@@ -91,28 +91,6 @@ void SumLevelTable(const uint8_t* blocks, int factor, MatrixView<const uint8_t> 
   }
 }
 
-void CountOtherPlaces(MatrixView<const uint16_t> places, bool wildcards, const float* cue,
-                      size_t base, float* distances) {
-  constexpr size_t kPatterns = 512, kRun = UINT16_MAX;  // The places whose count fits.
-  std::fill_n(distances, places.cols(), base + places.rows());
-  for (size_t first = 0; first < places.cols(); first += kPatterns) {
-    const size_t count = std::min(kPatterns, places.cols() - first);
-    for (size_t begin = 0; begin < places.rows(); begin += kRun) {
-      uint16_t equal[kPatterns] = {};
-      for (size_t place = begin; place < std::min(places.rows(), begin + kRun); ++place) {
-        if (std::isnan(cue[place]) && !wildcards) continue;
-        const uint16_t symbol = std::isnan(cue[place]) ? 0 : static_cast<uint16_t>(cue[place]);
-        const uint16_t also = wildcards ? 0 : symbol;
-        const bool all = wildcards && cue[place] == 0;
-        const uint16_t* HWY_RESTRICT stored = &places(place, first);
-        for (size_t p = 0; p < count; ++p)
-          equal[p] += all | (stored[p] == symbol) | (stored[p] == also);
-      }
-      for (size_t p = 0; p < count; ++p) distances[first + p] -= equal[p];
-    }
-  }
-}
-
 }  // namespace robam::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -120,7 +98,6 @@ HWY_AFTER_NAMESPACE();
 namespace robam::kernels {
 
 HWY_EXPORT(SumLevelTable);
-HWY_EXPORT(CountOtherPlaces);
 
 // A block holds the first eight bytes of each of its patterns, then the second eight, and so on.
 LevelTable::LevelTable(MatrixView<const uint8_t> patterns, int top)
@@ -138,11 +115,6 @@ void LevelTable::Distances(MatrixView<const uint8_t> cues, MatrixView<const uint
                            std::span<const double> bases, MatrixView<float> distances) const {
   HWY_DYNAMIC_DISPATCH(SumLevelTable)
   (blocks_.data(), factor_, cues, known, bases.data(), distances);
-}
-
-void PlaceTable::Distances(std::span<const float> cue, size_t base,
-                           std::span<float> distances) const {
-  HWY_DYNAMIC_DISPATCH(CountOtherPlaces)(places_, wildcards_, cue.data(), base, distances.data());
 }
 
 }  // namespace robam::kernels

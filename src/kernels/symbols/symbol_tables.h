@@ -1,5 +1,4 @@
-// Distances between cues and patterns that have a small number for each cell. They run on the
-// calling thread.
+// Distances between cues and patterns of grey levels. They run on the calling thread.
 #pragma once
 
 #include <cstdint>
@@ -28,21 +27,6 @@ class LevelTable {
   size_t octets_;
   int factor_;
   AlignedVector<uint8_t> blocks_;
-};
-
-// Patterns of symbols, kept place by place.
-class PlaceTable {
- public:
-  // With `wildcards`, symbol 0 is equal to every other, in a pattern or in a cue.
-  PlaceTable(const Matrix<uint16_t>& patterns, bool wildcards)
-      : places_(patterns.Transposed()), wildcards_(wildcards) {}
-
-  // For each pattern, `base` and the places where it lacks the cue's symbol. All lack NaN.
-  void Distances(std::span<const float> cue, size_t base, std::span<float> distances) const;
-
- private:
-  Matrix<uint16_t> places_;
-  bool wildcards_;
 };
 
 }  // namespace robam::kernels
