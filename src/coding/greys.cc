@@ -1,6 +1,7 @@
 #include "coding/greys.h"
 
 #include <algorithm>
+#include <numeric>
 #include <unordered_map>
 
 #include "coding/codec.h"
@@ -136,11 +137,21 @@ Source GreyCues(Source& values, const Encoder& encoder, const Progress& progress
   const Levels ends = EndsOfGreys(values, encoder, progress);
   FramePictures(values, encoder, {ends}, progress);
   const int top = encoder.stored()->coding.grey_levels - 1;
+  std::vector<uint8_t> bytes(256);
+  std::iota(bytes.begin(), bytes.end(), 0);
+  const std::vector<double> levels = LevelsOfRow(Numbers::In(bytes), ends, top);
   return SymbolRows(
       values, CappedSize(encoder.stored()->shape),
-      [read = values.numbers, ends, top, marks = values.bits](size_t row, std::span<float> cue) {
+      [read = values.numbers, ends, top, marks = values.bits,
+       of_byte = std::vector<float>(levels.begin(), levels.end())](size_t row,
+                                                                   std::span<float> cue) {
         const Numbers numbers = read(row);
-        std::ranges::copy(LevelsOfRow(numbers, ends, top), cue.begin());
+        if (numbers.type == ElementType::Of<uint8_t>()) {
+          const std::span given(static_cast<const uint8_t*>(numbers.data), numbers.size);
+          std::ranges::transform(given, cue.begin(), [&](uint8_t byte) { return of_byte[byte]; });
+        } else {
+          std::ranges::copy(LevelsOfRow(numbers, ends, top), cue.begin());
+        }
         for (size_t k = 0; marks && k < cue.size(); ++k) cue[k] = numbers[k] == 0 ? NAN : cue[k];
       });
 }

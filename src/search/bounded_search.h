@@ -21,37 +21,27 @@ class BoundedSearch : public Search {
   virtual void OfferEach(size_t cue, std::span<const size_t> chosen, double reach,
                          Shortlist& list) const = 0;
 
-  // Offers the pairs from `first` on. Those of the least bounds show how far the list can reach,
-  // and few others come so near.
+  // Offers the pairs from `first` on. The last few stay in the queue.
   void OfferBounded(size_t cue, size_t first, std::span<const float> lows, const Wanted& wanted,
                     Shortlist& list) const {
     double reach = Below(list.bound());
     float level = LevelAt(reach);
-    sample_ = list;
-    if (wanted.count < lows.size()) {
-      likely_ = list;
-      likely_.Restart(level);
-      const double unfilled = likely_.bound();
-      likely_.OfferRough(first, lows, 0, nullptr);
-      likely_.Finish();
-      if (likely_.kept().empty()) return;
-      if (likely_.bound() < unfilled) {
-        for (const Neighbour& one : likely_.kept()) Queue(cue, one.index, reach, sample_);
-        Flush(cue, reach, sample_);
-        sample_.Finish();
-        reach = std::min(reach, sample_.bound());
-        level = LevelAt(reach);
-      }
+    std::vector<size_t> places = kernels::PlacesAtMost(lows, level, kAtOnce);
+    if (places.empty()) return;
+    const bool samples = places.size() >= kAtOnce && wanted.count < lows.size();
+    if (samples) {
+      Sample(cue, first, lows, list);
+      reach = std::min(reach, sample_.bound());
+      level = LevelAt(reach);
     }
     // Many a pair may come nearer than the last of the list, and still not be its group's nearest.
     closed_.clear();
     if (!wanted.hidden.empty()) closed_.emplace_back(wanted.hidden[cue], -HUGE_VALF);
     if (wanted.one_of_each_group && pairs().many_to_one()) {
-      for (const auto& [pair, distance] : sample_.kept())
+      for (const auto& [pair, distance] : (samples ? sample_ : list).kept())
         closed_.emplace_back(pairs().group(pair), LevelAt(distance));
     }
-    for (size_t from = 0; from < lows.size();) {
-      const std::vector<size_t> places = kernels::PlacesAtMost(lows.subspan(from), level, kAtOnce);
+    for (size_t from = 0;; places = kernels::PlacesAtMost(lows.subspan(from), level, kAtOnce)) {
       for (const size_t place : places) {
         const size_t pair = first + from + place;
         const float low = lows[from + place];
@@ -63,9 +53,9 @@ class BoundedSearch : public Search {
         reach = Below(list.bound());
         level = LevelAt(reach);
       }
-      from = places.size() < kAtOnce ? lows.size() : from + (places.back() | 63) + 1;
+      if (places.size() < kAtOnce || (from += (places.back() | 63) + 1) >= lows.size()) break;
     }
-    Flush(cue, reach, list);
+    if (samples) Flush(cue, reach, list);
   }
 
   static double Below(double bound) { return std::nextafter(bound, -HUGE_VAL); }
@@ -82,6 +72,18 @@ class BoundedSearch : public Search {
   }
 
  private:
+  // The pairs of the least bounds show how far the list can reach, and few others come so near.
+  void Sample(size_t cue, size_t first, std::span<const float> lows, Shortlist& list) const {
+    Flush(cue, list.bound(), list);
+    likely_ = sample_ = list;
+    likely_.Restart(LevelAt(list.bound()));
+    likely_.OfferRough(first, lows, 0, nullptr);
+    likely_.Finish();
+    for (const Neighbour& one : likely_.kept()) Queue(cue, one.index, list.bound(), sample_);
+    Flush(cue, list.bound(), sample_);
+    sample_.Finish();
+  }
+
   mutable size_t queue_[kAtOnce] = {}, queued_ = 0;
   mutable Shortlist likely_{Shortlist::Rules()}, sample_{Shortlist::Rules()};
   mutable std::vector<std::pair<uint32_t, float>> closed_;  // Groups, each past a level.

@@ -17,7 +17,7 @@ class SearchOfLines : public BoundedSearch {
  protected:
   // Whether no line lies nearer to the cue than it does in edits.
   virtual bool IsBoundedByEdits(size_t /*cue*/) const { return true; }
-  virtual std::span<const float> Bounds(size_t cue, kernels::AlignedVector<float>& room) const = 0;
+  virtual void Bound(size_t cue, size_t first, std::span<float> bounds) const = 0;
 
   kernels::Line LineAt(size_t cue) const {
     if (std::exchange(cue_of_line_, cue) != cue) line_ = LineOf(cues_, cue);
@@ -52,9 +52,18 @@ class SearchOfLines : public BoundedSearch {
     return false;
   }
 
+  // Short lines are bounded so quickly that their bounds must stay in the cache. With long ones it
+  // saves more to know the likeliest of all beforehand.
   void OfferAll(size_t cue, const Wanted& wanted, Shortlist& list) const {
-    thread_local kernels::AlignedVector<float> room;
-    OfferBounded(cue, 0, Bounds(cue, room), wanted, list);
+    const size_t padded = index_.lines().padded_size();
+    const size_t step = cues_.values().cols() > 32 ? padded : 32 * kernels::kLineBlock;
+    thread_local kernels::MatrixRoom<float> room;
+    for (size_t first = 0; first < padded; first += step) {
+      const std::span<float> lows = room.Take(1, std::min(step, padded - first)).Row(0);
+      Bound(cue, first, lows);
+      OfferBounded(cue, first, lows.first(std::min(step, pairs().size() - first)), wanted, list);
+    }
+    Flush(cue, list.bound(), list);
   }
 
   void Scan(size_t cue, std::span<Shortlist> lists, const Wanted& wanted) const override {
@@ -101,9 +110,9 @@ class SearchOfPlaces final : public SearchOfLines {
     const auto filled = [](float symbol) { return symbol != 0; };
     return !index_.wildcards() && std::ranges::is_partitioned(cues_.values().Row(cue), filled);
   }
-  std::span<const float> Bounds(size_t cue, kernels::AlignedVector<float>& room) const override {
-    return index_.lines().BoundPlaces(cues_.values().Row(cue), cues_.tail(cue).size(),
-                                      index_.wildcards(), room);
+  void Bound(size_t cue, size_t first, std::span<float> bounds) const override {
+    index_.lines().BoundPlaces(cues_.values().Row(cue), cues_.tail(cue).size(), index_.wildcards(),
+                               first, bounds);
   }
   void OfferEach(size_t cue, std::span<const size_t> chosen, double /*reach*/,
                  Shortlist& list) const override {
@@ -120,8 +129,8 @@ class SearchOfEdits final : public SearchOfLines {
   }
 
  private:
-  std::span<const float> Bounds(size_t cue, kernels::AlignedVector<float>& room) const override {
-    return index_.lines().BoundEdits(LineAt(cue), room);
+  void Bound(size_t cue, size_t first, std::span<float> bounds) const override {
+    index_.lines().BoundEdits(LineAt(cue), first, bounds);
   }
   void OfferEach(size_t cue, std::span<const size_t> chosen, double reach,
                  Shortlist& list) const override {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "kernels/passes/lane_sum.h"
@@ -50,9 +51,10 @@ class SearchOfLevels final : public Search {
       int unknown = 0, rounded = 0;
       for (size_t k = 0; k < pixels; ++k) {
         const bool is_known = levels[k] == levels[k];
-        const float level = is_known ? levels[k] : 0;
+        // With a branch the loop would not be vectorised.
+        const auto level = std::bit_cast<float>(std::bit_cast<int>(levels[k]) & -int{is_known});
         byte[k] = static_cast<int>(level * factor + 0.5F);  // NOLINT(bugprone-incorrect-roundings)
-        mark[k] = is_known ? 255 : 0;
+        mark[k] = -int{is_known};
         unknown += !is_known;
         rounded += level != static_cast<float>(static_cast<int>(level));
       }

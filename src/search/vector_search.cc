@@ -65,7 +65,11 @@ class SearchOfVectors final : public BoundedSearch {
     size_t count = 0;
     for (size_t k = 0; k < chosen.size(); ++k) {
       if (k + 1 < chosen.size()) points_.Prefetch(chosen[k + 1]);
-      measured[count] = {chosen[k], SquaredGap(own_[cue].point, points_.At(chosen[k], room_))};
+      auto& [last_cue, last_pair, gap] = recent_[chosen[k] % std::size(recent_)];
+      if (last_cue != cue || last_pair != chosen[k])
+        gap = SquaredGap(own_[cue].point, points_.At(chosen[k], room_));
+      last_cue = cue, last_pair = chosen[k];
+      measured[count] = {chosen[k], gap};
       count += measured[count].distance <= widest;
     }
     for (auto& [pair, gap] : std::span(measured, count))
@@ -96,6 +100,7 @@ class SearchOfVectors final : public BoundedSearch {
     points_.screen().Scan(points, [&](size_t row, size_t from, std::span<const float> lows) {
       Shortlist& list = lists[screened[row] - first];
       OfferBounded(screened[row], from, lows, wanted, list);
+      Flush(screened[row], list.bound(), list);
       if (wanted.one_of_each_group && pairs().many_to_one())
         Remember(from, lows, list.bound(), own_[screened[row]]);
     });
@@ -124,6 +129,10 @@ class SearchOfVectors final : public BoundedSearch {
   const VectorPoints& points_;
   CueSet cues_;
   mutable std::vector<Cue> own_;
+  mutable struct {  // The likeliest pairs are offered twice.
+    size_t cue = SIZE_MAX, pair = 0;
+    double gap = 0;
+  } recent_[64];
   mutable std::vector<float> room_;
 };
 

@@ -97,6 +97,12 @@ class TextSpace : public Space {
             }};
   }
 
+  // A search holds nothing for each pair, and learns from its cues whether the index pays.
+  size_t CuesPerSearch(const CueSet& /*cues*/, PoseRange /*poses*/) const override {
+    return std::clamp<size_t>((size_t{1} << 33) / (pairs().size() * cell_count()) / cell_count(), 1,
+                              256);
+  }
+
   Steps StepsTowards(size_t pair, size_t other, size_t units) const override {
     return StepsByPlaces(pair, SymbolsOf(other), units);
   }
@@ -268,9 +274,9 @@ class DualIndexSpace final : public TextSpace {
     return bases;
   }
   std::vector<float> ByIndex(const std::vector<float>& bases, bool second) const {
-    kernels::AlignedVector<float> room;
-    const auto distances = index_.lines().BoundPlaces(Only(bases, second), 0, true, room);
-    return {distances.begin(), distances.end()};
+    kernels::AlignedVector<float> distances(index_.lines().padded_size());
+    index_.lines().BoundPlaces(Only(bases, second), 0, true, 0, distances);
+    return {distances.begin(), distances.begin() + pairs().size()};
   }
 };
 

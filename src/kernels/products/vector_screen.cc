@@ -58,38 +58,56 @@ void WidenHalvesOf(const void* halves, std::span<float> values) {
 }
 
 // Writes the point's steps plus `offset`, and its entry of `rounding`. The steps are few enough for
-// a product to fit in 32 bits. Each loop keeps several sums, so that the compiler uses vectors.
+// a product to fit in 32 bits.
 void RoundPoint(Point point, std::span<const double> centre, double scale, int offset,
-                uint8_t* HWY_RESTRICT bytes, VectorScreen::Rounding& rounding, size_t entry) {
-  constexpr size_t kLanes = 16;
-  constexpr double kToWhole = 0x1.8p52;  // Adding it leaves no digit after the point.
+                uint8_t* bytes, VectorScreen::Rounding& rounding, size_t entry) {
   const size_t size = centre.size();
-  double largest[kLanes] = {}, squares[kLanes] = {}, lost[kLanes] = {};
-  const auto for_each = [&](const auto& take) HWY_ATTR {
-    const auto at = [&](size_t k, size_t lane) HWY_ATTR {
-      take(k, lane, (point.values[k] * point.factor - centre[k]) * scale);
+  double largest = 0, squares = 0, lost = 0;
+  // Calls part(tag, begin, end, value_at) for the whole vectors, and then for single values.
+  const auto in_two_parts = [&](const auto& part) HWY_ATTR {
+    const auto run = [&](auto d, size_t begin, size_t end) HWY_ATTR {
+      const auto factor = hn::Set(d, point.factor), times = hn::Set(d, scale);
+      const float* values = point.values.data();
+      part(d, begin, end, [=](size_t k) HWY_ATTR {
+        const auto value =
+            hn::PromoteTo(d, hn::LoadU(hn::Rebind<float, decltype(d)>(), values + k));
+        return hn::Mul(hn::Sub(hn::Mul(value, factor), hn::LoadU(d, &centre[k])), times);
+      });
     };
-    size_t k = 0;
-    for (; k + kLanes <= size; k += kLanes) {
-      for (size_t lane = 0; lane < kLanes; ++lane) at(k + lane, lane);
-    }
-    for (; k < size; ++k) at(k, 0);
+    const size_t whole = size - size % hn::Lanes(hn::ScalableTag<double>());
+    run(hn::ScalableTag<double>(), 0, whole);
+    run(hn::CappedTag<double, 1>(), whole, size);
   };
-  for_each([&](size_t /*k*/, size_t lane, double value) HWY_ATTR {
-    largest[lane] = largest[lane] > std::abs(value) ? largest[lane] : std::abs(value);
-    squares[lane] += value * value;
+  in_two_parts([&](auto d, size_t begin, size_t end, auto value_at) HWY_ATTR {
+    auto most = hn::Zero(d), sum = most;
+    for (size_t k = begin; k < end; k += hn::Lanes(d)) {
+      const auto value = value_at(k);
+      most = hn::Max(most, hn::Abs(value));
+      sum = hn::MulAdd(value, value, sum);
+    }
+    largest = std::max(largest, hn::GetLane(hn::MaxOfLanes(d, most)));
+    squares += hn::GetLane(hn::SumOfLanes(d, sum));
   });
   const double most = std::min(offset == 0 ? 127.0 : offset - 1, std::floor(46340 / sqrt(size)));
-  const double step = std::max(std::ranges::max(largest) / most, 0x1p-100), per_step = 1 / step;
-  for_each([&](size_t k, size_t lane, double value) HWY_ATTR {
-    const double steps = value * per_step + kToWhole - kToWhole, rest = value - steps * step;
-    bytes[k] = static_cast<uint8_t>(static_cast<int>(steps) + offset);
-    lost[lane] += rest * rest;
+  const double step = std::max(largest / most, 0x1p-100);
+  in_two_parts([&](auto d, size_t begin, size_t end, auto value_at) HWY_ATTR {
+    const hn::Rebind<int32_t, decltype(d)> words;
+    const hn::Rebind<int8_t, decltype(d)> narrow;
+    const auto per_step = hn::Set(d, 1 / step), one_step = hn::Set(d, step);
+    const auto added = hn::Set(narrow, static_cast<int8_t>(offset));
+    auto* const out = reinterpret_cast<int8_t*>(bytes);
+    auto sum = hn::Zero(d);
+    for (size_t k = begin; k < end; k += hn::Lanes(d)) {
+      const auto value = value_at(k), steps = hn::Round(hn::Mul(value, per_step));
+      const auto rest = hn::NegMulAdd(steps, one_step, value);
+      sum = hn::MulAdd(rest, rest, sum);
+      hn::StoreU(hn::Add(hn::DemoteTo(narrow, hn::DemoteTo(words, steps)), added), narrow, out + k);
+    }
+    lost += hn::GetLane(hn::SumOfLanes(d, sum));
   });
-  for (size_t lane = 1; lane < kLanes; ++lane) squares[0] += squares[lane], lost[0] += lost[lane];
   rounding.steps[entry] = static_cast<float>(step);
-  rounding.lengths[entry] = static_cast<float>(std::sqrt(squares[0]));
-  rounding.residuals[entry] = static_cast<float>(std::sqrt(lost[0]));
+  rounding.lengths[entry] = static_cast<float>(std::sqrt(squares));
+  rounding.residuals[entry] = static_cast<float>(std::sqrt(lost));
 }
 
 void ScanPoints(std::span<const Point> cues, std::span<const double> centre, double scale,
@@ -173,7 +191,7 @@ VectorScreen::VectorScreen(size_t count, const std::function<Point(size_t)>& poi
     longest = std::max(longest, SquaredGap(point, {point.values, 0}));
   }
   scale_ = std::ldexp(1.0, -std::ilogb(longest) / 2);
-  constexpr size_t kChunk = 4096;
+  constexpr size_t kChunk = 2048;
   for (size_t first = 0; first < count; first += kChunk) {
     const size_t size = std::min(kChunk, count - first);
     Chunk& chunk = chunks_.emplace_back(Chunk{Rounding(size)});

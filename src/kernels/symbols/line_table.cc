@@ -9,14 +9,26 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#ifndef ROBAM_KERNELS_CUE_PART
-#define ROBAM_KERNELS_CUE_PART
+#ifndef ROBAM_KERNELS_LINE_PARTS
+#define ROBAM_KERNELS_LINE_PARTS
 namespace robam::kernels {
+constexpr size_t kPartLength = 16;
+
+inline uint16_t Capped(size_t count) { return std::min<size_t>(count, UINT16_MAX); }
+
+// The blocks to be bounded.
+struct LineBlocks {
+  const size_t* first_parts;
+  const uint16_t* lengths;
+  size_t width;
+  std::span<float> bounds;
+};
+
 // Sixteen places of a cue, a bit for each.
 struct CuePart {
   std::vector<std::pair<const uint16_t*, uint16_t>> classes;  // The table's row, and the places.
   uint16_t free = 0;                                          // Where any symbol is right.
-  int wrong_if_ended = 0;  // From here on, against a line that has only filling left.
+  size_t wrong_if_ended = 0;  // From here on, against a line that has only filling left.
 };
 }  // namespace robam::kernels
 #endif
@@ -24,8 +36,6 @@ struct CuePart {
 HWY_BEFORE_NAMESPACE();
 namespace robam::kernels::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
-
-constexpr size_t kLineBlock = 128, kPartLength = 16;
 
 using ColumnTag = hn::CappedTag<uint64_t, kLinesAtOnce / 2>;
 using Bits = hn::Vec<ColumnTag>;
@@ -140,99 +150,106 @@ void FillEditTable(Line cue, std::span<const Line> lines, size_t limit, int* dis
   }
 }
 
-using PartTag = hn::CappedTag<uint16_t, kLineBlock / 4>;
+// Each step of a line waits for the one before, so many vectors of lines take turns.
+constexpr size_t kPartVectors = 8;
+using PartTag = hn::CappedTag<uint16_t, kLineBlock / kPartVectors>;
 using Parts = hn::Vec<PartTag>;
-constexpr size_t kPartLanes = hn::MaxLanes(PartTag());
+constexpr size_t kPartLanes = hn::MaxLanes(PartTag()), kPartRun = kPartVectors * kPartLanes;
 
-// count(at, parts, counts) takes four vectors of lines, whose parts begin at `at` in each row of
-// the table. finish(tag, line, parts, counts) then turns some of the counts into bounds.
-template <typename Count, typename Finish>
-HWY_INLINE void BoundLines(std::span<const size_t> first_parts, float* bounds, const Count& count,
+template <typename Work>
+HWY_INLINE void ForEachOfRun(const Work& work) {
+#pragma GCC unroll 8
+  for (size_t v = 0; v < kPartVectors; ++v) work(v, v * kPartLanes);
+}
+
+// mark(at, part, parts, marks) marks places in one part of a run of lines, which begins at `at` in
+// each row of the table. finish(line, parts, counts) makes bounds of the unmarked places.
+template <typename Mark, typename Finish>
+HWY_INLINE void BoundLines(LineBlocks blocks, size_t most_parts, const Mark& mark,
                            const Finish& finish) {
+  const PartTag narrow;
   const hn::CappedTag<float, kPartLanes> d;
   const hn::RebindToSigned<decltype(d)> whole;
-  for (size_t line = 0; line < (first_parts.size() - 1) * kLineBlock; line += 4 * kPartLanes) {
-    const size_t block = line / kLineBlock, parts = first_parts[block + 1] - first_parts[block];
-    const size_t at = first_parts[block] * kLineBlock + line % kLineBlock;
-    Parts counts[4] = {hn::Zero(PartTag()), hn::Zero(PartTag()), hn::Zero(PartTag()),
-                       hn::Zero(PartTag())};
-    count(at, parts, counts);
-    HWY_ALIGN uint16_t narrow[4 * kPartLanes];
-#pragma GCC unroll 4
-    for (size_t v = 0; v < 4; ++v) hn::Store(counts[v], PartTag(), narrow + v * kPartLanes);
-#pragma GCC unroll 8
-    for (size_t k = 0; k < 4 * kPartLanes; k += hn::Lanes(d)) {
+  const size_t end = blocks.width < kLineBlock ? blocks.width : blocks.bounds.size();
+  float* const bounds = blocks.bounds.data();
+  for (size_t line = 0; line < end; line += kPartRun) {
+    const size_t* first_part = blocks.first_parts + line / kLineBlock;
+    const size_t parts = std::min(most_parts, first_part[1] - first_part[0]);
+    HWY_ALIGN uint16_t counts[kPartRun];
+    for (size_t part = 0; part == 0 || part < parts; ++part) {
+      Parts marks[kPartVectors];
+      mark((*first_part + part) * blocks.width + line % kLineBlock, part, parts, marks);
+      ForEachOfRun([&](size_t v, size_t lane) HWY_ATTR {
+        Parts count = hn::PopulationCount(hn::Not(marks[v]));
+        if (part > 0) count = hn::SaturatedAdd(count, hn::Load(narrow, counts + lane));
+        hn::Store(part + 1 < parts ? count : finish(line + lane, parts, count), narrow,
+                  counts + lane);
+      });
+    }
+#pragma GCC unroll 16
+    for (size_t k = 0; k < kPartRun; k += hn::Lanes(d)) {
       const auto some =
-          hn::PromoteTo(whole, hn::Load(hn::Rebind<uint16_t, decltype(d)>(), narrow + k));
-      hn::Store(hn::ConvertTo(d, finish(whole, line + k, parts, some)), d, bounds + line + k);
+          hn::PromoteTo(whole, hn::Load(hn::Rebind<uint16_t, decltype(d)>(), counts + k));
+      hn::Store(hn::ConvertTo(d, some), d, bounds + line + k);
     }
   }
 }
 
-// The length of the longest common subsequence, a bit for each place (Crochemore and others, 2001).
+// Marks the places that the longest common subsequence leaves unused (Crochemore and others, 2001).
 // `rows` has the places of each of the cue's characters. Parts of a longer line pass on carries.
 template <bool kCarries>
-HWY_INLINE void AddCommonLength(std::span<const uint16_t* const> rows, size_t at, uint16_t* carries,
-                                Parts* common) {
+HWY_INLINE void MarkUnused(std::span<const uint16_t* const> rows, size_t at, uint16_t* carries,
+                           Parts* marks) {
   const PartTag d;
-  const Parts all = hn::Set(d, UINT16_MAX);
-  Parts unused[4] = {all, all, all, all};
+  Parts unused[kPartVectors];
+  ForEachOfRun([&](size_t v, size_t /*lane*/) HWY_ATTR { unused[v] = hn::Set(d, UINT16_MAX); });
   for (const uint16_t* row : rows) {
-#pragma GCC unroll 4
-    for (size_t v = 0; v < 4; ++v) {
-      const Parts places = hn::Load(d, row + at + v * kPartLanes),
-                  fits = hn::And(unused[v], places);
+    ForEachOfRun([&](size_t v, size_t lane) HWY_ATTR {
+      const Parts fits = hn::And(unused[v], hn::Load(d, row + at + lane));
       Parts sum = hn::Add(unused[v], fits);
       if constexpr (kCarries) {
         sum = hn::Add(sum, hn::Load(d, carries));
         hn::Store(hn::ShiftRight<15>(hn::Or(fits, hn::AndNot(sum, unused[v]))), d, carries);
         carries += kPartLanes;
       }
-      unused[v] = hn::Or(sum, hn::AndNot(places, unused[v]));
-    }
+      unused[v] = hn::Or(sum, hn::Xor(unused[v], fits));
+    });
   }
-#pragma GCC unroll 4
-  for (size_t v = 0; v < 4; ++v)
-    common[v] = hn::SaturatedAdd(common[v], hn::PopulationCount(hn::Not(unused[v])));
+  ForEachOfRun([&](size_t v, size_t /*lane*/) HWY_ATTR { marks[v] = unused[v]; });
 }
 
-void BoundByCommonLength(std::span<const uint16_t* const> rows, int length,
-                         std::span<const size_t> first_parts, const uint32_t* lengths,
-                         float* bounds) {
+// No edit takes more than one character of either line out of their common subsequence. What a line
+// has past `most_parts` may all belong to it.
+void BoundByCommonLength(std::span<const uint16_t* const> rows, size_t length, size_t most_parts,
+                         LineBlocks blocks) {
   AlignedVector<uint16_t> carries;
-  const auto count = [&](size_t at, size_t parts, Parts* common) HWY_ATTR {
-    if (parts == 1) return AddCommonLength<false>(rows, at, nullptr, common);
-    carries.assign(rows.size() * 4 * kPartLanes, 0);
-    for (size_t part = 0; part < parts; ++part)
-      AddCommonLength<true>(rows, at + part * kLineBlock, carries.data(), common);
+  const auto mark = [&](size_t at, size_t part, size_t parts, Parts* unused) HWY_ATTR {
+    if (parts == 1) return MarkUnused<false>(rows, at, nullptr, unused);
+    if (part == 0) carries.assign(rows.size() * kPartRun, 0);
+    MarkUnused<true>(rows, at, carries.data(), unused);
   };
-  BoundLines(first_parts, bounds, count, [&](auto d, size_t line, size_t, auto common) HWY_ATTR {
-    const auto theirs = hn::LoadU(d, reinterpret_cast<const int32_t*>(lengths) + line);
-    return hn::Sub(hn::Min(hn::Max(theirs, hn::Set(d, length)), hn::Set(d, UINT16_MAX)), common);
+  const PartTag d;
+  const Parts seen = hn::Set(d, most_parts * kPartLength), own = hn::Set(d, Capped(length));
+  BoundLines(blocks, most_parts, mark, [=](size_t line, size_t /*parts*/, Parts common) HWY_ATTR {
+    const Parts theirs = hn::Load(d, blocks.lengths + line), head = hn::Min(theirs, seen);
+    return hn::Sub(hn::Max(head, hn::SaturatedSub(own, hn::Sub(theirs, head))), common);
   });
 }
 
-void CountOtherPlaces(std::span<const CuePart> cue, std::span<const size_t> first_parts,
-                      float* bounds) {
-  const auto count = [&](size_t at, size_t parts, Parts* wrong) HWY_ATTR {
+void CountOtherPlaces(std::span<const CuePart> cue, LineBlocks blocks) {
+  const auto mark = [&](size_t at, size_t part, size_t /*parts*/, Parts* equal) HWY_ATTR {
     const PartTag d;
-    for (const CuePart& part : cue.first(parts)) {
-      const Parts free = hn::Set(d, part.free);
-      Parts equal[4] = {free, free, free, free};
-      for (const auto& [row, places] : part.classes) {
-#pragma GCC unroll 4
-        for (size_t v = 0; v < 4; ++v)
-          equal[v] =
-              hn::OrAnd(equal[v], hn::Load(d, row + at + v * kPartLanes), hn::Set(d, places));
-      }
-#pragma GCC unroll 4
-      for (size_t v = 0; v < 4; ++v)
-        wrong[v] = hn::SaturatedAdd(wrong[v], hn::PopulationCount(hn::Not(equal[v])));
-      at += kLineBlock;
+    ForEachOfRun([&](size_t v, size_t /*lane*/)
+                     HWY_ATTR { equal[v] = hn::Set(d, cue[part].free); });
+    for (const auto& of_class : cue[part].classes) {
+      ForEachOfRun([&](size_t v, size_t lane) HWY_ATTR {
+        equal[v] = hn::OrAnd(equal[v], hn::Load(d, of_class.first + at + lane),
+                             hn::Set(d, of_class.second));
+      });
     }
   };
-  BoundLines(first_parts, bounds, count, [&](auto d, size_t, size_t parts, auto wrong) HWY_ATTR {
-    return hn::Add(wrong, hn::Set(d, cue[parts].wrong_if_ended));
+  BoundLines(blocks, SIZE_MAX, mark, [=](size_t /*line*/, size_t parts, Parts wrong) HWY_ATTR {
+    return hn::SaturatedAdd(wrong, hn::Set(PartTag(), Capped(cue[parts].wrong_if_ended)));
   });
 }
 
@@ -259,49 +276,54 @@ int EditDistance(Line x, Line y, size_t limit) {
 LineTable::LineTable(Matrix<uint16_t> lines, size_t symbols)
     : lines_(std::move(lines)),
       first_parts_{0},
-      classes_(std::clamp<size_t>(symbols, 2, kMostClasses)) {
-  using HWY_NAMESPACE::kLineBlock, HWY_NAMESPACE::kPartLength;
+      classes_(std::clamp<size_t>(symbols, 2, kMostClasses)),
+      block_width_(std::min(kLineBlock, (size() + 31) / 32 * 32)) {
+  std::vector<uint32_t> parts;
   for (size_t line = 0; line < size(); ++line) {
     size_t length = lines_.cols();
     while (length > 0 && lines_(line, length - 1) == 0) --length;
     lengths_.push_back(length);
+    capped_lengths_.push_back(Capped(length));
+    parts.push_back(std::max<size_t>(1, (length + kPartLength - 1) / kPartLength));
     if (line % kLineBlock == 0) first_parts_.push_back(first_parts_.back());
     first_parts_.back() =
-        std::max(first_parts_.back(),
-                 first_parts_[line / kLineBlock] + (length + kPartLength - 1) / kPartLength);
+        std::max(first_parts_.back(), first_parts_[line / kLineBlock] + parts.back());
   }
-  lengths_.resize((first_parts_.size() - 1) * kLineBlock);
-  places_.resize(classes_ * first_parts_.back() * kLineBlock);
-  std::fill_n(places_.data(), first_parts_.back() * kLineBlock, UINT16_MAX);  // Filling.
+  const auto usual = parts.begin() + size() * 99 / 100;
+  std::ranges::nth_element(parts, usual);
+  usual_parts_ = std::min<size_t>(*usual, UINT16_MAX / kPartLength);  // So that a count fits.
+  capped_lengths_.resize((first_parts_.size() - 1) * kLineBlock);
+  const size_t row = first_parts_.back() * block_width_;
+  places_.resize(classes_ * row + kLineBlock);   // A narrow block is read past its end.
+  std::fill_n(places_.data(), row, UINT16_MAX);  // Filling.
   for (size_t line = 0; line < size(); ++line) {
     for (size_t k = 0; k < lengths_[line]; ++k) {
       const size_t at =
-          (first_parts_[line / kLineBlock] + k / kPartLength) * kLineBlock + line % kLineBlock;
+          (first_parts_[line / kLineBlock] + k / kPartLength) * block_width_ + line % kLineBlock;
       places_[at] ^= 1 << k % kPartLength;
-      places_[ClassOf(lines_(line, k)) * first_parts_.back() * kLineBlock + at] |=
-          1 << k % kPartLength;
+      places_[ClassOf(lines_(line, k)) * row + at] |= 1 << k % kPartLength;
     }
   }
 }
 
-// No edit takes more than one character of either line out of their common subsequence.
-std::span<const float> LineTable::BoundEdits(Line cue, AlignedVector<float>& room) const {
+LineBlocks LineTable::Blocks(size_t first, std::span<float> bounds) const {
+  return {&first_parts_[first / kLineBlock], &capped_lengths_[first], block_width_, bounds};
+}
+
+void LineTable::BoundEdits(Line cue, size_t first, std::span<float> bounds) const {
   std::vector<const uint16_t*> rows;
   rows.reserve(cue.size());
   for (const uint16_t symbol : cue) {
     if (symbol != 0) rows.push_back(PlacesOf(ClassOf(symbol)));
   }
-  if (room.size() < lengths_.size()) room.resize(lengths_.size());
   HWY_DYNAMIC_DISPATCH(BoundByCommonLength)
-  (rows, static_cast<int>(cue.size()), first_parts_, lengths_.data(), room.data());
-  return {room.data(), size()};
+  (rows, cue.size(), usual_parts_, Blocks(first, bounds));
 }
 
-std::span<const float> LineTable::BoundPlaces(std::span<const float> cue, size_t base,
-                                              bool wildcards, AlignedVector<float>& room) const {
-  using HWY_NAMESPACE::kPartLength;
+void LineTable::BoundPlaces(std::span<const float> cue, size_t base, bool wildcards, size_t first,
+                            std::span<float> bounds) const {
   std::vector<CuePart> parts((cue.size() + kPartLength - 1) / kPartLength + 1);
-  parts.back().wrong_if_ended = static_cast<int>(base);
+  parts.back().wrong_if_ended = base;
   for (size_t part = parts.size() - 1; part-- > 0;) {
     auto& [classes, free, wrong_if_ended] = parts[part];
     uint16_t places[kMostClasses] = {};
@@ -313,14 +335,13 @@ std::span<const float> LineTable::BoundPlaces(std::span<const float> cue, size_t
       }
     }
     if (wildcards) places[0] = UINT16_MAX;
+    classes.reserve(kPartLength + 1);
     for (size_t each = 0; each < classes_; ++each) {
       if (places[each] != 0) classes.emplace_back(PlacesOf(each), places[each]);
     }
     wrong_if_ended = parts[part + 1].wrong_if_ended + std::popcount<uint16_t>(~(free | places[0]));
   }
-  if (room.size() < lengths_.size()) room.resize(lengths_.size());
-  HWY_DYNAMIC_DISPATCH(CountOtherPlaces)(parts, first_parts_, room.data());
-  return {room.data(), size()};
+  HWY_DYNAMIC_DISPATCH(CountOtherPlaces)(parts, Blocks(first, bounds));
 }
 
 }  // namespace robam::kernels

@@ -213,6 +213,9 @@ void Cells::KeepInRange(std::span<float> symbols) const {
     Reject("a cue holds a value past +-{:g}. Use NaN for an unknown one", kMaxVectorValue);
   }
   const auto top = static_cast<float>(symbols_ - 1);
+  int doubtful = 0;  // Most cues need no change, and this loop is vectorised.
+  for (const float symbol : symbols) doubtful |= (symbol < 0) | (symbol > top);
+  if (ordered_ && doubtful == 0) return;
   for (float& symbol : symbols) {
     const float within = std::clamp(symbol, 0.0F, top);
     symbol = ordered_ || symbol == std::floor(within) ? within : NAN;
