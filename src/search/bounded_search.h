@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <utility>
+#include <boost/container/static_vector.hpp>
 
 #include "kernels/passes/row_passes.h"
 #include "search/search.h"
@@ -11,7 +11,8 @@ namespace robam {
 
 class BoundedSearch : public Search {
  protected:
-  using Search::Search;
+  BoundedSearch(const Pairs& pairs, size_t cue_count)
+      : Search(pairs, cue_count), queues_(cue_count) {}
 
   static constexpr size_t kAtOnce = 16;
 
@@ -28,17 +29,16 @@ class BoundedSearch : public Search {
     float level = LevelAt(reach);
     std::vector<size_t> places = kernels::PlacesAtMost(lows, level, kAtOnce);
     if (places.empty()) return;
-    const bool samples = places.size() >= kAtOnce && wanted.count < lows.size();
-    if (samples) {
-      Sample(cue, first, lows, list);
-      reach = std::min(reach, sample_.bound());
+    std::optional<Shortlist> sample;
+    if (places.size() >= kAtOnce && wanted.count < lows.size()) {
+      reach = std::min(reach, sample.emplace(Sample(cue, first, lows, list)).bound());
       level = LevelAt(reach);
     }
     // Many a pair may come nearer than the last of the list, and still not be its group's nearest.
     closed_.clear();
     if (!wanted.hidden.empty()) closed_.emplace_back(wanted.hidden[cue], -HUGE_VALF);
     if (wanted.one_of_each_group && pairs().many_to_one()) {
-      for (const auto& [pair, distance] : (samples ? sample_ : list).kept())
+      for (const auto& [pair, distance] : (sample ? *sample : list).kept())
         closed_.emplace_back(pairs().group(pair), LevelAt(distance));
     }
     for (size_t from = 0;; places = kernels::PlacesAtMost(lows.subspan(from), level, kAtOnce)) {
@@ -55,37 +55,39 @@ class BoundedSearch : public Search {
       }
       if (places.size() < kAtOnce || (from += (places.back() | 63) + 1) >= lows.size()) break;
     }
-    if (samples) Flush(cue, reach, list);
+    if (sample) Flush(cue, reach, list);
   }
 
   static double Below(double bound) { return std::nextafter(bound, -HUGE_VAL); }
 
   // Returns whether that filled the queue, so that it was offered.
   bool Queue(size_t cue, size_t pair, double reach, Shortlist& list) const {
-    queue_[queued_++] = pair;
-    if (queued_ < kAtOnce) return false;
+    queues_[cue].push_back(pair);
+    if (queues_[cue].size() < kAtOnce) return false;
     Flush(cue, reach, list);
     return true;
   }
   void Flush(size_t cue, double reach, Shortlist& list) const {
-    if (queued_ > 0) OfferEach(cue, {queue_, std::exchange(queued_, 0)}, reach, list);
+    auto& queue = queues_[cue];
+    if (!queue.empty()) OfferEach(cue, {queue.data(), queue.size()}, reach, list);
+    queue.clear();
   }
 
  private:
   // The pairs of the least bounds show how far the list can reach, and few others come so near.
-  void Sample(size_t cue, size_t first, std::span<const float> lows, Shortlist& list) const {
+  Shortlist Sample(size_t cue, size_t first, std::span<const float> lows, Shortlist& list) const {
     Flush(cue, list.bound(), list);
-    likely_ = sample_ = list;
-    likely_.Restart(LevelAt(list.bound()));
-    likely_.OfferRough(first, lows, 0, nullptr);
-    likely_.Finish();
-    for (const Neighbour& one : likely_.kept()) Queue(cue, one.index, list.bound(), sample_);
-    Flush(cue, list.bound(), sample_);
-    sample_.Finish();
+    Shortlist likely = list, sample = list;
+    likely.Restart(LevelAt(list.bound()));
+    likely.OfferRough(first, lows, 0, nullptr);
+    likely.Finish();
+    for (const Neighbour& one : likely.kept()) Queue(cue, one.index, list.bound(), sample);
+    Flush(cue, list.bound(), sample);
+    sample.Finish();
+    return sample;
   }
 
-  mutable size_t queue_[kAtOnce] = {}, queued_ = 0;
-  mutable Shortlist likely_{Shortlist::Rules()}, sample_{Shortlist::Rules()};
+  mutable std::vector<boost::container::static_vector<size_t, kAtOnce>> queues_;
   mutable std::vector<std::pair<uint32_t, float>> closed_;  // Groups, each past a level.
 };
 

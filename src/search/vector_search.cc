@@ -100,7 +100,7 @@ class SearchOfVectors final : public BoundedSearch {
     points_.screen().Scan(points, [&](size_t row, size_t from, std::span<const float> lows) {
       Shortlist& list = lists[screened[row] - first];
       OfferBounded(screened[row], from, lows, wanted, list);
-      Flush(screened[row], list.bound(), list);
+      if (from + lows.size() == pairs().size()) Flush(screened[row], list.bound(), list);
       if (wanted.one_of_each_group && pairs().many_to_one())
         Remember(from, lows, list.bound(), own_[screened[row]]);
     });
@@ -164,6 +164,7 @@ Point VectorPoints::At(size_t pair, std::vector<float>& room) const {
 }
 
 void VectorPoints::Prefetch(size_t pair) const {
+  if (angles_) __builtin_prefetch(&factors_[pair]);
   const std::string_view bytes = table_.Row(pair).bytes().substr(0, 4096);
   for (size_t at = 0; at < bytes.size(); at += 64) __builtin_prefetch(&bytes[at]);
 }

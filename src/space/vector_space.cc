@@ -50,7 +50,7 @@ class VectorSpace : public Space {
   CueSet Rounded(const CueSet& cues) const override { return InOwnForm(cues); }
   // A search reads all the patterns once, however many cues it has.
   size_t CuesPerSearch(const CueSet& /*cues*/, PoseRange /*poses*/) const override {
-    return std::clamp<size_t>((size_t{1} << 36) / (pairs().size() * cell_count()), 6, 96);
+    return std::clamp<size_t>((size_t{1} << 36) / (pairs().size() * cell_count()), 6, 240);
   }
 
   double Between(size_t pair, size_t other) const override {
