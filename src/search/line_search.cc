@@ -35,19 +35,16 @@ class SearchOfLines : public BoundedSearch {
 
   bool FillsFromNear(size_t cue, Shortlist& list, double within) const {
     for (size_t edits = 1; edits <= kMostEdits; ++edits) {
-      // Where rivals lie far apart it seldom succeeds, and is then left alone.
-      int& credit = credits_[edits - 1];
-      if (credit < -8) continue;
+      if (credits_[edits - 1] < 0) continue;
       const kernels::DeletionIndex* near = index_.Within(edits);
-      if (near == nullptr || !near->Find(LineAt(cue), pairs().size() / 8, found_)) break;
+      if (near == nullptr) continue;
+      if (!near->Find(LineAt(cue), pairs().size() / 8, found_)) break;
       const double reach = std::min<double>(within, edits);
       list.Restart(reach);
       for (const uint32_t pair : found_) Queue(cue, pair, reach, list);
       Flush(cue, reach, list);
       list.Finish();
-      const bool filled = std::min(within, list.bound()) <= edits;
-      credit += filled ? 4 : -1;
-      if (filled) return true;
+      if (std::min(within, list.bound()) <= edits) return true;
     }
     list.Restart(within);
     return false;
@@ -69,8 +66,15 @@ class SearchOfLines : public BoundedSearch {
 
   void Scan(size_t cue, std::span<Shortlist> lists, const Wanted& wanted) const override {
     for (Shortlist& list : lists) {
-      if (!IsBoundedByEdits(cue) || !FillsFromNear(cue, list, wanted.within))
-        OfferAll(cue, wanted, list);
+      const bool indexed = IsBoundedByEdits(cue);
+      const bool scanned = !indexed || !FillsFromNear(cue, list, wanted.within);
+      if (scanned) OfferAll(cue, wanted, list);
+      // Where rivals lie far apart an index seldom fills a list, and is then left alone.
+      const double needed = indexed ? std::min(wanted.within, list.bound()) : HUGE_VAL;
+      for (size_t edits = 1; edits <= kMostEdits; ++edits) {
+        credits_[edits - 1] = std::clamp(credits_[edits - 1] + (needed <= edits ? 3 : -1), -8, 32);
+        if (scanned && needed <= edits) index_.NoteScan(LineAt(cue).size(), edits);
+      }
       ++cue;
     }
   }
@@ -88,7 +92,7 @@ class SearchOfLines : public BoundedSearch {
   mutable std::vector<uint32_t> found_;
   mutable std::vector<uint16_t> line_;
   mutable size_t cue_of_line_ = SIZE_MAX;
-  mutable int credits_[kMostEdits] = {};
+  mutable int credits_[kMostEdits] = {4, 4};
 };
 
 class SearchOfPlaces final : public SearchOfLines {
@@ -161,14 +165,19 @@ const kernels::LineTable& LineIndex::lines() const {
 }
 
 const kernels::DeletionIndex* LineIndex::Within(size_t edits) const {
-  constexpr size_t kFewestLines = 1000, kScansWorthOne = 1200;
-  std::atomic<size_t>& asked = asked_[edits - 1];
+  constexpr size_t kFewestLines = 1000, kScansWorthOne[kMost] = {1000, 5000};
   if (symbols_.rows() < kFewestLines || symbols_.rows() > kernels::DeletionIndex::kMostLines ||
-      (asked < kScansWorthOne && ++asked < kScansWorthOne)) {
+      scanned_[edits - 1] < kScansWorthOne[edits - 1]) {
     return nullptr;
   }
   std::call_once(near_once_[edits - 1], [&] { near_[edits - 1].emplace(lines(), edits); });
   return &*near_[edits - 1];
+}
+
+// In scans of short lines.
+void LineIndex::NoteScan(size_t cue_length, size_t edits_needed) const {
+  const size_t parts = (cue_length + 15) / 16;
+  scanned_[edits_needed - 1] += parts * parts;
 }
 
 std::vector<uint16_t> LineOf(const CueSet& cues, size_t cue) {

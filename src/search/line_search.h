@@ -20,8 +20,9 @@ class LineIndex {
 
   bool wildcards() const { return wildcards_; }
   const kernels::LineTable& lines() const;
-  // Null until it has been asked for so often that the scans it would have saved cost as much.
+  // Null until the scans that it would have saved have cost as much as it does.
   const kernels::DeletionIndex* Within(size_t edits) const;
+  void NoteScan(size_t cue_length, size_t edits_needed) const;
 
  private:
   static constexpr size_t kMost = kernels::DeletionIndex::kMostEdits;
@@ -32,7 +33,7 @@ class LineIndex {
   mutable std::once_flag lines_once_, near_once_[kMost];
   mutable std::optional<kernels::LineTable> lines_;
   mutable std::optional<kernels::DeletionIndex> near_[kMost];
-  mutable std::atomic<size_t> asked_[kMost] = {};
+  mutable std::atomic<size_t> scanned_[kMost] = {};
 };
 
 // A cue's symbols up to its last character, with 0 for unknown.

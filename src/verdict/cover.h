@@ -14,6 +14,9 @@ struct Cover {
   const Radii* proved = nullptr;
   uint32_t hidden = kNoGroup;  // A group that counts as never stored.
 
+  // Proves in one search what the answers of a batch would otherwise prove one by one. Each list
+  // has a cue's nearest pair, and then its rivals.
+  void Prepare(std::span<const Shortlist> standings) const;
   // The cue's distance from a pair of the answer's group whose radius takes it in. `rival` is the
   // nearest pair of another group.
   std::optional<double> DistanceWithin(const CueSet& cues, size_t row, const Search& search,

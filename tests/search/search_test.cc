@@ -3,6 +3,8 @@
 
 #include <set>
 
+#include "kernels/symbols/line_table.h"
+#include "robam/encoder.h"
 #include "space/space.h"
 #include "support/labels.h"
 #include "support/pictures.h"
@@ -59,7 +61,8 @@ void ExpectExact(const std::function<Pairs()>& make_pairs,
             << pairs.size() << " pairs, cue " << cue << ", count " << wanted.count;
         const Neighbour last = sorted[cue].back();
         ASSERT_EQ(search->Distance(cue, last.index), last.distance);
-        if (wanted.farthest && Cells(pairs, Side::kA).ordered()) {
+        if (const Cells cells(pairs, Side::kA);
+            wanted.farthest && cells.ordered() && cells.has_bits()) {
           ASSERT_NEAR(list.farthest, last.distance, search->Table().errors[cue]);
         }
         ++cue;
@@ -225,9 +228,9 @@ struct LineCase {
     const auto search = [&](const Pairs& pairs) {
       // A large list is indexed only once it has been searched often.
       const Space& space = SpaceOf(pairs, Side::kA);
-      const std::vector<size_t> often(lines.size() < 1000 ? 1 : 1200);
-      space.SearchOf(space.AsCues(often))->Nearest({.count = SIZE_MAX, .within = 2});
-      space.SearchOf(space.AsCues(often))->Nearest({.count = SIZE_MAX, .within = 2});
+      const std::vector<size_t> often(lines.size() == 1000 ? 5000 : 1);
+      for (const double within : {2, 1})
+        space.SearchOf(space.AsCues(often))->Nearest({.count = SIZE_MAX, .within = within});
       return space.SearchOf(given);
     };
     ExpectExact(
@@ -247,14 +250,93 @@ TEST(Search, OfTextCountsEdits) {
   LineCase(2, 9, 100, "edits").Check(EditsBetween);
   LineCase(300, 70, 75, "edits").Check(EditsBetween);
   LineCase(4, 19, 1000, "edits").Check(EditsBetween);
+  LineCase(3, 200, 45, "edits").Check(EditsBetween);
+  LineCase(5, 9, 8300, "edits").Check(EditsBetween);
+}
+
+TEST(Search, OfTextFindsTheFewLinesThatAreFarLonger) {
+  LineCase mixed(5, 12, 600, "edits");
+  const LineCase longer(5, 70, 4, "edits");
+  mixed.length = longer.length;
+  std::erase_if(mixed.lines, [&](auto& line) { return std::ranges::count(longer.lines, line); });
+  mixed.lines.insert(mixed.lines.begin() + 300, longer.lines.begin(), longer.lines.end());
+  std::copy_n(longer.cues.begin(), 20, mixed.cues.begin());
+  mixed.Check(EditsBetween);
+}
+
+// Few letters make swaps over insertions and deletions common, also across the words of bits.
+TEST(EditDistances, AreExactUpToTheLimitAndNeverTooSmall) {
+  std::mt19937_64 random(7);
+  for (size_t trial = 0; trial < 300; ++trial) {
+    const size_t letters = 2 + trial % 7,
+                 length = trial % 3 == 0 ? trial / 20 : 60 + random() % 140;
+    std::vector<uint16_t> cue(length);
+    for (uint16_t& symbol : cue) symbol = 1 + random() % letters;
+    std::vector<std::vector<uint16_t>> lines(1 + trial % kernels::kLinesAtOnce, cue);
+    std::vector<int> truths;
+    for (std::vector<uint16_t>& line : lines) {
+      for (size_t edits = 1 + random() % 12; edits > 0 && line.size() > 4; --edits) {
+        const size_t near_joint = 64 * (1 + random() % 3) - random() % 6;
+        const auto at = line.begin() + (edits % 2 == 0 ? random() : near_joint) % (line.size() - 4);
+        const size_t between = random() % 4;
+        if (random() % 2 == 0) {
+          std::iter_swap(at, at + 1);
+          line.insert(at + 1, between, 1 + random() % (letters + 1));
+        } else {
+          std::iter_swap(at, at + 1 + between);
+          line.erase(at + 1, at + 1 + between);
+        }
+      }
+      if (random() % 5 == 0) line.resize(random() % 220, 1);
+      truths.push_back(EditsBetween({cue.begin(), cue.end()}, {line.begin(), line.end()}));
+    }
+    const std::vector<kernels::Line> views(lines.begin(), lines.end());
+    test::OnEveryTarget([&] {
+      for (const int limit : {0, truths.front(), truths.back(), 1000}) {
+        std::vector<int> found(lines.size());
+        kernels::EditDistances(cue, views, limit, found);
+        for (size_t k = 0; k < lines.size(); ++k) {
+          ASSERT_TRUE(truths[k] <= limit ? found[k] == truths[k] : found[k] >= truths[k])
+              << "trial " << trial << ": " << found[k] << " for " << truths[k] << ", limit "
+              << limit;
+        }
+      }
+    });
+  }
 }
 
 TEST(Search, OfManyLinesCountsPlacesPastTheirEnds) {
-  LineCase(4, 19, 1000, "places").Check([](const auto& x, const auto& y) {
+  const auto places_between = [](const auto& x, const auto& y) {
     int wrong = std::max(x.size(), y.size());
     for (size_t k = 0; k < std::min(x.size(), y.size()); ++k) wrong -= x[k] == y[k];
     return wrong;
-  });
+  };
+  LineCase(4, 19, 1000, "places").Check(places_between);
+  LineCase(5, 9, 8300, "places").Check(places_between);
+  LineCase(70, 50, 260, "places").Check(places_between);
+}
+
+// Whole numbers on a small grid, so that many pairs tie.
+TEST(Search, OfVectorsKeepsGroupsAndTies) {
+  std::mt19937_64 random(8);
+  Matrix<float> points(4200, 13), cues(9, 13);
+  for (Matrix<float>* rows : {&points, &cues}) {
+    for (float& value : rows->values()) value = random() % 5;
+  }
+  Source source = SourceOf(std::as_const(points).View());
+  const Patterns side =
+      Encoder({.medium = Coding::Medium::kVector, .distance = "euclidean"}).Encode(source).patterns;
+  const auto distance = [&](size_t cue, size_t pair) {
+    double sum = 0;
+    for (size_t k = 0; k < 13; ++k) sum += std::pow(cues(cue, k) - points(pair, k), 2);
+    return std::sqrt(sum);
+  };
+  for (const size_t labels : {3, 40}) {
+    const auto search = [&](const Pairs& pairs) {
+      return SpaceOf(pairs, Side::kA).SearchOf(SpaceOf(pairs, Side::kA).CuesOf(cues));
+    };
+    ExpectExact([&] { return WithLabels(side, labels); }, search, cues.rows(), distance);
+  }
 }
 
 TEST(Search, OfPosesMeasuresToTheNearestMovedCopy) {

@@ -60,6 +60,35 @@ Pairs VectorPairs(const Matrix<float>& rows, const std::string& distance) {
   return {side, side};
 }
 
+// The least of the bounds' shares of the squares. Every point must be visited once.
+double ExpectBounded(const Matrix<float>& points, const Matrix<float>& rows) {
+  std::vector<kernels::Point> cues;
+  for (size_t row = 0; row < rows.rows(); ++row) cues.push_back({rows.Row(row)});
+  const kernels::VectorScreen screen(points.rows(),
+                                     [&](size_t at) { return kernels::Point{points.Row(at)}; });
+  std::vector<size_t> next(cues.size());
+  double least_share = 1;
+  screen.Scan(cues, [&](size_t cue, size_t first, std::span<const float> lows) {
+    ASSERT_EQ(first, next[cue]);
+    for (const float low : lows) {
+      const float level =
+          screen.LevelAt(SquareByDefinition(rows.Row(cue), points.Row(next[cue]++)));
+      ASSERT_LE(low, level) << points.cols() << " " << cue << " " << next[cue];
+      least_share = std::min<double>(least_share, low / level);
+    }
+  });
+  EXPECT_EQ(next, std::vector(cues.size(), points.rows()));
+  return least_share;
+}
+
+TEST(VectorScreen, BoundsAreClose) {
+  test::OnEveryTarget([] {
+    EXPECT_GT(ExpectBounded(RandomVectors(2100, 21, Spread::kFarFromZero, 1),
+                            RandomVectors(25, 21, Spread::kFarFromZero, 2)),
+              0.8);
+  });
+}
+
 TEST(VectorScreen, BoundsHoldEveryGap) {
   test::OnEveryTarget([] {
     for (const Spread spread : kSpreads) {
@@ -68,18 +97,7 @@ TEST(VectorScreen, BoundsHoldEveryGap) {
         Matrix<float> rows = RandomVectors(8, width, spread, 2);
         std::ranges::copy(points.Row(5), &rows(0, 0));
         rows(1, 0) = 1e29;
-        std::vector<kernels::Point> cues;
-        for (size_t row = 0; row < rows.rows(); ++row) cues.push_back({rows.Row(row)});
-        size_t visits = 0;
-        kernels::VectorScreen(points.rows(), [&](size_t at) {
-          return kernels::Point{points.Row(at)};
-        }).Scan(cues, HUGE_VAL, [&](size_t cue, size_t point, double least, double most) {
-          const long double square = SquareByDefinition(rows.Row(cue), points.Row(point));
-          EXPECT_TRUE(least <= square && square <= most) << width << " " << cue << " " << point;
-          ++visits;
-          return HUGE_VAL;
-        });
-        ASSERT_EQ(visits, rows.rows() * points.rows());
+        ExpectBounded(points, rows);
       }
     }
   });
@@ -93,14 +111,7 @@ TEST(VectorScreen, BoundsHoldWhenAllRoundingErrorsAddUp) {
     std::ranges::transform(points.Row(0), &points(1, 0), std::negate());
     for (const float top : {63, 127}) {
       cue(0, 0) = top;
-      const kernels::Point one{cue.Row(0)};
-      kernels::VectorScreen(2, [&](size_t at) {
-        return kernels::Point{points.Row(at)};
-      }).Scan({&one, 1}, HUGE_VAL, [&](size_t, size_t point, double least, double most) {
-        const long double square = SquareByDefinition(cue.Row(0), points.Row(point));
-        EXPECT_TRUE(least <= square && square <= most) << least << " " << square << " " << most;
-        return HUGE_VAL;
-      });
+      ExpectBounded(points, cue);
     }
   });
 }
@@ -124,7 +135,7 @@ TEST(VectorScreen, WidensEveryFiniteHalf) {
 TEST(VectorSearch, FindsWhatMeasuringEveryPairFinds) {
   for (const std::string distance : {"cosine", "euclidean"}) {
     for (const Spread spread : kSpreads) {
-      // More close pairs than may wait to be measured.
+      // Close pairs that the screen cannot tell apart, in several of its chunks.
       const size_t count = spread == Spread::kClose ? 9000 : 300;
       const Matrix<float> rows = RandomVectors(count, 19, spread, 3);
       const Matrix<float> cues = RandomVectors(7, 19, spread, 4);
