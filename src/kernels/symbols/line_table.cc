@@ -47,51 +47,50 @@ using Bits = hn::Vec<ColumnTag>;
 // it costs what a match would. It does if its first character came where the diagonal rose, and
 // the table has risen at every step since. So such a swap is one more match (as in Hyyro, 2003).
 struct Column {
-  // Takes the places of the line's next character, and the carries of the 64 characters before.
-  // Returns its own, of which the first two say whether the last row rose or fell.
-  template <bool kCarries>
-  HWY_INLINE Bits Step(Bits equal, Bits carried, int last) {
+  static constexpr size_t kCarries = 5;
+
+  // Takes the places of the line's next character. In `carries` it reads what the 64 characters
+  // before left there, if `carried`, and leaves its own, if `kPassesOn`.
+  template <bool kPassesOn>
+  HWY_INLINE void Step(Bits equal, uint64_t* carries, bool carried) {
     const ColumnTag d;
-    const Bits one = hn::Set(d, 1);
-    Bits carries = hn::Zero(d);
-    const auto carry = [&](int which, Bits top) HWY_ATTR {
-      if (kCarries || which < 2)
-        carries =
-            hn::Or(carries, hn::ShiftLeftSame(hn::And(hn::ShiftRightSame(top, last), one), which));
-      return kCarries     ? hn::And(hn::ShiftRightSame(carried, which), one)
-             : which == 0 ? one
-                          : hn::Zero(d);
+    const auto at = [&](size_t which) { return carries + which * hn::MaxLanes(d); };
+    const auto carry = [&](size_t which) HWY_ATTR {
+      return carried ? hn::ShiftRight<63>(hn::Load(d, at(which))) : hn::Set(d, which == 0);
     };
-    const auto shifted = [&](int which, Bits bits)
-                             HWY_ATTR { return hn::Or(hn::Add(bits, bits), carry(which, bits)); };
+    const auto shifted = [&](size_t which, Bits bits) HWY_ATTR {
+      const Bits moved = hn::Or(hn::Add(bits, bits), carry(which));
+      if (kPassesOn) hn::Store(bits, d, at(which));
+      return moved;
+    };
     // Each bit, and those that follow it for as long as the column rises.
     const auto spread = [&](Bits bits) HWY_ATTR {
       return hn::Or(hn::Xor(hn::Add(hn::And(bits, rises), rises), rises), bits);
     };
-    const Bits begun = hn::AndNot(level, equal), first = hn::Add(begun, begun);
-    Bits down = spread(kCarries ? hn::Or(first, hn::And(hn::ShiftRight<2>(carried), one)) : first);
-    carry(2, hn::Or(begun, hn::And(down, rises)));
+    const Bits begun = hn::AndNot(level, equal);
+    const Bits down = spread(hn::Or(hn::Add(begun, begun), carry(2)));
+    if (kPassesOn) hn::Store(hn::OrAnd(begun, down, rises), d, at(2));
     const Bits swapped = hn::OrAnd(hn::And(down, equal_before), across, shifted(3, equal));
-    const Bits from_above = kCarries ? hn::And(hn::ShiftRight<1>(carried), one) : hn::Zero(d);
-    level = hn::Or(spread(hn::Or3(equal, swapped, from_above)), falls);
-    const Bits row_rises = shifted(0, hn::Or(falls, hn::Not(hn::Or(level, rises))));
-    const Bits row_falls = shifted(1, hn::And(level, rises));
+    level = hn::Or(spread(hn::Or3(equal, swapped, carry(1))), falls);
+    rose = hn::Or(falls, hn::Not(hn::Or(level, rises)));
+    fell = hn::And(level, rises);
+    const Bits row_rises = shifted(0, rose), row_falls = shifted(1, fell);
     across = hn::OrAnd(hn::And(shifted(4, hn::Not(level)), equal), across, row_rises);
     rises = hn::Or(row_falls, hn::Not(hn::Or(level, row_rises)));
     falls = hn::And(level, row_rises);
     equal_before = equal;
-    return carries;
   }
 
   Bits rises, falls;
   Bits level;   // Where the diagonal did not rise.
   Bits across;  // Where a swap has begun, and may end on a later character of the line.
   Bits equal_before;
+  Bits rose, fell;  // From the column before.
 };
 
 // Each part of the cue is taken only over the columns that `limit` leaves it. So the distance is
 // added up along a staircase: down each part's first column, then along its last row.
-template <bool kCarries>
+template <bool kLong>
 HWY_INLINE void MeasureLines(Line cue, std::span<const Line> lines, size_t limit, int* distances) {
   const ColumnTag d;
   constexpr size_t kLanes = hn::MaxLanes(d), kWide = 2 * kLanes;
@@ -99,7 +98,8 @@ HWY_INLINE void MeasureLines(Line cue, std::span<const Line> lines, size_t limit
   const size_t band = std::min(limit, longest + cue.size()) + 2;
   thread_local std::vector<uint64_t> places_of(1 << 16);
   thread_local MatrixRoom<uint64_t> room;
-  const MatrixView<uint64_t> columns = room.Take(longest, 2 * kWide);  // Places, then carries.
+  constexpr size_t kStride = kLong ? (1 + Column::kCarries) * kWide : kWide;  // Places, carries.
+  uint64_t* const columns = room.Take(longest, kStride).data();
   HWY_ALIGN int64_t lengths[kWide] = {}, sums[kWide] = {};
   std::ranges::transform(lines, lengths, &Line::size);
   uint64_t* const table = places_of.data();
@@ -112,23 +112,24 @@ HWY_INLINE void MeasureLines(Line cue, std::span<const Line> lines, size_t limit
     for (size_t k = 0; k < part.size(); ++k) table[part[k]] |= uint64_t{1} << k;
     for (size_t lane = 0; lane < lines.size(); ++lane) {
       const Line line = lines[lane].first(std::min(to, lines[lane].size()));
-      uint64_t* HWY_RESTRICT out = columns.data() + lane;
-      for (size_t j = from; j < line.size(); ++j) out[j * 2 * kWide] = table[line[j]];
+      uint64_t* HWY_RESTRICT out = columns + lane;
+      for (size_t j = from; j < line.size(); ++j) out[j * kStride] = table[line[j]];
     }
     for (const uint16_t symbol : part) table[symbol] = 0;
     const Bits all = hn::Not(hn::Zero(d)), none = hn::Zero(d), one = hn::Set(d, 1);
-    Column two[2] = {{all, none, all, none, none}, {all, none, all, none, none}};
+    const Column start{all, none, all, none, none, none, none};
+    Column two[2] = {start, start};
     for (size_t j = from; j < to; ++j) {
 #pragma GCC unroll 2
       for (size_t v = 0; v < 2; ++v) {
         const hn::RebindToSigned<ColumnTag> s;
-        uint64_t* at = &columns(j, v * kLanes);
-        const Bits carried = kCarries && j < carried_to ? hn::Load(d, at + kWide) : one;
-        const Bits carries = two[v].template Step<kCarries>(hn::Load(d, at), carried, last);
-        if (kCarries) hn::Store(carries, d, at + kWide);
+        uint64_t* at = columns + j * kStride;
+        two[v].template Step<kLong>(hn::Load(d, at + v * kLanes),
+                                    at + kWide + v * Column::kCarries * kLanes,
+                                    kLong && j < carried_to);
         if (j >= summed_to) continue;
-        const Bits change =
-            hn::Sub(hn::And(carries, one), hn::And(hn::ShiftRight<1>(carries), one));
+        const Bits change = hn::Sub(hn::And(hn::ShiftRightSame(two[v].rose, last), one),
+                                    hn::And(hn::ShiftRightSame(two[v].fell, last), one));
         const auto within = hn::Lt(hn::Set(s, j), hn::Load(s, lengths + v * kLanes));
         hn::Store(hn::Add(hn::Load(s, sums + v * kLanes),
                           hn::IfThenElseZero(within, hn::BitCast(s, change))),
@@ -229,7 +230,7 @@ void BoundByCommonLength(std::span<const uint16_t* const> rows, size_t length, s
     MarkUnused<true>(rows, at, carries.data(), unused);
   };
   const PartTag d;
-  const Parts seen = hn::Set(d, most_parts * kPartLength), own = hn::Set(d, Capped(length));
+  const Parts seen = hn::Set(d, most_parts * kPartLength), own = hn::Set(d, length);
   BoundLines(blocks, most_parts, mark, [=](size_t line, size_t /*parts*/, Parts common) HWY_ATTR {
     const Parts theirs = hn::Load(d, blocks.lengths + line), head = hn::Min(theirs, seen);
     return hn::Sub(hn::Max(head, hn::SaturatedSub(own, hn::Sub(theirs, head))), common);
@@ -311,6 +312,8 @@ LineBlocks LineTable::Blocks(size_t first, std::span<float> bounds) const {
 }
 
 void LineTable::BoundEdits(Line cue, size_t first, std::span<float> bounds) const {
+  // No bound could come near the distance of so long a cue.
+  if (cue.size() > UINT16_MAX) return static_cast<void>(std::ranges::fill(bounds, 0));
   std::vector<const uint16_t*> rows;
   rows.reserve(cue.size());
   for (const uint16_t symbol : cue) {
