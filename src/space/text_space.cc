@@ -49,7 +49,8 @@ bool HasWildcards(const Patterns& lines) {
 class TextSpace : public Space {
  public:
   TextSpace(const Pairs& pairs, Side side)
-      : Space(pairs, side), index_(this->pairs().symbols(side), HasWildcards(patterns())) {}
+      : Space(pairs, side),
+        index_(this->pairs().symbols(side), cells().symbols(), HasWildcards(patterns())) {}
 
   bool is_small() const override { return false; }
   bool has_blends() const override { return false; }
@@ -94,6 +95,12 @@ class TextSpace : public Space {
               }
               return Numbers::In(line);
             }};
+  }
+
+  // A search holds nothing for each pair, and learns from its cues whether the index pays.
+  size_t CuesPerSearch(const CueSet& /*cues*/, PoseRange /*poses*/) const override {
+    return std::clamp<size_t>((size_t{1} << 33) / (pairs().size() * cell_count()) / cell_count(), 1,
+                              256);
   }
 
   Steps StepsTowards(size_t pair, size_t other, size_t units) const override {
@@ -214,7 +221,7 @@ class TextSpace : public Space {
   }
 
   std::unique_ptr<Search> SearchOfSymbols(CueSet cues) const override {
-    return PlaceSearch(pairs(), side(), std::move(cues), index_);
+    return PlaceSearch(pairs(), std::move(cues), index_);
   }
 };
 
@@ -267,12 +274,10 @@ class DualIndexSpace final : public TextSpace {
     return bases;
   }
   std::vector<float> ByIndex(const std::vector<float>& bases, bool second) const {
-    std::vector<float> distances(pairs().size());
-    with_wildcards_.places().Distances(Only(bases, second), 0, distances);
-    return distances;
+    kernels::AlignedVector<float> distances(index_.lines().padded_size());
+    index_.lines().BoundPlaces(Only(bases, second), 0, true, 0, distances);
+    return {distances.begin(), distances.begin() + pairs().size()};
   }
-
-  LineIndex with_wildcards_{pairs().symbols(side()), true};
 };
 
 class EditSpace final : public TextSpace {

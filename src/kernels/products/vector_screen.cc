@@ -22,10 +22,10 @@ HWY_BEFORE_NAMESPACE();
 namespace robam::kernels::HWY_NAMESPACE {
 
 constexpr float kFloatSlack = 0x1p-17F, kUnderflowSlack = 0x1p-100F;
-// A cue that is longer than this could overflow a float, so every point is visited.
+// A cue that is longer than this could overflow a float, so its bounds are 0.
 constexpr float kLongestCue = 0x1p50F;
 // Older processors add two products in 16 bits, which leaves a cue 7.
-constexpr int kCueOffset = HWY_TARGET <= HWY_AVX3_DL ? 128 : 64;
+constexpr int kCueBits = HWY_TARGET <= HWY_AVX3_DL ? 8 : 7, kCueOffset = 1 << (kCueBits - 1);
 
 double SquaredGapOf(Point x, Point y) {
   const hn::ScalableTag<double> d;
@@ -58,88 +58,103 @@ void WidenHalvesOf(const void* halves, std::span<float> values) {
 }
 
 // Writes the point's steps plus `offset`, and its entry of `rounding`. The steps are few enough for
-// a product to fit in 32 bits. Each loop keeps several sums, so that the compiler uses vectors.
+// a product to fit in 32 bits.
 void RoundPoint(Point point, std::span<const double> centre, double scale, int offset,
-                uint8_t* HWY_RESTRICT bytes, VectorScreen::Rounding& rounding, size_t entry) {
-  constexpr size_t kLanes = 16;
-  constexpr double kToWhole = 0x1.8p52;  // Adding it leaves no digit after the point.
+                uint8_t* bytes, VectorScreen::Rounding& rounding, size_t entry) {
   const size_t size = centre.size();
-  double largest[kLanes] = {}, squares[kLanes] = {}, lost[kLanes] = {};
-  const auto for_each = [&](const auto& take) HWY_ATTR {
-    const auto at = [&](size_t k, size_t lane) HWY_ATTR {
-      take(k, lane, (point.values[k] * point.factor - centre[k]) * scale);
+  double largest = 0, squares = 0, lost = 0;
+  // Calls part(tag, begin, end, value_at) for the whole vectors, and then for single values.
+  const auto in_two_parts = [&](const auto& part) HWY_ATTR {
+    const auto run = [&](auto d, size_t begin, size_t end) HWY_ATTR {
+      const auto factor = hn::Set(d, point.factor), times = hn::Set(d, scale);
+      const float* values = point.values.data();
+      part(d, begin, end, [=](size_t k) HWY_ATTR {
+        const auto value =
+            hn::PromoteTo(d, hn::LoadU(hn::Rebind<float, decltype(d)>(), values + k));
+        return hn::Mul(hn::Sub(hn::Mul(value, factor), hn::LoadU(d, &centre[k])), times);
+      });
     };
-    size_t k = 0;
-    for (; k + kLanes <= size; k += kLanes) {
-      for (size_t lane = 0; lane < kLanes; ++lane) at(k + lane, lane);
-    }
-    for (; k < size; ++k) at(k, 0);
+    const size_t whole = size - size % hn::Lanes(hn::ScalableTag<double>());
+    run(hn::ScalableTag<double>(), 0, whole);
+    run(hn::CappedTag<double, 1>(), whole, size);
   };
-  for_each([&](size_t /*k*/, size_t lane, double value) HWY_ATTR {
-    largest[lane] = largest[lane] > std::abs(value) ? largest[lane] : std::abs(value);
-    squares[lane] += value * value;
+  in_two_parts([&](auto d, size_t begin, size_t end, auto value_at) HWY_ATTR {
+    auto most = hn::Zero(d), sum = most;
+    for (size_t k = begin; k < end; k += hn::Lanes(d)) {
+      const auto value = value_at(k);
+      most = hn::Max(most, hn::Abs(value));
+      sum = hn::MulAdd(value, value, sum);
+    }
+    largest = std::max(largest, hn::GetLane(hn::MaxOfLanes(d, most)));
+    squares += hn::GetLane(hn::SumOfLanes(d, sum));
   });
   const double most = std::min(offset == 0 ? 127.0 : offset - 1, std::floor(46340 / sqrt(size)));
-  const double step = std::max(std::ranges::max(largest) / most, 0x1p-100), per_step = 1 / step;
-  for_each([&](size_t k, size_t lane, double value) HWY_ATTR {
-    const double steps = value * per_step + kToWhole - kToWhole, rest = value - steps * step;
-    bytes[k] = static_cast<uint8_t>(static_cast<int>(steps) + offset);
-    lost[lane] += rest * rest;
+  const double step = std::max(largest / most, 0x1p-100);
+  in_two_parts([&](auto d, size_t begin, size_t end, auto value_at) HWY_ATTR {
+    const hn::Rebind<int32_t, decltype(d)> words;
+    const hn::Rebind<int8_t, decltype(d)> narrow;
+    const auto per_step = hn::Set(d, 1 / step), one_step = hn::Set(d, step);
+    const auto added = hn::Set(narrow, static_cast<int8_t>(offset));
+    auto* const out = reinterpret_cast<int8_t*>(bytes);
+    auto sum = hn::Zero(d);
+    for (size_t k = begin; k < end; k += hn::Lanes(d)) {
+      const auto value = value_at(k), steps = hn::Round(hn::Mul(value, per_step));
+      const auto rest = hn::NegMulAdd(steps, one_step, value);
+      sum = hn::MulAdd(rest, rest, sum);
+      hn::StoreU(hn::Add(hn::DemoteTo(narrow, hn::DemoteTo(words, steps)), added), narrow, out + k);
+    }
+    lost += hn::GetLane(hn::SumOfLanes(d, sum));
   });
-  for (size_t lane = 1; lane < kLanes; ++lane) squares[0] += squares[lane], lost[0] += lost[lane];
   rounding.steps[entry] = static_cast<float>(step);
-  rounding.lengths[entry] = static_cast<float>(std::sqrt(squares[0]));
-  rounding.residuals[entry] = static_cast<float>(std::sqrt(lost[0]));
+  rounding.lengths[entry] = static_cast<float>(std::sqrt(squares));
+  rounding.residuals[entry] = static_cast<float>(std::sqrt(lost));
 }
 
 void ScanPoints(std::span<const Point> cues, std::span<const double> centre, double scale,
-                const PackedBytes& points, const VectorScreen::Rounding& theirs, double first_level,
-                const VectorScreen::Visit& visit) {
+                std::span<const VectorScreen::Chunk> chunks, const VectorScreen::Visit& visit) {
+  constexpr size_t kCuesAtOnce = 4 * kTileRows;
   Matrix<uint8_t> bytes(cues.size(), (centre.size() + 3) / 4 * 4);
   VectorScreen::Rounding own(cues.size());
   for (size_t cue = 0; cue < cues.size(); ++cue)
     RoundPoint(cues[cue], centre, scale, kCueOffset, &bytes(cue, 0), own, cue);
-  const double unscale = 1 / (scale * scale);
-  const auto scaled = [&](double level) -> float { return level / unscale * (1 + 0x1p-22); };
-  std::vector<float> levels(cues.size(), scaled(first_level));
-
-  const auto take = [&](size_t cue, size_t first, const int32_t* products) HWY_ATTR {
-    const size_t count = std::min(kPanelWidth, points.outputs() - first);
-    const float length = own.lengths[cue], residual = own.residuals[cue];
-    if (length > kLongestCue) {
-      for (size_t k = 0; k < count; ++k) visit(cue, first + k, 0, HUGE_VAL);
-      return;
-    }
-    const hn::ScalableTag<float> d;
-    for (size_t k = 0; k < count; k += hn::Lanes(d)) {
-      const size_t at = first + k;
-      const auto shift =
-          hn::Mul(hn::LoadU(Words(), &points.sums()[at]), hn::Set(Words(), kCueOffset));
-      const auto product = hn::ConvertTo(d, hn::Sub(hn::LoadU(Words(), products + k), shift));
-      const auto lengths = hn::LoadU(d, &theirs.lengths[at]);
-      const auto squares = hn::MulAdd(lengths, lengths, hn::Set(d, length * length));
-      const auto gap = hn::MulAdd(hn::Mul(product, hn::LoadU(d, &theirs.steps[at])),
-                                  hn::Set(d, -2 * own.steps[cue]), squares);
-      auto error = hn::MulAdd(squares, hn::Set(d, kFloatSlack), hn::Set(d, kUnderflowSlack));
-      error = hn::MulAdd(lengths, hn::Set(d, 2 * residual), error);
-      error = hn::MulAdd(hn::LoadU(d, &theirs.residuals[at]), hn::Set(d, 2 * (length + residual)),
-                         error);
-      const auto least = hn::Sub(gap, error);
-      const auto near = hn::And(hn::Le(least, hn::Set(d, levels[cue])), hn::FirstN(d, count - k));
-      if (HWY_LIKELY(hn::AllFalse(d, near))) continue;
-      float lows[hn::MaxLanes(d)], highs[hn::MaxLanes(d)];
-      hn::StoreU(least, d, lows);
-      hn::StoreU(hn::Add(gap, error), d, highs);
-      uint64_t marks = 0;
-      hn::StoreMaskBits(d, near, reinterpret_cast<uint8_t*>(&marks));
-      for (; marks != 0; marks &= marks - 1) {
-        const size_t lane = hwy::Num0BitsBelowLS1Bit_Nonzero64(marks);
-        if (lows[lane] > levels[cue]) continue;
-        levels[cue] = scaled(visit(cue, at + lane, lows[lane] * unscale, highs[lane] * unscale));
+  thread_local MatrixRoom<float> room;
+  const MatrixView<float> lows = room.Take(kCuesAtOnce, chunks[0].rounding.steps.size() + 16);
+  for (size_t first = 0; const VectorScreen::Chunk& chunk : chunks) {
+    const float *steps = chunk.rounding.steps.data(), *lengths = chunk.rounding.lengths.data();
+    const float* residuals = chunk.rounding.residuals.data();
+    const int32_t* sums = chunk.bytes.sums().data();
+    for (size_t cue = 0; cue < cues.size(); cue += kCuesAtOnce) {
+      const auto take = [&](size_t row, size_t column, const int32_t* products) HWY_ATTR {
+        const hn::ScalableTag<float> d;
+        const float length = own.lengths[cue + row], residual = own.residuals[cue + row];
+        const auto base = hn::Set(d, length * length * (1 - kFloatSlack) - kUnderflowSlack);
+        const auto by_length = hn::Set(d, -2 * residual),
+                   by_step = hn::Set(d, -2 * own.steps[cue + row]);
+        const auto by_residual = hn::Set(d, -2 * (length + residual));
+        float* to = &lows(row, column);
+#pragma GCC unroll 4
+        for (size_t k = 0; k < kPanelWidth; k += hn::Lanes(d)) {
+          const size_t at = column + k;
+          const auto shift = hn::ShiftLeft<kCueBits - 1>(hn::LoadU(Words(), sums + at));
+          const auto product = hn::ConvertTo(d, hn::Sub(hn::LoadU(Words(), products + k), shift));
+          const auto theirs = hn::LoadU(d, lengths + at);
+          auto low = hn::MulAdd(theirs, hn::Set(d, 1 - kFloatSlack), by_length);
+          low =
+              hn::MulAdd(hn::LoadU(d, residuals + at), by_residual, hn::MulAdd(theirs, low, base));
+          hn::Store(hn::MulAdd(hn::Mul(product, hn::LoadU(d, steps + at)), by_step, low), d,
+                    to + k);
+        }
+      };
+      const size_t count = std::min(kCuesAtOnce, cues.size() - cue);
+      VisitByteProduct<ByteRange::kSevenBit>(bytes.Rows(cue, count), chunk.bytes, take);
+      for (size_t row = 0; row < count; ++row) {
+        const std::span<float> some = lows.Row(row).first(chunk.bytes.outputs());
+        if (own.lengths[cue + row] > kLongestCue) std::ranges::fill(some, 0);
+        visit(cue + row, first, some);
       }
     }
-  };
-  VisitByteProduct<ByteRange::kSevenBit>(bytes, points, take);
+    first += chunk.bytes.outputs();
+  }
 }
 
 }  // namespace robam::kernels::HWY_NAMESPACE
@@ -164,7 +179,7 @@ VectorScreen::Rounding::Rounding(size_t count)
 
 // Any centre is right. One near the mean leaves least to round.
 VectorScreen::VectorScreen(size_t count, const std::function<Point(size_t)>& point_at)
-    : centre_(point_at(0).values.size()), rounding_(count) {
+    : centre_(point_at(0).values.size()) {
   const size_t sampled = std::min<size_t>(count, 1024);
   for (size_t at = 0; at < sampled; ++at) {
     const auto [values, factor] = point_at(at * count / sampled);
@@ -176,14 +191,20 @@ VectorScreen::VectorScreen(size_t count, const std::function<Point(size_t)>& poi
     longest = std::max(longest, SquaredGap(point, {point.values, 0}));
   }
   scale_ = std::ldexp(1.0, -std::ilogb(longest) / 2);
-  bytes_ = PackedBytes(centre_.size(), count, [&](size_t at, std::span<int8_t> bytes) {
-    HWY_DYNAMIC_DISPATCH(RoundPoint)
-    (point_at(at), centre_, scale_, 0, reinterpret_cast<uint8_t*>(bytes.data()), rounding_, at);
-  });
+  constexpr size_t kChunk = 2048;
+  for (size_t first = 0; first < count; first += kChunk) {
+    const size_t size = std::min(kChunk, count - first);
+    Chunk& chunk = chunks_.emplace_back(Chunk{Rounding(size)});
+    chunk.bytes = PackedBytes(centre_.size(), size, [&](size_t at, std::span<int8_t> bytes) {
+      HWY_DYNAMIC_DISPATCH(RoundPoint)
+      (point_at(first + at), centre_, scale_, 0, reinterpret_cast<uint8_t*>(bytes.data()),
+       chunk.rounding, at);
+    });
+  }
 }
 
-void VectorScreen::Scan(std::span<const Point> cues, double level, const Visit& visit) const {
-  HWY_DYNAMIC_DISPATCH(ScanPoints)(cues, centre_, scale_, bytes_, rounding_, level, visit);
+void VectorScreen::Scan(std::span<const Point> cues, const Visit& visit) const {
+  HWY_DYNAMIC_DISPATCH(ScanPoints)(cues, centre_, scale_, chunks_, visit);
 }
 
 }  // namespace robam::kernels
