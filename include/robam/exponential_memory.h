@@ -28,8 +28,9 @@ class ExponentialMemory final : public Memory {
   MemoryKind kind() const override { return MemoryKind::kExponential; }
   size_t width(Side side) const override { return pairs_.width(side); }
   Matrix<double> Field(Side from, MatrixView<const float> cues) const override;
-  // Follows a softmax scaled for each cue so that the best pair leads its best rival by 1, because
-  // the true gradient underflows even at small beta. It knows nothing of poses.
+  // Follows a softmax scaled for each cue so that the best pair leads its best rival by 1, or among
+  // many pairs by log(pairs / 100). The true gradient underflows even at small beta. It knows
+  // nothing of poses.
   Matrix<float> Gradient(Side from, MatrixView<const float> cues,
                          const LossSlope& slope) const override;
   // Exact for lookup, unless patterns share a label; a lower bound for a finite beta. A label that

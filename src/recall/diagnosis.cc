@@ -42,6 +42,7 @@ class Diagnosis {
   }
 
   void Run() {
+    if (options_.use_certificate && !joint_) cover_.Prepare(sides_.front().standings);
     for (size_t row = 0; row < outputs_.results.size(); ++row) Conclude(row);
     // The search for the standings has listed the top of one side.
     if (!options_.within && !(options_.top && joint_)) return;

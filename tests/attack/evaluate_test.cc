@@ -92,6 +92,13 @@ TEST(Attacks, MasksCoverTheirRegion) {
   EXPECT_EQ(RunAttack(model, "flip:count=3")[0].score.input_mse.mean, 1);
 }
 
+// A step of over 1 away from the pattern changes every sign, however many other patterns there are.
+TEST(Attacks, AGradientFindsItsPairInACrowd) {
+  const Model model =
+      Train(test::WithLabels(test::RandomPairs(10'000, 256, 8, 1).patterns(Side::kA), 10'000));
+  EXPECT_LT(RunAttack(model, "fgsm:eps=1.1").front().score.recalled.mean, 0.01);
+}
+
 TEST(Attacks, AZeroGradientStillMovesEveryValue) {
   const Model model(test::RandomPairs(3, 10, 8, 3),
                     std::make_shared<DeepMemory>(std::vector{Matrix<float>(10, 8)}), {});
