@@ -67,7 +67,7 @@ void Shortlist::Offer(size_t pattern, double distance) {
 
 void Shortlist::Finish() {
   if (rules_.count <= kLongestKeptSorted) return;
-  std::ranges::sort(kept_, Precedes);
+  std::ranges::sort(kept_, [](auto& one, auto& other) { return Precedes(one, other); });
   if (kept_.size() < rules_.count) return;
   kept_.resize(rules_.count);
   bound_ = kept_.back().distance;
