@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace robam {
 
@@ -25,11 +26,7 @@ double Random::Uniform() { return static_cast<double>(Bits() >> 11) * 0x1p-53; }
 
 // Marsaglia's polar method, which makes two values at a time.
 double Random::Normal() {
-  if (spare_normal_) {
-    const double value = *spare_normal_;
-    spare_normal_.reset();
-    return value;
-  }
+  if (spare_normal_) return *std::exchange(spare_normal_, std::nullopt);
   while (true) {
     const double x = 2 * Uniform() - 1, y = 2 * Uniform() - 1, square = x * x + y * y;
     if (square >= 1 || square == 0) continue;

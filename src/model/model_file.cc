@@ -7,7 +7,6 @@
 #include <nlohmann/json.hpp>
 
 #include "core/reject.h"
-#include "model/stored_calibration.h"
 #include "model/stored_patterns.h"
 #include "robam/encoder.h"
 #include "robam/limits.h"
@@ -20,7 +19,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-const PerSide<std::string> kSideKeys = {"a", "b"};
 constexpr std::string_view kStopCauseNames[] = {"own-rule", "time-limit", "interrupted"};
 constexpr std::string_view kHistoryPrefix = "history.";
 
@@ -74,14 +72,14 @@ void EncodePairs(const Model& model, Safetensors& file) {
                          coding == a.coding && shape == a.shape && bits == a.bits;
       if (!again) file.tensors[CellsTensorName(Cells(coding), side)] = CellsTensor(bits, axes);
     } else if (bits.size() <= kMostUnpackedBits) {
-      file.tensors[kSideKeys[side]] = RawTensor("I8", axes, bits.signs().View());
+      file.tensors[SideKey(side)] = RawTensor("I8", axes, bits.signs().View());
     } else {
-      file.metadata["shape_" + kSideKeys[side]] = JsonText(shape);
+      file.metadata["shape_" + SideKey(side)] = JsonText(shape);
       if (side == Side::kA || !CodesFollowFromLabels(model)) {
-        file.tensors[kSideKeys[side] + "_packed"] = PackPatterns(bits);
+        file.tensors[SideKey(side) + "_packed"] = PackPatterns(bits);
       }
     }
-    file.metadata["coding_" + kSideKeys[side]] = CodingToJson(coding);
+    file.metadata["coding_" + SideKey(side)] = CodingToJson(coding);
   }
   file.metadata["labels"] = LabelsText(pairs.labels());
 }
@@ -127,10 +125,10 @@ void EncodeProvenance(const Provenance& provenance, Safetensors& file) {
 void EncodeCertificate(const Certificate& certificate, Safetensors& file) {
   for (const Side side : kSides) {
     const auto& [flips, eps, radii] = certificate.from[side];
-    file.tensors["certificate.flips_" + kSideKeys[side]] = ListTensor("I32", flips);
-    if (!eps.empty()) file.tensors["certificate.eps_" + kSideKeys[side]] = ListTensor("F64", eps);
+    file.tensors["certificate.flips_" + SideKey(side)] = ListTensor("I32", flips);
+    if (!eps.empty()) file.tensors["certificate.eps_" + SideKey(side)] = ListTensor("F64", eps);
     if (!radii.empty())
-      file.tensors["certificate.radius_" + kSideKeys[side]] = ListTensor("F64", radii);
+      file.tensors["certificate.radius_" + SideKey(side)] = ListTensor("F64", radii);
   }
   file.metadata["certificate_exact"] = JsonText(certificate.exact);
 }
@@ -186,20 +184,6 @@ class ModelDecoder {
 
   Json JsonAt(const std::string& key) const { return ParseShallowJson(TextAt(key)); }
 
-  const Tensor& TensorAt(const std::string& key, size_t least_axes, size_t most_axes) const {
-    if (!file_.tensors.contains(key)) Reject("it has no tensor {}", key);
-    const Tensor& tensor = file_.tensors.at(key);
-    if (tensor.shape.size() < least_axes || tensor.shape.size() > most_axes) {
-      Reject("tensor {} has the shape ({})", key, ShapeText(tensor.shape));
-    }
-    return tensor;
-  }
-
-  // Empty if the tensor is absent.
-  std::vector<double> ListAt(const std::string& key) const {
-    return file_.tensors.contains(key) ? TensorAt(key, 1, 1).Values() : std::vector<double>();
-  }
-
   const KindTraits& Kind() const {
     const auto* kind = std::ranges::find(kMemoryKinds, TextAt("kind"), &KindTraits::name);
     if (kind == std::end(kMemoryKinds)) Reject("its kind, {}, is unknown", TextAt("kind"));
@@ -208,10 +192,10 @@ class ModelDecoder {
 
   Patterns PatternsOf(Side side, const std::vector<std::string>& labels) const {
     constexpr size_t kMostAxes = 65;
-    const std::string &key = kSideKeys[side], packed = key + "_packed";
+    const std::string key = SideKey(side), packed = key + "_packed";
     Patterns patterns{.coding = CodingFromJson(TextAt("coding_" + key))};
     if (const Cells cells(patterns.coding); cells.has_symbols()) {
-      const Tensor& tensor = TensorAt(CellsTensorName(cells, side), 2, kMostAxes);
+      const Tensor& tensor = TensorAt(file_, CellsTensorName(cells, side), 2, kMostAxes);
       patterns.bits = PatternsInCellsTensor(tensor, cells, CellsTensorName(cells, side));
       patterns.shape.assign(tensor.shape.begin() + 1, tensor.shape.end());
     } else if (file_.tensors.contains(packed)) {
@@ -227,7 +211,7 @@ class ModelDecoder {
                patterns.coding.medium == Coding::Medium::kLabels) {
       patterns.bits = PatternBits::CodesOf(labels);
     } else {
-      const Tensor& tensor = TensorAt(key, 2, kMostAxes);
+      const Tensor& tensor = TensorAt(file_, key, 2, kMostAxes);
       if (tensor.dtype != "I8" || tensor.bytes.empty())
         Reject("tensor {} holds no I8 patterns", key);
       RequireMemory(1.5 * tensor.bytes.size(), "the stored patterns");
@@ -243,7 +227,7 @@ class ModelDecoder {
     MemoryContents contents{.attributes = file_.metadata, .pairs = pairs};
     for (const auto& [key, tensor] : file_.tensors) {
       if (!BelongsToMemory(key)) continue;
-      if (TensorAt(key, 1, 2).bytes.empty()) Reject("tensor {} is empty", key);
+      if (TensorAt(file_, key, 1, 2).bytes.empty()) Reject("tensor {} is empty", key);
       contents.arrays[key] = {tensor.shape.size() == 1 ? 1 : tensor.shape[0], tensor.shape.back(),
                               tensor.Values()};
     }
@@ -288,7 +272,7 @@ class ModelDecoder {
     const Json json = JsonAt("summary"), seed = JsonAt("seed");
     Summary summary{.stop_reason = json.at("stop_reason"),
                     .notes = json.at("notes"),
-                    .pair_weights = ListAt("pair_weights"),
+                    .pair_weights = ListAt(file_, "pair_weights"),
                     .stop_cause = StopCauseOf(json)};
     if (!summary.pair_weights.empty() && summary.pair_weights.size() != pairs.size()) {
       Reject("it has {} pair weights for {} pairs", summary.pair_weights.size(), pairs.size());
@@ -298,7 +282,7 @@ class ModelDecoder {
     }
     for (const auto& [key, tensor] : file_.tensors) {
       if (!key.starts_with(kHistoryPrefix)) continue;
-      summary.history[key.substr(kHistoryPrefix.size())] = ListAt(key);
+      summary.history[key.substr(kHistoryPrefix.size())] = ListAt(file_, key);
     }
     if (!seed.is_number_unsigned()) Reject("its seed is not a whole number");
     return {TextAt("method"), JsonAt("options"), seed, std::move(summary)};
@@ -307,12 +291,12 @@ class ModelDecoder {
   Certificate CertificateOf(const Pairs& pairs) const {
     Certificate certificate{.exact = JsonAt("certificate_exact")};
     for (const Side side : kSides) {
-      for (const double flips : ListAt("certificate.flips_" + kSideKeys[side])) {
+      for (const double flips : ListAt(file_, "certificate.flips_" + SideKey(side))) {
         if (!(flips >= -1 && flips <= pairs.width(side))) Reject("it claims {} flips", flips);
         certificate.from[side].flips.push_back(static_cast<int>(flips));
       }
-      certificate.from[side].eps = ListAt("certificate.eps_" + kSideKeys[side]);
-      certificate.from[side].radii = ListAt("certificate.radius_" + kSideKeys[side]);
+      certificate.from[side].eps = ListAt(file_, "certificate.eps_" + SideKey(side));
+      certificate.from[side].radii = ListAt(file_, "certificate.radius_" + SideKey(side));
     }
     return certificate;
   }
@@ -321,6 +305,20 @@ class ModelDecoder {
 };
 
 }  // namespace
+
+const Tensor& TensorAt(const Safetensors& file, const std::string& key, size_t least_axes,
+                       size_t most_axes) {
+  if (!file.tensors.contains(key)) Reject("it has no tensor {}", key);
+  const Tensor& tensor = file.tensors.at(key);
+  if (tensor.shape.size() < least_axes || tensor.shape.size() > most_axes) {
+    Reject("tensor {} has the shape ({})", key, ShapeText(tensor.shape));
+  }
+  return tensor;
+}
+
+std::vector<double> ListAt(const Safetensors& file, const std::string& key) {
+  return file.tensors.contains(key) ? TensorAt(file, key, 1, 1).Values() : std::vector<double>();
+}
 
 // CRC-32 catches every change that lies within 32 bits, and all but one in 2^32 of the others.
 std::string ModelChecksum(const Safetensors& contents) {

@@ -1,9 +1,9 @@
-#include "model/stored_calibration.h"
-
+// A model's strangers and their calibration in its file. docs/model-file.md describes the layout.
 #include <algorithm>
 #include <cmath>
 
 #include "core/reject.h"
+#include "model/model_file.h"
 #include "robam/limits.h"
 #include "space/space.h"
 
@@ -16,24 +16,20 @@ std::string KeyOf(std::string_view part, Side side) {
 
 // It has no rows if it is absent, and otherwise at least so many columns.
 Matrix<double> TableAt(const Safetensors& file, const std::string& key, size_t columns) {
-  const auto found = file.tensors.find(key);
-  if (found == file.tensors.end()) return {};
-  const Shape& shape = found->second.shape;
-  if (shape.size() != (columns == 0 ? 1 : 2) || (columns > 0 && shape[1] < columns))
-    Reject("tensor {} has the shape ({})", key, ShapeText(shape));
-  return {shape[0], columns == 0 ? 1 : shape[1], found->second.Values()};
+  if (!file.tensors.contains(key)) return {};
+  const Tensor& table = TensorAt(file, key, 2, 2);
+  if (table.shape[1] < columns) Reject("tensor {} has the shape ({})", key, ShapeText(table.shape));
+  return {table.shape[0], table.shape[1], table.Values()};
 }
 
 std::optional<Calibration> CalibrationIn(const Safetensors& file, Side side, size_t pairs) {
-  const Matrix<double> limits = TableAt(file, KeyOf("limits", side), 0);
-  if (limits.empty()) return std::nullopt;
-  const Matrix<double> scores = TableAt(file, KeyOf("scores", side), 0);
+  Calibration calibration{ListAt(file, KeyOf("limits", side))};
+  if (calibration.limits.empty()) return std::nullopt;
+  calibration.scores = ListAt(file, KeyOf("scores", side));
   const Matrix<double> confusions = TableAt(file, KeyOf("confusions", side), 3);
-  Calibration calibration{{limits.values().begin(), limits.values().end()},
-                          {scores.values().begin(), scores.values().end()}};
-  bool valid = std::ranges::all_of(limits.values(), [](double limit) { return limit >= 0; }) &&
-               std::ranges::none_of(scores.values(), [](double x) { return std::isnan(x); }) &&
-               std::ranges::is_sorted(scores.values());
+  bool valid = std::ranges::all_of(calibration.limits, [](double limit) { return limit >= 0; }) &&
+               std::ranges::none_of(calibration.scores, [](double x) { return std::isnan(x); }) &&
+               std::ranges::is_sorted(calibration.scores);
   for (size_t row = 0; valid && row < confusions.rows(); ++row) {
     const double pair = confusions(row, 1), taken_for = confusions(row, 2);
     valid = pair >= 0 && pair < pairs && taken_for >= 0 && taken_for < pairs;
@@ -116,8 +112,8 @@ Model WithCalibrationIn(const Safetensors& file, Model model) {
   for (const Side side : DamagedSides(pairs)) {
     const Cells cells(pairs, side);
     Strangers strangers;
-    if (const auto share = TableAt(file, KeyOf("share", side), 0); !share.empty())
-      strangers.share = share(0, 0);
+    if (const auto share = ListAt(file, KeyOf("share", side)); !share.empty())
+      strangers.share = share[0];
     const auto given = TableAt(file, KeyOf("strangers", side), pairs.width(side) / cells.bits());
     if (!given.empty()) strangers.given = {Matrix<float>::From(given), cells};
     strangers.given = SpaceOf(pairs, side).InOwnForm(strangers.given);

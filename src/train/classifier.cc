@@ -6,6 +6,7 @@
 
 #include "core/reject.h"
 #include "core/text.h"
+#include "core/visit_numbers.h"
 #include "robam/classify.h"
 #include "robam/encoder.h"
 
@@ -16,31 +17,21 @@ constexpr int kDefaultScaleSteps = 16;
 
 template <typename Visit>
 void ForEachFeature(const Source& samples, size_t row, const Visit& visit) {
-  const Numbers numbers = samples.numbers(row);
-  std::vector<double> features(numbers.size);
-  numbers.CopyAs(ElementType::Of<double>(), features.data());
-  std::ranges::for_each(features, visit);
+  VisitNumbers(samples.numbers(row), [&](auto all) { std::ranges::for_each(all, visit); });
 }
-
-struct FeatureRange {
-  double least = INFINITY, most = -INFINITY;
-  bool whole = true;
-  bool two_valued = true;
-
-  void Add(double value) {
-    if (least < most && value != least && value != most) two_valued = false;
-    least = std::min(least, value);
-    most = std::max(most, value);
-    whole = whole && value == std::floor(value);
-  }
-};
 
 // A plan with its coding and levels.
 ClassifierPlan PlanScale(const Source& samples, const Options& given) {
-  FeatureRange range;
-  for (size_t row = 0; row < samples.rows; ++row)
-    ForEachFeature(samples, row, [&](double value) { range.Add(value); });
-  const auto [least, most, whole, two_valued] = range;
+  double least = INFINITY, most = -INFINITY;
+  bool whole = true, two_valued = true;
+  for (size_t row = 0; row < samples.rows; ++row) {
+    ForEachFeature(samples, row, [&](double value) {
+      if (least < most && value != least && value != most) two_valued = false;
+      least = std::min(least, value);
+      most = std::max(most, value);
+      whole = whole && value == std::floor(value);
+    });
+  }
   const bool scaled = given.Has("coding") || given.Has("levels") || given.Has("threshold");
   if (given.Has("distance") && scaled && !(given.Has("coding") && given.Text("coding") == "vector"))
     Reject("--distance is for vectors. Leave it out, or else --coding, --levels and --threshold");

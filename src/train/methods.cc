@@ -15,44 +15,26 @@ Method MaxToleranceMethod();
 Method MaxMarginMethod();
 Method PseudoInverseMethod();
 Method SraMethod();
-Method BpMethod();
-Method OrthMethod();
-Method AlignMethod();
-Method SameMethod();
-Method DiffMethod();
+std::vector<Method> BackpropMethods();
 Method NoiseTrainedMethod();
 Method DetectorMethod();
 
-namespace {
-
-std::vector<Method> WithSharedOptions(std::vector<Method> methods) {
-  for (Method& method : methods) method.options.push_back(StrangersOption());
-  return methods;
-}
-
-}  // namespace
-
 const std::vector<Method>& Methods() {
-  static const std::vector<Method> methods = WithSharedOptions({
-      LookupMethod(),
-      ExponentialMethod(),
-      HebbianMethod(),
-      HopfieldMethod(),
-      MultipleTrainingMethod(),
-      GeneticMethod(),
-      MaxToleranceMethod(),
-      PerceptronMethod(),
-      MaxMarginMethod(),
-      PseudoInverseMethod(),
-      SraMethod(),
-      BpMethod(),
-      OrthMethod(),
-      AlignMethod(),
-      SameMethod(),
-      DiffMethod(),
-      NoiseTrainedMethod(),
-      DetectorMethod(),
-  });
+  static const std::vector<Method> methods = [] {
+    const std::vector<Method> families[] = {
+        {LookupMethod(), ExponentialMethod()},
+        {HebbianMethod(), HopfieldMethod()},
+        {MultipleTrainingMethod(), GeneticMethod(), MaxToleranceMethod()},
+        {PerceptronMethod(), MaxMarginMethod(), PseudoInverseMethod()},
+        {SraMethod()},
+        BackpropMethods(),
+        {NoiseTrainedMethod(), DetectorMethod()},
+    };
+    std::vector<Method> all;
+    for (const auto& family : families) all.insert(all.end(), family.begin(), family.end());
+    for (Method& method : all) method.options.push_back(StrangersOption());
+    return all;
+  }();
   return methods;
 }
 

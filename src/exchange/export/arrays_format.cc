@@ -10,8 +10,6 @@
 namespace robam {
 namespace {
 
-const PerSide<std::string> kExportSuffixes = {"_a", "_b"};
-
 std::string_view SmallestExactDtype(const Matrix<double>& matrix) {
   double largest = 0;
   bool whole = true, single = true;
@@ -76,8 +74,8 @@ Manifest ExportThresholds(const Memory& memory, Side from, bool whole_weights,
     largest_net = std::max(largest_net, positive[k] + negative[k] + std::abs(thresholds[k]));
     largest_binary = std::max({largest_binary, positive[k], negative[k]});
   }
-  AddArray(folder, "threshold" + kExportSuffixes[far], {1, bits, thresholds});
-  AddArray(folder, "binary_threshold" + kExportSuffixes[far], {1, bits, binary});
+  AddArray(folder, "threshold_" + SideKey(far), {1, bits, thresholds});
+  AddArray(folder, "binary_threshold_" + SideKey(far), {1, bits, binary});
 
   Manifest sizes = {{"largest_field", largest},
                     {"largest_field_with_threshold", largest_net},
@@ -91,7 +89,7 @@ Manifest ExportThresholds(const Memory& memory, Side from, bool whole_weights,
 Manifest ExportTestVectors(const Model& model, Side from, ExportFolder& folder) {
   const TestCues tests = MakeTestCues(model, from);
   const Matrix<double> fields = model.memory().Field(from, tests.cues);
-  const std::string prefix = "test_from" + kExportSuffixes[from];
+  const std::string prefix = "test_from_" + SideKey(from);
   AddArray(folder, prefix + "_cues", Matrix<double>::From(tests.cues));
   AddArray(folder, prefix + "_fields", fields);
   AddArray(folder, prefix + "_outputs",
@@ -122,7 +120,7 @@ void WriteArrays(const Model& model, const Settings& /*settings*/, ExportFolder&
   for (const Side from : kSides) {
     Manifest direction = linear ? ExportThresholds(memory, from, whole, folder) : Manifest();
     direction["tests"] = ExportTestVectors(model, from, folder);
-    manifest["from" + kExportSuffixes[from]] = std::move(direction);
+    manifest["from_" + SideKey(from)] = std::move(direction);
   }
 }
 

@@ -24,14 +24,12 @@ const std::vector<ExportFormat>& ExportFormats() {
 
 const std::vector<OptionSpec>& ExportOptions() {
   static const std::vector<OptionSpec> options = [] {
-    OptionSpec format{"format", OptionType::kText, "what to write", ExportFormats().front().name};
-    for (const ExportFormat& choice : ExportFormats()) {
-      format.choices.push_back(choice.name);
-      format.help += fmt::format("; {} is {}", choice.name, choice.help);
-    }
-    std::vector<OptionSpec> all = {format};
-    for (const ExportFormat& any : ExportFormats()) {
-      all.insert(all.end(), any.options.begin(), any.options.end());
+    std::vector<OptionSpec> all = {
+        {"format", OptionType::kText, "what to write", ExportFormats().front().name}};
+    for (const ExportFormat& format : ExportFormats()) {
+      all.front().choices.push_back(format.name);
+      all.front().help += fmt::format("; {} is {}", format.name, format.help);
+      all.insert(all.end(), format.options.begin(), format.options.end());
     }
     return all;
   }();

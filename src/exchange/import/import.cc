@@ -29,28 +29,25 @@ std::string GivenActivation(const Options& options, const std::vector<NamedWeigh
   return recorded;
 }
 
-std::vector<std::string> MatrixNames(const Roles& roles) {
+std::string ListOfMatrices(const Roles& roles, bool with_shapes) {
   std::vector<std::string> names;
   for (const auto* set : {&roles.matrices, &roles.backward}) {
-    for (const NamedWeights& array : *set) names.push_back(fmt::format("'{}'", array.name));
+    for (const NamedWeights& array : *set) {
+      names.push_back(fmt::format("'{}'", array.name));
+      if (with_shapes)
+        names.back() += fmt::format(" is {} x {}", array.values.rows(), array.values.cols());
+    }
   }
-  return names;
+  return Join(names);
 }
 
 [[noreturn]] void RejectImportedShapes(const Pairs& pairs, const Roles& roles, bool constrained) {
-  std::vector<std::string> shapes;
-  for (const auto* set : {&roles.matrices, &roles.backward}) {
-    for (const NamedWeights& array : *set) {
-      shapes.push_back(
-          fmt::format("'{}' is {} x {}", array.name, array.values.rows(), array.values.cols()));
-    }
-  }
   Reject(
       "the weights do not lead from the {} bits of A to the {} bits of B{}: {}. Give one matrix, "
       "or the layers in order from A to B, then any backward set{}",
       pairs.width(Side::kA), pairs.width(Side::kB),
-      constrained ? " in the way that the options layout and matrices say" : "", Join(shapes),
-      roles.ordered ? "" : ", each as FILE:NAME");
+      constrained ? " in the way that the options layout and matrices say" : "",
+      ListOfMatrices(roles, /*with_shapes=*/true), roles.ordered ? "" : ", each as FILE:NAME");
 }
 
 // The wiring that stores at least half of the pairs, and over twice as many as any other.
@@ -100,7 +97,7 @@ Wiring ChooseWiring(std::vector<Wiring> wirings, const Pairs& pairs, const Roles
     Reject(
         "the file keeps no order, and neither names nor shapes show in which order {} are used. "
         "List them from A to B, then any backward set, each as FILE:NAME",
-        Join(MatrixNames(roles)));
+        ListOfMatrices(roles, /*with_shapes=*/false));
   }
   if (wirings.size() > 1) {
     const bool split_is_open = wirings.front().backward.size() != wirings.back().backward.size();

@@ -7,21 +7,29 @@
 #include <set>
 
 #include "core/reject.h"
+#include "core/text.h"
 
 namespace robam::importing {
 namespace {
+
+// The runs of letters and of digits in a name, in lower case.
+std::vector<std::string> RunsIn(const std::string& name) {
+  std::vector<std::string> runs;
+  int last_class = 0;
+  for (const unsigned char letter : name) {
+    const int letter_class = std::isdigit(letter) != 0 ? 1 : std::isalpha(letter) != 0 ? 2 : 0;
+    if (letter_class != 0 && letter_class != last_class) runs.emplace_back();
+    if (letter_class != 0) runs.back() += static_cast<char>(std::tolower(letter));
+    last_class = letter_class;
+  }
+  return runs;
+}
 
 // Whether `name` holds one of `phrases` as whole runs of letters, in any case: "W_b_to_a" holds "b
 // to a".
 bool HasWord(const std::string& name, std::initializer_list<std::string_view> phrases) {
   std::string words = " ";
-  for (const unsigned char letter : name + ' ') {
-    if (std::isalpha(letter) != 0) {
-      words += static_cast<char>(std::tolower(letter));
-    } else if (words.back() != ' ') {
-      words += ' ';
-    }
-  }
+  for (const std::string& run : RunsIn(name)) words += OnlyOf(run, "0123456789") ? "" : run + ' ';
   return std::ranges::any_of(phrases, [&](std::string_view phrase) {
     return words.find(fmt::format(" {} ", phrase)) != std::string::npos;
   });
@@ -48,16 +56,9 @@ bool IsInKnownOrder(const std::vector<NamedWeights>& arrays) {
   return stems.size() <= 1;
 }
 
-// The runs of letters and of digits in a name, less the words that say what the array is.
+// A name's runs, less the words that say what the array is.
 std::vector<std::string> Stem(const std::string& name) {
-  std::vector<std::string> runs;
-  int last_class = 0;
-  for (const unsigned char letter : name) {
-    const int letter_class = std::isdigit(letter) != 0 ? 1 : std::isalpha(letter) != 0 ? 2 : 0;
-    if (letter_class != 0 && letter_class != last_class) runs.emplace_back();
-    if (letter_class != 0) runs.back() += static_cast<char>(std::tolower(letter));
-    last_class = letter_class;
-  }
+  std::vector<std::string> runs = RunsIn(name);
   std::erase_if(runs, [](const std::string& run) {
     return HasWord(
         run, {"w", "weight", "weights", "kernel", "bias", "biases", "threshold", "thresholds"});

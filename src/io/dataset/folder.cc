@@ -101,47 +101,35 @@ std::vector<FolderFile> PatternFiles(const fs::path& folder, std::vector<FolderF
 }
 
 // Opens one of many patterns at a time, each of which is a source of one row.
-class OneAtATime {
- public:
-  explicit OneAtATime(std::function<Source(size_t)> open)
-      : open_(std::move(open)), first_(open_(0)), latest_(first_) {}
-
-  const Source& first() const { return first_; }
-  const Source& At(size_t row) {
-    if (row == row_) return latest_;
-    Source next = open_(row);
-    if (next.medium != first_.medium || next.levels != first_.levels ||
-        next.columns != first_.columns) {
+Source RowsOfEach(std::string name, size_t count, const std::function<Source(size_t)>& open) {
+  const auto first = std::make_shared<const Source>(open(0));
+  const auto latest = std::make_shared<std::pair<size_t, Source>>(0, *first);
+  const auto at = [=](size_t row) -> const Source& {
+    if (row == latest->first) return latest->second;
+    Source next = open(row);
+    if (next.medium != first->medium || next.levels != first->levels ||
+        next.columns != first->columns) {
       Reject("{} and {} hold different kinds of values. Save all the patterns in one way",
-             next.name, first_.name);
+             next.name, first->name);
     }
-    row_ = row;
-    return latest_ = std::move(next);
-  }
-
- private:
-  std::function<Source(size_t)> open_;
-  Source first_, latest_;
-  size_t row_ = 0;
-};
-
-Source RowsOfEach(std::string name, size_t count, std::function<Source(size_t)> open) {
-  const auto each = std::make_shared<OneAtATime>(std::move(open));
-  Source source = each->first();
+    *latest = {row, std::move(next)};
+    return latest->second;
+  };
+  Source source = *first;
   source.name = std::move(name);
   source.rows = count;
   source.arranged = false;
   source.text = source.names = nullptr;
-  source.numbers = [each](size_t row) {
-    const Source &one = each->At(row), &first = each->first();
-    if (one.shape != first.shape) {
+  source.numbers = [at, first](size_t row) {
+    const Source& one = at(row);
+    if (one.shape != first->shape) {
       Reject("{} is {}, but {} is {}. Make them one size{}", one.name, ShapeText(one.shape),
-             first.name, ShapeText(first.shape),
-             first.picture ? Message(", or give --size HxW") : "");
+             first->name, ShapeText(first->shape),
+             first->picture ? Message(", or give --size HxW") : "");
     }
     return one.numbers(0);
   };
-  if (source.picture) source.picture = [each](size_t row) { return each->At(row).picture(0); };
+  if (source.picture) source.picture = [at](size_t row) { return at(row).picture(0); };
   return source;
 }
 

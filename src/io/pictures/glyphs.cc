@@ -96,19 +96,14 @@ class Font {
   double line() const { return std::max(em(), ascent() - face_->size->metrics.descender / 64.0); }
 
   void RequireCharacters(const std::u32string& codes) const {
-    constexpr size_t kMostNamed = 20;
     std::set<char32_t> missing;
     std::vector<std::string> named;
     for (const char32_t code : codes) {
-      if (GlyphOf(code) == 0 && missing.insert(code).second && named.size() < kMostNamed) {
-        named.push_back(CharacterName(code));
-      }
+      if (GlyphOf(code) == 0 && missing.insert(code).second) named.push_back(CharacterName(code));
     }
     if (missing.empty()) return;
-    Reject(
-        "{} lacks {}{}. Leave {} out, or use another font", name_, Join(named),
-        missing.size() > kMostNamed ? fmt::format(" and {} more", missing.size() - kMostNamed) : "",
-        missing.size() > 1 ? "them" : "it");
+    Reject("{} lacks {}. Leave {} out, or use another font", name_, Abridged(named, 20),
+           missing.size() > 1 ? "them" : "it");
   }
 
   GlyphInk Draw(char32_t code) const {
@@ -144,12 +139,8 @@ class Font {
     return glyph == 0 && symbols && code < 256 ? FT_Get_Char_Index(face_, 0xf000 + code) : glyph;
   }
 
-  struct LibraryCloser {
-    void operator()(FT_Library library) const { FT_Done_FreeType(library); }
-  };
-
   std::string name_, bytes_;
-  std::unique_ptr<FT_LibraryRec_, LibraryCloser> library_;
+  std::unique_ptr<FT_LibraryRec_, FT_Error (*)(FT_Library)> library_{nullptr, FT_Done_FreeType};
   FT_Face face_ = nullptr;  // Closed with the library.
 };
 
@@ -226,16 +217,6 @@ class GlyphPlacer {
   bool whole_pixels_;
 };
 
-void RequireGlyphOptionsApply(const Settings& settings, const std::string& place) {
-  for (const auto& [name, applies] : {std::pair("em", place != "fill"),
-                                      {"baseline", place == "baseline"},
-                                      {"stretch", place == "fill"}}) {
-    if (settings.contains(name) && !applies) {
-      Reject("{} has no effect with place {}. Leave it out, or choose another place", name, place);
-    }
-  }
-}
-
 }  // namespace
 
 const std::vector<OptionSpec>& GlyphOptions() {
@@ -263,7 +244,14 @@ Glyphs RenderGlyphs(const std::filesystem::path& path, std::string_view text,
                     const Settings& settings, const Progress& progress) {
   const Options options("drawing glyphs", GlyphOptions(), settings);
   if (!options.Has("size")) Reject("give the patterns' size, as in --size 28x28");
-  RequireGlyphOptionsApply(settings, options.Text("place"));
+  const std::string& place = options.Text("place");
+  for (const auto& [name, applies] : {std::pair("em", place != "fill"),
+                                      {"baseline", place == "baseline"},
+                                      {"stretch", place == "fill"}}) {
+    if (settings.contains(name) && !applies) {
+      Reject("{} has no effect with place {}. Leave it out, or choose another place", name, place);
+    }
+  }
   const auto size = GlyphSize(options, "size", OptionType::kIntegers);
   const std::u32string codes = CharactersToDraw(text);
   RequireMemory(4 * size.height * size.width * codes.size(), "drawing these glyphs");

@@ -123,9 +123,6 @@ Source OpenTable(const ByteStore& file, const ReadOptions& options) {
   const auto table = std::make_shared<TableRows>(file, options);
   const TableLayout& layout = table->layout();
   const std::vector<size_t>& columns = layout.value_columns;
-  const auto text_of = [table](size_t column) {
-    return [table, column](size_t row) { return table->TextAt(row, column); };
-  };
   Source source = layout.source;
   source.name = file.name();
   source.shape = {columns.size()};
@@ -139,7 +136,8 @@ Source OpenTable(const ByteStore& file, const ReadOptions& options) {
       return text;
     };
   }
-  if (layout.name_column) source.names = text_of(*layout.name_column);
+  if (const auto column = layout.name_column)
+    source.names = [table, column](size_t row) { return table->TextAt(row, *column); };
   source.place = [table](size_t row, auto index) { return table->Place(row, index); };
   source.warnings = layout.head.warnings;
   source.options_used = {"header", "decimal"};

@@ -50,13 +50,11 @@ LeastSquaresFit FitLeastSquares(const Pairs& pairs, Side from) {
 
 Trained TrainPseudoInverse(const TrainingJob& job) {
   const Pairs& pairs = job.pairs;
-  const auto count = static_cast<double>(pairs.size());
-  const auto a = static_cast<double>(pairs.width(Side::kA));
-  const auto b = static_cast<double>(pairs.width(Side::kB));
+  const size_t a = pairs.width(Side::kA), b = pairs.width(Side::kB);
   // Two matrices and their packed copies, and the SVD with its workspace.
-  RequireMemory(sizeof(double) * (4 * a * b + 8 * count * std::max(a, b)),
-                fmt::format("pseudo-inverse with {} pairs and {} x {} weights", pairs.size(),
-                            pairs.width(Side::kA), pairs.width(Side::kB)));
+  RequireMemory(
+      sizeof(double) * (4.0 * a * b + 8.0 * pairs.size() * std::max(a, b)),
+      fmt::format("pseudo-inverse with {} pairs and {} x {} weights", pairs.size(), a, b));
 
   const kernels::StopScope stoppable(job.progress.stop_requested);
   PerSide<LeastSquaresFit> fits;

@@ -100,8 +100,7 @@ std::optional<RoundedMemory> KeepShare(const TrainingJob& job, const margin::Pro
   // Each failure gives back more of what was spent.
   for (const float share : {0.0F, 0.1F, 0.25F, 0.6F}) {
     if (budget.spent()) break;
-    for (size_t n = 0; n < weights.size(); ++n)
-      weights.data()[n] += share * (real.data()[n] - weights.data()[n]);
+    margin::Blend(real, share, weights);
     RoundedMemory rounded =
         BuildRoundedMemory(job.pairs, problem,
                            RoundWeights(problem, weights, weight_bits, budget, needed), full_scale);
@@ -167,19 +166,13 @@ Matrix<float> StartingWeights(const Options& options, const Pairs& pairs) {
   return Matrix<float>::From(weights);
 }
 
-void RequireMemoryForMaxMargin(const Pairs& pairs) {
-  const auto a = static_cast<double>(pairs.width(Side::kA));
-  const auto b = static_cast<double>(pairs.width(Side::kB));
-  // The peaks are in proving the bound: several copies of the weights and of the constraints.
-  RequireMemory(56 * a * b + 56 * static_cast<double>(pairs.size()) * (a + b),
-                fmt::format("max-margin with {} pairs and {} x {} weights", pairs.size(),
-                            pairs.width(Side::kA), pairs.width(Side::kB)));
-}
-
 Trained TrainMaxMargin(const TrainingJob& job) {
   const Pairs& pairs = job.pairs;
   const Options& options = job.options;
-  RequireMemoryForMaxMargin(pairs);
+  const size_t a = pairs.width(Side::kA), b = pairs.width(Side::kB);
+  // The peaks are in proving the bound: several copies of the weights and of the constraints.
+  RequireMemory(56.0 * a * b + 56.0 * pairs.size() * (a + b),
+                fmt::format("max-margin with {} pairs and {} x {} weights", pairs.size(), a, b));
   const bool spends_margin = options.Has("keep") && options.Real("keep") < 1;
   if (spends_margin && options.Flag("fit-thresholds")) {
     Reject(
@@ -188,8 +181,7 @@ Trained TrainMaxMargin(const TrainingJob& job) {
   const int64_t weight_bits = options.Integer("weight-bits");
   const int full_scale = margin::FullScale(weight_bits);
   Matrix<double> stuck = options.Has("faults")
-                             ? CheckFaultMap(options.Table("faults"), pairs.width(Side::kA),
-                                             pairs.width(Side::kB), full_scale)
+                             ? CheckFaultMap(options.Table("faults"), a, b, full_scale)
                              : Matrix<double>();
   for (double& value : stuck.values()) value = StuckLevel(value, full_scale) / full_scale;
   const margin::SolverOptions solver_options{.max_iterations = options.Integer("iterations"),

@@ -28,13 +28,8 @@ Problem Problem::Merged(const PerSide<BitGroups>& groups) const {
     const std::vector<size_t>& leaders = groups[side].leaders;
     std::vector<float>& copies = merged.copies_[side] = std::vector<float>(leaders.size());
     for (const size_t group : groups[side].group) ++copies[group];
-    merged.patterns_[side] = merged.signs_[side] = Matrix<float>(size(), leaders.size());
-    for (size_t i = 0; i < size(); ++i) {
-      for (size_t k = 0; k < leaders.size(); ++k) {
-        merged.signs_[side](i, k) = signs_[side](i, leaders[k]);
-        merged.patterns_[side](i, k) = copies[k] * signs_[side](i, leaders[k]);
-      }
-    }
+    merged.signs_[side] = Matrix<float>::FromRows(signs_[side].Transposed(), leaders).Transposed();
+    merged.patterns_[side] = ScaleColumns(merged.signs_[side], copies);
   }
   return merged;
 }
@@ -105,6 +100,11 @@ PerConstraint Problem::Margins(const Matrix<float>& weights, double full_scale) 
 float Least(const PerConstraint& values) {
   return std::min(kernels::RangeOf(values.a.values()).lowest,
                   kernels::RangeOf(values.b.values()).lowest);
+}
+
+void Blend(const Matrix<float>& other, float share, Matrix<float>& own) {
+  for (size_t n = 0; n < own.size(); ++n)
+    own.data()[n] += share * (other.data()[n] - own.data()[n]);
 }
 
 }  // namespace robam::margin

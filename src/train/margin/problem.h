@@ -70,4 +70,16 @@ class Problem {
 
 float Least(const PerConstraint& values);
 
+// own += share (other - own)
+void Blend(const Matrix<float>& other, float share, Matrix<float>& own);
+
+// Column k times factors[k].
+template <typename T, typename Factor>
+Matrix<T> ScaleColumns(Matrix<T> matrix, const std::vector<Factor>& factors) {
+  for (size_t i = 0; i < matrix.rows(); ++i) {
+    for (size_t k = 0; k < factors.size(); ++k) matrix(i, k) *= factors[k];
+  }
+  return matrix;
+}
+
 }  // namespace robam::margin

@@ -28,13 +28,10 @@ void AddToEachRow(const std::vector<double>& row, double factor, Matrix<T>& matr
   }
 }
 
-Matrix<double> ScaleColumns(Matrix<double> matrix, const std::vector<float>& copies, double power) {
-  for (size_t k = 0; k < copies.size(); ++k) {
-    if (copies[k] == 1) continue;
-    const double factor = std::pow(copies[k], power);
-    for (size_t i = 0; i < matrix.rows(); ++i) matrix(i, k) *= factor;
-  }
-  return matrix;
+std::vector<double> Powers(const std::vector<float>& copies, double power) {
+  std::vector<double> powers(copies.begin(), copies.end());
+  for (double& value : powers) value = std::pow(value, power);
+  return powers;
 }
 
 // The mean squared singular value once the mean pattern, which would swamp it, is taken out.
@@ -58,17 +55,12 @@ Projection::Projection(const Problem& problem) : problem_(problem) {
 
     auto rows = Matrix<double>::From(patterns);
     if (problem.fit_thresholds()) AddToEachRow(MeanRow(patterns), -1, rows);
-    const kernels::Svd svd =
-        kernels::ThinSvd(ScaleColumns(std::move(rows), problem.copies(side), 0.5));
+    const std::vector<float>& copies = problem.copies(side);
+    const kernels::Svd svd = kernels::ThinSvd(ScaleColumns(std::move(rows), Powers(copies, 0.5)));
     RowSpace& space = spaces_[side];
-    space.basis = Matrix<float>::From(ScaleColumns(svd.vt, problem.copies(side), -0.5));
-    space.counted_basis = Matrix<float>::From(ScaleColumns(svd.vt, problem.copies(side), 0.5));
-    space.coordinates = Matrix<float>(svd.u.rows(), svd.u.cols());
-    for (size_t i = 0; i < svd.u.rows(); ++i) {
-      for (size_t r = 0; r < svd.u.cols(); ++r) {
-        space.coordinates(i, r) = static_cast<float>(svd.u(i, r) * svd.values[r]);
-      }
-    }
+    space.basis = Matrix<float>::From(ScaleColumns(svd.vt, Powers(copies, -0.5)));
+    space.counted_basis = Matrix<float>::From(ScaleColumns(svd.vt, Powers(copies, 0.5)));
+    space.coordinates = Matrix<float>::From(ScaleColumns(svd.u, svd.values));
     for (const double value : svd.values) {
       space.squared_values.push_back(static_cast<float>(value * value));
     }

@@ -131,15 +131,20 @@ class Splitting {
     return scratch_;
   }
 
-  // The multipliers summed since the last call. Their swings cancel in the sum.
+  // The multipliers summed since the last call. Their swings cancel in the sum. They also circle
+  // their optimum, at times slowly. Recent ones suit a search that is making headway and a long
+  // average one that is circling, so the calls take turns between the two.
   PerConstraint TakeMultipliers() {
+    PerConstraint recent = std::exchange(multipliers_, problem_.Zeros());
+    // The average fades over a fifth of the checks so far.
+    const float kept = 1 - 5.0F / static_cast<float>(++checks_ + 4);
     for (const Side from : kSides) {
-      const std::vector<float>& copies = problem_.copies(Opposite(from));
-      for (size_t i = 0; i < problem_.size(); ++i) {
-        for (size_t k = 0; k < copies.size(); ++k) multipliers_[from](i, k) *= copies[k];
+      recent[from] = ScaleColumns(std::move(recent[from]), problem_.copies(Opposite(from)));
+      for (size_t n = 0; n < recent[from].size(); ++n) {
+        average_[from].data()[n] = kept * average_[from].data()[n] + recent[from].data()[n];
       }
     }
-    return std::exchange(multipliers_, problem_.Zeros());
+    return checks_ % 2 == 0 ? average_ : recent;
   }
 
   // A heavy objective makes the multipliers settle fast and a light one the weights, and the right
@@ -179,67 +184,37 @@ class Splitting {
   const Problem& problem_;
   Projection projection_;
   Matrix<float> weight_state_, scratch_;
-  PerConstraint margin_state_, multipliers_;
+  PerConstraint margin_state_, multipliers_, average_ = multipliers_;
+  int64_t checks_ = 0;
   double volume_, first_volume_;  // The sum of one step's multipliers: the objective's weight.
   double level_;
 };
 
 // The best weights so far. The iterates circle the optimum and the least margin is concave, so a
 // blend of the old best and a new iterate often beats both.
-class BestBlend {
- public:
-  BestBlend(Matrix<float> weights, PerConstraint margins)
-      : weights_(std::move(weights)), margins_(std::move(margins)), margin_(Least(margins_)) {}
-
-  double margin() const { return margin_; }
-  Matrix<float> TakeWeights() { return std::move(weights_); }
-
-  void Offer(const Matrix<float>& weights, const PerConstraint& margins) {
+struct BestBlend {
+  void Offer(const Problem& problem, const Matrix<float>& other) {
+    const PerConstraint other_margins = problem.Margins(other, 1);
+    if (weights.empty()) {
+      *this = {other, other_margins, Least(other_margins)};
+      return;
+    }
     float best_share = 0;
     for (const float share : {1.0F, 0.75F, 0.5F, 0.25F, 0.12F, 0.06F, 0.03F}) {
-      PerConstraint blend = margins_;
-      for (const Side from : kSides) Blend(margins[from], share, blend[from]);
-      if (const float margin = Least(blend); margin > margin_) {
-        margin_ = margin;
+      PerConstraint blend = margins;
+      for (const Side from : kSides) Blend(other_margins[from], share, blend[from]);
+      if (const float least = Least(blend); least > margin) {
+        margin = least;
         best_share = share;
       }
     }
-    Blend(weights, best_share, weights_);
-    for (const Side from : kSides) Blend(margins[from], best_share, margins_[from]);
+    Blend(other, best_share, weights);
+    for (const Side from : kSides) Blend(other_margins[from], best_share, margins[from]);
   }
 
- private:
-  static void Blend(const Matrix<float>& other, float share, Matrix<float>& own) {
-    for (size_t n = 0; n < own.size(); ++n) {
-      own.data()[n] += share * (other.data()[n] - own.data()[n]);
-    }
-  }
-
-  Matrix<float> weights_;
-  PerConstraint margins_;
-  float margin_;
-};
-
-// Multipliers also circle their optimum, at times slowly. Recent ones suit a search that is making
-// headway and a long average one that is circling, so the checks take turns between the two.
-class MultiplierAverage {
- public:
-  explicit MultiplierAverage(const Problem& problem) : average_(problem.Zeros()) {}
-
-  PerConstraint Next(PerConstraint recent) {
-    // The average fades over a fifth of the checks so far.
-    const float kept = 1 - 5.0F / static_cast<float>(++checks_ + 4);
-    for (const Side from : kSides) {
-      for (size_t n = 0; n < recent[from].size(); ++n) {
-        average_[from].data()[n] = kept * average_[from].data()[n] + recent[from].data()[n];
-      }
-    }
-    return checks_ % 2 == 0 ? average_ : recent;
-  }
-
- private:
-  PerConstraint average_;
-  int64_t checks_ = 0;
+  Matrix<float> weights;
+  PerConstraint margins;
+  float margin = 0;  // The least of them.
 };
 
 std::vector<double> MassOfEachPair(const Problem& problem, const PerConstraint& multipliers) {
@@ -293,19 +268,9 @@ Solution SolveAsGiven(const Problem& problem, const SolverOptions& options, Time
   std::optional<Splitting> prepared;
   if (!budget.Run([&] { prepared.emplace(problem, options.start); })) throw Interrupted();
   Splitting& splitting = *prepared;
-  std::optional<BestBlend> best;
-  const auto offer_current_weights = [&] {
-    const Matrix<float>& weights = splitting.Weights();
-    const PerConstraint margins = problem.Margins(weights, 1);
-    if (best) {
-      best->Offer(weights, margins);
-    } else {
-      best.emplace(weights, margins);
-    }
-  };
-  if (!options.start.empty()) offer_current_weights();
+  BestBlend best;
+  if (!options.start.empty()) best.Offer(problem, splitting.Weights());
   Bound bound{.value = ProveBound(problem, {})};
-  MultiplierAverage multipliers(problem);
   Solution solution{};
   for (bool go_on = true; go_on;) {
     splitting.Step();
@@ -315,16 +280,16 @@ Solution SolveAsGiven(const Problem& problem, const SolverOptions& options, Time
     const bool last = !go_on || solution.iterations >= options.max_iterations;
     if (!last && solution.iterations % kIterationsPerCheck != 0) continue;
 
-    offer_current_weights();
-    Bound latest = EstimateBound(problem, multipliers.Next(splitting.TakeMultipliers()));
+    best.Offer(problem, splitting.Weights());
+    Bound latest = EstimateBound(problem, splitting.TakeMultipliers());
     if (latest.value < bound.value) bound = std::move(latest);
-    solution.margin_history.push_back(best->margin());
+    solution.margin_history.push_back(best.margin);
     solution.bound_history.push_back(bound.value);
     solution.stop_reason = ReasonToStop(problem, solution, options);
     if (!solution.stop_reason.empty()) break;
-    splitting.Rebalance(best->margin(), bound.value);
+    splitting.Rebalance(best.margin, bound.value);
   }
-  solution.weights = best->TakeWeights();
+  solution.weights = std::move(best.weights);
   solution.bound = ProveBound(problem, bound.multipliers);
   solution.blame = MassOfEachPair(problem, bound.multipliers);
   return solution;

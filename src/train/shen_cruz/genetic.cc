@@ -54,12 +54,8 @@ class RankByObjective {
                  ObjectiveDistance(pairs)) {
     for (const Side side : kSides) {
       const std::vector<size_t>& leaders = counter_.groups()[side].leaders;
-      leaders_[side] = Matrix<double>(pairs.size(), leaders.size());
-      for (size_t pair = 0; pair < pairs.size(); ++pair) {
-        for (size_t at = 0; at < leaders.size(); ++at) {
-          leaders_[side](pair, at) = pairs.bits(side)(pair, leaders[at]);
-        }
-      }
+      leaders_[side] =
+          Matrix<double>::FromRows(pairs.bits(side).Transposed(), leaders).Transposed();
     }
   }
 

@@ -39,12 +39,8 @@ Objective CountObjective(const Memory& memory, const Pairs& pairs, double budget
   }
 
   const auto& [on_a, on_b] = counter.groups();
-  Matrix<double> between_leaders(on_a.leaders.size(), on_b.leaders.size());
-  for (size_t j = 0; j < on_a.leaders.size(); ++j) {
-    for (size_t k = 0; k < on_b.leaders.size(); ++k) {
-      between_leaders(j, k) = weights(on_a.leaders[j], on_b.leaders[k]);
-    }
-  }
+  const auto from_leaders = Matrix<double>::FromRows(weights, on_a.leaders).Transposed();
+  const auto between_leaders = Matrix<double>::FromRows(from_leaders, on_b.leaders).Transposed();
   return counter.Score(counter.Count(between_leaders, thresholds, progress));
 }
 

@@ -40,11 +40,8 @@ WeightJudge::WeightJudge(Pairs pairs, const PerSide<std::vector<double>>& thresh
     const auto targets = Matrix<double>::From(pairs_.bits(Opposite(from)).Transposed());
     const std::vector<double>& given = thresholds[Opposite(from)];
     const std::vector<size_t> leaders = GroupBits(targets, given).leaders;
-    direction.targets = Matrix<double>(leaders.size(), pairs_.size());
-    for (size_t output = 0; output < leaders.size(); ++output) {
-      std::ranges::copy(targets.Row(leaders[output]), direction.targets.Row(output).begin());
-      direction.thresholds.push_back(given.empty() ? 0 : given[leaders[output]]);
-    }
+    direction.targets = Matrix<double>::FromRows(targets, leaders);
+    for (const size_t bit : leaders) direction.thresholds.push_back(given.empty() ? 0 : given[bit]);
   }
 }
 

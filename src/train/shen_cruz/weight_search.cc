@@ -61,14 +61,6 @@ std::set<size_t> PairsOf(const std::vector<Cut>& cuts) {
   return pairs;
 }
 
-std::string ShortList(std::vector<std::string> labels) {
-  constexpr size_t kMostShown = 12;
-  if (labels.size() <= kMostShown) return Join(labels);
-  const size_t hidden = labels.size() - kMostShown;
-  labels.resize(kMostShown);
-  return fmt::format("{} and {} more", Join(labels), hidden);
-}
-
 }  // namespace
 
 std::vector<OptionSpec> WithSearchOptions(std::vector<OptionSpec> options) {
@@ -152,14 +144,6 @@ void WeightSearch::Raise(int goal) {
   stop_reason_ = goal == 0 ? "every pair is stable" : "every bit of a side can be flipped";
 }
 
-std::vector<Cut> WeightSearch::KnownCuts(int flips) const {
-  std::vector<Cut> cuts;
-  for (const Cut& cut : programme_.cuts()) {
-    if (cut.flips <= flips) cuts.push_back(cut);
-  }
-  return cuts;
-}
-
 // Weights near those with the widest margin, which survive the coarsest rounding.
 Weighting WeightSearch::Centre(int flips, Programme& programme) {
   constexpr int kMostRounds = 20;
@@ -189,7 +173,9 @@ std::vector<double> WeightSearch::WholeWeights() {
   const int with_equal_weights = judge_.Judge(equal).flips;
   for (int flips = reached_; flips > with_equal_weights; --flips) {
     Programme programme(pairs, largest_threshold_);
-    programme.Add(KnownCuts(flips));
+    std::vector<Cut> known = programme_.cuts();
+    std::erase_if(known, [&](const Cut& cut) { return cut.flips > flips; });
+    programme.Add(std::move(known));
     const Weighting centred = Centre(flips, programme);
     // Without thresholds, any weights that work can be scaled up and have their zeros raised to 1.
     const int lightest = largest_threshold_ > 0 ? 0 : 1;
@@ -243,7 +229,7 @@ Trained WeightSearch::Finish(std::vector<double> weights, Aim aim) {
     summary.notes.push_back(fmt::format(
         "It is proved that no non-negative weights store every pair: whatever they are, at least "
         "one of {} is lost.",
-        ShortList(conflict)));
+        Abridged(conflict)));
     summary.facts.emplace_back("proved", true);
     summary.facts.emplace_back("conflicting_pairs", std::move(conflict));
   } else if (aim == Aim::kBestRadius) {

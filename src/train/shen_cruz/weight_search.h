@@ -53,7 +53,6 @@ class WeightSearch {
   std::optional<Programme::Solution> Tighten(Programme& programme, const Programme::Solution& last,
                                              int flips, std::string_view stage);
   Weighting Centre(int flips, Programme& programme);
-  std::vector<Cut> KnownCuts(int flips) const;
   std::vector<std::string> ConflictingPairs();
 
   const TrainingJob& job_;

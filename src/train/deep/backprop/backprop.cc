@@ -181,8 +181,20 @@ Trained TrainByBackprop(const TrainingJob& job) {
   return run.Finish(patterns);
 }
 
-Method BackpropMethod(std::string name, std::string help, std::vector<OptionSpec> options,
-                      Trained (*train)(const TrainingJob&)) {
+template <bool kOrthogonal, int kSignAtA>
+Method BackpropMethod(std::string name, std::string help) {
+  std::vector<OptionSpec> options;
+  if (kOrthogonal) {
+    options.push_back(
+        {"lambda-orth", OptionType::kReal,
+         "weight of the orthogonality term (OWM); by default 1e-5 from 1600 bits a side, rising "
+         "to 1e-3 for small patterns",
+         "", 0});
+  }
+  if (kSignAtA != 0) {
+    options.push_back({"lambda-align", OptionType::kReal,
+                       "weight of the gradient-pattern alignment term (GPA)", "0.7", 0});
+  }
   options.insert(
       options.end(),
       {{"epochs", OptionType::kInteger,
@@ -194,46 +206,18 @@ Method BackpropMethod(std::string name, std::string help, std::vector<OptionSpec
         "the share of the rate that is left at the end; 1 keeps it constant", "0.2", 1e-6, 1},
        TimeLimitOption()});
   return {std::move(name), MemoryKind::kDeep, std::move(help), WithStartOptions(std::move(options)),
-          train};
-}
-
-OptionSpec LambdaOrthOption() {
-  return {"lambda-orth", OptionType::kReal,
-          "weight of the orthogonality term (OWM); by default 1e-5 from 1600 bits a side, rising "
-          "to 1e-3 for small patterns",
-          "", 0};
-}
-
-OptionSpec LambdaAlignOption() {
-  return {"lambda-align", OptionType::kReal, "weight of the gradient-pattern alignment term (GPA)",
-          "0.7", 0};
+          TrainByBackprop<kOrthogonal, kSignAtA>};
 }
 
 }  // namespace
 
-Method BpMethod() {
-  return BackpropMethod("bp", "bidirectional backpropagation, with no regulariser", {},
-                        TrainByBackprop<false, 0>);
-}
-
-Method OrthMethod() {
-  return BackpropMethod("orth", "bp that keeps the matrices near orthogonal", {LambdaOrthOption()},
-                        TrainByBackprop<true, 0>);
-}
-
-Method AlignMethod() {
-  return BackpropMethod("align", "bp that aligns the error's gradient with each pattern",
-                        {LambdaAlignOption()}, TrainByBackprop<false, 1>);
-}
-
-Method SameMethod() {
-  return BackpropMethod("same", "orth and align together, the second paper's best strategy",
-                        {LambdaOrthOption(), LambdaAlignOption()}, TrainByBackprop<true, 1>);
-}
-
-Method DiffMethod() {
-  return BackpropMethod("diff", "like same, but the gradient at A opposes the pattern",
-                        {LambdaOrthOption(), LambdaAlignOption()}, TrainByBackprop<true, -1>);
+std::vector<Method> BackpropMethods() {
+  return {
+      BackpropMethod<false, 0>("bp", "bidirectional backpropagation, with no regulariser"),
+      BackpropMethod<true, 0>("orth", "bp that keeps the matrices near orthogonal"),
+      BackpropMethod<false, 1>("align", "bp that aligns the error's gradient with each pattern"),
+      BackpropMethod<true, 1>("same", "orth and align together, the second paper's best strategy"),
+      BackpropMethod<true, -1>("diff", "like same, but the gradient at A opposes the pattern")};
 }
 
 }  // namespace robam

@@ -3,33 +3,91 @@
 #include <cmath>
 
 #include "core/reject.h"
+#include "kernels/passes/lane_sum.h"
 #include "search/pattern_index.h"
 #include "train/deep/deep_loss.h"
 #include "train/deep/deep_start.h"
 #include "train/deep/guard.h"
-#include "train/deep/noise/learner.h"
+#include "train/deep/noise/damaged_cues.h"
+#include "train/deep/noise/mean_damped_adam.h"
 #include "train/deep/training_run.h"
 
 namespace robam {
 namespace {
 
+constexpr double kNoiseLearningRate = 0.002;
 constexpr int64_t kEpochsPerStorageCheck = 25;
 // Past the planned epochs, training ends after this many checks without progress.
 constexpr int64_t kNoisePatience = 8;
 
+// Backpropagation of a squared hinge loss from damaged cues, through any tied network.
+class NoiseLearner {
+ public:
+  // Takes distinct patterns, which must outlive it.
+  NoiseLearner(Layers<float> start, const PerSide<Matrix<float>>& patterns,
+               const PerSide<CueShifts>& shifts, uint64_t seed)
+      : layers_(std::move(start)),
+        gradient_(ZerosLike(layers_)),
+        patterns_(patterns),
+        cues_{{patterns.a, shifts.a, Random(seed, {1})}, {patterns.b, shifts.b, Random(seed, {2})}},
+        passes_{{layers_, Side::kA, DamagedCues::BatchSize(patterns.a.rows())},
+                {layers_, Side::kB, DamagedCues::BatchSize(patterns.b.rows())}} {
+    for (size_t k = 0; k < layers_.size(); ++k) {
+      const size_t rows = layers_[k].rows(), cols = layers_[k].cols();
+      if (k > 0 && k + 1 == layers_.size()) {
+        optimisers_.emplace_back(MeanPattern(patterns.b), rows, kernels::kTransposed);
+      } else {
+        // A mean of zero leaves the inner matrices to plain Adam.
+        optimisers_.emplace_back(k == 0 ? MeanPattern(patterns.a) : Matrix<float>(1, rows), cols,
+                                 kernels::kPlain);
+      }
+    }
+  }
+  NoiseLearner(const NoiseLearner&) = delete;
+
+  // One step on a fresh batch from each side, at `pace` times the usual rate. Returns its loss.
+  double Step(double damage, double pace) {
+    for (Matrix<float>& gradient : gradient_) std::ranges::fill(gradient.values(), 0);
+    double loss = 0;
+    for (const Side side : kSides) {
+      Matrix<float>& fields = passes_[side].Forward(cues_[side].Draw(damage));
+      const Matrix<float>& partners = patterns_[Opposite(side)];
+      for (size_t row = 0; row < fields.rows(); ++row) {
+        const float* partner = partners.Row(row % partners.rows()).data();
+        const std::span<float> field = fields.Row(row);
+        for (size_t bit = 0; bit < field.size(); ++bit) {
+          const float gap = 1 - partner[bit] * field[bit];
+          field[bit] = -partner[bit] * (gap + std::abs(gap)) / 2;
+        }
+      }
+      const float* slopes = fields.data();
+      loss += kernels::LaneSum(fields.size(), [&](size_t i) { return slopes[i] * slopes[i]; }) /
+              fields.size();
+      passes_[side].Backward(2.0F / fields.size(), gradient_);
+    }
+    for (size_t k = 0; k < layers_.size(); ++k) {
+      optimisers_[k].Step(layers_[k], gradient_[k], pace * kNoiseLearningRate);
+    }
+    return loss;
+  }
+  const Layers<float>& layers() const { return layers_; }
+
+ private:
+  Layers<float> layers_, gradient_;
+  const PerSide<Matrix<float>>& patterns_;
+  PerSide<DamagedCues> cues_;
+  PerSide<TiedPass<float>> passes_;
+  std::vector<MeanDampedAdam> optimisers_;
+};
+
 // A pair that is given twice is trained once.
 PerSide<Matrix<float>> DistinctPatterns(const Pairs& pairs) {
-  PerSide<Matrix<float>> patterns;
-  for (const Side side : kSides) {
-    std::vector<float> values;
-    for (size_t pair = 0; pair < pairs.size(); ++pair) {
-      const auto bits = pairs.bits(side).Row(pair);
-      if (pairs.group(pair) == pair) values.insert(values.end(), bits.begin(), bits.end());
-    }
-    const size_t rows = values.size() / pairs.width(side);
-    patterns[side] = {rows, pairs.width(side), std::move(values)};
+  std::vector<size_t> distinct;
+  for (size_t pair = 0; pair < pairs.size(); ++pair) {
+    if (pairs.group(pair) == pair) distinct.push_back(pair);
   }
-  return patterns;
+  return {Matrix<float>::FromRows(pairs.bits(Side::kA), distinct),
+          Matrix<float>::FromRows(pairs.bits(Side::kB), distinct)};
 }
 
 void TrainOnDamage(NoiseLearner& learner, const TrainingJob& job,
