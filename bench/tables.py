@@ -26,10 +26,6 @@ def megabytes(size: float) -> str:
     return f"{size / 1e6:,.0f} MB"
 
 
-def verdict(target: str, met: bool) -> str:
-    return f"{target}, {'met' if met else '**missed**'}"
-
-
 def show(title: str, table: Table) -> None:
     if not table:
         return
