@@ -29,7 +29,7 @@ constexpr float kLeastStep = 0x1p-40f, kLongestRow = 0x1p40f;
 // Covers the rounding of the bound itself, and of adding the bias.
 constexpr float kBoundHeadroom = 1.01f;
 // Computing one output by itself costs about as much as this many within RowProduct.
-constexpr size_t kCostOfCloseCall = 24;
+constexpr size_t kCostOfCloseCall = 8;
 
 struct Rounding {
   float step;
@@ -79,37 +79,30 @@ void RoundWeights(SignScreen& screen, MatrixView<int8_t> bytes) {
   }
 }
 
-struct Place {
-  size_t row, output;
-};
-
-// The chain of multiply-adds of panels.h. Each link waits for the last, so several run together.
-void DecideCloseCalls(MatrixView<const float> rows, const SignScreen& weights, const float* bias,
-                      std::span<const Place> calls, MatrixView<int8_t> signs) {
-  constexpr size_t kChains = 6;
+// The sign of one output of RowProduct, plus `bias`. `lengths` is at least |row| |weights|.
+int8_t SignOfCloseCall(std::span<const float> row, const float* weights, float bias,
+                       float lengths) {
+  const hn::ScalableTag<float> d;
   const hn::CappedTag<float, 1> one;
-  for (size_t first = 0; first < calls.size(); first += kChains) {
-    const auto call = [&](size_t i) { return calls[std::min(first + i, calls.size() - 1)]; };
-    const float *left[kChains], *right[kChains];
-    hn::Vec<decltype(one)> sums[kChains];
-#pragma GCC unroll 6
-    for (size_t i = 0; i < kChains; ++i) {
-      left[i] = &rows(call(i).row, 0);
-      right[i] = &weights.exact(call(i).output, 0);
-      sums[i] = hn::Zero(one);
-    }
-    for (size_t in = 0; in < rows.cols(); ++in) {
-#pragma GCC unroll 6
-      for (size_t i = 0; i < kChains; ++i) {
-        sums[i] = hn::MulAdd(hn::LoadU(one, left[i] + in), hn::LoadU(one, right[i] + in), sums[i]);
-      }
-    }
-#pragma GCC unroll 6
-    for (size_t i = 0; i < kChains; ++i) {
-      const float field = hn::GetLane(sums[i]) + bias[call(i).output];
-      signs(call(i).row, call(i).output) = (field > 0) - (field < 0);
-    }
+  const auto add = [&](auto tag, size_t in, auto sum) HWY_ATTR {
+    return hn::MulAdd(hn::LoadU(tag, &row[in]), hn::LoadU(tag, weights + in), sum);
+  };
+  const auto finish_from = [&](size_t in, float start) HWY_ATTR {
+    auto sum = hn::Set(one, start);
+    for (; in < row.size(); ++in) sum = add(one, in, sum);
+    return hn::GetLane(sum) + bias;
+  };
+  const size_t lanes = hn::Lanes(d);
+  auto even = hn::Zero(d), odd = even;
+  size_t in = 0;
+  for (; in + 2 * lanes <= row.size(); in += 2 * lanes) {
+    even = add(d, in, even);
+    odd = add(d, in + lanes, odd);
   }
+  float field = finish_from(in, hn::GetLane(hn::SumOfLanes(d, hn::Add(even, odd))));
+  // Only so near zero can the order of the sum matter. That of panels.h is one slow chain.
+  if (std::abs(field) <= (row.size() + 16) * 0x1p-23f * lengths) field = finish_from(0, 0);
+  return (field > 0) - (field < 0);
 }
 
 std::vector<size_t> ScreenRows(MatrixView<const float> rows, const SignScreen& weights,
@@ -156,7 +149,6 @@ std::vector<size_t> ScreenRows(MatrixView<const float> rows, const SignScreen& w
   };
   VisitByteProduct<ByteRange::kSevenBit>(bytes, weights.bytes, take_signs);
 
-  std::vector<Place> calls;
   for (size_t row = 0; row < rows.rows(); ++row) {
     size_t count = 0;
     for (const uint64_t bits : close.Row(row)) count += std::popcount(bits);
@@ -166,11 +158,12 @@ std::vector<size_t> ScreenRows(MatrixView<const float> rows, const SignScreen& w
     }
     for (size_t panel = 0; count > 0 && panel < close.cols(); ++panel) {
       for (uint64_t bits = close(row, panel); bits != 0; bits &= bits - 1) {
-        calls.push_back({row, panel * kPanelWidth + std::countr_zero(bits)});
+        const size_t k = panel * kPanelWidth + std::countr_zero(bits);
+        signs(row, k) = SignOfCloseCall(rows.Row(row), &weights.exact(k, 0), bias[k],
+                                        roundings[row].length * weights.lengths[k]);
       }
     }
   }
-  DecideCloseCalls(rows, weights, bias, calls, signs);
   return left_out;
 }
 
