@@ -1,11 +1,15 @@
 #include "recall/answerer.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstring>
 
+#include "kernels/threads/parallel.h"
 #include "patterns/pattern_keys.h"
 #include "recall/recall_options.h"
 #include "recall/rounds.h"
+#include "robam/limits.h"
 
 namespace robam {
 namespace {
@@ -46,7 +50,7 @@ std::vector<int8_t> Negative(std::span<const int8_t> bits) {
 }
 
 // What one row's final state is to the pairs, whatever the cue was. Takes over the row's trace.
-RecallResult NameState(const Pairs& pairs, Settled& settled, size_t row) {
+RecallResult NameState(const Pairs& pairs, SettledAmongPairs& settled, size_t row) {
   SettleResult& run = settled.results[row];
   RecallResult result{.rounds = run.rounds, .trace = std::move(run.trace), .start = run.start};
   const auto a = settled.states.a.Row(row), b = settled.states.b.Row(row);
@@ -54,7 +58,8 @@ RecallResult NameState(const Pairs& pairs, Settled& settled, size_t row) {
     result.outcome = run.ending == Ending::kCycle ? Outcome::kCycle : Outcome::kLimit;
     return result;
   }
-  result.index = FindPair(pairs, a, b);
+  const std::optional<size_t> reached = settled.reached[row];
+  result.index = reached ? pairs.group(*reached) : FindPair(pairs, a, b);
   if (result.index) {
     result.outcome = Outcome::kStored;
   } else if (std::ranges::count(a, 0) + std::ranges::count(b, 0) > 0) {
@@ -68,8 +73,8 @@ RecallResult NameState(const Pairs& pairs, Settled& settled, size_t row) {
 
 // As Settle does with both cues, except that the pairs decide between equally near results. Returns
 // the side whose run was kept.
-Side KeepNearerRun(const Pairs& pairs, const States& start, PerSide<Settled>& runs, size_t row,
-                   RecallResult& result) {
+Side KeepNearerRun(const Pairs& pairs, const States& start, PerSide<SettledAmongPairs>& runs,
+                   size_t row, RecallResult& result) {
   const double lead = DistanceMoved(start, runs.a, row) - DistanceMoved(start, runs.b, row);
   PerSide<RecallResult> named{NameState(pairs, runs.a, row), NameState(pairs, runs.b, row)};
   const std::optional<size_t> a_first = named.a.index, b_first = named.b.index;
@@ -120,19 +125,26 @@ std::optional<size_t> Answerer::PairKnownToHold(Side from, std::span<const int8_
                                                                  : std::nullopt;
 }
 
-Settled Answerer::SettleFrom(Side first, const States& start) const {
+SettledAmongPairs Answerer::SettleFrom(Side first, const States& start) const {
   const Pairs& pairs = model_.pairs();
+  std::vector<std::optional<size_t>> reached(start[first].rows());
   std::vector<int8_t> partner;
-  const auto known_pass = [&](Side from, const PerSide<SideStates>& states, size_t row) {
+  const auto known_pass = [&](Side from, const PerSide<SideStates>& states,
+                              size_t row) -> std::span<const int8_t> {
+    if (!pairs.many_to_one()) {
+      std::optional<size_t>& pair = reached[row];
+      if (!pair) pair = PairKnownToHold(from, states[from].Bits(row), from == first);
+      return pair ? pairs.bits(Opposite(from)).Row(*pair) : std::span<const int8_t>();
+    }
     const std::optional<size_t> pair =
-        from == Side::kB && pairs.many_to_one()
-            ? NearestMember(model_, states.a.Values(row), states.b.Values(row))
-            : PairKnownToHold(from, states[from].Bits(row), from == first);
-    partner = pair ? pairs.patterns(Opposite(from)).bits.Signs(*pair) : std::vector<int8_t>();
-    return std::span<const int8_t>(partner);
+        from == Side::kB ? NearestMember(model_, states.a.Values(row), states.b.Values(row))
+                         : PairKnownToHold(from, states.a.Bits(row), from == first);
+    return partner =
+               pair ? pairs.patterns(Opposite(from)).bits.Signs(*pair) : std::vector<int8_t>();
   };
-  return RunRounds(model_.memory(), start, first,
-                   {options_.max_rounds, options_.tie, options_.trace}, known_pass);
+  return {RunRounds(model_.memory(), start, first,
+                    {options_.max_rounds, options_.tie, options_.trace}, known_pass),
+          std::move(reached)};
 }
 
 void Answerer::Answer(std::span<const SearchedCues> sides, const Outputs& outputs) const {
@@ -140,7 +152,7 @@ void Answerer::Answer(std::span<const SearchedCues> sides, const Outputs& output
   States start;
   for (const SearchedCues& side : sides)
     start[side.space.side()] = side.cues.Floats(rooms[side.space.side()]);
-  PerSide<Settled> runs;
+  PerSide<SettledAmongPairs> runs;
   for (const SearchedCues& side : sides)
     runs[side.space.side()] = SettleFrom(side.space.side(), start);
   for (size_t row = 0; RecallResult & result : outputs.results) {
@@ -155,9 +167,36 @@ void Answerer::Answer(std::span<const SearchedCues> sides, const Outputs& output
   }
 }
 
-// Refusal does not change where such a memory ends.
-Answers Answerer::Predict(const CueSet& cues, const Progress& progress) const {
-  return PredictByRecall(cues, WithoutRefusal(options_), progress);
+// Refusal does not change where such a memory ends, so only a limit on distance needs all of
+// recall.
+Answers Answerer::Predict(const CueSet& given, const Progress& progress) const {
+  if (options_.max_distance) return PredictByRecall(given, WithoutRefusal(options_), progress);
+  const Pairs& pairs = model_.pairs();
+  const Space& space = SpaceOf(pairs, Side::kA);
+  const CueSet cues = space.InOwnForm(given);
+  const size_t count = cues.size();
+  RequireMemory(1.0 * count * (StateBytes() + sizeof(RecallResult)),
+                fmt::format("recalling {} cues at once", count));
+  CompactlyRecalled recalled{std::vector<RecallResult>(count),
+                             std::vector<std::vector<int8_t>>(count)};
+  if (options_.use_certificate) PrepareProofs(false, progress);
+  const PoseRange poses = model_.memory().poses();
+  kernels::ParallelFor(
+      count, EvenShare(count, std::min(CuesAtOnce(), space.CuesPerSearch(cues, poses))),
+      [&](size_t begin, size_t end) {
+        const SearchedCues side{space, cues.Rows(begin, end - begin)};
+        const std::span results(&recalled.results[begin], end - begin);
+        Answer({&side, 1}, {results, {&recalled.other_states[begin], end - begin}});
+        bool all_stored = true;
+        for (RecallResult& result : results)
+          all_stored &= (result.settled_on = result.index).has_value();
+        if (all_stored || !PredictsStored(pairs, Side::kB)) return;
+        // The cue decides between labels that are equally near a state.
+        for (size_t row = 0; const Shortlist& list : space.SearchOf(side.cues, poses)->Nearest({}))
+          results[row++].nearest = list.kept().front().index;
+      },
+      [&](size_t done) { progress.Step("recalling", done, count); });
+  return PredictionsIn(recalled, pairs, Side::kB, std::nullopt);
 }
 
 Answers Answerer::PredictByRecall(const CueSet& cues, RecallOptions options,

@@ -27,6 +27,11 @@ struct Outputs {
   void SetStates(size_t row, std::span<const int8_t> a, std::span<const int8_t> b) const;
 };
 
+struct SettledAmongPairs : Settled {
+  // For each cue, any stored pair that it was seen to reach. No pass leaves one.
+  std::vector<std::optional<size_t>> reached;
+};
+
 // The defaults are those of a memory that settles.
 class Answerer {
  public:
@@ -59,7 +64,7 @@ class Answerer {
                           const Progress& progress) const;
 
  private:
-  Settled SettleFrom(Side first, const PerSide<MatrixView<const float>>& start) const;
+  SettledAmongPairs SettleFrom(Side first, const PerSide<MatrixView<const float>>& start) const;
 
   const Model& model_;
   const RecallOptions& options_;

@@ -8,6 +8,7 @@
 #include <map>
 #include <set>
 
+#include "robam/classify.h"
 #include "robam/deep_memory.h"
 #include "robam/matrix_memory.h"
 #include "robam/train.h"
@@ -471,6 +472,26 @@ TEST(Gradient, MatchesCentralDifferences) {
         // Float rounding over the step, and the step's square.
         EXPECT_NEAR(gradient(0, j), difference, 1e-4) << KindName(memory->kind());
       }
+    }
+  }
+}
+
+// Settle knows nothing of the pairs, so it takes no short cut through them.
+TEST(Predict, EndsWhereTheMemoryAloneDoes) {
+  std::mt19937_64 random(6);
+  const Pairs pairs = RandomPairs(7, 40, 30, 2);
+  for (const char* method : {"hebbian", "max-margin", "sra"}) {
+    const Model model = Train(pairs, {method});
+    Matrix<float> cues = test::NormalMatrix<float>(300, 40, random, 1.3);
+    for (size_t cue = 0; cue < cues.rows(); ++cue) {
+      for (size_t k = 0; k < cues.cols(); ++k) cues(cue, k) += pairs.bits(Side::kA)(cue % 7, k);
+    }
+    for (const int rounds : {1, 2, 100}) {
+      const Answers answers = Predict(model, cues, {.max_rounds = rounds});
+      EXPECT_EQ(answers.Bits(),
+                Settle(model.memory(), {.a = cues}, {.max_rounds = rounds}).states.b);
+      const auto unstored = std::ranges::count(answers.stored, std::optional<size_t>());
+      EXPECT_TRUE(unstored > 0 && unstored < 300) << method << ": " << unstored;
     }
   }
 }
