@@ -57,6 +57,19 @@ TEST_F(RoundTrip, RecalledPatternsComeBackWithTheirUnknownBits) {
   }
 }
 
+TEST_F(RoundTrip, AnswersComeBackInOrderWhetherStoredOrNot) {
+  const Pairs pairs = TypedPairs({"10", "01"}, {"110", "001"});
+  const Pairs others = TypedPairs({"10", "01"}, {"010", "111"});
+  PatternWriter writer(Path("o.npy"), pairs, Side::kB, 7);
+  writer.Append(Answers{pairs, Side::kB, {1, {}, 0, {}}, {{}, {1, 0, -1}, {}, {}}}, {});
+  writer.Append(Bits({"011"}), {});
+  writer.Append(Answers{others, Side::kB, {1}}, {});
+  writer.Append(Answers{pairs, Side::kB, {1}}, {});
+  writer.Commit();
+  EXPECT_EQ(Spelled(CueReader(Path("o.npy"), pairs, Side::kB).Next(9).cues),
+            "001 1?0 110 ??? 011 111 001");
+}
+
 TEST_F(RoundTrip, NoisyCuesComeBackUnclamped) {
   std::mt19937_64 random(2);
   for (int trial = 0; trial < 200; ++trial) {

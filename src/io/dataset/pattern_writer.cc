@@ -103,12 +103,14 @@ void RequireWholeCells(const fs::path& path, MatrixView<const float> cues, const
 
 using io::OutputFormat;
 
-// The patterns wait in a ByteStore, because the file's type depends on whether any bit is unknown.
+// The results wait in ByteStores, because the file's type depends on whether any bit is unknown.
 struct PatternWriter::State {
   State(std::filesystem::path output, const Pairs& pairs, Side side, size_t total)
       : path(std::move(output)),
         encoder(pairs, side),
         count(total),
+        stored{pairs, side, {std::nullopt}},
+        real(!Cells(pairs, side).has_bits()),
         format(io::OutputFormatOf(path)) {
     const std::string name = Printable(path.string());
     const Cells cells(pairs, side);
@@ -181,12 +183,52 @@ struct PatternWriter::State {
     folder.Commit();
   }
 
+  // Takes `rows` results. Each is a stored pair, or else what `values_of` gives: its bits, or the
+  // values of a vector.
+  void Add(size_t rows, std::span<const std::optional<size_t>> pairs,
+           const std::function<Numbers(size_t)>& values_of,
+           const std::vector<std::string>& cue_names) {
+    std::vector<int64_t> new_places;
+    std::string bytes;
+    for (size_t row = 0; row < rows; ++row, ++added) {
+      if (format == OutputFormat::kFolder)
+        NameResult(added, cue_names.empty() ? "" : cue_names[row]);
+      const bool is_stored = !pairs.empty() && pairs[row];
+      new_places.push_back(is_stored ? *pairs[row] : ~other_count++);
+      if (!is_stored) bytes += values_of(row).bytes();
+    }
+    places.Append(Numbers::In(new_places).bytes());
+    others.Append(bytes);
+  }
+
+  Source States() {
+    const size_t width = encoder.stored()->bits.cols();
+    const ElementType type = real ? ElementType::Of<float>() : ElementType::Of<int8_t>();
+    if (added != count || others.size() != other_count * width * type.bytes)
+      throw std::logic_error("PatternWriter got the wrong number of patterns, or of values");
+    Source states{.rows = count, .shape = {width}, .dtype = type.name(), .symbols = real};
+    states.numbers =
+        [this, place_at = io::OpenArray(places, 0, ElementType::Of<int64_t>(), {count, 1}),
+         rest = other_count > 0 ? io::OpenArray(others, 0, type, {other_count, width}) : Source(),
+         bits = std::vector<int8_t>(), values = std::vector<float>()](size_t row) mutable {
+          const auto place = static_cast<int64_t>(place_at.numbers(row)[0]);
+          if (place < 0) return rest.numbers(~place);
+          stored.stored.front() = place;
+          return real ? Numbers::In(values = stored.Symbols(0))
+                      : Numbers::In(bits = stored.Bits(0));
+        };
+    return states;
+  }
+
   std::filesystem::path path;
   Encoder encoder;
-  size_t count;
+  size_t count, added = 0, other_count = 0;
+  Answers stored;  // One at a time.
+  bool real;
   OutputFormat format;
   std::optional<io::BufferedFile> file;
-  io::ByteStore bits{"the results"}, names{"the results' names"};
+  // A place is a stored pair, or the complement of a row of `others`.
+  io::ByteStore places{"the results"}, others{"the results"}, names{"the results' names"};
 };
 
 PatternWriter::PatternWriter(const std::filesystem::path& path, const Pairs& pairs, Side side,
@@ -199,38 +241,33 @@ void PatternWriter::Append(MatrixView<const int8_t> bits, const std::vector<std:
   if (bits.rows() > 0 && bits.cols() != state_->encoder.stored()->bits.cols()) {
     throw std::logic_error("PatternWriter::Append got patterns of the wrong width");
   }
-  std::string bytes;
-  for (size_t row = 0; row < bits.rows(); ++row) {
-    bytes += Numbers::In(bits.Row(row)).bytes();
-    if (state_->format != OutputFormat::kFolder) continue;
-    state_->NameResult(state_->bits.size() / bits.cols() + row, names.empty() ? "" : names[row]);
-  }
-  state_->bits.Append(bytes);
+  state_->Add(
+      bits.rows(), {}, [&](size_t row) { return Numbers::In(bits.Row(row)); }, names);
 }
 
 void PatternWriter::AppendSymbols(MatrixView<const float> symbols,
                                   const std::vector<std::string>& names) {
-  const Cells cells(state_->encoder.stored()->coding);
-  if (cells.has_bits()) return Append(cells.SpellRows<int8_t>(symbols), names);
-  for (size_t row = 0; row < symbols.rows(); ++row)
-    state_->bits.Append(Numbers::In(symbols.Row(row)).bytes());
+  if (!state_->real)
+    return Append(Cells(state_->encoder.stored()->coding).SpellRows<int8_t>(symbols), names);
+  state_->Add(
+      symbols.rows(), {}, [&](size_t row) { return Numbers::In(symbols.Row(row)); }, names);
 }
 
 void PatternWriter::Append(const Answers& answers, const std::vector<std::string>& names) {
-  if (Cells(answers.pairs, answers.side).has_bits()) return Append(answers.Bits(), names);
-  AppendSymbols(answers.Symbols(), names);
+  std::vector<int8_t> bits;
+  std::vector<float> values;
+  const auto values_of = [&](size_t cue) {
+    return state_->real ? Numbers::In(values = answers.Symbols(cue))
+                        : Numbers::In(bits = answers.Bits(cue));
+  };
+  const bool same_pairs = &answers.pairs.patterns(answers.side) == state_->encoder.stored();
+  state_->Add(answers.size(), std::span(answers.stored).first(same_pairs ? answers.size() : 0),
+              values_of, names);
 }
 
 void PatternWriter::Commit() {
   State& state = *state_;
-  const Patterns& side = *state.encoder.stored();
-  const bool real = !Cells(side.coding).has_bits();
-  const ElementType type = real ? ElementType::Of<float>() : ElementType::Of<int8_t>();
-  if (state.bits.size() != state.count * side.bits.cols() * type.bytes) {
-    throw std::logic_error("PatternWriter::Commit came before the promised number of patterns");
-  }
-  Source states = io::OpenArray(state.bits, 0, type, {state.count, side.bits.cols()});
-  states.symbols = real;
+  const Source states = state.States();
   if (!state.file) return state.PutFolder(states);
   if (state.format >= OutputFormat::kPng) {
     state.file->buffer() += state.Drawn(states, 0, state.format);
