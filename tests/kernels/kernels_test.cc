@@ -595,7 +595,13 @@ TEST(Decompositions, LqHasAnOrthonormalBasisHoweverDependentTheRows) {
       auto matrix = NormalMatrix<double>(5, cols, random);
       for (size_t k = 0; k < cols; ++k) matrix(2, k) = matrix(0, k) + difference * matrix(2, k);
       Matrix<double> basis(std::min<size_t>(5, cols), cols);
-      const Matrix<double> coordinates = LqDecomposition(matrix, basis);
+      Matrix<double> last_coordinates, last_basis;
+      const Matrix<double> coordinates =
+          LqDecomposition(matrix, basis,
+                          {[&](const Matrix<double>& used) { last_coordinates = used; },
+                           [&] { last_basis = basis; }});
+      EXPECT_EQ(last_coordinates, coordinates);
+      EXPECT_EQ(last_basis, basis);
       Matrix<double> identity(basis.rows(), basis.rows());
       for (size_t i = 0; i < basis.rows(); ++i) identity(i, i) = 1;
       EXPECT_LT(LargestDifference(ScalarProduct(basis, basis.Transposed()), identity), 1e-7);
@@ -612,11 +618,42 @@ TEST(Decompositions, PolarFactorIsThatOfTheSvdOrNothing) {
   for (const double least : {1.0, 1e-2, 1e-5, 1e-11, 0.0}) {
     Matrix<double> scaled = vt;
     for (double& value : scaled.Row(3)) value *= least;
-    const auto polar = PolarFactor(ScalarProduct(u, scaled), 1e-3);
+    const auto polar = PolarFactor(ScalarProduct(u, scaled));
     ASSERT_EQ(polar.has_value(), least > 1e-6);
     if (!polar) continue;
     // Rounding the matrix moves its polar factor by this much.
     EXPECT_LT(LargestDifference(*polar, ScalarProduct(u, vt)), 1e-13 / least);
+  }
+}
+
+TEST(Decompositions, PolarFactorOfManyRowsIsOrthonormalWhateverTheSpread) {
+  std::mt19937_64 random(13);
+  constexpr size_t kRows = 75;
+  Matrix<double> identity(kRows, kRows);
+  for (size_t i = 0; i < kRows; ++i) identity(i, i) = 1;
+  for (const size_t cols : {kRows, 2 * kRows}) {
+    for (const double least : {1.0, 0.5, 1e-2, 1e-3, 1e-5}) {
+      const Matrix<double> u = OrthonormalRows(NormalMatrix<double>(kRows, kRows, random));
+      const Matrix<double> vt = OrthonormalRows(NormalMatrix<double>(kRows, cols, random));
+      Matrix<double> scaled = vt;
+      for (size_t i = 0; i < kRows; ++i) {
+        for (double& value : scaled.Row(i)) value *= 1e3 * std::pow(least, i / (kRows - 1.0));
+      }
+      const Matrix<double> polar = PolarFactor(ScalarProduct(u, scaled)).value();
+      EXPECT_LT(LargestDifference(ScalarProduct(polar, polar.Transposed()), identity), 1e-14);
+      // Far less than rounding it to floats changes.
+      EXPECT_LT(LargestDifference(polar, ScalarProduct(u, vt)), 1e-10) << cols << ", " << least;
+    }
+  }
+}
+
+TEST(Decompositions, InverseUndoesAPositiveDefiniteMatrix) {
+  std::mt19937_64 random(14);
+  for (const size_t size : {1, 32, 33, 101}) {
+    const auto wide = NormalMatrix<double>(size, 3 * size, random);
+    const Matrix<double> gram = ScalarProduct(wide, wide.Transposed());
+    const Matrix<double> inverse = InversePositiveDefinite(gram);
+    EXPECT_LT(LargestDifference(ScalarProduct(inverse, ScalarProduct(gram, wide)), wide), 1e-12);
   }
 }
 

@@ -45,10 +45,11 @@ double SumOfSquares(const Matrix<double>& matrix) {
 bool FormBasis(const Matrix<double>& lower, MatrixView<const double> matrix,
                MatrixView<double> basis) {
   constexpr size_t kStrip = kPanelWidth;
-  Matrix<double> products(PanelsFor(basis.cols()), basis.rows());
+  const Matrix<double> to_sum = Product(Matrix<double>(1, lower.rows(), 1), kPlain, lower, kPlain);
+  Matrix<double> products(basis.rows(), PanelsFor(basis.cols()));
   ParallelFor(basis.cols(), kStrip, [&](size_t begin, size_t end) {
     thread_local MatrixRoom<double> room;
-    double* const panel = room.Take(matrix.rows(), kStrip).data();
+    double* const panel = room.Take(std::max(matrix.rows(), kStrip), kStrip).data();
     PackPanels(matrix.Columns(begin, end - begin), false, panel);
     const auto strip = basis.Columns(begin, end - begin);
     // The first rows of a panel are a panel too, so the zeros cost nothing.
@@ -58,50 +59,112 @@ bool FormBasis(const Matrix<double>& lower, MatrixView<const double> matrix,
                                           .panels = panel,
                                           .out = strip.Rows(top, count)});
     }
-    double sum[kStrip] = {};
-    for (size_t i = 0; i < strip.rows(); ++i)
-      std::ranges::transform(strip.Row(i), sum, sum, std::plus());
-    for (size_t i = 0; i < strip.rows(); ++i) {
-      const double* row = strip.Row(i).data();
-      products(begin / kStrip, i) = LaneSum(end - begin, [&](size_t k) { return row[k] * sum[k]; });
-    }
+    Matrix<double> sum(1, strip.cols());
+    MultiplyPanels(PanelProduct<double>{.left = to_sum, .panels = panel, .out = sum});
+    PackPanels(sum, true, panel);
+    MultiplyPanels(PanelProduct<double>{
+        .left = strip, .panels = panel, .out = products.View().Columns(begin / kStrip, 1)});
   });
   for (size_t i = 0; i < basis.rows(); ++i) {
-    const double product = LaneSum(products.rows(), [&](size_t k) { return products(k, i); });
+    const double product = LaneSum(products.cols(), [&](size_t k) { return products(i, k); });
     if (!(std::abs(product - 1) < 2e-8)) return false;
   }
   return true;
+}
+
+// Both are zero above their diagonal. They are empty unless the matrix is positive definite.
+struct CholeskyFactor {
+  Matrix<double> factor, inverse;
+};
+
+// In place. [A 0; B C] has the inverse [A' 0; -C' B A' C'], and by products that takes a third of
+// LAPACK's time for a few hundred rows.
+void InvertLower(MatrixView<double> lower) {
+  const size_t size = lower.rows(), top = size / 2, rest = size - top;
+  if (size <= 32) {
+    return CallLapack(0, [&] {
+      CheckLapack(
+          LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'U', 'N', size, lower.data(), lower.stride()),
+          "dtrtri");
+    });
+  }
+  const auto a = lower.Rows(0, top).Columns(0, top), b = lower.Rows(top, rest).Columns(0, top),
+             c = lower.Rows(top, rest).Columns(top, rest);
+  InvertLower(a);
+  InvertLower(c);
+  Multiply(c, kPlain, Product(b, kPlain, a, kPlain), kPlain, b, -1);
+}
+
+CholeskyFactor CholeskyOf(Matrix<double> symmetric) {
+  const size_t size = symmetric.rows();
+  if (size == 0) return {};
+  for (size_t i = 0; i < size; ++i) std::ranges::fill(symmetric.Row(i).subspan(i + 1), 0);
+  const double flops = Flops(symmetric, 0.5);
+  Matrix<double> factor = CallLapackOn(flops, std::move(symmetric), [size](Matrix<double>& matrix) {
+    if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', size, matrix.data(), size) != 0) matrix = {};
+  });
+  Matrix<double> inverse = factor;
+  if (!inverse.empty()) InvertLower(inverse);
+  return {std::move(factor), std::move(inverse)};
 }
 
 // The Cholesky factor of the Gram matrix is the coordinates. This is all large products, and so
 // several times as fast as reflections, but it squares the condition number. Returns nothing where
 // that leaves the basis farther from orthonormal than rounding it to floats would.
 std::optional<Matrix<double>> LqByCholesky(MatrixView<const double> matrix,
-                                           MatrixView<double> basis) {
+                                           MatrixView<double> basis, const LqUses& uses) {
   const size_t rows = matrix.rows();
   Matrix<double> gram(rows, rows);
   Gram(matrix, kPlain, gram);
   double trace = 0;
-  for (size_t i = 0; i < rows; ++i) {
-    trace += gram(i, i);
-    std::ranges::fill(gram.Row(i).subspan(i + 1), 0);
-  }
-  struct Triangles {
-    Matrix<double> factor, inverse;
-  };
-  const double flops = Flops(gram, 1);
-  auto [factor, inverse] = CallLapackOn(flops, Triangles{std::move(gram)}, [rows](Triangles& both) {
-    if (LAPACKE_dpotrf(LAPACK_COL_MAJOR, 'U', rows, both.factor.data(), rows) != 0) return;
-    both.inverse = both.factor;
-    CheckLapack(LAPACKE_dtrtri(LAPACK_COL_MAJOR, 'U', 'N', rows, both.inverse.data(), rows),
-                "dtrtri");
-  });
-  if (inverse.empty()) return std::nullopt;
+  for (size_t i = 0; i < rows; ++i) trace += gram(i, i);
+  CholeskyFactor cholesky = CholeskyOf(std::move(gram));
   // The product of the two traces is at least the squared condition number.
-  if (!(trace * SumOfSquares(inverse) < 1e12)) return std::nullopt;
-  // That bound is loose, so we also try the basis.
-  if (!FormBasis(inverse, matrix, basis)) return std::nullopt;
-  return std::move(factor);
+  if (cholesky.inverse.empty() || !(trace * SumOfSquares(cholesky.inverse) < 1e12))
+    return std::nullopt;
+  // That bound is loose, so we also try the basis. Products of few coordinates gain nothing from
+  // more threads, so they then get one, and the basis another.
+  constexpr size_t kFewRows = 300;
+  bool orthonormal = false;
+  ParallelFor(2, rows <= kFewRows ? 1 : 2, [&](size_t begin, size_t end) {
+    if (begin == 0) uses.of_coordinates(cholesky.factor);
+    if (end == 2 && (orthonormal = FormBasis(cholesky.inverse, matrix, basis))) uses.of_basis();
+  });
+  return orthonormal ? std::optional(std::move(cholesky.factor)) : std::nullopt;
+}
+
+// No eigenvalue of a symmetric matrix is larger in size.
+double EigenvalueBound(const Matrix<double>& symmetric) {
+  double most = 0;
+  for (size_t i = 0; i < symmetric.rows(); ++i) {
+    const double* row = &symmetric(i, 0);
+    most = std::max(most, LaneSum(symmetric.cols(), [&](size_t k) { return std::abs(row[k]); }));
+  }
+  return std::min(most, std::sqrt(SumOfSquares(symmetric)));
+}
+
+// The polar factor of a matrix whose singular values lie within [least, 1] times `largest`. A step
+// takes each s to t (3 - t^2) / 2, where t = gain s. The gain that sends both ends of the range to
+// one value makes small ones grow by 2.6, and falls to 1 as they converge.
+std::optional<Matrix<double>> NewtonSchulz(Matrix<double> matrix, double largest, double least) {
+  const size_t rows = matrix.rows();
+  for (double& value : matrix.values()) value *= 1 / largest;
+  Matrix<double> gram(rows, rows), next(rows, matrix.cols());
+  for (int step = 0; step < kMostPolarSteps; ++step) {
+    Gram(matrix, kPlain, gram);
+    for (size_t i = 0; i < rows; ++i) gram(i, i) -= 1;
+    // No 1 - s^2 exceeds the error.
+    const double error = std::sqrt(SumOfSquares(gram));
+    if (error < 1) least = std::max(least, std::sqrt(1 - error));
+    // The cap keeps the largest values from passing so near zero that they lose their accuracy.
+    const double gain = std::min(1.7, std::sqrt(3 / (1 + least + least * least)));
+    least *= gain * (3 - gain * gain * least * least) / 2;
+    for (size_t i = 0; i < rows; ++i) gram(i, i) += 1 - 3 / (gain * gain);
+    Multiply(gram, kPlain, matrix, kPlain, next, -gain * gain * gain / 2);
+    std::swap(matrix, next);
+    if (error < 1e-8) return matrix;  // Each step squares it.
+  }
+  return std::nullopt;
 }
 
 Svd SvdByLapack(Matrix<double> matrix) {
@@ -152,59 +215,47 @@ Matrix<double> OrthonormalRows(Matrix<double> matrix) {
   return CallLapackOn(flops, std::move(matrix), OrthonormaliseByLapack);
 }
 
-Matrix<double> LqDecomposition(MatrixView<const double> matrix, MatrixView<double> basis) {
+Matrix<double> LqDecomposition(MatrixView<const double> matrix, MatrixView<double> basis,
+                               const LqUses& uses) {
   // A matrix that is nearly square is seldom well conditioned.
   if (!matrix.empty() && matrix.cols() >= 2 * matrix.rows()) {
-    if (auto fast = LqByCholesky(matrix, basis)) return std::move(*fast);
+    if (auto fast = LqByCholesky(matrix, basis, uses)) return std::move(*fast);
   }
   const size_t size = basis.rows();
   CopyRows(OrthonormalRows(Matrix<double>::From(matrix.Rows(0, size))), basis);
   Matrix<double> coordinates = Product(matrix, kPlain, basis, kTransposed);
   for (size_t i = 0; i < size; ++i) std::ranges::fill(coordinates.Row(i).subspan(i + 1), 0);
+  uses.of_coordinates(coordinates);
+  uses.of_basis();
   return coordinates;
 }
 
-// Newton and Schulz's iteration takes each singular value s in (0, 1] to t (3 - t^2) / 2, where
-// t = gain s. The gain that sends both ends of [least, 1] to one value makes small ones grow by 2.6
-// a step, and falls to 1 as they converge.
-std::optional<Matrix<double>> PolarFactor(Matrix<double> matrix, double likely_share) {
+std::optional<Matrix<double>> PolarFactor(Matrix<double> matrix) {
   const size_t rows = matrix.rows();
-  const double scale = 1 / std::sqrt(SumOfSquares(matrix));
-  if (!std::isfinite(scale)) return std::nullopt;
-  for (double& value : matrix.values()) value *= scale;
-  Matrix<double> gram(rows, rows), next(rows, matrix.cols());
-  double least = likely_share;
-  for (int step = 0; step < kMostPolarSteps; ++step) {
-    Gram(matrix, kPlain, gram);
-    for (size_t i = 0; i < rows; ++i) gram(i, i) -= 1;
-    // No 1 - s^2 exceeds the error. An error that `least` cannot explain shows a wrong guess.
-    const double error = std::sqrt(SumOfSquares(gram));
-    if (error < 0.9) {
-      least = std::sqrt(1 - error);
-    } else if (error > std::sqrt(rows) * (1 - least * least) && step > 0) {
-      least = std::min(least, 0.03);
-    }
-    // The cap keeps the largest values from passing so near zero that they lose their accuracy.
-    const double gain = std::min(1.7, std::sqrt(3 / (1 + least + least * least)));
-    least *= gain * (3 - gain * gain * least * least) / 2;
-    for (size_t i = 0; i < rows; ++i) gram(i, i) += 1 - 3 / (gain * gain);
-    Multiply(gram, kPlain, matrix, kPlain, next, -gain * gain * gain / 2);
-    std::swap(matrix, next);
-    if (error < 1e-8) return matrix;  // Each step squares it.
-  }
-  return std::nullopt;
+  Matrix<double> gram(rows, rows);
+  Gram(matrix, kPlain, gram);
+  const double largest = std::sqrt(EigenvalueBound(gram));
+  const auto [lower, inverse] = CholeskyOf(gram);
+  if (inverse.empty()) return std::nullopt;
+  Gram(inverse, kTransposed, gram);
+  const double share = 1 / std::sqrt(EigenvalueBound(gram)) / largest;
+  if (!(share > 1e-7)) return std::nullopt;
+  if (2 * matrix.cols() <= 3 * rows || share < 1e-4)
+    return NewtonSchulz(std::move(matrix), largest, share);
+  // For matrix = L Q it is polar(L) Q, and steps on the square L cost less. Q = L^-1 matrix is off
+  // by 1e-16 / share^2, which one step on the whole mends.
+  const std::optional<Matrix<double>> square = NewtonSchulz(lower, largest, share);
+  if (!square) return std::nullopt;
+  return NewtonSchulz(Product(Product(*square, kPlain, inverse, kPlain), kPlain, matrix, kPlain), 1,
+                      1);
 }
 
-Matrix<double> SolvePositiveDefinite(Matrix<double> matrix, Matrix<double> right) {
-  if (right.empty()) return right;
-  const size_t size = matrix.rows(), count = right.cols();
-  const auto solve = [size, count](std::pair<Matrix<double>, Matrix<double>>& system) {
-    CheckLapack(LAPACKE_dposv(LAPACK_ROW_MAJOR, 'L', size, count, system.first.data(), size,
-                              system.second.data(), count),
-                "dposv");
-  };
-  const double flops = 2.0 * size * size * (size + count);
-  return CallLapackOn(flops, std::pair(std::move(matrix), std::move(right)), solve).second;
+Matrix<double> InversePositiveDefinite(Matrix<double> matrix) {
+  if (matrix.empty()) return matrix;
+  CholeskyFactor cholesky = CholeskyOf(std::move(matrix));
+  CheckLapack(cholesky.inverse.empty(), "dpotrf");
+  Gram(cholesky.inverse, kTransposed, cholesky.factor);
+  return std::move(cholesky.factor);
 }
 
 Eigensystem SymmetricEigensystem(Matrix<double> matrix) {

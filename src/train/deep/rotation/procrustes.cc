@@ -21,7 +21,7 @@ Matrix<double> IdentityMatrix(size_t size) {
 // Orthonormal columns u and rows vt whose product is the polar factor of `cross`, less the
 // directions in which `cross` is zero.
 std::pair<Matrix<double>, Matrix<double>> MatchedDirections(const Matrix<double>& cross) {
-  if (auto polar = kernels::PolarFactor(cross, 1e-3)) {
+  if (auto polar = kernels::PolarFactor(cross)) {
     return {IdentityMatrix(cross.rows()), std::move(*polar)};
   }
   const kernels::Svd svd = kernels::ThinSvd(cross);
@@ -32,24 +32,17 @@ std::pair<Matrix<double>, Matrix<double>> MatchedDirections(const Matrix<double>
 }
 
 Matrix<double> NearestOrthogonal(const Matrix<double>& square) {
-  if (auto polar = kernels::PolarFactor(square, 3e-2)) return std::move(*polar);
+  if (auto polar = kernels::PolarFactor(square)) return std::move(*polar);
   const kernels::Svd svd = kernels::ThinSvd(square);
   return kernels::Product(svd.u, kernels::kPlain, svd.vt, kernels::kPlain);
 }
 
-}  // namespace
-
-ThinRotation RotationFinder::Best(MatrixView<const float> targets,
-                                  MatrixView<const float> sources) {
+// From the coordinates of the targets, and below them those of the sources.
+Matrix<double> BestTurn(const Matrix<double>& coordinates) {
   using kernels::kPlain, kernels::kTransposed, kernels::Multiply, kernels::Product;
-  const size_t count = targets.rows();
-  const MatrixView<double> both = signals_.Take(2 * count, targets.cols());
-  kernels::CopyRows(targets, both.Rows(0, count));
-  kernels::CopyRows(sources, both.Rows(count, count));
-  const MatrixView<double> basis = basis_.Take(std::min(both.rows(), both.cols()), both.cols());
-  const Matrix<double> coordinates = kernels::LqDecomposition(both, basis);
   // The targets come first, so they use only the first coordinates.
-  const size_t size = basis.rows(), used = std::min(count, size);
+  const size_t count = coordinates.rows() / 2, size = coordinates.cols(),
+               used = std::min(count, size);
   const auto [u, vt] =
       MatchedDirections(Product(coordinates.Rows(0, count).Columns(0, used), kTransposed,
                                 coordinates.Rows(count, count), kPlain));
@@ -66,16 +59,34 @@ ThinRotation RotationFinder::Best(MatrixView<const float> targets,
   for (size_t i = 0; i < used; ++i) {
     for (size_t k = 0; k < rank; ++k) sums(k, i) = u(i, k);
   }
-  Matrix<double> gaps = sums;
+  Matrix<double> gaps = sums, moves = sums;
+  std::ranges::transform(moves.values(), vt.values(), moves.data(), std::minus());
   Multiply(w, kPlain, vt, kPlain, sums, 1, 1);
   Multiply(c, kPlain, w, kTransposed, middle, 1, 1);
   Multiply(c, kPlain, vt, kPlain, gaps, -1, 1);
-  gaps = kernels::SolvePositiveDefinite(std::move(middle), std::move(gaps));
-
-  Matrix<double> turn(size, size);
-  Multiply(u, kPlain, vt, kPlain, turn.Rows(0, used));
-  Multiply(vt, kTransposed, vt, kPlain, turn, -1, 1);
+  // Its eigenvalues lie within 1..2, so inverting it loses nothing.
+  gaps = Product(kernels::InversePositiveDefinite(std::move(middle)), kPlain, gaps, kPlain);
+  Matrix<double> turn = Product(moves, kTransposed, vt, kPlain);
   Multiply(sums, kTransposed, gaps, kPlain, turn, -1, 1);
+  return turn;
+}
+
+}  // namespace
+
+ThinRotation RotationFinder::Best(MatrixView<const float> targets, MatrixView<const float> sources,
+                                  const std::function<void(MatrixView<const double>)>& use_basis) {
+  const size_t count = targets.rows();
+  const MatrixView<double> both = signals_.Take(2 * count, targets.cols());
+  kernels::CopyRows(targets, both.Rows(0, count));
+  kernels::CopyRows(sources, both.Rows(count, count));
+  const MatrixView<double> basis = basis_.Take(std::min(both.rows(), both.cols()), both.cols());
+  Matrix<double> turn;
+  kernels::LqDecomposition(
+      both, basis,
+      {[&](const Matrix<double>& coordinates) { turn = BestTurn(coordinates); },
+       [&] {
+         if (use_basis) use_basis(basis);
+       }});
   return {basis, std::move(turn)};
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "kernels/aligned.h"
 #include "robam/matrix.h"
 
@@ -15,8 +17,9 @@ class RotationFinder {
  public:
   // Of the orthogonal R that maximise sum_i target_i . (R source_i) over the N rows, the one
   // nearest the identity. Costs O(d N^2), where the SVD of targets^T sources costs O(d^3). Its
-  // basis is valid until the next call.
-  ThinRotation Best(MatrixView<const float> targets, MatrixView<const float> sources);
+  // basis is valid until the next call. `use_basis` may run on it while the turn is being found.
+  ThinRotation Best(MatrixView<const float> targets, MatrixView<const float> sources,
+                    const std::function<void(MatrixView<const double>)>& use_basis = {});
 
  private:
   kernels::MatrixRoom<double> signals_, basis_;

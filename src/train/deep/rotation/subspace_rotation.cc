@@ -70,14 +70,15 @@ void SubspaceRotation::Rotate(Side near, size_t step) {
     // A pass leaves the ends linear.
     kernels::ForEachRow(arriving.rows(), [&](size_t row) { kernels::Tanh(arriving.Row(row)); });
   }
-  const ThinRotation rotation =
-      finder_.Best(step == 0 ? targets_[near] : passes_[near].signal(step), arriving);
-  const auto basis = CopyInto(signal_room_, rotation.basis);
-  const auto turn = Matrix<float>::From(rotation.turn);
   Matrix<float>& layer = layers_[passes_[near].Index(step)];
-  const Matrix<float> within =
-      Product(basis, kPlain, layer, near == Side::kA ? kPlain : kTransposed);
-  const Matrix<float> change = Product(turn, kPlain, within, kPlain);
+  MatrixView<const float> basis;
+  Matrix<float> within;
+  const ThinRotation rotation = finder_.Best(
+      step == 0 ? targets_[near] : passes_[near].signal(step), arriving, [&](auto precise) {
+        basis = CopyInto(basis_room_, precise);
+        within = Product(basis, kPlain, layer, near == Side::kA ? kPlain : kTransposed);
+      });
+  const Matrix<float> change = Product(Matrix<float>::From(rotation.turn), kPlain, within, kPlain);
   if (near == Side::kA) {
     Multiply(basis, kTransposed, change, kPlain, layer, 1, 1);
   } else {

@@ -31,7 +31,7 @@ class SubspaceRotation {
   Leaning leaning_;
   PerSide<TiedPass<float>> passes_;
   RotationFinder finder_;
-  kernels::MatrixRoom<float> signal_room_;
+  kernels::MatrixRoom<float> signal_room_, basis_room_;
 };
 
 }  // namespace robam
