@@ -167,8 +167,7 @@ void Answerer::Answer(std::span<const SearchedCues> sides, const Outputs& output
   }
 }
 
-// Refusal does not change where such a memory ends, so only a limit on distance needs all of
-// recall.
+// Refusal does not change where such a memory ends, so only a distance needs a whole recall.
 Answers Answerer::Predict(const CueSet& given, const Progress& progress) const {
   if (options_.max_distance) return PredictByRecall(given, WithoutRefusal(options_), progress);
   const Pairs& pairs = model_.pairs();

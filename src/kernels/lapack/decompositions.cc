@@ -77,8 +77,8 @@ struct CholeskyFactor {
   Matrix<double> factor, inverse;
 };
 
-// In place. [A 0; B C] has the inverse [A' 0; -C' B A' C'], and by products that takes a third of
-// LAPACK's time for a few hundred rows.
+// In place. [A 0; B C] has the inverse [A' 0; -C' B A' C'], and for a few hundred rows those
+// products are faster than LAPACK's loop.
 void InvertLower(MatrixView<double> lower) {
   const size_t size = lower.rows(), top = size / 2, rest = size - top;
   if (size <= 32) {
