@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "kernels/bits/bit_counts.h"
+#include "kernels/passes/cue_passes.h"
 #include "kernels/passes/lane_sum.h"
-#include "kernels/passes/row_passes.h"
 #include "search/pattern_index.h"
 #include "search/scans.h"
 
@@ -46,43 +46,21 @@ class PackedSearch final : public Search {
     return rough;
   }
 
-  void ScanRows(const CueSet& cues, std::span<const double> bases, std::span<Shortlist> lists,
-                bool with_farthest = false) const {
-    index_.table().Scan(cues.positive(), cues.known(), bases, step_, with_farthest, lists);
-  }
-
-  // Cues of one batch tend to be damaged alike. So for the nearest alone a few are searched in
-  // full, the rest only a little beyond the middle one's distance, and those that find nothing
-  // there are searched again.
   void Scan(size_t first, std::span<Shortlist> lists, const Wanted& wanted) const override {
-    constexpr size_t kSample = 8;
-    const auto scan = [&](size_t from, size_t count) {
-      ScanRows(cues_.Rows(first + from, count), {&bases_[first + from], count},
-               lists.subspan(from, count), wanted.farthest);
-    };
-    if (wanted.count > 1 || wanted.within < HUGE_VAL || wanted.farthest || lists.size() <= kSample)
-      return scan(0, lists.size());
-
-    scan(0, kSample);
-    std::array<double, kSample> sampled{};
-    std::ranges::transform(lists.first(kSample), sampled.begin(), &Shortlist::bound);
-    std::ranges::sort(sampled);
-    // Independent flips have a standard deviation below the root of their mean.
-    const double middle = sampled[kSample / 2];
-    for (Shortlist& list : lists.subspan(kSample)) list.Restart(middle + 2.5 * std::sqrt(middle));
-    scan(kSample, lists.size() - kSample);
-
-    std::vector<size_t> missed;
-    std::vector<double> bases;
-    std::vector<Shortlist> again;
-    for (size_t at = kSample; at < lists.size(); ++at) {
-      if (!lists[at].kept().empty()) continue;
-      missed.push_back(first + at);
-      bases.push_back(bases_[first + at]);
-      again.emplace_back(std::move(lists[at])).Restart(HUGE_VAL);
+    const CueSet cues = cues_.Rows(first, lists.size());
+    const bool only_nearest = wanted.count == 1 && wanted.hidden.empty();
+    const bool only_near = (only_nearest || wanted.within < HUGE_VAL) && !wanted.farthest;
+    const kernels::SubstringIndex* substrings =
+        only_near && cues.known().empty() ? index_.SubstringsFor(lists.size()) : nullptr;
+    std::vector<Neighbour> found;
+    for (size_t row = 0; substrings != nullptr && row < lists.size(); ++row) {
+      if (!substrings->Find(cues.positive().Row(row), wanted.within / step_, only_nearest, found))
+        continue;
+      for (const auto& [pair, flips] : found) lists[row].Offer(pair, step_ * flips);
+      lists[row].Close();
     }
-    ScanRows(cues_.Selected(missed), bases, again);
-    for (size_t k = 0; k < missed.size(); ++k) lists[missed[k] - first] = std::move(again[k]);
+    index_.table().Scan(cues.positive(), cues.known(), {&bases_[first], lists.size()}, step_,
+                        wanted.farthest, lists);
   }
 
   const PatternIndex& index_;
@@ -105,8 +83,9 @@ class OverlapSearch final : public Search {
     for (size_t cue = 0; beyond == Beyond::kCounted && cue < size(); ++cue)
       totals_[cue] += cues_.excess(cue);
     if (std::ranges::max(totals_) == cues_.width()) return;
-    values_ = clamped_ = Matrix<float>::From(values_);
-    for (float& value : clamped_.values()) value = std::min(std::max(value, -1.0F), 1.0F);
+    clamped_ = {size(), cues_.width()};
+    for (size_t cue = 0; cue < size(); ++cue) kernels::Clamp(values_.Row(cue), clamped_.Row(cue));
+    values_ = clamped_;
   }
 
   double Distance(size_t cue, size_t pair) const override {
