@@ -168,12 +168,12 @@ void Answerer::Answer(std::span<const SearchedCues> sides, const Outputs& output
 }
 
 // Refusal does not change where such a memory ends, so only a distance needs a whole recall.
-Answers Answerer::Predict(const CueSet& given, const Progress& progress) const {
-  if (options_.max_distance) return PredictByRecall(given, WithoutRefusal(options_), progress);
+Answers Answerer::Predict(const CueSet& cues, const Progress& progress) const {
+  if (options_.max_distance) return PredictByRecall(cues, WithoutRefusal(options_), progress);
   const Pairs& pairs = model_.pairs();
   const Space& space = SpaceOf(pairs, Side::kA);
-  const CueSet cues = space.InOwnForm(given);
-  const size_t count = cues.size();
+  const CueSet own = space.InOwnForm(cues);
+  const size_t count = own.size();
   RequireMemory(1.0 * count * (StateBytes() + sizeof(RecallResult)),
                 fmt::format("recalling {} cues at once", count));
   CompactlyRecalled recalled{std::vector<RecallResult>(count),
@@ -181,9 +181,9 @@ Answers Answerer::Predict(const CueSet& given, const Progress& progress) const {
   if (options_.use_certificate) PrepareProofs(false, progress);
   const PoseRange poses = model_.memory().poses();
   kernels::ParallelFor(
-      count, EvenShare(count, std::min(CuesAtOnce(), space.CuesPerSearch(cues, poses))),
+      count, EvenShare(count, std::min(CuesAtOnce(), space.CuesPerSearch(own, poses))),
       [&](size_t begin, size_t end) {
-        const SearchedCues side{space, cues.Rows(begin, end - begin)};
+        const SearchedCues side{space, own.Rows(begin, end - begin)};
         const std::span results(&recalled.results[begin], end - begin);
         Answer({&side, 1}, {results, {&recalled.other_states[begin], end - begin}});
         bool all_stored = true;
