@@ -1,12 +1,29 @@
 #include "verdict/moves.h"
 
 #include <algorithm>
+#include <array>
+#include <boost/container_hash/hash.hpp>
 
 #include "patterns/derived.h"
+#include "search/bit_grid.h"
 #include "search/poses.h"
+#include "space/moved_rivals.h"
 
 namespace robam {
 namespace {
+
+// The patterns by the pixels that every shift up to some size shows.
+struct Middles {
+  size_t HashOf(std::span<const uint64_t> picture) const {
+    size_t hash = 0;
+    for (size_t k = 0; k < shown.size(); ++k) boost::hash_combine(hash, picture[k] & shown[k]);
+    return hash;
+  }
+
+  std::once_flag once;
+  PackedBits shown;
+  std::vector<size_t> hashes;
+};
 
 struct PictureFacts {
   PictureFacts(const Pairs& pairs, Side side) : radii(pairs.size()) {
@@ -18,6 +35,7 @@ struct PictureFacts {
 
   std::vector<double> roughness;
   double roughest = 0;
+  mutable std::array<Middles, kMaxShift + 1> middles;
   mutable std::vector<std::atomic<int>> radii;  // One more than each; 0 until it is known.
 };
 
@@ -28,15 +46,20 @@ const PictureFacts& FactsOf(const Space& space) {
 }  // namespace
 
 // Turning two pictures alike keeps their distance, so the pattern need only be shifted.
-std::optional<MovedRival> NearestMovedRival(const Space& space, PoseRange own, size_t pair) {
+std::optional<MovedRival> NearestMovedRival(const Space& space, PoseRange own, size_t pair,
+                                            double within) {
   const Pairs& pairs = space.pairs();
   if (!space.is_picture() || own.shifts >= kDefaultMaxShift) return std::nullopt;
   std::optional<MovedRival> nearest;
   const uint32_t group = pairs.group(pair);
-  for (const Pose own_pose : PosesIn({own.shifts})) {
+  const auto poses = PosesOfRivalsWithin(space, pair, {own.shifts},
+                                         RangeOnSide(pairs, space.side(), WithShifts(own)), within);
+  for (size_t place = 0; const Pose own_pose : PosesIn({own.shifts})) {
+    const std::vector<Pose>& theirs = poses[place++];
+    if (theirs.empty()) continue;
     const auto search =
-        space.SearchOf(PosedCues(pairs, space.side(), pair, {&own_pose, 1}), WithShifts(own));
-    const Shortlist found = search->NearestTo(0, {.hidden = {&group, 1}});
+        space.SearchOf(PosedCues(pairs, space.side(), pair, {&own_pose, 1}), theirs);
+    const Shortlist found = search->NearestTo(0, {.within = within, .hidden = {&group, 1}});
     for (const Neighbour& rival : found.kept()) {
       if (!nearest || rival.distance < nearest->distance)
         nearest = {rival, own_pose, search->PoseOf(0, rival.index)};
@@ -45,14 +68,15 @@ std::optional<MovedRival> NearestMovedRival(const Space& space, PoseRange own, s
   return nearest;
 }
 
-double RadiusBeforeMovedRival(const Space& space, PoseRange own, size_t pair) {
-  if (const auto steps = space.StepsToSplice(pair)) return steps->cells->size() - 1.0;
-  if (!space.is_picture() || space.pairs().group_count() == 1) return HUGE_VAL;
+double RadiusBeforeMovedRival(const Space& space, PoseRange own, size_t pair, double most) {
+  if (const auto steps = space.StepsToSplice(pair))
+    return std::min(most, steps->cells->size() - 1.0);
+  if (!space.is_picture() || space.pairs().group_count() == 1) return most;
   const auto find = [&] {
-    const std::optional<MovedRival> rival = NearestMovedRival(space, own, pair);
-    return rival ? std::max(0.0, rival->distance - 1) : HUGE_VAL;
+    const std::optional<MovedRival> rival = NearestMovedRival(space, own, pair, most);
+    return rival ? std::max(0.0, rival->distance - 1) : most;
   };
-  if (own.moves()) return find();
+  if (own.moves() || most < HUGE_VAL) return find();
   std::atomic<int>& kept = FactsOf(space).radii[pair];
   if (kept == 0) kept = static_cast<int>(find()) + 1;
   return kept - 1;
@@ -60,16 +84,23 @@ double RadiusBeforeMovedRival(const Space& space, PoseRange own, size_t pair) {
 
 bool MayBeMovedPattern(const Space& space, const CueSet& cue, std::span<const Pose> poses) {
   if (!cue.packed()) return cue.cells().has_value();
+  int reach = 0;
+  for (const Pose pose : poses) reach = std::max(reach, std::abs(pose.down));
+  Middles& middles = FactsOf(space).middles[reach];
+  std::call_once(middles.once, [&] {
+    const BitGrid grid(space.pairs(), space.side(), 2 * reach);
+    middles.shown = grid.Shifted(grid.Shifted(grid.all(), 2 * reach, 2 * reach), -reach, -reach);
+    const Matrix<uint64_t>& words = space.patterns().bits.words();
+    for (size_t pair = 0; pair < words.rows(); ++pair)
+      middles.hashes.push_back(middles.HashOf(words.Row(pair)));
+    std::ranges::sort(middles.hashes);
+  });
   const CueSet back = MovedBack(space.pairs(), space.side(), cue, poses);
-  // Only the pixels that every pose shows, so that a match has one distance in all.
-  Matrix<uint64_t> shown(back.size(), back.positive().cols(), ~uint64_t{0});
-  for (size_t row = 0; row < back.known().rows(); ++row)
-    std::ranges::transform(back.known().Row(row), shown.Row(0), shown.data(), std::bit_and());
-  for (size_t row = 1; row < shown.rows(); ++row) std::ranges::copy(shown.Row(0), &shown(row, 0));
-  const CueSet middles(Matrix<uint64_t>::From(back.positive()), cue.width(), std::move(shown));
-  const double unknown = std::round((1 - middles.KnownShare(0)) * cue.width());
-  return std::ranges::any_of(space.SearchOf(middles)->Nearest({.within = unknown / 2}),
-                             [](const Shortlist& list) { return !list.kept().empty(); });
+  for (size_t row = 0; row < back.size(); ++row) {
+    if (std::ranges::binary_search(middles.hashes, middles.HashOf(back.positive().Row(row))))
+      return true;
+  }
+  return false;
 }
 
 Texture::Texture(const Space& space, const CueSet& cues, size_t row)

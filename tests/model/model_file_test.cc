@@ -134,13 +134,24 @@ TEST_F(ModelFile, ATensorThatTheMemoryWouldIgnoreIsRefused) {
   }
 }
 
-TEST_F(ModelFile, OnlyASideOfMoreThanTwoToThe24BitsIsPacked) {
+TEST_F(ModelFile, ASideOfAnySizeOpensUnpacked) {
+  const Pairs pairs = test::RandomPairs(17'000, 256, 32, 1);
+  Safetensors contents = EncodeModel(Train(pairs));
+  ASSERT_EQ(contents.tensors.erase("a_packed"), 1);
+  const auto signs = std::as_bytes(pairs.bits(Side::kA).values());
+  contents.tensors["a"] = {"I8", {17'000, 256}, {signs.begin(), signs.end()}};
+  contents.metadata.erase("shape_a");
+  contents.metadata["checksum"] = ModelChecksum(contents);
+  EXPECT_TRUE(DecodeModel(contents, "m").pairs().bits(Side::kA) == pairs.bits(Side::kA));
+}
+
+TEST_F(ModelFile, OnlyASideOfMoreThanTwoToThe22BitsIsPacked) {
   std::mt19937_64 random(1);
-  const Pairs pairs({test::RandomBits(4096, 17 * 241, random), {17, 241}},
-                    {test::RandomBits(4096, 4096, random)});
+  const Pairs pairs({test::RandomBits(1024, 17 * 241, random), {17, 241}},
+                    {test::RandomBits(1024, 4096, random)});
   Safetensors contents = EncodeModel(Train(pairs));
   EXPECT_FALSE(contents.tensors.contains("a"));
-  EXPECT_EQ(contents.tensors.at("a_packed").shape, (Shape{4096, 513}));
+  EXPECT_EQ(contents.tensors.at("a_packed").shape, (Shape{1024, 513}));
   EXPECT_TRUE(contents.tensors.contains("b"));
   const Model loaded = DecodeModel(contents, "m");
   EXPECT_TRUE(loaded.pairs().bits(Side::kA) == pairs.bits(Side::kA));

@@ -9,6 +9,8 @@
 #define HWY_TARGET_INCLUDE "kernels/passes/row_passes.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+// After highway.h, once for each target.
+#include <hwy/contrib/math/math-inl.h>
 
 #include "kernels/bits/mask_bits-inl.h"
 #include "kernels/passes/passes-inl.h"
@@ -53,10 +55,10 @@ void LeastPass(std::span<const float> values, float added, int32_t mark, float* 
   });
 }
 
-std::vector<size_t> PlacesPass(std::span<const float> values, float level) {
+std::vector<size_t> PlacesPass(std::span<const float> values, float level, size_t enough) {
   std::vector<size_t> places;
-  const auto collect = [&](auto d, size_t i) HWY_ATTR {
-    uint64_t bits = MaskBits(d, hn::Le(hn::LoadU(d, &values[i]), hn::Set(d, level)));
+  places.reserve(32);
+  const auto collect = [&](uint64_t bits, size_t i) HWY_ATTR {
     for (; bits != 0; bits &= bits - 1) places.push_back(i + std::countr_zero(bits));
   };
   const hn::ScalableTag<float> d;
@@ -64,13 +66,20 @@ std::vector<size_t> PlacesPass(std::span<const float> values, float level) {
   size_t first = 0;
   // Few values reach the level, so four vectors are dismissed at a time.
   for (; first + 4 * lanes <= values.size(); first += 4 * lanes) {
+    if (places.size() >= enough && first % 64 == 0) return places;
     const auto at = [&](size_t v) HWY_ATTR { return hn::LoadU(d, &values[first + v * lanes]); };
     const auto lowest = hn::Min(hn::Min(at(0), at(1)), hn::Min(at(2), at(3)));
     if (HWY_LIKELY(hn::AllFalse(d, hn::Le(lowest, hn::Set(d, level))))) continue;
-    for (size_t v = 0; v < 4; ++v) collect(d, first + v * lanes);
+    uint64_t bits = 0;
+    for (size_t v = 0; v < 4; ++v)
+      bits |= MaskBits(d, hn::Le(at(v), hn::Set(d, level))) << v * lanes;
+    collect(bits, first);
   }
-  ForEachVector<float>(values.size() - first,
-                       [&](auto tag, size_t i) HWY_ATTR { collect(tag, first + i); });
+  if (places.size() >= enough && first % 64 == 0) return places;
+  ForEachVector<float>(values.size() - first, [&](auto tag, size_t i) HWY_ATTR {
+    collect(MaskBits(tag, hn::Le(hn::LoadU(tag, &values[first + i]), hn::Set(tag, level))),
+            first + i);
+  });
   return places;
 }
 
@@ -147,6 +156,17 @@ bool TakeSignsPass(const int8_t* signs, int8_t on_tie, std::span<int8_t> state) 
   return !same;
 }
 
+double ExpPass(std::span<float> values, float top, float scale) {
+  ForEachVector<float>(values.size(), [&](auto d, size_t i) HWY_ATTR {
+    const auto gaps = hn::Sub(hn::LoadU(d, &values[i]), hn::Set(d, top));
+    hn::StoreU(hn::Exp(d, hn::Mul(gaps, hn::Set(d, scale))), d, &values[i]);
+  });
+  Sum sum;
+  ForEachVector<double>(
+      values.size(), [&](auto d, size_t i) HWY_ATTR { sum.Add(d, LoadAsDouble(d, &values[i])); });
+  return sum.Total();
+}
+
 void WidenPass(std::span<const int8_t> bytes, float* values) {
   ForEachVector<float>(bytes.size(), [&](auto d, size_t i) HWY_ATTR {
     hn::StoreU(hn::ConvertTo(d, LoadAsInt32(d, &bytes[i])), d, values + i);
@@ -207,6 +227,7 @@ HWY_EXPORT(SizePlacesPass);
 HWY_EXPORT(ShrinkPass);
 HWY_EXPORT(SizesPass);
 HWY_EXPORT(TakeSignsPass);
+HWY_EXPORT(ExpPass);
 HWY_EXPORT(WidenPass);
 HWY_EXPORT(StepPass);
 HWY_EXPORT(FaintPass);
@@ -220,8 +241,8 @@ void TakeLeast(std::span<const float> values, float added, int32_t mark, float* 
   HWY_DYNAMIC_DISPATCH(LeastPass)(values, added, mark, least, next, marks);
 }
 
-std::vector<size_t> PlacesAtMost(std::span<const float> values, float level) {
-  return HWY_DYNAMIC_DISPATCH(PlacesPass)(values, level);
+std::vector<size_t> PlacesAtMost(std::span<const float> values, float level, size_t enough) {
+  return HWY_DYNAMIC_DISPATCH(PlacesPass)(values, level, enough);
 }
 
 double LargestSizeBelow(std::span<const double> weights, double limit) {
@@ -243,6 +264,10 @@ RowSizes MeasureRow(std::span<const double> weights, std::span<double> column_to
 
 bool TakeSigns(std::span<const int8_t> signs, int8_t on_tie, std::span<int8_t> state) {
   return HWY_DYNAMIC_DISPATCH(TakeSignsPass)(signs.data(), on_tie, state);
+}
+
+double Exponentiate(std::span<float> values, float top, float scale) {
+  return HWY_DYNAMIC_DISPATCH(ExpPass)(values, top, scale);
 }
 
 void Widen(std::span<const int8_t> bytes, std::span<float> values) {

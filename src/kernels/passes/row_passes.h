@@ -18,8 +18,10 @@ Range RangeOf(std::span<const float> values);
 void TakeLeast(std::span<const float> values, float added, int32_t mark, float* least, float* next,
                int32_t* marks);
 
-// The places of the values that are at most `level`, in rising order. None may be NaN.
-std::vector<size_t> PlacesAtMost(std::span<const float> values, float level);
+// The places of the values that are at most `level`, in rising order. None may be NaN. Once it has
+// `enough`, it stops at the next multiple of 64.
+std::vector<size_t> PlacesAtMost(std::span<const float> values, float level,
+                                 size_t enough = SIZE_MAX);
 
 // The sum and the largest of a row's |weights|, and whether all are whole. Each also joins the sum
 // and the largest of its column. A NaN shows in the sums.
@@ -41,6 +43,9 @@ double ShrinkTowardsZero(std::span<const double> weights, double cut, std::span<
 // Sets each bit of `state` to its sign. Where that is 0 it takes `on_tie`, or keeps its value if
 // that is 0 too. Returns whether any changed.
 bool TakeSigns(std::span<const int8_t> signs, int8_t on_tie, std::span<int8_t> state);
+
+// Replaces each value by exp(scale (value - top)), for a top that none exceeds. Returns their sum.
+double Exponentiate(std::span<float> values, float top, float scale);
 
 // Converts each byte.
 void Widen(std::span<const int8_t> bytes, std::span<float> values);
