@@ -21,6 +21,9 @@ template <typename... Args>
   throw InputError(fmt::format(format, std::forward<Args>(args)...));
 }
 
+// `text` as one word for a shell, in quotes if it needs them.
+std::string ShellWord(const std::string& text);
+
 // An option's help, with its choices and default.
 std::string OptionHelp(const OptionSpec& spec);
 

@@ -4,6 +4,7 @@
 
 #include "command.h"
 #include "console.h"
+#include "robam/support/lists.h"
 #include "shared_options.h"
 
 namespace robam::cli {
@@ -81,21 +82,16 @@ ExitStatus RunCommand(const CLI::App& app, const Command& command,
 
 }  // namespace
 
-std::string Invocation::Typed() const {
+std::string ShellWord(const std::string& text) {
   constexpr std::string_view kNeedNoQuotes =
       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_.,:=/+@%";
-  std::string command = "robam";
-  for (const std::string& argument : arguments) {
-    if (!argument.empty() && argument.find_first_not_of(kNeedNoQuotes) == argument.npos) {
-      command += ' ' + argument;
-      continue;
-    }
-    command += " '";
-    for (const char c : argument) command += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
-    command += '\'';
-  }
-  return command;
+  if (!text.empty() && text.find_first_not_of(kNeedNoQuotes) == text.npos) return text;
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
+  return word + '\'';
 }
+
+std::string Invocation::Typed() const { return "robam " + Join(Mapped(arguments, ShellWord), " "); }
 
 std::string OptionHelp(const OptionSpec& spec) {
   std::string help = spec.help;

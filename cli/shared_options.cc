@@ -7,11 +7,34 @@
 #include "robam/media/builtin.h"
 #include "robam/model.h"
 #include "robam/support/atomic_file.h"
+#include "robam/support/lists.h"
+#include "robam/train.h"
 
 namespace robam::cli {
 
 OptionSpec SeedOption() {
   return {"seed", OptionType::kInteger, "fixes every random choice", "0", 0};
+}
+
+std::vector<OptionSpec> MethodFlags(bool explained) {
+  struct Use {
+    std::string method, flag, help;
+    OptionType type;
+  };
+  std::vector<Use> uses;
+  for (const Method& method : Methods()) {
+    for (const OptionSpec& spec : method.options)
+      uses.push_back({method.name, spec.name, explained ? OptionHelp(spec) : "", spec.type});
+  }
+  const auto line = [&](const std::vector<Use>& alike) {
+    std::string methods = Join(Mapped(alike, &Use::method));
+    if (!explained) return methods;
+    return (alike.size() == Methods().size() ? "" : methods + ": ") + alike.front().help;
+  };
+  return Mapped(Grouped(uses, &Use::flag), [&](const std::vector<Use>& all) {
+    return OptionSpec{all.front().flag, all.front().type,
+                      Join(Mapped(Grouped(all, &Use::help), line), "\n")};
+  });
 }
 
 std::vector<Positional> PairArguments() {

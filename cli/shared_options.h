@@ -13,6 +13,9 @@ namespace robam::cli {
 
 inline Positional ModelArgument() { return {"MODEL", "a model file"}; }
 OptionSpec SeedOption();
+// One flag for each option of any method. Its help names the methods that take it; if `explained`,
+// on a line for each meaning or default that they give it.
+std::vector<OptionSpec> MethodFlags(bool explained);
 
 // A and B, and the pairs that they name, read as `settings` say. Prints the reader's warnings.
 std::vector<Positional> PairArguments();

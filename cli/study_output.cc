@@ -88,22 +88,18 @@ void StudyFiles::AddRows(const std::vector<CompareRow>& rows,
 
 void StudyFiles::Finish(const Report& report, std::string_view text) const {
   try {
-    Write(report);
+    if (options_.Has("report")) WriteWholeFile(options_.Text("report"), ReportHtml(report));
+    if (options_.Has("figures")) {
+      const fs::path folder = options_.Text("figures");
+      create_directories(folder);
+      for (const Report::Figure& figure : ReportFigures(report))
+        WriteWholeFile(folder / (figure.name + ".svg"), figure.svg);
+    }
   } catch (const std::exception&) {
     PrintText(text);
     throw;
   }
   PrintText(text);
-}
-
-void StudyFiles::Write(const Report& report) const {
-  if (options_.Has("report")) WriteWholeFile(options_.Text("report"), ReportHtml(report));
-  if (!options_.Has("figures")) return;
-  const fs::path folder = options_.Text("figures");
-  create_directories(folder);
-  for (const Report::Figure& figure : ReportFigures(report)) {
-    WriteWholeFile(folder / (figure.name + ".svg"), figure.svg);
-  }
 }
 
 }  // namespace robam::cli

@@ -26,8 +26,6 @@ class StudyFiles {
   void Finish(const Report& report, std::string_view text) const;
 
  private:
-  void Write(const Report& report) const;
-
   const Options& options_;
   std::optional<AtomicFile> csv_;
 };

@@ -29,6 +29,7 @@ OTHER_HEADERS = {
     "pose.h": "patterns",
     "source.h": "patterns",
     "memory_kinds.h": "memory",
+    "support/lists.h": "core",
     "support/model_contents.h": "core",
     "chips.h": "attack",
     "media/pattern_files.h": "io",

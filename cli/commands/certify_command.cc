@@ -3,6 +3,7 @@
 #include "robam/chips.h"
 #include "robam/media/results.h"
 #include "robam/model_lock.h"
+#include "robam/support/lists.h"
 #include "shared_options.h"
 
 namespace robam::cli {
@@ -12,8 +13,7 @@ void SaveWitness(const Record& certificate, const Pairs& pairs, const std::strin
   const Value& witness = certificate["witness"];
   const Side from = SideCalled(witness["from"].text());
   if (!witness["distance"].null()) {
-    std::vector<float> cue;
-    for (const Value& value : witness["cue"].items()) cue.push_back(value.number());
+    const auto cue = Mapped<float>(witness["cue"].items(), &Value::number);
     return WriteCues(path, {cue.data(), 1, cue.size()}, pairs, from);
   }
   std::vector<int8_t> bits;
@@ -39,13 +39,6 @@ bool ChangesWeights(const Invocation& call) {
   return call.groups[0].contains("tolerance") || call.groups[0].contains("faults");
 }
 
-// For a shell. A list in JSON keeps commas and spaces, and is never the name of a file.
-std::string AsTyped(const std::string& text) {
-  std::string typed = "'";
-  for (const char c : JsonText(List{text})) typed += c == '\'' ? "'\\''" : std::string(1, c);
-  return typed + "'";
-}
-
 std::string HowToSee(const Value& witness, const Pairs& pairs, const Invocation& call) {
   constexpr size_t kLongestTypedCue = 128;
   if (witness.null()) return "";
@@ -55,10 +48,11 @@ std::string HowToSee(const Value& witness, const Pairs& pairs, const Invocation&
   const bool saved = call.options.Has("output");
   const Value& text = witness["text"];
   const bool bits = IsShownAsBits(pairs.patterns(SideCalled(witness["from"].text())));
+  // A list in JSON keeps commas and spaces, and is never the name of a file.
   const std::string cue = saved         ? call.options.Text("output")
                           : bits        ? witness["cue"].text()
                           : text.null() ? ""
-                                        : AsTyped(text.text());
+                                        : ShellWord(JsonText(List{text.text()}));
   if (!saved && (cue.empty() || cue.size() > kLongestTypedCue))
     return "add -o FILE, and give that file to robam recall";
   return fmt::format("robam recall {} --{} {}{}",

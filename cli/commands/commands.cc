@@ -1,4 +1,4 @@
-// The table of commands. Each is defined in a file of its own.
+// The table of commands. The other files of this folder define them.
 #include "command.h"
 
 namespace robam::cli {

@@ -3,6 +3,7 @@
 #include "console.h"
 #include "robam/media/results.h"
 #include "robam/media/study_data.h"
+#include "robam/support/lists.h"
 #include "study_output.h"
 
 namespace robam::cli {
@@ -55,10 +56,9 @@ ExitStatus RunReproduce(const Invocation& call) {
 
   const bool complete = std::ranges::all_of(results, &StudyResult::complete);
   const Report report = StudiesReport(results, call.Typed());
-  List records;
-  for (const StudyResult& result : results) records.emplace_back(StudyRecord(result));
-  const Record record{{"version", Version()},   {"command", call.Typed()}, {"seeds", options.seeds},
-                      {"quick", options.quick}, {"complete", complete},    {"studies", records}};
+  const Record record{{"version", Version()},   {"command", call.Typed()},
+                      {"seeds", options.seeds}, {"quick", options.quick},
+                      {"complete", complete},   {"studies", Mapped(results, StudyRecord)}};
   files.Finish(report, call.json ? JsonText(record) + '\n' : ReportText(report));
   for (const StudyResult& result : results) {
     if (!result.failure.empty()) throw InputError(result.failure);

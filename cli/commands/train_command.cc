@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "model_output.h"
 #include "robam/media/pattern_files.h"
 #include "robam/support/text.h"
@@ -8,35 +6,6 @@
 
 namespace robam::cli {
 namespace {
-
-// One flag for each option of any method. Its help has a line for each meaning or default that
-// methods give it.
-std::vector<OptionSpec> AllMethodOptions() {
-  struct Use {
-    std::string help;
-    std::vector<std::string> methods;
-  };
-  std::vector<OptionSpec> flags;
-  std::map<std::string, std::vector<Use>> uses;
-  for (const Method& method : Methods()) {
-    for (const OptionSpec& spec : method.options) {
-      const std::string help = OptionHelp(spec);
-      std::vector<Use>& list = uses[spec.name];
-      if (list.empty()) flags.push_back({spec.name, spec.type});
-      auto use = std::ranges::find(list, help, &Use::help);
-      if (use == list.end()) use = list.insert(use, {help});
-      use->methods.push_back(method.name);
-    }
-  }
-  for (OptionSpec& flag : flags) {
-    for (const Use& use : uses[flag.name]) {
-      const bool all = use.methods.size() == Methods().size();
-      flag.help +=
-          (flag.help.empty() ? "" : "\n") + (all ? "" : Join(use.methods) + ": ") + use.help;
-    }
-  }
-  return flags;
-}
 
 std::string MethodList() {
   TextTable table({"", "", ""});
@@ -64,7 +33,7 @@ Command TrainCommand() {
                       {"method", OptionType::kText, "one of those below", TrainOptions().method},
                       SeedOption()},
           .groups = {{"Reading the patterns", PairReadingOptions()},
-                     {"Options of the methods", AllMethodOptions()}},
+                     {"Options of the methods", MethodFlags(/*explained=*/true)}},
           .notes = MethodList(),
           .examples = {"robam train letters -o letters.safetensors",
                        "robam train 101010,111000 1100,1010 --method hebbian -o small.safetensors",

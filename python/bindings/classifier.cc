@@ -2,6 +2,7 @@
 #include "robam/classifier.h"
 
 #include "bindings.h"
+#include "robam/support/lists.h"
 
 namespace robam::python {
 namespace {
@@ -25,10 +26,7 @@ nb::object ClassifyGivenSamples(const Model& model, const SourceArgument& given,
   const auto chosen = RunWatched(nb::none(), [&](const Progress& progress) {
     return ClassifySamples(model, samples, options, progress);
   });
-  std::vector<int64_t> pairs;
-  pairs.reserve(chosen.size());
-  for (const auto& pair : chosen) pairs.push_back(pair ? static_cast<int64_t>(*pair) : -1);
-  return ToArray(std::move(pairs));
+  return ToArray(Mapped(chosen, [](const auto& pair) { return pair ? int64_t(*pair) : -1; }));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "robam/compare.h"
 #include "robam/media/builtin.h"
 #include "robam/support/flags.h"
+#include "robam/support/lists.h"
 #include "robam/train.h"
 
 namespace robam::python {
@@ -24,32 +25,26 @@ void TranslateError(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
-nb::list SpecList(const std::vector<OptionSpec>& specs) {
+auto SpecList(const std::vector<OptionSpec>& specs) {
   constexpr const char* kTypeNames[] = {"flag",  "integer", "real",  "integers",
                                         "reals", "text",    "table", "model"};
-  nb::list list;
-  for (const OptionSpec& spec : specs) {
-    list.append(nb::make_tuple(spec.name, kTypeNames[static_cast<int>(spec.type)], spec.help,
-                               spec.default_value, spec.choices));
-  }
-  return list;
+  return Mapped(specs, [&](const OptionSpec& spec) {
+    return nb::make_tuple(spec.name, kTypeNames[static_cast<int>(spec.type)], spec.help,
+                          spec.default_value, spec.choices);
+  });
 }
 
-nb::list MethodTable() {
-  nb::list list;
-  for (const Method& method : Methods()) {
-    list.append(
-        nb::make_tuple(method.name, KindName(method.kind), method.help, SpecList(method.options)));
-  }
-  return list;
+auto MethodTable() {
+  return Mapped(Methods(), [](const Method& method) {
+    return nb::make_tuple(method.name, KindName(method.kind), method.help,
+                          SpecList(method.options));
+  });
 }
 
-nb::list AttackTable() {
-  nb::list list;
-  for (const AttackInfo& attack : ListAttacks()) {
-    list.append(nb::make_tuple(attack.name, attack.help, SpecList(attack.options)));
-  }
-  return list;
+auto AttackTable() {
+  return Mapped(ListAttacks(), [](const AttackInfo& attack) {
+    return nb::make_tuple(attack.name, attack.help, SpecList(attack.options));
+  });
 }
 
 nb::dict BuiltinTable() {

@@ -263,8 +263,7 @@ void BindPatterns(nb::module_& module) {
       .def("with_labels", WithGivenLabels)
       .def("select", [](const Pairs& self,
                         const std::vector<size_t>& indices) { return SelectPairs(self, indices); })
-      .def("read_cues", ReadGivenCues, nb::arg().none(), nb::arg().none(), nb::arg(),
-           nb::arg().none())
+      .def("read_cues", ReadGivenCues)
       .def("decode", DecodeStates)
       .def("decode_labels", [](const Pairs& self) { return ToValues(LabelsAsGiven(self)); })
       .def("read_partners", ReadPartners)

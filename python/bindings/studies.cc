@@ -4,6 +4,7 @@
 #include "robam/media/results.h"
 #include "robam/settle.h"
 #include "robam/support/atomic_file.h"
+#include "robam/support/lists.h"
 #include "robam/support/sweep.h"
 
 namespace robam::python {
@@ -108,7 +109,7 @@ ComparePlan PlanOf(const PlanArgument& given) {
                    .scoring = ScoringOptionsOf(attacks, SettingsOf(scoring_settings)),
                    .sampling = std::apply(SamplingOf, sampling)};
   plan.scoring.own_attacks = OwnAttacksOf(functions);
-  for (const MethodArgument& method : methods) plan.methods.push_back(MethodOf(method));
+  plan.methods = Mapped(methods, MethodOf);
   return plan;
 }
 
@@ -121,23 +122,21 @@ nb::dict TextSettings(const ComparedMethod& compared) {
 }
 
 // Without an option, it sweeps any that lists several values.
-nb::list SweptMethods(const MethodArgument& method, const std::string& option,
-                      const std::vector<std::string>& values) {
+auto SweptMethods(const MethodArgument& method, const std::string& option,
+                  const std::vector<std::string>& values) {
   const ComparedMethod compared = MethodOf(method);
-  nb::list points;
-  for (const ComparedMethod& point :
-       option.empty() ? SweepMethod(compared) : SweepMethodOver(compared, option, values)) {
-    points.append(nb::make_tuple(point.name, TextSettings(point), point.family, point.setting));
-  }
-  return points;
+  const auto points =
+      option.empty() ? SweepMethod(compared) : SweepMethodOver(compared, option, values);
+  return Mapped(points, [](const ComparedMethod& point) {
+    return nb::make_tuple(point.name, TextSettings(point), point.family, point.setting);
+  });
 }
 
-nb::list SweptFunction(const std::string& name, const std::string& option,
-                       const std::vector<std::string>& values) {
-  nb::list points;
-  for (const OwnAttack& point : SweepOwnAttack({name}, option, values))
-    points.append(nb::make_tuple(point.name, point.sweep, point.strength));
-  return points;
+auto SweptFunction(const std::string& name, const std::string& option,
+                   const std::vector<std::string>& values) {
+  return Mapped(SweepOwnAttack({name}, option, values), [](const OwnAttack& point) {
+    return nb::make_tuple(point.name, point.sweep, point.strength);
+  });
 }
 
 nb::tuple ParsedMethod(std::string_view spec) {
@@ -146,12 +145,10 @@ nb::tuple ParsedMethod(std::string_view spec) {
 }
 
 // The name, the number of pairs and the seed of each run.
-nb::list PlannedRuns(const Pairs& pairs, const PlanArgument& plan) {
-  nb::list runs;
-  for (const ComparePlan& run : SplitPlan(pairs, PlanOf(plan))) {
-    runs.append(nb::make_tuple(run.methods[0].name, run.pair_counts[0], run.seeds[0]));
-  }
-  return runs;
+auto PlannedRuns(const Pairs& pairs, const PlanArgument& plan) {
+  return Mapped(SplitPlan(pairs, PlanOf(plan)), [](const ComparePlan& run) {
+    return nb::make_tuple(run.methods[0].name, run.pair_counts[0], run.seeds[0]);
+  });
 }
 
 // What a report needs beside the rows crosses to Python as tuples, which any worker can pickle.
@@ -207,10 +204,9 @@ Comparison ComparisonOf(const ComparisonArgument& given) {
 // The page, the text, and the name, caption and SVG of each figure.
 nb::tuple ReportOfRows(const ComparisonArgument& comparison, const std::string& call) {
   const Report report = ComparisonReport(ComparisonOf(comparison), call);
-  nb::list figures;
-  for (const Report::Figure& figure : ReportFigures(report)) {
-    figures.append(nb::make_tuple(figure.name, figure.caption, figure.svg));
-  }
+  const auto figures = Mapped(ReportFigures(report), [](const Report::Figure& figure) {
+    return nb::make_tuple(figure.name, figure.caption, figure.svg);
+  });
   return nb::make_tuple(ReportHtml(report), ReportText(report), figures);
 }
 
@@ -245,9 +241,8 @@ void BindStudies(nb::module_& module) {
   module.def("sweep_attack", SweepAttack);
   module.def("sweep_function", SweptFunction);
   module.def("standard_methods", [](const Pairs& pairs, size_t count) {
-    nb::list names;
-    for (const ComparedMethod& method : StandardMethods(pairs, count)) names.append(method.name);
-    return nb::make_tuple(names, StandardMethodsWarning(pairs, count));
+    return nb::make_tuple(Mapped(StandardMethods(pairs, count), &ComparedMethod::name),
+                          StandardMethodsWarning(pairs, count));
   });
   module.def("sample_pairs",
              [](const Pairs& pairs, const SamplingArgument& sampling, size_t count, uint64_t seed) {

@@ -12,6 +12,7 @@
 #include "coding/text.h"
 #include "core/reject.h"
 #include "recall/recall_options.h"
+#include "robam/support/lists.h"
 #include "robam/train.h"
 #include "study/runs.h"
 
@@ -198,50 +199,37 @@ void Comparison::Add(Comparison run) {
 }
 
 std::vector<CompareSummary> Summarise(const std::vector<CompareRow>& rows) {
-  std::map<std::tuple<std::string, size_t, std::string, std::string, Side>, size_t> places;
-  std::vector<std::vector<const CompareRow*>> groups;
-  for (const CompareRow& row : rows) {
-    const auto [place, is_new] =
-        places.try_emplace({row.name, row.pairs, row.attack, row.sweep, row.from}, groups.size());
-    if (is_new) groups.emplace_back();
-    groups[place->second].push_back(&row);
-  }
-
-  std::vector<CompareSummary> summaries;
-  for (const std::vector<const CompareRow*>& group : groups) {
-    const auto over_seeds = [&](auto member) {
-      std::vector<double> values;
-      values.reserve(group.size());
-      for (const CompareRow* row : group) values.push_back(row->*member);
-      return StatisticOf(values);
-    };
+  const auto scene = [](const CompareRow& row) {
+    return std::tie(row.name, row.pairs, row.attack, row.sweep, row.from);
+  };
+  return Mapped(Grouped(rows, scene), [](const std::vector<CompareRow>& group) {
+    const auto over_seeds = [&](auto member) { return StatisticOf(Mapped<double>(group, member)); };
     std::vector<double> seconds;
-    for (const CompareRow* row : group) {
-      if (row->seconds) seconds.push_back(*row->seconds);
+    for (const CompareRow& row : group) {
+      if (row.seconds) seconds.push_back(*row.seconds);
     }
-    const CompareRow& first = *group.front();
-    summaries.push_back(
-        {.name = first.name,
-         .method = first.method,
-         .pairs = first.pairs,
-         .seeds = group.size(),
-         .stored = over_seeds(&CompareRow::stored),
-         .flips = over_seeds(&CompareRow::flips),
-         .exact = std::ranges::all_of(group, [](const CompareRow* row) { return row->exact; }),
-         .ceiling = over_seeds(&CompareRow::ceiling).least,
-         .seconds = seconds.empty() ? std::nullopt : std::optional(StatisticOf(seconds)),
-         .weight_bytes = over_seeds(&CompareRow::weight_bytes),
-         .attack = first.attack,
-         .sweep = first.sweep,
-         .strength = first.strength,
-         .from = first.from,
-         .input_mse = over_seeds(&CompareRow::input_mse),
-         .output_mse = over_seeds(&CompareRow::output_mse),
-         .recalled = over_seeds(&CompareRow::recalled),
-         .family = first.family,
-         .setting = first.setting});
-  }
-  return summaries;
+    const CompareRow& first = group.front();
+    return CompareSummary{
+        .name = first.name,
+        .method = first.method,
+        .pairs = first.pairs,
+        .seeds = group.size(),
+        .stored = over_seeds(&CompareRow::stored),
+        .flips = over_seeds(&CompareRow::flips),
+        .exact = std::ranges::all_of(group, &CompareRow::exact),
+        .ceiling = over_seeds(&CompareRow::ceiling).least,
+        .seconds = seconds.empty() ? std::nullopt : std::optional(StatisticOf(seconds)),
+        .weight_bytes = over_seeds(&CompareRow::weight_bytes),
+        .attack = first.attack,
+        .sweep = first.sweep,
+        .strength = first.strength,
+        .from = first.from,
+        .input_mse = over_seeds(&CompareRow::input_mse),
+        .output_mse = over_seeds(&CompareRow::output_mse),
+        .recalled = over_seeds(&CompareRow::recalled),
+        .family = first.family,
+        .setting = first.setting};
+  });
 }
 
 std::vector<CapacityPoint> CapacityCurves(const Comparison& comparison) {

@@ -10,6 +10,7 @@
 #include "recall/recall_options.h"
 #include "robam/deep_memory.h"
 #include "robam/exponential_memory.h"
+#include "robam/support/lists.h"
 #include "robam/train.h"
 #include "study/runs.h"
 
@@ -20,10 +21,7 @@ void CheckAttacks(const Pairs& pairs, const ScoringOptions& options) {
   // A spec is checked against a model. This one suits any attack that the pairs allow, and costs
   // nothing to make.
   std::shared_ptr<const Memory> memory = std::make_shared<ExponentialMemory>(pairs);
-  const auto needs_weights = [](const std::string& spec) {
-    return AttackNamedIn(spec).damage_weights != nullptr;
-  };
-  if (Suits(pairs, MemoryKind::kDeep) && std::ranges::any_of(options.attacks, needs_weights)) {
+  if (Suits(pairs, MemoryKind::kDeep) && std::ranges::any_of(options.attacks, DamagesWeights)) {
     memory = std::make_shared<DeepMemory>(std::vector{Matrix<float>(pairs.width(Side::kA), 1),
                                                       Matrix<float>(1, pairs.width(Side::kB))});
   }
@@ -103,9 +101,7 @@ std::vector<ComparedMethod> StandardMethods(const Pairs& pairs, std::optional<si
     }
   }
   names.push_back("lookup");
-  std::vector<ComparedMethod> methods(names.size());
-  std::ranges::transform(names, methods.begin(), ParseMethod);
-  return methods;
+  return Mapped(names, ParseMethod);
 }
 
 bool NeedsBits(const ComparedMethod& compared) {
@@ -150,15 +146,13 @@ std::vector<Run> ExpandPlan(const Pairs& pairs, const ComparePlan& plan) {
        plan.methods.empty() ? StandardMethods(used, most) : plan.methods) {
     std::ranges::move(SweepMethod(compared), std::back_inserter(methods));
   }
-  std::vector<std::string> names;
   for (ComparedMethod& compared : methods) {
     if (compared.model) compared.method = compared.model->provenance().method;
     if (compared.name.empty()) compared.name = compared.method;
     CheckMethod(compared.model ? pairs : used, compared);
-    names.push_back(compared.name);
   }
   if (plan.seeds.empty()) Reject("there are no seeds. Give at least one");
-  RequireDistinct(names, "the method or model");
+  RequireDistinct(Mapped(methods, &ComparedMethod::name), "the method or model");
   RequireDistinct(counts, "the number of pairs");
   RequireDistinct(plan.seeds, "seed");
   CheckAttacks(pairs, plan.scoring);

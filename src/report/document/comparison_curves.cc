@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <tuple>
 
 #include "core/spec.h"
@@ -24,17 +25,14 @@ Chart::Point ChartPoint(double x, const Statistic& value, double scale = 1) {
   return {x, scale * value.mean, low, high};
 }
 
-// An option as its help words it, if it is among `known`: "the number of bits (count)".
-std::string OptionLabel(const std::string& key, const std::vector<OptionSpec>& known) {
-  const auto option = std::ranges::find(known, key, &OptionSpec::name);
-  if (option == known.end()) return key;
-  return fmt::format("{} ({})", option->help.substr(0, option->help.find_first_of(";:")), key);
-}
-
-template <typename Entry>
-std::vector<OptionSpec> OptionsOfEntry(const std::vector<Entry>& table, std::string_view name) {
-  const auto entry = std::ranges::find(table, name, &Entry::name);
-  return entry == table.end() ? std::vector<OptionSpec>() : entry->options;
+// An option of a method or an attack, as its help words it: "the number of bits (count)".
+std::string OptionLabel(const std::string& key, const auto& table, std::string_view name) {
+  for (const auto& entry : table) {
+    const auto option = std::ranges::find(entry.options, key, &OptionSpec::name);
+    if (entry.name == name && option != entry.options.end())
+      return fmt::format("{} ({})", option->help.substr(0, option->help.find_first_of(";:")), key);
+  }
+  return key;
 }
 
 std::string QuantityLabel(std::string quantity) {
@@ -48,8 +46,14 @@ std::string QuantityLabel(std::string quantity) {
   return quantity;
 }
 
-std::string Direction(Side from) {
-  return fmt::format("{} from {}", SideName(Opposite(from)), SideName(from));
+std::string RecallTitle(Side from, const std::string& damage) {
+  return fmt::format("Recall of {} from {}: {}", SideName(Opposite(from)), SideName(from), damage);
+}
+
+// The summaries of each attack and side, but for those in a sweep.
+auto UnsweptScenes(std::vector<CompareSummary> summaries) {
+  std::erase_if(summaries, [](const CompareSummary& s) { return !s.sweep.empty(); });
+  return Grouped(summaries, [](const CompareSummary& s) { return std::pair(s.attack, s.from); });
 }
 
 class CurveMaker {
@@ -70,11 +74,6 @@ class CurveMaker {
     }
     if (counts_.size() == 1) AddGuaranteeBars();
     AddRobustnessCurves();
-    return std::move(blocks_);
-  }
-
-  std::vector<Report::Block> Histories() && {
-    if (!counts_.empty()) AddHistories(counts_.back());
     return std::move(blocks_);
   }
 
@@ -123,7 +122,7 @@ class CurveMaker {
 
   void AddGuaranteeBars() {
     BarChart chart{fmt::format("Guarantees, {}", Counted(counts_.front(), "pair")), FlipsLabel(),
-                   "ceiling", models_.front().ceiling};
+                   models_.front().ceiling};
     for (const CompareSummary& model : models_) {
       const bool lost = model.flips.least < 0;
       chart.bars.push_back({model.name, styles_.at(model.name), std::max(0.0, model.flips.least),
@@ -149,18 +148,13 @@ class CurveMaker {
     for (const size_t pairs : counts_) limit.points.push_back(CeilingPoint(pairs, pairs));
     Add("flips", flips, kFlipsNote);
 
-    const auto scene = [](const CompareSummary& s) {
-      return std::tuple(s.sweep, s.attack, s.from);
-    };
-    for (const auto& key : Distinct(summaries_, scene)) {
-      const auto& [sweep, attack, from] = key;
-      if (!sweep.empty()) continue;
-      Chart chart{fmt::format("Recall of {}: {}", Direction(from), attack), kOfferedLabel,
-                  kRecalledLabel, Chart::Scale::kPercent};
-      for (const CompareSummary& s : summaries_) {
-        if (scene(s) == key) Plot(chart, s.name, ChartPoint(s.pairs, s.recalled, 100));
-      }
-      Add(fmt::format("capacity {} from {}", attack, SideName(from)), chart);
+    for (const std::vector<CompareSummary>& scene : UnsweptScenes(summaries_)) {
+      const CompareSummary& first = scene.front();
+      Chart chart{RecallTitle(first.from, first.attack), kOfferedLabel, kRecalledLabel,
+                  Chart::Scale::kPercent};
+      for (const CompareSummary& s : scene)
+        Plot(chart, s.name, ChartPoint(s.pairs, s.recalled, 100));
+      Add(fmt::format("capacity {} from {}", first.attack, SideName(first.from)), chart);
     }
   }
 
@@ -169,7 +163,7 @@ class CurveMaker {
     std::vector<CompareSummary> swept = summaries_;
     std::erase_if(swept, [&](const CompareSummary& s) { return SweptKey(s) != key; });
     const std::vector<std::string> values = Distinct(swept, SweptValue);
-    Chart blank{.x_label = OptionLabel(key, OptionsOfEntry(Methods(), swept.front().method))};
+    Chart blank{.x_label = OptionLabel(key, Methods(), swept.front().method)};
     if (!std::ranges::all_of(values, [](const std::string& value) {
           return std::isfinite(ParseNumber<double>(value).value_or(NAN));
         })) {
@@ -203,88 +197,33 @@ class CurveMaker {
       Add(fmt::format("{} flips {} pairs", key, pairs), flips, kFlipsNote);
     }
 
-    const auto scene = [](const CompareSummary& s) {
-      return std::tuple(s.pairs, s.sweep, s.attack, s.from);
-    };
-    for (const auto& seen : Distinct(swept, scene)) {
-      const auto& [pairs, sweep, attack, from] = seen;
-      if (!sweep.empty() || pairs != std::ranges::max(counts)) continue;
-      Chart chart =
-          titled(fmt::format("Recall of {}: {}", Direction(from), attack), pairs, kRecalledLabel);
+    const size_t most = std::ranges::max(counts);
+    std::erase_if(swept, [&](const CompareSummary& s) { return s.pairs != most; });
+    for (const std::vector<CompareSummary>& scene : UnsweptScenes(swept)) {
+      const CompareSummary& first = scene.front();
+      Chart chart = titled(RecallTitle(first.from, first.attack), most, kRecalledLabel);
       chart.scale = Chart::Scale::kPercent;
-      for (const CompareSummary& s : swept) {
-        if (scene(s) == seen) Plot(chart, s.family, ChartPoint(place(s), s.recalled, 100));
-      }
-      Add(fmt::format("{} {} from {}", key, attack, SideName(from)), chart);
+      for (const CompareSummary& s : scene)
+        Plot(chart, s.family, ChartPoint(place(s), s.recalled, 100));
+      Add(fmt::format("{} {} from {}", key, first.attack, SideName(first.from)), chart);
     }
   }
 
   void AddRobustnessCurves() {
-    const auto scene = [](const CompareSummary& s) { return std::tuple(s.pairs, s.sweep, s.from); };
-    for (const auto& key : Distinct(summaries_, scene)) {
-      const auto& [pairs, sweep, from] = key;
+    const auto key = [](const CompareSummary& s) { return std::tuple(s.pairs, s.sweep, s.from); };
+    for (const std::vector<CompareSummary>& scene : Grouped(summaries_, key)) {
+      const auto [pairs, sweep, from] = key(scene.front());
       if (sweep.empty()) continue;
       const size_t start = sweep.find(':') + 1;
       const std::string option = sweep.substr(start, sweep.find(',', start) - start);
       const std::string size = Counted(pairs, "pair");
-      Chart chart{fmt::format("Recall of {}: {}, {}", Direction(from), sweep, size),
-                  OptionLabel(option, OptionsOfEntry(ListAttacks(), NameInSpec(sweep))),
-                  kRecalledLabel, Chart::Scale::kPercent};
-      for (const CompareSummary& s : summaries_) {
-        if (scene(s) == key) Plot(chart, s.name, ChartPoint(s.strength, s.recalled, 100));
-      }
+      Chart chart{RecallTitle(from, sweep) + ", " + size,
+                  OptionLabel(option, ListAttacks(), NameInSpec(sweep)), kRecalledLabel,
+                  Chart::Scale::kPercent};
+      for (const CompareSummary& s : scene)
+        Plot(chart, s.name, ChartPoint(s.strength, s.recalled, 100));
       Add(fmt::format("sweep {} from {}, {}", sweep, SideName(from), size), chart);
     }
-  }
-
-  using SeedCurves = std::vector<const std::vector<double>*>;
-
-  void AddHistories(size_t pairs) {
-    std::map<std::string, std::map<std::string, SeedCurves>> histories;  // By quantity and name.
-    for (const RunRecord& run : comparison_.runs) {
-      for (const auto& [quantity, curve] : run.provenance.summary.history) {
-        if (run.pairs == pairs && curve.size() > 1) histories[quantity][run.name].push_back(&curve);
-      }
-    }
-    for (const auto& [quantity, curves] : histories) {
-      // Shen and Cruz's fitness is negative and spans many decades.
-      const bool negate = quantity == "fitness" && AllNegative(curves);
-      const std::string size = Counted(pairs, "pair");
-      Chart chart{fmt::format("Training on {}: {}", size, QuantityLabel(quantity)),
-                  "epoch, generation or step", (negate ? "minus " : "") + QuantityLabel(quantity),
-                  Chart::Scale::kFitted};
-      for (const std::string& name : Distinct(models_, &CompareSummary::name)) {
-        if (!curves.contains(name)) continue;
-        chart.series.push_back(
-            {name, styles_.at(name), HistoryPoints(curves.at(name), negate ? -1 : 1)});
-      }
-      Add(fmt::format("training {} {}", quantity, size), chart);
-    }
-  }
-
-  static bool AllNegative(const std::map<std::string, SeedCurves>& curves) {
-    return std::ranges::all_of(curves, [](const auto& entry) {
-      return std::ranges::all_of(entry.second,
-                                 [](const auto* curve) { return std::ranges::max(*curve) < 0; });
-    });
-  }
-
-  // A seed that has finished stays at its last value, so that the mean does not jump.
-  static std::vector<Chart::Point> HistoryPoints(const SeedCurves& seeds, double sign) {
-    size_t steps = 0;
-    for (const std::vector<double>* curve : seeds) steps = std::max(steps, curve->size());
-    const size_t count = std::min(steps, kMostCurvePoints);
-    std::vector<Chart::Point> points;
-    for (size_t i = 0; i < count; ++i) {
-      const size_t step = i * (steps - 1) / (count - 1);
-      std::vector<double> values;
-      values.reserve(seeds.size());
-      for (const std::vector<double>* curve : seeds) {
-        values.push_back((*curve)[std::min(step, curve->size() - 1)]);
-      }
-      points.push_back(ChartPoint(step + 1, StatisticOf(values), sign));
-    }
-    return points;
   }
 
   const Comparison& comparison_;
@@ -293,6 +232,31 @@ class CurveMaker {
   std::vector<size_t> counts_;
   std::vector<Report::Block> blocks_;
 };
+
+using SeedCurves = std::vector<const std::vector<double>*>;
+
+bool AllNegative(const std::map<std::string, SeedCurves>& curves) {
+  return std::ranges::all_of(curves, [](const auto& entry) {
+    return std::ranges::all_of(entry.second,
+                               [](const auto* curve) { return std::ranges::max(*curve) < 0; });
+  });
+}
+
+// A seed that has finished stays at its last value, so that the mean does not jump.
+std::vector<Chart::Point> HistoryPoints(const SeedCurves& seeds, double sign) {
+  size_t steps = 0;
+  for (const std::vector<double>* curve : seeds) steps = std::max(steps, curve->size());
+  const size_t count = std::min(steps, kMostCurvePoints);
+  std::vector<Chart::Point> points;
+  for (size_t i = 0; i < count; ++i) {
+    const size_t step = i * (steps - 1) / (count - 1);
+    const auto value = [&](const auto* curve) {
+      return (*curve)[std::min(step, curve->size() - 1)];
+    };
+    points.push_back(ChartPoint(step + 1, StatisticOf(Mapped(seeds, value)), sign));
+  }
+  return points;
+}
 
 }  // namespace
 
@@ -335,7 +299,32 @@ std::vector<Report::Block> ComparisonCurves(const Comparison& comparison, const 
 }
 
 std::vector<Report::Block> TrainingCurves(const Comparison& comparison, const Styles& styles) {
-  return CurveMaker(comparison, styles).Histories();
+  size_t pairs = 0;
+  for (const CompareRow& row : comparison.rows) pairs = std::max(pairs, row.pairs);
+  const std::vector<std::string> names = Distinct(comparison.rows, &CompareRow::name);
+  std::vector<Report::Block> blocks;
+  std::map<std::string, std::map<std::string, SeedCurves>> histories;  // By quantity and name.
+  for (const RunRecord& run : comparison.runs) {
+    for (const auto& [quantity, curve] : run.provenance.summary.history) {
+      if (run.pairs == pairs && curve.size() > 1) histories[quantity][run.name].push_back(&curve);
+    }
+  }
+  for (const auto& [quantity, curves] : histories) {
+    // Shen and Cruz's fitness is negative and spans many decades.
+    const bool negate = quantity == "fitness" && AllNegative(curves);
+    const std::string size = Counted(pairs, "pair");
+    Chart chart{fmt::format("Training on {}: {}", size, QuantityLabel(quantity)),
+                "epoch, generation or step", (negate ? "minus " : "") + QuantityLabel(quantity),
+                Chart::Scale::kFitted};
+    for (const std::string& name : names) {
+      if (!curves.contains(name)) continue;
+      chart.series.push_back(
+          {name, styles.at(name), HistoryPoints(curves.at(name), negate ? -1 : 1)});
+    }
+    blocks.emplace_back(
+        Report::Figure{fmt::format("training {} {}", quantity, size), kBandNote, ChartSvg(chart)});
+  }
+  return blocks;
 }
 
 }  // namespace robam::report

@@ -42,21 +42,14 @@ std::string StorageFinding(const std::vector<CompareSummary>& models) {
 
 // The largest number of pairs up to which no seed lost any.
 std::string CapacityFinding(const Comparison& comparison) {
-  const std::vector<CapacityPoint> curves = CapacityCurves(comparison);
-  std::vector<std::string> parts;
-  for (const std::string& name : Distinct(curves, &CapacityPoint::name)) {
-    const auto first = std::ranges::find(curves, name, &CapacityPoint::name);
-    const auto end = std::find_if(first, curves.end(), [&](const CapacityPoint& point) {
-      return point.name != name || point.all_stored < 1;
-    });
-    if (end == first) {
-      parts.push_back(fmt::format("{} loses some of {}", name, first->pairs));
-    } else {
-      const bool beyond = end == curves.end() || end->name != name;
-      parts.push_back(fmt::format("{} holds {}{} (load {:.3g})", name, beyond ? "at least " : "",
-                                  (end - 1)->pairs, (end - 1)->load));
-    }
-  }
+  const auto capacity = [](const std::vector<CapacityPoint>& curve) {
+    const CapacityPoint& first = curve.front();
+    if (first.all_stored < 1) return fmt::format("{} loses some of {}", first.name, first.pairs);
+    const auto end = std::ranges::find_if(curve, [](const auto& at) { return at.all_stored < 1; });
+    return fmt::format("{} holds {}{} (load {:.3g})", first.name,
+                       end == curve.end() ? "at least " : "", (end - 1)->pairs, (end - 1)->load);
+  };
+  const auto parts = Mapped(Grouped(CapacityCurves(comparison), &CapacityPoint::name), capacity);
   return fmt::format("Capacity, among the numbers of pairs tried and in every seed: {}.",
                      Join(parts, "; "));
 }
@@ -87,9 +80,8 @@ std::string RecallFinding(const std::vector<CompareSummary>& summaries, size_t m
     means.emplace_back(sum / scenes.size(), name);
   }
   std::ranges::stable_sort(means, {}, [](const auto& entry) { return -entry.first; });
-  std::vector<std::string> parts;
-  parts.reserve(means.size());
-  for (const auto& [mean, name] : means) parts.push_back(PercentText(mean) + " by " + name);
+  const auto parts = Mapped(
+      means, [](const auto& mean) { return PercentText(mean.first) + " by " + mean.second; });
   return fmt::format("Cues recalled exactly, as a mean over the attacks that all met: {}.",
                      Join(parts, "; "));
 }

@@ -38,77 +38,46 @@ std::string OutputErrorText(const CompareSummary& summary) {
 using CellText = std::string (*)(const CompareSummary&);
 
 // One column for each of `names`, and one block of rows for each number of pairs.
-class MethodColumns {
- public:
-  MethodColumns(const std::vector<CompareSummary>& all, std::span<const std::string> names)
-      : names_(names) {
-    for (const CompareSummary& summary : all) {
-      if (std::ranges::count(names, summary.name) > 0) blocks_[summary.pairs].push_back(summary);
+Report::Table MethodColumns(const std::vector<CompareSummary>& all,
+                            std::span<const std::string> names, CellText under_attack,
+                            bool with_models) {
+  Report::Table table{.headings = {">pairs", "", "from"}};
+  for (const std::string& name : names) table.headings.push_back('>' + name);
+  const auto add = [&](const std::string& label, std::string_view from, CellText text,
+                       const std::vector<CompareSummary>& summaries) {
+    std::vector<std::string> row = {"", label, std::string(from)};
+    row.resize(table.headings.size());
+    for (const CompareSummary& s : summaries)
+      row[3 + (std::ranges::find(names, s.name) - names.begin())] = text(s);
+    table.rows.push_back(std::move(row));
+  };
+  const auto scene = [](const CompareSummary& s) { return std::pair(s.attack, s.from); };
+
+  std::map<size_t, std::vector<CompareSummary>> blocks;
+  for (const CompareSummary& summary : all) {
+    if (std::ranges::count(names, summary.name) > 0) blocks[summary.pairs].push_back(summary);
+  }
+  for (const auto& [pairs, block] : blocks) {
+    const size_t first = table.rows.size();
+    if (with_models) {
+      add(
+          "stored", "", [](const CompareSummary& s) { return CountText(s.stored); }, block);
+      add(fmt::format("flips (ceiling {})", RadiusText(block.front().ceiling)), "", FlipsText,
+          block);
+      add("seconds", "", SecondsText, block);
+      add("weights", "", WeightsText, block);
     }
+    for (const std::vector<CompareSummary>& met : Grouped(block, scene))
+      add(met.front().attack, SideName(met.front().from), under_attack, met);
+    table.rows[first][0] = std::to_string(pairs);
   }
-
-  Report::Table Table(CellText under_attack, bool with_models) const {
-    Report::Table table{.headings = {">pairs", "", "from"}};
-    for (const std::string& name : names_) table.headings.push_back('>' + name);
-    for (const auto& [pairs, block] : blocks_) {
-      const size_t first = table.rows.size();
-      if (with_models) AddModelRows(block, table);
-      AddAttackRows(block, under_attack, table);
-      table.rows[first][0] = std::to_string(pairs);
-    }
-    return table;
-  }
-
- private:
-  std::vector<std::string> EmptyRow(std::string label, std::string_view from = "") const {
-    std::vector<std::string> row = {"", std::move(label), std::string(from)};
-    row.resize(3 + names_.size());
-    return row;
-  }
-  size_t Column(const CompareSummary& summary) const {
-    return 3 + (std::ranges::find(names_, summary.name) - names_.begin());
-  }
-
-  void AddModelRows(const std::vector<CompareSummary>& block, Report::Table& table) const {
-    const std::pair<std::string, CellText> lines[] = {
-        {"stored", [](const CompareSummary& summary) { return CountText(summary.stored); }},
-        {fmt::format("flips (ceiling {})", RadiusText(block.front().ceiling)), FlipsText},
-        {"seconds", SecondsText},
-        {"weights", WeightsText}};
-    for (const auto& [label, text] : lines) {
-      std::vector<std::string>& row = table.rows.emplace_back(EmptyRow(label));
-      for (const CompareSummary& summary : block) row[Column(summary)] = text(summary);
-    }
-  }
-
-  void AddAttackRows(const std::vector<CompareSummary>& block, CellText text,
-                     Report::Table& table) const {
-    std::map<std::pair<std::string, Side>, size_t> places;
-    for (const CompareSummary& summary : block) {
-      const auto [place, is_new] =
-          places.try_emplace({summary.attack, summary.from}, table.rows.size());
-      if (is_new) table.rows.push_back(EmptyRow(summary.attack, SideName(summary.from)));
-      table.rows[place->second][Column(summary)] = text(summary);
-    }
-  }
-
-  std::span<const std::string> names_;
-  std::map<size_t, std::vector<CompareSummary>> blocks_;
-};
+  return table;
+}
 
 }  // namespace
 
 size_t SeedCount(const Comparison& comparison) {
   return Distinct(comparison.rows, &CompareRow::seed).size();
-}
-
-std::vector<CompareSummary> OneForEachModel(const std::vector<CompareSummary>& summaries) {
-  std::set<std::pair<std::string, size_t>> seen;
-  std::vector<CompareSummary> models;
-  for (const CompareSummary& summary : summaries) {
-    if (seen.emplace(summary.name, summary.pairs).second) models.push_back(summary);
-  }
-  return models;
 }
 
 std::string DamageUnits(const Pairs& pairs) {
@@ -136,10 +105,9 @@ std::vector<Report::Table> ResultTables(const Comparison& comparison) {
   const size_t each = (names.size() + parts - 1) / parts;
   std::vector<Report::Table> tables, errors;
   for (size_t first = 0; first < names.size(); first += each) {
-    const MethodColumns columns(
-        summaries, std::span(names).subspan(first, std::min(each, names.size() - first)));
-    tables.push_back(columns.Table(RecalledText, true));
-    errors.push_back(columns.Table(OutputErrorText, false));
+    const auto shown = std::span(names).subspan(first, std::min(each, names.size() - first));
+    tables.push_back(MethodColumns(summaries, shown, RecalledText, /*with_models=*/true));
+    errors.push_back(MethodColumns(summaries, shown, OutputErrorText, /*with_models=*/false));
     errors.back().detail = true;
   }
   const auto [fewest, most] = std::ranges::minmax_element(summaries, {}, &CompareSummary::seeds);
@@ -182,9 +150,7 @@ Report::Table SettingsTable(const Comparison& comparison) {
   Report::Table table{.title = "Settings, with the defaults filled in",
                       .headings = {"name", ">pairs", "method", "options", "in the first seed"},
                       .detail = true};
-  std::set<std::pair<std::string, size_t>> listed;
-  for (const RunRecord& run : comparison.runs) {
-    if (!listed.emplace(run.name, run.pairs).second) continue;
+  for (const RunRecord& run : OneForEachModel(comparison.runs)) {
     const Summary& summary = run.provenance.summary;
     std::vector<std::string> options, outcome;
     for (const auto& [key, value] : run.provenance.options) {

@@ -1,20 +1,23 @@
 // The tables and figures that any comparison has.
 #pragma once
 
-#include <functional>
 #include <map>
-#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "report/results/figures_text.h"
 #include "robam/media/report.h"
+#include "robam/support/lists.h"
 
 namespace robam::report {
 
 size_t SeedCount(const Comparison& comparison);
-// The first summary of each name and number of pairs.
-std::vector<CompareSummary> OneForEachModel(const std::vector<CompareSummary>& summaries);
+// The first summary or run of each name and number of pairs.
+template <typename Item>
+std::vector<Item> OneForEachModel(const std::vector<Item>& items) {
+  return FirstOfEach(items, [](const Item& item) { return std::pair(item.name, item.pairs); });
+}
 // "flipped bits", or what else guarantees count on these pairs.
 std::string DamageUnits(const Pairs& pairs);
 // "20", or "8.3 ± 2.0" if the seeds differ.
@@ -24,18 +27,6 @@ std::string FlipsText(const CompareSummary& summary);
 
 std::string VerdictText(const JudgedClaim& claim);
 std::string FoundText(const JudgedClaim::Check& check);
-
-// The distinct values of `key`, in order of first appearance.
-template <typename Item, typename Key>
-auto Distinct(const std::vector<Item>& items, Key key) {
-  using Value = std::decay_t<std::invoke_result_t<Key, const Item&>>;
-  std::vector<Value> values;
-  std::set<Value> seen;
-  for (const Item& item : items) {
-    if (seen.insert(std::invoke(key, item)).second) values.push_back(std::invoke(key, item));
-  }
-  return values;
-}
 
 // Methods side by side: what they store, guarantee and cost, and then how they recall.
 std::vector<Report::Table> ResultTables(const Comparison& comparison);

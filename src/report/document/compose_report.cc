@@ -1,9 +1,10 @@
 // Decides what a report holds, and in what order.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <set>
 
 #include "core/printable.h"
 #include "core/text.h"
@@ -13,39 +14,33 @@ namespace robam {
 namespace report {
 namespace {
 
-// Gives each figure a name that is safe for a file.
-class FigureNames {
- public:
-  std::string Take(std::string_view wanted) {
-    constexpr size_t kLongestName = 120;
-    std::string stem;
-    for (const unsigned char c : wanted.substr(0, kLongestName)) {
-      if (c < 128 && (std::isalnum(c) != 0 || c == '.')) {
-        stem += static_cast<char>(std::tolower(c));
-      } else if (!stem.empty() && stem.back() != '-') {
-        stem += '-';
-      }
+// A name that is safe for a file, and is not among `taken` until now.
+std::string TakeFigureName(std::string_view wanted, std::set<std::string>& taken) {
+  constexpr size_t kLongestName = 120;
+  std::string stem;
+  for (const unsigned char c : wanted.substr(0, kLongestName)) {
+    if (c < 128 && (std::isalnum(c) != 0 || c == '.')) {
+      stem += static_cast<char>(std::tolower(c));
+    } else if (!stem.empty() && stem.back() != '-') {
+      stem += '-';
     }
-    std::string name = stem;
-    for (int copy = 2; !taken_.insert(name).second; ++copy) name = fmt::format("{}-{}", stem, copy);
-    return name;
   }
-
- private:
-  std::set<std::string> taken_;
-};
+  std::string name = stem;
+  for (int copy = 2; !taken.insert(name).second; ++copy) name = fmt::format("{}-{}", stem, copy);
+  return name;
+}
 
 // What matters most comes first: the curves, the results, the claims, and then the details.
 void AppendComparison(const Comparison& comparison, const Styles& styles,
                       const std::vector<JudgedClaim>& claims,
                       const std::map<std::string, std::string>& captions, const std::string& prefix,
                       std::vector<Report::Block>& blocks) {
-  FigureNames names;
+  std::set<std::string> names;
   const auto add = [&](const char* heading, std::vector<Report::Block> more) {
     if (!more.empty()) blocks.emplace_back(Report::Heading{heading});
     for (Report::Block& block : more) {
       if (auto* figure = std::get_if<Report::Figure>(&block)) {
-        figure->name = names.Take(prefix + figure->name);
+        figure->name = TakeFigureName(prefix + figure->name, names);
       }
       blocks.push_back(std::move(block));
     }
@@ -66,12 +61,9 @@ void AppendComparison(const Comparison& comparison, const Styles& styles,
 
 Report BareReport(std::string title, const std::string& command,
                   const std::vector<uint64_t>& seeds) {
-  std::vector<std::string> texts;
-  texts.reserve(seeds.size());
-  for (const uint64_t seed : seeds) texts.push_back(std::to_string(seed));
   return {std::move(title),
           {{"command", command},
-           {"seeds", Join(texts)},
+           {"seeds", fmt::to_string(fmt::join(seeds, ", "))},
            {"version", fmt::format("robam {}", Version())}}};
 }
 
@@ -141,7 +133,7 @@ std::string FoundText(const JudgedClaim::Check& check) {
 
 Report ComparisonReport(const Comparison& comparison, const std::string& command) {
   Report page = report::BareReport("Comparison of methods", command,
-                                   report::Distinct(comparison.rows, &CompareRow::seed));
+                                   Distinct(comparison.rows, &CompareRow::seed));
   page.facts.emplace_back("pairs", report::SidesText(comparison.pairs));
   page.findings = {"Findings", report::ComparisonFindings(comparison)};
   report::AppendComparison(comparison, report::StylesOf(comparison.rows), {}, {}, "",
@@ -157,7 +149,7 @@ Report StudiesReport(const std::vector<StudyResult>& results, const std::string&
     for (const RunRecord& run : result.comparison.runs) seeds.push_back(run.seed);
   }
   Report page = report::BareReport("The papers' experiments, repeated", command,
-                                   report::Distinct(seeds, std::identity()));
+                                   Distinct(seeds, std::identity()));
   page.facts.emplace_back("papers",
                           "Shen and Cruz (2003) for the study shen-cruz; Millidge and others "
                           "(2022) for hopfield; Lin, Yeap, Kiringa and "

@@ -3,6 +3,7 @@
 #include "io/tables/cells.h"
 #include "report/results/figures_text.h"
 #include "robam/media/results.h"
+#include "robam/support/lists.h"
 
 namespace robam {
 namespace {
@@ -113,13 +114,6 @@ Record CapacityRecord(const CapacityPoint& point) {
           {"all_stored", point.all_stored}};
 }
 
-template <typename Item>
-List RecordOfEach(const std::vector<Item>& items, Record (*record_of)(const Item&)) {
-  List records;
-  for (const Item& item : items) records.emplace_back(record_of(item));
-  return records;
-}
-
 }  // namespace
 
 Record RowRecord(const CompareRow& row) { return ColumnsRecord(row); }
@@ -148,10 +142,10 @@ CompareRow RowOfRecord(const Record& record) {
 }
 
 Record ComparisonRecord(const Comparison& comparison) {
-  return {{"rows", RecordOfEach(comparison.rows, RowRecord)},
-          {"summary", RecordOfEach(Summarise(comparison.rows), ColumnsRecord<CompareSummary>)},
-          {"capacity", RecordOfEach(CapacityCurves(comparison), CapacityRecord)},
-          {"runs", RecordOfEach(comparison.runs, TrainedRunRecord)}};
+  return {{"rows", Mapped<Value>(comparison.rows, RowRecord)},
+          {"summary", Mapped<Value>(Summarise(comparison.rows), ColumnsRecord<CompareSummary>)},
+          {"capacity", Mapped<Value>(CapacityCurves(comparison), CapacityRecord)},
+          {"runs", Mapped<Value>(comparison.runs, TrainedRunRecord)}};
 }
 
 Record StudyRecord(const StudyResult& result) {
@@ -159,16 +153,14 @@ Record StudyRecord(const StudyResult& result) {
                 {"data", result.data},
                 {"notes", result.notes},
                 {"complete", result.complete},
-                {"tables", RecordOfEach(result.tables, PaperTableRecord)},
-                {"claims", RecordOfEach(result.claims, ClaimRecord)}};
+                {"tables", Mapped<Value>(result.tables, PaperTableRecord)},
+                {"claims", Mapped<Value>(result.claims, ClaimRecord)}};
   record.SetAll(ComparisonRecord(result.comparison));
   return record;
 }
 
 std::string CsvHeader(const Record& row) {
-  std::vector<std::string> keys;
-  for (const Record::Field& field : row.fields()) keys.push_back(field.key);
-  return Join(keys, ",") + '\n';
+  return Join(Mapped(row.fields(), &Record::Field::key), ",") + '\n';
 }
 
 std::string CsvLine(const Record& row) {

@@ -14,21 +14,33 @@ const char* Shade(double ink) {
   return std::isnan(ink) ? "?" : kShades[std::lround(4 * ink)];
 }
 
-// The title, then the picture. Up to 16 rows get a character a pixel, as in a textbook; taller
+}  // namespace
+
+bool IsDrawable(const Patterns& patterns) {
+  const Shape& shape = patterns.shape;
+  return shape.size() == 2 && shape[0] <= 64 && shape[1] <= 64 && Cells(patterns.coding).has_bits();
+}
+
+// Up to 16 rows get a character a pixel, as in a textbook; taller
 // pictures get two pixels a character, which also makes the pixels square.
-std::vector<std::string> PanelLines(const Panel& panel) {
-  const size_t columns = panel.shape.back(), rows = panel.values.size() / columns;
+Panel PanelOf(std::string_view title, const std::vector<float>& bits, const Pairs& pairs,
+              Side side) {
+  const Cells cells(pairs, side);
+  const size_t top_level = cells.grey() ? cells.bits() : 0;
+  const std::vector<double> values =
+      top_level > 0 ? cells.Read<float>(bits) : std::vector<double>(bits.begin(), bits.end());
+  const size_t columns = pairs.patterns(side).shape.back(), rows = values.size() / columns;
   const auto at = [&](size_t row, size_t column) {
-    return row < rows ? panel.values[row * columns + column] : -1;
+    return row < rows ? values[row * columns + column] : -1;
   };
   const bool tall = rows > 16;
-  std::vector<std::string> lines = {Printable(panel.title)};
+  Panel lines = {Printable(title)};
   for (size_t row = 0; row < rows; row += tall ? 2 : 1) {
     std::string& line = lines.emplace_back();
     for (size_t column = 0; column < columns; ++column) {
       const float top = at(row, column), bottom = at(row + 1, column);
-      if (panel.top_level > 0) {
-        line += Shade((tall && row + 1 < rows ? (top + bottom) / 2 : top) / panel.top_level);
+      if (top_level > 0) {
+        line += Shade((tall && row + 1 < rows ? (top + bottom) / 2 : top) / top_level);
       } else if (!tall) {
         line += top > 0 ? '#' : top < 0 ? '.' : '?';
       } else if (top > 0) {
@@ -39,23 +51,6 @@ std::vector<std::string> PanelLines(const Panel& panel) {
     }
   }
   return lines;
-}
-
-}  // namespace
-
-bool IsDrawable(const Patterns& patterns) {
-  const Shape& shape = patterns.shape;
-  return shape.size() == 2 && shape[0] <= 64 && shape[1] <= 64 && Cells(patterns.coding).has_bits();
-}
-
-Panel PanelOf(std::string title, const std::vector<float>& bits, const Pairs& pairs, Side side) {
-  Panel panel(std::move(title), std::span(bits), pairs.patterns(side).shape);
-  if (const Cells cells(pairs, side); cells.grey()) {
-    const std::vector<double> levels = cells.Read<float>(panel.values);
-    panel.values.assign(levels.begin(), levels.end());
-    panel.top_level = cells.bits();
-  }
-  return panel;
 }
 
 std::string DrawPanels(const std::vector<Panel>& panels, size_t columns) {
@@ -69,9 +64,8 @@ std::string DrawPanels(const std::vector<Panel>& panels, size_t columns) {
     band.clear();
     band_width = 0;
   };
-  for (const Panel& panel : panels) {
-    const std::vector<std::string> lines = PanelLines(panel);
-    const size_t width = std::max(DisplayWidth(lines.front()), panel.shape.back());
+  for (const Panel& lines : panels) {
+    const size_t width = std::max(DisplayWidth(lines.front()), DisplayWidth(lines.back()));
     if (band_width + width > columns) finish_band();
     band.resize(std::max(band.size(), lines.size()));
     for (size_t i = 0; i < lines.size(); ++i) {

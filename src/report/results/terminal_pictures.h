@@ -3,30 +3,22 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "robam/pairs.h"
 
 namespace robam {
 
-struct Panel {
-  template <typename T>
-  Panel(std::string panel_title, std::span<T> panel_values, Shape panel_shape)
-      : title(std::move(panel_title)),
-        values(panel_values.begin(), panel_values.end()),
-        shape(std::move(panel_shape)) {}
-
-  std::string title;
-  std::vector<float> values;  // Drawn by sign; 0 is unknown.
-  Shape shape;
-  size_t top_level = 0;  // If set, the values are grey levels up to it, and NaN is unknown.
-};
+// A title, and then the lines of a picture.
+using Panel = std::vector<std::string>;
 
 // Whether patterns of this shape are pictures small enough to draw.
 bool IsDrawable(const Patterns& patterns);
 
-// A cue or state of one side, in grey if the side has levels.
-Panel PanelOf(std::string title, const std::vector<float>& bits, const Pairs& pairs, Side side);
+// A cue or state of one side, by its signs with 0 for unknown, or in grey if the side has levels.
+Panel PanelOf(std::string_view title, const std::vector<float>& bits, const Pairs& pairs,
+              Side side);
 
 // Side by side, going on below where `columns` runs out.
 std::string DrawPanels(const std::vector<Panel>& panels, size_t columns);

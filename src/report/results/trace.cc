@@ -7,6 +7,7 @@
 
 #include "report/results/figures_text.h"
 #include "report/results/terminal_pictures.h"
+#include "robam/support/lists.h"
 #include "robam/support/text.h"
 
 namespace robam::report {
@@ -20,9 +21,7 @@ List StateList(const std::vector<float>& state) {
 }
 
 std::vector<float> StateValues(const Value& state) {
-  std::vector<float> values;
-  for (const Value& value : state.items()) values.push_back(value.number());
-  return values;
+  return Mapped<float>(state.items(), &Value::number);
 }
 
 std::string TraceHeading(const std::string& what, const Value& energy) {
@@ -83,8 +82,7 @@ std::string TraceText(const Record& cue, const Pairs& pairs) {
     constexpr size_t kColumns = 100;
     std::vector<Panel> panels;
     for (const Side side : sides) {
-      if (drawn(side))
-        panels.push_back(PanelOf(std::string(SideName(side)), states[side], pairs, side));
+      if (drawn(side)) panels.push_back(PanelOf(SideName(side), states[side], pairs, side));
     }
     return DrawPanels(panels, kColumns);
   };

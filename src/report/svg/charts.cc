@@ -282,7 +282,7 @@ std::string ChartSvg(const Chart& chart) {
 
 std::string BarChartSvg(const BarChart& chart) {
   constexpr double kBarPitch = 24, kBarsWidth = 300;
-  std::vector<double> lengths = {0, chart.limit};
+  std::vector<double> lengths = {0, chart.ceiling};
   double left = 0, texts = 0;
   for (const BarChart::Bar& bar : chart.bars) {
     lengths.push_back(bar.value);
@@ -294,9 +294,9 @@ std::string BarChartSvg(const BarChart& chart) {
   Svg svg;
   double last_line = DrawBottomAxis(svg, x.Ticks(), bottom, chart.label);
   double y = Svg::kTop + kBarPitch / 2;
-  svg.Text(left - 6, y, chart.limit_name, Svg::kEnd);
-  svg.Text(left + kBarsWidth + 16, y, fmt::format("{}", chart.limit));
-  svg.Box(left, y - 8, x(chart.limit) - left, 16, R"(fill="#ccc")");
+  svg.Text(left - 6, y, "ceiling", Svg::kEnd);
+  svg.Text(left + kBarsWidth + 16, y, fmt::format("{}", chart.ceiling));
+  svg.Box(left, y - 8, x(chart.ceiling) - left, 16, R"(fill="#ccc")");
   for (const BarChart::Bar& bar : chart.bars) {
     y += kBarPitch;
     svg.Text(left - 6, y, bar.name, Svg::kEnd);
@@ -307,7 +307,7 @@ std::string BarChartSvg(const BarChart& chart) {
     if (bar.lower_bound) DrawArrow(svg, x(bar.value), y, colour, 90);
     svg.Text(left + kBarsWidth + 16, y, bar.text);
   }
-  svg.Line(x(chart.limit), Svg::kTop, x(chart.limit), bottom, kLimitLine);
+  svg.Line(x(chart.ceiling), Svg::kTop, x(chart.ceiling), bottom, kLimitLine);
   if (std::ranges::any_of(chart.bars, &BarChart::Bar::lower_bound)) {
     last_line += Svg::kLineHeight + 3;
     svg.Box(left, last_line - 5, 14, 10, R"(fill="#555" stroke="#555" fill-opacity="0.2")");

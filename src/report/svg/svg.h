@@ -66,8 +66,8 @@ struct BarChart {
     std::string text;
     bool lower_bound = false;
   };
-  std::string title, label, limit_name;
-  double limit = 0;
+  std::string title, label;
+  double ceiling = 0;
   std::vector<Bar> bars;
 };
 std::string BarChartSvg(const BarChart& chart);

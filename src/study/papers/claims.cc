@@ -7,6 +7,7 @@
 #include <map>
 
 #include "core/text.h"
+#include "robam/support/lists.h"
 
 namespace robam::studies {
 namespace {
@@ -34,12 +35,23 @@ std::vector<double> AttackValues(const Comparison& comparison, const Figure& fig
   return values;
 }
 
+// In the order of Relation.
+constexpr struct {
+  const char* words;
+  bool (*holds)(const Statistic& figure, double bound);
+} kRelations[] = {{"at most", [](const Statistic& x, double bound) { return x.mean <= bound; }},
+                  {"below", [](const Statistic& x, double bound) { return x.mean < bound; }},
+                  {"at least", [](const Statistic& x, double bound) { return x.mean >= bound; }},
+                  {"above", [](const Statistic& x, double bound) { return x.mean > bound; }},
+                  {"always", [](const Statistic& x, double bound) {
+                     return x.least == bound && x.most == bound;
+                   }}};
+
 std::string RuleText(const Check& check) {
-  constexpr const char* kRelations[] = {"at most", "below", "at least", "above", "always"};
   const Figure& figure = check.figure;
   std::string text = fmt::format("{} ({} pairs): {}", figure.name, figure.pairs, figure.quantity);
   if (!figure.attacks.empty()) text += " under " + Join(figure.attacks, " + ");
-  text += fmt::format(" is {} ", kRelations[static_cast<int>(check.relation)]);
+  text += fmt::format(" is {} ", kRelations[static_cast<int>(check.relation)].words);
   if (!check.other) return text + fmt::format("{}", check.bound);
   text += check.other->quantity == figure.quantity ? "that" : "the " + check.other->quantity;
   text += " of " + check.other->name;
@@ -56,24 +68,8 @@ JudgedClaim::Check JudgeCheck(const Check& check, const Comparison& comparison) 
   if (!figure || !other) return result;
   result.value = figure->mean;
   if (check.other) result.other = other->mean;
-  const double bound = other->mean + check.bound;
-  switch (check.relation) {
-    case Relation::kAtMost:
-      result.passed = figure->mean <= bound;
-      break;
-    case Relation::kBelow:
-      result.passed = figure->mean < bound;
-      break;
-    case Relation::kAtLeast:
-      result.passed = figure->mean >= bound;
-      break;
-    case Relation::kAbove:
-      result.passed = figure->mean > bound;
-      break;
-    case Relation::kAlways:
-      result.passed = figure->least == bound && figure->most == bound;
-      break;
-  }
+  result.passed =
+      kRelations[static_cast<int>(check.relation)].holds(*figure, other->mean + check.bound);
   return result;
 }
 
@@ -109,8 +105,7 @@ JudgedClaim JudgeClaim(const Claim& claim, const Comparison& comparison) {
 }
 
 PaperTable SetBeside(const PrintedTable& table, const Comparison& comparison) {
-  PaperTable result{table.title, table.note};
-  for (const PrintedTable::Column& column : table.columns) result.columns.push_back(column.heading);
+  PaperTable result{table.title, table.note, Mapped(table.columns, &PrintedTable::Column::heading)};
   for (const PrintedTable::Line& line : table.lines) {
     PaperTable::Line beside{line.attack, line.name + line.variant, line.pairs};
     for (size_t i = 0; i < table.columns.size(); ++i) {

@@ -7,6 +7,7 @@
 
 #include "core/reject.h"
 #include "core/text.h"
+#include "robam/support/lists.h"
 #include "study/papers/studies.h"
 #include "study/runs.h"
 
@@ -205,9 +206,7 @@ std::vector<Study> studies::AllStudies(bool quick) {
 std::vector<StudyInfo> ListStudies(bool quick) { return FindStudies("all", quick); }
 
 std::vector<StudyInfo> FindStudies(std::string_view name, bool quick) {
-  std::vector<StudyInfo> list;
-  for (const Study& study : ChosenStudies(name, quick)) list.push_back(study.info);
-  return list;
+  return Mapped(ChosenStudies(name, quick), &Study::info);
 }
 
 std::string_view VerdictName(Verdict verdict) {
@@ -224,11 +223,9 @@ std::vector<StudyResult> Reproduce(const StudyData& data, const ReproduceOptions
       study = study.for_pairs(std::min(study.info.pairs, found->second.pairs.size()));
   }
   const std::vector<SharedRun> runs = SharedRuns(chosen, data, options.seeds);
-  std::vector<StudyResult> results;
-  results.reserve(chosen.size());
-  for (const Study& study : chosen) {
-    results.push_back(EmptyResult(study, PairsOfStudy(data, study.info), options.quick));
-  }
+  std::vector<StudyResult> results = Mapped(chosen, [&](const Study& study) {
+    return EmptyResult(study, PairsOfStudy(data, study.info), options.quick);
+  });
 
   // A network's width grows with its pairs, so a run costs about their square.
   const auto cost = [](const SharedRun& shared) { return shared.run.pairs * shared.run.pairs; };

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "robam/support/lists.h"
 #include "study/papers/studies.h"
 
 namespace robam::studies {
@@ -122,11 +123,9 @@ struct Phrases {
   }
   Checks Against(const std::string& name, const Texts& rivals, const Texts& attacks,
                  Relation relation, double margin) const {
-    Checks checks;
-    for (const std::string& rival : rivals) {
-      checks.push_back({Error(name, attacks), relation, margin, Error(rival, attacks)});
-    }
-    return checks;
+    return Mapped(rivals, [&](const std::string& rival) {
+      return Check{Error(name, attacks), relation, margin, Error(rival, attacks)};
+    });
   }
 
   Checks Facts(const Texts& names, const Texts& facts, Relation relation, double bound) const {

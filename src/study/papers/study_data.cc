@@ -19,74 +19,58 @@ StudyPairs GreyStudyPairs(const Matrix<float>& images, const Shape& shape, std::
   return {std::move(pairs), std::move(description)};
 }
 
-class StudyFolder {
- public:
-  StudyFolder(std::filesystem::path folder, const Progress& progress)
-      : folder_(std::move(folder)), progress_(progress) {}
+StudyPairs GreyDigits(const std::string& file, size_t count, const Progress& progress) {
+  const Source bytes = io::OpenSource(file, {});
+  if (!bytes.numbers) Reject("{} holds no images", file);
+  count = std::min(count, bytes.rows);
+  Matrix<float> images(count, bytes.width());
+  for (size_t row = 0; row < count; ++row)
+    bytes.numbers(row).CopyAs(ElementType::Of<float>(), &images(row, 0));
+  for (float& pixel : images.values()) pixel /= 255;
+  return GreyStudyPairs(images, bytes.shape,
+                        fmt::format("the first {} images of {}", count,
+                                    std::filesystem::path(file).filename().string()),
+                        progress);
+}
 
-  StudyPairs Read(const std::string& set, size_t count) const {
-    if (set == "mnist") return Digits(count);
-    if (set == "grey") return GreyDigits(count);
-    const std::string a = set == "letters" ? "letters_upper.npy" : "script_regular.npy";
-    const std::string b = set == "letters" ? "letters_lower.npy" : "script_seal.npy";
-    const std::string first = Find({a});
-    return {First(count, first, Find({b})), fmt::format("{} and {}", a, b)};
+// The first `count` images go with the next `count`.
+StudyPairs PairedDigits(const std::string& file, size_t count, const Progress& progress) {
+  const Pairs images =
+      ReadPairs(file, std::nullopt, {{"pairs", std::to_string(2 * count)}}, progress).pairs;
+  const auto half = [&](size_t first) {
+    Patterns patterns = images.patterns(Side::kA);
+    patterns.bits = Matrix<int8_t>::From(patterns.bits.signs().Rows(first, count));
+    return patterns;
+  };
+  if (images.size() < 2 * count) {
+    Reject("{} holds {} images, but the study needs {}", file, images.size(), 2 * count);
   }
+  return {{half(0), half(count)},
+          fmt::format("the first {0} images of {1} and the next {0}", count,
+                      std::filesystem::path(file).filename().string())};
+}
 
- private:
-  std::string Find(const std::vector<std::string>& names) const {
+StudyPairs StudyPairsIn(const std::filesystem::path& folder, const std::string& set, size_t count,
+                        const Progress& progress) {
+  const auto find = [&](const std::vector<std::string>& names) -> std::string {
     for (const std::string& name : names) {
-      if (std::error_code absent; exists(folder_ / name, absent)) return folder_ / name;
+      if (std::error_code absent; exists(folder / name, absent)) return folder / name;
     }
     Reject(
         "there is no {}. docs/studies.md says how to make it; without --data the studies use "
         "built-in pairs",
-        (folder_ / names.front()).string());
+        (folder / names.front()).string());
+  };
+  if (set == "mnist" || set == "grey") {
+    const std::string file = find({"mnist-2000-images-idx3-ubyte.gz", "t10k-images-idx3-ubyte.gz"});
+    return set == "grey" ? GreyDigits(file, count, progress) : PairedDigits(file, count, progress);
   }
-
-  Pairs First(size_t count, const std::string& a, const std::optional<std::string>& b) const {
-    return ReadPairs(a, b, {{"pairs", std::to_string(count)}}, progress_).pairs;
-  }
-
-  std::string DigitsFile() const {
-    return Find({"mnist-2000-images-idx3-ubyte.gz", "t10k-images-idx3-ubyte.gz"});
-  }
-
-  StudyPairs GreyDigits(size_t count) const {
-    const std::string file = DigitsFile();
-    const Source bytes = io::OpenSource(file, {});
-    if (!bytes.numbers) Reject("{} holds no images", file);
-    count = std::min(count, bytes.rows);
-    Matrix<float> images(count, bytes.width());
-    for (size_t row = 0; row < count; ++row)
-      bytes.numbers(row).CopyAs(ElementType::Of<float>(), &images(row, 0));
-    for (float& pixel : images.values()) pixel /= 255;
-    return GreyStudyPairs(images, bytes.shape,
-                          fmt::format("the first {} images of {}", count,
-                                      std::filesystem::path(file).filename().string()),
-                          progress_);
-  }
-
-  // The first `count` images go with the next `count`.
-  StudyPairs Digits(size_t count) const {
-    const std::string file = DigitsFile();
-    const Pairs images = First(2 * count, file, std::nullopt);
-    const auto half = [&](size_t first) {
-      Patterns patterns = images.patterns(Side::kA);
-      patterns.bits = Matrix<int8_t>::From(patterns.bits.signs().Rows(first, count));
-      return patterns;
-    };
-    if (images.size() < 2 * count) {
-      Reject("{} holds {} images, but the study needs {}", file, images.size(), 2 * count);
-    }
-    return {{half(0), half(count)},
-            fmt::format("the first {0} images of {1} and the next {0}", count,
-                        std::filesystem::path(file).filename().string())};
-  }
-
-  std::filesystem::path folder_;
-  const Progress& progress_;
-};
+  const std::string a = set == "letters" ? "letters_upper.npy" : "script_regular.npy";
+  const std::string b = set == "letters" ? "letters_lower.npy" : "script_seal.npy";
+  const std::string file_a = find({a}), file_b = find({b});
+  return {ReadPairs(file_a, file_b, {{"pairs", std::to_string(count)}}, progress).pairs,
+          fmt::format("{} and {}", a, b)};
+}
 
 StudyPairs BuiltinStudyPairs(const std::string& set) {
   if (set == "grey") {
@@ -116,7 +100,7 @@ StudyData ReadStudyData(const std::vector<StudyInfo>& studies,
   }
   StudyData data;
   for (const auto& [set, count] : counts) {
-    data.emplace(set, folder && set != "shen-cruz" ? StudyFolder(*folder, progress).Read(set, count)
+    data.emplace(set, folder && set != "shen-cruz" ? StudyPairsIn(*folder, set, count, progress)
                                                    : BuiltinStudyPairs(set));
   }
   return data;
