@@ -64,7 +64,7 @@ ExitStatus ReportNewModel(const Invocation& call, const Model& model, const std:
   } else {
     Print("{}Wrote {} after {:.2f} s.\n", ModelText(model), Printable(path), seconds);
   }
-  const std::string unstored = StorageWarning(model, path);
+  const std::string unstored = StorageWarning(model, ShellWord(path));
   Warn(unstored);
   if (!model.provenance().summary.interrupted()) return unstored.empty() ? kDone : kNotStored;
   Warn(fmt::format("interrupted, so {} was not written. {} holds the best model so far. {}",

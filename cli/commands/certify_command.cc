@@ -49,14 +49,14 @@ std::string HowToSee(const Value& witness, const Pairs& pairs, const Invocation&
   const Value& text = witness["text"];
   const bool bits = IsShownAsBits(pairs.patterns(SideCalled(witness["from"].text())));
   // A list in JSON keeps commas and spaces, and is never the name of a file.
-  const std::string cue = saved         ? call.options.Text("output")
+  const std::string cue = saved         ? ShellWord(call.options.Text("output"))
                           : bits        ? witness["cue"].text()
                           : text.null() ? ""
                                         : ShellWord(JsonText(List{text.text()}));
   if (!saved && (cue.empty() || cue.size() > kLongestTypedCue))
     return "add -o FILE, and give that file to robam recall";
   return fmt::format("robam recall {} --{} {}{}",
-                     own_model ? call.options.Text("witness-model") : call.At("MODEL"),
+                     ShellWord(own_model ? call.options.Text("witness-model") : call.At("MODEL")),
                      witness["from"].text(), cue, text.null() && HasBits(pairs) ? " --trace" : "");
 }
 

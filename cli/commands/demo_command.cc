@@ -142,7 +142,7 @@ ExitStatus RunDemo(const Invocation& call) {
       "  robam train {} --method max-margin -o model.safetensors\n"
       "  robam certify model.safetensors\n"
       "  robam evaluate model.safetensors\n",
-      Printable(name));
+      Printable(ShellWord(name)));
   return kDone;
 }
 
