@@ -20,6 +20,13 @@ endif()
 # Fused multiply-adds appear only where a kernel asks for them, so that scalar code rounds the
 # same way on every target.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+# Judging a cue is many small calls on small structs. GCC would not inline those in code that may go
+# into a shared library, and on x86 it would clear the structs with the slow `rep stos`.
+add_compile_options(-fno-semantic-interposition)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64"
+    AND CMAKE_CXX_FLAGS_RELEASE)
+  string(APPEND CMAKE_CXX_FLAGS_RELEASE " -mmemset-strategy=vector_loop:1024:noalign,libcall:-1:noalign")
+endif()
 
 include(cmake/dependencies.cmake)
 

@@ -11,14 +11,14 @@
 namespace robam {
 namespace {
 
-// What the cue on one side says of the memory's answer.
+// What the cue on one side says of the memory's answer. It points into the cue's Evidence.
 struct Finding {
   bool supports = false;
   // The verdict accepts a pattern that is about as near as any negative. Stripes that have moved
   // are like their own negative.
   bool rules_out_negative = false;
   // Where a lookup would rather have it: if that is accepted, or else as its best guess.
-  std::optional<Opinion> repair, guess;
+  const Opinion *repair = nullptr, *guess = nullptr;
 };
 
 // Of one batch.
@@ -181,8 +181,7 @@ class Diagnosis {
     result.doubt = std::fmin(result.doubt, rule.calibration->Doubt(verdict.score));
     if (rule.textbook) return {cues.KnownShare(row) > 0};
     const bool repairs = answerer_.Repairs(space);
-    if (!(verdict.score < rule.threshold))
-      return {.guess = repairs && verdict.guess ? std::optional(*verdict.guess) : std::nullopt};
+    if (!(verdict.score < rule.threshold)) return {.guess = repairs ? verdict.guess : nullptr};
 
     const Opinion& best = *verdict.best;
     const bool rules_out_negative =
@@ -197,7 +196,7 @@ class Diagnosis {
               rules_out_negative};
     }
     return {result.index == best.nearest.index && search->PoseOf(row, *result.index) == best.pose,
-            rules_out_negative, best};
+            rules_out_negative, &best};
   }
 
   // Of the cue to a pair. A result that is no stored pair is partly an echo of the cue, so likeness
