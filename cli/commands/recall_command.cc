@@ -84,12 +84,7 @@ ExitStatus RunRecall(const Invocation& call) {
       if (readers[side]) batch[side] = readers[side]->NextCompactly(CuesAtOnce(pairs, recall));
     }
     const Cues cues{batch.a.cues, batch.b.cues};
-    const Progress progress{[&](std::string_view stage, double step, double total) {
-                              const bool of_cues = stage == "recalling";
-                              ShowProgress(stage, of_cues ? done + step : step,
-                                           of_cues ? count : total);
-                            },
-                            call.progress.stop_requested};
+    const Progress progress = ProgressOfBatch(call.progress, done, count);
     const RecalledBatch results =
         RecallBatch(model, cues, recall, std::move(batch[first].names), progress);
     if (writer) writer->Append(results.recalled.On(pairs, results.answer), results.names);

@@ -82,7 +82,7 @@ Answers PredictGiven(const Model& model, const SourceArgument& given, const nb::
   Answers answers = RunWatched(callback, [&](const Progress& progress) {
     CueReader reader(std::move(source), model.pairs(), Side::kA, how_to_read, progress);
     warnings = reader.warnings();
-    return Predict(model, reader.NextCompactly(SIZE_MAX, progress).cues, options, progress);
+    return PredictInBatches(model, reader, options, progress);
   });
   WarnOfReading(warnings);
   return answers;

@@ -298,3 +298,18 @@ def test_the_top_as_arrays_is_that_of_a_sort_and_changes_no_answer(label_count):
     near = bam.recall(cues, top=3, within=24)
     assert np.array_equal(near.top_index, np.where(least <= 24, order, -1))
     assert alone.top_index.shape == (50, 0)
+
+
+def test_predict_keeps_each_cue_in_its_place_over_many_batches():
+    random = np.random.default_rng(0)
+    a, b = random.choice(np.int8([-1, 1]), (2, 6, 12))
+    cues = random.choice(np.int8([-1, 1]), (20_000, 12))
+    overlaps = cues.astype(int) @ a.T
+    nearest = overlaps == overlaps.max(axis=1, keepdims=True)
+    # A tie leaves the bits on which the nearest pairs' partners agree.
+    votes = nearest.astype(int) @ b
+    expected = np.sign(votes) * (np.abs(votes) == nearest.sum(axis=1, keepdims=True))
+    steps = []
+    got = robam.BAM().fit(a, b).predict(cues, progress=lambda *step: steps.append(step))
+    np.testing.assert_array_equal(got, expected)
+    assert (got == 0).any() and {total for _, _, total in steps} == {len(cues)}

@@ -46,6 +46,13 @@ RecalledBatch RecallBatch(const Model& model, const Cues& cues, const RecallOpti
 // Enough cues to keep the threads busy, and few enough that each batch reuses the memory of the
 // last.
 size_t CuesAtOnce(const Pairs& pairs, const RecallOptions& options);
+// For reading and recalling a batch that follows `done` of `count` cues. It refers to `whole`.
+Progress ProgressOfBatch(const Progress& whole, size_t done, size_t count);
+
+class CueReader;
+// Predict() for all the cues of a new reader of side A, of which it holds only a batch at a time.
+Answers PredictInBatches(const Model& model, CueReader& reader, const RecallOptions& options,
+                         const Progress& progress = {});
 
 // A row for each cue's record, streamed.
 class RecallTable {

@@ -8,7 +8,9 @@
 #include "report/results/terminal_pictures.h"
 #include "report/results/trace.h"
 #include "robam/cells.h"
+#include "robam/classify.h"
 #include "robam/encoder.h"
+#include "robam/media/pattern_files.h"
 #include "robam/media/results.h"
 
 namespace robam {
@@ -81,6 +83,30 @@ size_t CuesAtOnce(const Pairs& pairs, const RecallOptions& options) {
   const size_t listed = std::min(pairs.size(), options.top.value_or(options.within ? SIZE_MAX : 0));
   const size_t per_cue = pairs.width(Side::kA) + pairs.width(Side::kB) + 4 * listed;
   return std::clamp<size_t>(values / per_cue, 1, 8192);
+}
+
+Progress ProgressOfBatch(const Progress& whole, size_t done, size_t count) {
+  const auto on_step = [&whole, done, count](std::string_view stage, double step, double total) {
+    if (stage == "reading cues") return whole.on_step("recalling", done, count);
+    const bool of_cues = stage == "recalling";
+    whole.on_step(stage, of_cues ? done + step : step, of_cues ? count : total);
+  };
+  return whole.on_step ? Progress{on_step, whole.stop_requested} : whole;
+}
+
+Answers PredictInBatches(const Model& model, CueReader& reader, const RecallOptions& options,
+                         const Progress& progress) {
+  const size_t count = reader.count(), at_once = CuesAtOnce(model.pairs(), options);
+  if (count <= at_once)
+    return Predict(model, reader.NextCompactly(count, progress).cues, options, progress);
+  Answers all{model.pairs()};
+  while (all.size() < count) {
+    const Progress of_batch = ProgressOfBatch(progress, all.size(), count);
+    Answers some = Predict(model, reader.NextCompactly(at_once, of_batch).cues, options, of_batch);
+    std::ranges::move(some.others, std::back_inserter(all.others));
+    all.stored.insert(all.stored.end(), some.stored.begin(), some.stored.end());
+  }
+  return all;
 }
 
 List RecalledBatch::NeighboursOf(size_t cue) const {
