@@ -42,10 +42,12 @@ std::vector<Neighbour> ByBits(std::span<const uint64_t> cue, std::span<const uin
 
 TEST(BitTable, CountsAndListsAsLoopsDo) {
   std::mt19937_64 random(1);
-  // Tiles hold 256 to 1024 patterns, and counts have 16 bits up to a width of 21,824.
-  const std::pair<size_t, size_t> sizes[] = {{1, 1},       {512, 64},    {513, 256},  {1024, 65},
-                                             {1025, 170},  {2100, 341},  {6, 21'824}, {7, 21'825},
-                                             {40, 66'000}, {530, 21'900}};
+  // Up to 32 or 256 patterns need no tile. Tiles hold 256 to 1024, and counts have 16 bits up to a
+  // width of 21,824.
+  const std::pair<size_t, size_t> sizes[] = {
+      {1, 1},      {9, 130},      {32, 64},      {33, 65},     {256, 200},
+      {257, 200},  {512, 64},     {513, 256},    {1024, 65},   {1025, 170},
+      {2100, 341}, {257, 21'824}, {257, 21'825}, {40, 66'000}, {530, 21'900}};
   for (const auto& [count, width] : sizes) {
     const Matrix<uint64_t> patterns = UnevenBits(count, width, random);
     const Matrix<uint64_t> cues = UnevenBits(width * count < 1e6 ? 11 : 5, width, random);

@@ -64,7 +64,7 @@ class PlaneTable final : public BitTable {
         words_(patterns.cols()),
         score_planes_(std::bit_width(96 * words_ + 1)),
         tile_size_(Start() + kLaneBits * Lanes()),
-        planes_((count_ + PerTile() - 1) / PerTile() * tile_size_ + kLanes) {
+        planes_((count_ + PerTile() - 1) / PerTile() * tile_size_) {
     for (size_t first = 0; first < count_; first += PerTile()) FillTile(patterns, first);
   }
 
@@ -104,12 +104,8 @@ class PlaneTable final : public BitTable {
   }
 
  private:
-  // Of one plane. A few very wide patterns must not take the room of hundreds.
-  size_t Lanes() const {
-    if constexpr (sizeof(Count) == 2) return kVectors * kLanes;
-    return std::min(kLanes, (count_ + kLaneBits - 1) / kLaneBits);
-  }
-  size_t PerTile() const { return kLaneBits * Lanes(); }
+  static constexpr size_t Lanes() { return kVectors * kLanes; }  // Of one plane.
+  static constexpr size_t PerTile() { return kLaneBits * Lanes(); }
   // After a tile's bits come a plane of zeros, and the planes of the score's first term.
   size_t Zeros() const { return 64 * words_ * Lanes(); }
   size_t Start() const { return Zeros() + Lanes(); }
@@ -118,16 +114,15 @@ class PlaneTable final : public BitTable {
   void FillTile(MatrixView<const uint64_t> patterns, size_t first) {
     Lane* const tile = &planes_[first / PerTile() * tile_size_];
     const auto put = [&](size_t place, const auto& lane_of) HWY_ATTR {
-      alignas(64) Lane lanes[kLongestRow + kLanes];
+      alignas(64) Lane lanes[kLongestRow];
       const size_t count = std::min(PerTile(), count_ - first);
       for (size_t n = 0; n < count; ++n) lanes[n] = lane_of(patterns.Row(first + n));
-      std::fill(lanes + count, lanes + PerTile() + kLanes, lanes[count - 1]);
+      std::fill(lanes + count, lanes + PerTile(), lanes[count - 1]);
       for (size_t lane = 0; lane < Lanes(); lane += kLanes) {
         typename Scores::Vector rows[kLaneBits];
         for (size_t b = 0; b < kLaneBits; ++b)
           rows[b] = hn::LoadU(Tag(), lanes + b * Lanes() + lane);
         TransposeBits(Tag(), rows);
-        // In a narrow tile each of these runs over, and the next mends that.
         for (size_t b = 0; b < kLaneBits; ++b)
           hn::StoreU(rows[b], Tag(), tile + place + b * Lanes() + lane);
       }
@@ -219,7 +214,6 @@ class PlaneTable final : public BitTable {
     }
     const hn::RebindToSigned<Tag> d;
     const auto sign = hn::Set(d, query.sign), offset = hn::Set(d, query.offset);
-    const size_t lanes = Lanes();
 #pragma GCC unroll 2
     for (size_t v = 0; v < kVectors; ++v) {
       typename Scores::Vector rows[kLaneBits];
@@ -227,7 +221,7 @@ class PlaneTable final : public BitTable {
 #pragma GCC unroll 32
       for (size_t b = 0; b < kLaneBits; ++b)
         hn::StoreU(hn::Add(hn::Mul(hn::BitCast(d, rows[b]), sign), offset), d,
-                   row + b * lanes + v * kLanes);
+                   row + b * Lanes() + v * kLanes);
     }
     return true;
   }
@@ -249,7 +243,70 @@ class PlaneTable final : public BitTable {
       std::vector(words_, ~uint64_t{0});  // The marks of a cue that has none.
 };
 
+// A tile takes the time and room of hundreds of patterns, however few it has. So those are
+// compared a word at a time, with a lane for each.
+class WordTable final : public BitTable {
+  using Tag = hn::ScalableTag<uint64_t>;
+  static constexpr size_t kLanes = hn::MaxLanes(Tag());
+
+ public:
+  static constexpr size_t kMostPatterns = 256;
+
+  explicit WordTable(MatrixView<const uint64_t> patterns)
+      : count_(patterns.rows()), words_((count_ + kLanes - 1) / kLanes * kLanes * patterns.cols()) {
+    for (size_t n = 0; n < count_; ++n) {
+      for (size_t k = 0; k < patterns.cols(); ++k)
+        words_[(n / kLanes * patterns.cols() + k) * kLanes + n % kLanes] = patterns(n, k);
+    }
+  }
+
+  Matrix<int32_t> Distances(MatrixView<const uint64_t> cues,
+                            MatrixView<const uint64_t> known) const override {
+    Matrix<int32_t> distances(cues.rows(), count_);
+    alignas(64) int32_t row[kMostPatterns] = {};
+    for (size_t cue = 0; cue < cues.rows(); ++cue) {
+      Measure(cues.Row(cue), known.empty() ? Words() : known.Row(cue), row);
+      std::copy_n(row, count_, distances.Row(cue).data());
+    }
+    return distances;
+  }
+
+  void Scan(MatrixView<const uint64_t> cues, MatrixView<const uint64_t> known,
+            std::span<const double> bases, double step, bool with_farthest,
+            std::span<Shortlist> lists) const override {
+    alignas(64) int32_t row[kMostPatterns] = {};
+    for (size_t cue = 0; cue < cues.rows(); ++cue) {
+      const Units units{bases[cue], step};
+      Measure(cues.Row(cue), known.empty() ? Words() : known.Row(cue), row);
+      if (with_farthest) lists[cue].farthest = units.Of(std::ranges::max(std::span(row, count_)));
+      OfferRow(Padded(row, count_), 0, units, lists[cue]);
+    }
+  }
+
+ private:
+  void Measure(Words cue, Words known, int32_t* row) const {
+    const Tag d;
+    const hn::Rebind<uint32_t, Tag> narrow;
+    const uint64_t* stored = words_.data();
+    for (size_t first = 0; first < count_; first += kLanes) {
+      auto counts = hn::Zero(d);
+      for (size_t k = 0; k < cue.size(); ++k, stored += kLanes) {
+        auto differing = hn::Xor(hn::Load(d, stored), hn::Set(d, cue[k]));
+        if (!known.empty()) differing = hn::And(differing, hn::Set(d, known[k]));
+        counts = hn::Add(counts, hn::PopulationCount(differing));
+      }
+      hn::StoreU(hn::TruncateTo(narrow, counts), narrow, reinterpret_cast<uint32_t*>(row + first));
+    }
+  }
+
+  size_t count_;
+  AlignedVector<uint64_t> words_;
+};
+
 std::unique_ptr<const BitTable> TableOf(MatrixView<const uint64_t> patterns) {
+  // Older processors take several steps to count the bits of a vector.
+  if (patterns.rows() <= WordTable::kMostPatterns / (HWY_TARGET <= HWY_AVX3_DL ? 1 : 8))
+    return std::make_unique<WordTable>(patterns);
   // A score is at most one and a half times the bits.
   if (96 * patterns.cols() >= INT16_MAX) return std::make_unique<PlaneTable<int32_t, 1>>(patterns);
   if (patterns.rows() <= 8 * HWY_MAX_BYTES || HWY_MAX_BYTES < 64)
