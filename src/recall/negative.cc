@@ -18,7 +18,8 @@ bool CorrelatesAsNegative(const SearchedCues& side, size_t row, PoseRange poses)
   const size_t nearest = standing.kept().front().index, count = space.pairs().size();
   const double beyond = cues.excess(row) / 2 / space.cells().flips_per_unit();
   const double opposite = -space.Overlap(standing.farthest - beyond);
-  if (opposite <= space.Overlap(standing.kept().front().distance - beyond)) return false;
+  const double own = space.Overlap(standing.kept().front().distance - beyond);
+  if (opposite <= own) return false;
   // Half of all garbage comes so far, and few of those lie near enough to need another search.
   const double known = cues.KnownShare(row);
   if (cues.packed() && !space.is_small() &&
@@ -29,6 +30,8 @@ bool CorrelatesAsNegative(const SearchedCues& side, size_t row, PoseRange poses)
   const auto distances =
       alone ? alone->Table().values.Row(0) : side.search->Table().values.Row(row);
   const size_t farthest = std::ranges::max_element(distances) - distances.begin();
+  // That was a rough distance, whose error could invert a cue that has every sign right.
+  if (-space.Overlap(side.search->Distance(row, farthest) - beyond) <= own) return false;
 
   if (space.is_small()) {
     // Most bits are known, and the negative is over four times nearer than any pattern.

@@ -388,6 +388,18 @@ TEST(Recall, OnePairDoesNotMatchEverything) {
   EXPECT_FALSE(garbage.guaranteed);
 }
 
+// `worst` relies on this where it leaves attacks out.
+TEST(Recall, ACueWithEverySignRightIsNeverInverted) {
+  const std::string pattern = std::string(24, '0') + std::string(136, '1');
+  const Model model = Train(TypedPairs({pattern, std::string(160, '0')}, {"110", "001"}));
+  for (int thousandths = 1; thousandths <= 30; ++thousandths) {
+    std::vector<float> cue(160, thousandths / 1000.0F);
+    std::fill_n(cue.begin(), 24, -cue.front());
+    std::fill(cue.end() - 20, cue.end(), 1.99F);
+    EXPECT_NE(RecallOne(model, cue).outcome, Outcome::kInverted) << thousandths;
+  }
+}
+
 TEST(Recall, AStoredNegativeOrUniformPatternIsItself) {
   const std::string ones(200, '1'), zeros(200, '0');
   for (const char* method : {"exponential", "hebbian"}) {
