@@ -95,7 +95,7 @@ TEST(Attacks, MasksCoverTheirRegion) {
 // A step of over 1 away from the pattern changes every sign, however many other patterns there are.
 TEST(Attacks, AGradientFindsItsPairInACrowd) {
   const Model model =
-      Train(test::WithLabels(test::RandomPairs(10'000, 256, 8, 1).patterns(Side::kA), 10'000));
+      Train(test::WithLabels(test::RandomPairs(10'000, 256, 64, 1).patterns(Side::kA), 10'000));
   EXPECT_LT(RunAttack(model, "fgsm:eps=1.1").front().score.recalled.mean, 0.01);
 }
 
