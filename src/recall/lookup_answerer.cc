@@ -30,7 +30,7 @@ class LookupAnswerer : public Answerer {
   size_t StateBytes() const override { return 0; }
   bool Repairs(const Space& space) const override { return space.has_ink() && !options().plain; }
 
-  // Weighing takes a second search, and a repair overrules it for every cue that is accepted.
+  // Weighing takes a second search, and where lookup repairs, the verdict names the accepted pair.
   bool IsProvisional(const SearchedCues& side, size_t row) const override {
     return side.cues.excess(row) > 0 && Repairs(side.space) && !IsTie(side.standings[row]) &&
            !options().trace && options().tie == Tie::kKeep;
