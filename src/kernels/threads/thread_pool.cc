@@ -4,6 +4,7 @@
 #include "kernels/threads/thread_pool.h"
 
 #include <pthread.h>
+#include <sched.h>
 
 #include <atomic>
 #include <chrono>
@@ -25,6 +26,20 @@ template <typename Condition>
 void StayAwakeUntil(const Condition& met) {
   const auto deadline = std::chrono::steady_clock::now() + kTimeAwake;
   while (!met() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+}
+
+// Linux may queue a new thread behind its parent for milliseconds, while another core is idle. So
+// it is pushed off this core, and may then run anywhere again.
+void DetachElsewhere(std::thread thread) {
+  cpu_set_t allowed;
+  if (const int here = sched_getcpu();
+      here >= 0 && sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+    cpu_set_t others = allowed;
+    CPU_CLR(here, &others);
+    pthread_setaffinity_np(thread.native_handle(), sizeof others, &others);
+    pthread_setaffinity_np(thread.native_handle(), sizeof allowed, &allowed);
+  }
+  thread.detach();
 }
 
 class HelperPool {
@@ -58,7 +73,8 @@ class HelperPool {
       const std::lock_guard lock(mutex_);
       places_.insert(places_.end(), helpers, &job);
       try {
-        for (; idle_ < places_.size(); ++idle_) std::thread(&HelperPool::Help, this).detach();
+        for (; idle_ < places_.size(); ++idle_)
+          DetachElsewhere(std::thread(&HelperPool::Help, this));
       } catch (const std::exception&) {
         // The system has no more threads to give. Those that started share the work.
       }
