@@ -32,7 +32,7 @@ void RestoreModel(Model& self, const ModelState& state) {
     const auto* begin = static_cast<const std::byte*>(bytes.data());
     contents.tensors[name] = {dtype, shape, {begin, begin + bytes.size()}};
   }
-  new (&self) Model(DecodeModel(contents, "the pickle"));
+  new (&self) Model(DecodeModel(std::move(contents), "the pickle"));
 }
 
 nb::list WeightsFrom(nb::pointer_and_handle<Model> self, std::string_view from) {

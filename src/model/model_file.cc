@@ -160,9 +160,9 @@ Model WithMovesProved(const Model& model) {
 
 class ModelDecoder {
  public:
-  explicit ModelDecoder(const Safetensors& file) : file_(file) {}
+  explicit ModelDecoder(Safetensors file) : file_(std::move(file)) {}
 
-  Model Decode() const {
+  Model Decode() && {
     std::vector<std::string> labels = JsonAt("labels");
     Patterns a = PatternsOf(Side::kA, labels);
     const bool again = file_.tensors.contains("a_values") && !file_.tensors.contains("b_values") &&
@@ -190,14 +190,15 @@ class ModelDecoder {
     return *kind;
   }
 
-  Patterns PatternsOf(Side side, const std::vector<std::string>& labels) const {
+  Patterns PatternsOf(Side side, const std::vector<std::string>& labels) {
     constexpr size_t kMostAxes = 65;
     const std::string key = SideKey(side), packed = key + "_packed";
     Patterns patterns{.coding = CodingFromJson(TextAt("coding_" + key))};
     if (const Cells cells(patterns.coding); cells.has_symbols()) {
-      const Tensor& tensor = TensorAt(file_, CellsTensorName(cells, side), 2, kMostAxes);
-      patterns.bits = PatternsInCellsTensor(tensor, cells, CellsTensorName(cells, side));
-      patterns.shape.assign(tensor.shape.begin() + 1, tensor.shape.end());
+      const std::string name = CellsTensorName(cells, side);
+      const Shape& axes = TensorAt(file_, name, 2, kMostAxes).shape;
+      patterns.shape.assign(axes.begin() + 1, axes.end());
+      patterns.bits = PatternsInCellsTensor(std::move(file_.tensors.at(name)), cells, name);
     } else if (file_.tensors.contains(packed)) {
       double width = 1;
       for (const Json& axis : JsonAt("shape_" + key)) {
@@ -301,7 +302,7 @@ class ModelDecoder {
     return certificate;
   }
 
-  const Safetensors& file_;
+  Safetensors file_;
 };
 
 }  // namespace
@@ -355,7 +356,7 @@ Safetensors EncodeModel(const Model& model) {
   return file;
 }
 
-Model DecodeModel(const Safetensors& contents, std::string_view name) {
+Model DecodeModel(Safetensors contents, std::string_view name) {
   const auto version = contents.metadata.find("robam_format");
   if (version == contents.metadata.end()) {
     Reject("{} is not a robam model. To use weights trained elsewhere, see `robam import`", name);
@@ -375,7 +376,7 @@ Model DecodeModel(const Safetensors& contents, std::string_view name) {
         name);
   }
   try {
-    return ModelDecoder(contents).Decode();
+    return ModelDecoder(std::move(contents)).Decode();
   } catch (const std::logic_error& error) {  // Our own refusals, and JSON nested too deeply.
     Reject("cannot open the model {}: {}", name, std::string_view(error.what()));
   } catch (const Json::exception&) {

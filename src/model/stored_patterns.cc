@@ -64,15 +64,13 @@ Tensor CellsTensor(const PatternBits& patterns, Shape axes) {
       TensorTypeName(type), std::move(axes), {}, bytes, std::make_shared<PatternBits>(patterns)};
 }
 
-PatternBits PatternsInCellsTensor(const Tensor& tensor, const Cells& cells,
-                                  const std::string& name) {
+PatternBits PatternsInCellsTensor(Tensor tensor, const Cells& cells, const std::string& name) {
   if (const ElementType real = cells.symbol_type(); real.kind == 'f') {
-    const std::span<const std::byte> bytes = tensor.data();
-    if (tensor.dtype != TensorTypeName(real) || bytes.empty() || tensor.shape[0] == 0)
+    if (tensor.dtype != TensorTypeName(real) || tensor.data().empty() || tensor.shape[0] == 0)
       Reject("tensor {} holds no {} vectors", name, TensorTypeName(real));
-    RequireMemory(1.3 * bytes.size(), "the stored vectors");
-    const size_t count = tensor.shape[0];
-    return {{{count, bytes.size() / count, std::vector(bytes.begin(), bytes.end())}, real}, cells};
+    if (tensor.lender) tensor.bytes.assign(tensor.lent.begin(), tensor.lent.end());
+    const size_t count = tensor.shape[0], row_bytes = tensor.bytes.size() / count;
+    return {{{count, row_bytes, std::move(tensor.bytes)}, real}, cells};
   }
   if ((tensor.dtype != "U8" && tensor.dtype != "U16") || tensor.bytes.empty())
     Reject("tensor {} holds no U8 or U16 symbols", name);

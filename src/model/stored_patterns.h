@@ -22,7 +22,6 @@ PatternBits UnpackPatterns(const Tensor& packed, size_t width, const std::string
 // or else U16. Vectors are F32 or F16.
 std::string CellsTensorName(const Cells& cells, Side side);
 Tensor CellsTensor(const PatternBits& patterns, Shape axes);
-PatternBits PatternsInCellsTensor(const Tensor& tensor, const Cells& cells,
-                                  const std::string& name);
+PatternBits PatternsInCellsTensor(Tensor tensor, const Cells& cells, const std::string& name);
 
 }  // namespace robam

@@ -40,6 +40,6 @@ struct Safetensors {
 // With the certificate only if it is already whole.
 Safetensors EncodeModel(const Model& model);
 // Throws InputError, naming the file, unless the contents are a whole and consistent model.
-Model DecodeModel(const Safetensors& contents, std::string_view name);
+Model DecodeModel(Safetensors contents, std::string_view name);
 
 }  // namespace robam
