@@ -13,7 +13,7 @@ namespace robam {
 namespace {
 
 // The patterns by the pixels that every shift up to some size shows.
-struct Middles {
+struct HashedMiddles {
   size_t HashOf(std::span<const uint64_t> picture) const {
     size_t hash = 0;
     for (size_t k = 0; k < shown.size(); ++k) boost::hash_combine(hash, picture[k] & shown[k]);
@@ -35,7 +35,7 @@ struct PictureFacts {
 
   std::vector<double> roughness;
   double roughest = 0;
-  mutable std::array<Middles, kMaxShift + 1> middles;
+  mutable std::array<HashedMiddles, kMaxShift + 1> middles;
   mutable std::vector<std::atomic<int>> radii;  // One more than each; 0 until it is known.
 };
 
@@ -86,7 +86,7 @@ bool MayBeMovedPattern(const Space& space, const CueSet& cue, std::span<const Po
   if (!cue.packed()) return cue.cells().has_value();
   int reach = 0;
   for (const Pose pose : poses) reach = std::max(reach, std::abs(pose.down));
-  Middles& middles = FactsOf(space).middles[reach];
+  HashedMiddles& middles = FactsOf(space).middles[reach];
   std::call_once(middles.once, [&] {
     const BitGrid grid(space.pairs(), space.side(), 2 * reach);
     middles.shown = grid.Shifted(grid.Shifted(grid.all(), 2 * reach, 2 * reach), -reach, -reach);

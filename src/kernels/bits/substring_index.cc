@@ -80,7 +80,7 @@ bool SubstringIndex::Find(std::span<const uint64_t> cue, double radius, bool onl
 
   std::erase_if(found, [&](const Neighbour& one) { return one.distance > radius; });
   std::ranges::sort(found, {}, &Neighbour::index);
-  found.erase(std::ranges::unique(found).begin(), found.end());
+  found.erase(std::unique(found.begin(), found.end()), found.end());
   return true;
 }
 
