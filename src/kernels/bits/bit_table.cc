@@ -115,9 +115,8 @@ class PlaneTable final : public BitTable {
     Lane* const tile = &planes_[first / PerTile() * tile_size_];
     const auto put = [&](size_t place, const auto& lane_of) HWY_ATTR {
       alignas(64) Lane lanes[kLongestRow];
-      const size_t count = std::min(PerTile(), count_ - first);
-      for (size_t n = 0; n < count; ++n) lanes[n] = lane_of(patterns.Row(first + n));
-      std::fill(lanes + count, lanes + PerTile(), lanes[count - 1]);
+      for (size_t n = 0, last = count_ - 1; n < PerTile(); ++n)
+        lanes[n] = lane_of(patterns.Row(std::min(first + n, last)));
       for (size_t lane = 0; lane < Lanes(); lane += kLanes) {
         typename Scores::Vector rows[kLaneBits];
         for (size_t b = 0; b < kLaneBits; ++b)
@@ -309,9 +308,10 @@ std::unique_ptr<const BitTable> TableOf(MatrixView<const uint64_t> patterns) {
     return std::make_unique<WordTable>(patterns);
   // A score is at most one and a half times the bits.
   if (96 * patterns.cols() >= INT16_MAX) return std::make_unique<PlaneTable<int32_t, 1>>(patterns);
-  if (patterns.rows() <= 8 * HWY_MAX_BYTES || HWY_MAX_BYTES < 64)
+  if (patterns.rows() <= 8 * HWY_MAX_BYTES)
     return std::make_unique<PlaneTable<int16_t, 1>>(patterns);
-  return std::make_unique<PlaneTable<int16_t, 2>>(patterns);
+  // Only AVX-512 has the registers for a tile of two vectors.
+  return std::make_unique < PlaneTable<int16_t, HWY_MAX_BYTES<64 ? 1 : 2>>(patterns);
 }
 
 }  // namespace robam::kernels::HWY_NAMESPACE
