@@ -10,6 +10,9 @@ set(CMAKE_BUILD_TYPE None)
 set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 40)
 add_subdirectory(.. robam EXCLUDE_FROM_ALL)
+# It parses nothing, and clang takes many minutes to instrument its unrolled adders.
+set_property(SOURCE ../src/kernels/bits/bit_table.cc TARGET_DIRECTORY robam
+  APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=all)
 find_package(fmt REQUIRED)
 
 foreach(name array picture text pairs model)
